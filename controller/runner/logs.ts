@@ -1,0 +1,35 @@
+import type { Attempt } from './runner';
+
+export interface LogRef {
+  readonly attempt: Attempt;
+  readonly container: string;
+}
+
+export interface LogLine {
+  /** From 1. */
+  readonly number: number;
+  readonly text: string;
+  readonly timeMs?: number;
+}
+
+export interface LogPage {
+  readonly lines: readonly LogLine[];
+  /** How many lines there are so far. */
+  readonly total: number;
+  /** No more lines will come. */
+  readonly complete: boolean;
+  /** Why lines are missing, in plain words. */
+  readonly notice?: string;
+}
+
+/** Reads steps' output, on any replica and in any mode. A step that has written nothing has an empty log. */
+export interface LogSource {
+  containers(attempt: Attempt): Promise<string[]>;
+  /** `count` lines from line `from`; without `from`, the last ones. */
+  page(log: LogRef, range: { readonly from?: number; readonly count: number }): Promise<LogPage>;
+  /** Batches of lines from line `from` on, read no faster than they are taken. With `follow`, until the step ends. */
+  stream(
+    log: LogRef,
+    options: { readonly from: number; readonly follow: boolean; readonly signal: AbortSignal },
+  ): AsyncIterable<readonly LogLine[]>;
+}

@@ -1,0 +1,68 @@
+import type { JsonObject } from './json';
+import type { KeySelector } from './objects';
+
+export interface S3Location {
+  key?: string;
+  bucket?: string;
+  endpoint?: string;
+  region?: string;
+  insecure?: boolean;
+  accessKeySecret?: KeySelector;
+  secretKeySecret?: KeySelector;
+  sessionTokenSecret?: KeySelector;
+  useSDKCreds?: boolean;
+  createBucketIfNotPresent?: JsonObject;
+}
+
+export interface GitLocation {
+  repo: string;
+  revision?: string;
+  branch?: string;
+  singleBranch?: boolean;
+  depth?: number;
+  fetch?: readonly string[];
+  disableSubmodules?: boolean;
+  usernameSecret?: KeySelector;
+  passwordSecret?: KeySelector;
+  sshPrivateKeySecret?: KeySelector;
+}
+
+export interface HttpLocation {
+  url: string;
+  headers?: readonly { name: string; value: string }[];
+  auth?: JsonObject;
+}
+
+export interface ArtifactLocation {
+  archiveLogs?: boolean;
+  s3?: S3Location;
+  git?: GitLocation;
+  http?: HttpLocation;
+  raw?: { data: string };
+}
+
+export interface ArtifactGC {
+  strategy?: string;
+  serviceAccountName?: string;
+  forceFinalizerRemoval?: boolean;
+}
+
+export interface Artifact extends ArtifactLocation {
+  name: string;
+  path?: string;
+  mode?: number;
+  recurseMode?: boolean;
+  from?: string;
+  fromExpression?: string;
+  subPath?: string;
+  optional?: boolean;
+  globalName?: string;
+  archive?: { none?: JsonObject; tar?: { compressionLevel?: number }; zip?: JsonObject };
+  artifactGC?: ArtifactGC;
+  deleted?: boolean;
+}
+
+export interface ArtifactRepository {
+  archiveLogs?: boolean;
+  s3?: S3Location & { keyFormat?: string };
+}

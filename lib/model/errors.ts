@@ -1,0 +1,35 @@
+export type ErrorCode =
+  | 'Invalid'
+  | 'NotFound'
+  | 'AlreadyExists'
+  /** The object changed since it was read. */
+  | 'Conflict'
+  /** The store will never take an object of this size. */
+  | 'TooLarge'
+  | 'Forbidden'
+  | 'Unauthenticated'
+  | 'TooManyRequests'
+  | 'Unsupported'
+  /** A passing fault: the same call may work later. */
+  | 'Unavailable';
+
+/** An expected failure. Test it with `hasCode`: routes load their own copy of this class, so `instanceof` fails there. */
+export class HeadwayError extends Error {
+  override readonly name = 'HeadwayError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+export function isHeadwayError(error: unknown): error is HeadwayError {
+  return error instanceof Error && error.name === 'HeadwayError';
+}
+
+export function hasCode(error: unknown, ...codes: readonly ErrorCode[]): error is HeadwayError {
+  return isHeadwayError(error) && codes.includes(error.code);
+}

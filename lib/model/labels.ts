@@ -1,0 +1,31 @@
+const ARGO = 'workflows.argoproj.io';
+
+export const LABEL = {
+  phase: `${ARGO}/phase`,
+  completed: `${ARGO}/completed`,
+  workflow: `${ARGO}/workflow`,
+  onExit: `${ARGO}/on-exit`,
+  workflowTemplate: `${ARGO}/workflow-template`,
+  clusterWorkflowTemplate: `${ARGO}/cluster-workflow-template`,
+  cronWorkflow: `${ARGO}/cron-workflow`,
+  eventBinding: `${ARGO}/workflow-event-binding`,
+  resubmittedFrom: `${ARGO}/resubmitted-from-workflow`,
+  creator: `${ARGO}/creator`,
+  actor: `${ARGO}/actor`,
+  action: `${ARGO}/action`,
+  archivingStatus: `${ARGO}/workflow-archiving-status`,
+  instanceId: `${ARGO}/controller-instanceid`,
+  configMapType: `${ARGO}/configmap-type`,
+  reportOutputsCompleted: `${ARGO}/report-outputs-completed`,
+} as const;
+
+export const ANNOTATION = {
+  podNameFormat: `${ARGO}/pod-name-format`,
+  scheduledTime: `${ARGO}/scheduled-time`,
+  title: `${ARGO}/title`,
+  description: `${ARGO}/description`,
+  displayName: `${ARGO}/display-name`,
+  nodeName: `${ARGO}/node-name`,
+  nodeId: `${ARGO}/node-id`,
+  progress: `${ARGO}/progress`,
+} as const;

@@ -1,0 +1,137 @@
+import type { Json } from './json';
+import { type FinalNodePhase, hasEnded, type NodePhase } from './phases';
+import type { Progress } from './progress';
+import type { Arguments, Outputs, TemplateRef } from './template';
+import type { LockRef, PastWait, StepHold, Wait } from './waits';
+
+export type NodeId = string;
+
+/** The parent of a run's entrypoint, hooks and exit handler. No node has this id. */
+export const TOP: NodeId = '';
+
+/** Argo's node types. Unlike Argo, we give a loop of steps a TaskGroup too, and leave it out on the wire. */
+export type NodeType =
+  | 'Pod'
+  | 'Container'
+  | 'Steps'
+  | 'StepGroup'
+  | 'DAG'
+  | 'TaskGroup'
+  | 'Retry'
+  | 'Skipped'
+  | 'Suspend'
+  | 'HTTP'
+  | 'Plugin';
+
+export type Runtime = 'pod' | 'container' | 'sandbox' | 'process' | 'server';
+
+export interface Verdict {
+  readonly phase: FinalNodePhase;
+  readonly message?: string;
+}
+
+/** A verdict that is settled, and takes effect once nothing in the node is alive. */
+export interface Ending extends Verdict {
+  readonly sinceMs: number;
+}
+
+export interface LockClaim {
+  readonly locks: readonly LockRef[];
+  /** All are taken at once, or none. */
+  readonly held: boolean;
+  readonly sinceMs: number;
+}
+
+/** What is known of a step that was handed to a runner. */
+export interface StepFacts {
+  readonly launchedMs: number;
+  /** The runner has confirmed that it exists, so it must never be created again. */
+  readonly seen?: boolean;
+  readonly runningMs?: number;
+  readonly hold?: StepHold;
+  readonly runtime?: Runtime;
+  readonly image?: string;
+  readonly ip?: string;
+  readonly host?: string;
+  /** What the runtime did not honour, in plain words. */
+  readonly warnings?: readonly string[];
+  readonly resourcesDuration?: Readonly<Record<string, number>>;
+}
+
+/** One node of a run's containment tree. */
+export interface RunNode {
+  readonly id: NodeId;
+  readonly name: string;
+  readonly displayName: string;
+  readonly type: NodeType;
+  readonly parentId: NodeId;
+  /** A hook stands beside the node that it watches, under the same parent. */
+  readonly role: 'child' | 'attempt' | 'hook';
+  /** Its place among its parent's declared children, items or attempts. A hook has that of its node. */
+  readonly index: number;
+  /** The nearest Steps or DAG node around it; for a Container, its Pod. */
+  readonly boundaryId?: NodeId;
+  /** The name of the step or task that it comes from. */
+  readonly call?: string;
+  /** `name` is `exit` for an exit handler. */
+  readonly hook?: { readonly of: NodeId; readonly name: string };
+  /** The siblings that a DAG task or a set's container depends on. */
+  readonly after?: readonly NodeId[];
+  /** On a DAG that has ended: the tasks that were its targets. */
+  readonly targets?: readonly NodeId[];
+  readonly templateName?: string;
+  readonly templateRef?: TemplateRef;
+  /** Where `templateName` is looked up: `local/<workflow>`, `namespaced/<name>` or `cluster/<name>`. */
+  readonly templateScope?: string;
+  /** How often the run had been retried when this node was made. */
+  readonly epoch: number;
+
+  readonly phase: NodePhase;
+  readonly message?: string;
+  readonly startedMs: number;
+  readonly finishedMs?: number;
+  readonly inputs?: Arguments;
+  readonly outputs?: Outputs;
+  /** What the step reported last, and when. */
+  readonly progress?: Progress & { readonly atMs: number };
+  /** Never empty while the node is open. */
+  readonly waits?: readonly Wait[];
+  readonly pastWaits?: readonly PastWait[];
+  readonly ending?: Ending;
+  readonly step?: StepFacts;
+  readonly claim?: LockClaim;
+  readonly memo?: { readonly hit: boolean; readonly key: string; readonly cacheName: string };
+  /** Its template is a daemon. */
+  readonly daemon?: boolean;
+  /** A daemon that is ready, or a Retry or a loop of such: what follows it may start. */
+  readonly daemoned?: boolean;
+  /** Its result was copied from this node of the run that was resubmitted. */
+  readonly reusedFrom?: NodeId;
+  /** It was ended by a stop, a terminate or its parent's end, not by a fault of its own. */
+  readonly interrupted?: boolean;
+
+  /** How many steps, tasks or items a Steps, DAG or TaskGroup node has, started or not. */
+  readonly declared?: number;
+  /** An open loop's items. If they are missing, they are worked out again. */
+  readonly items?: readonly Json[];
+  /** Every declared child before this one has a node. It only speeds a pass. */
+  readonly cursor?: number;
+  /** A retry kept the results inside it; the node itself is made anew when its turn comes. */
+  readonly reopened?: boolean;
+  /** On a retried DAG: the daemon tasks that must be up again before any other task starts. */
+  readonly restoring?: readonly string[];
+}
+
+/** A step that a runner carries out. */
+export function isStep({ type }: Pick<RunNode, 'type'>): boolean {
+  return type === 'Pod' || type === 'HTTP' || type === 'Plugin';
+}
+
+export function isBoundary({ type }: Pick<RunNode, 'type'>): boolean {
+  return type === 'Steps' || type === 'DAG';
+}
+
+/** What follows the node need not wait for it any longer. */
+export function isSettled(node: RunNode): boolean {
+  return hasEnded(node.phase) || node.daemoned === true;
+}

@@ -1,0 +1,83 @@
+import type { JsonObject } from './json';
+import type { Condition, ShutdownStrategy, WorkflowSpec } from './manifest';
+import type { Ending, LockClaim, NodeId, RunNode, Runtime } from './node';
+import type { StoredMeta } from './objects';
+import type { RunPhase } from './phases';
+import type { Outputs, Template } from './template';
+import type { NodeTree } from './tree';
+import type { PastWait, Wait } from './waits';
+
+/** The small part of a run that changes often. */
+export interface RunStatus {
+  readonly phase: RunPhase;
+  readonly message?: string;
+  /** Unset until a controller takes the run up. */
+  readonly startedMs?: number;
+  readonly finishedMs?: number;
+  /** How often it has been retried. */
+  readonly epoch: number;
+  /** Outputs that have a `globalName`. */
+  readonly outputs?: Outputs;
+  /** Other than `Completed` and `PodRunning`, which are derived. */
+  readonly conditions?: readonly Condition[];
+  /** The run's own waits; its nodes have theirs. */
+  readonly waits?: readonly Wait[];
+  readonly pastWaits?: readonly PastWait[];
+  readonly claim?: LockClaim;
+  /** Why nothing new starts, exit handlers aside. */
+  readonly halt?: ShutdownStrategy | 'Deadline';
+  readonly ending?: Ending;
+  /** What its steps have run as. */
+  readonly runtimes?: readonly Runtime[];
+  /** Fields of Argo's status that Headway does not use, kept as they came. */
+  readonly other?: JsonObject;
+}
+
+/** What the run took from other objects, so that editing them cannot change it. */
+export interface Frozen {
+  /** The spec merged with its `workflowTemplateRef` and the controller's defaults; absent if there are neither. */
+  readonly spec?: WorkflowSpec;
+  /** Keyed `namespaced/<resource>/<template>` or `cluster/<resource>/<template>`. */
+  readonly templates?: Readonly<Record<string, Template>>;
+}
+
+/** A Workflow as Headway holds it: an immutable value, whose unchanged parts keep their identity. */
+export interface Run {
+  readonly metadata: StoredMeta;
+  readonly spec: WorkflowSpec;
+  readonly frozen: Frozen;
+  readonly status: RunStatus;
+  readonly nodes: NodeTree;
+}
+
+/** All of a run but its nodes, as plain data. */
+export type RunHead = Omit<Run, 'nodes'>;
+
+/** One change to a run. A store writes the listed nodes, and the parts of the head whose identity changed. */
+export interface RunPatch {
+  readonly before: Run;
+  readonly after: Run;
+  readonly changedIds: readonly NodeId[];
+  /** Nodes of `before` that were taken out, or replaced under the same id. They are kept as earlier attempts. */
+  readonly retired: readonly RunNode[];
+}
+
+export const NEW_STATUS: RunStatus = { phase: 'Pending', epoch: 0 };
+
+/** The spec that is in force. Shutdown and suspension always come from `run.spec`. */
+export function specOf(run: RunHead): WorkflowSpec {
+  return run.frozen.spec ?? run.spec;
+}
+
+export function patchHead(before: Run, head: Partial<RunHead>): RunPatch {
+  return { before, after: { ...before, ...head }, changedIds: [], retired: [] };
+}
+
+export function isEmptyPatch({ before, after, changedIds, retired }: RunPatch): boolean {
+  const sameHead =
+    before.metadata === after.metadata &&
+    before.spec === after.spec &&
+    before.frozen === after.frozen &&
+    before.status === after.status;
+  return sameHead && changedIds.length === 0 && retired.length === 0;
+}

@@ -1,0 +1,110 @@
+import { ANNOTATION } from './labels';
+import type { ShutdownStrategy } from './manifest';
+import { type NodeId, type RunNode, type Runtime, TOP } from './node';
+import type { StringMap } from './objects';
+import { hasEnded, isFailure, type RunPhase } from './phases';
+import type { Progress } from './progress';
+import { type Run, specOf } from './run';
+import { STEP_WEIGHT } from './sums';
+import { parameterText } from './template';
+import { isHoldUp, type Wait } from './waits';
+
+const PARAMETER_PREVIEW_LENGTH = 256;
+/** A row shows one wait, so only this many held-up nodes are compared. */
+const WAIT_SAMPLE = 50;
+const WAIT_RANK: readonly Wait['kind'][] = ['write', 'controller', 'person', 'lock', 'timer', 'step', 'slot'];
+
+/** A run as one row of a list. Making it does not cost by the size of the run. */
+export interface RunSummary {
+  readonly namespace: string;
+  readonly name: string;
+  readonly uid: string;
+  readonly resourceVersion: string;
+  readonly labels: StringMap;
+  readonly annotations: StringMap;
+  readonly template?: { readonly name: string; readonly clusterScope?: boolean };
+  /** Long values are cut. */
+  readonly parameters: StringMap;
+  readonly phase: RunPhase;
+  readonly message?: string;
+  readonly shutdown?: ShutdownStrategy;
+  readonly suspended: boolean;
+  readonly createdMs: number;
+  readonly startedMs?: number;
+  readonly finishedMs?: number;
+  /** Argo's sum. */
+  readonly progress: Progress;
+  /** In steps, each weighing alike; those yet to start count, and a running one counts by what it reports. */
+  readonly work: Progress;
+  readonly runtimes: readonly Runtime[];
+  /** What most holds it up. */
+  readonly waiting?: { readonly wait: Wait; readonly nodeId?: NodeId; readonly displayName?: string };
+  /** The step that a failed run's failure comes from. */
+  readonly failure?: { readonly nodeId: NodeId; readonly displayName: string; readonly message?: string };
+}
+
+export function summarize(run: Run): RunSummary {
+  const { metadata, spec, status } = run;
+  const { sums } = run.nodes.tally(TOP);
+  const total = Math.max(1, sums.workTotal / STEP_WEIGHT);
+  const failure = isFailure(status.phase) ? rootFailure(run, TOP) : undefined;
+  return {
+    namespace: metadata.namespace,
+    name: metadata.name,
+    uid: metadata.uid,
+    resourceVersion: metadata.resourceVersion,
+    labels: metadata.labels ?? {},
+    annotations: shortAnnotations(metadata.annotations ?? {}),
+    template: spec.workflowTemplateRef,
+    parameters: parameterPreviews(run),
+    phase: status.phase,
+    message: status.message,
+    shutdown: spec.shutdown || undefined,
+    suspended: spec.suspend === true,
+    createdMs: Date.parse(metadata.creationTimestamp),
+    startedMs: status.startedMs,
+    finishedMs: status.finishedMs,
+    progress: { done: sums.done, total: sums.total },
+    work: { done: status.phase === 'Succeeded' ? total : sums.workDone / STEP_WEIGHT, total },
+    runtimes: status.runtimes ?? [],
+    waiting: hasEnded(status.phase) ? undefined : foremostWait(run),
+    failure: failure && { nodeId: failure.id, displayName: failure.displayName, message: failure.message },
+  };
+}
+
+function shortAnnotations(annotations: StringMap): StringMap {
+  const shown = ([key, value]: [string, string]): boolean =>
+    key === ANNOTATION.description || value.length <= PARAMETER_PREVIEW_LENGTH;
+  return Object.fromEntries(Object.entries(annotations).filter(shown));
+}
+
+function parameterPreviews(run: Run): StringMap {
+  return Object.fromEntries(
+    (specOf(run).arguments?.parameters ?? []).map(({ name, value }) => [
+      name,
+      parameterText(value ?? '').slice(0, PARAMETER_PREVIEW_LENGTH),
+    ]),
+  );
+}
+
+function foremostWait({ status, nodes, metadata }: Run): RunSummary['waiting'] {
+  if (status.startedMs === undefined) {
+    return { wait: status.waits?.[0] ?? { kind: 'controller', sinceMs: Date.parse(metadata.creationTimestamp) } };
+  }
+  const own = (status.waits ?? []).map((wait) => ({ wait }));
+  const inside = nodes
+    .pick(nodes.group('heldUp').toSeq().take(WAIT_SAMPLE))
+    .flatMap(({ id, displayName, waits = [] }) => waits.map((wait) => ({ wait, nodeId: id, displayName })));
+  return [...own, ...inside]
+    .filter(({ wait }) => isHoldUp(wait))
+    .sort(
+      (a, b) => WAIT_RANK.indexOf(a.wait.kind) - WAIT_RANK.indexOf(b.wait.kind) || a.wait.sinceMs - b.wait.sinceMs,
+    )[0];
+}
+
+function rootFailure(run: Run, parentId: NodeId): RunNode | undefined {
+  const failed = run.nodes.children(parentId).filter((node) => isFailure(node.phase));
+  const culprit =
+    failed.findLast((node) => node.role === 'attempt') ?? failed.find((node) => !node.interrupted) ?? failed[0];
+  return culprit && (rootFailure(run, culprit.id) ?? culprit);
+}

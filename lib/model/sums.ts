@@ -1,0 +1,71 @@
+import { isStep, type RunNode, TOP } from './node';
+import { hasEnded, isFailure } from './phases';
+import type { Progress } from './progress';
+
+/** One step's weight in `Sums.workDone` and `Sums.workTotal`: whole numbers add up without drift. */
+export const STEP_WEIGHT = 1000;
+
+/** Figures that add up over a subtree. */
+export interface Sums {
+  /** Argo's progress. */
+  readonly done: number;
+  readonly total: number;
+  /** Our own: every step weighs alike, and steps yet to start count. */
+  readonly workDone: number;
+  readonly workTotal: number;
+  /** Steps that take a slot of the workflow's `parallelism`. */
+  readonly activeSteps: number;
+  /** Steps that failed, attempts included. */
+  readonly failedSteps: number;
+}
+
+export const NO_SUMS: Sums = { done: 0, total: 0, workDone: 0, workTotal: 0, activeSteps: 0, failedSteps: 0 };
+
+/** A node's own progress as Argo counts it; grouping nodes have none. */
+export function ownProgress(node: RunNode): Progress | undefined {
+  if (!isStep(node) && node.type !== 'Container' && node.type !== 'Suspend') return undefined;
+  const { done, total } = node.progress ?? { done: 0, total: 1 };
+  return { done: hasEnded(node.phase) && !isFailure(node.phase) ? total : done, total };
+}
+
+function ownWork(node: RunNode): Progress {
+  const failed = isFailure(node.phase);
+  // A retried step counts once: through its last attempt, or through its Retry node if all have failed.
+  const counts =
+    node.type === 'Retry'
+      ? failed || node.memo?.hit === true
+      : (isStep(node) || node.type === 'Suspend' || node.type === 'Skipped') && !(failed && node.role === 'attempt');
+  const reported = node.progress ? Math.floor((node.progress.done / node.progress.total) * STEP_WEIGHT) : 0;
+  // Its parent counted one step for it before it started.
+  const wasDeclared =
+    node.role === 'child' && node.parentId !== TOP && node.type !== 'StepGroup' && node.type !== 'Container';
+  return {
+    done: counts ? (hasEnded(node.phase) ? STEP_WEIGHT : reported) : 0,
+    total: ((node.declared ?? 0) + Number(counts) - Number(wasDeclared)) * STEP_WEIGHT,
+  };
+}
+
+export function ownSums(node: RunNode | undefined): Sums {
+  if (!node) return NO_SUMS;
+  const progress = ownProgress(node);
+  const work = ownWork(node);
+  return {
+    done: progress?.done ?? 0,
+    total: progress?.total ?? 0,
+    workDone: work.done,
+    workTotal: work.total,
+    activeSteps: Number(node.step !== undefined && !hasEnded(node.phase) && !node.daemoned),
+    failedSteps: Number(isStep(node) && isFailure(node.phase)),
+  };
+}
+
+export function addSums(a: Sums, b: Sums, sign: 1 | -1 = 1): Sums {
+  return {
+    done: a.done + sign * b.done,
+    total: a.total + sign * b.total,
+    workDone: a.workDone + sign * b.workDone,
+    workTotal: a.workTotal + sign * b.workTotal,
+    activeSteps: a.activeSteps + sign * b.activeSteps,
+    failedSteps: a.failedSteps + sign * b.failedSteps,
+  };
+}

@@ -1,0 +1,225 @@
+import type { Artifact, ArtifactLocation } from './artifact';
+import type { Json, JsonObject } from './json';
+import type { KeySelector, StringMap } from './objects';
+import type { Container, IntOrString, PodSettings, VolumeMount } from './pod';
+
+/** Argo reads any JSON value as a parameter's text; see `parameterText`. */
+export type ParameterValue = Exclude<Json, null>;
+
+export interface ValueFrom {
+  path?: string;
+  parameter?: string;
+  expression?: string;
+  default?: ParameterValue;
+  configMapKeyRef?: KeySelector;
+  supplied?: JsonObject;
+  jsonPath?: string;
+  jqFilter?: string;
+  event?: string;
+}
+
+export interface Parameter {
+  name: string;
+  value?: ParameterValue;
+  default?: ParameterValue;
+  valueFrom?: ValueFrom;
+  globalName?: string;
+  enum?: readonly ParameterValue[];
+  description?: string;
+}
+
+export interface Arguments {
+  parameters?: readonly Parameter[];
+  artifacts?: readonly Artifact[];
+}
+
+export interface Outputs extends Arguments {
+  result?: string;
+  exitCode?: string;
+}
+
+export interface TemplateRef {
+  name: string;
+  template: string;
+  clusterScope?: boolean;
+}
+
+/** Whatever names a template and gives it arguments: a step, a task, a hook or the entrypoint. */
+export interface Invocation {
+  template?: string;
+  templateRef?: TemplateRef;
+  inline?: Template;
+  arguments?: Arguments;
+}
+
+export interface Hook extends Invocation {
+  expression?: string;
+}
+
+export type Hooks = Readonly<Record<string, Hook>>;
+
+export interface Sequence {
+  start?: IntOrString;
+  end?: IntOrString;
+  count?: IntOrString;
+  format?: string;
+}
+
+/** A step of a steps template, or a task of a DAG; only tasks have dependencies. */
+export interface Call extends Invocation {
+  name: string;
+  when?: string;
+  withItems?: readonly Json[];
+  withParam?: string;
+  withSequence?: Sequence;
+  continueOn?: { failed?: boolean; error?: boolean };
+  onExit?: string;
+  hooks?: Hooks;
+  depends?: string;
+  dependencies?: readonly string[];
+}
+
+export interface Dag {
+  tasks: readonly Call[];
+  target?: string;
+  failFast?: boolean;
+}
+
+export interface RetryStrategy {
+  limit?: IntOrString;
+  retryPolicy?: string;
+  expression?: string;
+  backoff?: { duration?: IntOrString; factor?: IntOrString; maxDuration?: IntOrString; cap?: IntOrString };
+  affinity?: { nodeAntiAffinity?: JsonObject };
+}
+
+export interface MutexRef {
+  name: string;
+  namespace?: string;
+}
+
+export interface SemaphoreRef {
+  configMapKeyRef?: KeySelector;
+  namespace?: string;
+}
+
+export interface Synchronization {
+  mutexes?: readonly MutexRef[];
+  semaphores?: readonly SemaphoreRef[];
+  /** Argo 3.x. */
+  mutex?: MutexRef;
+  /** Argo 3.x. */
+  semaphore?: SemaphoreRef;
+}
+
+export interface Memoize {
+  key: string;
+  maxAge?: string;
+  cache: { configMap: { name: string } };
+}
+
+export interface UserContainer extends Container {
+  mirrorVolumeMounts?: boolean;
+}
+
+export interface ContainerSet {
+  containers: readonly (Container & { name: string; dependencies?: readonly string[] })[];
+  volumeMounts?: readonly VolumeMount[];
+  retryStrategy?: { retries: IntOrString; duration?: string };
+}
+
+export interface HttpTemplate {
+  url: string;
+  method?: string;
+  headers?: readonly { name: string; value?: string; valueFrom?: { secretKeyRef?: KeySelector } }[];
+  body?: string;
+  bodyFrom?: { bytes?: string };
+  timeoutSeconds?: number;
+  successCondition?: string;
+  insecureSkipVerify?: boolean;
+}
+
+export interface ResourceTemplate {
+  action: string;
+  manifest?: string;
+  manifestFrom?: { artifact: Artifact };
+  flags?: readonly string[];
+  mergeStrategy?: string;
+  setOwnerReference?: boolean;
+  successCondition?: string;
+  failureCondition?: string;
+}
+
+export interface Metric {
+  name: string;
+  help?: string;
+  when?: string;
+  labels?: readonly { key: string; value: string }[];
+  gauge?: { value: string; realtime?: boolean; operation?: string };
+  counter?: { value: string };
+  histogram?: { value: string; buckets: readonly number[] };
+}
+
+export interface Metrics {
+  prometheus?: readonly Metric[];
+}
+
+export interface Template extends PodSettings {
+  name?: string;
+  inputs?: Arguments;
+  outputs?: Outputs;
+  metadata?: { labels?: StringMap; annotations?: StringMap };
+  annotations?: StringMap;
+
+  container?: Container;
+  script?: Container & { source: string };
+  containerSet?: ContainerSet;
+  resource?: ResourceTemplate;
+  http?: HttpTemplate;
+  suspend?: { duration?: IntOrString };
+  steps?: readonly (readonly Call[])[];
+  dag?: Dag;
+
+  daemon?: boolean;
+  initContainers?: readonly UserContainer[];
+  sidecars?: readonly UserContainer[];
+  priorityClassName?: string;
+  archiveLocation?: ArtifactLocation;
+  activeDeadlineSeconds?: IntOrString;
+  timeout?: string;
+  pendingTimeout?: string;
+  retryStrategy?: RetryStrategy;
+  parallelism?: number;
+  failFast?: boolean;
+  synchronization?: Synchronization;
+  memoize?: Memoize;
+  metrics?: Metrics;
+}
+
+export const TEMPLATE_TYPES = [
+  'container',
+  'script',
+  'containerSet',
+  'resource',
+  'http',
+  'suspend',
+  'steps',
+  'dag',
+] as const;
+export type TemplateType = (typeof TEMPLATE_TYPES)[number];
+
+export function templateType(template: Template): TemplateType | undefined {
+  return TEMPLATE_TYPES.find((type) => template[type] != null);
+}
+
+export function callsOf(template: Template): readonly Call[] {
+  return template.dag?.tasks ?? template.steps?.flat() ?? [];
+}
+
+export function isLoop(call: Call): boolean {
+  return Boolean(call.withItems?.length || call.withParam || call.withSequence);
+}
+
+export function parameterText(value: ParameterValue): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}

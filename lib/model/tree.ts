@@ -1,0 +1,184 @@
+import { Map as IdMap, Set as IdSet } from 'immutable';
+import { type NodeId, type RunNode, TOP } from './node';
+import { hasEnded } from './phases';
+import { addSums, ownSums, type Sums } from './sums';
+import { count, EMPTY_TALLY, isCall, type Tally } from './tally';
+import { isHoldUp, type Wait } from './waits';
+
+/** Sets of nodes that would otherwise take a walk of the whole tree to find. */
+const GROUPS = {
+  open: (node: RunNode) => !hasEnded(node.phase),
+  timed: (node: RunNode) => hasWait(node, (wait) => wait.untilMs !== undefined),
+  heldUp: (node: RunNode) => hasWait(node, isHoldUp),
+  awaitingWorkflowSlot: (node: RunNode) => hasWait(node, (wait) => wait.kind === 'slot' && wait.scope === 'workflow'),
+  awaitingTemplateSlot: (node: RunNode) => hasWait(node, (wait) => wait.kind === 'slot' && wait.scope === 'template'),
+  claiming: (node: RunNode) => node.claim !== undefined && !hasEnded(node.phase),
+};
+export type NodeGroup = keyof typeof GROUPS;
+const GROUP_NAMES = Object.keys(GROUPS) as NodeGroup[];
+
+function hasWait(node: RunNode, test: (wait: Wait) => boolean): boolean {
+  return node.waits?.some(test) ?? false;
+}
+
+const ROLE_ORDER = { child: 0, attempt: 0, hook: 1 };
+
+/** Declared order, with a node's hooks after it. */
+export function compareSiblings(a: RunNode, b: RunNode): number {
+  return (
+    a.index - b.index || ROLE_ORDER[a.role] - ROLE_ORDER[b.role] || Number(a.name > b.name) - Number(a.name < b.name)
+  );
+}
+
+interface Parts {
+  nodes: IdMap<NodeId, RunNode>;
+  idsByName: IdMap<string, NodeId>;
+  tallies: IdMap<NodeId, Tally>;
+  groups: IdMap<NodeGroup, IdSet<NodeId>>;
+}
+
+/**
+ * A run's nodes, as an immutable value. A change costs by the depth of the node, not by the size of the tree, and
+ * nodes may arrive in any order, children before their parents too.
+ */
+export class NodeTree {
+  static readonly empty = new NodeTree({ nodes: IdMap(), idsByName: IdMap(), tallies: IdMap(), groups: IdMap() });
+
+  private constructor(private readonly parts: Readonly<Parts>) {}
+
+  static of(nodes: Iterable<RunNode>): NodeTree {
+    return NodeTree.empty.apply(nodes);
+  }
+
+  get size(): number {
+    return this.parts.nodes.size;
+  }
+
+  get(id: NodeId | undefined): RunNode | undefined {
+    return id === undefined ? undefined : this.parts.nodes.get(id);
+  }
+
+  named(name: string): RunNode | undefined {
+    return this.get(this.parts.idsByName.get(name));
+  }
+
+  /** In no particular order. */
+  all(): Iterable<RunNode> {
+    return this.parts.nodes.values();
+  }
+
+  /** In declared order. `TOP` gives the entrypoint, the workflow's hooks and its exit handler. */
+  children(id: NodeId): RunNode[] {
+    return this.pick(this.tally(id).childIds).sort(compareSiblings);
+  }
+
+  /** Every node inside this one, parents first, in declared order. */
+  *descendants(id: NodeId): Generator<RunNode> {
+    for (const child of this.children(id)) {
+      yield child;
+      yield* this.descendants(child.id);
+    }
+  }
+
+  /** Nearest first. */
+  *ancestors(node: RunNode): Generator<RunNode> {
+    for (let above = this.get(node.parentId); above; above = this.get(above.parentId)) yield above;
+  }
+
+  tally(id: NodeId): Tally {
+    return this.parts.tallies.get(id) ?? EMPTY_TALLY;
+  }
+
+  /** In no particular order. */
+  group(name: NodeGroup): IdSet<NodeId> {
+    return this.parts.groups.get(name) ?? IdSet();
+  }
+
+  pick(ids: Iterable<NodeId>): RunNode[] {
+    return [...ids].flatMap((id) => this.get(id) ?? []);
+  }
+
+  /** Removes nodes, leaving their descendants alone, and then adds or replaces others. */
+  apply(changed: Iterable<RunNode>, removedIds: Iterable<NodeId> = []): NodeTree {
+    const { nodes, idsByName, tallies, groups } = this.parts;
+    const draft: Parts = {
+      nodes: nodes.asMutable(),
+      idsByName: idsByName.asMutable(),
+      tallies: tallies.asMutable(),
+      groups,
+    };
+    for (const id of removedIds) replace(draft, id, undefined);
+    for (const node of changed) replace(draft, node.id, node);
+    return new NodeTree({
+      nodes: draft.nodes.asImmutable(),
+      idsByName: draft.idsByName.asImmutable(),
+      tallies: draft.tallies.asImmutable(),
+      groups: draft.groups,
+    });
+  }
+}
+
+function replace(parts: Parts, id: NodeId, next: RunNode | undefined): void {
+  const previous = parts.nodes.get(id);
+  const moved = previous && next && (previous.parentId !== next.parentId || previous.name !== next.name);
+  if (moved) {
+    replace(parts, id, undefined);
+    replace(parts, id, next);
+    return;
+  }
+  const node = next ?? previous;
+  if (!node) return;
+  if (next) parts.nodes.set(id, next);
+  else parts.nodes.delete(id);
+  if (!previous) parts.idsByName.set(node.name, id);
+  if (!next) parts.idsByName.delete(node.name);
+
+  for (const name of GROUP_NAMES) {
+    const belongs = next !== undefined && GROUPS[name](next);
+    if (belongs === (previous !== undefined && GROUPS[name](previous))) continue;
+    parts.groups = parts.groups.update(name, IdSet(), (ids) => withMember(ids, id, belongs));
+  }
+  if (previous) recount(parts, previous, -1, !next);
+  if (next) recount(parts, next, 1, !previous);
+
+  const own = addSums(ownSums(next), ownSums(previous), -1);
+  const inside = parts.tallies.get(id)?.sums;
+  const arrivesOrLeaves = !previous || !next;
+  carryUp(parts, node, arrivesOrLeaves && inside ? addSums(own, inside, next ? 1 : -1) : own);
+}
+
+function withMember(ids: IdSet<NodeId>, id: NodeId, belongs: boolean): IdSet<NodeId> {
+  return belongs ? ids.add(id) : ids.remove(id);
+}
+
+function recount(parts: Parts, node: RunNode, sign: 1 | -1, changesMembership: boolean): void {
+  const field = node.role === 'hook' ? 'hooks' : 'children';
+  parts.tallies.update(node.parentId, EMPTY_TALLY, (tally) => ({
+    ...tally,
+    [field]: count(tally[field], node, sign),
+    childIds: changesMembership ? withMember(tally.childIds, node.id, sign > 0) : tally.childIds,
+  }));
+  if (node.boundaryId && isCall(node)) {
+    parts.tallies.update(node.boundaryId, EMPTY_TALLY, (tally) => ({
+      ...tally,
+      calls: count(tally.calls, node, sign),
+    }));
+  }
+}
+
+function carryUp(parts: Parts, start: RunNode, change: Sums): void {
+  for (
+    let node: RunNode | undefined = start;
+    node;
+    node = node.parentId === TOP ? undefined : parts.nodes.get(node.parentId)
+  ) {
+    const { id, parentId } = node;
+    const present = parts.nodes.get(id);
+    const live = present !== undefined && (!hasEnded(present.phase) || Boolean(parts.tallies.get(id)?.liveIds.size));
+    parts.tallies.update(parentId, EMPTY_TALLY, (tally) => ({
+      ...tally,
+      sums: addSums(tally.sums, change),
+      liveIds: withMember(tally.liveIds, id, live),
+    }));
+  }
+}

@@ -1,0 +1,84 @@
+/** Something that several runs or nodes share. */
+export type LockRef =
+  | { readonly kind: 'mutex'; readonly namespace: string; readonly name: string }
+  /** Its size is the value of `key` in the ConfigMap `name`. */
+  | { readonly kind: 'semaphore'; readonly namespace: string; readonly name: string; readonly key: string }
+  /** The controller's limit on running workflows: in one namespace, or with the empty namespace in all. */
+  | { readonly kind: 'parallelism'; readonly namespace: string };
+
+/** What a step's runner is busy with, or held up by, before the step runs. */
+export type StepHold =
+  | { readonly kind: 'slot'; readonly limit: number }
+  | {
+      readonly kind:
+        | 'image'
+        | 'scheduling'
+        | 'quota'
+        | 'volume'
+        | 'config'
+        | 'inputs'
+        | 'readiness'
+        | 'outputs'
+        | 'api';
+      readonly detail: string;
+    };
+
+export type WaitCause =
+  /** The nodes inside it, which have waits of their own. */
+  | { readonly kind: 'children' }
+  /** A retried run has yet to come back to this node. */
+  | { readonly kind: 'turn' }
+  /** Woken by the runner's next report. */
+  | { readonly kind: 'step'; readonly state: 'starting' | 'running' | 'serving' | 'stopping'; readonly hold?: StepHold }
+  | { readonly kind: 'timer'; readonly reason: 'suspend' }
+  /** `retry` counts from 1; `limit` is absent when there is none. */
+  | { readonly kind: 'timer'; readonly reason: 'backoff'; readonly retry: number; readonly limit?: number }
+  | { readonly kind: 'lock'; readonly locks: readonly LockRef[] }
+  /** Woken when a step under the `parallelism` of the workflow, or of the nearest template, ends. */
+  | { readonly kind: 'slot'; readonly scope: 'workflow' | 'template'; readonly limit: number }
+  /** `approval`: a suspend step. `resume`: the whole run is suspended. */
+  | { readonly kind: 'person'; readonly reason: 'approval' | 'resume' }
+  /** The store rejects our write. It cannot be stored, so it comes from the controller's memory. */
+  | { readonly kind: 'write'; readonly error: string; readonly failures: number }
+  /** No controller has taken the run up, or has yet carried out what was asked. */
+  | { readonly kind: 'controller'; readonly detail?: string };
+
+/** `untilMs` is when the wait is looked at again if nothing else happens: a timer's end, or a deadline. */
+export type Awaited = WaitCause & { readonly untilMs?: number };
+export type Wait = Awaited & { readonly sinceMs: number };
+export type PastWait = Wait & { readonly endedMs: number };
+
+export function lockKey(lock: LockRef): string {
+  switch (lock.kind) {
+    case 'mutex':
+      return `${lock.namespace}/Mutex/${lock.name}`;
+    case 'semaphore':
+      return `${lock.namespace}/ConfigMap/${lock.name}/${lock.key}`;
+    case 'parallelism':
+      return `${lock.namespace}/Parallelism`;
+  }
+}
+
+/** False for the waits of work that is simply under way. */
+export function isHoldUp(wait: WaitCause): boolean {
+  if (wait.kind === 'step') return wait.hold !== undefined || wait.state === 'stopping';
+  return wait.kind !== 'children' && wait.kind !== 'turn';
+}
+
+/** Who asks for a lock: a node, or with no `nodeId` the run itself. */
+export interface LockParty {
+  readonly namespace: string;
+  readonly workflow: string;
+  readonly nodeId?: string;
+  readonly displayName?: string;
+}
+
+export interface LockState {
+  readonly lock: LockRef;
+  readonly limit: number;
+  /** Why the limit could not be read. */
+  readonly problem?: string;
+  readonly holders: readonly LockParty[];
+  /** First in line first. */
+  readonly queue: readonly LockParty[];
+}
