@@ -1,0 +1,61 @@
+import type { RunNode } from '../model/node';
+import { hasEnded } from '../model/phases';
+import type { RunSummary } from '../model/summary';
+import { isHoldUp, type Wait } from '../model/waits';
+
+/** What a glyph and its colour show. It refines Argo's phases, which stay as they are in the API. */
+export type Status =
+  'not-started' | 'waiting' | 'running' | 'suspended' | 'succeeded' | 'failed' | 'error' | 'skipped' | 'stopped';
+
+export interface StatusView {
+  readonly status: Status;
+  readonly label: string;
+}
+
+export const NOT_STARTED: StatusView = { status: 'not-started', label: 'Not started' };
+const WAITING: StatusView = { status: 'waiting', label: 'Waiting' };
+const RUNNING: StatusView = { status: 'running', label: 'Running' };
+const SUSPENDED: StatusView = { status: 'suspended', label: 'Suspended' };
+const NEEDS_APPROVAL: StatusView = { status: 'suspended', label: 'Needs approval' };
+const STOPPED: StatusView = { status: 'stopped', label: 'Stopped' };
+const ENDED = {
+  Succeeded: { status: 'succeeded', label: 'Succeeded' },
+  Failed: { status: 'failed', label: 'Failed' },
+  Error: { status: 'error', label: 'Error' },
+  Skipped: { status: 'skipped', label: 'Skipped' },
+  Omitted: { status: 'skipped', label: 'Omitted' },
+} as const satisfies Record<string, StatusView>;
+
+export function runStatus(run: Pick<RunSummary, 'phase' | 'shutdown' | 'suspended' | 'waiting'>): StatusView {
+  const { phase, shutdown, suspended, waiting } = run;
+  const terminated = shutdown === 'Terminate';
+  if (phase === 'Failed' && shutdown) return terminated ? { status: 'stopped', label: 'Terminated' } : STOPPED;
+  if (hasEnded(phase)) return ENDED[phase];
+  if (shutdown) return { status: 'running', label: terminated ? 'Terminating…' : 'Stopping…' };
+  if (suspended) return SUSPENDED;
+  if (waiting?.wait.kind === 'person') return waiting.wait.reason === 'approval' ? NEEDS_APPROVAL : SUSPENDED;
+  // One step that is held up says nothing of its siblings; only a wait of the run's own holds up all of it.
+  return phase === 'Pending' || (waiting && waiting.nodeId === undefined) ? WAITING : RUNNING;
+}
+
+/** The wait that keeps a node from getting on, if there is one. */
+export function holdUpOf(node: Pick<RunNode, 'waits'>): Wait | undefined {
+  return node.waits?.find(isHoldUp);
+}
+
+export function nodeStatus(node: RunNode): StatusView {
+  if (node.interrupted && (node.phase === 'Failed' || node.phase === 'Error')) return STOPPED;
+  if (node.reusedFrom !== undefined && node.phase === 'Skipped') return { status: 'succeeded', label: 'Reused' };
+  if (hasEnded(node.phase)) return ENDED[node.phase];
+  if (node.reopened) return NOT_STARTED;
+  const wait = holdUpOf(node);
+  if (node.ending || (wait?.kind === 'step' && wait.state === 'stopping')) {
+    return { status: 'running', label: 'Stopping…' };
+  }
+  if (node.daemoned) return { status: 'running', label: 'Serving' };
+  if (wait?.kind === 'person' && wait.reason === 'approval') return NEEDS_APPROVAL;
+  if (wait?.kind === 'timer') return { status: 'waiting', label: wait.reason === 'suspend' ? 'Sleeping' : 'Retrying' };
+  const hasWorkUnderWay = node.phase === 'Running' && node.waits?.some((each) => each.kind === 'children');
+  if (wait && !hasWorkUnderWay) return wait.kind === 'person' ? SUSPENDED : WAITING;
+  return node.phase === 'Pending' ? { status: 'waiting', label: 'Starting' } : RUNNING;
+}
