@@ -16,8 +16,11 @@ export interface RunFilter {
   /** The name of the WorkflowTemplate or ClusterWorkflowTemplate that the run refers to. */
   readonly template?: string;
   readonly parameters?: StringMap;
+  /** At that time or later. */
   readonly createdAfterMs?: number;
   readonly createdBeforeMs?: number;
+  readonly finishedBeforeMs?: number;
+  readonly expiresBeforeMs?: number;
   /** Words that must each occur, in any case, in the name, title, template, message or a parameter's value. */
   readonly text?: string;
 }

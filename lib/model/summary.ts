@@ -32,6 +32,10 @@ export interface RunSummary {
   readonly createdMs: number;
   readonly startedMs?: number;
   readonly finishedMs?: number;
+  /** When its `ttlStrategy` has its object deleted. */
+  readonly expiresMs?: number;
+  /** Its object is gone, and only the history holds it. */
+  readonly historical?: boolean;
   /** Argo's sum. */
   readonly progress: Progress;
   /** In steps, each weighing alike; those yet to start count, and a running one counts by what it reports. */
@@ -64,12 +68,21 @@ export function summarize(run: Run): RunSummary {
     createdMs: Date.parse(metadata.creationTimestamp),
     startedMs: status.startedMs,
     finishedMs: status.finishedMs,
+    expiresMs: expiryMs(run),
     progress: { done: sums.done, total: sums.total },
     work: { done: status.phase === 'Succeeded' ? total : sums.workDone / STEP_WEIGHT, total },
     runtimes: status.runtimes ?? [],
     waiting: hasEnded(status.phase) ? undefined : foremostWait(run),
     failure: failure && { nodeId: failure.id, displayName: failure.displayName, message: failure.message },
   };
+}
+
+function expiryMs(run: Run): number | undefined {
+  const { phase, finishedMs } = run.status;
+  const ttl = run.spec.ttlStrategy ?? specOf(run).ttlStrategy;
+  if (!ttl || !hasEnded(phase) || finishedMs === undefined) return undefined;
+  const seconds = (isFailure(phase) ? ttl.secondsAfterFailure : ttl.secondsAfterSuccess) ?? ttl.secondsAfterCompletion;
+  return typeof seconds === 'number' ? finishedMs + seconds * 1000 : undefined;
 }
 
 function shortAnnotations(annotations: StringMap): StringMap {
