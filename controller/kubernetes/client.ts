@@ -1,0 +1,175 @@
+// The library's typed calls drop unknown fields and open a connection each, so we take only its credentials.
+import type { IncomingMessage } from 'node:http';
+import type { KubeConfig } from '@kubernetes/client-node';
+import { HeadwayError, hasCode } from '@/lib/model/errors';
+import { messageOf } from '@/lib/model/json';
+import type { Kind } from '@/lib/model/kinds';
+import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
+import { Credentials } from './credentials';
+import { type KubeRequest, Transport } from './transport';
+
+const PAGE_SIZE = 250;
+const PATCH_TYPES = {
+  merge: 'application/merge-patch+json',
+  strategic: 'application/strategic-merge-patch+json',
+  json: 'application/json-patch+json',
+};
+
+/** Which objects of a kind. No namespace means all. */
+export interface Selection {
+  readonly namespace?: string;
+  readonly labelSelector?: string;
+  readonly fieldSelector?: string;
+}
+
+export interface Listing<T extends KubeObject> {
+  readonly items: Stored<T>[];
+  readonly resourceVersion: string;
+}
+
+export interface RemoveOptions {
+  /** Conflict unless the object has this uid. */
+  readonly uid?: string;
+  readonly gracePeriodSeconds?: number;
+}
+
+/** Finds the cluster as kubectl does, unless a kubeconfig file is named. */
+export async function connect(kubeconfigPath?: string): Promise<KubeClient> {
+  // Importing it takes about a second, which local mode should not pay.
+  const { KubeConfig } = await import('@kubernetes/client-node');
+  const load = (): KubeConfig => {
+    const config = new KubeConfig();
+    try {
+      if (kubeconfigPath) config.loadFromFile(kubeconfigPath);
+      else config.loadFromDefault();
+    } catch (cause) {
+      throw new HeadwayError('Invalid', `the kubeconfig cannot be read: ${messageOf(cause)}`, { cause });
+    }
+    return config;
+  };
+  const config = load();
+  const cluster = config.getCurrentCluster();
+  // Where it finds nothing, the library makes up a cluster on port 8080.
+  if (!cluster || (cluster.name === 'cluster' && cluster.server === 'http://localhost:8080')) {
+    throw new HeadwayError('Invalid', 'no Kubernetes cluster was found: set KUBECONFIG, or run in a pod');
+  }
+  const nobody = new KubeConfig();
+  nobody.loadFromClusterAndUser(cluster, { name: 'caller' });
+  const namespace = config.getContextObject(config.currentContext)?.namespace?.trim() || 'default';
+  return new KubeClient(new Transport(new Credentials(load)), new Credentials(() => nobody), namespace);
+}
+
+/** Plain JSON in and out. Refusals are `KubeError`s; a server that cannot be reached gives `Unavailable`. */
+export class KubeClient {
+  constructor(
+    private readonly transport: Transport,
+    /** The cluster's address and authority, with no identity. */
+    private readonly anonymous: Credentials,
+    /** That of the kubeconfig's context, or of our own pod. */
+    readonly namespace: string,
+  ) {}
+
+  /** The same cluster, as whoever owns this token and with nothing of our own identity. It needs no closing. */
+  as(bearerToken: string): KubeClient {
+    return new KubeClient(new Transport(this.anonymous, bearerToken), this.anonymous, this.namespace);
+  }
+
+  request<T>(request: KubeRequest): Promise<T> {
+    return this.transport.json(request);
+  }
+
+  /** For logs and watches; `linesOf` reads it. Abort the request's signal, or destroy the stream, to end it. */
+  stream(request: KubeRequest): Promise<IncomingMessage> {
+    return this.transport.open(request);
+  }
+
+  async get<T extends KubeObject>(kind: Kind<T>, key: ObjectKey): Promise<Stored<T> | undefined> {
+    try {
+      return asStored(kind, await this.request<T>({ path: pathOf(kind, key) }));
+    } catch (error) {
+      if (hasCode(error, 'NotFound')) return undefined;
+      throw error;
+    }
+  }
+
+  async list<T extends KubeObject>(
+    kind: Kind<T>,
+    selection: Selection = {},
+    signal?: AbortSignal,
+  ): Promise<Listing<T>> {
+    const { namespace, labelSelector, fieldSelector } = selection;
+    const items: Stored<T>[] = [];
+    for (let next: string | undefined; ; ) {
+      const page = await this.request<{ items: T[] | null; metadata: { resourceVersion: string; continue?: string } }>({
+        path: pathOf(kind, { namespace }),
+        query: { labelSelector, fieldSelector, limit: PAGE_SIZE, continue: next },
+        signal,
+      });
+      items.push(...(page.items ?? []).map((item) => asStored(kind, item)));
+      next = page.metadata.continue;
+      if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
+    }
+  }
+
+  async create<T extends KubeObject>(kind: Kind<T>, object: T): Promise<Stored<T>> {
+    const path = pathOf(kind, { namespace: object.metadata.namespace });
+    return asStored(kind, await this.request<T>({ method: 'POST', path, body: typed(kind, object) }));
+  }
+
+  async replace<T extends KubeObject>(kind: Kind<T>, object: T, subresource?: string): Promise<Stored<T>> {
+    const path = pathOf(kind, object.metadata, subresource);
+    return asStored(kind, await this.request<T>({ method: 'PUT', path, body: typed(kind, object) }));
+  }
+
+  /** A merge patch that holds `metadata.uid` or `metadata.resourceVersion` applies only to that object or version. */
+  async patch<T extends KubeObject>(
+    kind: Kind<T>,
+    key: ObjectKey,
+    body: object,
+    { type = 'merge', subresource }: { type?: keyof typeof PATCH_TYPES; subresource?: string } = {},
+  ): Promise<Stored<T>> {
+    const headers = { 'Content-Type': PATCH_TYPES[type] };
+    const path = pathOf(kind, key, subresource);
+    return asStored(kind, await this.request<T>({ method: 'PATCH', path, body, headers }));
+  }
+
+  /** False if it was not there. */
+  async delete(kind: Kind, key: ObjectKey, { uid, gracePeriodSeconds }: RemoveOptions = {}): Promise<boolean> {
+    const body = { propagationPolicy: 'Background', gracePeriodSeconds, preconditions: uid ? { uid } : undefined };
+    try {
+      await this.request({ method: 'DELETE', path: pathOf(kind, key), body });
+      return true;
+    } catch (error) {
+      if (hasCode(error, 'NotFound')) return false;
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.transport.close();
+    this.anonymous.close();
+  }
+}
+
+export function pathOf(kind: Kind, { namespace, name }: Partial<ObjectKey>, subresource?: string): string {
+  const root = kind.apiVersion.includes('/') ? `/apis/${kind.apiVersion}` : `/api/${kind.apiVersion}`;
+  const scope = kind.namespaced && namespace ? `/namespaces/${segment(namespace)}` : '';
+  const object = name === undefined ? '' : `/${segment(name)}`;
+  return `${root}${scope}/${kind.plural}${object}${subresource ? `/${subresource}` : ''}`;
+}
+
+/** A name comes from a caller, and must not be able to lead to another resource. */
+function segment(name: string): string {
+  if (/^\.{0,2}$|[/%]/.test(name)) throw new HeadwayError('NotFound', `nothing can be named "${name}"`);
+  return encodeURIComponent(name);
+}
+
+function typed<T extends KubeObject>({ apiVersion, kind }: Kind<T>, object: T): T {
+  return { ...object, apiVersion, kind };
+}
+
+/** Lists leave out their items' kind, and the record of field managers is often larger than all the rest. */
+export function asStored<T extends KubeObject>(kind: Kind<T>, object: T): Stored<T> {
+  const { managedFields: _, ...metadata } = { managedFields: undefined, namespace: '', ...object.metadata };
+  return { ...typed(kind, object), metadata } as Stored<T>;
+}

@@ -1,0 +1,76 @@
+import http from 'node:http';
+import https from 'node:https';
+import { createSecureContext } from 'node:tls';
+import type { KubeConfig } from '@kubernetes/client-node';
+import { HeadwayError } from '@/lib/model/errors';
+import { messageOf, sameData } from '@/lib/model/json';
+
+/** Token files and credential plugins are consulted again this often, and after any 401. */
+const FRESH_MS = 30_000;
+const IDLE_SOCKET_MS = 30_000;
+
+export interface Access {
+  readonly server: URL;
+  readonly agent: http.Agent;
+  readonly headers: http.OutgoingHttpHeaders;
+}
+
+type Tls = Pick<https.AgentOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>;
+
+/** Turns a kubeconfig into what a request needs, and keeps one pool of connections for as long as it fits. */
+export class Credentials {
+  private config: KubeConfig;
+  private current?: { readonly access: Promise<Access>; readonly atMs: number };
+  private pool?: { readonly tls: Tls; readonly agent: http.Agent };
+
+  constructor(private readonly load: () => KubeConfig) {
+    this.config = load();
+  }
+
+  access(): Promise<Access> {
+    if (!this.current || Math.abs(Date.now() - this.current.atMs) > FRESH_MS) {
+      this.current = { access: this.resolve(), atMs: Date.now() };
+    }
+    return this.current.access;
+  }
+
+  /** Reads the kubeconfig again, which also drops the tokens that the library has cached. */
+  renew(): void {
+    this.config = this.load();
+    this.current = undefined;
+  }
+
+  close(): void {
+    this.pool?.agent.destroy();
+  }
+
+  private async resolve(): Promise<Access> {
+    const cluster = this.config.getCurrentCluster();
+    const options: https.RequestOptions = {};
+    try {
+      if (!cluster) throw new Error('its current context names no cluster');
+      await this.config.applyToHTTPSOptions(options);
+    } catch (cause) {
+      this.current = undefined;
+      throw new HeadwayError('Unavailable', `the kubeconfig cannot be used: ${messageOf(cause)}`, { cause });
+    }
+    const server = new URL(cluster.server);
+    const basic = options.auth ? { Authorization: `Basic ${Buffer.from(options.auth).toString('base64')}` } : {};
+    const proxied = cluster.proxyUrl && typeof options.agent === 'object' ? options.agent : undefined;
+    const headers = { ...basic, ...(options.headers as http.OutgoingHttpHeaders) };
+    return { server, agent: proxied ?? this.agentFor(server, options), headers };
+  }
+
+  private agentFor(server: URL, { ca, cert, key, rejectUnauthorized, servername }: Tls): http.Agent {
+    const tls = { ca, cert, key, rejectUnauthorized, servername };
+    if (this.pool && sameData(this.pool.tls, tls)) return this.pool.agent;
+    const keep = { keepAlive: true, timeout: IDLE_SOCKET_MS };
+    const verify = { rejectUnauthorized: rejectUnauthorized ?? true, ...(servername ? { servername } : {}) };
+    const agent =
+      server.protocol === 'http:'
+        ? new http.Agent(keep)
+        : new https.Agent({ ...keep, ...verify, secureContext: createSecureContext({ ca, cert, key }) });
+    this.pool = { tls, agent };
+    return agent;
+  }
+}

@@ -1,0 +1,53 @@
+import { type ErrorCode, HeadwayError } from '@/lib/model/errors';
+import { isRecord } from '@/lib/model/json';
+
+/** etcd's and gRPC's size limits reach us as plain server errors. */
+const TOO_LARGE = /request is too large|larger than max|entity too large|Too long: may not be more than \d+ bytes/i;
+const LONGEST_QUOTED_BODY = 300;
+
+/** The API server's refusal, with its HTTP status and the `reason` that it gave. */
+export class KubeError extends HeadwayError {
+  constructor(
+    readonly status: number,
+    readonly reason: string,
+    message: string,
+  ) {
+    super(codeOf(status, reason, message), message);
+  }
+}
+
+function codeOf(status: number, reason: string, message: string): ErrorCode {
+  if (status === 413 || TOO_LARGE.test(message)) return 'TooLarge';
+  switch (status) {
+    case 400:
+    case 422:
+      return 'Invalid';
+    case 401:
+      return 'Unauthenticated';
+    case 403:
+      return 'Forbidden';
+    case 404:
+      return 'NotFound';
+    case 405:
+    case 406:
+    case 415:
+      return 'Unsupported';
+    case 409:
+      return reason === 'AlreadyExists' ? 'AlreadyExists' : 'Conflict';
+    default:
+      return 'Unavailable';
+  }
+}
+
+/** From a Status object, or from whatever a proxy on the way answered instead. */
+export function refusalOf(status: number, body: unknown): KubeError {
+  if (isRecord(body) && typeof body.message === 'string') {
+    return new KubeError(status, typeof body.reason === 'string' ? body.reason : '', body.message);
+  }
+  const text = typeof body === 'string' ? body.trim().slice(0, LONGEST_QUOTED_BODY) : '';
+  return new KubeError(status, '', `the Kubernetes API answered ${status}${text && `: ${text}`}`);
+}
+
+export function hasStatus(error: unknown, status: number): error is KubeError {
+  return error instanceof KubeError && error.status === status;
+}

@@ -1,0 +1,140 @@
+import http from 'node:http';
+import https from 'node:https';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HeadwayError } from '@/lib/model/errors';
+import { messageOf } from '@/lib/model/json';
+import type { Credentials } from './credentials';
+import { refusalOf } from './errors';
+
+const DEFAULT_SILENCE_MS = 30_000;
+const THROTTLED_TRIES = 3;
+const LONGEST_RETRY_AFTER_MS = 1000;
+
+export interface KubeRequest {
+  readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  readonly path: string;
+  readonly query?: Readonly<Record<string, string | number | boolean | undefined>>;
+  /** A string is taken to be JSON already. */
+  readonly body?: object | string;
+  readonly headers?: Readonly<Record<string, string>>;
+  /** The request fails once the server has been silent for this long. Zero means never, which suits a followed log. */
+  readonly silenceMs?: number;
+  readonly signal?: AbortSignal;
+}
+
+/** One exchange with the API server. Only a request that was certainly not carried out is sent again. */
+export class Transport {
+  constructor(
+    private readonly credentials: Credentials,
+    private readonly bearerToken?: string,
+  ) {}
+
+  /** Resolves with a successful answer whose body is yet to be read. */
+  async open(request: KubeRequest): Promise<http.IncomingMessage> {
+    for (let tries = 1; ; tries++) {
+      const response = await this.send(request);
+      const status = response.statusCode ?? 0;
+      if (status >= 200 && status < 300) return response;
+      const body = await bodyOf(response);
+      if (status === 401 && tries === 1 && this.bearerToken === undefined) this.credentials.renew();
+      else if (status === 429 && tries < THROTTLED_TRIES) await sleep(retryAfterMs(response));
+      else throw refusalOf(status, parseOrKeep(body));
+    }
+  }
+
+  async json<T>(request: KubeRequest): Promise<T> {
+    const answer = parseOrKeep(await bodyOf(await this.open(request)));
+    if (typeof answer === 'string') throw new HeadwayError('Unavailable', 'the Kubernetes API did not answer in JSON');
+    return answer as T;
+  }
+
+  close(): void {
+    this.credentials.close();
+  }
+
+  private async send(request: KubeRequest): Promise<http.IncomingMessage> {
+    const { server, agent, headers } = await this.credentials.access();
+    const { method = 'GET', body, signal, silenceMs = DEFAULT_SILENCE_MS } = request;
+    const payload = typeof body === 'object' ? JSON.stringify(body) : body;
+    const outgoing = (server.protocol === 'http:' ? http : https).request(urlOf(server, request), {
+      method,
+      agent,
+      signal,
+      headers: {
+        'User-Agent': 'headway',
+        Accept: 'application/json, */*',
+        ...(payload === undefined
+          ? {}
+          : { 'Content-Type': 'application/json', 'Content-Length': Buffer.byteLength(payload) }),
+        ...headers,
+        ...(this.bearerToken === undefined ? {} : { Authorization: `Bearer ${this.bearerToken}` }),
+        ...request.headers,
+      },
+    });
+    return new Promise((resolve, reject) => {
+      let incoming: http.IncomingMessage | undefined;
+      outgoing.setTimeout(silenceMs, () => (incoming ?? outgoing).destroy(new Error(`silent for ${silenceMs} ms`)));
+      outgoing.on('response', (response) => {
+        incoming = response;
+        resolve(response);
+      });
+      outgoing.on('error', (error: NodeJS.ErrnoException) => {
+        // The server may close a kept connection just as we take it up again.
+        const wasStale = !incoming && outgoing.reusedSocket && error.code === 'ECONNRESET' && method === 'GET';
+        if (wasStale) resolve(this.send(request));
+        else reject(unreachable(error));
+      });
+      outgoing.end(payload);
+    });
+  }
+}
+
+function urlOf(server: URL, { path, query = {} }: KubeRequest): URL {
+  // A server behind a gateway has a path of its own.
+  const url = new URL(server.pathname.replace(/\/$/, '') + path, server);
+  for (const [name, value] of Object.entries(query)) {
+    if (value !== undefined && value !== '') url.searchParams.set(name, String(value));
+  }
+  return url;
+}
+
+function unreachable(cause: unknown): HeadwayError {
+  return new HeadwayError('Unavailable', `the Kubernetes API cannot be reached: ${messageOf(cause)}`, { cause });
+}
+
+async function bodyOf(response: http.IncomingMessage): Promise<string> {
+  try {
+    return await text(response);
+  } catch (error) {
+    throw unreachable(error);
+  }
+}
+
+function parseOrKeep(body: string): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    return body;
+  }
+}
+
+function retryAfterMs({ headers }: http.IncomingMessage): number {
+  const askedMs = Number(headers['retry-after']) * 1000;
+  return askedMs >= 0 ? Math.min(askedMs, LONGEST_RETRY_AFTER_MS) : LONGEST_RETRY_AFTER_MS;
+}
+
+/** The whole lines of a stream, in the batches in which they arrive. */
+export async function* linesOf(stream: http.IncomingMessage): AsyncGenerator<string[]> {
+  let partial = '';
+  try {
+    for await (const chunk of stream.setEncoding('utf8') as AsyncIterable<string>) {
+      const end = chunk.lastIndexOf('\n');
+      if (end >= 0) yield (partial + chunk.slice(0, end)).split('\n');
+      partial = end >= 0 ? chunk.slice(end + 1) : partial + chunk;
+    }
+  } catch (error) {
+    throw unreachable(error);
+  }
+  if (partial) yield [partial];
+}
