@@ -1,0 +1,27 @@
+/** Who is asking. */
+export interface Caller {
+  readonly name: string;
+  readonly groups: readonly string[];
+  /** What vouches for them. */
+  readonly source: 'token' | 'read-only-token' | 'open' | 'kubernetes' | 'oidc';
+  readonly email?: string;
+  /** The rest of a Kubernetes identity, which an authoriser may look at. */
+  readonly uid?: string;
+  readonly extra?: Readonly<Record<string, readonly string[]>>;
+}
+
+/** One thing that a caller may or may not do, in the words of Kubernetes' RBAC. */
+export interface Right {
+  readonly verb: 'get' | 'list' | 'watch' | 'create' | 'update' | 'delete';
+  /** A kind's plural, such as `workflows`, or `pods/log`. */
+  readonly resource: string;
+  /** Empty for every namespace at once, and for kinds that have none. */
+  readonly namespace: string;
+  readonly name?: string;
+}
+
+export interface Access {
+  /** Whose token this is; nobody's if it is not valid. */
+  identify(token: string | undefined): Promise<Caller | undefined>;
+  allows(caller: Caller, right: Right): Promise<boolean>;
+}

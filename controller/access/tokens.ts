@@ -1,0 +1,35 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { Access, Caller, Right } from './access';
+
+export interface Tokens {
+  readonly full: string;
+  readonly readOnly?: string;
+}
+
+export const OWNER: Caller = { name: 'admin', groups: [], source: 'token' };
+const READER: Caller = { name: 'viewer', groups: [], source: 'read-only-token' };
+const ANYBODY: Caller = { name: 'anonymous', groups: [], source: 'open' };
+const READING: readonly Right['verb'][] = ['get', 'list', 'watch'];
+
+/** The server's own tokens: one may do everything, the other may read all but Secrets. */
+export function tokenAccess({ full, readOnly }: Tokens): Access {
+  return {
+    async identify(token) {
+      if (!token) return undefined;
+      if (sameSecret(token, full)) return OWNER;
+      return readOnly && sameSecret(token, readOnly) ? READER : undefined;
+    },
+    async allows({ source }, { verb, resource }) {
+      return source === 'token' || (source === 'read-only-token' && READING.includes(verb) && resource !== 'secrets');
+    },
+  };
+}
+
+/** Whoever can reach the port may do everything. */
+export const openAccess: Access = { identify: async () => ANYBODY, allows: async () => true };
+
+/** Digests have one length, so the time taken says nothing of the secret, not even how long it is. */
+function sameSecret(given: string, secret: string): boolean {
+  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+  return timingSafeEqual(digest(given), digest(secret));
+}

@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import type { ArtifactRepository } from '@/lib/model/artifact';
+import { isRecord, type JsonObject } from '@/lib/model/json';
+import type { WorkflowSpec } from '@/lib/model/manifest';
+import type { ObjectMeta } from '@/lib/model/objects';
+
+/** A map whose fields are Kubernetes' or Argo's to define, passed on as it is. */
+const mapOf = <T>(): z.ZodType<T> => z.custom<T>(isRecord, 'expected a map');
+const count = z.int().nonnegative();
+const words = z.array(z.string());
+
+/** Under the keys of Argo's workflow-controller-configmap. */
+const ARGO_KEYS = {
+  parallelism: count.optional(),
+  namespaceParallelism: count.optional(),
+  workflowDefaults: z
+    .strictObject({ metadata: mapOf<ObjectMeta>().optional(), spec: mapOf<WorkflowSpec>().optional() })
+    .optional(),
+  workflowRestrictions: z.strictObject({ templateReferencing: z.enum(['Strict', 'Secure']).optional() }).optional(),
+  artifactRepository: mapOf<ArtifactRepository>().optional(),
+  images: z.record(z.string(), z.strictObject({ entrypoint: words.optional(), cmd: words.optional() })).optional(),
+  executor: mapOf<JsonObject & { image?: string }>().optional(),
+  mainContainer: mapOf<JsonObject>().optional(),
+  namespace: z.string().optional(),
+  instanceID: z.string().optional(),
+};
+
+/** Headway's own. */
+const OWN_KEYS = {
+  server: z.strictObject({ allowedHosts: words.optional() }).optional(),
+};
+
+export const CONFIG_SCHEMA = z.strictObject({ ...ARGO_KEYS, ...OWN_KEYS });
+
+export type Config = z.infer<typeof CONFIG_SCHEMA>;

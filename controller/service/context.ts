@@ -1,0 +1,24 @@
+import type { Access } from '../access/access';
+import type { Config } from '../config/schema';
+import type { Clock } from '../loop/clock';
+import type { Log } from '../loop/log';
+import type { LogSource } from '../runner/logs';
+import type { Store } from '../store/store';
+import type { Insight } from '../workflows/insight';
+
+export type { Caller } from '../access/access';
+
+export const MODES = ['local', 'cluster', 'attach'] as const;
+export type Mode = (typeof MODES)[number];
+
+/** What a verb works with. */
+export interface Context {
+  readonly mode: Mode;
+  readonly config: Config;
+  readonly store: Store;
+  readonly logs: LogSource;
+  readonly insight: Insight;
+  readonly access: Access;
+  readonly clock: Clock;
+  readonly log: Log;
+}

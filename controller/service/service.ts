@@ -1,0 +1,43 @@
+import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
+import { type Credentials, tokenOf } from '../access/credentials';
+import type { Caller, Context } from './context';
+import { VERBS } from './verbs';
+
+type Bound<V> = V extends (context: Context, caller: Caller, ...input: infer I) => infer O ? (...input: I) => O : never;
+
+/** Every verb, as one caller. */
+export type Api = { readonly [Name in keyof typeof VERBS]: Bound<(typeof VERBS)[Name]> };
+
+export interface Service {
+  /** Rejects as Unauthenticated unless the credentials are good. */
+  signIn(credentials: Credentials): Promise<Api>;
+  /** Logs an error that is a bug of ours rather than the caller's. */
+  report(error: unknown): void;
+}
+
+declare global {
+  /** Next.js loads its own copy of every module, so routes can reach the one service only through a global. */
+  var headwayService: Service | undefined;
+}
+
+export function apiFor(context: Context, caller: Caller): Api {
+  const bound = Object.entries<(context: Context, caller: Caller, ...input: never[]) => unknown>(VERBS).map(
+    ([name, verb]) => [name, verb.bind(undefined, context, caller)],
+  );
+  return Object.fromEntries(bound);
+}
+
+export function createService(context: Context): Service {
+  return {
+    async signIn(credentials) {
+      const token = tokenOf(credentials);
+      const caller = await context.access.identify(token);
+      if (caller) return apiFor(context, caller);
+      const reason = token ? 'the token is not valid' : 'a token is needed: send "Authorization: Bearer <token>"';
+      throw new HeadwayError('Unauthenticated', reason);
+    },
+    report(error) {
+      if (!isHeadwayError(error)) context.log.error({ err: error }, 'a request failed');
+    },
+  };
+}

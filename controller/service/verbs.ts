@@ -1,0 +1,13 @@
+import type { Caller, Context } from './context';
+import * as session from './session';
+
+/**
+ * A verb authorises, validates and acts, and takes and gives plain data. One that streams takes an AbortSignal last
+ * and resolves to an AsyncIterable, so that a refusal comes before the first byte of the reply.
+ */
+type Verb = (context: Context, caller: Caller, ...input: never[]) => Promise<unknown>;
+
+/** One file a topic, which exports only verbs and types. */
+export const VERBS = {
+  ...session,
+} satisfies Record<string, Verb>;

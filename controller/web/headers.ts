@@ -1,0 +1,50 @@
+import { randomBytes } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+
+const FIXED_HEADERS = {
+  'x-content-type-options': 'nosniff',
+  'x-frame-options': 'DENY',
+  'referrer-policy': 'same-origin',
+  'cross-origin-opener-policy': 'same-origin',
+  'cross-origin-resource-policy': 'same-origin',
+  'permissions-policy': 'camera=(), microphone=(), geolocation=()',
+};
+
+/** For whatever is not one of our pages: if a browser shows it, nothing in it runs, and it has no origin. */
+const INERT_POLICY =
+  "sandbox; default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'; frame-ancestors 'none'";
+const DATA_PATH = /^\/(api|(input-)?artifacts(-by-uid)?|artifact-files)\//;
+
+function pagePolicy(nonce: string, development: boolean): string {
+  return [
+    "default-src 'self'",
+    `script-src 'nonce-${nonce}' 'strict-dynamic'${development ? " 'unsafe-eval'" : ''}`,
+    // React and React Flow place things with style attributes, which a nonce cannot cover.
+    "style-src 'self' 'unsafe-inline'",
+    "img-src 'self' data: blob:",
+    "object-src 'none'",
+    "base-uri 'none'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+  ].join('; ');
+}
+
+/** TLS ends at a proxy, which says so. */
+export function isHttps(request: IncomingMessage): boolean {
+  return request.headers['x-forwarded-proto'] === 'https';
+}
+
+export function setSecurityHeaders(
+  request: IncomingMessage,
+  response: ServerResponse,
+  { path, development }: { path: string; development: boolean },
+): void {
+  const nonce = randomBytes(16).toString('base64');
+  const policy = DATA_PATH.test(path) ? INERT_POLICY : pagePolicy(nonce, development);
+  for (const [name, value] of Object.entries(FIXED_HEADERS)) response.setHeader(name, value);
+  if (isHttps(request)) response.setHeader('strict-transport-security', 'max-age=31536000');
+  response.setHeader('content-security-policy', policy);
+  // Next.js finds the nonce for its scripts in the request's policy, and our layout finds it in `x-nonce`.
+  request.headers['content-security-policy'] = policy;
+  request.headers['x-nonce'] = nonce;
+}

@@ -1,0 +1,49 @@
+// This server runs commands, so no other site may make a browser speak to it.
+import type { IncomingHttpHeaders } from 'node:http';
+import { isIP } from 'node:net';
+import { HeadwayError } from '@/lib/model/errors';
+
+export interface HostRules {
+  /** The address that the server listens on. */
+  readonly host: string;
+  readonly allowedHosts?: readonly string[];
+}
+
+export function isLoopback(hostname: string): boolean {
+  if (isIP(hostname) === 4) return hostname.startsWith('127.');
+  return ['localhost', '::1', '[::1]'].includes(hostname) || hostname.endsWith('.localhost');
+}
+
+function parseUrl(text: string): URL | undefined {
+  return URL.canParse(text) ? new URL(text) : undefined;
+}
+
+function isListed(hostname: string, { allowedHosts = [] }: HostRules): boolean {
+  return allowedHosts.some((allowed) => parseUrl(`http://${allowed}`)?.hostname === hostname);
+}
+
+/** Against DNS rebinding: a server on loopback answers to no name that a stranger could point at it. */
+export function checkHost({ host = '' }: IncomingHttpHeaders, rules: HostRules): void {
+  if (!isLoopback(rules.host) && !rules.allowedHosts) return;
+  const hostname = parseUrl(`http://${host}`)?.hostname;
+  if (hostname && (isLoopback(hostname) || isListed(hostname, rules))) return;
+  throw new HeadwayError('Forbidden', `this server does not answer to "${host}"; add it to server.allowedHosts`);
+}
+
+/** Another site may link to a page, and do nothing else. Another port of this host is another site. */
+export function checkOrigin(method: string, headers: IncomingHttpHeaders, rules: HostRules): void {
+  const site = headers['sec-fetch-site'];
+  const followsLink = method === 'GET' && headers['sec-fetch-dest'] === 'document';
+  const foreign = site === undefined ? hasForeignOrigin(headers, rules) : site !== 'same-origin' && site !== 'none';
+  if (foreign && !followsLink) throw new HeadwayError('Forbidden', 'requests from other sites are refused');
+}
+
+/** Browsers send `Sec-Fetch-Site` only to HTTPS and loopback. */
+function hasForeignOrigin(headers: IncomingHttpHeaders, rules: HostRules): boolean {
+  if (headers.origin === undefined) return false;
+  const origin = parseUrl(headers.origin);
+  if (!origin) return true;
+  const proxied =
+    origin.host === headers['x-forwarded-host'] || (origin.port === '' && isListed(origin.hostname, rules));
+  return origin.host !== headers.host && !proxied;
+}

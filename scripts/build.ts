@@ -1,0 +1,60 @@
+// Builds what is out of date: `tsx scripts/build.ts [controller] [dashboard]`, and both if neither is named.
+import { spawnSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { build } from 'esbuild';
+import manifest from '../package.json';
+import { buildIfStale, type Product } from './fingerprint';
+
+/** Programs, by their name in dist/. All files land in dist/ itself, so each can find the others beside it. */
+const ENTRY_POINTS = {
+  headway: 'cli/main.ts',
+};
+
+const COMMON_SOURCES = ['lib', 'examples', 'package.json', 'package-lock.json', 'tsconfig.json'];
+
+const controller: Product = {
+  name: 'the controller',
+  folder: 'dist',
+  sources: [...COMMON_SOURCES, 'cli', 'controller', 'scripts/build.ts'],
+  async build() {
+    rmSync('dist', { recursive: true, force: true });
+    await build({
+      entryPoints: ENTRY_POINTS,
+      outdir: 'dist',
+      bundle: true,
+      // Each command loads only its own chunks, so `lint` and `run` start fast.
+      splitting: true,
+      format: 'esm',
+      platform: 'node',
+      target: 'node20',
+      external: Object.keys(manifest.dependencies),
+      define: { 'process.env.HEADWAY_BASE_PATH': JSON.stringify(process.env.HEADWAY_BASE_PATH ?? '') },
+      // Bundled CommonJS libraries still call `require` for Node's own modules.
+      banner: {
+        js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+      },
+      logLevel: 'warning',
+    });
+  },
+};
+
+const dashboard: Product = {
+  name: 'the dashboard',
+  folder: '.next',
+  sources: [...COMMON_SOURCES, 'app', 'components', 'public', 'next.config.js', 'postcss.config.js'],
+  async build() {
+    const next = createRequire(import.meta.url).resolve('next/dist/bin/next');
+    // A Turbopack build links into node_modules, and cannot start once it has been packed.
+    const { status } = spawnSync(process.execPath, [next, 'build', '--webpack'], {
+      stdio: 'inherit',
+      env: { ...process.env, NODE_ENV: 'production', NEXT_TELEMETRY_DISABLED: '1' },
+    });
+    if (status !== 0) process.exit(status ?? 1);
+  },
+};
+
+const named = process.argv.slice(2);
+for (const [name, product] of Object.entries({ controller, dashboard })) {
+  if (named.length === 0 || named.includes(name)) await buildIfStale(product);
+}
