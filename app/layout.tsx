@@ -1,0 +1,24 @@
+import type { Metadata } from 'next';
+import { cookies, headers } from 'next/headers';
+import type { ReactNode } from 'react';
+import { Providers } from '@/components/shell/providers';
+import { parseTheme, THEME_COOKIE } from '@/components/shell/theme';
+import { Workspace } from '@/components/shell/workspace';
+import './globals.css';
+
+export const metadata: Metadata = { title: { default: 'Headway', template: '%s · Headway' } };
+
+export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
+  const theme = parseTheme((await cookies()).get(THEME_COOKIE)?.value);
+  const request = await headers();
+  const basePath = request.get('x-headway-base-path') ?? '';
+  return (
+    <html lang="en" data-theme={theme} data-base-path={basePath}>
+      <body>
+        <Providers basePath={basePath} nonce={request.get('x-nonce') ?? undefined}>
+          <Workspace>{children}</Workspace>
+        </Providers>
+      </body>
+    </html>
+  );
+}

@@ -1,0 +1,79 @@
+import { type Frame, frameDecoder, HEARTBEAT, HEARTBEAT_MS, LIVE_PATH, type Subscription } from '@/lib/live/protocol';
+import { serverUrl } from '../ui/api';
+
+const SILENCE_LIMIT_MS = 3 * HEARTBEAT_MS;
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 3000;
+/** A page mounts and unmounts its topics in a burst; one new stream serves them all. */
+const SETTLE_MS = 10;
+
+export type StreamNews =
+  { readonly type: 'frame'; readonly frame: Frame } | { readonly type: 'lost'; readonly signedOut: boolean };
+
+/** Holds one stream open for a changing set of subscriptions, and resumes each from its cursor after a break. */
+export class LiveStream {
+  private subscriptions = new Map<string, Subscription>();
+  private request: AbortController | undefined;
+  private timer: ReturnType<typeof setTimeout> | undefined;
+  private retryMs = FIRST_RETRY_MS;
+
+  constructor(private readonly tell: (news: StreamNews) => void) {}
+
+  /** A subscription that is already followed keeps the stream's cursor, which may be ahead of its owner's. */
+  follow(wanted: readonly Subscription[]): void {
+    this.subscriptions = new Map(wanted.map((each) => [each.id, this.subscriptions.get(each.id) ?? each]));
+    this.openAfter(SETTLE_MS);
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+    this.request?.abort();
+  }
+
+  private openAfter(delayMs: number): void {
+    this.close();
+    this.timer = setTimeout(() => void this.open(), delayMs);
+  }
+
+  private async open(): Promise<void> {
+    const request = new AbortController();
+    this.request = request;
+    this.expectNews();
+    const query = new URLSearchParams([...this.subscriptions.values()].map((each) => ['follow', JSON.stringify(each)]));
+    const response = await fetch(serverUrl(`${LIVE_PATH}?${query.toString()}`), {
+      signal: request.signal,
+      cache: 'no-store',
+      headers: { accept: 'text/event-stream' },
+    }).catch(() => undefined);
+    // However a stream ends, the answer is the same: open another.
+    if (response?.ok && response.body) await this.read(response.body, request.signal).catch(() => undefined);
+    if (!request.signal.aborted) this.recover(response?.status === 401);
+  }
+
+  private async read(body: NonNullable<Response['body']>, signal: AbortSignal): Promise<void> {
+    const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+    const decode = frameDecoder();
+    for (let piece = await reader.read(); !piece.done && !signal.aborted; piece = await reader.read()) {
+      this.expectNews();
+      for (const frame of decode(piece.value)) this.pass(frame);
+    }
+  }
+
+  private pass(frame: Frame): void {
+    const subscription = this.subscriptions.get(frame.event);
+    if (subscription && frame.id) this.subscriptions.set(frame.event, { ...subscription, cursor: frame.id });
+    if (frame.event === HEARTBEAT) this.retryMs = FIRST_RETRY_MS;
+    this.tell({ type: 'frame', frame });
+  }
+
+  private expectNews(): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.recover(false), SILENCE_LIMIT_MS);
+  }
+
+  private recover(signedOut: boolean): void {
+    this.tell({ type: 'lost', signedOut });
+    this.openAfter(this.retryMs);
+    this.retryMs = Math.min(2 * this.retryMs, LONGEST_RETRY_MS);
+  }
+}

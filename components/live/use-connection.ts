@@ -1,0 +1,11 @@
+import { type Connection, connection } from './client';
+import { useStore } from './store';
+
+export function useConnection(): Connection {
+  return useStore(connection, (current) => current);
+}
+
+/** Why actions are unavailable, while they are: for a Button's `disabledReason`. */
+export function useOfflineReason(): string | undefined {
+  return useConnection().lastUpdateMs === undefined ? undefined : 'Not connected to the server';
+}

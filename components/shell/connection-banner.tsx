@@ -1,0 +1,29 @@
+'use client';
+import { WifiOff } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { formatClock } from '@/lib/format/time';
+import { useConnection } from '../live/use-connection';
+import { serverUrl } from '../ui/api';
+
+/** Floats, so that the page under it does not move. */
+export function ConnectionBanner(): ReactNode {
+  const { state, lastUpdateMs } = useConnection();
+  return (
+    <output
+      data-connection={state}
+      className="pointer-events-none fixed inset-x-0 top-14 z-50 flex justify-center md:top-2"
+    >
+      {lastUpdateMs !== undefined && (
+        <span className="popup pointer-events-auto flex h-8 items-center gap-2 rounded-full px-3">
+          <WifiOff aria-hidden className="size-3.5 text-waiting" />
+          {state === 'signed-out' ? 'Signed out' : 'Reconnecting'}, last update {formatClock(lastUpdateMs)}
+          {state === 'signed-out' && (
+            <a className="link" href={serverUrl('/login')}>
+              Sign in
+            </a>
+          )}
+        </span>
+      )}
+    </output>
+  );
+}

@@ -1,0 +1,31 @@
+'use client';
+import { CSPProvider } from '@base-ui/react/csp-provider';
+import { Tooltip } from '@base-ui/react/tooltip';
+import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { BasePathContext } from '../ui/navigation';
+import { Toaster } from '../ui/toast';
+
+function createQueryClient(): QueryClient {
+  // What changes arrives on the live stream, and a server on loopback answers even when the browser is offline.
+  return new QueryClient({
+    defaultOptions: {
+      queries: { retry: false, refetchOnWindowFocus: false, networkMode: 'always' },
+      mutations: { networkMode: 'always' },
+    },
+  });
+}
+
+export function Providers(props: { basePath: string; nonce?: string; children: ReactNode }): ReactNode {
+  const [queryClient] = useState(createQueryClient);
+  return (
+    <BasePathContext value={props.basePath}>
+      <CSPProvider nonce={props.nonce}>
+        <QueryClientProvider client={queryClient}>
+          <Tooltip.Provider delay={400}>{props.children}</Tooltip.Provider>
+          <Toaster />
+        </QueryClientProvider>
+      </CSPProvider>
+    </BasePathContext>
+  );
+}

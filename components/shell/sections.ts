@@ -1,0 +1,17 @@
+import { CalendarClock, CirclePlus, LayoutTemplate, Lock, type LucideIcon, Workflow } from 'lucide-react';
+
+export interface Section {
+  readonly label: string;
+  readonly href: string;
+  readonly icon: LucideIcon;
+  /** The paths that belong to it. */
+  readonly paths: RegExp;
+}
+
+export const SECTIONS: readonly Section[] = [
+  { label: 'Runs', href: '/workflows', icon: Workflow, paths: /^\/workflows/ },
+  { label: 'Templates', href: '/workflow-templates', icon: LayoutTemplate, paths: /^\/(cluster-)?workflow-templates/ },
+  { label: 'Schedules', href: '/cron-workflows', icon: CalendarClock, paths: /^\/cron-workflows/ },
+  { label: 'Locks', href: '/locks', icon: Lock, paths: /^\/locks/ },
+  { label: 'Submit', href: '/submit', icon: CirclePlus, paths: /^\/submit/ },
+];

@@ -1,0 +1,45 @@
+import { isRecord } from '@/lib/model/json';
+
+/** A refusal by the server, or with status 0 a failure to reach it. */
+export class ApiError extends Error {
+  override readonly name = 'ApiError';
+
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export interface ApiRequest {
+  /** GET, or POST when there is a body. */
+  readonly method?: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  readonly query?: Readonly<Record<string, string | number | boolean | undefined>>;
+  readonly body?: unknown;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly signal?: AbortSignal;
+}
+
+/** A path of the server as the browser must ask for it, under the base path. For the browser only. */
+export function serverUrl(path: string, query: ApiRequest['query'] = {}): string {
+  const given = Object.entries(query).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]]));
+  const search = given.length > 0 ? `?${new URLSearchParams(given).toString()}` : '';
+  return `${document.documentElement.dataset.basePath ?? ''}${path}${search}`;
+}
+
+export async function api<Answer>(path: string, request: ApiRequest = {}): Promise<Answer> {
+  const { body, signal, query, headers, method = body === undefined ? 'GET' : 'POST' } = request;
+  const response = await fetch(serverUrl(path, query), {
+    method,
+    signal,
+    headers: body === undefined ? headers : { 'content-type': 'application/json', ...headers },
+    ...(body === undefined ? {} : { body: JSON.stringify(body) }),
+  }).catch((error: unknown) => {
+    throw signal?.aborted ? error : new ApiError(0, 'The server could not be reached.');
+  });
+  if (response.ok) return (await response.json()) as Answer;
+  const refusal: unknown = await response.json().catch(() => undefined);
+  const stated = isRecord(refusal) && typeof refusal.message === 'string' ? refusal.message : undefined;
+  throw new ApiError(response.status, stated ?? `The server answered ${response.status} ${response.statusText}.`);
+}

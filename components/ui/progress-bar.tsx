@@ -1,0 +1,43 @@
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { type Status, statusColor } from './status';
+
+interface ProgressBarProps {
+  label: string;
+  done: number;
+  total: number;
+  status?: Status;
+  /** Hatched: worked out from earlier runs, not reported. */
+  estimated?: boolean;
+  valueText?: string;
+  /** Replaces the default height and corners. */
+  className?: string;
+}
+
+export function ProgressBar(props: ProgressBarProps): ReactNode {
+  const { label, done, total, status = 'running', estimated, valueText, className = 'h-1 rounded-full' } = props;
+  const share = total > 0 ? Math.min(1, Math.max(0, done / total)) : 0;
+  // Rounded down, so that only finished work reads 100.
+  const percent = Math.floor(share * 100 + 1e-9);
+  return (
+    <div
+      // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- a <progress> cannot be hatched in every browser
+      role="progressbar"
+      aria-label={label}
+      aria-valuemin={0}
+      aria-valuemax={100}
+      aria-valuenow={percent}
+      aria-valuetext={valueText ?? `${estimated ? '~' : ''}${percent}%`}
+      className={clsx('overflow-hidden bg-border', className)}
+    >
+      <div
+        className={clsx(
+          'h-full transition-[width]',
+          status === 'succeeded' ? 'text-border-strong' : statusColor(status),
+          estimated ? 'hatched' : 'bg-current',
+        )}
+        style={{ width: `${share * 100}%` }}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,28 @@
+'use client';
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { formatAbsolute, formatDuration, formatRelative } from '@/lib/format/time';
+import { useClock } from '../live/use-now';
+import { Tooltip } from './tooltip';
+
+export function RelativeTime({ ms, className }: { ms: number; className?: string }): ReactNode {
+  const text = useClock((nowMs) => formatRelative(ms, nowMs));
+  return (
+    <Tooltip content={<AbsoluteTime ms={ms} />}>
+      <time dateTime={new Date(ms).toISOString()} className={clsx('whitespace-nowrap tabular-nums', className)}>
+        {text}
+      </time>
+    </Tooltip>
+  );
+}
+
+/** A component, so that a long list formats only the one date that is pointed at. */
+function AbsoluteTime({ ms }: { ms: number }): ReactNode {
+  return formatAbsolute(ms);
+}
+
+/** Ticks until it has an end. */
+export function Duration(props: { startMs: number; endMs?: number; className?: string }): ReactNode {
+  const text = useClock((nowMs) => formatDuration((props.endMs ?? nowMs) - props.startMs));
+  return <span className={clsx('whitespace-nowrap tabular-nums', props.className)}>{text}</span>;
+}
