@@ -80,8 +80,9 @@ export function summarize(run: Run): RunSummary {
 function expiryMs(run: Run): number | undefined {
   const { phase, finishedMs } = run.status;
   const ttl = run.spec.ttlStrategy ?? specOf(run).ttlStrategy;
-  if (!ttl || !hasEnded(phase) || finishedMs === undefined) return undefined;
-  const seconds = (isFailure(phase) ? ttl.secondsAfterFailure : ttl.secondsAfterSuccess) ?? ttl.secondsAfterCompletion;
+  if (!ttl || phase === 'Pending' || phase === 'Running' || finishedMs === undefined) return undefined;
+  const byPhase = { Succeeded: ttl.secondsAfterSuccess, Failed: ttl.secondsAfterFailure, Error: undefined };
+  const seconds = byPhase[phase] ?? ttl.secondsAfterCompletion;
   return typeof seconds === 'number' ? finishedMs + seconds * 1000 : undefined;
 }
 

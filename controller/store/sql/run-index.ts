@@ -1,0 +1,150 @@
+// One narrow row for each run, in list order, that every filter can be answered from. SQLite and PostgreSQL share it.
+import { RUN_PHASES } from '@/lib/model/phases';
+import {
+  checkPaging,
+  countsOf,
+  listPosition,
+  searchableText,
+  searchWords,
+  selectableLabels,
+} from '@/lib/model/run-filter';
+import type { PhaseCounts, RunFilter, RunQuery } from '@/lib/model/run-query';
+import { parseSelector, type Requirement } from '@/lib/model/selectors';
+import type { RunSummary } from '@/lib/model/summary';
+import { type Dialect, join, type Row, raw, type Sql, type SqlValue, sql } from './sql';
+
+/** Lines of `key=value`, each between two newlines, so that a plain search for text finds an exact pair. */
+function pairLines(pairs: readonly string[]): string {
+  return `\n${pairs.join('\n')}\n`;
+}
+
+function parameterPair([name, value]: [string, string]): string {
+  return `${JSON.stringify(name)}=${JSON.stringify(value)}`;
+}
+
+export function indexColumns(run: RunSummary): Readonly<Record<string, SqlValue>> {
+  return {
+    position: listPosition(run),
+    phase: run.phase,
+    namespace: run.namespace,
+    name: run.name,
+    uid: run.uid,
+    created_ms: run.createdMs,
+    finished_ms: wholeOrNull(run.finishedMs),
+    expires_ms: wholeOrNull(run.expiresMs),
+    template: run.template?.name ?? null,
+    labels: pairLines(Object.entries(selectableLabels(run)).map((pair) => pair.join('='))),
+    search: searchableText(run),
+    parameters: pairLines(Object.entries(run.parameters).map(parameterPair)),
+  };
+}
+
+function wholeOrNull(ms: number | undefined): number | null {
+  return ms === undefined ? null : Math.min(Math.floor(ms), Number.MAX_SAFE_INTEGER);
+}
+
+/** Questions to the table `run_index`. `scope` is the caller's own condition on its rows. */
+export class RunIndexQueries {
+  constructor(private readonly dialect: Dialect) {}
+
+  /** The `summary` and `live` columns of a page, and of one run more. */
+  page(query: RunQuery, scope: Sql): Sql {
+    checkPaging(query);
+    const after = query.cursor ? sql`position < ${query.cursor}` : sql`TRUE`;
+    return sql`
+      SELECT live, (SELECT summary FROM runs WHERE runs.id = run_id) AS summary FROM run_index
+      WHERE ${after} AND ${this.where(query, scope)} ORDER BY position DESC LIMIT ${query.limit + 1}`;
+  }
+
+  /** One row, for `readCounts`. Grouping by phase would sort the runs. */
+  counts(filter: RunFilter, scope: Sql): Sql {
+    const columns = RUN_PHASES.map((phase) => raw(`count(*) FILTER (WHERE phase = '${phase}') AS "${phase}"`));
+    return sql`SELECT ${join(columns, ', ')} FROM run_index WHERE ${this.where(filter, scope)}`;
+  }
+
+  /** Rows for `readLabels`. */
+  labels(filter: RunFilter, scope: Sql): Sql {
+    return sql`SELECT DISTINCT labels FROM run_index WHERE ${this.where(filter, scope)}`;
+  }
+
+  private where(filter: RunFilter, scope: Sql): Sql {
+    const conditions = [
+      scope,
+      given(filter.namespaces, (namespaces) => oneOf('namespace', namespaces)),
+      given(filter.phases, (phases) => oneOf('phase', phases)),
+      given(filter.name, (name) => sql`name = ${name}`),
+      given(filter.uid, (uid) => sql`uid = ${uid}`),
+      given(filter.namePrefix, (prefix) => sql`${this.find('name', prefix)} = 1`),
+      given(filter.template, (template) => sql`template = ${template}`),
+      given(filter.createdAfterMs, (ms) => sql`created_ms >= ${Math.ceil(ms)}`),
+      given(filter.createdBeforeMs, (ms) => sql`created_ms < ${Math.ceil(ms)}`),
+      given(filter.finishedBeforeMs, (ms) => sql`finished_ms < ${Math.ceil(ms)}`),
+      given(filter.expiresBeforeMs, (ms) => sql`expires_ms < ${Math.ceil(ms)}`),
+      ...parseSelector(filter.labelSelector).map((requirement) => this.label(requirement)),
+      ...Object.entries(filter.parameters ?? {}).map((pair) => this.has('parameters', `\n${parameterPair(pair)}\n`)),
+      ...searchWords(filter.text).map((word) => this.has('search', word)),
+    ];
+    return join(
+      conditions.filter((condition) => condition !== undefined),
+      ' AND ',
+    );
+  }
+
+  private label(requirement: Requirement): Sql {
+    const start = `\n${requirement.key}=`;
+    switch (requirement.operator) {
+      case 'exists':
+        return this.has('labels', start);
+      case 'absent':
+        return sql`NOT ${this.has('labels', start)}`;
+      case 'in':
+      case 'notin': {
+        const pairs = requirement.values.map((value) => this.has('labels', `${start}${value}\n`));
+        return sql`${raw(requirement.operator === 'in' ? '' : 'NOT')} (${join(pairs, ' OR ')})`;
+      }
+      case '>':
+      case '<': {
+        const rest = sql`substr(labels, ${this.find('labels', start)} + ${start.length})`;
+        const value = sql`substr(${rest}, 1, ${raw(this.dialect.find)}(${rest}, ${'\n'}) - 1)`;
+        return sql`CASE WHEN ${this.has('labels', start)} AND ${value} <> '' AND ltrim(${value}, '0123456789') = ''
+          THEN CAST(${value} AS NUMERIC) ${raw(requirement.operator)} ${requirement.bound} ELSE FALSE END`;
+      }
+    }
+  }
+
+  private find(column: string, text: string): Sql {
+    return sql`${raw(this.dialect.find)}(${raw(column)}, ${text})`;
+  }
+
+  private has(column: string, text: string): Sql {
+    return sql`(${this.find(column, text)} > 0)`;
+  }
+}
+
+function given<T>(value: T | undefined, condition: (value: T) => Sql): Sql | undefined {
+  return value === undefined ? undefined : condition(value);
+}
+
+function oneOf(column: string, values: readonly string[]): Sql {
+  return values.length === 0 ? sql`FALSE` : sql`${raw(column)} IN (${join(values, ', ')})`;
+}
+
+export function readSummary(row: Row): RunSummary {
+  const summary: RunSummary = JSON.parse(String(row.summary));
+  return row.live ? summary : { ...summary, historical: true };
+}
+
+export function readCounts([row]: readonly Row[]): PhaseCounts {
+  return countsOf((phase) => Number(row?.[phase]));
+}
+
+export function readLabels(rows: readonly Row[]): Record<string, string[]> {
+  const pairs = new Set(rows.flatMap((row) => String(row.labels).trim().split('\n')));
+  const values = new Map<string, string[]>();
+  for (const pair of [...pairs].sort()) {
+    const [key = '', value = ''] = pair.split('=');
+    if (!values.has(key)) values.set(key, []);
+    values.get(key)?.push(value);
+  }
+  return Object.fromEntries(values);
+}

@@ -1,0 +1,65 @@
+/** All that may be bound. libsql aborts the whole process when it is handed anything else. */
+export type SqlValue = string | number | null;
+
+export type Row = Readonly<Record<string, SqlValue>>;
+
+/** A statement or a part of one. Each `?` in the text stands for one of the values. */
+export class Sql {
+  constructor(
+    readonly text: string,
+    readonly values: readonly SqlValue[],
+  ) {}
+}
+
+export interface Dialect {
+  /** The function that gives the place of its second argument in its first, from 1, or else 0. */
+  readonly find: string;
+}
+
+export const SQLITE: Dialect = { find: 'instr' };
+
+/** Binds the values that are put into the template, and splices in the parts. */
+export function sql(texts: TemplateStringsArray, ...parts: readonly (Sql | SqlValue)[]): Sql {
+  let text = texts[0] ?? '';
+  const values: SqlValue[] = [];
+  parts.forEach((part, index) => {
+    text += (part instanceof Sql ? part.text : '?') + texts[index + 1];
+    if (part instanceof Sql) values.push(...part.values);
+    else values.push(bindable(part));
+  });
+  return new Sql(text, values);
+}
+
+/** Text of our own, never a user's. */
+export function raw(text: string): Sql {
+  return new Sql(text, []);
+}
+
+export function join(parts: readonly (Sql | SqlValue)[], separator: string): Sql {
+  const pieces = parts.map((part) => sql`${part}`);
+  return new Sql(
+    pieces.map(({ text }) => text).join(separator),
+    pieces.flatMap(({ values }) => values),
+  );
+}
+
+/** `(a, b) VALUES (?, ?)` */
+export function insertion(columns: Row): Sql {
+  return sql`(${raw(Object.keys(columns).join(', '))}) VALUES (${join(Object.values(columns), ', ')})`;
+}
+
+/** `a = ?, b = ?` */
+export function assignments(columns: Row): Sql {
+  return join(
+    Object.entries(columns).map(([name, value]) => sql`${raw(name)} = ${value}`),
+    ', ',
+  );
+}
+
+/** Manifests reach this far with values that their types do not admit, so the check is made at run time too. */
+function bindable(value: unknown): SqlValue {
+  // Neither database takes NUL in text, and JSON text never holds one.
+  if (typeof value === 'string') return value.includes('\0') ? value.replaceAll('\0', '\uFFFD') : value;
+  if (value === null || (typeof value === 'number' && Number.isFinite(value))) return value;
+  throw new TypeError(`a value of type ${typeof value} cannot be stored in a column`);
+}

@@ -1,0 +1,4 @@
+import { describeStoreContract } from '../contract';
+import { openTestStore } from './testing';
+
+describeStoreContract('SQLite', async () => ({ store: await openTestStore(), namespace: 'test' }));
