@@ -10,12 +10,11 @@ export const metadata: Metadata = { title: { default: 'Headway', template: '%s Â
 
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const theme = parseTheme((await cookies()).get(THEME_COOKIE)?.value);
-  const request = await headers();
-  const basePath = request.get('x-headway-base-path') ?? '';
+  const nonce = (await headers()).get('x-nonce') ?? undefined;
   return (
-    <html lang="en" data-theme={theme} data-base-path={basePath}>
+    <html lang="en" data-theme={theme}>
       <body>
-        <Providers basePath={basePath} nonce={request.get('x-nonce') ?? undefined}>
+        <Providers nonce={nonce}>
           <Workspace>{children}</Workspace>
         </Providers>
       </body>

@@ -53,7 +53,7 @@ function hear(news: StreamNews): void {
   } else {
     const follower = followers.get(news.frame.event);
     if (!follower) return;
-    if (news.frame.id) follower.subscription = { ...follower.subscription, cursor: news.frame.id };
+    follower.subscription = { ...follower.subscription, cursor: news.frame.id };
     follower.deliver(JSON.parse(news.frame.data) as Delivery);
   }
 }

@@ -61,7 +61,7 @@ export class LiveStream {
 
   private pass(frame: Frame): void {
     const subscription = this.subscriptions.get(frame.event);
-    if (subscription && frame.id) this.subscriptions.set(frame.event, { ...subscription, cursor: frame.id });
+    if (subscription) this.subscriptions.set(frame.event, { ...subscription, cursor: frame.id });
     if (frame.event === HEARTBEAT) this.retryMs = FIRST_RETRY_MS;
     this.tell({ type: 'frame', frame });
   }

@@ -1,11 +1,13 @@
 import { useEffect, useEffectEvent, useState } from 'react';
+import { applyPatch } from '@/lib/live/merge-patch';
 import type { Delivery, TopicFault } from '@/lib/live/protocol';
-import type { TopicMessage, TopicName, TopicParams } from '@/lib/live/topics';
+import type { TopicMessage, TopicName, TopicParams, TopicValue, ValueMessage, ValueName } from '@/lib/live/topics';
 import { follow } from './client';
 
 /**
  * Follows a topic while mounted; with no `params`, nothing. `onMessage` hears each message once and in order, across
- * reconnections too. Returns why the server will not serve the topic, while that is so.
+ * reconnections too; after a fault the topic starts afresh.
+ * Returns why the server will not serve the topic, while that is so.
  */
 export function useTopic<Name extends TopicName>(
   topic: Name,
@@ -32,13 +34,16 @@ export interface LiveValue<Value> {
   readonly fault?: TopicFault;
 }
 
-/** For a topic whose every message is its whole value. */
-export function useLiveValue<Name extends TopicName>(
+/** A topic that is one value, kept up to date. Parts that did not change keep their identity. */
+export function useLiveValue<Name extends ValueName>(
   topic: Name,
   params: TopicParams<Name> | undefined,
-): LiveValue<TopicMessage<Name>> {
+): LiveValue<TopicValue<Name>> {
   const key = JSON.stringify(params);
-  const [latest, setLatest] = useState<{ key: string; value: TopicMessage<Name> }>();
-  const fault = useTopic(topic, params, (value) => setLatest({ key, value }));
+  const [latest, setLatest] = useState<{ key: string; value: TopicValue<Name> }>();
+  const fault = useTopic(topic, params, (delivered) => {
+    const message = delivered as ValueMessage<TopicValue<Name>>;
+    setLatest((before) => ('patch' in message ? applyPatch(before, message.patch) : { key, value: message.value }));
+  });
   return { value: latest?.key === key ? latest?.value : undefined, fault };
 }

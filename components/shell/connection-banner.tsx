@@ -3,7 +3,6 @@ import { WifiOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatClock } from '@/lib/format/time';
 import { useConnection } from '../live/use-connection';
-import { serverUrl } from '../ui/api';
 
 /** Floats, so that the page under it does not move. */
 export function ConnectionBanner(): ReactNode {
@@ -18,9 +17,9 @@ export function ConnectionBanner(): ReactNode {
           <WifiOff aria-hidden className="size-3.5 text-waiting" />
           {state === 'signed-out' ? 'Signed out' : 'Reconnecting'}, last update {formatClock(lastUpdateMs)}
           {state === 'signed-out' && (
-            <a className="link" href={serverUrl('/login')}>
+            <button type="button" className="link" onClick={() => location.reload()}>
               Sign in
-            </a>
+            </button>
           )}
         </span>
       )}

@@ -3,7 +3,6 @@ import { CSPProvider } from '@base-ui/react/csp-provider';
 import { Tooltip } from '@base-ui/react/tooltip';
 import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { BasePathContext } from '../ui/navigation';
 import { Toaster } from '../ui/toast';
 
 function createQueryClient(): QueryClient {
@@ -16,16 +15,14 @@ function createQueryClient(): QueryClient {
   });
 }
 
-export function Providers(props: { basePath: string; nonce?: string; children: ReactNode }): ReactNode {
+export function Providers(props: { nonce?: string; children: ReactNode }): ReactNode {
   const [queryClient] = useState(createQueryClient);
   return (
-    <BasePathContext value={props.basePath}>
-      <CSPProvider nonce={props.nonce}>
-        <QueryClientProvider client={queryClient}>
-          <Tooltip.Provider delay={400}>{props.children}</Tooltip.Provider>
-          <Toaster />
-        </QueryClientProvider>
-      </CSPProvider>
-    </BasePathContext>
+    <CSPProvider nonce={props.nonce}>
+      <QueryClientProvider client={queryClient}>
+        <Tooltip.Provider delay={400}>{props.children}</Tooltip.Provider>
+        <Toaster />
+      </QueryClientProvider>
+    </CSPProvider>
   );
 }

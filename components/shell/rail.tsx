@@ -1,13 +1,14 @@
 'use client';
+import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { Link, usePath } from '../ui/navigation';
+import { Link } from '../ui/navigation';
 import { Tooltip } from '../ui/tooltip';
 import { Logo } from './logo';
 import { SECTIONS } from './sections';
 
 /** A column at the left; on a phone, a bar at the bottom. `children` are the tools at its far end. */
 export function Rail({ children }: { children: ReactNode }): ReactNode {
-  const path = usePath();
+  const path = usePathname();
   return (
     <nav
       aria-label="Main"

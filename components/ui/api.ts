@@ -1,3 +1,4 @@
+import { withBasePath } from '@/lib/api/base-path';
 import { isRecord } from '@/lib/model/json';
 
 /** A refusal by the server, or with status 0 a failure to reach it. */
@@ -21,11 +22,11 @@ export interface ApiRequest {
   readonly signal?: AbortSignal;
 }
 
-/** A path of the server as the browser must ask for it, under the base path. For the browser only. */
+/** A path of the server as the browser must ask for it, under the base path. */
 export function serverUrl(path: string, query: ApiRequest['query'] = {}): string {
   const given = Object.entries(query).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]]));
   const search = given.length > 0 ? `?${new URLSearchParams(given).toString()}` : '';
-  return `${document.documentElement.dataset.basePath ?? ''}${path}${search}`;
+  return withBasePath(path + search);
 }
 
 export async function api<Answer>(path: string, request: ApiRequest = {}): Promise<Answer> {

@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { type Status, statusColor } from './status';
+import type { Status } from '@/lib/views/status';
+import { statusColor } from './status';
 
 interface ProgressBarProps {
   label: string;

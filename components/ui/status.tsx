@@ -1,12 +1,13 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import type { Status } from '@/lib/views/status';
 
 const RING = <circle cx="8" cy="8" r="5.75" />;
 const SLASHED_RING = <path d="M8 2.25a5.75 5.75 0 1 0 0 11.5 5.75 5.75 0 0 0 0-11.5M4 12l8-8" />;
 const HOLLOW_SQUARE = <rect x="3" y="3" width="10" height="10" rx="2" />;
 
 /** Shape, word and colour always go together, so that every screen reads in greyscale. */
-const LOOKS = {
+const LOOKS: Record<Status, { word: string; color: string; shape: ReactNode }> = {
   'not-started': { word: 'Not started', color: 'text-muted', shape: <g strokeDasharray="1.5 3.02">{RING}</g> },
   waiting: {
     word: 'Waiting',
@@ -37,12 +38,8 @@ const LOOKS = {
   },
   error: { word: 'Error', color: 'text-error', shape: <path d="M8 2.25 14.25 13.25H1.75ZM8 6.5V9m0 2.25v.01" /> },
   skipped: { word: 'Skipped', color: 'text-muted', shape: SLASHED_RING },
-  omitted: { word: 'Omitted', color: 'text-muted', shape: SLASHED_RING },
   stopped: { word: 'Stopped', color: 'text-muted', shape: HOLLOW_SQUARE },
-  terminated: { word: 'Terminated', color: 'text-muted', shape: HOLLOW_SQUARE },
 };
-
-export type Status = keyof typeof LOOKS;
 
 export function statusWord(status: Status): string {
   return LOOKS[status].word;

@@ -1,7 +1,8 @@
 'use client';
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { formatAbsolute, formatDuration, formatRelative } from '@/lib/format/time';
+import { formatAbsolute, formatRelative } from '@/lib/format/time';
+import { formatDuration, formatElapsed } from '@/lib/views/format';
 import { useClock } from '../live/use-now';
 import { Tooltip } from './tooltip';
 
@@ -23,6 +24,9 @@ function AbsoluteTime({ ms }: { ms: number }): ReactNode {
 
 /** Ticks until it has an end. */
 export function Duration(props: { startMs: number; endMs?: number; className?: string }): ReactNode {
-  const text = useClock((nowMs) => formatDuration((props.endMs ?? nowMs) - props.startMs));
+  const { startMs, endMs } = props;
+  const text = useClock((nowMs) =>
+    endMs === undefined ? formatElapsed(nowMs - startMs) : formatDuration(endMs - startMs),
+  );
   return <span className={clsx('whitespace-nowrap tabular-nums', props.className)}>{text}</span>;
 }

@@ -1,4 +1,5 @@
 import type { Caller, Context } from './context';
+import * as live from './live/follow';
 import * as session from './session';
 
 /**
@@ -9,5 +10,6 @@ type Verb = (context: Context, caller: Caller, ...input: never[]) => Promise<unk
 
 /** One file a topic, which exports only verbs and types. */
 export const VERBS = {
+  ...live,
   ...session,
 } satisfies Record<string, Verb>;

@@ -1,10 +1,40 @@
 import type { ObjectKey } from '../model/objects';
+import type { PhaseCounts, RunQuery } from '../model/run-query';
+import type { RunSummary } from '../model/summary';
+import type { LockState } from '../model/waits';
+import type { MergePatch } from './merge-patch';
 import type { RunMessage } from './run-changes';
 
-/** What a browser can follow. Each topic has a feed of the same name in controller/service/live. */
-export interface Topics {
+export interface LiveRunPage {
+  /** By uid, so that a change to one row is a small patch. */
+  readonly runs: Readonly<Record<string, RunSummary>>;
+  readonly next?: string;
+  /** Of all that match, on any page and in any phase. */
+  readonly counts: PhaseCounts;
+}
+
+type NoParams = Record<string, never>;
+
+/** Topics that are one value. */
+interface Values {
+  runs: { params: RunQuery; value: LiveRunPage };
+  locks: { params: NoParams; value: readonly LockState[] };
+}
+
+/** Topics with messages of their own. */
+interface Sequences {
   run: { params: ObjectKey; message: RunMessage };
 }
+
+/** The whole value first, then patches to `{ value }`. */
+export type ValueMessage<Value> = { readonly value: Value } | { readonly patch: MergePatch };
+export type ValueName = keyof Values;
+export type TopicValue<Name extends ValueName> = Values[Name]['value'];
+
+/** What a browser can follow. Each topic has a feed of the same name in controller/service/live. */
+type Topics = Sequences & {
+  [Name in ValueName]: { params: Values[Name]['params']; message: ValueMessage<TopicValue<Name>> };
+};
 
 export type TopicName = keyof Topics;
 export type TopicParams<Name extends TopicName> = Topics[Name]['params'];

@@ -1,0 +1,28 @@
+import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
+import type { Caller, Context } from '../context';
+
+/** Starts each cursor that means something only in this process, so that no other replica honours it. */
+export const PROCESS_ID = randomBytes(6).toString('base64url');
+
+export const KEY_SCHEMA = z.object({ namespace: z.string(), name: z.string().min(1) });
+
+export interface FeedRequest {
+  readonly context: Context;
+  readonly caller: Caller;
+  /** As the browser sent them: parse them, then authorise. */
+  readonly params: unknown;
+  /** That of the last update which the browser has. Without one, the first message must stand by itself. */
+  readonly cursor?: string;
+  /** Fires when the feed must end and let go of what it watches. */
+  readonly signal: AbortSignal;
+}
+
+export interface Update<Message> {
+  readonly message: Message;
+  /** One line. */
+  readonly cursor: string;
+}
+
+/** The next update is asked for only once the last was sent, so a feed must merge what happens meanwhile. */
+export type Feed<Message> = (request: FeedRequest) => AsyncIterable<Update<Message>>;

@@ -1,0 +1,20 @@
+import type { LockParty, LockState } from '@/lib/model/waits';
+import { readable } from './readable';
+import { valueFeed } from './value-feed';
+
+/** A party that the caller may not see keeps its place, so that counts and places in line stay true. */
+const HIDDEN_PARTY: LockParty = { namespace: '', workflow: '' };
+
+export const locksFeed = valueFeed<readonly LockState[]>(async (request, { changed, closeWith }) => {
+  const { insight } = request.context;
+  closeWith(insight.watch((event) => event.type === 'locks' && changed()));
+  return async () => {
+    const states = insight.locks();
+    const places = states.flatMap(({ lock, holders, queue }) => [lock, ...holders, ...queue]);
+    const seen = new Set<object>(await readable(request, 'workflows', places, ({ namespace }) => namespace));
+    const masked = (party: LockParty): LockParty => (seen.has(party) ? party : HIDDEN_PARTY);
+    return states
+      .filter(({ lock, holders, queue }) => [lock, ...holders, ...queue].some((place) => seen.has(place)))
+      .map((state) => ({ ...state, holders: state.holders.map(masked), queue: state.queue.map(masked) }));
+  };
+});

@@ -1,0 +1,73 @@
+import { diff } from '@/lib/live/merge-patch';
+import type { RunChange, RunMessage } from '@/lib/live/run-changes';
+import type { RunNode } from '@/lib/model/node';
+import type { Run, RunHead } from '@/lib/model/run';
+import type { Wait } from '@/lib/model/waits';
+import { PROCESS_ID, type Update } from './feed';
+
+/** A reader further behind than this many changed nodes gets a snapshot, which by then is no dearer. */
+const KEPT_WEIGHT = 4000;
+
+let journalsMade = 0;
+
+/** One run's recent changes, numbered, and worked out once for all who read them. */
+export class RunJournal {
+  private readonly id = `${PROCESS_ID}.${journalsMade++}`;
+  private readonly recent: { change: RunChange; weight: number }[] = [];
+  private weight = 0;
+  private number = 0;
+
+  constructor(
+    private run: Run,
+    private writeWait: Wait | undefined,
+  ) {}
+
+  get uid(): string {
+    return this.run.metadata.uid;
+  }
+
+  recordWrite(run: Run, ids: readonly string[]): void {
+    const nodes = ids.flatMap((id) => {
+      const [before, after] = [this.run.nodes.get(id), run.nodes.get(id)];
+      const patch = after ? diff(before ? shown(before) : {}, shown(after)) : before && null;
+      return patch === undefined ? [] : [[id, patch] as const];
+    });
+    const head = diff(headOf(this.run), headOf(run));
+    this.run = run;
+    if (head || nodes.length > 0) this.append({ head, nodes: Object.fromEntries(nodes) }, 1 + nodes.length);
+  }
+
+  recordWriteWait(wait: Wait | undefined): void {
+    this.writeWait = wait;
+    this.append({ writeWait: wait ?? null }, 1);
+  }
+
+  /** What brings a reader from its cursor to now; nothing if it is there already. */
+  since(readerCursor: string | undefined): Update<RunMessage> | undefined {
+    const cursor = `${this.id}:${this.number}`;
+    if (readerCursor === cursor) return undefined;
+    const [id, number] = readerCursor?.split(':') ?? [];
+    const behind = this.number - Number(number);
+    if (id === this.id && behind > 0 && behind <= this.recent.length) {
+      return { cursor, message: { type: 'changes', changes: this.recent.slice(-behind).map(({ change }) => change) } };
+    }
+    const nodes = Array.from(this.run.nodes.all(), shown);
+    return { cursor, message: { type: 'snapshot', head: headOf(this.run), nodes, writeWait: this.writeWait } };
+  }
+
+  private append(change: RunChange, weight: number): void {
+    this.number++;
+    this.recent.push({ change, weight });
+    this.weight += weight;
+    while (this.weight > KEPT_WEIGHT) this.weight -= this.recent.shift()?.weight ?? 0;
+  }
+}
+
+function headOf({ metadata, spec, frozen, status }: Run): RunHead {
+  return { metadata, spec, frozen, status };
+}
+
+/** Without what only the engine reads. */
+function shown(node: RunNode): RunNode {
+  return node.items || node.cursor !== undefined ? { ...node, items: undefined, cursor: undefined } : node;
+}
