@@ -1,0 +1,106 @@
+import type { Call } from '../model/template';
+import { explained, quoted } from './errors';
+import { Cursor } from './expr/cursor';
+import { syntaxError, type Token } from './expr/lexer';
+
+export const TASK_RESULTS = [
+  'Succeeded',
+  'Failed',
+  'Errored',
+  'Skipped',
+  'Omitted',
+  'Daemoned',
+  'AnySucceeded',
+  'AllFailed',
+] as const;
+export type TaskResult = Readonly<Record<(typeof TASK_RESULTS)[number], boolean>>;
+
+type Test = (resultOf: (name: string) => TaskResult) => boolean;
+type TaskLookup = (name: string) => Call | undefined;
+
+export interface Depends {
+  /** Every task that is named. All must have ended, or be running as daemons, before `holds` is asked. */
+  readonly names: readonly string[];
+  /** Those of `names` that are asked about their items, with AnySucceeded or AllFailed. */
+  readonly loopNames: readonly string[];
+  readonly holds: Test;
+}
+
+/** What a bare task name asks for. */
+function passed(name: string, byName: TaskLookup): Test {
+  const { failed = false, error = false } = byName(name)?.continueOn ?? {};
+  return (resultOf) => {
+    const result = resultOf(name);
+    return (
+      result.Succeeded || result.Skipped || result.Daemoned || (failed && result.Failed) || (error && result.Errored)
+    );
+  };
+}
+
+function tokenize(source: string): Token[] {
+  return [...source.matchAll(/([a-zA-Z0-9][-a-zA-Z0-9]*)|&&|\|\||\S/g)].map((match) => ({
+    kind: match[1] === undefined ? 'symbol' : 'word',
+    text: match[0],
+    offset: match.index,
+  }));
+}
+
+function parse(source: string, byName: TaskLookup): Depends {
+  const cursor = new Cursor(tokenize(source), source.length);
+  const names = new Set<string>();
+  const loopNames = new Set<string>();
+
+  function between(operator: string, operand: () => Test): Test[] {
+    const tests = [operand()];
+    while (cursor.take(operator)) tests.push(operand());
+    return tests;
+  }
+
+  function either(): Test {
+    const options = between('||', () => allOf(between('&&', () => cursor.nested(term))));
+    return (resultOf) => options.some((test) => test(resultOf));
+  }
+
+  function term(): Test {
+    if (cursor.take('!')) {
+      const inner = cursor.nested(term);
+      return (resultOf) => !inner(resultOf);
+    }
+    if (!cursor.take('(')) return task();
+    const inner = either();
+    cursor.expect(')');
+    return inner;
+  }
+
+  function task(): Test {
+    const name = cursor.word();
+    names.add(name);
+    if (!cursor.take('.')) return passed(name, byName);
+    const { text, offset } = cursor.next();
+    const result = TASK_RESULTS.find((each) => each === text);
+    if (!result) throw syntaxError(`task result ${quoted(text)} is not one of ${TASK_RESULTS.join(', ')}`, offset);
+    if (result === 'AnySucceeded' || result === 'AllFailed') loopNames.add(name);
+    return (resultOf) => resultOf(name)[result];
+  }
+
+  const holds = either();
+  cursor.finish();
+  return { names: [...names], loopNames: [...loopNames], holds };
+}
+
+function allOf(tests: readonly Test[]): Test {
+  return (resultOf) => tests.every((test) => test(resultOf));
+}
+
+/** A task's `depends`, or its `dependencies`, as one test. */
+export function dependsOf(task: Call, byName: TaskLookup): Depends {
+  const { depends } = task;
+  if (depends?.trim()) {
+    return explained(
+      () => `invalid depends ${quoted(depends)}`,
+      () => parse(depends, byName),
+    );
+  }
+  const names = [...new Set(task.dependencies ?? [])];
+  return { names, loopNames: [], holds: allOf(names.map((name) => passed(name, byName))) };
+}

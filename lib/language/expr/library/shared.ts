@@ -1,0 +1,82 @@
+// What expr's builtins and Sprig's functions both take from Go's standard library.
+import { LanguageError } from '../../errors';
+import { instantAtMs } from '../../time-zone';
+import { checkSize, textSize } from '../budget';
+import { display, isNumeric, type List, Time, typeName, wrapped } from '../value';
+import type { Context } from './signature';
+
+export function now({ nowMs }: Context): Time {
+  if (nowMs === undefined) throw new LanguageError('the time is not available here');
+  return new Time(instantAtMs(nowMs));
+}
+
+export function truncated(value: bigint | number): bigint {
+  if (typeof value === 'bigint') return value;
+  if (!Number.isFinite(value)) throw new LanguageError(`cannot convert ${display(value)} to an int`);
+  return wrapped(BigInt(Math.trunc(value)));
+}
+
+/** Halves go away from zero. */
+export function roundedAway(value: number): number {
+  return Math.sign(value) * Math.round(Math.abs(value));
+}
+
+export function characters(text: string): string[] {
+  checkSize(text.length);
+  return Array.from(text);
+}
+
+export function repeated(text: string, times: number): string {
+  checkSize(textSize(text.length * times));
+  return text.repeat(Math.max(0, times));
+}
+
+export function joined(parts: readonly string[], separator: string): string {
+  checkSize(textSize(parts.length * separator.length));
+  return parts.join(separator);
+}
+
+/** With `most`, the last part holds the rest of the text. */
+export function split(text: string, separator: string, most = -1): string[] {
+  if (most === 0) return [];
+  const parts = separator === '' ? characters(text) : text.split(separator);
+  if (most < 0 || parts.length <= most) return parts;
+  return [...parts.slice(0, most - 1), parts.slice(most - 1).join(separator)];
+}
+
+export function replaced(text: string, old: string, replacement: string, times = -1): string {
+  const parts = old === '' ? ['', ...characters(text), ''] : text.split(old);
+  const changed = times < 0 ? parts.length : times + 1;
+  return [joined(parts.slice(0, changed), replacement), ...parts.slice(changed)].join(old);
+}
+
+export function trimmed(text: string, cutset: string): string {
+  const cut = new Set(cutset);
+  const all = characters(text);
+  const isKept = (character: string): boolean => !cut.has(character);
+  return all.slice(Math.max(0, all.findIndex(isKept)), all.findLastIndex(isKept) + 1).join('');
+}
+
+export function distinct(elements: List): List {
+  const seen = new Set<string>();
+  return elements.filter((each) => {
+    const key = `${isNumeric(each) ? 'number' : typeName(each)} ${display(each)}`;
+    return !seen.has(key) && seen.add(key);
+  });
+}
+
+export function utf8(text: string): Uint8Array {
+  return new TextEncoder().encode(text);
+}
+
+export function toBase64(text: string): string {
+  return btoa(Array.from(utf8(text), (byte) => String.fromCharCode(byte)).join(''));
+}
+
+export function fromBase64(encoded: string): string {
+  const compact = encoded.replace(/[\r\n]/g, '');
+  if (compact.length % 4 !== 0 || !/^[A-Za-z0-9+/]*={0,2}$/.test(compact)) {
+    throw new LanguageError('illegal base64 data');
+  }
+  return new TextDecoder().decode(Uint8Array.from(atob(compact), (character) => character.charCodeAt(0)));
+}

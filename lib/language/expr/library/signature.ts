@@ -1,0 +1,81 @@
+// Functions declare their parameters as readers, which check each argument and give it its TypeScript type.
+import { LanguageError } from '../../errors';
+import type { Budget } from '../budget';
+import { type Dict, Duration, isDict, isList, isNumeric, type List, Time, typeName, type Value } from '../value';
+
+/** The only impure inputs of an expression. A function that needs one that was not given fails. */
+export interface Sources {
+  nowMs?: number;
+  /** As `Math.random`. */
+  random?: () => number;
+}
+
+export interface Context extends Sources {
+  budget: Budget;
+}
+
+export type Builtin = (args: readonly Value[], context: Context) => Value;
+export type Library = Readonly<Record<string, Builtin>>;
+export type Reader<T> = (value: Value | undefined) => T;
+type Readers<Args> = { readonly [Index in keyof Args]: Reader<Args[Index]> };
+
+function reader<T>(wanted: string, read: (value: Value) => T | undefined): Reader<T> {
+  return (value) => {
+    if (value === undefined) throw new LanguageError('not enough arguments');
+    const result = read(value);
+    if (result === undefined) throw new LanguageError(`expected ${wanted} but got ${typeName(value)}`);
+    return result;
+  };
+}
+
+export const anything: Reader<Value> = reader('a value', (value) => value);
+export const text: Reader<string> = reader('a string', (value) => (typeof value === 'string' ? value : undefined));
+export const bool: Reader<boolean> = reader('a bool', (value) => (typeof value === 'boolean' ? value : undefined));
+export const float: Reader<number> = reader('a number', (value) => (isNumeric(value) ? Number(value) : undefined));
+export const list: Reader<List> = reader('an array', (value) => (isList(value) ? value : undefined));
+export const dict: Reader<Dict> = reader('a map', (value) => (isDict(value) ? value : undefined));
+export const time: Reader<Time> = reader('a time', (value) => (value instanceof Time ? value : undefined));
+export const duration: Reader<Duration> = reader('a duration', (value) =>
+  value instanceof Duration ? value : undefined,
+);
+
+/** Takes a whole float too, since every number read from JSON is one. */
+export const int: Reader<bigint> = reader('an int', (value) => {
+  if (typeof value === 'bigint') return value;
+  return typeof value === 'number' && Number.isSafeInteger(value) ? BigInt(value) : undefined;
+});
+
+/** An int that serves as a length or a position. */
+export const count: Reader<number> = (value) => Number(int(value));
+
+export function optional<T>(read: Reader<T>): Reader<T | undefined> {
+  return (value) => (value === undefined ? undefined : read(value));
+}
+
+function readAll<Args extends unknown[]>(readers: Readers<Args>, args: readonly Value[]): Args {
+  return readers.map((read, index) => read(args[index])) as Args;
+}
+
+export function fn<Args extends unknown[]>(readers: Readers<Args>, body: (...args: Args) => Value): Builtin {
+  return contextual(readers, (_, ...args) => body(...args));
+}
+
+/** For a function that needs the clock, randomness or the budget. */
+export function contextual<Args extends unknown[]>(
+  readers: Readers<Args>,
+  body: (context: Context, ...args: Args) => Value,
+): Builtin {
+  return (args, context) => {
+    if (args.length > readers.length) throw new LanguageError('too many arguments');
+    return body(context, ...readAll(readers, args));
+  };
+}
+
+/** `body` takes the arguments past the fixed ones first, as one array. */
+export function variadic<Args extends unknown[], Rest>(
+  readers: Readers<Args>,
+  readRest: Reader<Rest>,
+  body: (rest: Rest[], ...args: Args) => Value,
+): Builtin {
+  return (args) => body(args.slice(readers.length).map(readRest), ...readAll(readers, args));
+}

@@ -1,0 +1,14 @@
+/** The bounds on what a manifest may ask of us. docs/limits.md gives the reason for each. */
+export const LIMITS = {
+  /** Levels of lists and maps in a manifest, or in a value that an expression makes. */
+  nesting: 100,
+  /** Operators and brackets between the root of an expression and its deepest operand. */
+  expressionDepth: 500,
+  /** Steps of one evaluation. Each element, and each 16 characters, that a function reads or makes is a step. */
+  expressionWork: 5_000_000,
+  /** Elements in one value, where 16 characters count as one. */
+  valueSize: 1_000_000,
+  /** Characters of one text once its tags are filled in. */
+  textLength: 16_000_000,
+  regexLength: 4096,
+} as const;

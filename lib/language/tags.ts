@@ -1,0 +1,150 @@
+// `{{name}}` and `{{=expression}}`. A text is parsed once, and what is put into it is never read as a tag again.
+import { isRecord } from '../model/json';
+import { cachedByText } from './cache';
+import { LanguageError } from './errors';
+import { type EvaluationOptions, evaluateText, expressionReferences, valueText } from './expr';
+import { lookUp } from './expr/variables';
+import { LIMITS } from './limits';
+import type { Scope } from './scope';
+
+export interface SubstituteOptions extends EvaluationOptions {
+  /** Leave a tag in place, instead of throwing, when it cannot be resolved. */
+  lenient?: boolean;
+}
+
+export type Tag = { source: string } & (
+  | { kind: 'variable'; name: string }
+  | { kind: 'expression'; expression: string }
+  /** A name that itself holds tags: `{{workflow.parameters.{{item}}}}`. */
+  | { kind: 'composite'; inner: readonly Part[] }
+);
+type Part = string | Tag;
+
+const COMPOSITE_NAME = /[\w\s.-]*(?:\{\{[\w\s.-]*\}\}[\w\s.-]*){1,8}(?=\}\})/y;
+
+/** Other tags may be meant for a Go, Jinja or Helm template inside the step, so an unknown one is no fault. */
+export function isArgoVariable(name: string): boolean {
+  return /^(?:item|steps|tasks|inputs|outputs|pod|workflow)\./.test(name);
+}
+
+/** The tag that opens at `open`, or the text that stands before one nested in it. */
+function partAt(text: string, open: number, close: number): Part {
+  const body = text.slice(open + 2, close);
+  const source = text.slice(open, close + 2);
+  if (body.startsWith('=')) return { kind: 'expression', expression: body.slice(1), source };
+  const nested = body.lastIndexOf('{{');
+  if (nested < 0) return { kind: 'variable', name: body.trim(), source };
+  COMPOSITE_NAME.lastIndex = open + 2;
+  const name = isArgoVariable(body.trimStart()) ? COMPOSITE_NAME.exec(text)?.[0] : undefined;
+  if (name === undefined) return text.slice(open, open + 2 + nested);
+  return { kind: 'composite', inner: parseParts(name), source: `{{${name}}}` };
+}
+
+function parseParts(text: string): readonly Part[] {
+  const parts: Part[] = [];
+  let at = 0;
+  for (;;) {
+    const open = text.indexOf('{{', at);
+    const close = open < 0 ? -1 : text.indexOf('}}', open + 2);
+    if (close < 0) break;
+    const part = partAt(text, open, close);
+    parts.push(text.slice(at, open), part);
+    at = open + (typeof part === 'string' ? part : part.source).length;
+  }
+  return [...parts, text.slice(at)].filter((part) => part !== '');
+}
+
+const partsOf = cachedByText(parseParts);
+
+export function hasTags(text: string): boolean {
+  return text.includes('{{');
+}
+
+function variableText(name: string, source: string, scope: Scope): string {
+  const value = isArgoVariable(name) ? lookUp(scope, name.split('.')) : scope.value(name);
+  if (value === null && name !== 'item' && !name.startsWith('item.')) {
+    throw new LanguageError(`unable to substitute {{${name}}}: its step was skipped, and the output has no default`);
+  }
+  if (value !== undefined) return valueText(value);
+  if (isArgoVariable(name)) throw new LanguageError(`failed to resolve {{${name}}}`);
+  return source;
+}
+
+function tagText(tag: Tag, scope: Scope, options: SubstituteOptions): string {
+  try {
+    if (tag.kind === 'expression') return evaluateText(tag.expression, scope, options);
+    const name = tag.kind === 'variable' ? tag.name : fill(tag.inner, scope, options).trim();
+    return variableText(name, tag.source, scope);
+  } catch (error) {
+    if (options.lenient && error instanceof LanguageError) return tag.source;
+    throw error;
+  }
+}
+
+function fill(parts: readonly Part[], scope: Scope, options: SubstituteOptions): string {
+  let result = '';
+  for (const part of parts) {
+    result += typeof part === 'string' ? part : tagText(part, scope, options);
+    if (result.length > LIMITS.textLength) {
+      throw new LanguageError(`a text would pass the limit of ${LIMITS.textLength} characters once filled in`);
+    }
+  }
+  return result;
+}
+
+export function substitute(text: string, scope: Scope, options: SubstituteOptions = {}): string {
+  return hasTags(text) ? fill(partsOf(text), scope, options) : text;
+}
+
+function substituteData(data: unknown, scope: Scope, options: SubstituteOptions): unknown {
+  if (typeof data === 'string') return substitute(data, scope, options);
+  if (Array.isArray(data)) {
+    const elements = data.map((each) => substituteData(each, scope, options));
+    return elements.every((each, index) => each === data[index]) ? data : elements;
+  }
+  if (!isRecord(data)) return data;
+  let changed = false;
+  const entries = Object.entries(data).map(([key, value]) => {
+    const entry = [substitute(key, scope, options), substituteData(value, scope, options)];
+    changed ||= entry[0] !== key || entry[1] !== value;
+    return entry;
+  });
+  return changed ? Object.fromEntries(entries) : data;
+}
+
+/** Fills in every string and key of parsed data. Whatever holds no tag keeps its identity. */
+export function substituteDeep<T>(value: T, scope: Scope, options: SubstituteOptions = {}): T {
+  return substituteData(value, scope, options) as T;
+}
+
+export function tagsOf(text: string): Tag[] {
+  return hasTags(text) ? partsOf(text).filter((part) => typeof part !== 'string') : [];
+}
+
+/** The variable's name, if the text is one simple tag and nothing else. */
+export function soleReference(text: string): string | undefined {
+  const [tag] = tagsOf(text);
+  return tag?.kind === 'variable' && tag.source === text.trim() ? tag.name : undefined;
+}
+
+function namesIn(part: Part): readonly string[] {
+  if (typeof part === 'string') return [];
+  if (part.kind === 'variable') return [part.name];
+  if (part.kind === 'composite') {
+    const [start] = part.inner;
+    const knownPrefix = typeof start === 'string' ? [start.slice(0, start.lastIndexOf('.')).trim()] : [];
+    return [...knownPrefix, ...part.inner.flatMap(namesIn)];
+  }
+  try {
+    return expressionReferences(part.expression);
+  } catch (error) {
+    // A broken expression reads nothing; substituting it is what reports the fault.
+    if (error instanceof LanguageError) return [];
+    throw error;
+  }
+}
+
+/** The variables that a text's tags read. Where the end of a name is computed, this gives its known start. */
+export function referencedNames(text: string): string[] {
+  return [...new Set(tagsOf(text).flatMap(namesIn))];
+}

@@ -1,0 +1,118 @@
+// `when` is not expr but govaluate, read after its tags are filled in. A bare word is text; every number is a float.
+import { explained, LanguageError, quoted } from './errors';
+import { Budget } from './expr/budget';
+import { Cursor } from './expr/cursor';
+import { regexFor } from './expr/library/regex';
+import { truncated } from './expr/library/shared';
+import { bool, float, list, text } from './expr/library/signature';
+import { compare, display, equal, type Value } from './expr/value';
+import { tokenizeWhen } from './when-lexer';
+
+/** Operands are evaluated on demand, so `false && x > y` never compares. */
+type Operand = () => Value;
+type Operator = (left: Value, right: Operand) => Value;
+
+function onFloats(apply: (a: number, b: number) => number): Operator {
+  return (left, right) => apply(float(left), float(right()));
+}
+
+function onBits(apply: (a: bigint, b: bigint) => bigint): Operator {
+  return onFloats((a, b) => Number(BigInt.asIntN(64, apply(truncated(a), truncated(b)))));
+}
+
+function matches(left: Value, right: Operand): boolean {
+  const subject = text(left);
+  return regexFor(text(right()), subject, new Budget()).matcher(subject).find();
+}
+
+function plus(left: Value, operand: Operand): Value {
+  const right = operand();
+  if (typeof left === 'string' || typeof right === 'string') return display(left) + display(right);
+  return float(left) + float(right);
+}
+
+/** From the loosest binding to the tightest. */
+const LEVELS: readonly Readonly<Record<string, Operator>>[] = [
+  {
+    '?': (left, right) => (bool(left) ? right() : null),
+    ':': (left, right) => left ?? right(),
+    '??': (left, right) => left ?? right(),
+  },
+  { '||': (left, right) => bool(left) || bool(right()) },
+  { '&&': (left, right) => bool(left) && bool(right()) },
+  {
+    '==': (left, right) => equal(left, right()),
+    '!=': (left, right) => !equal(left, right()),
+    '<': (left, right) => compare(left, right()) < 0,
+    '>': (left, right) => compare(left, right()) > 0,
+    '<=': (left, right) => compare(left, right()) <= 0,
+    '>=': (left, right) => compare(left, right()) >= 0,
+    '=~': matches,
+    '!~': (left, right) => !matches(left, right),
+    in: (left, right) => list(right()).some((each) => equal(each, left)),
+  },
+  { '&': onBits((a, b) => a & b), '|': onBits((a, b) => a | b), '^': onBits((a, b) => a ^ b) },
+  { '<<': onBits((a, b) => a << BigInt.asUintN(7, b)), '>>': onBits((a, b) => a >> BigInt.asUintN(7, b)) },
+  { '+': plus, '-': onFloats((a, b) => a - b) },
+  { '*': onFloats((a, b) => a * b), '/': onFloats((a, b) => a / b), '%': onFloats((a, b) => a % b) },
+  { '**': onFloats((a, b) => a ** b) },
+];
+
+const PREFIXES: Readonly<Record<string, (operand: Value) => Value>> = {
+  '!': (operand) => !bool(operand),
+  '-': (operand) => -float(operand),
+  '~': (operand) => Number(~truncated(float(operand))),
+};
+
+function symbolIn<T>(table: Readonly<Record<string, T>>, cursor: Cursor): T | undefined {
+  const found = cursor.peek().kind === 'symbol' ? table[cursor.peek().text] : undefined;
+  if (found) cursor.next();
+  return found;
+}
+
+function operation(cursor: Cursor, level: number): Operand {
+  const operators = LEVELS[level];
+  if (!operators) return operand(cursor);
+  return cursor.nested(() => {
+    const first = operation(cursor, level + 1);
+    const rest: [Operator, Operand][] = [];
+    for (let apply = symbolIn(operators, cursor); apply; apply = symbolIn(operators, cursor)) {
+      rest.push([apply, operation(cursor, level + 1)]);
+    }
+    return () => rest.reduce((left, [apply, right]) => apply(left, right), first());
+  });
+}
+
+function group(cursor: Cursor, isList: boolean): Operand {
+  const elements = cursor.list(')', () => operation(cursor, 0));
+  const [only] = elements;
+  return only && elements.length === 1 && !isList ? only : () => elements.map((each) => each());
+}
+
+function operand(cursor: Cursor): Operand {
+  const prefix = symbolIn(PREFIXES, cursor);
+  if (prefix) {
+    const inner = cursor.nested(() => operand(cursor));
+    return () => prefix(inner());
+  }
+  const followsIn = cursor.at('in', -1);
+  if (cursor.take('(')) return group(cursor, followsIn);
+  if (cursor.peek().kind !== 'literal') throw cursor.unexpected('a value (an empty one needs quotes)');
+  const { value = null } = cursor.next();
+  return () => value;
+}
+
+export function evaluateWhen(substitutedText: string): boolean {
+  if (substitutedText === '') return true;
+  return explained(
+    () => `Invalid 'when' expression ${quoted(substitutedText)}`,
+    () => {
+      const cursor = new Cursor(tokenizeWhen(substitutedText), substitutedText.length);
+      const whole = operation(cursor, 0);
+      cursor.finish();
+      const result = whole();
+      if (typeof result === 'boolean') return result;
+      throw new LanguageError(`it must give true or false, not ${quoted(display(result))}`);
+    },
+  );
+}
