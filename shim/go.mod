@@ -1,0 +1,3 @@
+module headway/shim
+
+go 1.22
