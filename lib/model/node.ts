@@ -1,4 +1,3 @@
-import type { Json } from './json';
 import { type FinalNodePhase, hasEnded, type NodePhase } from './phases';
 import type { Progress } from './progress';
 import type { Arguments, Outputs, TemplateRef } from './template';
@@ -47,6 +46,8 @@ export interface StepFacts {
   readonly launchedMs: number;
   /** The runner has confirmed that it exists, so it must never be created again. */
   readonly seen?: boolean;
+  /** When it got a place to run: `activeDeadlineSeconds` counts from here. */
+  readonly placedMs?: number;
   readonly runningMs?: number;
   readonly hold?: StepHold;
   readonly runtime?: Runtime;
@@ -103,8 +104,10 @@ export interface RunNode {
   readonly memo?: { readonly hit: boolean; readonly key: string; readonly cacheName: string };
   /** Its template is a daemon. */
   readonly daemon?: boolean;
-  /** A daemon that is ready, or a Retry or a loop of such: what follows it may start. */
+  /** A daemon that is ready, or its Retry node: what follows it may start. */
   readonly daemoned?: boolean;
+  /** On a daemon's Retry node: some attempt has been ready, so other steps may rely on it. */
+  readonly served?: boolean;
   /** Its result was copied from this node of the run that was resubmitted. */
   readonly reusedFrom?: NodeId;
   /** It was ended by a stop, a terminate or its parent's end, not by a fault of its own. */
@@ -112,8 +115,8 @@ export interface RunNode {
 
   /** How many steps, tasks or items a Steps, DAG or TaskGroup node has, started or not. */
   readonly declared?: number;
-  /** An open loop's items. If they are missing, they are worked out again. */
-  readonly items?: readonly Json[];
+  /** An open loop's items, each as JSON text. If they are missing, they are worked out again. */
+  readonly items?: readonly string[];
   /** Every declared child before this one has a node. It only speeds a pass. */
   readonly cursor?: number;
   /** A retry kept the results inside it; the node itself is made anew when its turn comes. */

@@ -38,10 +38,11 @@ export const EMPTY_TALLY: Tally = {
 };
 
 export function count(counts: Counts, node: RunNode, sign: 1 | -1): Counts {
+  // A node that a retry reopened counts as not started.
+  if (node.reopened) return counts;
   return {
     all: counts.all + sign,
-    // A node that a retry reopened has not started again, so it holds no slot.
-    unsettled: counts.unsettled + sign * Number(!isSettled(node) && !node.reopened),
+    unsettled: counts.unsettled + sign * Number(!isSettled(node)),
     daemoned: counts.daemoned + sign * Number(node.daemoned === true),
     succeeded: counts.succeeded + sign * Number(node.phase === 'Succeeded'),
     failed: counts.failed + sign * Number(node.phase === 'Failed'),

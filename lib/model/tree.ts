@@ -3,12 +3,14 @@ import { type NodeId, type RunNode, TOP } from './node';
 import { hasEnded } from './phases';
 import { addSums, ownSums, type Sums } from './sums';
 import { count, EMPTY_TALLY, isCall, type Tally } from './tally';
-import { isHoldUp, type Wait } from './waits';
+import { hasWaker, isHoldUp, type Wait } from './waits';
 
 /** Sets of nodes that would otherwise take a walk of the whole tree to find. */
 const GROUPS = {
   open: (node: RunNode) => !hasEnded(node.phase),
   timed: (node: RunNode) => hasWait(node, (wait) => wait.untilMs !== undefined),
+  wakeable: (node: RunNode) => hasWait(node, hasWaker),
+  served: (node: RunNode) => node.served === true,
   heldUp: (node: RunNode) => hasWait(node, isHoldUp),
   awaitingWorkflowSlot: (node: RunNode) => hasWait(node, (wait) => wait.kind === 'slot' && wait.scope === 'workflow'),
   awaitingTemplateSlot: (node: RunNode) => hasWait(node, (wait) => wait.kind === 'slot' && wait.scope === 'template'),

@@ -26,7 +26,7 @@ export type StepHold =
 export type WaitCause =
   /** The nodes inside it, which have waits of their own. */
   | { readonly kind: 'children' }
-  /** A retried run has yet to come back to this node. */
+  /** The engine has yet to come to it: after a retry, or (with `untilMs`) because one pass starts only so much. */
   | { readonly kind: 'turn' }
   /** Woken by the runner's next report. */
   | { readonly kind: 'step'; readonly state: 'starting' | 'running' | 'serving' | 'stopping'; readonly hold?: StepHold }
@@ -63,6 +63,12 @@ export function lockKey(lock: LockRef): string {
 export function isHoldUp(wait: WaitCause): boolean {
   if (wait.kind === 'step') return wait.hold !== undefined || wait.state === 'stopping';
   return wait.kind !== 'children' && wait.kind !== 'turn';
+}
+
+/** Something outside the run will end this wait. A run that has none of these would never move again. */
+export function hasWaker(wait: Awaited): boolean {
+  if (wait.kind === 'step') return wait.state !== 'serving';
+  return wait.kind === 'turn' ? wait.untilMs !== undefined : wait.kind !== 'children';
 }
 
 /** Who asks for a lock: a node, or with no `nodeId` the run itself. */

@@ -1,0 +1,70 @@
+// Argo's `children` and `outboundNodes` are execution edges. We derive them from containment, and never decide by them.
+import { isBoundary, type NodeId, type RunNode, TOP } from './node';
+import { hasEnded } from './phases';
+import type { NodeTree } from './tree';
+
+/** Argo has no node for a loop of steps: its items stand directly in the step group. */
+export function isStepLoop(nodes: NodeTree, node: RunNode): boolean {
+  return node.type === 'TaskGroup' && nodes.get(node.parentId)?.type === 'StepGroup';
+}
+
+export class Edges {
+  private readonly successors = new Map<NodeId, NodeId[]>();
+  private readonly exits = new Map<NodeId, readonly NodeId[]>();
+
+  constructor(private readonly nodes: NodeTree) {
+    // Hooks come last, since Argo takes the last child of a Retry node that is no hook for its last attempt.
+    const all = [...nodes.descendants(TOP)].filter((node) => !isStepLoop(nodes, node));
+    for (const node of [...all.filter(({ hook }) => !hook), ...all.filter(({ hook }) => hook)]) {
+      for (const id of this.predecessors(node)) {
+        const known = this.successors.get(id);
+        if (known) known.push(node.id);
+        else this.successors.set(id, [node.id]);
+      }
+    }
+  }
+
+  childrenOf(node: RunNode): NodeId[] | undefined {
+    return this.successors.get(node.id);
+  }
+
+  outboundOf(node: RunNode): NodeId[] | undefined {
+    const outbound = isBoundary(node) && hasEnded(node.phase) ? this.innerExits(node) : [];
+    return outbound.length > 0 ? outbound : undefined;
+  }
+
+  private predecessors(node: RunNode): readonly NodeId[] {
+    if (node.hook) return node.parentId === TOP && node.hook.name === 'exit' ? [] : [node.hook.of];
+    const parent = this.nodes.get(node.parentId);
+    if (!parent) return [];
+    if (node.type === 'StepGroup' && node.index > 0) {
+      const earlier = this.nodes.named(`${parent.name}[${node.index - 1}]`);
+      return earlier ? this.exitsOf(earlier) : [parent.id];
+    }
+    if (node.after?.length) return this.nodes.pick(node.after).flatMap((dependency) => this.exitsOf(dependency));
+    return [isStepLoop(this.nodes, parent) ? parent.parentId : parent.id];
+  }
+
+  /** The nodes from which edges leave for whatever follows this one. */
+  private exitsOf(node: RunNode): readonly NodeId[] {
+    const known = this.exits.get(node.id);
+    if (known) return known;
+    const inner = this.innerExits(node);
+    const exits = inner.length > 0 || isStepLoop(this.nodes, node) ? inner : [node.id];
+    this.exits.set(node.id, exits);
+    return exits;
+  }
+
+  private innerExits(node: RunNode): NodeId[] {
+    const inside = this.nodes.children(node.id).filter(({ hook }) => !hook);
+    if (node.type === 'Retry') return inside.slice(-1).map(({ id }) => id);
+    return this.lastOf(node, inside).flatMap((child) => this.exitsOf(child));
+  }
+
+  private lastOf(node: RunNode, inside: readonly RunNode[]): readonly RunNode[] {
+    if (node.type === 'Steps') return inside.slice(-1);
+    if (node.targets) return this.nodes.pick(node.targets);
+    const followed = new Set(inside.flatMap(({ after }) => after ?? []));
+    return inside.filter(({ id }) => !followed.has(id));
+  }
+}

@@ -1,0 +1,73 @@
+// Finds the templates that a run's nodes and calls refer to, in the run itself: nothing here reads a store.
+import type { RunNode } from './node';
+import { type RunHead, specOf } from './run';
+import { type Call, callsOf, type Invocation, type Template, type TemplateRef } from './template';
+import type { NodeTree } from './tree';
+
+export interface ResolvedTemplate {
+  readonly template: Template;
+  /** Where the plain names inside it are looked up. */
+  readonly scope: string;
+}
+
+export function localScope(run: RunHead): string {
+  return `local/${run.metadata.name}`;
+}
+
+export function scopeOfRef(ref: Pick<TemplateRef, 'name' | 'clusterScope'>): string {
+  return `${ref.clusterScope ? 'cluster' : 'namespaced'}/${ref.name}`;
+}
+
+/** The template resource that a scope stands for; nothing for the workflow's own. */
+export function refOfScope(scope: string): Pick<TemplateRef, 'name' | 'clusterScope'> | undefined {
+  const [kind, name = ''] = scope.split('/');
+  return kind === 'cluster' || kind === 'namespaced' ? { name, clusterScope: kind === 'cluster' } : undefined;
+}
+
+const templatesByName = new WeakMap<readonly Template[], Map<string | undefined, Template>>();
+
+export function templateNamed(templates: readonly Template[] | undefined, name: string): Template | undefined {
+  if (!templates) return undefined;
+  const index = templatesByName.get(templates) ?? new Map(templates.map((template) => [template.name, template]));
+  templatesByName.set(templates, index);
+  return index.get(name);
+}
+
+/** The template as written, without `templateDefaults`. `scope` is that of the template that the call stands in. */
+export function resolveTemplate(run: RunHead, scope: string, call: Invocation): ResolvedTemplate | undefined {
+  if (call.inline) return { template: call.inline, scope };
+  const home = call.templateRef ? scopeOfRef(call.templateRef) : scope;
+  const name = call.templateRef?.template ?? call.template ?? '';
+  const template = refOfScope(home)
+    ? run.frozen.templates?.[`${home}/${name}`]
+    : templateNamed(specOf(run).templates, name);
+  return template && { template, scope: home };
+}
+
+const callsByName = new WeakMap<object, Map<string, Call>>();
+
+export function callNamed(template: Template, name: string): Call | undefined {
+  const body = template.dag ?? template.steps;
+  if (!body) return undefined;
+  const index = callsByName.get(body) ?? new Map(callsOf(template).map((call) => [call.name, call]));
+  callsByName.set(body, index);
+  return index.get(name);
+}
+
+/** The step or task that a node comes from. */
+export function callOf(run: RunHead, nodes: NodeTree, node: RunNode): Call | undefined {
+  const boundary = nodes.get(node.boundaryId);
+  const template = boundary && templateOf(run, nodes, boundary)?.template;
+  return template && node.call !== undefined ? callNamed(template, node.call) : undefined;
+}
+
+/** The template that a node runs. Step groups and a set's containers have none. */
+export function templateOf(run: RunHead, nodes: NodeTree, node: RunNode): ResolvedTemplate | undefined {
+  if (node.type === 'StepGroup' || node.type === 'Container') return undefined;
+  const scope = node.templateScope ?? localScope(run);
+  if (node.templateName || node.templateRef) {
+    return resolveTemplate(run, scope, { template: node.templateName, templateRef: node.templateRef });
+  }
+  const inline = callOf(run, nodes, node)?.inline;
+  return inline && { template: inline, scope };
+}

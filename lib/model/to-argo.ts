@@ -1,0 +1,144 @@
+import type { ArgoNode, ArgoStatus, ArgoSynchronization, ArgoWorkflow } from './argo-status';
+import { Edges, isStepLoop } from './edges';
+import { ARGO_API_VERSION } from './kinds';
+import type { Condition } from './manifest';
+import { type LockClaim, type NodeId, type RunNode, TOP } from './node';
+import { hasEnded } from './phases';
+import { formatProgress } from './progress';
+import type { Run } from './run';
+import { ownProgress } from './sums';
+import { toTimestamp } from './time';
+import type { NodeTree } from './tree';
+import { lockKey } from './waits';
+
+/** A run in Argo's wire form. With `nodes: false` the cost does not depend on the size of the run. */
+export function toArgoWorkflow(run: Run, options: { nodes?: boolean } = {}): ArgoWorkflow {
+  const status = toArgoStatus(run);
+  if (options.nodes !== false && run.nodes.size > 0) status.nodes = toArgoNodes(run.nodes);
+  return { apiVersion: ARGO_API_VERSION, kind: 'Workflow', metadata: run.metadata, spec: run.spec, status };
+}
+
+function timestamp(ms: number | undefined): string | null {
+  return ms === undefined ? null : toTimestamp(ms);
+}
+
+function toArgoStatus(run: Run): ArgoStatus {
+  const { status, frozen, nodes } = run;
+  const untouched = status.phase === 'Pending' && !status.waits;
+  return {
+    ...status.other,
+    phase: untouched ? undefined : status.phase,
+    message: status.message,
+    startedAt: timestamp(status.startedMs),
+    finishedAt: timestamp(status.finishedMs),
+    progress: untouched ? undefined : formatProgress(nodes.tally(TOP).sums),
+    outputs: status.outputs,
+    conditions: untouched ? status.conditions : conditionsOf(run),
+    storedTemplates: frozen.templates,
+    storedWorkflowTemplateSpec: frozen.spec,
+    synchronization: synchronizationOf(run),
+  };
+}
+
+function conditionsOf({ status, nodes }: Run): Condition[] {
+  return [
+    ...(status.conditions ?? []),
+    { type: 'PodRunning', status: nodes.tally(TOP).sums.activeSteps > 0 ? 'True' : 'False' },
+    ...(hasEnded(status.phase) ? [{ type: 'Completed', status: 'True' } as const] : []),
+  ];
+}
+
+function synchronizationOf({ metadata, status, nodes }: Run): ArgoSynchronization | undefined {
+  const own = `${metadata.namespace}/${metadata.name}`;
+  const claims: [string, LockClaim | undefined][] = [
+    [own, hasEnded(status.phase) ? undefined : status.claim],
+    ...nodes
+      .pick(nodes.group('claiming'))
+      .map((node): [string, LockClaim | undefined] => [`${own}/${node.id}`, node.claim]),
+  ];
+  const result: ArgoSynchronization = {};
+  for (const [holder, claim] of claims) {
+    for (const lock of claim?.locks ?? []) {
+      const side = claim?.held ? 'holding' : 'waiting';
+      const name = lockKey(lock);
+      if (lock.kind === 'mutex') {
+        const entries = ((result.mutex ??= {})[side] ??= []);
+        if (!entries.some(({ mutex }) => mutex === name))
+          entries.push({ mutex: name, holder: claim?.held ? holder : undefined });
+      } else if (lock.kind === 'semaphore') {
+        const entries = ((result.semaphore ??= {})[side] ??= []);
+        if (!entries.some(({ semaphore }) => semaphore === name)) entries.push({ semaphore: name, holders: [] });
+        if (claim?.held) entries.find(({ semaphore }) => semaphore === name)?.holders?.push(holder);
+      }
+    }
+  }
+  return result.mutex || result.semaphore ? result : undefined;
+}
+
+export function toArgoNodes(nodes: NodeTree): Record<NodeId, ArgoNode> {
+  const edges = new Edges(nodes);
+  const result: Record<NodeId, ArgoNode> = {};
+  for (const node of nodes.all()) {
+    if (isStepLoop(nodes, node)) continue;
+    result[node.id] = {
+      ...ownFields(node),
+      progress: progressOf(nodes, node),
+      children: edges.childrenOf(node),
+      outboundNodes: edges.outboundOf(node),
+    };
+  }
+  return result;
+}
+
+function progressOf(nodes: NodeTree, node: RunNode): string | undefined {
+  const progress = ownProgress(node) ?? nodes.tally(node.id).sums;
+  return progress.total > 0 ? formatProgress(progress) : undefined;
+}
+
+/** Nodes are immutable, so a big run's unchanged ones are converted once. */
+const converted = new WeakMap<RunNode, ArgoNode>();
+
+function ownFields(node: RunNode): ArgoNode {
+  const known = converted.get(node);
+  if (known) return known;
+  const awaitedLock = node.claim?.held === false && !hasEnded(node.phase) ? node.claim.locks[0] : undefined;
+  const fields: ArgoNode = {
+    id: node.id,
+    name: node.name,
+    displayName: node.displayName,
+    type: node.reusedFrom ? 'Skipped' : node.type,
+    phase: node.reusedFrom ? 'Skipped' : node.phase,
+    message: node.reusedFrom ? `original pod: ${node.reusedFrom}` : (node.message ?? holdMessage(node)),
+    templateName: node.templateName,
+    templateRef: node.templateRef,
+    templateScope: node.templateScope,
+    boundaryID: node.boundaryId,
+    startedAt: timestamp(node.startedMs),
+    finishedAt: timestamp(node.finishedMs),
+    resourcesDuration: node.step?.resourcesDuration,
+    inputs: node.inputs,
+    outputs: node.outputs,
+    nodeFlag: node.role === 'child' ? undefined : node.role === 'hook' ? { hooked: true } : { retried: true },
+    daemoned: node.daemoned,
+    podIP: node.step?.ip,
+    hostNodeName: node.step?.host,
+    memoizationStatus: node.memo,
+    synchronizationStatus: awaitedLock && { waiting: lockKey(awaitedLock) },
+  };
+  converted.set(node, fields);
+  return fields;
+}
+
+/** Argo's clients know no waits, so what holds a node up goes where they look: in its message. */
+function holdMessage({ waits = [] }: RunNode): string | undefined {
+  for (const wait of waits) {
+    if (wait.kind === 'lock') return `Waiting for ${wait.locks.map(lockKey).join(', ')} lock`;
+    if (wait.kind === 'step' && wait.hold) {
+      return wait.hold.kind === 'slot' ? `Waiting for one of ${wait.hold.limit} slots` : wait.hold.detail;
+    }
+    if (wait.kind === 'timer' && wait.reason === 'backoff' && wait.untilMs !== undefined) {
+      return `Backoff until ${toTimestamp(wait.untilMs)}`;
+    }
+  }
+  return undefined;
+}
