@@ -21,6 +21,8 @@ const ARGO_KEYS = {
   images: z.record(z.string(), z.strictObject({ entrypoint: words.optional(), cmd: words.optional() })).optional(),
   executor: mapOf<JsonObject & { image?: string }>().optional(),
   mainContainer: mapOf<JsonObject>().optional(),
+  initlessPod: z.strictObject({ enabled: z.boolean().optional() }).optional(),
+  podGCDeleteDelayDuration: z.string().optional(),
   namespace: z.string().optional(),
   instanceID: z.string().optional(),
 };

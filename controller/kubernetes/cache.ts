@@ -16,6 +16,8 @@ export class WatchCache<T extends KubeObject> {
     kind: Kind<T>,
     private readonly options: WatchOptions,
     private readonly listener: (event: ObjectEvent<T>) => void,
+    /** Cuts an object down to what is worth keeping in memory. */
+    private readonly trim: (object: Stored<T>) => Stored<T> = (object) => object,
   ) {
     const sink = {
       listed: (listing: Listing<T>) => this.replaceAll(listing.items),
@@ -48,8 +50,9 @@ export class WatchCache<T extends KubeObject> {
     for (const item of items) this.put(item);
   }
 
-  private put(object: Stored<T>): void {
-    if (this.get(object.metadata)?.metadata.resourceVersion === object.metadata.resourceVersion) return;
+  private put(whole: Stored<T>): void {
+    if (this.get(whole.metadata)?.metadata.resourceVersion === whole.metadata.resourceVersion) return;
+    const object = this.trim(whole);
     this.objects.set(keyText(object.metadata), object);
     this.tell({ type: 'put', object });
   }

@@ -38,6 +38,8 @@ export interface Step {
   readonly avoidHosts: readonly string[];
   /** It was seen before. If it is gone, report Error and do not create it again. */
   readonly mustExist: boolean;
+  /** The kind of object that `attempt.run` is, if not a Workflow. It owns the pod; `template.metadata` labels it. */
+  readonly owner?: { readonly apiVersion: string; readonly kind: string };
 }
 
 export interface ContainerReport {
@@ -84,8 +86,11 @@ export interface Runner {
   finishRun(run: Run): Promise<void>;
   /** The run was deleted: end its steps and remove all that it left. */
   forgetRun(run: RunId): Promise<void>;
-  /** Runs for which something is alive or not yet released. After a restart, each is resumed, finished or forgotten. */
-  unfinishedRuns(): Promise<RunId[]>;
+  /**
+   * Runs for which something is alive or not yet released. After a restart, each is resumed, finished or forgotten.
+   * Workflows, unless the `kind` of another owner is given.
+   */
+  unfinishedRuns(ownerKind?: string): Promise<RunId[]>;
   onReport(listener: (report: StepReport) => void): Unsubscribe;
   /** Stops watching. Steps go on running. */
   close(): Promise<void>;
