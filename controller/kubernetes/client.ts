@@ -6,7 +6,7 @@ import { messageOf } from '@/lib/model/json';
 import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
 import { Credentials } from './credentials';
-import { type KubeRequest, Transport } from './transport';
+import { type KubeRequest, Transport, type TransportOptions } from './transport';
 
 const PAGE_SIZE = 250;
 const PATCH_TYPES = {
@@ -71,7 +71,12 @@ export class KubeClient {
 
   /** The same cluster, as whoever owns this token and with nothing of our own identity. It needs no closing. */
   as(bearerToken: string): KubeClient {
-    return new KubeClient(new Transport(this.anonymous, bearerToken), this.anonymous, this.namespace);
+    return new KubeClient(new Transport(this.anonymous, { bearerToken }), this.anonymous, this.namespace);
+  }
+
+  /** The same connections and identity, under further limits. It needs no closing. */
+  limited(limits: Pick<TransportOptions, 'until' | 'silenceMs'>): KubeClient {
+    return new KubeClient(this.transport.with(limits), this.anonymous, this.namespace);
   }
 
   request<T>(request: KubeRequest): Promise<T> {

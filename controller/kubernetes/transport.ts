@@ -23,12 +23,25 @@ export interface KubeRequest {
   readonly signal?: AbortSignal;
 }
 
+export interface TransportOptions {
+  /** Sent in place of the credentials' own. */
+  readonly bearerToken?: string;
+  /** Once this is aborted, no request is sent. */
+  readonly until?: AbortSignal;
+  /** For requests that name none. */
+  readonly silenceMs?: number;
+}
+
 /** One exchange with the API server. Only a request that was certainly not carried out is sent again. */
 export class Transport {
   constructor(
     private readonly credentials: Credentials,
-    private readonly bearerToken?: string,
+    private readonly options: TransportOptions = {},
   ) {}
+
+  with(options: TransportOptions): Transport {
+    return new Transport(this.credentials, { ...this.options, ...options });
+  }
 
   /** Resolves with a successful answer whose body is yet to be read. */
   async open(request: KubeRequest): Promise<http.IncomingMessage> {
@@ -37,7 +50,7 @@ export class Transport {
       const status = response.statusCode ?? 0;
       if (status >= 200 && status < 300) return response;
       const body = await bodyOf(response);
-      if (status === 401 && tries === 1 && this.bearerToken === undefined) this.credentials.renew();
+      if (status === 401 && tries === 1 && this.options.bearerToken === undefined) this.credentials.renew();
       else if (status === 429 && tries < THROTTLED_TRIES) await sleep(retryAfterMs(response));
       else throw refusalOf(status, parseOrKeep(body));
     }
@@ -55,7 +68,9 @@ export class Transport {
 
   private async send(request: KubeRequest): Promise<http.IncomingMessage> {
     const { server, agent, headers } = await this.credentials.access();
-    const { method = 'GET', body, signal, silenceMs = DEFAULT_SILENCE_MS } = request;
+    const { bearerToken, until } = this.options;
+    if (until?.aborted) throw new HeadwayError('Unavailable', 'this replica may no longer send that request');
+    const { method = 'GET', body, signal, silenceMs = this.options.silenceMs ?? DEFAULT_SILENCE_MS } = request;
     const payload = typeof body === 'object' ? JSON.stringify(body) : body;
     const outgoing = (server.protocol === 'http:' ? http : https).request(urlOf(server, request), {
       method,
@@ -68,7 +83,7 @@ export class Transport {
           ? {}
           : { 'Content-Type': 'application/json', 'Content-Length': Buffer.byteLength(payload) }),
         ...headers,
-        ...(this.bearerToken === undefined ? {} : { Authorization: `Bearer ${this.bearerToken}` }),
+        ...(bearerToken === undefined ? {} : { Authorization: `Bearer ${bearerToken}` }),
         ...request.headers,
       },
     });

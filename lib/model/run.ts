@@ -5,7 +5,7 @@ import type { StoredMeta } from './objects';
 import type { RunPhase } from './phases';
 import type { Outputs, Template } from './template';
 import type { NodeTree } from './tree';
-import type { PastWait, Wait } from './waits';
+import type { Diagnosis, PastWait, Wait } from './waits';
 
 /** The small part of a run that changes often. */
 export interface RunStatus {
@@ -29,6 +29,8 @@ export interface RunStatus {
   readonly ending?: Ending;
   /** What its steps have run as. */
   readonly runtimes?: readonly Runtime[];
+  /** In attach mode: why Argo will not move it on. It is worked out on reading, and never stored. */
+  readonly stuck?: Diagnosis;
   /** Fields of Argo's status that Headway does not use, kept as they came. */
   readonly other?: JsonObject;
 }

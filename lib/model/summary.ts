@@ -7,7 +7,7 @@ import type { Progress } from './progress';
 import { type Run, specOf } from './run';
 import { STEP_WEIGHT } from './sums';
 import { parameterText } from './template';
-import { isHoldUp, type Wait } from './waits';
+import { type Diagnosis, isHoldUp, type Wait } from './waits';
 
 const PARAMETER_PREVIEW_LENGTH = 256;
 /** A row shows one wait, so only this many held-up nodes are compared. */
@@ -43,6 +43,7 @@ export interface RunSummary {
   readonly runtimes: readonly Runtime[];
   /** What most holds it up. */
   readonly waiting?: { readonly wait: Wait; readonly nodeId?: NodeId; readonly displayName?: string };
+  readonly stuck?: Diagnosis;
   /** The step that a failed run's failure comes from. */
   readonly failure?: { readonly nodeId: NodeId; readonly displayName: string; readonly message?: string };
 }
@@ -73,6 +74,7 @@ export function summarize(run: Run): RunSummary {
     work: { done: status.phase === 'Succeeded' ? total : sums.workDone / STEP_WEIGHT, total },
     runtimes: status.runtimes ?? [],
     waiting: hasEnded(status.phase) ? undefined : foremostWait(run),
+    stuck: status.stuck,
     failure: failure && { nodeId: failure.id, displayName: failure.displayName, message: failure.message },
   };
 }

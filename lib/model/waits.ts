@@ -88,3 +88,11 @@ export interface LockState {
   /** First in line first. */
   readonly queue: readonly LockParty[];
 }
+
+/** Why a run that Argo's controller drives has stopped moving, and what a person can do. Both are whole sentences. */
+export interface Diagnosis {
+  readonly kind: 'shutdown' | 'result' | 'unnoticed' | 'noPod' | 'childrenEnded' | 'daemon' | 'lock' | 'leftOpen';
+  readonly cause: string;
+  readonly wayOut: string;
+  readonly nodeId?: string;
+}

@@ -112,5 +112,5 @@ function countItems(call: Member | undefined): number {
 }
 
 function records<T extends object>(list: readonly T[] | undefined): T[] {
-  return Array.isArray(list) ? list.filter((each) => isRecord(each)) : [];
+  return Array.isArray(list) ? list.filter((each): boolean => isRecord(each)) : [];
 }

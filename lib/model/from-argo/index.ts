@@ -42,7 +42,11 @@ function statusOf(workflow: Stored<ArgoWorkflow>, wire: ArgoStatus): RunStatus {
   const conditions = wire.conditions?.filter(({ type }) => !DERIVED_CONDITIONS.includes(type));
   const other = Object.entries(workflow.status ?? {}).filter(([field]) => !OWN_STATUS_FIELDS.has(field));
   return {
-    ...{ phase, message, startedMs, outputs, epoch: 0 },
+    phase,
+    message,
+    startedMs,
+    outputs,
+    epoch: 0,
     finishedMs: hasEnded(phase) ? (readTimeMs(wire.finishedAt) ?? startedMs) : undefined,
     conditions: conditions?.length ? conditions : undefined,
     claim: hasEnded(phase) ? undefined : claimOf(workflow.metadata.name, wire, createdMs),

@@ -83,7 +83,10 @@ function missingLoops(workflowName: string, nodes: readonly ArgoNode[]): ArgoNod
         displayName: displayNameOf(name, namesById.get(boundaryID ?? '')),
         type: 'TaskGroup',
         phase,
-        ...{ boundaryID, templateName, templateRef, templateScope },
+        boundaryID,
+        templateName,
+        templateRef,
+        templateScope,
         startedAt: sortedTimes(items, 'startedAt').at(0),
         finishedAt: hasEnded(phase) ? sortedTimes(items, 'finishedAt').at(-1) : undefined,
       };

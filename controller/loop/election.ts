@@ -1,0 +1,145 @@
+// Leader election by a lease. It uses timers only and never compares clocks, so replicas' clocks may differ or jump.
+// It does not guarantee that leaders never overlap: one that is paused for longer than the lease learns that it has
+// lost only when it runs again.
+import { messageOf } from '@/lib/model/json';
+import type { CancelTimer, Clock } from './clock';
+import type { Log } from './log';
+
+/** Shares of the lease's duration. A leader gives up well before anybody else may take over. */
+const RENEW_EVERY = 2 / 15;
+const GIVE_UP_AFTER = 2 / 3;
+
+export interface LeaseState {
+  /** Empty when it is free. */
+  readonly holder: string;
+  readonly durationMs: number;
+  /** Changes with every write. */
+  readonly version: string;
+}
+
+export interface Lease {
+  read(): Promise<LeaseState | undefined>;
+  /** Rejects unless the lease is still as it was last read or written. */
+  write(holder: string, durationMs: number): Promise<LeaseState>;
+}
+
+export interface ElectionOptions {
+  readonly identity: string;
+  readonly durationMs: number;
+  readonly clock: Clock;
+  readonly log: Log;
+  /** Does a leader's work until `lost` is aborted, and resolves once that work has stopped. */
+  readonly lead: (lost: AbortSignal) => Promise<void>;
+}
+
+interface Term {
+  readonly lost: AbortController;
+  readonly over: Promise<void>;
+}
+
+export class Election {
+  private seen?: { readonly state: LeaseState; readonly cancelExpiry: CancelTimer; isExpired: boolean };
+  private term?: Term;
+  private round: Promise<void> = Promise.resolve();
+  private cancelRound?: CancelTimer;
+  private cancelDeadline?: CancelTimer;
+  private isStopped = false;
+
+  constructor(
+    private readonly lease: Lease,
+    private readonly options: ElectionOptions,
+  ) {}
+
+  get isLeading(): boolean {
+    return this.term?.lost.signal.aborted === false;
+  }
+
+  /** Who held the lease when it was last looked at. */
+  get holder(): string | undefined {
+    return this.seen?.state.holder || undefined;
+  }
+
+  /** Resolves after the first try, whatever came of it. */
+  start(): Promise<void> {
+    const { clock, log, durationMs } = this.options;
+    this.round = this.tryToHold()
+      .catch((error) => log.warn({ error: messageOf(error) }, 'the lease could not be taken or renewed'))
+      .then(() => {
+        if (!this.isStopped) this.cancelRound = clock.after(durationMs * RENEW_EVERY, () => void this.start());
+      });
+    return this.round;
+  }
+
+  /** Ends our term and frees the lease, so that the next leader need not wait for it to run out. */
+  async stop(): Promise<void> {
+    const { identity, durationMs, log } = this.options;
+    this.isStopped = true;
+    this.cancelRound?.();
+    this.term?.lost.abort();
+    await Promise.all([this.round, this.term?.over]);
+    this.cancelDeadline?.();
+    this.seen?.cancelExpiry();
+    if (this.holder !== identity) return;
+    await this.lease
+      .write('', durationMs)
+      .catch((error) => log.warn({ error: messageOf(error) }, 'the lease could not be freed, and will run out'));
+  }
+
+  private async tryToHold(): Promise<void> {
+    const { identity, durationMs, clock } = this.options;
+    const state = await this.lease.read();
+    if (state) this.observe(state);
+    if (state?.holder && state.holder !== identity) {
+      this.lose();
+      if (!this.seen?.isExpired) return;
+    }
+    // Counted from before the write: others start counting when they see it, which is later.
+    let isLate = false;
+    const cancelDeadline = clock.after(durationMs * GIVE_UP_AFTER, () => {
+      isLate = true;
+      this.lose();
+    });
+    try {
+      this.observe(await this.lease.write(identity, durationMs));
+    } catch (error) {
+      cancelDeadline();
+      throw error;
+    }
+    this.cancelDeadline?.();
+    this.cancelDeadline = cancelDeadline;
+    if (!isLate && !this.isStopped) this.term ??= this.beginTerm();
+  }
+
+  private observe(state: LeaseState): void {
+    const { identity, clock, log } = this.options;
+    if (state.version === this.seen?.state.version) return;
+    if (state.holder && state.holder !== identity && state.holder !== this.holder) {
+      log.info({ holder: state.holder }, `waiting for the lease, which ${state.holder} holds`);
+    }
+    this.seen?.cancelExpiry();
+    const cancelExpiry = clock.after(state.durationMs, () => {
+      seen.isExpired = true;
+    });
+    const seen = { state, cancelExpiry, isExpired: false };
+    this.seen = seen;
+  }
+
+  private beginTerm(): Term {
+    const { identity, log, lead } = this.options;
+    const lost = new AbortController();
+    log.info({ holder: identity }, 'this replica holds the lease, and drives the workflows');
+    const over = lead(lost.signal)
+      .catch((error) => log.error({ error: messageOf(error) }, 'the work of the leader failed, and will start again'))
+      .then(() => {
+        lost.abort();
+        this.term = undefined;
+      });
+    return { lost, over };
+  }
+
+  private lose(): void {
+    if (!this.isLeading) return;
+    this.options.log.warn({}, 'this replica has lost the lease, and stops driving the workflows');
+    this.term?.lost.abort();
+  }
+}
