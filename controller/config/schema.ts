@@ -3,6 +3,8 @@ import type { ArtifactRepository } from '@/lib/model/artifact';
 import { isRecord, type JsonObject } from '@/lib/model/json';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { ObjectMeta } from '@/lib/model/objects';
+import { RETENTION_POLICY_SCHEMA, RETENTION_SCHEMA } from '../retention/settings';
+import { PERSISTENCE_SCHEMA } from '../store/history/settings';
 
 /** A map whose fields are Kubernetes' or Argo's to define, passed on as it is. */
 const mapOf = <T>(): z.ZodType<T> => z.custom<T>(isRecord, 'expected a map');
@@ -23,12 +25,15 @@ const ARGO_KEYS = {
   mainContainer: mapOf<JsonObject>().optional(),
   initlessPod: z.strictObject({ enabled: z.boolean().optional() }).optional(),
   podGCDeleteDelayDuration: z.string().optional(),
+  persistence: PERSISTENCE_SCHEMA.optional(),
+  retentionPolicy: RETENTION_POLICY_SCHEMA.optional(),
   namespace: z.string().optional(),
   instanceID: z.string().optional(),
 };
 
 /** Headway's own. */
 const OWN_KEYS = {
+  retention: RETENTION_SCHEMA.optional(),
   server: z.strictObject({ allowedHosts: words.optional() }).optional(),
 };
 

@@ -84,8 +84,11 @@ export interface Runner {
   release(attempt: Attempt): Promise<void>;
   /** The run has ended, and that is stored: end whatever of it is alive, and collect what its spec says to collect. */
   finishRun(run: Run): Promise<void>;
-  /** The run was deleted: end its steps and remove all that it left. */
-  forgetRun(run: RunId): Promise<void>;
+  /**
+   * The run was deleted: end its steps and remove all that it left. With `keepFiles` it lives on in the history, so the
+   * logs and artifacts in the runner's own keeping stay until a later call without it.
+   */
+  forgetRun(run: RunId, options?: { readonly keepFiles?: boolean }): Promise<void>;
   /**
    * Runs for which something is alive or not yet released. After a restart, each is resumed, finished or forgotten.
    * Workflows, unless the `kind` of another owner is given.

@@ -4,6 +4,7 @@ import type { Ending, LockClaim, NodeId, RunNode, Runtime } from './node';
 import type { StoredMeta } from './objects';
 import type { RunPhase } from './phases';
 import type { Outputs, Template } from './template';
+import { toTimestamp } from './time';
 import type { NodeTree } from './tree';
 import type { Diagnosis, PastWait, Wait } from './waits';
 
@@ -69,6 +70,17 @@ export const NEW_STATUS: RunStatus = { phase: 'Pending', epoch: 0 };
 /** The spec that is in force. Shutdown and suspension always come from `run.spec`. */
 export function specOf(run: RunHead): WorkflowSpec {
   return run.frozen.spec ?? run.spec;
+}
+
+/** Its object is gone, and only the history holds it. */
+export function isHistorical({ metadata }: RunHead): boolean {
+  return metadata.deletionTimestamp !== undefined && !metadata.finalizers?.length;
+}
+
+/** The run as `isHistorical` knows it. Where the time of its deletion is not known, that of its end stands in. */
+export function asHistorical(run: Run): Run {
+  const deletionTimestamp = run.metadata.deletionTimestamp ?? toTimestamp(run.status.finishedMs ?? 0);
+  return { ...run, metadata: { ...run.metadata, deletionTimestamp, finalizers: [] } };
 }
 
 export function patchHead(before: Run, head: Partial<RunHead>): RunPatch {

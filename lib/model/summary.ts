@@ -4,7 +4,7 @@ import { type NodeId, type RunNode, type Runtime, TOP } from './node';
 import type { StringMap } from './objects';
 import { hasEnded, isFailure, type RunPhase } from './phases';
 import type { Progress } from './progress';
-import { type Run, specOf } from './run';
+import { isHistorical, type Run, specOf } from './run';
 import { STEP_WEIGHT } from './sums';
 import { parameterText } from './template';
 import { type Diagnosis, isHoldUp, type Wait } from './waits';
@@ -70,6 +70,7 @@ export function summarize(run: Run): RunSummary {
     startedMs: status.startedMs,
     finishedMs: status.finishedMs,
     expiresMs: expiryMs(run),
+    historical: isHistorical(run) || undefined,
     progress: { done: sums.done, total: sums.total },
     work: { done: status.phase === 'Succeeded' ? total : sums.workDone / STEP_WEIGHT, total },
     runtimes: status.runtimes ?? [],

@@ -9,6 +9,7 @@ export interface HistoryScope {
 
 /** The runs that have ended, by uid, whether or not their objects still exist. Argo calls it the archive. */
 export interface History {
+  has(uid: string): Promise<boolean>;
   get(uid: string): Promise<Run | undefined>;
   retiredNodes(uid: string): Promise<RunNode[]>;
   list(query: RunQuery & HistoryScope): Promise<RunPage>;

@@ -1,0 +1,48 @@
+import { ARGO_API_VERSION } from '@/lib/model/kinds';
+import type { CronWorkflow, CronWorkflowStatus } from '@/lib/model/manifest';
+import { hasEnded, isFailure } from '@/lib/model/phases';
+import type { RunSummary } from '@/lib/model/summary';
+
+const DEFAULT_SUCCESSES_KEPT = 3;
+const DEFAULT_FAILURES_KEPT = 1;
+
+export type Child = Pick<RunSummary, 'namespace' | 'name' | 'uid' | 'phase' | 'finishedMs' | 'historical'>;
+type Reference = NonNullable<CronWorkflowStatus['active']>[number];
+
+export function referenceTo({ namespace, name, uid }: Pick<Child, 'namespace' | 'name' | 'uid'>): Reference {
+  return { apiVersion: ARGO_API_VERSION, kind: 'Workflow', namespace, name, uid };
+}
+
+/** A run is counted in the same write that takes it off `active`, and so only once. */
+export function tallied(status: CronWorkflowStatus, children: readonly Child[]): CronWorkflowStatus {
+  const listed = status.active ?? [];
+  const listedUids = new Set(listed.map(({ uid }) => uid));
+  const open = children.filter(({ phase }) => !hasEnded(phase));
+  const openUids = new Set<string | undefined>(open.map(({ uid }) => uid));
+  const ended = children.filter(({ uid, phase }) => hasEnded(phase) && listedUids.has(uid));
+  const failures = ended.filter(({ phase }) => isFailure(phase)).length;
+  return {
+    ...status,
+    active: [
+      ...listed.filter(({ uid }) => openUids.has(uid)),
+      ...open.filter(({ uid }) => !listedUids.has(uid)).map(referenceTo),
+    ],
+    succeeded: (status.succeeded ?? 0) + ended.length - failures,
+    failed: (status.failed ?? 0) + failures,
+  };
+}
+
+/** The ended runs that the history limits leave no room for. */
+export function surplus({ spec }: CronWorkflow, children: readonly Child[]): Child[] {
+  const ended = children
+    .filter(({ phase, historical }) => hasEnded(phase) && !historical)
+    .sort((a, b) => (b.finishedMs ?? 0) - (a.finishedMs ?? 0));
+  const beyond = (runs: readonly Child[], limit: number | undefined, fallback: number): Child[] =>
+    runs.slice(typeof limit === 'number' && limit >= 0 ? limit : fallback);
+  const successes = ended.filter(({ phase }) => !isFailure(phase));
+  const failures = ended.filter(({ phase }) => isFailure(phase));
+  return [
+    ...beyond(successes, spec.successfulJobsHistoryLimit, DEFAULT_SUCCESSES_KEPT),
+    ...beyond(failures, spec.failedJobsHistoryLimit, DEFAULT_FAILURES_KEPT),
+  ];
+}

@@ -1,0 +1,144 @@
+// A slot runs in three writes: it is claimed in the ledger, its Workflow is created under the slot's own name, and the
+// claim is cleared. A crash between any two repeats a step that changes nothing.
+import type { Ledger, PassedSlots } from '@/lib/cron/ledger';
+import { scheduleOf } from '@/lib/cron/schedule';
+import { lastSlot, nextSlot, type Schedule, slotsBetween } from '@/lib/cron/slots';
+import { LanguageError } from '@/lib/language/errors';
+import { messageOf } from '@/lib/model/json';
+import { toTimestamp } from '@/lib/model/time';
+import { type Child, referenceTo, tallied } from './children';
+import { shouldStop, whenHolds } from './conditions';
+import { type Cron, currentLedger, withCondition, withLedger, withPassed } from './record';
+
+/** How late a controller that was watching may start a slot, whatever the deadline. Beyond it, the machine slept. */
+const GRACE_MS = 60_000;
+const COUNT_LIMIT = 1000;
+const COMPLETED_LABEL = 'cronworkflows.argoproj.io/completed';
+const POLICIES = ['', 'Allow', 'Forbid', 'Replace'];
+
+type Reason = Pick<PassedSlots, 'outcome' | 'reason'>;
+
+const SUSPENDED: Reason = { outcome: 'skipped', reason: 'The CronWorkflow was suspended' };
+const STOPPED: Reason = { outcome: 'skipped', reason: 'Its stop strategy had stopped it' };
+const NOT_WATCHING: Reason = { outcome: 'missed', reason: 'The controller was not running' };
+const TOO_LATE: Reason = { outcome: 'missed', reason: 'The controller came to it too late' };
+
+export interface CronFacts {
+  readonly nowMs: number;
+  /** When this controller began to watch. */
+  readonly watchingSinceMs: number;
+  readonly machineZone: string;
+  /** Its runs, and those from the history that `status.active` still names. */
+  readonly children: readonly Child[];
+  /** The ledger as it was last stored, in case the object has since been replaced by one without it. */
+  readonly remembered?: Ledger;
+  /** Why a Workflow made from it would be refused. */
+  readonly specFault?: string;
+}
+
+export interface CronDecision {
+  /** To be stored before the ledger's claim, if it has one, is acted on. */
+  readonly cron: Cron;
+  readonly ledger: Ledger;
+  readonly wakeAtMs?: number;
+}
+
+export function decideCron(stored: Cron, facts: CronFacts): CronDecision {
+  const status = tallied({ ...stored.status, phase: stored.status?.phase || 'Active' }, facts.children);
+  const counted: Cron = { ...stored, status };
+  const ledger = currentLedger(stored, facts);
+  try {
+    const cron = withCondition(stoppedIfDue(counted, facts.nowMs), 'SpecError', undefined);
+    const schedule = checkedSchedule(cron, facts);
+    const pause = cron.status?.phase === 'Stopped' ? STOPPED : cron.spec.suspend ? SUSPENDED : undefined;
+    if (pause) return paused(cron, ledger, pause);
+    const next = ledger.claimedMs === undefined ? advance(cron, ledger, schedule, facts) : ledger;
+    return { cron: withLedger(cron, next), ledger: next, wakeAtMs: nextSlot(schedule, next.throughMs) };
+  } catch (error) {
+    if (!(error instanceof LanguageError)) throw error;
+    const pause: Reason = { outcome: 'missed', reason: `The CronWorkflow was invalid: ${error.message}` };
+    return paused(withCondition(counted, 'SpecError', error.message), ledger, pause);
+  }
+}
+
+/** Clears the claim, once its Workflow exists or has been refused. */
+export function settleClaim(
+  { cron, ledger: { claimedMs = 0, ...ledger } }: CronDecision,
+  result: { readonly run: Pick<Child, 'namespace' | 'name' | 'uid'> } | { readonly refusal: string },
+): Cron {
+  const { active = [], failed = 0 } = cron.status ?? {};
+  if ('refusal' in result) {
+    const reason = `Its Workflow was refused: ${result.refusal}`;
+    const noted = withLedger(cron, withPassed(ledger, oneSlot(claimedMs, { outcome: 'missed', reason }), cron));
+    const counted: Cron = { ...noted, status: { ...cron.status, failed: failed + 1 } };
+    return withCondition(counted, 'SubmissionError', `Failed to submit Workflow: ${result.refusal}`);
+  }
+  const others = active.filter(({ uid }) => uid !== result.run.uid);
+  const status = {
+    ...cron.status,
+    active: [...others, referenceTo(result.run)],
+    lastScheduledTime: toTimestamp(claimedMs),
+  };
+  return withCondition(withLedger({ ...cron, status }, ledger), 'SubmissionError', undefined);
+}
+
+/** Nothing is written while it lasts; the slots that went by are noted when it ends. */
+function paused(cron: Cron, before: Ledger, pause: Reason): CronDecision {
+  const ledger = { ...before, pause };
+  return { cron: withLedger(cron, ledger), ledger };
+}
+
+function checkedSchedule(cron: Cron, { machineZone, specFault }: CronFacts): Schedule {
+  const { concurrencyPolicy, timezone } = cron.spec;
+  if (!POLICIES.includes(concurrencyPolicy ?? '')) {
+    throw new LanguageError(`concurrencyPolicy must be Allow, Forbid or Replace, not '${concurrencyPolicy}'`);
+  }
+  const schedule = scheduleOf(cron, timezone || machineZone);
+  if (specFault !== undefined) throw new LanguageError(specFault);
+  return schedule;
+}
+
+function stoppedIfDue(cron: Cron, nowMs: number): Cron {
+  if (cron.status?.phase === 'Stopped' || !shouldStop(cron, nowMs)) return cron;
+  const labels = { ...cron.metadata.labels, [COMPLETED_LABEL]: 'true' };
+  return { ...cron, metadata: { ...cron.metadata, labels }, status: { ...cron.status, phase: 'Stopped' } };
+}
+
+/** Decides every slot that is due. Only the latest can run. */
+function advance(cron: Cron, { pause, ...before }: Ledger, schedule: Schedule, facts: CronFacts): Ledger {
+  const { nowMs, watchingSinceMs } = facts;
+  const slotMs = lastSlot(schedule, before.throughMs, nowMs);
+  if (slotMs === undefined) return before;
+  const deadlineMs = (cron.spec.startingDeadlineSeconds ?? 0) * 1000;
+  const wasWatched = !pause && slotMs >= watchingSinceMs;
+  const isInTime = nowMs - slotMs < Math.max(deadlineMs, wasWatched ? GRACE_MS : 0);
+
+  let ledger: Ledger = { ...before, throughMs: slotMs };
+  const lateUntilMs = isInTime ? slotMs - 1 : slotMs;
+  const late = slotsBetween(schedule, before.throughMs, lateUntilMs, COUNT_LIMIT + 1);
+  const [firstMs] = late;
+  if (firstMs !== undefined) {
+    const lastMs = lastSlot(schedule, before.throughMs, lateUntilMs) ?? firstMs;
+    const why = pause ?? (firstMs < watchingSinceMs ? NOT_WATCHING : TOO_LATE);
+    const count = late.length > COUNT_LIMIT ? undefined : late.length;
+    ledger = withPassed(ledger, { ...why, firstMs, lastMs, count }, cron);
+  }
+  if (!isInTime) return ledger;
+  const objection = objectionTo(cron, nowMs);
+  return objection ? withPassed(ledger, oneSlot(slotMs, objection), cron) : { ...ledger, claimedMs: slotMs };
+}
+
+function objectionTo(cron: Cron, nowMs: number): Reason | undefined {
+  try {
+    if (!whenHolds(cron, nowMs)) return { outcome: 'skipped', reason: 'Its "when" condition was false' };
+  } catch (error) {
+    return { outcome: 'missed', reason: `Its "when" condition could not be worked out: ${messageOf(error)}` };
+  }
+  const [running] = cron.status?.active ?? [];
+  if (cron.spec.concurrencyPolicy !== 'Forbid' || !running) return undefined;
+  return { outcome: 'skipped', reason: `${running.name} was still running, and the policy is Forbid` };
+}
+
+function oneSlot(slotMs: number, why: Reason): PassedSlots {
+  return { ...why, firstMs: slotMs, lastMs: slotMs, count: 1 };
+}
