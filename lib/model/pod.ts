@@ -50,7 +50,13 @@ export interface VolumeClaimTemplate {
 
 export interface Probe {
   exec?: { command: readonly string[] };
-  httpGet?: { path?: string; port: IntOrString; host?: string; scheme?: string };
+  httpGet?: {
+    path?: string;
+    port: IntOrString;
+    host?: string;
+    scheme?: string;
+    httpHeaders?: readonly { name: string; value: string }[];
+  };
   tcpSocket?: { port: IntOrString; host?: string };
   initialDelaySeconds?: number;
   periodSeconds?: number;

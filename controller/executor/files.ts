@@ -1,0 +1,52 @@
+import { chmod, readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { isRecord, messageOf } from '@/lib/model/json';
+
+export function errorCodeOf(error: unknown): string | undefined {
+  return isRecord(error) && typeof error.code === 'string' ? error.code : undefined;
+}
+
+export function isMissing(error: unknown): boolean {
+  const code = errorCodeOf(error);
+  return code === 'ENOENT' || code === 'ENOTDIR';
+}
+
+/** For `.catch`: a file that is not there gives `undefined`, and any other fault stays one. */
+export function unlessMissing(error: unknown): undefined {
+  if (isMissing(error)) return undefined;
+  throw error;
+}
+
+/** An error's message, in plain words where the cause is a full disk. */
+export function describeFault(error: unknown): string {
+  const message = messageOf(error);
+  return /\b(ENOSPC|EDQUOT)\b/.test(message) ? `the disk is full (${message})` : message;
+}
+
+/** Any text as one path component, which `decodeURIComponent` turns back. */
+export function safeName(text: string): string {
+  return encodeURIComponent(text).replace(/^\./, '%2E');
+}
+
+/** Whether `path` is `folder` or lies under it. Both are absolute and normalised. */
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}
+
+/** Removes a tree that a step made, read-only folders included. Links are never followed. */
+export async function removeTree(path: string): Promise<void> {
+  try {
+    await rm(path, { recursive: true, force: true });
+  } catch (error) {
+    if (errorCodeOf(error) !== 'EACCES') throw error;
+    await makeWritable(path);
+    await rm(path, { recursive: true, force: true });
+  }
+}
+
+async function makeWritable(folder: string): Promise<void> {
+  await chmod(folder, 0o700);
+  for (const entry of await readdir(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) await makeWritable(join(folder, entry.name));
+  }
+}

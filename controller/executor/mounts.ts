@@ -1,0 +1,64 @@
+import { readlink } from 'node:fs/promises';
+import { posix } from 'node:path';
+import { errorCodeOf, isMissing, isWithin } from './files';
+
+/** Linux gives up after as many. */
+const MOST_LINKS = 40;
+
+/** What a step sees at `target` is at `source` for us. */
+export interface Mount {
+  readonly target: string;
+  readonly source: string;
+  readonly readOnly?: boolean;
+}
+
+export function mountOf(mounts: readonly Mount[], path: string): Mount | undefined {
+  return mounts
+    .filter(({ target }) => isWithin(target, path))
+    .reduce<Mount | undefined>(
+      (best, each) => (best && best.target.length > each.target.length ? best : each),
+      undefined,
+    );
+}
+
+function sourceOf(mounts: readonly Mount[], path: string): string | undefined {
+  const mount = mountOf(mounts, path);
+  return mount && posix.join(mount.source, posix.relative(mount.target, path));
+}
+
+/**
+ * Where a step's absolute path is for us. Links are followed as the step would follow them, so one that names a file
+ * of ours leads to the step's file of that name. The path need not exist; outside every mount it gives `undefined`.
+ */
+export async function resolveInMounts(mounts: readonly Mount[], path: string): Promise<string | undefined> {
+  const ahead = path.split('/');
+  let reached = '/';
+  let links = 0;
+  for (let part = ahead.shift(); part !== undefined; part = ahead.shift()) {
+    const next = posix.join(reached, part);
+    const link = await linkAt(sourceOf(mounts, next));
+    if (link === undefined) {
+      reached = next;
+      continue;
+    }
+    if (++links > MOST_LINKS) throw new Error(`${path} leads through too many symbolic links`);
+    if (link.startsWith('/')) reached = '/';
+    ahead.unshift(...link.split('/'));
+  }
+  return sourceOf(mounts, reached);
+}
+
+/** The same for a path that must stay under `folder`, whatever `..` and links it holds. */
+export async function resolveInFolder(folder: string, path: string): Promise<string> {
+  return (await resolveInMounts([{ target: '/', source: folder }], path)) ?? folder;
+}
+
+async function linkAt(path: string | undefined): Promise<string | undefined> {
+  if (path === undefined) return undefined;
+  try {
+    return await readlink(path);
+  } catch (error) {
+    if (isMissing(error) || errorCodeOf(error) === 'EINVAL') return undefined;
+    throw error;
+  }
+}

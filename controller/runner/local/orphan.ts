@@ -1,0 +1,66 @@
+import { describeFault } from '../../executor/files';
+import type { Attempt, StepReport } from '../runner';
+import { NEVER_STARTED } from './execution';
+import type { AttemptFolder } from './layout';
+import type { Runtimes } from './runtimes/choose';
+import { Supervised } from './supervisor/supervised';
+import { readPrepared } from './workspace';
+
+/** Ends what an earlier server started in a folder, with no need to know which step that was. */
+export class Leftovers {
+  /** Whether anything had been started there. */
+  readonly ended: Promise<boolean>;
+  private commands: readonly Supervised[] = [];
+
+  constructor(folder: AttemptFolder, runtimes: Runtimes) {
+    this.ended = this.end(folder, runtimes);
+  }
+
+  detach(): void {
+    for (const command of this.commands) command.detach();
+  }
+
+  private async end(folder: AttemptFolder, runtimes: Runtimes): Promise<boolean> {
+    const prepared = readPrepared(folder);
+    if (!prepared) return false;
+    // Only a container takes its runtime to be ended, and with its engine gone it is gone too.
+    const runtime = await runtimes.get(prepared.runtime).catch(() => undefined);
+    this.commands = folder.journals().map(({ container, path }) => {
+      const signal = runtime?.signal?.bind(runtime, folder, container);
+      return new Supervised({ journal: path, graceMs: prepared.graceMs, signal });
+    });
+    for (const command of this.commands) command.stop();
+    await Promise.allSettled(this.commands.map((command) => command.ended()));
+    return true;
+  }
+}
+
+/** An attempt that we are asked to stop before we were asked to start or adopt it. */
+export class Orphan {
+  report: StepReport;
+  readonly done: Promise<void>;
+
+  constructor(
+    attempt: Attempt,
+    private readonly leftovers: Leftovers,
+    onReport: (report: StepReport) => void,
+  ) {
+    this.report = { attempt, phase: 'Pending', exists: false };
+    this.done = leftovers.ended
+      .then(
+        (exists): Partial<StepReport> => (exists ? { exists, phase: 'Failed', message: 'stopped' } : NEVER_STARTED),
+        (error): Partial<StepReport> => ({ phase: 'Error', message: describeFault(error) }),
+      )
+      .then((last) => {
+        this.report = { ...this.report, ...last, finishedMs: Date.now() };
+        onReport(this.report);
+      });
+  }
+
+  /** It is being stopped already. */
+  stop(): void {}
+
+  detach(): void {
+    this.leftovers.detach();
+  }
+}

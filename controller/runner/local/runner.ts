@@ -1,0 +1,151 @@
+import { EventEmitter } from 'node:events';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { hasEnded } from '@/lib/model/phases';
+import { type Run, specOf } from '@/lib/model/run';
+import { describeFault, removeTree } from '../../executor/files';
+import type { Unsubscribe } from '../../store/store';
+import type { Attempt, RunId, Runner, Step, StepReport } from '../runner';
+import { Execution, type ExecutionServices } from './execution';
+import { type AttemptFolder, attemptKey, namesIn } from './layout';
+import type { Activity } from './logs/source';
+import { Leftovers, Orphan } from './orphan';
+import { readPrepared } from './workspace';
+
+type Tracked = Execution | Orphan;
+
+interface OpenRun {
+  /** By `attemptKey`, until they are released. */
+  readonly attempts: Map<string, Tracked>;
+  /** An earlier server had it open, so its folders may hold steps that this one has not heard of. */
+  readonly inherited: boolean;
+}
+
+export class LocalRunner implements Runner, Activity {
+  private readonly runs = new Map<string, OpenRun>();
+  private readonly listeners = new Set<(report: StepReport) => void>();
+  /** Emits an attempt's key when it writes output or ends. */
+  private readonly activity = new EventEmitter().setMaxListeners(0);
+  private readonly services: ExecutionServices;
+
+  constructor(services: Omit<ExecutionServices, 'onReport' | 'onOutput'>) {
+    const onOutput = ({ attempt }: Step): void => void this.activity.emit(attemptKey(attempt));
+    this.services = { ...services, onReport: this.publish, onOutput };
+  }
+
+  async start(step: Step): Promise<void> {
+    const { attempt } = step;
+    const known = this.tracked(attempt);
+    if (known) return this.publish(known.report);
+    try {
+      this.open(attempt.run).attempts.set(attemptKey(attempt), new Execution(step, this.services));
+    } catch (error) {
+      this.publish({ attempt, phase: 'Error', exists: false, message: describeFault(error), finishedMs: Date.now() });
+    }
+  }
+
+  async stop(attempt: Attempt): Promise<void> {
+    const known = this.tracked(attempt);
+    if (known) return hasEnded(known.report.phase) ? this.publish(known.report) : known.stop();
+    const leftovers = new Leftovers(this.services.layout.attempt(attempt), this.services.runtimes);
+    this.open(attempt.run).attempts.set(attemptKey(attempt), new Orphan(attempt, leftovers, this.publish));
+  }
+
+  async release(attempt: Attempt): Promise<void> {
+    const known = this.tracked(attempt);
+    known?.stop();
+    await known?.done;
+    await this.clear(this.services.layout.attempt(attempt));
+    this.runs.get(attempt.run.uid)?.attempts.delete(attemptKey(attempt));
+    this.activity.emit(attemptKey(attempt));
+  }
+
+  async finishRun(run: Run): Promise<void> {
+    const { layout } = this.services;
+    await this.endAll(run.metadata);
+    const { volumeClaimTemplates, volumeClaimGC } = specOf(run);
+    const collect = run.status.phase === 'Succeeded' || volumeClaimGC?.strategy === 'OnWorkflowCompletion';
+    if (volumeClaimTemplates && collect) await removeTree(layout.claims(run.metadata));
+    this.closeRun(run.metadata);
+  }
+
+  async forgetRun(run: RunId): Promise<void> {
+    await this.endAll(run);
+    await removeTree(this.services.layout.run(run));
+    this.closeRun(run);
+  }
+
+  async unfinishedRuns(): Promise<RunId[]> {
+    const { openRuns } = this.services.layout;
+    return namesIn(openRuns).flatMap((name): RunId[] => {
+      // An empty marker was being written when the server died, before any step of its run began.
+      const marker = readFileSync(join(openRuns, name), 'utf8');
+      return marker.endsWith('}') ? [JSON.parse(marker)] : [];
+    });
+  }
+
+  onReport(listener: (report: StepReport) => void): Unsubscribe {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  async close(): Promise<void> {
+    this.listeners.clear();
+    const all = [...this.runs.values()].flatMap(({ attempts }) => [...attempts.values()]);
+    for (const each of all) each.detach();
+    await Promise.all(all.map(({ done }) => done));
+  }
+
+  isLive(attempt: Attempt): boolean {
+    const known = this.tracked(attempt);
+    return known ? !hasEnded(known.report.phase) : existsSync(this.services.layout.attempt(attempt).work);
+  }
+
+  onActivity(attempt: Attempt, listener: () => void): Unsubscribe {
+    this.activity.on(attemptKey(attempt), listener);
+    return () => this.activity.off(attemptKey(attempt), listener);
+  }
+
+  private readonly publish = (report: StepReport): void => {
+    for (const listener of this.listeners) listener(report);
+    if (hasEnded(report.phase)) this.activity.emit(attemptKey(report.attempt));
+  };
+
+  private tracked(attempt: Attempt): Tracked | undefined {
+    return this.runs.get(attempt.run.uid)?.attempts.get(attemptKey(attempt));
+  }
+
+  /** The marker is written before any step of the run, so a restarted server knows where to look. */
+  private open({ namespace, name, uid }: RunId): OpenRun {
+    const known = this.runs.get(uid);
+    if (known) return known;
+    const { layout } = this.services;
+    const marker = layout.openRun({ namespace, name, uid });
+    const run: OpenRun = { attempts: new Map(), inherited: existsSync(marker) };
+    mkdirSync(layout.openRuns, { recursive: true });
+    writeFileSync(marker, JSON.stringify({ namespace, name, uid }), { flag: run.inherited ? 'r+' : 'w' });
+    this.runs.set(uid, run);
+    return run;
+  }
+
+  private closeRun(run: RunId): void {
+    rmSync(this.services.layout.openRun(run), { force: true });
+    this.runs.delete(run.uid);
+  }
+
+  private async endAll(run: RunId): Promise<void> {
+    const { layout, runtimes } = this.services;
+    const open = this.runs.get(run.uid);
+    await Promise.all(Array.from(open?.attempts.values() ?? [], ({ report }) => this.release(report.attempt)));
+    if (!(open?.inherited ?? existsSync(layout.openRun(run)))) return;
+    const unreleased = layout.attempts(run).filter(({ work }) => existsSync(work));
+    await Promise.all(unreleased.map((folder) => new Leftovers(folder, runtimes).ended.then(() => this.clear(folder))));
+  }
+
+  private async clear(folder: AttemptFolder): Promise<void> {
+    const kind = readPrepared(folder)?.runtime;
+    const runtime = kind && (await this.services.runtimes.get(kind).catch(() => undefined));
+    await runtime?.close?.(folder);
+    await removeTree(folder.work);
+  }
+}

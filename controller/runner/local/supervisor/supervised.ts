@@ -1,0 +1,177 @@
+import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { closeSync, openSync, statSync } from 'node:fs';
+import type { StringMap } from '@/lib/model/objects';
+import { Bell } from '../waking';
+import { type Claim, type Journal, noteStop, readJournal } from './journal';
+import { BOOT_ID } from './process-table';
+import { isAlive, ProcessTree, signalAll } from './process-tree';
+import { PLUMBING_VARIABLE, SUPERVISOR_SCRIPT, TREE_VARIABLE } from './script';
+
+/** An adopted supervisor is no child of ours, so only a look tells if it was killed. */
+const LIVENESS_POLL_MS = 1000;
+const FIRST_POLL_MS = 5;
+const LONGEST_POLL_MS = 200;
+/** How long a supervisor may take to write its claim, its pipe to drain, and a killed process to go. */
+const SETTLE_MS = 10_000;
+const YOUNG_MS = 1000;
+
+export interface Command {
+  readonly argv: readonly string[];
+  readonly env: StringMap;
+  readonly cwd: string;
+  /** Opened as descriptor 3, for what must not show in the process list. */
+  readonly secretsFile?: string;
+}
+
+export interface Supervision {
+  readonly journal: string;
+  readonly graceMs: number;
+  /** Signals work that does not run under the supervisor: a container. False if it was not there to get it. */
+  readonly signal?: (signal: NodeJS.Signals) => Promise<boolean>;
+}
+
+export interface Exit {
+  /** Missing if the supervisor vanished before the command ended. */
+  readonly code?: number;
+  /** We told it to stop before it ended. */
+  readonly stopped: boolean;
+  readonly stdoutLost: boolean;
+  readonly finishedMs: number;
+}
+
+/** One run of one command under a supervisor, which this server or an earlier one started. */
+export class Supervised {
+  private readonly bell = new Bell();
+  private readonly sinceMs = Date.now();
+  private readonly mark: string;
+  private child?: { running: boolean; error?: Error };
+  private stopAsked = false;
+  private detached = false;
+
+  constructor(private readonly supervision: Supervision) {
+    this.mark = createHash('sha256').update(supervision.journal).digest('hex').slice(0, 32);
+  }
+
+  /** For an adopted command, when its journal was made, if the file system keeps that. */
+  get startedMs(): number {
+    return (!this.child && Math.round(statSync(this.supervision.journal).birthtimeMs)) || this.sinceMs;
+  }
+
+  /** Call it when the journal may have changed. */
+  readonly look = this.bell.ring;
+
+  launch({ argv, env, cwd, secretsFile }: Command, output: { log: string; stdout?: string }): void {
+    const tools = `/usr/bin:/bin:${process.env.PATH ?? ''}`;
+    const settings = [this.supervision.journal, output.log, output.stdout ?? '', BOOT_ID, tools];
+    const secrets = secretsFile === undefined ? [] : [openSync(secretsFile, 'r')];
+    const child: NonNullable<Supervised['child']> = { running: true };
+    const ended = (error?: Error): void => {
+      Object.assign(child, { running: false, error });
+      this.look();
+    };
+    try {
+      spawn('/bin/sh', ['-c', `eval "$${PLUMBING_VARIABLE}"`, 'headway-step', ...settings, ...argv], {
+        cwd,
+        env: {
+          ...env,
+          [PLUMBING_VARIABLE]: SUPERVISOR_SCRIPT,
+          [TREE_VARIABLE]: this.mark,
+        } as StringMap as NodeJS.ProcessEnv,
+        detached: true,
+        stdio: ['ignore', 'ignore', 'ignore', ...secrets],
+      })
+        .on('error', ended)
+        .on('exit', () => ended())
+        .unref();
+      this.child = child;
+    } finally {
+      secrets.forEach(closeSync);
+    }
+  }
+
+  stop(): void {
+    this.stopAsked = true;
+    this.look();
+  }
+
+  /** Stops watching, which makes `ended` reject. The command goes on. */
+  detach(): void {
+    this.detached = true;
+    this.look();
+  }
+
+  /** Resolves once nothing of the command is alive and its output is on disk. */
+  async ended(): Promise<Exit> {
+    const claim = await this.claimed();
+    let journal = this.read();
+    while (!this.isOver(journal, claim)) {
+      await this.pause(this.child?.running ? undefined : LIVENESS_POLL_MS);
+      journal = this.read();
+    }
+    const killAtMs = journal.killAtMs ?? Date.now() + this.supervision.graceMs;
+    const stopped = journal.killAtMs !== undefined || (this.stopAsked && journal.exitCode === undefined);
+    if (stopped && journal.killAtMs === undefined) noteStop(this.supervision.journal, killAtMs);
+    await this.endTree(claim, killAtMs, journal.killAtMs !== undefined);
+    const { exitCode: code, stdoutLost } = this.read();
+    const finishedMs = this.child || code === undefined ? Date.now() : statSync(this.supervision.journal).mtimeMs;
+    return { code, stopped, stdoutLost, finishedMs: Math.round(finishedMs) };
+  }
+
+  private read(): Journal {
+    return readJournal(this.supervision.journal) ?? { logCut: false, stdoutLost: false };
+  }
+
+  private isOver({ exitCode, killAtMs }: Journal, claim: Claim): boolean {
+    const alive = (): boolean => this.child?.running === true || isAlive(claim);
+    return exitCode !== undefined || killAtMs !== undefined || this.stopAsked || !alive();
+  }
+
+  private async pause(timeoutMs: number | undefined): Promise<void> {
+    await this.bell.wait(timeoutMs);
+    if (this.detached) throw new Error('the runner was closed');
+  }
+
+  private async claimed(): Promise<Claim> {
+    for (;;) {
+      if (this.child?.running) await this.pause(undefined);
+      if (this.child?.error) throw this.child.error;
+      const { claim } = this.read();
+      if (claim) return claim;
+      if (this.child?.running) continue;
+      if (Date.now() > this.sinceMs + SETTLE_MS) throw new Error('its supervisor could not write; is the disk full?');
+      await this.pause(LONGEST_POLL_MS);
+    }
+  }
+
+  /** SIGTERM once, as soon as there is work to get it; SIGKILL from `killAtMs` on, until nothing is left. */
+  private async endTree(claim: Claim, killAtMs: number, alreadyAsked: boolean): Promise<void> {
+    const tree = new ProcessTree(claim, this.mark);
+    const giveUpAtMs = Math.max(killAtMs, Date.now()) + SETTLE_MS;
+    let asked = alreadyAsked;
+    let busyAtMs = Date.now();
+    if (this.child?.running && !this.stopAsked) await this.pause(FIRST_POLL_MS);
+    for (let pollMs = FIRST_POLL_MS; ; pollMs = Math.min(pollMs * 2, LONGEST_POLL_MS)) {
+      const { work, plumbing, changing } = await tree.members(
+        this.child !== undefined && Date.now() < this.sinceMs + YOUNG_MS,
+      );
+      const all = [...work, ...plumbing, ...changing];
+      if (all.length === 0) return;
+      const nowMs = Date.now();
+      if (work.length > 0) {
+        busyAtMs = nowMs;
+        if (nowMs >= killAtMs) await this.send(work, 'SIGKILL');
+        else if (changing.length === 0 || pollMs === LONGEST_POLL_MS) asked ||= await this.send(work, 'SIGTERM');
+      }
+      // Plumbing that lingers waits for a pipe that some process out of our sight holds open.
+      if (nowMs > Math.min(giveUpAtMs, busyAtMs + SETTLE_MS)) return signalAll(all, 'SIGKILL');
+      await this.pause(pollMs);
+    }
+  }
+
+  private async send(work: readonly number[], signal: NodeJS.Signals): Promise<boolean> {
+    if (this.supervision.signal) return this.supervision.signal(signal);
+    signalAll(work, signal);
+    return true;
+  }
+}

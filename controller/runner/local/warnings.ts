@@ -1,0 +1,44 @@
+import { isRecord } from '@/lib/model/json';
+import { containersOf, type PlannedContainer } from './plan';
+import type { Runtime } from './runtimes/runtime';
+import type { Workspace } from './workspace';
+
+/** Fields of a container that every runtime honours, or that another warning covers. */
+const ALWAYS = [
+  'name',
+  'image',
+  'imagePullPolicy',
+  'command',
+  'args',
+  'workingDir',
+  'env',
+  'envFrom',
+  'ports',
+  'dependencies',
+];
+
+function isSet(value: unknown): boolean {
+  if (Array.isArray(value)) return value.length > 0;
+  return isRecord(value) ? Object.keys(value).length > 0 : Boolean(value);
+}
+
+function unusedFieldsOf(container: PlannedContainer, { honours }: Runtime): string[] {
+  const { readinessProbe: probe, ...rest } = container;
+  const fields = Object.entries({ ...rest, 'readinessProbe.host': (probe?.httpGet ?? probe?.tcpSocket)?.host });
+  const unused = ([name, value]: [string, unknown]): string[] => {
+    if (!isSet(value) || ALWAYS.includes(name) || honours.includes(name)) return [];
+    if (!isRecord(value) || !honours.some((each) => each.startsWith(`${name}.`))) return [name];
+    return Object.entries(value).flatMap(([key, inner]) => unused([`${name}.${key}`, inner]));
+  };
+  return fields.flatMap(unused);
+}
+
+/** All that the manifest asks for and this runtime does not do, by name. */
+export function warningsOf({ plan, runtime, step, outputPaths }: Workspace): string[] {
+  const hasPaths = outputPaths.length > 0 || isSet(step.template.inputs?.artifacts);
+  const unused = new Set([...plan.unused, ...containersOf(plan).flatMap((each) => unusedFieldsOf(each, runtime))]);
+  return [
+    ...runtime.caveats(plan, hasPaths),
+    ...(unused.size > 0 ? [`Not applied in local mode: ${[...unused].join(', ')}.`] : []),
+  ];
+}
