@@ -17,7 +17,7 @@ export interface Evidence {
   readonly nowMs: number;
   /** How long Argo's controller may take over one pass. */
   readonly graceMs: number;
-  /** When the object or its pods were last seen to change, or 0. */
+  /** When the object was last seen to change or to lose a pod; 0 if never. */
   readonly changedMs: number;
   /** Since when the object has been watched. */
   readonly watchedSinceMs: number;

@@ -1,9 +1,8 @@
 // From Argo's wire form to ours. It is total: whatever the object holds, a run comes out.
 import type { ArgoStatus, ArgoWorkflow } from '../argo-status';
 import { isRecord, type JsonObject } from '../json';
-import { LABEL } from '../labels';
 import { type LockClaim, TOP } from '../node';
-import type { Stored, StoredMeta } from '../objects';
+import type { Stored } from '../objects';
 import { hasEnded } from '../phases';
 import { NEW_STATUS, type Run, type RunHead, type RunStatus } from '../run';
 import { NodeTree } from '../tree';
@@ -24,10 +23,10 @@ export function fromArgoWorkflow(workflow: Stored<ArgoWorkflow>): Run {
 export function fromArgoHead(workflow: Stored<ArgoWorkflow>): RunHead {
   const wire = readStatus(workflow.status);
   const head: RunHead = {
-    metadata: withoutPhaseLabels(workflow.metadata),
+    metadata: workflow.metadata,
     spec: isRecord(workflow.spec) ? workflow.spec : {},
     frozen: { spec: wire.storedWorkflowTemplateSpec, templates: wire.storedTemplates },
-    status: wire.phase ? statusOf(workflow, wire) : NEW_STATUS,
+    status: wire.phase || wire.outputs ? statusOf(workflow, wire) : NEW_STATUS,
   };
   const waits = runWaits(head);
   return waits ? { ...head, status: { ...head.status, waits } } : head;
@@ -59,10 +58,4 @@ function claimOf(workflowName: string, wire: ArgoStatus, sinceMs: number): LockC
   if (held) return { locks: held, held: true, sinceMs };
   const awaited = wire.phase === 'Pending' ? awaitedLocks(wire) : [];
   return awaited.length > 0 ? { locks: awaited, held: false, sinceMs } : undefined;
-}
-
-/** They follow from the phase, and are put back on the way out. */
-export function withoutPhaseLabels(metadata: StoredMeta): StoredMeta {
-  const { [LABEL.phase]: _phase, [LABEL.completed]: _completed, ...labels } = metadata.labels ?? {};
-  return { ...metadata, labels: Object.keys(labels).length > 0 ? labels : undefined };
 }

@@ -34,18 +34,22 @@ export function placeNodes(workflowName: string, nodes: readonly ArgoNode[]): Pl
 
 function placeOf(node: ArgoNode, workflowName: string, placed: ReadonlyMap<string, Placed>): Place | undefined {
   if (node.name === workflowName) return { parentId: TOP, role: 'child', index: 0 };
-  const under = (pattern: RegExp): { above?: Placed; suffix?: string } => {
+  const under = (pattern: RegExp): { above?: Placed; prefix: string; suffix?: string } => {
     const [, prefix = '', suffix] = pattern.exec(node.name) ?? [];
-    return { above: placed.get(prefix), suffix };
+    return { above: placed.get(prefix), prefix, suffix };
   };
 
   const hook = under(HOOK);
-  if (hook.above && !declaresChild(hook.above.wire, node)) {
-    const { parentId, wire } = hook.above;
-    return { parentId, role: 'hook', hook: { of: wire.id, name: hook.suffix ?? 'exit' } };
-  }
+  const hookOf = (of: string, parentId: string): Place => ({
+    parentId,
+    role: 'hook',
+    hook: { of, name: hook.suffix ?? 'exit' },
+  });
+  // A run that was stopped at once has an exit handler and no entrypoint.
+  if (hook.prefix === workflowName && !hook.above) return hookOf(workflowName, TOP);
+  if (hook.above && !declaresChild(hook.above.wire, node)) return hookOf(hook.above.wire.id, hook.above.parentId);
   const attempt = under(ATTEMPT);
-  if (attempt.above) return { parentId: attempt.above.wire.id, role: 'attempt', index: Number(attempt.suffix) };
+  if (attempt.above) return { parentId: attempt.above.wire.id, role: 'attempt', index: Number(attempt.suffix), call: attempt.above.call };
   const item = under(ITEM);
   if (item.above) {
     return { parentId: item.above.wire.id, role: 'child', index: Number(item.suffix), call: item.above.call };

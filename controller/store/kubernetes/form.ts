@@ -1,0 +1,97 @@
+// How runs are kept in Workflow objects: our way, or for attach mode Argo's. Here is what the two share.
+import type { ArgoWorkflow } from '@/lib/model/argo-status';
+import { HeadwayError } from '@/lib/model/errors';
+import { fromArgoHead, fromArgoWorkflow } from '@/lib/model/from-argo';
+import { messageOf } from '@/lib/model/json';
+import type { RunNode } from '@/lib/model/node';
+import type { Stored, StoredMeta } from '@/lib/model/objects';
+import type { Run, RunPatch } from '@/lib/model/run';
+import { NodeTree } from '@/lib/model/tree';
+import { asStored, type KubeClient, pathOf } from '../../kubernetes/client';
+import { WORKFLOW } from '../../kubernetes/kinds';
+import { checkVersion, notFound } from '../rules';
+import { keepingState, withoutState } from './annotation';
+import { withNodesUnpacked } from './packing';
+
+const NODES_UNAVAILABLE = 'NodesUnavailable';
+export const OFFLOADED_BY_HEADWAY = 'headway';
+const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1';
+
+/** A run, and what its form must remember of how it is stored. */
+export interface Reading<Memo> {
+  readonly run: Run;
+  readonly memo: Memo;
+}
+
+export interface RunForm<Memo> {
+  /** Takes any object, however malformed. Rejects only for a passing fault, or with Conflict if it is out of date. */
+  read(workflow: Stored<ArgoWorkflow>, earlier?: Reading<Memo>): Promise<Reading<Memo>>;
+  /** The draft's uid, version and creation time are empty. */
+  create(draft: Run): Promise<Reading<Memo>>;
+  /** When the next change of the run's nodes may be written. Those that come before then are merged with it. */
+  restsUntilMs(memo: Memo): number;
+  write(patch: RunPatch, memo: Memo): Promise<Reading<Memo>>;
+  retiredNodes(reading: Reading<Memo>): Promise<RunNode[]>;
+}
+
+/** The run as Argo's status alone tells it. */
+export async function readArgoStatus(stored: Stored<ArgoWorkflow>): Promise<Run> {
+  const workflow = { ...stored, metadata: withoutState(stored.metadata) };
+  const offloaded = workflow.status?.offloadNodeStatusVersion;
+  if (offloaded === OFFLOADED_BY_HEADWAY) return withoutNodes(workflow, 'are in WorkflowChunks that cannot be read');
+  if (offloaded) return withoutNodes(workflow, "were offloaded to Argo's database, which Headway does not read");
+  try {
+    return fromArgoWorkflow(await withNodesUnpacked(workflow));
+  } catch (error) {
+    return withoutNodes(workflow, `cannot be read: ${messageOf(error)}`);
+  }
+}
+
+function withoutNodes(workflow: Stored<ArgoWorkflow>, why: string): Run {
+  const head = fromArgoHead(workflow);
+  const condition = { type: NODES_UNAVAILABLE, status: 'True', message: `This run's steps ${why}.` } as const;
+  const conditions = [...(head.status.conditions ?? []), condition];
+  return { ...head, status: { ...head.status, conditions }, nodes: NodeTree.empty };
+}
+
+/** To write the status of such a run would lose its nodes, and start its steps again. */
+export function checkNodesKnown({ status }: Run): void {
+  const problem = status.conditions?.find(({ type }) => type === NODES_UNAVAILABLE)?.message;
+  if (problem) throw new HeadwayError('Unsupported', problem);
+}
+
+export function leavesStatus({ before, after, changedIds, retired }: RunPatch): boolean {
+  return before.status === after.status && before.frozen === after.frozen && changedIds.length + retired.length === 0;
+}
+
+/** The stored object with the patch's spec and metadata, and its status exactly as it is. */
+export async function withPatchedHead(client: KubeClient, { before, after }: RunPatch): Promise<Stored<ArgoWorkflow>> {
+  const stored = await client.get(WORKFLOW, before.metadata);
+  if (!stored) throw notFound(WORKFLOW, before.metadata);
+  checkVersion(WORKFLOW, stored.metadata, before.metadata);
+  return { ...stored, metadata: keepingState(after.metadata, stored.metadata), spec: after.spec };
+}
+
+/** Creates the object, or replaces it if it has a version, and gives back the metadata that the API server set. */
+export async function send(client: KubeClient, workflow: ArgoWorkflow): Promise<StoredMeta> {
+  const { namespace, name, uid, resourceVersion, creationTimestamp } = workflow.metadata;
+  const metadata = {
+    ...workflow.metadata,
+    name: name || undefined, uid: uid || undefined, creationTimestamp: creationTimestamp || undefined,
+    // This stops the API server's tracking of field owners, which doubles the cost of a large write.
+    managedFields: resourceVersion ? [{}] : undefined,
+  };
+  const answer = await client.request<ArgoWorkflow>({
+    method: resourceVersion ? 'PUT' : 'POST',
+    path: pathOf(WORKFLOW, resourceVersion ? { namespace, name } : { namespace }),
+    body: { ...workflow, apiVersion: WORKFLOW.apiVersion, kind: WORKFLOW.kind, metadata },
+    headers: { Accept: METADATA_ONLY },
+  });
+  return asStored(WORKFLOW, answer).metadata;
+}
+
+/** The run that was sent, with the identity and version that it was given. */
+export function asAccepted(run: Run, accepted: StoredMeta): Run {
+  const { name, uid, resourceVersion, generation, creationTimestamp } = accepted;
+  return { ...run, metadata: { ...run.metadata, name, uid, resourceVersion, generation, creationTimestamp } };
+}

@@ -1,0 +1,108 @@
+// A run in our own form, as a journal of changes. Its tail rides in an annotation, and so is stored atomically with
+// the status; when the tail outgrows that, it moves to chunks. A write therefore costs by the tail, not by the run.
+import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
+import type { NodeId, RunNode } from '@/lib/model/node';
+import type { ObjectKey } from '@/lib/model/objects';
+import type { Run, RunPatch, RunStatus } from '@/lib/model/run';
+import { NodeTree } from '@/lib/model/tree';
+import type { Chunks, Segment } from './chunks';
+import { pack, unpack } from './packing';
+
+const MOST_SEGMENTS = 64;
+/** The journal is written anew once it holds this many entries for each node that the run has. */
+const MOST_ENTRIES_PER_NODE = 4;
+
+const SEGMENTS = z.array(z.object({ prefix: z.string(), count: z.int().min(1).max(1000) }));
+
+export const JOURNAL = z.object({
+  /** Changes whenever the journal is written anew. While it stays, segments are only added. */
+  id: z.string(),
+  segments: SEGMENTS,
+  /** How many entries the segments hold. */
+  entries: z.number(),
+  tail: z.string(),
+  /** Lists of the nodes that retries took out, oldest first. */
+  retired: SEGMENTS,
+});
+export type Journal = z.infer<typeof JOURNAL>;
+
+/** A journal, and what a writer must know of its tail. */
+export interface OpenJournal extends Journal {
+  readonly tailIds: readonly NodeId[];
+}
+
+interface Entries {
+  readonly status: RunStatus;
+  readonly nodes: readonly RunNode[];
+  readonly removedIds: readonly NodeId[];
+}
+
+export interface Replayed extends Pick<Run, 'status' | 'nodes'> {
+  readonly journal: OpenJournal;
+}
+
+export function segmentsOf({ segments, retired }: Journal): Segment[] {
+  return [...segments, ...retired];
+}
+
+export function emptyJournal(retired: Segment[] = []): OpenJournal {
+  return { id: randomBytes(6).toString('hex'), segments: [], entries: 0, tail: '', tailIds: [], retired };
+}
+
+/** The journal of `patch.after`, with whatever chunks it needs written. An empty `earlier` gets every node. */
+export async function append(
+  chunks: Chunks,
+  earlier: OpenJournal,
+  { after, changedIds, retired }: Omit<RunPatch, 'before'>,
+  longestTail: number,
+): Promise<OpenJournal> {
+  const isWorn = earlier.segments.length >= MOST_SEGMENTS || earlier.entries > MOST_ENTRIES_PER_NODE * after.nodes.size;
+  const base = isWorn ? emptyJournal(earlier.retired) : earlier;
+  const ids =
+    base.tail === ''
+      ? [...after.nodes.all()].map(({ id }) => id)
+      : [...new Set([...base.tailIds, ...changedIds, ...retired.map(({ id }) => id)])];
+  const journal = { ...base, tail: await pack(entriesOf(after, ids)), tailIds: ids };
+  if (retired.length > 0) journal.retired = [...base.retired, await chunks.write(after.metadata, await pack(retired))];
+  if (journal.tail.length <= longestTail) return journal;
+  const segments = [...base.segments, await chunks.write(after.metadata, journal.tail)];
+  // Statuses count too, or a run with a large status and few nodes would never be tidied.
+  return { ...journal, segments, entries: base.entries + ids.length + 1, tail: await pack(null), tailIds: [] };
+}
+
+function entriesOf({ status, nodes }: Run, ids: readonly NodeId[]): Entries {
+  return {
+    status,
+    // A loop's items can be long, and the engine works them out again.
+    nodes: nodes.pick(ids).map((node) => (node.items ? { ...node, items: undefined } : node)),
+    removedIds: ids.filter((id) => !nodes.get(id)),
+  };
+}
+
+/** Reads only what has been added since `earlier`, if it can. Nothing if a chunk is gone. */
+export async function replay(
+  chunks: Chunks,
+  key: ObjectKey,
+  journal: Journal,
+  earlier?: Replayed,
+): Promise<Replayed | undefined> {
+  const start = earlier?.journal.id === journal.id ? earlier : undefined;
+  const unread = await readAll<Entries>(chunks, key, journal.segments.slice(start?.journal.segments.length));
+  if (!unread) return undefined;
+  const tail = await unpack<Entries | null>(journal.tail);
+  const parts = tail ? [...unread, tail] : unread;
+  const status = parts.at(-1)?.status ?? start?.status;
+  const nodes = parts.reduce((tree, part) => tree.apply(part.nodes, part.removedIds), start?.nodes ?? NodeTree.empty);
+  const tailIds = tail ? [...tail.nodes.map(({ id }) => id), ...tail.removedIds] : [];
+  return status && { status, nodes, journal: { ...journal, tailIds } };
+}
+
+export async function readRetired(chunks: Chunks, key: ObjectKey, { retired }: Journal): Promise<RunNode[]> {
+  return (await readAll<RunNode[]>(chunks, key, retired))?.flat() ?? [];
+}
+
+async function readAll<T>(chunks: Chunks, key: ObjectKey, segments: readonly Segment[]): Promise<T[] | undefined> {
+  const texts = await Promise.all(segments.map((segment) => chunks.read(key, segment)));
+  return texts.every((text) => text !== undefined) ? Promise.all(texts.map((text) => unpack<T>(text))) : undefined;
+}

@@ -1,0 +1,46 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { RunNode } from '@/lib/model/node';
+import type { Run, RunHead } from '@/lib/model/run';
+import { NodeTree } from '@/lib/model/tree';
+
+const RECENT_RUNS = 100;
+
+/** Runs by key. Those that have ended and were not asked for lately are kept compressed, at a fraction of the memory. */
+export class Shelf {
+  private readonly runs = new Map<string, Run | string>();
+  /** Ended runs that are not compressed, least recently used first. */
+  private readonly recent = new Map<string, Run>();
+
+  get(key: string): Run | undefined {
+    const kept = this.runs.get(key);
+    const run = typeof kept === 'string' ? thaw(kept) : kept;
+    if (run) this.set(key, run);
+    return run;
+  }
+
+  set(key: string, run: Run): void {
+    this.runs.set(key, run);
+    this.recent.delete(key);
+    if (run.status.finishedMs !== undefined) this.recent.set(key, run);
+    for (const [oldKey, old] of this.recent) {
+      if (this.recent.size <= RECENT_RUNS) return;
+      this.recent.delete(oldKey);
+      this.runs.set(oldKey, freeze(old));
+    }
+  }
+
+  delete(key: string): void {
+    this.runs.delete(key);
+    this.recent.delete(key);
+  }
+}
+
+/** As text, because a small Buffer keeps all of zlib's larger one alive. */
+function freeze(run: Run): string {
+  return deflateRawSync(JSON.stringify({ ...run, nodes: [...run.nodes.all()] }), { level: 1 }).toString('latin1');
+}
+
+function thaw(frozen: string): Run {
+  const run: RunHead & { nodes: RunNode[] } = JSON.parse(inflateRawSync(Buffer.from(frozen, 'latin1')).toString());
+  return { ...run, nodes: NodeTree.of(run.nodes) };
+}
