@@ -75,7 +75,10 @@ export class ArgoForm implements RunForm<undefined> {
   private async clearSteps({ metadata }: Run, steps: readonly RunNode[]): Promise<void> {
     const { namespace, name, annotations } = metadata;
     for (const step of steps) {
-      await this.client.delete(POD, { namespace, name: podNameOf(name, step, annotations?.[ANNOTATION.podNameFormat]) });
+      await this.client.delete(POD, {
+        namespace,
+        name: podNameOf(name, step, annotations?.[ANNOTATION.podNameFormat]),
+      });
       // argo-server has no right to these, and leaves them to be overwritten.
       await this.client.delete(TASK_RESULT, { namespace, name: step.id }).catch((error) => {
         if (!hasCode(error, 'Forbidden')) throw error;

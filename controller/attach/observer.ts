@@ -123,7 +123,7 @@ export class Observer {
   }
 }
 
-export function podEvidence({ spec, status }: ArgoPod, earlier?: PodEvidence): PodEvidence {
+function podEvidence({ spec, status }: ArgoPod, earlier?: PodEvidence): PodEvidence {
   const graceMs = (spec?.terminationGracePeriodSeconds ?? USUAL_POD_GRACE_SECONDS) * 1000;
   if (status?.phase !== 'Succeeded' && status?.phase !== 'Failed') return { graceMs };
   const endsMs = status.containerStatuses?.flatMap(({ state }) => readTimeMs(state?.terminated?.finishedAt) ?? []);

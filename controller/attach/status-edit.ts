@@ -25,7 +25,11 @@ export function stepsToRunAgain({ retired }: RunPatch): RunNode[] {
   return retired.filter(({ type }) => type === 'Pod');
 }
 
-function editedNodes(wire: Readonly<Record<NodeId, ArgoNode>>, patch: RunPatch, nowMs: number): Record<NodeId, ArgoNode> {
+function editedNodes(
+  wire: Readonly<Record<NodeId, ArgoNode>>,
+  patch: RunPatch,
+  nowMs: number,
+): Record<NodeId, ArgoNode> {
   const { after, changedIds, retired } = patch;
   const removed = new Set(retired.filter(({ id }) => !after.nodes.get(id)).map(({ id }) => id));
   const changed = new Set(changedIds);

@@ -26,7 +26,10 @@ export function withState(workflow: ArgoWorkflow, { id, segments, entries, tail,
   const { metadata } = workflow;
   const journal = { id, segments, entries, retired, tail };
   const state = JSON.stringify({ version: 1, name: metadata.name, seal: sealOf(workflow), journal });
-  return { ...workflow, metadata: { ...metadata, annotations: { ...metadata.annotations, [STATE_ANNOTATION]: state } } };
+  return {
+    ...workflow,
+    metadata: { ...metadata, annotations: { ...metadata.annotations, [STATE_ANNOTATION]: state } },
+  };
 }
 
 export function withoutState<M extends ObjectMeta>(metadata: M): M {

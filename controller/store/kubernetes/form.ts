@@ -77,7 +77,9 @@ export async function send(client: KubeClient, workflow: ArgoWorkflow): Promise<
   const { namespace, name, uid, resourceVersion, creationTimestamp } = workflow.metadata;
   const metadata = {
     ...workflow.metadata,
-    name: name || undefined, uid: uid || undefined, creationTimestamp: creationTimestamp || undefined,
+    name: name || undefined,
+    uid: uid || undefined,
+    creationTimestamp: creationTimestamp || undefined,
     // This stops the API server's tracking of field owners, which doubles the cost of a large write.
     managedFields: resourceVersion ? [{}] : undefined,
   };

@@ -25,7 +25,9 @@ export async function openKubeStore(client: KubeClient, options: KubeStoreOption
   const events = new EventRecorder(client, { log, nodeEvents });
   const objects = new KubeObjectStore(client, scope, log);
   const runs = new KubeRunStore(new OwnForm(client, log), {
-    client, scope, log,
+    client,
+    scope,
+    log,
     onWritten: (patch) => events.record(patch),
   });
   await runs.mirror.start();

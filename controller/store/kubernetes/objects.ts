@@ -7,7 +7,14 @@ import type { Log } from '../../loop/log';
 import { notFound, scopedKey } from '../rules';
 import type { DeleteOptions, ObjectEvent, ObjectStore, Unsubscribe } from '../store';
 import { deleteFound } from './deletion';
-import { checkNamespace, coversNamespace, instanceSelector, isOfInstance, type Scope, withInstanceLabel } from './scope';
+import {
+  checkNamespace,
+  coversNamespace,
+  instanceSelector,
+  isOfInstance,
+  type Scope,
+  withInstanceLabel,
+} from './scope';
 
 /** These start workflows, so each belongs to one instance. Templates and the rest serve all. */
 const PER_INSTANCE = [CRON_WORKFLOW.kind, WORKFLOW_EVENT_BINDING.kind];
@@ -48,7 +55,10 @@ export class KubeObjectStore implements ObjectStore {
     if (!stored) throw notFound(kind, key);
     // The API server takes no custom resource without a version.
     const resourceVersion = object.metadata.resourceVersion || stored.metadata.resourceVersion;
-    return this.client.replace(kind, this.claimed(kind, { ...object, metadata: { ...object.metadata, resourceVersion } }));
+    return this.client.replace(
+      kind,
+      this.claimed(kind, { ...object, metadata: { ...object.metadata, resourceVersion } }),
+    );
   }
 
   updateStatus<T extends KubeObject>(kind: Kind<T>, object: Stored<T>): Promise<Stored<T>> {

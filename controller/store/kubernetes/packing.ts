@@ -23,7 +23,8 @@ export async function unpack<T>(packed: string): Promise<T> {
   const bytes = Buffer.from(packed, 'base64');
   const magic = bytes.toString('hex', 0, 4);
   const inflate = magic.startsWith(GZIP_MAGIC) ? promisify(gunzip) : promisify(brotliDecompress);
-  const plain = magic === ZSTD_MAGIC ? unzstd(bytes) : await inflate(bytes, { maxOutputLength: LARGEST_UNPACKED_BYTES });
+  const plain =
+    magic === ZSTD_MAGIC ? unzstd(bytes) : await inflate(bytes, { maxOutputLength: LARGEST_UNPACKED_BYTES });
   return JSON.parse(new TextDecoder().decode(plain));
 }
 

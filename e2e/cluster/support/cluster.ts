@@ -1,4 +1,5 @@
-// Cluster tests run against whatever KUBECONFIG names, and touch only namespaces of their own and missing CRDs.
+// Cluster tests run against whatever KUBECONFIG names. They keep to namespaces of their own and add only missing CRDs,
+// unless HEADWAY_DISPOSABLE_CLUSTER=1 says that nobody else uses the cluster.
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
@@ -13,6 +14,9 @@ import type { KubeObject } from '@/lib/model/objects';
 export const DEPLOY_DIR = fileURLToPath(new URL('../../../deploy/', import.meta.url));
 /** For `expect.poll`. The limit only catches a hang. */
 export const PATIENTLY = { timeout: 100_000, interval: 100 };
+/** For the end of the name of a test that changes what the whole cluster shares. */
+export const NOT_OURS_ALONE =
+  !process.env.HEADWAY_DISPOSABLE_CLUSTER && ' (skipped: HEADWAY_DISPOSABLE_CLUSTER is not set)';
 
 export interface Crd extends KubeObject {
   spec: { group: string; names: { plural: string }; versions: { name: string }[] };
@@ -51,6 +55,15 @@ export async function installCrd(client: KubeClient, crd: Crd): Promise<void> {
   const { group, names, versions } = crd.spec;
   const path = `/apis/${group}/${versions[0]?.name}/${names.plural}`;
   await expect.poll(() => client.request({ path, query: { limit: 1 } }), PATIENTLY).toHaveProperty('items');
+}
+
+export async function replaceCrds(crds: readonly Crd[]): Promise<void> {
+  const client = await testCluster();
+  for (const crd of crds) {
+    const stored = await client.get(CRD, { namespace: '', name: crd.metadata.name ?? '' });
+    if (stored) await client.replace(CRD, { ...crd, metadata: stored.metadata });
+    await installCrd(client, crd);
+  }
 }
 
 /** A new namespace in which pods can be created at once. */

@@ -3,6 +3,7 @@ import { isRecord } from '../json';
 import type { NodeId, RunNode } from '../node';
 import { type RunHead, specOf } from '../run';
 import type { Call, Template } from '../template';
+import { scopeOfRef } from '../templates';
 import type { Placed } from './places';
 
 /** A step, a task or a member of a container set. */
@@ -50,7 +51,7 @@ export class Declarations {
 
   private indexOf(node: Placed): number {
     const watched = node.hook && this.nodes.get(node.hook.of);
-    if (watched) return this.indexOf(watched);
+    if (watched && watched.wire.name.length < node.wire.name.length) return this.indexOf(watched);
     return node.index ?? this.declarationOf(node)?.index ?? 0;
   }
 
@@ -61,11 +62,7 @@ export class Declarations {
   private findTemplate(node: Placed): Template | undefined {
     const { templateName, templateRef, templateScope = '' } = node.wire;
     const stored = this.head.frozen.templates ?? {};
-    if (templateRef) {
-      return stored[
-        `${templateRef.clusterScope ? 'cluster' : 'namespaced'}/${templateRef.name}/${templateRef.template}`
-      ];
-    }
+    if (templateRef) return stored[`${scopeOfRef(templateRef)}/${templateRef.template}`];
     if (templateName) {
       const own = records<Template>(specOf(this.head).templates).find(({ name }) => name === templateName);
       return stored[`${templateScope}/${templateName}`] ?? own;

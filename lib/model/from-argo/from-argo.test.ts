@@ -7,7 +7,13 @@ import { NEW_STATUS } from '../run';
 import { toArgoWorkflow } from '../to-argo';
 import { fromArgoWorkflow } from '.';
 
-const metadata = { namespace: 'ns', name: 'wf', uid: 'u', resourceVersion: '1', creationTimestamp: '2030-01-01T00:00:00Z' };
+const metadata = {
+  namespace: 'ns',
+  name: 'wf',
+  uid: 'u',
+  resourceVersion: '1',
+  creationTimestamp: '2030-01-01T00:00:00Z',
+};
 const id = (name) => nodeIdOf('wf', name);
 
 function read(rows, { spec = {}, status = {} } = {}) {
@@ -15,7 +21,11 @@ function read(rows, { spec = {}, status = {} } = {}) {
     id(name),
     { id: id(name), name, type, phase: 'Running', boundaryID: boundary && id(boundary), ...more },
   ]);
-  return fromArgoWorkflow({ metadata, spec, status: { phase: 'Running', ...status, nodes: Object.fromEntries(nodes) } });
+  return fromArgoWorkflow({
+    metadata,
+    spec,
+    status: { phase: 'Running', ...status, nodes: Object.fromEntries(nodes) },
+  });
 }
 
 function outline({ nodes }) {
@@ -75,7 +85,9 @@ test('waits are worked out from phases, messages and locks', () => {
     ],
     {
       spec: { suspend: true, templates: [{ name: 'nap', suspend: { duration: '2m' } }] },
-      status: { synchronization: { mutex: { holding: [{ mutex: 'ns/Mutex/m', holder: `ns/wf/${id('wf.holder')}` }] } } },
+      status: {
+        synchronization: { mutex: { holding: [{ mutex: 'ns/Mutex/m', holder: `ns/wf/${id('wf.holder')}` }] } },
+      },
     },
   );
   const waitOf = (name) => run.nodes.named(`wf.${name}`).waits[0];

@@ -49,7 +49,13 @@ function placeOf(node: ArgoNode, workflowName: string, placed: ReadonlyMap<strin
   if (hook.prefix === workflowName && !hook.above) return hookOf(workflowName, TOP);
   if (hook.above && !declaresChild(hook.above.wire, node)) return hookOf(hook.above.wire.id, hook.above.parentId);
   const attempt = under(ATTEMPT);
-  if (attempt.above) return { parentId: attempt.above.wire.id, role: 'attempt', index: Number(attempt.suffix), call: attempt.above.call };
+  if (attempt.above)
+    return {
+      parentId: attempt.above.wire.id,
+      role: 'attempt',
+      index: Number(attempt.suffix),
+      call: attempt.above.call,
+    };
   const item = under(ITEM);
   if (item.above) {
     return { parentId: item.above.wire.id, role: 'child', index: Number(item.suffix), call: item.above.call };
