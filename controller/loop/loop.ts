@@ -88,11 +88,16 @@ export class Loop {
     this.timers.clear();
   }
 
-  enqueue(key: string): void {
+  enqueue(key: string, { despiteBackoff = false }: { despiteBackoff?: boolean } = {}): void {
     // A key in trouble has its retry coming; events must not turn backoff into a hot loop.
-    if (this.troubles.has(key) && this.timers.has(key)) return;
+    if (!despiteBackoff && this.troubles.has(key) && this.timers.has(key)) return;
     this.queued.set(key, 'event');
     this.scheduleDispatch();
+  }
+
+  /** The pass that is under way for this key. It never rejects. */
+  passOf(key: string): Promise<void> | undefined {
+    return this.passes.get(key);
   }
 
   troubleOf(key: string): Trouble | undefined {

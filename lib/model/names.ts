@@ -14,6 +14,14 @@ export function nodeIdOf(workflowName: string, nodeName: string): string {
   return nodeName === workflowName ? workflowName : `${workflowName}-${fnv32a(nodeName)}`;
 }
 
+/** Among 20,000 nodes two names share a 32-bit hash in about one run of twenty. The later one takes another id. */
+export function freeNodeId(workflowName: string, nodeName: string, nameOf: (id: string) => string | undefined): string {
+  let id = nodeIdOf(workflowName, nodeName);
+  for (let clash = 1; (nameOf(id) ?? nodeName) !== nodeName; clash += 1)
+    id = nodeIdOf(workflowName, `${nodeName}#${clash}`);
+  return id;
+}
+
 export function podNameOf(
   workflowName: string,
   node: Pick<RunNode, 'id' | 'templateName' | 'templateRef'>,

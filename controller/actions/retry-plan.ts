@@ -1,0 +1,77 @@
+import { HeadwayError } from '@/lib/model/errors';
+import { isStep, type NodeId, type RunNode, TOP } from '@/lib/model/node';
+import { hasEnded, isFailure } from '@/lib/model/phases';
+import type { Run } from '@/lib/model/run';
+import type { NodeTree } from '@/lib/model/tree';
+import { Invalidation } from './invalidation';
+import { parseNodeSelector } from './selector';
+
+export interface RetryOptions {
+  readonly restartSuccessful?: boolean;
+  readonly nodeFieldSelector?: string;
+  /** `name=value`. */
+  readonly parameters?: readonly string[];
+}
+
+/** What a retry does to each step. A step with a retry strategy counts once, as its Retry node. */
+export interface RetryPlan {
+  /** They failed, or were selected. */
+  readonly rerun: readonly NodeId[];
+  /** They come after one of those, or are daemons or handlers that go with them; they run again if they are due. */
+  readonly follow: readonly NodeId[];
+  readonly kept: readonly NodeId[];
+}
+
+function selectedNodes({ nodes }: Run, { restartSuccessful, nodeFieldSelector }: RetryOptions): RunNode[] {
+  if (Boolean(restartSuccessful) !== Boolean(nodeFieldSelector)) {
+    throw new HeadwayError(
+      'Invalid',
+      'restartSuccessful and nodeFieldSelector work only together: set both, or neither',
+    );
+  }
+  if (!nodeFieldSelector) return [];
+  const selected = [...nodes.descendants(TOP)].filter(parseNodeSelector(nodeFieldSelector));
+  if (selected.length === 0) throw new HeadwayError('Invalid', `no node matches the selector ${nodeFieldSelector}`);
+  return selected;
+}
+
+export function invalidationFor(run: Run, options: RetryOptions): Invalidation {
+  const { phase } = run.status;
+  if (!hasEnded(phase)) throw new HeadwayError('Invalid', `Cannot retry a workflow in phase ${phase}`);
+  if (phase === 'Succeeded' && !(options.restartSuccessful && options.nodeFieldSelector)) {
+    throw new HeadwayError(
+      'Invalid',
+      'To retry a succeeded workflow, set the options restartSuccessful and nodeFieldSelector',
+    );
+  }
+  const invalidation = new Invalidation(run.nodes);
+  for (const node of run.nodes.children(TOP)) {
+    if (node.hook && !isFailure(node.phase)) invalidation.removed.add(node.id);
+    else if (node.hook || node.daemon) invalidation.restart(node);
+    else if (isFailure(node.phase)) invalidation.mend(node);
+  }
+  for (const node of selectedNodes(run, options)) invalidation.restart(node);
+  invalidation.restoreDaemons();
+  return invalidation;
+}
+
+function* stepsUnder(nodes: NodeTree, parentId: NodeId): Generator<RunNode> {
+  for (const child of nodes.children(parentId)) {
+    const inside = nodes.children(child.id);
+    const last = child.type === 'Retry' ? inside.at(-1) : undefined;
+    const isLeaf = (node: RunNode): boolean => isStep(node) || node.type === 'Suspend' || node.type === 'Skipped';
+    if (isLeaf(child) || (child.type === 'Retry' && (!last || isLeaf(last)))) yield child;
+    else yield* stepsUnder(nodes, (last ?? child).id);
+  }
+}
+
+/** The preview of `retry`, from the same reckoning. */
+export function planRetry(run: Run, options: RetryOptions): RetryPlan {
+  const invalidation = invalidationFor(run, options);
+  const plan: Record<keyof RetryPlan, NodeId[]> = { rerun: [], follow: [], kept: [] };
+  for (const step of stepsUnder(run.nodes, TOP)) {
+    const isCause = [step, ...run.nodes.ancestors(step)].some(({ id }) => invalidation.causes.has(id));
+    plan[isCause ? 'rerun' : invalidation.isRemoved(step) ? 'follow' : 'kept'].push(step.id);
+  }
+  return plan;
+}

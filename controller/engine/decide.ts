@@ -1,0 +1,121 @@
+import { TOP } from '@/lib/model/node';
+import { hasEnded } from '@/lib/model/phases';
+import type { Run, RunStatus } from '@/lib/model/run';
+import { hasWaker } from '@/lib/model/waits';
+import { admitRun, checkTemplateUnchanged } from './admission';
+import { endInside } from './ending';
+import { evaluateNode } from './evaluate';
+import { foldGrant, foldReport } from './facts';
+import { faultVerdict, OUR_BUG } from './fault';
+import { repeatEffect } from './nodes/step';
+import { Pass } from './pass';
+import {
+  AWAIT_CHILDREN,
+  type Change,
+  type Decision,
+  type Done,
+  isWaiting,
+  type Outcome,
+  type Surroundings,
+} from './types';
+import { dueMs, earliest, nextWaits } from './waiting';
+import { deadlineMs, evaluateWorkflow } from './workflow';
+
+/**
+ * Brings a run as far as it can go. Pure and total: it reads only its arguments, changes none of them, and gives
+ * a run that has either ended or lists what it waits for.
+ */
+export function decide(run: Run, changes: readonly Change[], nowMs: number, surroundings: Surroundings): Decision {
+  const pass = new Pass(run, nowMs, surroundings, evaluateNode);
+  for (const change of changes) {
+    if (change.kind === 'report') foldReport(pass, change.report);
+    if (change.kind === 'granted') foldGrant(pass, change.nodeId);
+  }
+  if (!hasEnded(run.status.phase)) {
+    wakeConcerned(pass, changes);
+    advance(pass);
+    pass.labelPhase();
+  }
+  const timed = pass.nodes.pick(pass.nodes.group('timed'));
+  return {
+    patch: pass.toPatch(),
+    effects: pass.effects,
+    memos: pass.memos,
+    wakeAtMs: earliest([pass.status, ...timed].map(dueMs)),
+    missing: pass.library.missing,
+    visited: pass.visited,
+  };
+}
+
+/** Terminate beats stop, stop beats the deadline, and none is ever taken back. */
+function haltOf(pass: Pass): RunStatus['halt'] {
+  const reasons = [
+    pass.status.halt,
+    pass.run.spec.shutdown,
+    pass.nowMs >= (deadlineMs(pass) ?? Number.POSITIVE_INFINITY) && 'Deadline',
+  ];
+  return (['Terminate', 'Stop', 'Deadline'] as const).find((halt) => reasons.includes(halt));
+}
+
+function wakeConcerned(pass: Pass, changes: readonly Change[]): void {
+  const halt = haltOf(pass);
+  if (halt !== pass.status.halt || changes.some(({ kind }) => kind === 'edited' || kind === 'resumed')) pass.wakeAll();
+  pass.setStatus({ halt });
+  for (const node of pass.nodes.pick(pass.nodes.group('timed'))) {
+    if ((dueMs(node) ?? Number.POSITIVE_INFINITY) <= pass.nowMs) pass.wake(node.id);
+  }
+  if (changes.some(({ kind }) => kind === 'resumed')) {
+    for (const node of pass.nodes.pick(pass.nodes.group('open').toArray().sort()))
+      if (node.step) repeatEffect(pass, node);
+  }
+}
+
+/** Checks the spec, and evaluates until nothing new starts. */
+function evaluateRun(pass: Pass): Outcome {
+  const isNew = pass.status.startedMs === undefined && !pass.status.claim;
+  const refused = isNew ? admitRun(pass) : undefined;
+  if (refused) return refused;
+  if (!isNew) checkTemplateUnchanged(pass);
+  for (;;) {
+    pass.settle();
+    const createdBefore = pass.created;
+    const outcome = evaluateWorkflow(pass);
+    if (pass.created > createdBefore) continue;
+    const stalled = isWaiting(outcome) && !outcome.waits.some(hasWaker) && pass.nodes.group('wakeable').isEmpty();
+    return stalled ? { phase: 'Error', message: `${OUR_BUG}: the run has not ended, and waits for nothing` } : outcome;
+  }
+}
+
+function advance(pass: Pass): void {
+  let outcome: Outcome = pass.status.ending ?? AWAIT_CHILDREN;
+  try {
+    if (!pass.status.ending) outcome = evaluateRun(pass);
+  } catch (error) {
+    outcome = faultVerdict(error);
+  }
+  if (isWaiting(outcome)) pass.setStatus(nextWaits(pass.status, outcome.waits, pass.nowMs));
+  else endRun(pass, outcome);
+}
+
+/** A run that has ended has no open node and no live step, so it ends only when its last step has stopped. */
+function endRun(pass: Pass, done: Done): void {
+  const { nowMs } = pass;
+  const { phase, message } = done;
+  if (!pass.status.ending) endInside(pass, TOP, done);
+  pass.settle();
+  const startedMs = pass.status.startedMs ?? nowMs;
+  if (pass.nodes.tally(TOP).liveIds.size > 0) {
+    const ending = pass.status.ending ?? { phase, message, sinceMs: nowMs };
+    pass.setStatus({ ...nextWaits(pass.status, AWAIT_CHILDREN.waits, nowMs), startedMs, ending });
+    return;
+  }
+  pass.setStatus({
+    ...nextWaits(pass.status, [], nowMs),
+    phase: phase === 'Skipped' || phase === 'Omitted' ? 'Succeeded' : phase,
+    message,
+    startedMs,
+    finishedMs: nowMs,
+    ending: undefined,
+    claim: undefined,
+  });
+}

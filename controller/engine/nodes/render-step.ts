@@ -1,0 +1,103 @@
+import { layered } from '@/lib/language/scope';
+import { substituteDeep } from '@/lib/language/tags';
+import type { WorkflowSpec } from '@/lib/model/manifest';
+import type { RunNode } from '@/lib/model/node';
+import { specOf } from '@/lib/model/run';
+import type { Template } from '@/lib/model/template';
+import type { Step } from '../../runner/runner';
+import { attemptOf } from '../attempt';
+import { inExitHandler } from '../gate';
+import type { Pass } from '../pass';
+import { fillFor, scopeAround, templateScope } from '../scope';
+import { fixedGlobals } from '../scope/globals';
+import { templateFor } from '../templates';
+import { isResultRead } from './result-readers';
+import { strategyOf } from './retry-policy';
+
+/** The engine's own business, with variables that a step does not have. */
+const NOT_FOR_THE_RUNNER = {
+  retryStrategy: undefined,
+  memoize: undefined,
+  synchronization: undefined,
+  metrics: undefined,
+};
+
+function mountedVolumeNames({
+  container,
+  script,
+  containerSet,
+  initContainers = [],
+  sidecars = [],
+}: Template): Set<string> {
+  const mounters = [
+    container,
+    script,
+    containerSet,
+    ...(containerSet?.containers ?? []),
+    ...initContainers,
+    ...sidecars,
+  ];
+  return new Set(mounters.flatMap((each) => each?.volumeMounts ?? []).map(({ name }) => name));
+}
+
+function workflowSettings(pass: Pass, node: RunNode, template: Template): WorkflowSpec {
+  const {
+    templates,
+    templateDefaults,
+    arguments: given,
+    hooks,
+    onExit,
+    workflowMetadata,
+    volumes,
+    ...settings
+  } = specOf(pass.run);
+  // A workflow's volume may be named by an earlier step's output, and then concerns only the steps that mount it.
+  const scope = layered(templateScope(pass, node), scopeAround(pass, node));
+  const chance = pass.chance(node.name);
+  const mounted = mountedVolumeNames(template);
+  return {
+    ...substituteDeep({ ...settings, ...NOT_FOR_THE_RUNNER }, scope, chance),
+    volumes: volumes?.map((volume) => substituteDeep(volume, scope, { ...chance, lenient: !mounted.has(volume.name) })),
+  };
+}
+
+function hostsToAvoid(pass: Pass, node: RunNode): string[] {
+  const retry = [...pass.nodes.ancestors(node)].find(({ type }) => type === 'Retry');
+  if (!retry || !strategyOf(pass, retry).affinity?.nodeAntiAffinity) return [];
+  const failed = [...pass.nodes.descendants(retry.id)].filter(({ phase }) => phase === 'Failed' || phase === 'Error');
+  return [...new Set(failed.flatMap(({ step }) => step?.host ?? []))];
+}
+
+/** A step that does not say where it may run takes that from the steps or DAG template around it. */
+function inheritedPlacement(pass: Pass, node: RunNode): Template {
+  const boundary = pass.nodes.get(node.boundaryId);
+  if (!boundary) return {};
+  const { nodeSelector, affinity, tolerations } = templateFor(pass.run, boundary).template;
+  return (nodeSelector ?? affinity ?? tolerations)
+    ? fillFor(pass, boundary, { nodeSelector, affinity, tolerations })
+    : {};
+}
+
+export function renderStep(pass: Pass, node: RunNode): Step {
+  const { run } = pass;
+  const written = templateFor(run, node).template;
+  const body = { ...written, ...NOT_FOR_THE_RUNNER, inputs: undefined };
+  const template = { ...inheritedPlacement(pass, node), ...fillFor(pass, node, body), inputs: node.inputs };
+  const attempt = attemptOf(run, node);
+  return {
+    attempt,
+    nodeName: node.name,
+    template,
+    workflow: workflowSettings(pass, node, template),
+    workflowLabels: run.metadata.labels ?? {},
+    variables: {
+      ...fixedGlobals(run),
+      'pod.name': attempt.podName,
+      retries: String(node.role === 'attempt' ? node.index : 0),
+    },
+    captureResult: isResultRead(run, node, written),
+    inExitHandler: inExitHandler(pass, node),
+    avoidHosts: hostsToAvoid(pass, node),
+    mustExist: node.step?.seen === true,
+  };
+}

@@ -1,0 +1,34 @@
+import { expressionReferences } from '@/lib/language/expr';
+import { referencedNames } from '@/lib/language/tags';
+import type { RunNode } from '@/lib/model/node';
+import { type Run, specOf } from '@/lib/model/run';
+import type { Template } from '@/lib/model/template';
+import { callsRoot } from '../scope';
+import { templateFor } from '../templates';
+
+const EXPRESSION_FIELDS = new Set(['expression', 'fromExpression']);
+
+function collectReferences(value: unknown, field: string, found: Set<string>): Set<string> {
+  if (typeof value === 'string') {
+    const isBareExpression = EXPRESSION_FIELDS.has(field) && !value.includes('{{');
+    for (const name of isBareExpression ? expressionReferences(value) : referencedNames(value)) found.add(name);
+  } else if (typeof value === 'object' && value !== null) {
+    for (const [key, each] of Object.entries(value)) collectReferences(each, key, found);
+  }
+  return found;
+}
+
+const referencesByTemplate = new WeakMap<Template, Set<string>>();
+
+/** A step's output is kept in the run only if somebody reads it, since it can be large. */
+export function isResultRead(run: Run, node: RunNode, template: Template): boolean {
+  if (template.memoize || template.metrics) return true;
+  const boundary = run.nodes.get(node.boundaryId);
+  if (!boundary || !node.call) return false;
+  const around = templateFor(run, boundary).template;
+  const references =
+    referencesByTemplate.get(around) ?? collectReferences([around, specOf(run).volumes], '', new Set());
+  referencesByTemplate.set(around, references);
+  const path = [callsRoot(boundary), node.call, 'outputs', 'result'];
+  return path.some((_, end) => references.has(path.slice(0, end + 1).join('.')));
+}

@@ -1,0 +1,61 @@
+import type { RunNode } from '@/lib/model/node';
+import type { ContainerSet } from '@/lib/model/template';
+import { attemptOf } from '../attempt';
+import { beginEnding, interruption } from '../ending';
+import { faultVerdict } from '../fault';
+import { haltVerdict, workflowWait } from '../gate';
+import type { Pass } from '../pass';
+import { addNode, blankNode } from '../start/create';
+import type { Outcome } from '../types';
+import { deadlineOf } from './deadlines';
+import { renderStep } from './render-step';
+
+function addContainers(pass: Pass, pod: RunNode, { containers }: ContainerSet): void {
+  const { id, templateName, templateRef, templateScope } = pod;
+  const shared = { parentId: id, boundaryId: id, role: 'child', templateName, templateRef, templateScope } as const;
+  const nodes = containers.map(({ name }, index) =>
+    blankNode(pass, { ...shared, name: `${pod.name}.${name}`, index }, 'Container'),
+  );
+  const idOf = (name: string): string[] =>
+    nodes.filter((node) => node.name === `${pod.name}.${name}`).map((node) => node.id);
+  for (const node of nodes) addNode(pass, { ...node, after: containers[node.index]?.dependencies?.flatMap(idOf) });
+}
+
+/** The intent goes into the patch and the start into the effects, so the one is stored before the other happens. */
+function launch(pass: Pass, node: RunNode): RunNode {
+  const step = renderStep(pass, node);
+  if (step.template.containerSet) addContainers(pass, node, step.template.containerSet);
+  pass.effects.push({ kind: 'start', attempt: step.attempt, step });
+  return pass.update(node.id, { step: { launchedMs: pass.nowMs } });
+}
+
+/** Says again what was said to the runner of a live step, for when it may not have been heard. */
+export function repeatEffect(pass: Pass, node: RunNode): void {
+  try {
+    const attempt = attemptOf(pass.run, node);
+    pass.effects.push(
+      node.ending ? { kind: 'stop', attempt } : { kind: 'start', attempt, step: renderStep(pass, node) },
+    );
+  } catch (error) {
+    beginEnding(pass, node.id, faultVerdict(error));
+  }
+}
+
+/** A step's result comes in as a fact. What is left to do here is to launch it, and to know when to stop it. */
+export function evaluateStep(pass: Pass, stored: RunNode): Outcome {
+  const halted = haltVerdict(pass, stored);
+  if (halted) return interruption(stored, halted);
+  const deadline = deadlineOf(pass, stored);
+  if (deadline && pass.nowMs >= deadline.atMs) return { phase: 'Failed', message: deadline.message };
+  const untilMs = deadline?.atMs;
+  const wait = stored.step ? undefined : workflowWait(pass);
+  if (wait) return { waits: [{ ...wait, untilMs }] };
+  const { phase, daemoned, step } = stored.step ? stored : launch(pass, stored);
+  const state = daemoned ? 'serving' : phase === 'Running' ? 'running' : 'starting';
+  return { waits: [{ kind: 'step', state, hold: step?.hold, untilMs }] };
+}
+
+/** A container set's member follows its pod's reports, and is stopped with its pod. */
+export function evaluateContainer(_: Pass, { phase }: RunNode): Outcome {
+  return { waits: [phase === 'Running' ? { kind: 'step', state: 'running' } : { kind: 'turn' }] };
+}

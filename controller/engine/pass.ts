@@ -1,0 +1,94 @@
+import { fnv32a } from '@/lib/model/names';
+import { isSettled, type NodeId, type RunNode, TOP } from '@/lib/model/node';
+import { hasEnded } from '@/lib/model/phases';
+import type { Run } from '@/lib/model/run';
+import { isCall } from '@/lib/model/tally';
+import { Agenda, type Changed } from './agenda';
+import { Draft } from './draft';
+import { Library } from './library';
+import type { Effect, MemoEntry, Settings, Surroundings } from './types';
+
+export type Evaluate = (pass: Pass, id: NodeId, changed: Changed) => void;
+
+/** One call of `decide`: a draft that knows whom each change concerns, and wakes them. */
+export class Pass extends Draft {
+  readonly settings: Settings;
+  readonly library: Library;
+  readonly effects: Effect[] = [];
+  readonly memos: MemoEntry[] = [];
+  visited = 0;
+  created = 0;
+  private readonly agenda = new Agenda();
+  private workflowSlotFreed = false;
+  private readonly boundariesWithFreedSlot = new Set<NodeId | undefined>();
+
+  constructor(
+    run: Run,
+    nowMs: number,
+    { settings, references }: Surroundings,
+    private readonly evaluate: Evaluate,
+  ) {
+    super(run, nowMs);
+    this.settings = settings;
+    this.library = new Library(run.metadata.namespace, references);
+  }
+
+  override put(node: RunNode): RunNode {
+    const previous = this.nodes.get(node.id);
+    const activeSteps = this.nodes.tally(TOP).sums.activeSteps;
+    super.put(node);
+    if (previous?.phase === node.phase && previous.daemoned === node.daemoned && !previous.reopened) return node;
+    this.wake(node.parentId, [node.id]);
+    // A daemon outlives its group, so the template around it has to hear for itself.
+    if (node.daemon) this.wake(node.boundaryId);
+    if (this.nodes.tally(TOP).sums.activeSteps < activeSteps) this.workflowSlotFreed = true;
+    if (isCall(node) && isSettled(node)) this.boundariesWithFreedSlot.add(node.boundaryId);
+    return node;
+  }
+
+  wake(id: NodeId | undefined, because: readonly NodeId[] | 'all' = []): void {
+    const node = this.nodes.get(id);
+    if (node && !hasEnded(node.phase)) this.agenda.add(this.nodes, node, because);
+  }
+
+  wakeAll(): void {
+    for (const id of this.nodes.group('open')) this.wake(id, 'all');
+  }
+
+  /** Evaluates a node out of turn: a new one goes as far as it can before its next sibling is considered. */
+  visit(id: NodeId, changed: Changed): void {
+    this.visited += 1;
+    this.evaluate(this, id, changed);
+  }
+
+  /** Evaluates nodes until none has anything left to react to. */
+  settle(): void {
+    for (;;) {
+      this.wakeSlotWaiters();
+      const next = this.agenda.take();
+      if (!next) return;
+      this.visit(next.id, next.changed);
+    }
+  }
+
+  /** For expressions. The numbers depend on the run, the time and `purpose` alone, so that a pass can be replayed. */
+  chance(purpose: string): { nowMs: number; random: () => number } {
+    let draws = 0;
+    const random = (): number => {
+      draws += 1;
+      const hash = fnv32a(`${draws}/${this.run.metadata.uid}/${purpose}/${this.nowMs}`);
+      return (Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 0) / 2 ** 32;
+    };
+    return { nowMs: this.nowMs, random };
+  }
+
+  private wakeSlotWaiters(): void {
+    if (this.workflowSlotFreed) for (const id of this.nodes.group('awaitingWorkflowSlot')) this.wake(id);
+    this.workflowSlotFreed = false;
+    if (this.boundariesWithFreedSlot.size === 0) return;
+    for (const { id, type, boundaryId } of this.nodes.pick(this.nodes.group('awaitingTemplateSlot'))) {
+      if (this.boundariesWithFreedSlot.has(type === 'DAG' ? id : boundaryId)) this.wake(id);
+    }
+    this.boundariesWithFreedSlot.clear();
+  }
+}

@@ -1,0 +1,142 @@
+import { layered, type Scope, scopeOf } from '@/lib/language/scope';
+import { strftime } from '@/lib/language/strftime';
+import { substitute } from '@/lib/language/tags';
+import { ANNOTATION } from '@/lib/model/labels';
+import { isStep } from '@/lib/model/node';
+import type { StringMap } from '@/lib/model/objects';
+import { hasEnded, isFailure } from '@/lib/model/phases';
+import { type Run, specOf } from '@/lib/model/run';
+import { type Parameter, parameterText } from '@/lib/model/template';
+import { toTimestamp } from '@/lib/model/time';
+import { attemptOf } from '../attempt';
+import type { Pass } from '../pass';
+import { NodeFault } from '../types';
+import { argumentScope, lazyScope, scopeUnder, type Values } from './lazy';
+
+const CREATED = 'workflow.creationTimestamp';
+const STRFTIME_CHARACTERS = 'aAbBdHImMpSyYZzL';
+
+/** What reading variables takes. A pass is one; so is a stored run with no library, for those who only look. */
+export type Reader = Pick<Pass, 'run' | 'nowMs' | 'library' | 'chance'>;
+
+/** The variables that cannot change while a run goes on, and cost nothing to list. */
+function listFixedGlobals(run: Run): Record<string, string> {
+  const { name, namespace, uid, creationTimestamp, annotations } = run.metadata;
+  const spec = specOf(run);
+  const createdMs = Date.parse(creationTimestamp);
+  return {
+    'workflow.name': name,
+    'workflow.namespace': namespace,
+    'workflow.uid': uid,
+    'workflow.mainEntrypoint': spec.entrypoint ?? '',
+    'workflow.serviceAccountName': spec.serviceAccountName ?? '',
+    'workflow.priority': String(spec.priority ?? 0),
+    'workflow.scheduledTime': annotations?.[ANNOTATION.scheduledTime] ?? toTimestamp(createdMs),
+    [CREATED]: toTimestamp(createdMs),
+    [`${CREATED}.RFC3339`]: toTimestamp(createdMs),
+    [`${CREATED}.s`]: String(Math.floor(createdMs / 1000)),
+    ...Object.fromEntries(
+      STRFTIME_CHARACTERS.split('').map((each) => [`${CREATED}.${each}`, strftime(`%${each}`, createdMs)]),
+    ),
+  };
+}
+
+const fixedByMetadata = new WeakMap<object, { spec: object; values: Record<string, string> }>();
+
+export function fixedGlobals(run: Run): Record<string, string> {
+  let known = fixedByMetadata.get(run.metadata);
+  if (known?.spec !== specOf(run)) {
+    known = { spec: specOf(run), values: listFixedGlobals(run) };
+    fixedByMetadata.set(run.metadata, known);
+  }
+  return known.values;
+}
+
+function mapScope(root: string, map: StringMap = {}): Scope {
+  const values: Values = Object.fromEntries(Object.entries(map).map(([key, value]) => [`${root}.${key}`, value]));
+  const json = JSON.stringify(Object.fromEntries(Object.entries(map).sort(([a], [b]) => (a < b ? -1 : 1))));
+  return scopeOf({ ...values, [root]: json, [`${root}.json`]: json });
+}
+
+/** A parameter's own value, or the one that it takes from a ConfigMap. `fill` fills in the tags of what the user wrote. */
+export function declaredValue(
+  reader: Reader,
+  parameter: Parameter,
+  fill: (text: string) => string,
+): string | undefined {
+  const { value, valueFrom } = parameter;
+  if (value != null) return fill(parameterText(value));
+  const ref = valueFrom?.configMapKeyRef;
+  if (!ref) return parameter.default == null ? undefined : fill(parameterText(parameter.default));
+  const [name, key] = [fill(ref.name), fill(ref.key)];
+  const stored = reader.library.configMapValue(name, key);
+  const fallback = valueFrom.default ?? parameter.default;
+  if (stored !== undefined || fallback != null) return stored ?? fill(parameterText(fallback ?? ''));
+  throw new NodeFault(
+    `parameter '${parameter.name}' needs the key '${key}' of the ConfigMap '${name}', which is not there`,
+  );
+}
+
+/** A workflow's argument may use other globals, other arguments too, as long as none leads back to it. */
+function parameterScope(reader: Reader, resolving: readonly string[]): Scope {
+  const parameters = specOf(reader.run).arguments?.parameters ?? [];
+  const getters = parameters.map((parameter): [string, () => string | undefined] => {
+    const name = `workflow.parameters.${parameter.name}`;
+    const fill = (text: string): string =>
+      text.includes('{{')
+        ? substitute(text, globalScope(reader, [...resolving, name]), { ...reader.chance(name), lenient: true })
+        : text;
+    return [name, () => (resolving.includes(name) ? undefined : declaredValue(reader, parameter, fill))];
+  });
+  const json = (): string =>
+    JSON.stringify(
+      parameters.map((each) => (each.value == null ? each : { ...each, value: parameterText(each.value) })),
+    );
+  return lazyScope({ 'workflow.parameters': json, 'workflow.parameters.json': json, ...Object.fromEntries(getters) });
+}
+
+/** As hooks and the exit handler see it: final as soon as the entrypoint has ended. */
+function statusOf({ status, nodes, metadata }: Run): string {
+  const root = nodes.get(metadata.name);
+  if (root?.daemoned) return 'Succeeded';
+  if (root && hasEnded(root.phase)) return isFailure(root.phase) ? root.phase : 'Succeeded';
+  return status.halt ? 'Failed' : status.phase;
+}
+
+function failuresOf(run: Run): string {
+  const failures = [...run.nodes.all()]
+    .filter(({ phase }) => isFailure(phase))
+    .sort(
+      (a, b) =>
+        (a.finishedMs ?? 0) - (b.finishedMs ?? 0) || b.name.length - a.name.length || (a.name < b.name ? -1 : 1),
+    )
+    .map((node) => ({
+      displayName: node.displayName,
+      message: node.message ?? '',
+      templateName: node.templateRef?.template ?? node.templateName ?? '',
+      phase: node.phase,
+      podName: isStep(node) ? attemptOf(run, node).podName : node.id,
+      finishedAt: toTimestamp(node.finishedMs ?? node.startedMs),
+    }));
+  // Argo quotes the list once more, and users' scripts rely on that.
+  return JSON.stringify(failures.length > 0 ? JSON.stringify(failures) : 'null');
+}
+
+export function globalScope(reader: Reader, resolving: readonly string[] = []): Scope {
+  return scopeUnder('workflow', () => {
+    const { run, nowMs } = reader;
+    const { startedMs = nowMs, finishedMs = nowMs } = run.status;
+    return layered(
+      scopeUnder('workflow.parameters', () => parameterScope(reader, resolving)),
+      scopeUnder('workflow.outputs', () => argumentScope('workflow.outputs', run.status.outputs)),
+      scopeUnder('workflow.labels', () => mapScope('workflow.labels', run.metadata.labels)),
+      scopeUnder('workflow.annotations', () => mapScope('workflow.annotations', run.metadata.annotations)),
+      scopeOf(fixedGlobals(run)),
+      lazyScope({
+        'workflow.status': () => statusOf(run),
+        'workflow.failures': () => failuresOf(run),
+        'workflow.duration': () => ((finishedMs - startedMs) / 1000).toFixed(6),
+      }),
+    );
+  });
+}

@@ -1,0 +1,67 @@
+import { displayNameOf, freeNodeId } from '@/lib/model/names';
+import { type NodeType, type RunNode } from '@/lib/model/node';
+import { closeNode } from '../close';
+import { MAX_NODES } from '../limits';
+import type { Pass } from '../pass';
+import { type Done, NodeFault } from '../types';
+
+/** Where a new node goes, and what it comes from. */
+export type Place = Pick<
+  RunNode,
+  | 'name'
+  | 'parentId'
+  | 'role'
+  | 'index'
+  | 'boundaryId'
+  | 'call'
+  | 'hook'
+  | 'after'
+  | 'templateName'
+  | 'templateRef'
+  | 'templateScope'
+>;
+
+/** The node of this name, unless it has yet to start. */
+export function startedNode(pass: Pass, name: string): RunNode | undefined {
+  const node = pass.nodes.named(name);
+  return node?.reopened ? undefined : node;
+}
+
+export function blankNode(pass: Pass, place: Place, type: NodeType): RunNode {
+  if (pass.nodes.size >= MAX_NODES) throw new NodeFault(`a run may have at most ${MAX_NODES} nodes`);
+  return {
+    ...place,
+    id:
+      pass.nodes.named(place.name)?.id ??
+      freeNodeId(pass.run.metadata.name, place.name, (id) => pass.nodes.get(id)?.name),
+    displayName: displayNameOf(place.name, pass.nodes.get(place.boundaryId)?.name),
+    type,
+    epoch: pass.status.epoch,
+    phase: 'Pending',
+    startedMs: pass.nowMs,
+  };
+}
+
+/** A node that a retry reopened keeps the results inside it, as long as it comes back as what it was. */
+function put(pass: Pass, node: RunNode): void {
+  const earlier = pass.nodes.get(node.id);
+  const identity = ({ type, templateName, templateRef }: RunNode): string =>
+    `${type}/${templateName}/${templateRef?.name}/${templateRef?.template}`;
+  const isSame = earlier !== undefined && identity(earlier) === identity(node);
+  if (earlier && !isSame) pass.remove(earlier.id);
+  pass.created += 1;
+  pass.put(isSame ? { ...node, restoring: earlier.restoring } : node);
+}
+
+/** Adds a node and lets it go as far as it can. */
+export function addNode(pass: Pass, node: RunNode): void {
+  put(pass, node);
+  pass.visit(node.id, 'all');
+}
+
+/** Adds a node for a call that does not run: skipped, omitted, or impossible to start. */
+export function addUnrunNode(pass: Pass, place: Place, done: Done): void {
+  const node = blankNode(pass, place, 'Skipped');
+  put(pass, node);
+  closeNode(pass, node.id, done);
+}

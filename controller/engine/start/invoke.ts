@@ -1,0 +1,86 @@
+import { layered } from '@/lib/language/scope';
+import { substituteDeep } from '@/lib/language/tags';
+import { ANNOTATION } from '@/lib/model/labels';
+import { isBoundary, type NodeType, type RunNode } from '@/lib/model/node';
+import { specOf } from '@/lib/model/run';
+import { callsOf, type Invocation, type Template, type TemplateType, templateType } from '@/lib/model/template';
+import { localScope } from '@/lib/model/templates';
+import { faultVerdict } from '../fault';
+import { MAX_DEPTH } from '../limits';
+import type { Pass } from '../pass';
+import { inputScope } from '../scope';
+import { globalScope } from '../scope/globals';
+import { templateFor, templateToStart } from '../templates';
+import { NodeFault } from '../types';
+import { addNode, addUnrunNode, blankNode, type Place } from './create';
+import { attemptInputs, bindInputs, type Given } from './inputs';
+
+const NODE_TYPES: Record<TemplateType, NodeType> = {
+  container: 'Pod',
+  script: 'Pod',
+  containerSet: 'Pod',
+  resource: 'Pod',
+  http: 'HTTP',
+  suspend: 'Suspend',
+  steps: 'Steps',
+  dag: 'DAG',
+};
+
+function bodyNode(pass: Pass, place: Place, template: Template): RunNode {
+  const type = templateType(template);
+  if (!type) throw new NodeFault(`template '${template.name}' has no body that Headway can run`);
+  const node = blankNode(pass, place, NODE_TYPES[type]);
+  if (!isBoundary(node)) return node;
+  if ([...pass.nodes.ancestors(node)].filter(isBoundary).length >= MAX_DEPTH) {
+    throw new NodeFault(`Maximum recursion depth exceeded: templates may nest ${MAX_DEPTH} deep`);
+  }
+  return { ...node, declared: callsOf(template).length };
+}
+
+function withDisplayName(pass: Pass, node: RunNode, { annotations }: Template): RunNode {
+  const wanted = annotations?.[ANNOTATION.displayName];
+  if (!wanted) return node;
+  const scope = layered(inputScope(node), globalScope(pass));
+  return { ...node, displayName: substituteDeep(wanted, scope, { ...pass.chance(node.name), lenient: true }) };
+}
+
+function nodeFor(pass: Pass, wantedPlace: Place, call: Invocation, given: Given): RunNode {
+  const names = substituteDeep(
+    { template: call.template, templateRef: call.templateRef },
+    given.scope,
+    pass.chance(wantedPlace.name),
+  );
+  const place = { ...wantedPlace, templateName: names.template || undefined, templateRef: names.templateRef };
+  const { template } = templateToStart(pass, place.templateScope ?? localScope(pass.run), {
+    ...names,
+    inline: call.inline,
+  });
+  const retried = template.retryStrategy ?? specOf(pass.run).retryStrategy;
+  const node = retried ? blankNode(pass, place, 'Retry') : bodyNode(pass, place, template);
+  const isDaemon = template.daemon && !template.steps && !template.dag;
+  return withDisplayName(
+    pass,
+    { ...node, daemon: isDaemon || undefined, inputs: bindInputs(pass, node, template, given) },
+    template,
+  );
+}
+
+/** Starts a template. A call that cannot start becomes a node in Error, so that it shows where it would have run. */
+export function invoke(pass: Pass, place: Place, call: Invocation, scope: Given['scope']): void {
+  let node: RunNode;
+  try {
+    node = nodeFor(pass, place, call, { arguments: call.arguments, scope });
+  } catch (error) {
+    addUnrunNode(pass, { ...place, templateName: call.template, templateRef: call.templateRef }, faultVerdict(error));
+    return;
+  }
+  addNode(pass, node);
+}
+
+export function startAttempt(pass: Pass, retry: RunNode, index: number): void {
+  const { template } = templateFor(pass.run, retry);
+  const { boundaryId, call, templateName, templateRef, templateScope, daemon } = retry;
+  const place = { name: `${retry.name}(${index})`, parentId: retry.id, role: 'attempt', index } as const;
+  const node = bodyNode(pass, { ...place, boundaryId, call, templateName, templateRef, templateScope }, template);
+  addNode(pass, { ...node, daemon, inputs: attemptInputs(pass, retry, node, template) });
+}

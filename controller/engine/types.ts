@@ -1,0 +1,92 @@
+import type { WorkflowSpec, WorkflowTemplate } from '@/lib/model/manifest';
+import type { NodeId, Verdict } from '@/lib/model/node';
+import type { ConfigMap } from '@/lib/model/objects';
+import type { RunPatch } from '@/lib/model/run';
+import type { Outputs } from '@/lib/model/template';
+import type { Awaited } from '@/lib/model/waits';
+import type { Attempt, Step, StepReport } from '../runner/runner';
+
+export type Change =
+  | { readonly kind: 'report'; readonly report: StepReport }
+  /** The locks that a node asked for, or with `TOP` the run itself, are set aside for it. */
+  | { readonly kind: 'granted'; readonly nodeId: NodeId }
+  /** Somebody else wrote the run, so every open node is looked at. */
+  | { readonly kind: 'edited' }
+  /** The same, and earlier effects may not have happened: after a restart, or a write whose fate was unknown. */
+  | { readonly kind: 'resumed' };
+
+/** Carried out only once the patch is stored. */
+export type Effect =
+  | { readonly kind: 'start'; readonly attempt: Attempt; readonly step: Step }
+  | { readonly kind: 'stop'; readonly attempt: Attempt }
+  | { readonly kind: 'release'; readonly attempt: Attempt };
+
+export interface MemoEntry {
+  readonly cacheName: string;
+  readonly key: string;
+  /** As the cache's ConfigMap holds it. */
+  readonly text: string;
+}
+
+/** Another object that a run reads; a namespaced one is in the run's namespace unless it names another. */
+export interface Reference {
+  readonly kind: 'WorkflowTemplate' | 'ClusterWorkflowTemplate' | 'ConfigMap';
+  readonly namespace: string;
+  readonly name: string;
+}
+
+/** By `referenceKey`. `null`: it was looked for, and is not there. */
+export type References = ReadonlyMap<string, WorkflowTemplate | ConfigMap | null>;
+
+export function referenceKey({ kind, namespace, name }: Reference): string {
+  return `${kind}/${namespace}/${name}`;
+}
+
+export interface Settings {
+  readonly mode: 'local' | 'cluster' | 'attach';
+  readonly workflowDefaults?: { readonly metadata?: WorkflowSpec['workflowMetadata']; readonly spec?: WorkflowSpec };
+  readonly templateReferencing?: 'Strict' | 'Secure';
+  /** How many workflows may run at once, in all and in each namespace. */
+  readonly parallelism?: number;
+  readonly namespaceParallelism?: number;
+}
+
+export interface Surroundings {
+  readonly settings: Settings;
+  readonly references: References;
+}
+
+export interface Decision {
+  /** The waits are part of it: every open node of `patch.after`, and the run itself, lists its own. */
+  readonly patch: RunPatch;
+  readonly effects: readonly Effect[];
+  /** Stored before the patch, so that whoever gets a lock next finds them. */
+  readonly memos: readonly MemoEntry[];
+  /** The earliest `untilMs` among the waits. */
+  readonly wakeAtMs?: number;
+  /** If there are any, the decision is void: read them, and decide again. */
+  readonly missing: readonly Reference[];
+  /** How many nodes were evaluated. */
+  readonly visited: number;
+}
+
+export interface Done extends Verdict {
+  readonly outputs?: Outputs;
+  readonly interrupted?: boolean;
+}
+
+export interface Waiting {
+  readonly waits: readonly [Awaited, ...Awaited[]];
+}
+
+/** What evaluating a node yields. There is no third case. */
+export type Outcome = Done | Waiting;
+
+export const AWAIT_CHILDREN: Waiting = { waits: [{ kind: 'children' }] };
+
+export function isWaiting(outcome: Outcome): outcome is Waiting {
+  return 'waits' in outcome;
+}
+
+/** A fault in what the user wrote, or in what a step gave: it ends the node that meets it in Error. */
+export class NodeFault extends Error {}

@@ -1,0 +1,67 @@
+import { hasCode } from '@/lib/model/errors';
+import { CLUSTER_WORKFLOW_TEMPLATE, CONFIG_MAP, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
+import { LABEL } from '@/lib/model/labels';
+import type { WorkflowTemplate } from '@/lib/model/manifest';
+import type { ConfigMap } from '@/lib/model/objects';
+import type { Run } from '@/lib/model/run';
+import { decide } from '../engine/decide';
+import { templateReference } from '../engine/library';
+import {
+  type Change,
+  type Decision,
+  type MemoEntry,
+  type Reference,
+  referenceKey,
+  type Settings,
+} from '../engine/types';
+import type { Log } from '../loop/log';
+import type { ObjectStore } from '../store/store';
+
+async function read(objects: ObjectStore, { kind, ...key }: Reference): Promise<WorkflowTemplate | ConfigMap | null> {
+  if (kind === 'ConfigMap') return (await objects.get(CONFIG_MAP, key)) ?? null;
+  return (await objects.get(kind === 'WorkflowTemplate' ? WORKFLOW_TEMPLATE : CLUSTER_WORKFLOW_TEMPLATE, key)) ?? null;
+}
+
+/** The engine cannot read, so it says what it lacked, and decides again with that at hand. */
+export async function decideWithReferences(
+  objects: ObjectStore,
+  run: Run,
+  changes: readonly Change[],
+  nowMs: number,
+  settings: Settings,
+): Promise<Decision> {
+  const references = new Map<string, WorkflowTemplate | ConfigMap | null>();
+  const checkedEachPass = settings.templateReferencing === 'Secure' ? run.spec.workflowTemplateRef : undefined;
+  let missing: readonly Reference[] = checkedEachPass
+    ? [templateReference(run.metadata.namespace, checkedEachPass)]
+    : [];
+  for (;;) {
+    await Promise.all(missing.map(async (each) => references.set(referenceKey(each), await read(objects, each))));
+    const decision = decide(run, changes, nowMs, { settings, references });
+    if (decision.missing.length === 0) return decision;
+    missing = decision.missing;
+  }
+}
+
+/** A cache that will never take an entry costs a later run some time, and must not hold this one up. */
+export async function saveMemos(
+  objects: ObjectStore,
+  namespace: string,
+  memos: readonly MemoEntry[],
+  log: Log,
+): Promise<void> {
+  for (const name of new Set(memos.map(({ cacheName }) => cacheName))) {
+    const entries = Object.fromEntries(
+      memos.filter(({ cacheName }) => cacheName === name).map(({ key, text }) => [key, text]),
+    );
+    try {
+      const cache = await objects.get(CONFIG_MAP, { namespace, name });
+      const metadata = { namespace, name, labels: { [LABEL.configMapType]: 'Cache' } };
+      if (cache) await objects.update(CONFIG_MAP, { ...cache, data: { ...cache.data, ...entries } });
+      else await objects.create(CONFIG_MAP, { metadata, data: entries });
+    } catch (error) {
+      if (!hasCode(error, 'TooLarge', 'Invalid', 'Forbidden')) throw error;
+      log.warn({ namespace, cache: name, error: error.message }, 'a result could not be memoized');
+    }
+  }
+}
