@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import yaml from 'js-yaml';
-import { expect, onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { connect, type KubeClient } from '@/controller/kubernetes/client';
 import { hasCode } from '@/lib/model/errors';
 import type { Kind } from '@/lib/model/kinds';
@@ -54,7 +54,7 @@ export async function installCrd(client: KubeClient, crd: Crd): Promise<void> {
   await createIfMissing(client, CRD, crd);
   const { group, names, versions } = crd.spec;
   const path = `/apis/${group}/${versions[0]?.name}/${names.plural}`;
-  await expect.poll(() => client.request({ path, query: { limit: 1 } }), PATIENTLY).toHaveProperty('items');
+  await vi.waitFor(() => client.request({ path, query: { limit: 1 } }), PATIENTLY);
 }
 
 export async function replaceCrds(crds: readonly Crd[]): Promise<void> {
