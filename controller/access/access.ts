@@ -5,9 +5,6 @@ export interface Caller {
   /** What vouches for them. */
   readonly source: 'token' | 'read-only-token' | 'open' | 'kubernetes' | 'oidc';
   readonly email?: string;
-  /** The rest of a Kubernetes identity, which an authoriser may look at. */
-  readonly uid?: string;
-  readonly extra?: Readonly<Record<string, readonly string[]>>;
 }
 
 /** One thing that a caller may or may not do, in the words of Kubernetes' RBAC. */
@@ -24,4 +21,21 @@ export interface Access {
   /** Whose token this is; nobody's if it is not valid. */
   identify(token: string | undefined): Promise<Caller | undefined>;
   allows(caller: Caller, right: Right): Promise<boolean>;
+}
+
+/** The first that knows a token decides for its caller. */
+export function firstOf(ways: readonly Access[]): Access {
+  const deciders = new WeakMap<Caller, Access>();
+  return {
+    async identify(token) {
+      for (const way of ways) {
+        const caller = await way.identify(token);
+        if (!caller) continue;
+        deciders.set(caller, way);
+        return caller;
+      }
+      return undefined;
+    },
+    allows: async (caller, right) => (await deciders.get(caller)?.allows(caller, right)) ?? false,
+  };
 }

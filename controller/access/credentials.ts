@@ -1,3 +1,5 @@
+import { HeadwayError } from '@/lib/model/errors';
+
 /** The request headers that say who is asking. */
 export interface Credentials {
   readonly authorization?: string;
@@ -23,4 +25,9 @@ export function cookiePair(name: string, value: string): string {
 
 export function tokenOf({ authorization, cookie, host }: Credentials): string | undefined {
   return /^Bearer +(\S.*)$/i.exec(authorization ?? '')?.[1] ?? readCookie(cookie, sessionCookieName(host));
+}
+
+export function unauthenticated(token: string | undefined): HeadwayError {
+  const reason = token ? 'the token is not valid' : 'a token is needed: send "Authorization: Bearer <token>"';
+  return new HeadwayError('Unauthenticated', reason);
 }

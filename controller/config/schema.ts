@@ -11,6 +11,25 @@ const mapOf = <T>(): z.ZodType<T> => z.custom<T>(isRecord, 'expected a map');
 const count = z.int().nonnegative();
 const words = z.array(z.string());
 
+const secretKey = z.strictObject({ name: z.string(), key: z.string() });
+
+/** `usernameClaim` and `prefix` are Headway's own. */
+const SSO = z.strictObject({
+  issuer: z.url(),
+  clientId: secretKey,
+  clientSecret: secretKey,
+  redirectUrl: z.url(),
+  scopes: words.default(['email']),
+  sessionExpiry: z
+    .string()
+    .regex(/^(\d+[hms])+$/, 'expected a duration such as 10h')
+    .default('10h'),
+  customGroupClaimName: z.string().default('groups'),
+  filterGroupsRegex: words.default([]),
+  usernameClaim: z.string().default('email'),
+  prefix: z.string().default('oidc:'),
+});
+
 /** Under the keys of Argo's workflow-controller-configmap. */
 const ARGO_KEYS = {
   parallelism: count.optional(),
@@ -29,12 +48,19 @@ const ARGO_KEYS = {
   retentionPolicy: RETENTION_POLICY_SCHEMA.optional(),
   namespace: z.string().optional(),
   instanceID: z.string().optional(),
+  sso: SSO.optional(),
 };
 
 /** Headway's own. */
 const OWN_KEYS = {
   retention: RETENTION_SCHEMA.optional(),
-  server: z.strictObject({ allowedHosts: words.optional() }).optional(),
+  server: z
+    .strictObject({
+      allowedHosts: words.optional(),
+      requestsPerSecond: z.int().positive().optional(),
+      openRequests: z.int().positive().optional(),
+    })
+    .optional(),
 };
 
 export const CONFIG_SCHEMA = z.strictObject({ ...ARGO_KEYS, ...OWN_KEYS });

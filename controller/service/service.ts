@@ -1,5 +1,5 @@
-import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
-import { type Credentials, tokenOf } from '../access/credentials';
+import { isHeadwayError } from '@/lib/model/errors';
+import { type Credentials, tokenOf, unauthenticated } from '../access/credentials';
 import type { Caller, Context } from './context';
 import { VERBS } from './verbs';
 
@@ -32,9 +32,8 @@ export function createService(context: Context): Service {
     async signIn(credentials) {
       const token = tokenOf(credentials);
       const caller = await context.access.identify(token);
-      if (caller) return apiFor(context, caller);
-      const reason = token ? 'the token is not valid' : 'a token is needed: send "Authorization: Bearer <token>"';
-      throw new HeadwayError('Unauthenticated', reason);
+      if (!caller) throw unauthenticated(token);
+      return apiFor(context, caller);
     },
     report(error) {
       if (!isHeadwayError(error)) context.log.error({ err: error }, 'a request failed');

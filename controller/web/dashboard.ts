@@ -1,0 +1,29 @@
+import { existsSync } from 'node:fs';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type createNext from 'next';
+import { HeadwayError } from '@/lib/model/errors';
+
+/** This code runs from dist/. */
+const PACKAGE_ROOT = fileURLToPath(new URL('..', import.meta.url));
+
+export interface Dashboard {
+  readonly handle: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Next.js, in this process: the pages and routes under app/. */
+export async function openDashboard(options: { development: boolean; host: string; port: number }): Promise<Dashboard> {
+  const { development, host, port } = options;
+  if (!development && !existsSync(join(PACKAGE_ROOT, '.next', 'BUILD_ID'))) {
+    throw new HeadwayError('Unavailable', 'the dashboard is not built; run `npm run build`');
+  }
+  // Next.js and React read these as they load.
+  Object.assign(process.env, { NODE_ENV: development ? 'development' : 'production', NEXT_TELEMETRY_DISABLED: '1' });
+  const next: typeof createNext = createRequire(import.meta.url)('next');
+  const app = next({ dev: development, dir: PACKAGE_ROOT, hostname: host, port });
+  await app.prepare();
+  return { handle: app.getRequestHandler(), close: () => app.close() };
+}

@@ -1,0 +1,19 @@
+import type { ServerResponse } from 'node:http';
+import { BASE_PATH } from '@/lib/api/base-path';
+
+export function reply(response: ServerResponse, status: number, type: string, body: string): void {
+  response.writeHead(status, { 'content-type': `${type}; charset=utf-8`, 'cache-control': 'no-store' }).end(body);
+}
+
+export function redirect(response: ServerResponse, location: string): void {
+  response.writeHead(303, { location, 'cache-control': 'no-store' }).end();
+}
+
+/** Where to go after signing in: the page that was asked for, and never another site. */
+export function ownPage(wanted: string | null | undefined): string {
+  const origin = 'http://headway.invalid';
+  const url = wanted && URL.canParse(wanted, origin) ? new URL(wanted, origin) : undefined;
+  if (url?.origin !== origin || url.pathname.startsWith('//')) return `${BASE_PATH}/`;
+  url.searchParams.delete('token');
+  return url.pathname + url.search;
+}
