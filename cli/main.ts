@@ -1,5 +1,67 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
+// Each command imports its own code only when it is chosen, so that none pays for another.
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { MODES } from '@/controller/service/context';
+import { AUTH_WAYS, LOG_LEVELS, RUNTIME_CHOICES } from '@/controller/start/choices';
+import { isHeadwayError } from '@/lib/model/errors';
 import manifest from '../package.json';
+import { DEFAULT_DATA_DIR, DEFAULT_HOST, DEFAULT_PORT } from './defaults';
 
-await new Command('headway').description(manifest.description).version(manifest.version).parseAsync();
+const output = (): Option =>
+  new Option('-o, --output <format>', 'how to print').choices(['text', 'json']).default('text');
+const config = (): Option => new Option('--config <file>', "YAML with the keys of Argo's controller ConfigMap");
+const runtime = (): Option =>
+  new Option('--runtime <runtime>', 'how steps run locally').choices(RUNTIME_CHOICES).default('auto');
+const namespace = (): Option => new Option('-n, --namespace <name>', 'for what names none').default('default');
+const server = (): Option =>
+  new Option('--server <url>', 'the server; its token is HEADWAY_TOKEN')
+    .env('HEADWAY_SERVER')
+    .default(`http://${DEFAULT_HOST}:${DEFAULT_PORT}`);
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function portNumber(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('A port is a number from 0 to 65535.');
+}
+
+const headway = new Command('headway').description(manifest.description).version(manifest.version);
+
+headway
+  .command('serve')
+  .description('run the controller, the dashboard and the API')
+  .addOption(new Option('--mode <mode>', 'where objects live and steps run').choices(MODES).default('local'))
+  .option('--host <address>', 'the address to listen on', DEFAULT_HOST)
+  .option('--port <port>', 'the port to listen on; 0 takes a free one', portNumber, DEFAULT_PORT)
+  .addOption(
+    new Option('--data-dir <folder>', 'where runs, logs and tokens are kept')
+      .env('HEADWAY_DATA_DIR')
+      .default(DEFAULT_DATA_DIR),
+  )
+  .addOption(config())
+  .addOption(runtime())
+  .addOption(new Option('--auth <ways...>', 'who is let in').choices(AUTH_WAYS))
+  .addOption(new Option('--log-level <level>', 'default: warn on a terminal, otherwise info').choices(LOG_LEVELS))
+  .addOption(new Option('--dev', 'compile the dashboard as it is edited').hideHelp())
+  .action(async (options) => (await import('./serve')).serveCommand(options));
+
+headway
+  .command('apply')
+  .description('create or replace templates, cron workflows, ConfigMaps and Secrets on a server, and submit workflows')
+  .requiredOption('-f, --filename <file>', 'manifests, or - for standard input; may be repeated', repeated)
+  .option('--dry-run', 'check them on the server, and store nothing')
+  .addOption(namespace())
+  .addOption(server())
+  .addOption(output())
+  .action(async (options) => (await import('./apply')).applyCommand(options));
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+try {
+  await headway.parseAsync();
+} catch (error) {
+  console.error(isHeadwayError(error) ? `headway: ${error.message}` : error);
+  process.exit(1);
+}

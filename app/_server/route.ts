@@ -1,5 +1,6 @@
 import type { Api } from '@/controller/service/service';
 import { failureOf } from '@/lib/api/failure';
+import { HeadwayError } from '@/lib/model/errors';
 import { readBytes, readJson } from './body';
 import { service, signIn } from './service';
 
@@ -39,4 +40,8 @@ export function route<Params = object>(handle: (call: Call<Params>) => Promise<u
 
 function jsonReply(body: unknown, status: number): Response {
   return Response.json(body, { status, headers: { 'cache-control': 'no-store' } });
+}
+
+export function noSuchRoute({ method, url }: Request): HeadwayError {
+  return new HeadwayError('NotFound', `there is no route ${method} ${new URL(url).pathname}`);
 }

@@ -3,6 +3,7 @@ import type { Config } from '../config/schema';
 import type { Clock } from '../loop/clock';
 import type { Log } from '../loop/log';
 import type { LogSource } from '../runner/logs';
+import type { Catalog } from '../store/history/catalog';
 import type { Store } from '../store/store';
 import type { Insight } from '../workflows/insight';
 
@@ -16,6 +17,8 @@ export interface Context {
   readonly mode: Mode;
   readonly config: Config;
   readonly store: Store;
+  /** Live runs and the history, as one. */
+  readonly catalog: Catalog;
   readonly logs: LogSource;
   readonly insight: Insight;
   readonly access: Access;

@@ -1,3 +1,5 @@
+import * as apply from './apply';
+import * as argo from './argo';
 import type { Caller, Context } from './context';
 import * as live from './live/follow';
 import * as session from './session';
@@ -10,6 +12,8 @@ type Verb = (context: Context, caller: Caller, ...input: never[]) => Promise<unk
 
 /** One file a topic, which exports only verbs and types. */
 export const VERBS = {
+  ...apply,
+  ...argo,
   ...live,
   ...session,
 } satisfies Record<string, Verb>;

@@ -1,0 +1,3 @@
+import { collectionRoutes } from '@/app/_server/object-routes';
+
+export const { GET, POST } = collectionRoutes('WorkflowTemplate');

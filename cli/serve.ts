@@ -1,0 +1,65 @@
+import { resolve } from 'node:path';
+import { readConfig } from '@/controller/config/read';
+import { systemClock } from '@/controller/loop/clock';
+import type { Mode } from '@/controller/service/context';
+import type { AuthWay, LogLevel, RuntimeChoice } from '@/controller/start/choices';
+import { createLog } from '@/controller/start/log';
+import { serve } from '@/controller/start/serve';
+import manifest from '../package.json';
+
+/** Under the 30 s after which Kubernetes kills. Nothing is lost by leaving early: the next start picks up. */
+const SHUTDOWN_LIMIT_MS = 20_000;
+
+interface Flags {
+  readonly mode: Mode;
+  readonly host: string;
+  readonly port: number;
+  readonly dataDir: string;
+  readonly runtime: RuntimeChoice;
+  readonly config?: string;
+  readonly auth?: readonly AuthWay[];
+  readonly logLevel?: LogLevel;
+  readonly dev?: boolean;
+}
+
+/** Taken out of the environment, so that no program that we start inherits it. */
+function takeSecret(name: string): string | undefined {
+  const value = process.env[name]?.trim();
+  delete process.env[name];
+  return value || undefined;
+}
+
+export async function serveCommand(flags: Flags): Promise<void> {
+  const log = createLog(flags.logLevel ?? (process.stderr.isTTY ? 'warn' : 'info'));
+  const { config, warnings } = await readConfig(flags.config);
+  for (const warning of warnings) log.warn({}, warning);
+  const dataDir = resolve(flags.dataDir);
+  const serving = await serve({
+    ...flags,
+    config,
+    dataDir,
+    log,
+    clock: systemClock,
+    tokens: { full: takeSecret('HEADWAY_TOKEN'), readOnly: takeSecret('HEADWAY_READ_ONLY_TOKEN') },
+    development: flags.dev === true,
+  });
+
+  let stopping = false;
+  const stop = (signal: NodeJS.Signals): void => {
+    // npm passes a terminal's Ctrl-C on, so one press arrives twice.
+    if (stopping) return;
+    stopping = true;
+    log.info({ signal }, 'stopping; steps go on running');
+    setTimeout(() => process.exit(1), SHUTDOWN_LIMIT_MS);
+    serving.close().then(
+      () => process.exit(0),
+      (error) => {
+        log.error({ err: error }, 'could not stop cleanly');
+        process.exit(1);
+      },
+    );
+  };
+  process.on('SIGTERM', stop).on('SIGINT', stop);
+  const data = flags.mode === 'local' ? `  Data  ${dataDir}\n` : '';
+  console.log(`\n  Headway ${manifest.version}, in ${flags.mode} mode\n\n${data}  Open  ${serving.link}\n`);
+}

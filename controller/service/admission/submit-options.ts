@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { HeadwayError } from '@/lib/model/errors';
+import { ARGO_API_VERSION } from '@/lib/model/kinds';
+import { LABEL } from '@/lib/model/labels';
+import type { Workflow, WorkflowTemplateRef } from '@/lib/model/manifest';
+import type { OwnerReference, StringMap } from '@/lib/model/objects';
+
+/** Argo's SubmitOpts. */
+export const SUBMIT_OPTIONS = z.object({
+  name: z.string().optional(),
+  generateName: z.string().optional(),
+  entryPoint: z.string().optional(),
+  parameters: z.array(z.string()).optional(),
+  artifacts: z.array(z.string()).max(0, 'uploaded artifacts are not supported').optional(),
+  serviceAccount: z.string().optional(),
+  podPriorityClassName: z.string().optional(),
+  priority: z.int().optional(),
+  labels: z.string().optional(),
+  annotations: z.string().optional(),
+  ownerReference: z.custom<OwnerReference>().optional(),
+  dryRun: z.boolean().optional(),
+  serverDryRun: z.boolean().optional(),
+});
+
+export type SubmitOptions = z.infer<typeof SUBMIT_OPTIONS>;
+
+export function workflowFromTemplate({ name, clusterScope }: WorkflowTemplateRef): Workflow {
+  const label = clusterScope ? LABEL.clusterWorkflowTemplate : LABEL.workflowTemplate;
+  return {
+    apiVersion: ARGO_API_VERSION,
+    kind: 'Workflow',
+    metadata: { generateName: `${name}-`, labels: { [label]: name } },
+    spec: { workflowTemplateRef: clusterScope ? { name, clusterScope } : { name } },
+  };
+}
+
+function pairsOf(texts: readonly string[]): StringMap {
+  const split = (text: string): [string, string] => {
+    const equals = text.indexOf('=');
+    if (equals < 1) throw new HeadwayError('Invalid', `"${text}" is not of the form NAME=VALUE`);
+    return [text.slice(0, equals), text.slice(equals + 1)];
+  };
+  return Object.fromEntries(texts.map(split));
+}
+
+function merged(map: StringMap | undefined, pairs: string | undefined): StringMap | undefined {
+  return pairs ? { ...map, ...pairsOf(pairs.split(',')) } : map;
+}
+
+export function withSubmitOptions(workflow: Workflow, options: SubmitOptions): Workflow {
+  const { metadata, spec } = workflow;
+  const { name, generateName, entryPoint, serviceAccount, podPriorityClassName, priority, ownerReference } = options;
+  return {
+    ...workflow,
+    metadata: {
+      ...metadata,
+      ...(name && { name }),
+      ...(generateName && { generateName }),
+      ...(ownerReference && { ownerReferences: [...(metadata.ownerReferences ?? []), ownerReference] }),
+      labels: merged(metadata.labels, options.labels),
+      annotations: merged(metadata.annotations, options.annotations),
+    },
+    spec: {
+      ...withParameters(spec, options.parameters ?? []),
+      ...(entryPoint && { entrypoint: entryPoint }),
+      ...(serviceAccount && { serviceAccountName: serviceAccount }),
+      ...(podPriorityClassName && { podPriorityClassName }),
+      ...(priority !== undefined && { priority }),
+    },
+  };
+}
+
+/** A parameter keeps its place, its description and its choices. */
+function withParameters(spec: Workflow['spec'], texts: readonly string[]): Workflow['spec'] {
+  if (texts.length === 0) return spec;
+  const parameters = new Map(spec.arguments?.parameters?.map((parameter) => [parameter.name, parameter]));
+  for (const [name, value] of Object.entries(pairsOf(texts))) {
+    parameters.set(name, { ...parameters.get(name), name, value, valueFrom: undefined });
+  }
+  return { ...spec, arguments: { ...spec.arguments, parameters: [...parameters.values()] } };
+}

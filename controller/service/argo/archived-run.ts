@@ -1,0 +1,18 @@
+import { HeadwayError } from '@/lib/model/errors';
+import { LABEL } from '@/lib/model/labels';
+import type { Run } from '@/lib/model/run';
+import type { Caller, Context } from '../context';
+
+export function asArchived(run: Run): Run {
+  const labels = { ...run.metadata.labels, [LABEL.archivingStatus]: 'Persisted' };
+  return { ...run, metadata: { ...run.metadata, labels, deletionTimestamp: undefined } };
+}
+
+/** A uid says nothing of its namespace, so a run that the caller may not read is, for them, not there. */
+export async function archivedRun({ catalog, access }: Context, caller: Caller, uid: string): Promise<Run> {
+  const run = await catalog.history.get(uid);
+  const { namespace = '', name } = run?.metadata ?? {};
+  if (run && (await access.allows(caller, { verb: 'get', resource: 'workflows', namespace, name })))
+    return asArchived(run);
+  throw new HeadwayError('NotFound', `there is no archived workflow with the uid "${uid}"`);
+}

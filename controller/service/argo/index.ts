@@ -1,0 +1,10 @@
+// The verbs behind Argo's REST API.
+export * from './actions';
+export * from './archive';
+export * from './info';
+export * from './logs';
+export * from './objects';
+export * from './submit';
+export * from './watch';
+export * from './webhooks';
+export * from './workflows';

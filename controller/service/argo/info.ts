@@ -1,0 +1,28 @@
+import manifest from '@/package.json';
+import type { Caller, Context } from '../context';
+
+/** The release of Argo whose API this is. Its CLI warns when a server's tag is not its own. */
+const ARGO_RELEASE = 'v4.1.2';
+
+export async function getInfo({ config }: Context): Promise<object> {
+  return { managedNamespace: config.namespace, links: [], columns: [], modals: {} };
+}
+
+export async function getVersion(): Promise<object> {
+  return {
+    version: `${ARGO_RELEASE}+headway.${manifest.version}`,
+    gitTag: ARGO_RELEASE,
+    compiler: `node ${process.version}`,
+    platform: `${process.platform}/${process.arch}`,
+    // Argo's clients require these.
+    buildDate: '',
+    gitCommit: '',
+    gitTreeState: '',
+    goVersion: '',
+  };
+}
+
+export async function getUserInfo(_: Context, { name, email, groups }: Caller): Promise<object> {
+  const [, serviceAccountNamespace, serviceAccountName] = /^system:serviceaccount:([^:]+):(.+)$/.exec(name) ?? [];
+  return { subject: name, name, email, groups, serviceAccountNamespace, serviceAccountName };
+}

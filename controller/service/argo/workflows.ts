@@ -1,0 +1,48 @@
+import { parseProjection, project } from '@/lib/api/fields';
+import type { ArgoWorkflow } from '@/lib/model/argo-status';
+import { HeadwayError } from '@/lib/model/errors';
+import type { ObjectKey } from '@/lib/model/objects';
+import { isHistorical } from '@/lib/model/run';
+import { toArgoWorkflow } from '@/lib/model/to-argo';
+import { audit } from '../admission/provenance';
+import { authorise } from '../authorise';
+import type { Caller, Context } from '../context';
+import { authorisedRun } from '../runs';
+import { type Query, runSelection } from './list-options';
+import { resolveAlias, workflowList } from './run-lists';
+
+export async function getWorkflow(
+  context: Context,
+  caller: Caller,
+  key: ObjectKey,
+  query: Query = {},
+): Promise<Partial<ArgoWorkflow>> {
+  const run = await authorisedRun(context, caller, await resolveAlias(context, caller, key));
+  // Scripts take a 404 to mean that a delete is done, so the history answers only to one who names a uid.
+  if (query.uid ? query.uid !== run.metadata.uid : isHistorical(run)) {
+    throw new HeadwayError('NotFound', `workflows.argoproj.io "${key.name}" not found`);
+  }
+  return project(toArgoWorkflow(run), parseProjection(query.fields));
+}
+
+export async function listWorkflows(
+  context: Context,
+  caller: Caller,
+  namespace: string,
+  query: Query,
+): Promise<unknown> {
+  const selection = runSelection(namespace, query);
+  const reach = selection.filter.namespaces?.[0] ?? '';
+  await authorise(context, caller, { verb: 'list', resource: 'workflows', namespace: reach });
+  return workflowList(context.store.runs, selection, query);
+}
+
+export async function deleteWorkflow(context: Context, caller: Caller, key: ObjectKey, query: Query): Promise<void> {
+  const { metadata } = await authorisedRun(context, caller, await resolveAlias(context, caller, key), 'delete');
+  if (query['deleteOptions.dryRun']) return;
+  const force = query.force === 'true';
+  // Taking finalizers off is an edit.
+  if (force) await authorisedRun(context, caller, metadata, 'update');
+  await context.store.runs.delete(metadata, { uid: query['deleteOptions.preconditions.uid'] ?? metadata.uid, force });
+  audit(context, caller, 'Delete', 'Workflow', metadata);
+}

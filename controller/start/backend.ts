@@ -1,0 +1,26 @@
+import type { KubeClient } from '../kubernetes/client';
+import type { Context } from '../service/context';
+import type { Health } from '../web/gate';
+import type { RuntimeChoice } from './choices';
+
+/** What a mode is opened with. */
+export interface Setup extends Pick<Context, 'mode' | 'config' | 'clock' | 'log'> {
+  /** It may not exist yet. */
+  readonly dataDir: string;
+  readonly runtime: RuntimeChoice;
+}
+
+/** What a mode gives the service. */
+export type Ports = Omit<Context, keyof Setup | 'access'>;
+
+/** A mode's parts, wired together. */
+export interface Backend {
+  readonly ports: Ports;
+  readonly health: Health;
+  /** The cluster, for access reviews. */
+  readonly kube?: KubeClient;
+  /** Sets the controllers to work. */
+  start(): Promise<void>;
+  /** Lets passes under way finish, and closes everything. Steps go on running. */
+  close(): Promise<void>;
+}

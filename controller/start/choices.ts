@@ -1,0 +1,8 @@
+// Apart from what acts on them, so that the CLI can offer them without loading it.
+export const RUNTIME_CHOICES = ['auto', 'container', 'sandbox', 'process'] as const;
+export const AUTH_WAYS = ['token', 'kubernetes', 'sso', 'none'] as const;
+export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
+
+export type RuntimeChoice = (typeof RUNTIME_CHOICES)[number];
+export type AuthWay = (typeof AUTH_WAYS)[number];
+export type LogLevel = (typeof LOG_LEVELS)[number];

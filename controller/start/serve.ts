@@ -1,0 +1,42 @@
+import { BASE_PATH } from '@/lib/api/base-path';
+import { createService } from '../service/service';
+import { openDashboard } from '../web/dashboard';
+import { gate } from '../web/gate';
+import { listen } from '../web/server';
+import { type AdmittanceOptions, chosenWays, openAdmittance } from './admittance';
+import { openBackend } from './modes';
+
+export interface ServeOptions extends AdmittanceOptions {
+  readonly port: number;
+  /** Next.js compiles pages as they are edited. */
+  readonly development: boolean;
+}
+
+export interface Serving {
+  /** What to open in a browser. */
+  readonly link: string;
+  close(): Promise<void>;
+}
+
+/** The controller and the dashboard, in one process. */
+export async function serve(options: ServeOptions): Promise<Serving> {
+  const { mode, config, clock, log, host, development } = options;
+  const ways = chosenWays(options);
+  const server = await listen(host, options.port);
+  const backend = await openBackend(options);
+  const { madeToken, ...admittance } = await openAdmittance(ways, options, backend.kube);
+  globalThis.headwayService = createService({ mode, config, clock, log, access: admittance.access, ...backend.ports });
+  const dashboard = await openDashboard({ development, host, port: server.port });
+  await backend.start();
+  const rules = { ...config.server, ...admittance, host, development, health: backend.health, clock, log };
+  server.answerWith(gate(rules, dashboard.handle));
+  log.info({ mode, url: server.url }, 'serving');
+  return {
+    link: `${server.url}${BASE_PATH}/${madeToken ? `?token=${madeToken}` : ''}`,
+    async close() {
+      await server.close();
+      await backend.close();
+      await dashboard.close();
+    },
+  };
+}
