@@ -15,7 +15,10 @@ export async function applyCommand({ filename, namespace, server, dryRun = false
   const results: Applied[] = [];
   for (const { name, bytes } of inputs) {
     const query = new URLSearchParams({ file: name, namespace, dryRun: String(dryRun) });
-    const applied = await askServer<Applied>(server, `/api/headway/apply?${query}`, { method: 'POST', body: bytes });
+    const applied = await askServer<Applied>(server, `/api/headway/apply?${query.toString()}`, {
+      method: 'POST',
+      body: bytes,
+    });
     results.push(applied);
     if (output === 'json') continue;
     for (const warning of applied.warnings) console.error(warning);

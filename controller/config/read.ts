@@ -8,10 +8,22 @@ import { CONFIG_SCHEMA, type Config } from './schema';
 /** Argo's keys, by the path of the map that holds them. Unless the schema has one, it is warned of and left out. */
 const ARGO_ONLY_KEYS: Readonly<Record<string, readonly string[]>> = {
   '': [
-    ...['artifactDrivers', 'columns', 'disableAgentPodCreation', 'failedPodRestart', 'initialDelay', 'initlessPod'],
-    ...['kubeConfig', 'links', 'metricsConfig', 'navColor', 'nodeEvents', 'persistence', 'podGCDeleteDelayDuration'],
-    ...['podGCGracePeriodSeconds', 'podSpecLogStrategy', 'resourceRateLimit', 'retentionPolicy', 'synchronization'],
-    ...['telemetryConfig', 'workflowEvents'],
+    'artifactDrivers',
+    'columns',
+    'disableAgentPodCreation',
+    'failedPodRestart',
+    'initialDelay',
+    'kubeConfig',
+    'links',
+    'metricsConfig',
+    'navColor',
+    'nodeEvents',
+    'podGCGracePeriodSeconds',
+    'podSpecLogStrategy',
+    'resourceRateLimit',
+    'synchronization',
+    'telemetryConfig',
+    'workflowEvents',
   ],
   sso: ['issuerAlias', 'rbac', 'userInfoPath', 'insecureSkipVerify', 'rootCA'],
 };

@@ -2,12 +2,13 @@ import { once, setMaxListeners } from 'node:events';
 import { PassThrough } from 'node:stream';
 import { HeadwayError } from '@/lib/model/errors';
 import { LABEL } from '@/lib/model/labels';
-import type { RunNode } from '@/lib/model/node';
+import { type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import type { ObjectKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { type Run, specOf } from '@/lib/model/run';
 import { matchesSelector, parseSelector } from '@/lib/model/selectors';
 import { attemptOf } from '../../engine/attempt';
+import type { RunEvent } from '../../store/store';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
 import { Mailbox } from '../mailbox';
@@ -124,29 +125,31 @@ async function* startedSteps(
   key: Run['metadata'],
 ): AsyncGenerator<[Run, RunNode]> {
   const { runs } = context.store;
-  const changedIds = new Set<string>();
-  const wakings = new Mailbox<true>(signal);
-  wakings.closeWith(
+  const changes = new Mailbox<{ event: RunEvent; nodeId?: NodeId }>(signal);
+  changes.closeWith(
     runs.watch((event) => {
       if (event.run.metadata.uid !== key.uid) return;
-      if (event.type === 'changed') for (const id of event.changedIds) changedIds.add(id);
-      wakings.put('', true);
+      if (event.type === 'changed') for (const nodeId of event.changedIds) changes.put(nodeId, { event, nodeId });
+      changes.put(TOP, { event });
     }),
   );
-  wakings.put('', true);
-  let begun: Set<string> | undefined;
-  for await (const _ of wakings) {
-    const run = await runs.get(key);
-    if (run?.metadata.uid !== key.uid) return;
-    const isOver = hasEnded(run.status.phase);
-    const candidates = begun && !isOver ? run.nodes.pick(changedIds) : run.nodes.all();
-    changedIds.clear();
-    begun ??= new Set();
-    for (const node of stepsOf(run, candidates)) {
+  const begun = new Set<string>();
+  function* newAmong(run: Run, nodes: Iterable<RunNode>): Generator<[Run, RunNode]> {
+    for (const node of stepsOf(run, nodes)) {
       const attempt = `${node.id}/${node.epoch}`;
       if (!begun.has(attempt)) yield [run, node];
       begun.add(attempt);
     }
-    if (isOver) return;
+  }
+
+  const first = await runs.get(key);
+  if (first?.metadata.uid !== key.uid) return;
+  yield* newAmong(first, first.nodes.all());
+  if (hasEnded(first.status.phase)) return;
+  for await (const batch of changes) {
+    const latest = batch.find(({ nodeId }) => nodeId === undefined)?.event;
+    if (!latest || latest.type === 'deleted') return;
+    yield* newAmong(latest.run, latest.run.nodes.pick(batch.flatMap(({ nodeId }) => nodeId ?? [])));
+    if (hasEnded(latest.run.status.phase)) return;
   }
 }
