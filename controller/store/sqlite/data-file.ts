@@ -8,6 +8,7 @@ import { Database, damaged, isBusy } from './database';
 const HEADER_BYTES = 100;
 const HEADER_MAGIC = 'SQLite format 3\0';
 const USER_VERSION_OFFSET = 60;
+const CHECKPOINT = 'PRAGMA wal_checkpoint(TRUNCATE)';
 const SETTINGS = `
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = FULL;
@@ -26,21 +27,40 @@ export interface DataFile {
 export function openDataFile(dataDir: string, name: string, migrations: readonly string[]): DataFile {
   const path = join(dataDir, `${name}.db`);
   const lock = takeLock(dataDir, name);
-  let database: Database | undefined;
-  const close = (): void => {
-    database?.close();
-    lock.close();
-  };
   try {
     refuseNewer(dataDir, versionInHeader(path), migrations);
-    // It holds Secrets, and SQLite gives its other files the mode of this one.
-    if (!existsSync(path)) closeSync(openSync(path, 'w', 0o600));
-    database = new Database(path);
-    migrate(database, dataDir, migrations);
+    const database = openMigrated(path, dataDir, migrations);
+    const close = (): void => {
+      checkpointIfPossible(database);
+      database.close();
+      lock.close();
+    };
     return { database, close };
   } catch (error) {
-    close();
+    lock.close();
     throw error;
+  }
+}
+
+function openMigrated(path: string, dataDir: string, migrations: readonly string[]): Database {
+  // It holds Secrets, and SQLite gives its other files the mode of this one.
+  if (!existsSync(path)) closeSync(openSync(path, 'w', 0o600));
+  const database = new Database(path);
+  try {
+    migrate(database, dataDir, migrations);
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+/** Leaves the `.db` file whole by itself, for whoever copies it. */
+function checkpointIfPossible(database: Database): void {
+  try {
+    database.script(CHECKPOINT);
+  } catch {
+    // On a full disk the write-ahead log stays, and the next start reads it.
   }
 }
 
@@ -97,5 +117,5 @@ function migrate(database: Database, dataDir: string, migrations: readonly strin
     database.script(`PRAGMA user_version = ${migrations.length}`);
   });
   // So that an older release finds the new version in the file's header.
-  database.script('PRAGMA wal_checkpoint(TRUNCATE)');
+  database.script(CHECKPOINT);
 }
