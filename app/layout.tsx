@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { Providers } from '@/components/shell/providers';
 import { parseTheme, THEME_COOKIE } from '@/components/shell/theme';
 import { Workspace } from '@/components/shell/workspace';
+import { pageApi } from './_server/service';
 import './globals.css';
 
 export const metadata: Metadata = { title: { default: 'Headway', template: '%s Â· Headway' } };
@@ -11,10 +12,11 @@ export const metadata: Metadata = { title: { default: 'Headway', template: '%s Â
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const theme = parseTheme((await cookies()).get(THEME_COOKIE)?.value);
   const nonce = (await headers()).get('x-nonce') ?? undefined;
+  const settings = await (await pageApi()).getDashboardSettings();
   return (
     <html lang="en" data-theme={theme}>
       <body>
-        <Providers nonce={nonce}>
+        <Providers nonce={nonce} settings={settings}>
           <Workspace>{children}</Workspace>
         </Providers>
       </body>

@@ -3,7 +3,9 @@ import { CSPProvider } from '@base-ui/react/csp-provider';
 import { Tooltip } from '@base-ui/react/tooltip';
 import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
+import type { DashboardSettings } from '@/lib/api/settings';
 import { Toaster } from '../ui/toast';
+import { SettingsContext } from './settings';
 
 function createQueryClient(): QueryClient {
   // What changes arrives on the live stream, and a server on loopback answers even when the browser is offline.
@@ -15,12 +17,14 @@ function createQueryClient(): QueryClient {
   });
 }
 
-export function Providers(props: { nonce?: string; children: ReactNode }): ReactNode {
+export function Providers(props: { nonce?: string; settings: DashboardSettings; children: ReactNode }): ReactNode {
   const [queryClient] = useState(createQueryClient);
   return (
     <CSPProvider nonce={props.nonce}>
       <QueryClientProvider client={queryClient}>
-        <Tooltip.Provider delay={400}>{props.children}</Tooltip.Provider>
+        <Tooltip.Provider delay={400}>
+          <SettingsContext value={props.settings}>{props.children}</SettingsContext>
+        </Tooltip.Provider>
         <Toaster />
       </QueryClientProvider>
     </CSPProvider>

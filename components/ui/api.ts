@@ -17,7 +17,10 @@ export interface ApiRequest {
   /** GET, or POST when there is a body. */
   readonly method?: 'GET' | 'POST' | 'PUT' | 'DELETE';
   readonly query?: Readonly<Record<string, string | number | boolean | undefined>>;
+  /** Sent as JSON. */
   readonly body?: unknown;
+  /** Sent as it is, in place of a body. */
+  readonly text?: string;
   readonly headers?: Readonly<Record<string, string>>;
   readonly signal?: AbortSignal;
 }
@@ -30,12 +33,13 @@ export function serverUrl(path: string, query: ApiRequest['query'] = {}): string
 }
 
 export async function api<Answer>(path: string, request: ApiRequest = {}): Promise<Answer> {
-  const { body, signal, query, headers, method = body === undefined ? 'GET' : 'POST' } = request;
+  const body = request.text ?? JSON.stringify(request.body);
+  const { signal, query, headers, method = body === undefined ? 'GET' : 'POST' } = request;
   const response = await fetch(serverUrl(path, query), {
     method,
     signal,
-    headers: body === undefined ? headers : { 'content-type': 'application/json', ...headers },
-    ...(body === undefined ? {} : { body: JSON.stringify(body) }),
+    headers: request.body === undefined ? headers : { 'content-type': 'application/json', ...headers },
+    body,
   }).catch((error: unknown) => {
     throw signal?.aborted ? error : new ApiError(0, 'The server could not be reached.');
   });

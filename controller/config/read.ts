@@ -9,12 +9,10 @@ import { CONFIG_SCHEMA, type Config } from './schema';
 const ARGO_ONLY_KEYS: Readonly<Record<string, readonly string[]>> = {
   '': [
     'artifactDrivers',
-    'columns',
     'disableAgentPodCreation',
     'failedPodRestart',
     'initialDelay',
     'kubeConfig',
-    'links',
     'metricsConfig',
     'navColor',
     'nodeEvents',

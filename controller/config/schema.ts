@@ -46,6 +46,12 @@ const ARGO_KEYS = {
   podGCDeleteDelayDuration: z.string().optional(),
   persistence: PERSISTENCE_SCHEMA.optional(),
   retentionPolicy: RETENTION_POLICY_SCHEMA.optional(),
+  links: z
+    .array(z.strictObject({ name: z.string(), scope: z.string(), url: z.string(), target: z.string().optional() }))
+    .optional(),
+  columns: z
+    .array(z.strictObject({ name: z.string(), type: z.enum(['label', 'annotation']), key: z.string() }))
+    .optional(),
   namespace: z.string().optional(),
   instanceID: z.string().optional(),
   sso: SSO.optional(),

@@ -1,3 +1,4 @@
+import type { Runtime } from '@/lib/model/node';
 import type { Access } from '../access/access';
 import type { Config } from '../config/schema';
 import type { Clock } from '../loop/clock';
@@ -15,6 +16,8 @@ export type Mode = (typeof MODES)[number];
 /** What a verb works with. */
 export interface Context {
   readonly mode: Mode;
+  /** What local mode runs steps as. */
+  readonly runtime?: Runtime;
   readonly config: Config;
   readonly store: Store;
   /** Live runs and the history, as one. */

@@ -1,6 +1,9 @@
 import * as apply from './apply';
 import * as argo from './argo';
+import * as bulk from './bulk';
 import type { Caller, Context } from './context';
+import * as dashboard from './dashboard';
+import * as draft from './draft';
 import * as live from './live/follow';
 import * as session from './session';
 
@@ -14,6 +17,9 @@ type Verb = (context: Context, caller: Caller, ...input: never[]) => Promise<unk
 export const VERBS = {
   ...apply,
   ...argo,
+  ...bulk,
+  ...dashboard,
+  ...draft,
   ...live,
   ...session,
 } satisfies Record<string, Verb>;

@@ -11,7 +11,7 @@ export interface Setup extends Pick<Context, 'mode' | 'config' | 'clock' | 'log'
 }
 
 /** What a mode gives the service. */
-export type Ports = Omit<Context, keyof Setup | 'access'>;
+export type Ports = Omit<Context, 'mode' | 'config' | 'clock' | 'log' | 'access'>;
 
 /** A mode's parts, wired together. */
 export interface Backend {

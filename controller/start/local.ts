@@ -7,15 +7,20 @@ import { prepareDataFolder } from './data-folder';
 
 /** Objects in SQLite, and steps on this machine. */
 export async function openLocal(setup: Setup): Promise<Backend> {
-  const { runtime, config, clock, log } = setup;
+  const { config, clock, log } = setup;
   const dataDir = await prepareDataFolder(setup.dataDir);
   const store = await openSqliteStore(dataDir, { log, clock, keepsHistory: staysInStore(config.persistence) });
-  const { runner, logs } = await createLocalRunner({ dataDir, runtime, objects: store.objects, log });
+  const { runner, logs, runtime } = await createLocalRunner({
+    dataDir,
+    runtime: setup.runtime,
+    objects: store.objects,
+    log,
+  });
   const { persistence, namespace = 'default', instanceID: instanceId } = config;
   const history = await openHistory({ store, runner, persistence, dataDir, namespace, instanceId, log });
   const controllers = createControllers(setup, store, runner);
   return {
-    ports: { store, catalog: history.catalog, logs, insight: controllers.insight },
+    ports: { store, catalog: history.catalog, logs, runtime, insight: controllers.insight },
     health: controllers.health,
     start: () => controllers.start(),
     async close() {

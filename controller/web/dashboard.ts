@@ -7,7 +7,7 @@ import type createNext from 'next';
 import { HeadwayError } from '@/lib/model/errors';
 
 /** This code runs from dist/. */
-const PACKAGE_ROOT = fileURLToPath(new URL('..', import.meta.url));
+export const PACKAGE_ROOT = fileURLToPath(new URL('..', import.meta.url));
 
 export interface Dashboard {
   readonly handle: (request: IncomingMessage, response: ServerResponse) => Promise<void>;

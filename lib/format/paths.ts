@@ -17,3 +17,7 @@ export function templatePath({ namespace, name }: ObjectKey): string {
 export function cronPath({ namespace, name }: ObjectKey): string {
   return `/cron-workflows/${namespace}/${name}`;
 }
+
+export function submitTemplatePath({ namespace, name }: ObjectKey): string {
+  return namespace ? `/submit?namespace=${namespace}&template=${name}` : `/submit?clusterTemplate=${name}`;
+}

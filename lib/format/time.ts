@@ -14,12 +14,30 @@ export function formatRelative(ms: number, nowMs: number): string {
   return ms > nowMs ? `in ${amount}` : `${amount} ago`;
 }
 
-/** With date and zone; the reader's own zone unless one is given. */
-export function formatAbsolute(ms: number, timeZone?: string): string {
-  return new Date(ms).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'long', timeZone });
+/** With the date, in the reader's own zone. */
+export function formatAbsolute(ms: number): string {
+  return new Date(ms).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'long' });
 }
 
 /** `14:02:11` */
 export function formatClock(ms: number): string {
   return new Date(ms).toLocaleTimeString('en-GB');
+}
+
+/** `Fri 25 Dec, 02:00` in that zone, or in UTC if the browser does not know it; with seconds only if it has any. */
+export function formatSlot(ms: number, timeZone: string): string {
+  const second = ms % (MINUTE_S * 1000) === 0 ? undefined : '2-digit';
+  const format = {
+    weekday: 'short',
+    day: 'numeric',
+    month: 'short',
+    hour: '2-digit',
+    minute: '2-digit',
+    second,
+  } as const;
+  try {
+    return new Date(ms).toLocaleString('en-GB', { ...format, timeZone });
+  } catch {
+    return new Date(ms).toLocaleString('en-GB', { ...format, timeZone: 'UTC', timeZoneName: 'short' });
+  }
 }

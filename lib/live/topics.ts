@@ -1,3 +1,6 @@
+import type { CatalogEntry, CatalogRow, CronRow } from '../catalog/entries';
+import type { GridRun } from '../catalog/step-grid';
+import type { CronWorkflow, WorkflowTemplate } from '../model/manifest';
 import type { ObjectKey } from '../model/objects';
 import type { PhaseCounts, RunQuery } from '../model/run-query';
 import type { RunSummary } from '../model/summary';
@@ -18,6 +21,13 @@ type NoParams = Record<string, never>;
 /** Topics that are one value. */
 interface Values {
   runs: { params: RunQuery; value: LiveRunPage };
+  /** Lists are keyed by uid. A ClusterWorkflowTemplate has the empty namespace. */
+  templates: { params: NoParams; value: Readonly<Record<string, CatalogRow>> };
+  template: { params: ObjectKey; value: CatalogEntry<WorkflowTemplate> | 'absent' };
+  /** A template's latest runs, newest first. */
+  stepGrid: { params: ObjectKey; value: readonly GridRun[] };
+  crons: { params: NoParams; value: Readonly<Record<string, CronRow>> };
+  cron: { params: ObjectKey; value: CatalogEntry<CronWorkflow> | 'absent' };
   locks: { params: NoParams; value: readonly LockState[] };
 }
 

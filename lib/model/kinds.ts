@@ -30,3 +30,7 @@ export const CONFIG_MAP: Kind<ConfigMap> = {
   namespaced: true,
 };
 export const SECRET: Kind<Secret> = { apiVersion: 'v1', kind: 'Secret', plural: 'secrets', namespaced: true };
+
+export function templateKind(clusterScope: boolean | undefined): Kind<WorkflowTemplate> {
+  return clusterScope ? CLUSTER_WORKFLOW_TEMPLATE : WORKFLOW_TEMPLATE;
+}

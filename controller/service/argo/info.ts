@@ -5,7 +5,7 @@ import type { Caller, Context } from '../context';
 const ARGO_RELEASE = 'v4.1.2';
 
 export async function getInfo({ config }: Context): Promise<object> {
-  return { managedNamespace: config.namespace, links: [], columns: [], modals: {} };
+  return { managedNamespace: config.namespace, links: config.links ?? [], columns: config.columns ?? [], modals: {} };
 }
 
 export async function getVersion(): Promise<object> {

@@ -1,11 +1,19 @@
 import type { TopicMessage, TopicName } from '@/lib/live/topics';
+import { cronsFeed, templatesFeed } from './catalog-feeds';
+import { cronFeed, templateFeed } from './entry-feeds';
 import type { Feed } from './feed';
 import { locksFeed } from './locks-feed';
 import { runFeed } from './run-feed';
 import { runsFeed } from './runs-feed';
+import { stepGridFeed } from './step-grid-feed';
 
 export const FEEDS: { readonly [Name in TopicName]: Feed<TopicMessage<Name>> } = {
   run: runFeed,
   runs: runsFeed,
+  templates: templatesFeed,
+  template: templateFeed,
+  stepGrid: stepGridFeed,
+  crons: cronsFeed,
+  cron: cronFeed,
   locks: locksFeed,
 };

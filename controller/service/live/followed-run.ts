@@ -31,7 +31,7 @@ export class FollowedRun {
   ) {
     const isOurs = ({ namespace, name }: ObjectKey): boolean => name === key.name && namespace === key.namespace;
     this.watches = [
-      context.store.runs.watch((event) => isOurs(event.run.metadata) && this.hear(event)),
+      context.catalog.watch((event) => isOurs(event.run.metadata) && this.hear(event)),
       context.insight.watch((event) => {
         if (event.type !== 'write' || !isOurs(event.key)) return;
         this.journal?.recordWriteWait(context.insight.writeWait(key));
@@ -44,7 +44,7 @@ export class FollowedRun {
   async current(): Promise<RunJournal | undefined> {
     if (this.journal) return this.journal;
     const eventsBefore = this.events;
-    const run = await this.context.store.runs.get(this.key);
+    const run = await this.context.catalog.get(this.key);
     // An event that came meanwhile knows better than this answer.
     if (this.events !== eventsBefore) return this.current();
     this.journal ??= run && this.newJournal(run);

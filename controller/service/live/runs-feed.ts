@@ -3,7 +3,7 @@ import type { LiveRunPage } from '@/lib/live/topics';
 import type { Run } from '@/lib/model/run';
 import type { RunQuery } from '@/lib/model/run-query';
 import { type RunSummary, summarize } from '@/lib/model/summary';
-import type { RunStore } from '../../store/store';
+import type { Catalog } from '../../store/history/catalog';
 import type { Insight } from '../../workflows/insight';
 import { parseRequest } from '../request';
 import { authoriseListing, RUN_FILTER_SCHEMA } from '../run-filter';
@@ -20,7 +20,7 @@ const QUERY_SCHEMA = RUN_FILTER_SCHEMA.extend({
 export const runsFeed = valueFeed<LiveRunPage>(async ({ context, caller, params }, { changed, closeWith }) => {
   const query = parseRequest(QUERY_SCHEMA, params);
   await authoriseListing(context, caller, query);
-  const { store, insight } = context;
+  const { catalog, insight } = context;
   /** Unset while it has to be asked for again. */
   let page: LiveRunPage | undefined;
   let moves = 0;
@@ -28,7 +28,7 @@ export const runsFeed = valueFeed<LiveRunPage>(async ({ context, caller, params 
 
   closeWith(insight.watch((event) => event.type === 'write' && changed()));
   closeWith(
-    watchRunMoves(store.runs, (run, moved) => {
+    watchRunMoves(catalog, (run, moved) => {
       const { uid, namespace } = run.metadata;
       if (query.namespaces && !query.namespaces.includes(namespace)) return;
       if (moved || !page) {
@@ -43,7 +43,7 @@ export const runsFeed = valueFeed<LiveRunPage>(async ({ context, caller, params 
 
   return async () => {
     const movesBefore = moves;
-    const base = page ?? (await loadPage(store.runs, query));
+    const base = page ?? (await loadPage(catalog, query));
     const current = { ...base, runs: { ...base.runs, ...byUid([...touched.values()].map(summarize)) } };
     touched.clear();
     if (moves === movesBefore) page = current;
@@ -51,7 +51,7 @@ export const runsFeed = valueFeed<LiveRunPage>(async ({ context, caller, params 
   };
 });
 
-async function loadPage(runs: RunStore, query: RunQuery): Promise<LiveRunPage> {
+async function loadPage(runs: Catalog, query: RunQuery): Promise<LiveRunPage> {
   const [found, counts] = await Promise.all([runs.list(query), runs.count({ ...query, phases: undefined })]);
   return { runs: byUid(found.runs), next: found.next, counts };
 }

@@ -1,0 +1,39 @@
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { type Outcome, RECENT_RUNS } from '@/lib/catalog/entries';
+import { runPath } from '@/lib/format/paths';
+import { Link } from '../ui/navigation';
+import { statusColor } from '../ui/status';
+
+/** Oldest first. Trouble stands taller, so the strip reads in greyscale. */
+export function OutcomeStrip({ outcomes }: { outcomes: readonly Outcome[] }): ReactNode {
+  const slots = Array.from({ length: RECENT_RUNS }, (_, index) => outcomes[RECENT_RUNS - 1 - index]);
+  const succeeded = outcomes.filter(({ status }) => status === 'succeeded').length;
+  return (
+    <>
+      <span className="sr-only">{`${succeeded} of the last ${outcomes.length} succeeded`}</span>
+      <div aria-hidden className="flex h-4 items-end">
+        {slots.map((outcome, index) =>
+          outcome ? (
+            <Link
+              key={index}
+              tabIndex={-1}
+              href={runPath(outcome)}
+              title={`${outcome.name}: ${outcome.label}`}
+              className={clsx('flex h-full items-end px-px hover:opacity-70', statusColor(outcome.status))}
+            >
+              <span
+                className={clsx(
+                  'w-1 rounded-xs bg-current md:w-1.5',
+                  ['failed', 'error'].includes(outcome.status) ? 'h-4' : 'h-2.5',
+                )}
+              />
+            </Link>
+          ) : (
+            <span key={index} className="mx-px h-1 w-1 rounded-xs bg-border md:w-1.5" />
+          ),
+        )}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,59 @@
+'use client';
+import { Pause, Play } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { cronPath } from '@/lib/format/paths';
+import type { CronWorkflow } from '@/lib/model/manifest';
+import type { ObjectKey, Stored } from '@/lib/model/objects';
+import { useOfflineReason } from '../live/use-connection';
+import { submitFrom } from '../submit/requests';
+import { api } from '../ui/api';
+import { Button } from '../ui/button';
+import { toast } from '../ui/toast';
+import { type Action, useAction } from '../ui/use-action';
+
+/** With a slot, the run takes that slot's name and scheduled time, so a slot cannot be run twice. */
+export function useCronRun(cron: Stored<CronWorkflow>): Action<number | undefined, unknown> {
+  const { namespace, name } = cron.metadata;
+  return useAction(
+    async (slotMs: number | undefined) => {
+      const run = await (slotMs === undefined
+        ? submitFrom(namespace, 'CronWorkflow', name, {})
+        : api<ObjectKey>(`/api/headway${cronPath(cron.metadata)}/run-slot`, { body: { slotMs } }));
+      toast(`Started ${run.name}`);
+    },
+    { failure: 'The run could not be started' },
+  );
+}
+
+export function CronActions({ cron }: { cron: Stored<CronWorkflow> }): ReactNode {
+  const offline = useOfflineReason();
+  const suspended = cron.spec.suspend === true;
+  const run = useCronRun(cron);
+  const toggle = useAction(
+    () => api(`/api/v1${cronPath(cron.metadata)}/${suspended ? 'resume' : 'suspend'}`, { method: 'PUT', body: {} }),
+    { failure: `It could not be ${suspended ? 'resumed' : 'suspended'}` },
+  );
+  return (
+    <>
+      <Button
+        icon={suspended ? Play : Pause}
+        tooltip={suspended ? 'Starts runs again, from the next slot' : 'Starts no more runs; those under way go on'}
+        disabledReason={offline}
+        busy={toggle.isPending}
+        onClick={() => toggle.start()}
+      >
+        {suspended ? 'Resume' : 'Suspend'}
+      </Button>
+      <Button
+        variant="primary"
+        icon={Play}
+        tooltip="Starts one run outside the schedule, even while another runs"
+        disabledReason={offline}
+        busy={run.isPending}
+        onClick={() => run.start(undefined)}
+      >
+        Run now
+      </Button>
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
+import type { Draft } from '@/lib/api/draft';
+import type { Blueprint } from '@/lib/catalog/entries';
+import { api } from '../ui/api';
+import { useSettled } from '../ui/use-settled';
+
+const TYPING_PAUSE_MS = 250;
+
+export interface DraftCheck {
+  /** It may be of a text that has been edited since. */
+  readonly draft?: Draft;
+  /** The last that could be drawn, so that the picture stays while a line is half typed. */
+  readonly blueprint?: Blueprint;
+  readonly error: Error | null;
+  /** Why the text cannot be sent as it stands. */
+  readonly obstacle?: string;
+}
+
+/** The server checks, since only it knows the stored templates and its own restrictions. */
+export function useDraftCheck(text: string, namespace: string): DraftCheck {
+  const settled = useSettled(text, TYPING_PAUSE_MS);
+  const settledNamespace = useSettled(namespace, TYPING_PAUSE_MS);
+  const isBlank = text.trim() === '';
+  const { data, error, isPlaceholderData } = useQuery({
+    queryKey: ['draft', settledNamespace, settled],
+    queryFn: ({ signal }) =>
+      api<Draft>('/api/headway/draft', { body: { text: settled, namespace: settledNamespace }, signal }),
+    enabled: settled.trim() !== '',
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  const [drawn, setDrawn] = useState<Blueprint>();
+  const hasErrors = data?.faults.some(({ severity }) => severity === 'error');
+  const blueprint = isBlank ? undefined : (data?.blueprint ?? (hasErrors || !data ? drawn : undefined));
+  if (blueprint !== drawn) setDrawn(blueprint);
+  if (isBlank) return { error: null, obstacle: 'There is no manifest yet' };
+  const isCurrent = settled === text && settledNamespace === namespace && !isPlaceholderData;
+  return { draft: data, blueprint, error, obstacle: isCurrent && hasErrors ? 'Mend the errors first' : undefined };
+}

@@ -1,0 +1,72 @@
+'use client';
+import { X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { BULK_ACTIONS, type BulkAction } from '@/lib/api/bulk';
+import { formatCount } from '@/lib/views/format';
+import { useOfflineReason } from '../live/use-connection';
+import { Button, IconButton } from '../ui/button';
+import { useShortcuts } from '../ui/use-shortcuts';
+import { BULK_ACTION_VIEWS } from './bulk-actions';
+import { BulkDialog, type BulkRequest } from './bulk-dialog';
+import type { Selection } from './selection';
+import type { RunsQuery } from './use-runs-query';
+
+export function BulkBar({
+  selection,
+  query,
+  total,
+}: {
+  selection: Selection;
+  query: RunsQuery;
+  total: number;
+}): ReactNode {
+  const { runs, everything } = selection;
+  const [request, setRequest] = useState<BulkRequest>();
+  const offline = useOfflineReason();
+  useShortcuts({ Escape: selection.clear });
+
+  function obstacle(action: BulkAction): string | undefined {
+    const reasons = runs.map(({ phase }) => BULK_ACTION_VIEWS[action].spares?.(phase));
+    return offline ?? (!everything && reasons.every(Boolean) ? `The selected runs have ${reasons[0]}` : undefined);
+  }
+
+  return (
+    <>
+      {runs.length > 0 && (
+        <section
+          aria-label="Selected runs"
+          className="popup absolute inset-x-3 bottom-12 z-20 mx-auto flex w-fit flex-wrap items-center gap-1 p-1.5"
+        >
+          <IconButton icon={X} label="Clear the selection" onClick={selection.clear} />
+          <span className="pr-1 font-medium tabular-nums">
+            {everything ? `All ${formatCount(total)} matching` : `${runs.length} selected`}
+          </span>
+          {!everything && total > runs.length && (
+            <Button
+              variant="ghost"
+              className="text-accent!"
+              disabledReason={query.problems.length > 0 ? 'Part of the search was not understood' : undefined}
+              onClick={selection.selectEverything}
+            >
+              Select all {formatCount(total)} matching
+            </Button>
+          )}
+          <span aria-hidden className="mx-1 h-4 border-l max-md:m-0 max-md:h-0 max-md:basis-full" />
+          {BULK_ACTIONS.map((action) => (
+            <Button
+              key={action}
+              variant="ghost"
+              className="text-text!"
+              icon={BULK_ACTION_VIEWS[action].icon}
+              disabledReason={obstacle(action)}
+              onClick={() => setRequest({ action, scope: everything ? query.filter : runs })}
+            >
+              {BULK_ACTION_VIEWS[action].label}
+            </Button>
+          ))}
+        </section>
+      )}
+      {request && <BulkDialog {...request} onDone={selection.clear} onClose={() => setRequest(undefined)} />}
+    </>
+  );
+}

@@ -1,0 +1,41 @@
+import { ChevronLeft, ChevronRight } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { plural } from '@/lib/views/format';
+import { Button } from '../ui/button';
+
+interface PagerProps {
+  total: number | undefined;
+  cursor: string | undefined;
+  next: string | undefined;
+  onTurn: (cursor: string | undefined) => void;
+}
+
+export function Pager({ total, cursor, next, onTurn }: PagerProps): ReactNode {
+  // A cursor leads only onwards. From a page that was opened by its address, "Newer" leads to the first.
+  const [cameFrom, setCameFrom] = useState<Readonly<Record<string, string | undefined>>>({});
+  function turnOnwards(to: string): void {
+    setCameFrom({ ...cameFrom, [to]: cursor });
+    onTurn(to);
+  }
+  return (
+    <footer className="flex h-9 shrink-0 items-center gap-1 border-t pr-2 pl-4 text-xs text-muted">
+      <span className="mr-auto tabular-nums">{total !== undefined && plural(total, 'run')}</span>
+      {(cursor || next) && (
+        <>
+          <Button
+            variant="ghost"
+            size="sm"
+            icon={ChevronLeft}
+            disabled={!cursor}
+            onClick={() => onTurn(cameFrom[cursor ?? ''])}
+          >
+            Newer
+          </Button>
+          <Button variant="ghost" size="sm" disabled={!next} onClick={() => next && turnOnwards(next)}>
+            Older <ChevronRight aria-hidden className="size-3.5" />
+          </Button>
+        </>
+      )}
+    </footer>
+  );
+}

@@ -1,0 +1,161 @@
+'use client';
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import type { ConfigColumn } from '@/lib/api/settings';
+import { cronPath, runPath, templatePath } from '@/lib/format/paths';
+import { ANNOTATION, LABEL } from '@/lib/model/labels';
+import type { RunSummary } from '@/lib/model/summary';
+import { formatCount } from '@/lib/views/format';
+import { runStatus, type StatusView } from '@/lib/views/status';
+import { runReason } from '@/lib/views/waits';
+import { useClock } from '../live/use-now';
+import { Link } from '../ui/navigation';
+import { ProgressBar } from '../ui/progress-bar';
+import { RowLink } from '../ui/row-link';
+import { StatusGlyph, statusColor } from '../ui/status';
+import type { Column } from '../ui/table';
+import { Duration, RelativeTime } from '../ui/time';
+
+const STUCK: StatusView = { status: 'error', label: 'Stuck' };
+
+interface RunColumnOptions {
+  readonly showNamespace?: boolean;
+  readonly showOrigin?: boolean;
+  readonly configured?: readonly ConfigColumn[];
+}
+
+export function runColumns({ showNamespace, showOrigin, configured = [] }: RunColumnOptions): Column<RunSummary>[] {
+  const origin: Column<RunSummary> = {
+    title: 'Template',
+    className: 'w-[10%] max-xl:hidden',
+    cell: (run) => <Origin run={run} />,
+  };
+  return [
+    {
+      title: 'Status',
+      head: <span className="max-md:sr-only">Status</span>,
+      className: 'w-9 md:w-36',
+      cell: (run) => <StatusCell run={run} />,
+    },
+    { title: 'Name', className: 'md:w-[21%]', cell: (run) => <Name run={run} showNamespace={showNamespace} /> },
+    ...(showOrigin ? [origin] : []),
+    { title: 'Parameters', className: 'w-[13%] max-xl:hidden', cell: (run) => <Parameters run={run} /> },
+    ...configured.map(configuredColumn),
+    { title: 'Progress', className: 'w-32 max-md:hidden', cell: (run) => <Progress run={run} /> },
+    {
+      title: 'Started',
+      className: 'w-22 text-right text-muted',
+      cell: (run) => <RelativeTime ms={run.startedMs ?? run.createdMs} />,
+    },
+    {
+      title: 'Duration',
+      className: 'w-20 text-right text-muted max-md:hidden',
+      cell: ({ startedMs, finishedMs }) =>
+        startedMs !== undefined && <Duration startMs={startedMs} endMs={finishedMs} />,
+    },
+    { title: 'Reason', className: 'pl-6 max-md:hidden', cell: (run) => <RunReason run={run} /> },
+  ];
+}
+
+function configuredColumn({ name, type, key }: ConfigColumn): Column<RunSummary> {
+  return {
+    title: name,
+    className: 'w-24 text-muted max-lg:hidden',
+    cell: (run) => (type === 'label' ? run.labels : run.annotations)[key],
+  };
+}
+
+function StatusCell({ run }: { run: RunSummary }): ReactNode {
+  const { status, label } = run.stuck ? STUCK : runStatus(run);
+  return (
+    <span className={clsx('flex items-center gap-2', status === 'succeeded' ? 'text-muted' : statusColor(status))}>
+      <StatusGlyph status={status} decorative />
+      <span className="truncate max-md:sr-only">{label}</span>
+    </span>
+  );
+}
+
+function Name({ run, showNamespace }: { run: RunSummary; showNamespace?: boolean }): ReactNode {
+  const title = run.annotations[ANNOTATION.title];
+  return (
+    <>
+      <div className="flex items-baseline gap-2">
+        <div className="max-w-full shrink-0">
+          <RowLink
+            href={runPath(run)}
+            text={run.name}
+            prefix={showNamespace ? run.namespace : undefined}
+            title={run.annotations[ANNOTATION.description]}
+          />
+        </div>
+        {title && (
+          <span title={title} className="truncate text-xs text-muted max-md:hidden">
+            {title}
+          </span>
+        )}
+      </div>
+      <div className="truncate text-xs text-muted md:hidden">
+        <RunReason run={run} otherwise={runStatus(run).label} />
+      </div>
+    </>
+  );
+}
+
+function Origin({ run: { template, labels, namespace } }: { run: RunSummary }): ReactNode {
+  const cron = labels[LABEL.cronWorkflow];
+  const href = template
+    ? templatePath({ namespace: template.clusterScope ? '' : namespace, name: template.name })
+    : cron && cronPath({ namespace, name: cron });
+  return (
+    href && (
+      <Link href={href} className="text-muted hover:text-text hover:underline">
+        {template?.name ?? cron}
+      </Link>
+    )
+  );
+}
+
+function Parameters({ run }: { run: RunSummary }): ReactNode {
+  const parameters = Object.entries(run.parameters);
+  return (
+    <div
+      title={parameters.map(([name, value]) => `${name}=${value}`).join('\n')}
+      className="truncate font-mono text-code"
+    >
+      {parameters.map(([name, value]) => (
+        <span key={name}>
+          <span className="text-muted">{name}=</span>
+          {value}{' '}
+        </span>
+      ))}
+    </div>
+  );
+}
+
+function Progress({ run }: { run: RunSummary }): ReactNode {
+  const { done, total } = run.work;
+  return (
+    <div className="flex items-center gap-2">
+      <ProgressBar
+        label={`Progress of ${run.name}`}
+        done={done}
+        total={total}
+        status={runStatus(run).status}
+        className="h-1 w-12 shrink-0 rounded-full"
+      />
+      <span className="truncate text-xs text-muted tabular-nums">
+        {formatCount(Math.floor(done))}/{formatCount(Math.ceil(total))}
+      </span>
+    </div>
+  );
+}
+
+export function RunReason({ run, otherwise }: { run: RunSummary; otherwise?: string }): ReactNode {
+  const reason = useClock((nowMs) => run.stuck?.cause ?? runReason(run, nowMs) ?? '');
+  if (!reason) return otherwise;
+  return (
+    <span title={reason} className="text-muted">
+      {reason}
+    </span>
+  );
+}

@@ -1,0 +1,30 @@
+import { useSearchParams } from 'next/navigation';
+import { useEffect, useMemo, useState } from 'react';
+import { type ParsedQuery, parseQuery } from '@/lib/query/parse';
+import { serverNow } from '../live/client';
+import { setSearchParams } from '../ui/navigation';
+
+const TYPING_PAUSE_MS = 120;
+
+export interface RunsQuery extends ParsedQuery {
+  /** What the field shows. The filter follows it once the typing pauses. */
+  readonly text: string;
+  readonly settled: string;
+  readonly cursor?: string;
+  readonly setText: (text: string) => void;
+}
+
+/** The list's query and page, which live in the URL. */
+export function useRunsQuery(): RunsQuery {
+  const search = useSearchParams();
+  const settled = search.get('q') ?? '';
+  const [typed, setTyped] = useState<string>();
+  if (typed === settled) setTyped(undefined);
+  useEffect(() => {
+    if (typed === undefined) return undefined;
+    const timer = setTimeout(() => setSearchParams({ q: typed, page: undefined }), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  const parsed = useMemo(() => parseQuery(settled, serverNow()), [settled]);
+  return { ...parsed, text: typed ?? settled, settled, cursor: search.get('page') ?? undefined, setText: setTyped };
+}

@@ -1,0 +1,46 @@
+'use client';
+import { Keyboard, LogOut, Monitor, Moon, Settings2, Sun } from 'lucide-react';
+import { type ReactNode, useRef } from 'react';
+import { serverUrl } from '../ui/api';
+import { Button } from '../ui/button';
+import { Menu, MenuItem, MenuSeparator } from '../ui/menu';
+import { useSettings } from './settings';
+import { applyTheme } from './theme';
+
+export const THEMES = [
+  { theme: 'system', label: 'System', icon: Monitor },
+  { theme: 'light', label: 'Light', icon: Sun },
+  { theme: 'dark', label: 'Dark', icon: Moon },
+] as const;
+
+export function PreferencesMenu({ onHelp }: { onHelp: () => void }): ReactNode {
+  const { user } = useSettings();
+  const signOut = useRef<HTMLFormElement>(null);
+  return (
+    <>
+      <Menu side="right" trigger={<Button variant="ghost" size="lg" icon={Settings2} aria-label="Preferences" />}>
+        <ThemeChoices />
+        <MenuSeparator />
+        <MenuItem icon={Keyboard} onSelect={onHelp}>
+          Keyboard shortcuts
+        </MenuItem>
+        {user && (
+          <MenuItem icon={LogOut} description={user} onSelect={() => signOut.current?.submit()}>
+            Sign out
+          </MenuItem>
+        )}
+      </Menu>
+      <form ref={signOut} hidden method="post" action={serverUrl('/sign-out')} />
+    </>
+  );
+}
+
+/** Mounted when the menu opens, so it reads the theme of that moment. */
+function ThemeChoices(): ReactNode {
+  const current = document.documentElement.dataset.theme;
+  return THEMES.map(({ theme, label, icon }) => (
+    <MenuItem key={theme} icon={icon} checked={theme === current} onSelect={() => applyTheme(theme)}>
+      {label} theme
+    </MenuItem>
+  ));
+}

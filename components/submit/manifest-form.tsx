@@ -1,0 +1,122 @@
+'use client';
+import { Play, Save } from 'lucide-react';
+import { type ReactNode, useRef, useState } from 'react';
+import type { DraftObject } from '@/lib/api/draft';
+import type { StringMap } from '@/lib/model/objects';
+import { plural } from '@/lib/views/format';
+import { useDraftCheck } from '../editor/use-draft';
+import { Workbench } from '../editor/workbench';
+import { useOfflineReason } from '../live/use-connection';
+import { Button } from '../ui/button';
+import { Field, Input } from '../ui/inputs';
+import { useNavigate } from '../ui/navigation';
+import { PageHeader } from '../ui/page-header';
+import { ParameterForm, toAssignments } from '../ui/parameter-form';
+import { ErrorState, Notice } from '../ui/states';
+import { toast } from '../ui/toast';
+import { useAction } from '../ui/use-action';
+import { useShortcuts } from '../ui/use-shortcuts';
+import { type DraftKind, useDraftText } from './drafts';
+import { applyText, pathOfApplied } from './requests';
+import { RuntimeNote } from './runtime-note';
+import { Sources } from './sources';
+
+const FORM_ID = 'submission';
+const CRUMBS = {
+  run: [{ label: 'Runs', href: '/workflows' }],
+  template: [{ label: 'Templates', href: '/workflow-templates' }],
+  schedule: [{ label: 'Schedules', href: '/cron-workflows' }],
+};
+
+export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: string }): ReactNode {
+  const navigate = useNavigate();
+  const form = useRef<HTMLFormElement>(null);
+  const [text, setText] = useDraftText(kind);
+  const [namespace, setNamespace] = useState(first.namespace);
+  const [edited, setEdited] = useState<StringMap>({});
+  const check = useDraftCheck(text, namespace);
+  const objects = check.draft?.objects ?? [];
+  const startsRun = objects.length > 0 ? objects.some((each) => each.kind === 'Workflow') : kind === 'run';
+  const parameters = (startsRun && check.blueprint?.spec.arguments?.parameters) || [];
+  const values = Object.fromEntries(
+    Object.entries(edited).filter(([name]) => parameters.some((each) => each.name === name)),
+  );
+
+  const submission = useAction(() => applyText(text, namespace, toAssignments(values)), {
+    onSuccess(applied) {
+      const path = pathOfApplied(applied);
+      if (path) navigate(path);
+      else toast(`Saved ${plural(applied.length, 'object')}`);
+    },
+  });
+  const isLeaving = pathOfApplied(submission.data ?? []) !== undefined;
+  const obstacle = useOfflineReason() ?? check.obstacle;
+  useShortcuts({ 'mod+Enter': () => form.current?.requestSubmit() });
+
+  function edit(next: string): void {
+    setText(next);
+    if (submission.isError) submission.reset();
+  }
+  function replace(next: string): void {
+    edit(next);
+    setEdited({});
+  }
+
+  return (
+    <>
+      <PageHeader
+        crumbs={CRUMBS[kind]}
+        title={`New ${kind}`}
+        actions={
+          <Button
+            type="submit"
+            form={FORM_ID}
+            variant="primary"
+            icon={startsRun ? Play : Save}
+            busy={submission.isPending || isLeaving}
+            disabledReason={obstacle}
+          >
+            {startsRun ? 'Submit' : 'Save'}
+          </Button>
+        }
+      />
+      <Workbench
+        text={text}
+        onChange={edit}
+        check={check}
+        toolbar={<Sources forRun={kind === 'run'} onText={replace} />}
+      >
+        <form
+          ref={form}
+          id={FORM_ID}
+          className="space-y-4 border-t bg-surface p-4 md:max-h-[55%] md:overflow-y-auto"
+          onSubmit={(event) => {
+            event.preventDefault();
+            if (!obstacle && !isLeaving) submission.start();
+          }}
+        >
+          {submission.error && (
+            <ErrorState title="The server refused it" error={submission.error}>
+              Your text is kept.
+            </ErrorState>
+          )}
+          <Replacements objects={objects} />
+          <div className="grid gap-x-6 gap-y-4 lg:grid-cols-2">
+            <Field label="Namespace" hint="For whatever names none itself.">
+              {(control) => (
+                <Input {...control} required value={namespace} onChange={(event) => setNamespace(event.target.value)} />
+              )}
+            </Field>
+            {parameters.length > 0 && <ParameterForm parameters={parameters} values={values} onChange={setEdited} />}
+          </div>
+          <RuntimeNote />
+        </form>
+      </Workbench>
+    </>
+  );
+}
+
+function Replacements({ objects }: { objects: readonly DraftObject[] }): ReactNode {
+  const replaced = objects.filter(({ exists }) => exists).map(({ kind, name }) => `${kind} ${name}`);
+  return replaced.length > 0 && <Notice warning>This replaces the stored {replaced.join(', ')}.</Notice>;
+}

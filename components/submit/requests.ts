@@ -1,0 +1,45 @@
+import { useQuery } from '@tanstack/react-query';
+import type { Example } from '@/lib/api/settings';
+import { cronPath, runPath, templatePath } from '@/lib/format/paths';
+import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
+import { api } from '../ui/api';
+
+export interface Applied extends ObjectKey {
+  readonly kind: string;
+}
+
+/** Stores a text's templates and other objects, then starts its workflows. If any is faulty, nothing is stored. */
+export async function applyText(
+  text: string,
+  namespace: string,
+  parameters: readonly string[] = [],
+): Promise<readonly Applied[]> {
+  const query = new URLSearchParams([['namespace', namespace], ...parameters.map((each) => ['parameter', each])]);
+  return (await api<{ objects: Applied[] }>(`/api/headway/apply?${query.toString()}`, { text })).objects;
+}
+
+/** The page of the run, or else of the schedule or the template. */
+export function pathOfApplied(objects: readonly Applied[]): string | undefined {
+  const last = (kind: RegExp): Applied | undefined => objects.findLast((each) => kind.test(each.kind));
+  const [run, cron, template] = [last(/^Workflow$/), last(/^CronWorkflow$/), last(/WorkflowTemplate$/)];
+  return run ? runPath(run) : cron ? cronPath(cron) : template && templatePath(template);
+}
+
+export async function submitFrom(
+  namespace: string,
+  resourceKind: 'WorkflowTemplate' | 'ClusterWorkflowTemplate' | 'CronWorkflow',
+  resourceName: string,
+  submitOptions: { parameters?: string[]; entryPoint?: string; labels?: string },
+): Promise<ObjectKey> {
+  const body = { resourceKind, resourceName, submitOptions };
+  return (await api<Stored<KubeObject>>(`/api/v1/workflows/${encodeURIComponent(namespace)}/submit`, { body }))
+    .metadata;
+}
+
+export function useExamples(): readonly Example[] | undefined {
+  return useQuery({
+    queryKey: ['examples'],
+    queryFn: () => api<Example[]>('/api/headway/examples'),
+    staleTime: 'static',
+  }).data;
+}

@@ -1,0 +1,35 @@
+import { type UseMutationResult, useMutation } from '@tanstack/react-query';
+import { useRef } from 'react';
+import { toast } from './toast';
+
+/** An answer can come between the two clicks of a double click. */
+const DOUBLE_CLICK_MS = 500;
+
+export type Action<Input, Answer> = Omit<UseMutationResult<Answer, Error, Input>, 'mutate'> & {
+  readonly start: (input: Input) => void;
+};
+
+interface ActionOptions<Answer> {
+  readonly onSuccess?: (answer: Answer) => void;
+  /** The title of a toast, for an action that has no place of its own to show an error. */
+  readonly failure?: string;
+}
+
+/** A mutation that a double click starts once. */
+export function useAction<Answer, Input = void>(
+  act: (input: Input) => Promise<Answer>,
+  { onSuccess, failure }: ActionOptions<Answer> = {},
+): Action<Input, Answer> {
+  const startedMs = useRef(Number.NEGATIVE_INFINITY);
+  const mutation = useMutation({
+    mutationFn: act,
+    onSuccess,
+    onError: (error) => failure && toast(failure, { description: error.message, failed: true }),
+  });
+  function start(input: Input): void {
+    if (mutation.isPending || performance.now() - startedMs.current < DOUBLE_CLICK_MS) return;
+    startedMs.current = performance.now();
+    mutation.mutate(input);
+  }
+  return { ...mutation, start };
+}

@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { BULK_ACTIONS, BULK_BATCH, type BulkAction, type BulkOutcome, type BulkTarget } from '@/lib/api/bulk';
+import { failureOf } from '@/lib/api/failure';
+import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
+import { keyText } from '@/lib/model/objects';
+import { audit } from './admission/provenance';
+import { actOnWorkflow } from './argo/actions';
+import { actOnArchivedWorkflow } from './argo/archive';
+import { authorise } from './authorise';
+import type { Caller, Context } from './context';
+import { parseRequest } from './request';
+import { authoriseListing, RUN_FILTER_SCHEMA } from './run-filter';
+
+const MOST_TARGETS = 10_000;
+
+const RUN_ID_SCHEMA = z.object({ namespace: z.string(), name: z.string(), uid: z.string() });
+const BULK_SCHEMA = z.object({ action: z.enum(BULK_ACTIONS), runs: z.array(RUN_ID_SCHEMA).max(BULK_BATCH) });
+
+/** Fixes the set that a person is about to confirm, so that a run which arrives meanwhile is left alone. */
+export async function matchingRuns(context: Context, caller: Caller, request: unknown): Promise<BulkTarget[]> {
+  const filter = parseRequest(RUN_FILTER_SCHEMA, request);
+  await authoriseListing(context, caller, filter);
+  const { runs, next } = await context.catalog.list({ ...filter, limit: MOST_TARGETS });
+  if (next) throw new HeadwayError('TooLarge', `more than ${MOST_TARGETS} runs match; narrow the search`);
+  return runs.map(({ namespace, name, uid, phase }) => ({ namespace, name, uid, phase }));
+}
+
+/** Each run is authorised and acted on by itself, and one that is refused does not stop the rest. */
+export async function actOnRuns(context: Context, caller: Caller, request: unknown): Promise<BulkOutcome[]> {
+  const { action, runs } = parseRequest(BULK_SCHEMA, request);
+  return Promise.all(
+    runs.map((run) =>
+      actOnRun(context, caller, action, run).catch((error: unknown) => {
+        if (!isHeadwayError(error)) context.log.error({ err: error, action, ...run }, 'a bulk action failed');
+        return { uid: run.uid, error: failureOf(error).body.message };
+      }),
+    ),
+  );
+}
+
+async function actOnRun(
+  context: Context,
+  caller: Caller,
+  action: BulkAction,
+  { uid, ...key }: z.infer<typeof RUN_ID_SCHEMA>,
+): Promise<BulkOutcome> {
+  await authorise(context, caller, { verb: action === 'delete' ? 'delete' : 'get', resource: 'workflows', ...key });
+  if (action === 'delete') {
+    // The history finds a run by its uid alone, and the right that was checked is to this name.
+    const past = (await context.catalog.history.get(uid))?.metadata;
+    if (past && keyText(past) !== keyText(key)) throw new HeadwayError('NotFound', 'no run of that name has that uid');
+    await context.catalog.purge({ ...key, uid });
+    audit(context, caller, 'Delete', 'Workflow', key);
+    return { uid };
+  }
+  const isLive = (await context.store.runs.get(key))?.metadata.uid === uid;
+  if (!isLive && action !== 'retry' && action !== 'resubmit') throw new HeadwayError('NotFound', 'it was deleted');
+  const { metadata } = await (isLive
+    ? actOnWorkflow(context, caller, { ...key, action, body: {} })
+    : actOnArchivedWorkflow(context, caller, { uid, action, body: {} }));
+  return { uid, created: action === 'resubmit' ? metadata.name : undefined };
+}

@@ -1,0 +1,60 @@
+import { dump } from 'js-yaml';
+import type { CatalogEntry } from '@/lib/catalog/entries';
+import type { ValueMessage } from '@/lib/live/topics';
+import { CRON_WORKFLOW, type Kind, templateKind } from '@/lib/model/kinds';
+import type { WorkflowSpec } from '@/lib/model/manifest';
+import type { KubeObject, ObjectKey, Stored, StringMap } from '@/lib/model/objects';
+import { authorise } from '../authorise';
+import { blueprintOf } from '../blueprint';
+import { parseRequest } from '../request';
+import { type Feed, KEY_SCHEMA } from './feed';
+import { valueFeed } from './value-feed';
+
+/** Labels and annotations that a server or a controller writes. */
+const NOT_THE_AUTHORS =
+  /^(workflows\.argoproj\.io\/(creator|actor|action)|(cronworkflows\.argoproj\.io|headway\.dev|kubectl\.kubernetes\.io)\/)/;
+
+function entryFeed<T extends KubeObject>(
+  kindOf: (key: ObjectKey) => Kind<T>,
+  specOf: (object: T) => WorkflowSpec,
+): Feed<ValueMessage<CatalogEntry<T> | 'absent'>> {
+  return valueFeed(async ({ context, caller, params }, { changed, closeWith }) => {
+    const key = parseRequest(KEY_SCHEMA, params);
+    const kind = kindOf(key);
+    await authorise(context, caller, { verb: 'get', resource: kind.plural, ...key });
+    const { objects } = context.store;
+    closeWith(await objects.watch(kind, ({ object }) => object.metadata.name === key.name && changed()));
+    return async () => {
+      const object = await objects.get(kind, key);
+      if (!object) return 'absent';
+      const blueprint = await blueprintOf(context, caller, key.namespace, specOf(object));
+      return { object, blueprint, yaml: authoredYaml(kind, object) };
+    };
+  });
+}
+
+function authoredYaml({ apiVersion, kind }: Kind, object: Stored<KubeObject>): string {
+  const { name, namespace, labels, annotations } = object.metadata;
+  const metadata = {
+    name,
+    namespace: namespace || undefined,
+    labels: authored(labels),
+    annotations: authored(annotations),
+  };
+  const spec = 'spec' in object ? object.spec : undefined;
+  return dump({ apiVersion, kind, metadata, spec }, { lineWidth: -1, noRefs: true, skipInvalid: true });
+}
+
+function authored(map: StringMap = {}): StringMap | undefined {
+  const entries = Object.entries(map).filter(([key]) => !NOT_THE_AUTHORS.test(key));
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+export const templateFeed = entryFeed(
+  ({ namespace }) => templateKind(namespace === ''),
+  ({ spec }) => spec,
+);
+export const cronFeed = entryFeed(
+  () => CRON_WORKFLOW,
+  ({ spec }) => spec.workflowSpec,
+);

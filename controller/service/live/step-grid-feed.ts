@@ -1,0 +1,31 @@
+import { type GridRun, stepCells } from '@/lib/catalog/step-grid';
+import { keyText } from '@/lib/model/objects';
+import type { RunSummary } from '@/lib/model/summary';
+import { parseRequest } from '../request';
+import { KEY_SCHEMA } from './feed';
+import { BY_TEMPLATE, outcomeOf, recentRuns } from './recent-runs';
+import { valueFeed } from './value-feed';
+
+export const stepGridFeed = valueFeed<readonly GridRun[]>(async (request, watcher) => {
+  const { context, caller } = request;
+  const template = parseRequest(KEY_SCHEMA, request.params);
+  const runs = context.catalog;
+  const runsOf = recentRuns(request, watcher, BY_TEMPLATE);
+  let cellsByRun = new Map<string, Promise<GridRun['cells']>>();
+  watcher.closeWith(runs.watch(({ run }) => cellsByRun.delete(keyText(run.metadata)) && watcher.changed()));
+
+  async function loadCells({ namespace, name }: RunSummary): Promise<GridRun['cells']> {
+    const allowed = await context.access.allows(caller, { verb: 'get', resource: 'workflows', namespace, name });
+    const run = allowed ? await runs.get({ namespace, name }) : undefined;
+    return run ? stepCells(run.nodes, run.status.epoch > 0 ? await runs.retiredNodes({ namespace, name }) : []) : [];
+  }
+
+  return async () => {
+    const columns = (await runsOf(template)).map((run) => ({
+      run,
+      cells: cellsByRun.get(keyText(run)) ?? loadCells(run),
+    }));
+    cellsByRun = new Map(columns.map(({ run, cells }) => [keyText(run), cells]));
+    return Promise.all(columns.map(async ({ run, cells }) => ({ ...outcomeOf(run), cells: await cells })));
+  };
+});

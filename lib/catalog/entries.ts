@@ -1,0 +1,38 @@
+// Templates and schedules, as the dashboard shows them.
+import type { CronWorkflow, WorkflowSpec } from '../model/manifest';
+import type { KubeObject, ObjectKey, Stored } from '../model/objects';
+import type { Frozen } from '../model/run';
+import type { StatusView } from '../views/status';
+
+/** How many of its latest runs stand beside a template or a schedule. */
+export const RECENT_RUNS = 20;
+
+export interface Outcome extends ObjectKey, StatusView {
+  readonly createdMs: number;
+}
+
+export interface CatalogRow extends ObjectKey {
+  readonly title?: string;
+  readonly description?: string;
+  /** Newest first. */
+  readonly outcomes: readonly Outcome[];
+}
+
+export interface CronRow extends CatalogRow {
+  /** With an empty `workflowSpec`. */
+  readonly cron: Stored<CronWorkflow>;
+}
+
+/** All that is needed to draw a workflow which has not run. */
+export interface Blueprint {
+  /** Joined with its `workflowTemplateRef`. */
+  readonly spec: WorkflowSpec;
+  readonly templates?: Frozen['templates'];
+}
+
+export interface CatalogEntry<T extends KubeObject> {
+  readonly object: Stored<T>;
+  /** As its author would write it: without what stores and controllers add. */
+  readonly yaml: string;
+  readonly blueprint: Blueprint;
+}

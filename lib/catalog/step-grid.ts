@@ -1,0 +1,83 @@
+import { isBoundary, type NodeId, type RunNode, TOP } from '../model/node';
+import { isFailure } from '../model/phases';
+import type { NodeTree } from '../model/tree';
+import { nodeStatus, type StatusView } from '../views/status';
+import type { Outcome } from './entries';
+
+const DEEPEST_LEVEL = 3;
+const MOST_STEPS = 100;
+
+export interface StepCell extends StatusView {
+  /** The names of the steps around it and its own, joined by ` / `. */
+  readonly path: string;
+  readonly nodeId: NodeId;
+  readonly durationMs?: number;
+  /** It succeeded, but only after a failed attempt. */
+  readonly mended: boolean;
+}
+
+export interface GridRun extends Outcome {
+  readonly cells: readonly StepCell[];
+}
+
+export interface StepRow {
+  readonly path: string;
+  /** One for each run; unset where the run did not reach the step. */
+  readonly cells: readonly (StepCell | undefined)[];
+  readonly failures: number;
+  readonly flaky: boolean;
+}
+
+/** A run's steps in declared order, with a loop as one step. `retired` is what retries of the run took out. */
+export function stepCells(nodes: NodeTree, retired: readonly RunNode[]): StepCell[] {
+  const failedBefore = new Set(
+    retired.filter(({ phase, interrupted }) => isFailure(phase) && !interrupted).map(({ id }) => id),
+  );
+  const cells: StepCell[] = [];
+  const visit = (node: RunNode, around: readonly string[]): void => {
+    if (cells.length === MOST_STEPS) return;
+    const isFrame = node.type === 'StepGroup' || (node.parentId === TOP && node.role === 'child' && isBoundary(node));
+    const names = isFrame ? around : [...around, nameOf(node)];
+    const opens = isFrame || (isBoundary(node) && names.length < DEEPEST_LEVEL);
+    const inside = opens ? nodes.children(node.id) : [];
+    for (const child of inside) visit(child, names);
+    if (isFrame || inside.length > 0) return;
+    cells.push({
+      ...nodeStatus(node),
+      path: names.join(' / '),
+      nodeId: node.id,
+      durationMs: node.finishedMs && node.finishedMs - node.startedMs,
+      mended: node.phase === 'Succeeded' && (failedBefore.has(node.id) || wasRetried(nodes, node)),
+    });
+  };
+  for (const top of nodes.children(TOP)) visit(top, []);
+  return cells;
+}
+
+/** The same from run to run, which a top node's own name is not. */
+function nameOf({ hook, call, templateName, displayName, parentId }: RunNode): string {
+  if (hook) return `${parentId === TOP ? '' : `${call ?? displayName} `}on ${hook.name}`;
+  return call ?? templateName ?? displayName;
+}
+
+function wasRetried(nodes: NodeTree, node: RunNode): boolean {
+  if (node.type === 'TaskGroup') return nodes.children(node.id).some((item) => wasRetried(nodes, item));
+  return node.type === 'Retry' && nodes.tally(node.id).children.all > 1;
+}
+
+/** A step is flaky if a retry mended it, or if it went from passing to failing and back. A step that broke, or was fixed, is not. */
+export function stepRows(runs: readonly GridRun[]): StepRow[] {
+  const paths = new Set(
+    runs.toSorted((a, b) => b.cells.length - a.cells.length).flatMap(({ cells }) => cells.map(({ path }) => path)),
+  );
+  return [...paths].map((path) => {
+    const cells = runs.map((run) => run.cells.find((cell) => cell.path === path));
+    const verdicts = cells
+      .map((cell) =>
+        cell?.status === 'succeeded' ? 'P' : cell?.status === 'failed' || cell?.status === 'error' ? 'F' : '',
+      )
+      .join('');
+    const flaky = cells.some((cell) => cell?.mended) || /PF+P|FP+F/.test(verdicts);
+    return { path, cells, failures: verdicts.replaceAll('P', '').length, flaky };
+  });
+}

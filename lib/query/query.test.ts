@@ -1,0 +1,79 @@
+import { describe, expect, it } from 'vitest';
+import { pathForArgoList, prefilledParameters } from './argo-links';
+import { completeQuery } from './complete';
+import { parseQuery } from './parse';
+import { termText, withTerm } from './terms';
+
+const NOW_MS = Date.UTC(2026, 2, 1);
+
+describe('parseQuery', () => {
+  it('reads every kind of term', () => {
+    const query =
+      'phase:Failed,error namespace:ml template:etl cron:night label:team=data param.region=eu name:etl-* since:2h disk full';
+    expect(parseQuery(query, NOW_MS)).toEqual({
+      problems: [],
+      filter: {
+        phases: ['Failed', 'Error'],
+        namespaces: ['ml'],
+        template: 'etl',
+        labelSelector: 'workflows.argoproj.io/cron-workflow=night,team=data',
+        parameters: { region: 'eu' },
+        namePrefix: 'etl-',
+        createdAfterMs: NOW_MS - 7_200_000,
+        text: 'disk full',
+      },
+    });
+  });
+
+  it.each(['two words', 'say "hi"', 'back\\ slash', 'a=b:c'])('gives back the value %s as it was written', (value) => {
+    expect(parseQuery(termText('param.x', value), NOW_MS).filter).toEqual({ parameters: { x: value } });
+  });
+
+  it('takes URLs and quoted colons as text', () => {
+    expect(parseQuery('s3://bucket "main:"', NOW_MS)).toEqual({ filter: { text: 's3://bucket main:' }, problems: [] });
+  });
+
+  it.each([
+    ['phase:faild', 'not a phase'],
+    ['phase:', 'needs a value'],
+    ['namespace:,', 'needs a value'],
+    ['stage:one', 'no filter “stage:”'],
+    ['since:soon', 'neither an age'],
+    ['before:2026-13-45', 'neither an age'],
+    ['label:"a in ("', 'a in ('],
+  ])('names what is wrong with %s', (query, problem) => {
+    expect(parseQuery(query, NOW_MS)).toEqual({ filter: {}, problems: [expect.stringContaining(problem)] });
+  });
+});
+
+it('replaces one term and leaves the rest as typed', () => {
+  expect(withTerm('phase:failed "a b" phase:error', 'phase', 'running')).toBe('"a b" phase:running');
+  expect(withTerm('phase:failed x', 'phase', undefined)).toBe('x');
+});
+
+it('completes keys, then values from the runs at hand', () => {
+  const runs = [{ namespace: 'ml', labels: {}, parameters: { region: 'eu west' } }];
+  const queries = (query) => completeQuery(query, runs).map((each) => each.query);
+  expect(queries('x ')).toContain('x phase:');
+  expect(queries('x phase:f')).toEqual(['x phase:failed ']);
+  expect(queries('param.r')).toEqual(['param.region="eu west" ']);
+  expect(queries('phase:failed')).toEqual([]);
+});
+
+describe("Argo's links", () => {
+  it('become a query', () => {
+    const path = pathForArgoList(new URLSearchParams('phase=Failed&phase=Error&label=team%3Ddata&limit=50'), 'ml');
+    expect(new URL(path, 'http://x').searchParams.get('q')).toBe('namespace:ml phase:failed,error label:team=data');
+  });
+
+  it('lead to the submit form with its values', () => {
+    const search = new URLSearchParams('sidePanel=submit-new-workflow&template=etl&parameters[region]=eu');
+    const url = new URL(pathForArgoList(search, 'ml'), 'http://x');
+    expect([url.pathname, url.searchParams.get('template'), url.searchParams.get('namespace')]).toEqual([
+      '/submit',
+      'etl',
+      'ml',
+    ]);
+    expect(prefilledParameters(url.searchParams)).toEqual({ region: 'eu' });
+  });
+});
