@@ -23,6 +23,9 @@ const ARGO_ONLY_KEYS: Readonly<Record<string, readonly string[]>> = {
     'telemetryConfig',
     'workflowEvents',
   ],
+  persistence: ['archiveLabelSelector', 'mysql', 'nodeStatusOffLoad', 'reconnectionConfig', 'skipMigration'],
+  'persistence.connectionPool': ['connMaxLifetime', 'maxIdleConns'],
+  'persistence.postgresql': ['tableName'],
   sso: ['issuerAlias', 'rbac', 'userInfoPath', 'insecureSkipVerify', 'rootCA'],
 };
 

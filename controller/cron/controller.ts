@@ -6,9 +6,9 @@ import { CRON_WORKFLOW } from '@/lib/model/kinds';
 import { LABEL } from '@/lib/model/labels';
 import { keyText, type ObjectKey, parseKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
-import { patchHead } from '@/lib/model/run';
 import type { RunFilter } from '@/lib/model/run-query';
 import { isLabelValue } from '@/lib/model/selectors';
+import { terminate } from '../actions';
 import type { Clock } from '../loop/clock';
 import { Loop, type LoopOptions, type Reconciled, type Reconciler } from '../loop/loop';
 import { type RunningLoop, runLoop } from '../loop/running';
@@ -16,6 +16,7 @@ import { deleteEnded } from '../retention/each';
 import type { History } from '../store/history/history';
 import { everyRun } from '../store/paging';
 import type { RunEvent, Store } from '../store/store';
+import { changeRun } from '../workflows/change';
 import { type Child, surplus } from './children';
 import { type CronDecision, decideCron, settleClaim } from './decide';
 import type { Cron } from './record';
@@ -126,8 +127,7 @@ class CronReconciler implements Reconciler {
     const { runs } = this.parts.store;
     for (const { name } of status?.active ?? []) {
       const run = await runs.get({ namespace, name });
-      if (!run || hasEnded(run.status.phase) || run.spec.shutdown === 'Terminate') continue;
-      await runs.write(patchHead(run, { spec: { ...run.spec, shutdown: 'Terminate' } }));
+      if (run && !hasEnded(run.status.phase)) await changeRun(runs, run.metadata, terminate, this.clock);
     }
   }
 

@@ -3,6 +3,7 @@ import type { Access } from '../access/access';
 import type { Config } from '../config/schema';
 import type { Clock } from '../loop/clock';
 import type { Log } from '../loop/log';
+import type { Metrics } from '../metrics/metrics';
 import type { LogSource } from '../runner/logs';
 import type { Catalog } from '../store/history/catalog';
 import type { Store } from '../store/store';
@@ -22,6 +23,7 @@ export interface Context {
   readonly store: Store;
   /** Live runs and the history, as one. */
   readonly catalog: Catalog;
+  readonly metrics: Pick<Metrics, 'text'>;
   readonly logs: LogSource;
   readonly insight: Insight;
   readonly access: Access;

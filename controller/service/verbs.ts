@@ -2,9 +2,11 @@ import * as apply from './apply';
 import * as argo from './argo';
 import * as bulk from './bulk';
 import type { Caller, Context } from './context';
+import * as cronSlots from './cron-slots';
 import * as dashboard from './dashboard';
 import * as draft from './draft';
 import * as live from './live/follow';
+import * as metrics from './metrics';
 import * as session from './session';
 
 /**
@@ -20,6 +22,8 @@ export const VERBS = {
   ...bulk,
   ...dashboard,
   ...draft,
+  ...cronSlots,
   ...live,
+  ...metrics,
   ...session,
 } satisfies Record<string, Verb>;

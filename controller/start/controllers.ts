@@ -1,10 +1,16 @@
+import type { LoopOptions } from '../loop/loop';
+import type { RunningLoop } from '../loop/running';
+import { countingFailures } from '../metrics/counted-store';
 import type { Runner } from '../runner/runner';
+import { keepingHistoryFiles } from '../store/history/keeping-runner';
 import type { Store, Unsubscribe } from '../store/store';
 import type { Health } from '../web/gate';
 import { WorkflowController } from '../workflows/controller';
 import type { Insight } from '../workflows/insight';
 import type { Setup } from './backend';
 import { Pulse } from './pulse';
+import type { Records } from './records';
+import { startSideLoops } from './side-loops';
 
 /** Every loop that acts on the store. Only one process may run them at a time. */
 export interface Controllers {
@@ -14,11 +20,14 @@ export interface Controllers {
   stop(): Promise<void>;
 }
 
-export function createControllers({ mode, config, clock, log }: Setup, store: Store, runner: Runner): Controllers {
+export function createControllers(setup: Setup, ownStore: Store, runner: Runner, records: Records): Controllers {
+  const { mode, config, clock, log } = setup;
+  const { catalog, metrics } = records;
+  const store = countingFailures(ownStore, (error) => metrics.recordWriteError(error));
   const pulse = new Pulse(clock);
   const workflows = new WorkflowController({
     store,
-    runner,
+    runner: keepingHistoryFiles(runner, catalog),
     clock,
     log,
     settings: {
@@ -28,19 +37,32 @@ export function createControllers({ mode, config, clock, log }: Setup, store: St
       parallelism: config.parallelism,
       namespaceParallelism: config.namespaceParallelism,
     },
-    onPass: (record) => pulse.record(record),
+    onPass(record) {
+      pulse.record(record);
+      metrics.recordPass(record);
+    },
   });
-  let unwatch: Unsubscribe | undefined;
+  const watches: Unsubscribe[] = [];
+  let sideLoops: RunningLoop[] = [];
+  const depths = (): Record<string, number> => ({
+    ...workflows.depths,
+    ...Object.fromEntries(sideLoops.map(({ loop }) => [loop.name, loop.depth])),
+  });
   return {
     insight: workflows.insight,
     health: pulse,
     async start() {
-      unwatch = store.runs.watch(({ type, run }) => type === 'created' && !run.status.finishedMs && pulse.expectPass());
+      watches.push(await metrics.lead(depths));
+      watches.push(
+        store.runs.watch(({ type, run }) => type === 'created' && !run.status.finishedMs && pulse.expectPass()),
+      );
       await workflows.start();
+      const options: LoopOptions = { clock, log, onPass: (record) => metrics.recordPass(record) };
+      sideLoops = await startSideLoops(setup, { store, runner, catalog }, options);
     },
     async stop() {
-      unwatch?.();
-      await workflows.stop();
+      await Promise.all([workflows.stop(), ...sideLoops.map((loop) => loop.stop())]);
+      for (const unwatch of watches.splice(0)) unwatch();
     },
   };
 }

@@ -1,9 +1,10 @@
 import { createLocalRunner } from '../runner/local';
-import { openHistory, staysInStore } from '../store/history';
+import { staysInStore } from '../store/history';
 import { openSqliteStore } from '../store/sqlite';
 import type { Backend, Setup } from './backend';
 import { createControllers } from './controllers';
 import { prepareDataFolder } from './data-folder';
+import { openRecords } from './records';
 
 /** Objects in SQLite, and steps on this machine. */
 export async function openLocal(setup: Setup): Promise<Backend> {
@@ -16,17 +17,20 @@ export async function openLocal(setup: Setup): Promise<Backend> {
     objects: store.objects,
     log,
   });
-  const { persistence, namespace = 'default', instanceID: instanceId } = config;
-  const history = await openHistory({ store, runner, persistence, dataDir, namespace, instanceId, log });
-  const controllers = createControllers(setup, store, runner);
+  const records = await openRecords(setup, { store, runner, namespace: config.namespace ?? 'default' });
+  const { catalog, metrics } = records;
+  const controllers = createControllers(setup, store, runner, records);
   return {
-    ports: { store, catalog: history.catalog, logs, runtime, insight: controllers.insight },
+    ports: { store, catalog, metrics, logs, runtime, insight: controllers.insight },
     health: controllers.health,
-    start: () => controllers.start(),
+    async start() {
+      await records.start();
+      await controllers.start();
+    },
     async close() {
       await controllers.stop();
+      await records.close();
       await runner.close();
-      await history.close();
       await store.close();
     },
   };

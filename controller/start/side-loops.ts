@@ -1,0 +1,34 @@
+import { startCron } from '../cron/controller';
+import type { LoopOptions } from '../loop/loop';
+import type { RunningLoop } from '../loop/running';
+import { startExpiry } from '../retention/expiry';
+import { objectRules, startLimits } from '../retention/limits';
+import type { Runner } from '../runner/runner';
+import type { Catalog } from '../store/history/catalog';
+import type { Store } from '../store/store';
+import type { Setup } from './backend';
+
+export interface LoopParts {
+  readonly store: Store;
+  readonly runner: Runner;
+  readonly catalog: Catalog;
+}
+
+/** The leader's loops beside the workflow controller. If one fails to start, none is left running. */
+export async function startSideLoops(
+  { config }: Setup,
+  parts: LoopParts,
+  options: LoopOptions,
+): Promise<RunningLoop[]> {
+  const { store, catalog } = parts;
+  const starts = await Promise.allSettled([
+    startCron({ store, history: catalog.history }, options),
+    startExpiry(store.runs, options),
+    startLimits('retention', objectRules(store.runs, catalog, config), store.runs, options),
+  ]);
+  const running = starts.flatMap((start) => (start.status === 'fulfilled' ? start.value : []));
+  const failed = starts.find((start) => start.status === 'rejected');
+  if (!failed) return running;
+  await Promise.all(running.map((loop) => loop.stop()));
+  throw failed.reason;
+}
