@@ -1,5 +1,11 @@
 /** The bounds on what a manifest may ask of us. docs/limits.md gives the reason for each. */
 export const LIMITS = {
+  /** Characters of one file, and of one document once its aliases are expanded. */
+  manifestLength: 16_000_000,
+  /** Lists, maps and scalars in one file once its aliases are expanded. */
+  manifestValues: 2_000_000,
+  /** Faults of each severity that are reported for one manifest. */
+  faults: 200,
   /** Levels of lists and maps in a manifest, or in a value that an expression makes. */
   nesting: 100,
   /** Operators and brackets between the root of an expression and its deepest operand. */

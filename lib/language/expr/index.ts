@@ -4,6 +4,8 @@ import { explained, LanguageError, quoted } from '../errors';
 import type { Scope } from '../scope';
 import { type EvaluationOptions, evaluateTree } from './evaluator';
 import { fromData, render, toData } from './json';
+import { functionNamed } from './library';
+import { PREDICATE_FUNCTIONS } from './library/predicates';
 import { parse } from './parser';
 import { nodesOf, staticPath } from './tree';
 import { typeName, type Value } from './value';
@@ -46,6 +48,15 @@ export function expressionReferences(source: string): string[] {
   );
   const paths = nodesOf(tree).flatMap((node) => (node.kind === 'variable' ? [staticPath(node.root, node.links)] : []));
   return [...new Set(paths.map((path) => path.replace(/^\$env\./, '')))];
+}
+
+/** As `expressionReferences`, but it also refuses a call of a function that does not exist. */
+export function checkExpression(source: string): string[] {
+  const references = expressionReferences(source);
+  for (const node of nodesOf(parse(source))) {
+    if (node.kind === 'call' && !PREDICATE_FUNCTIONS.has(node.name)) functionNamed(node.name);
+  }
+  return references;
 }
 
 /** Text as it is; anything else as Go writes JSON, with sorted keys. */

@@ -1,0 +1,121 @@
+// Reads YAML and JSON as kubectl does, whatever editor or shell wrote the file.
+import { type LoadOptions, loadAll, YAMLException } from 'js-yaml';
+import { isRecord } from '../model/json';
+import type { Fault, Path, Position } from './fault';
+import { LIMITS } from './limits';
+import { decode, positionAt } from './yaml/encoding';
+import { Expander, UNQUOTED_TAG } from './yaml/expand';
+import { offsetFinder } from './yaml/positions';
+import { KUBECTL_SCHEMA } from './yaml/scalars';
+
+export interface ManifestDocument {
+  value: unknown;
+  /** Where a path, or an excerpt of the text at that path, stands in the file. */
+  locate(path: Path, excerpt?: string): Position;
+}
+
+export interface Manifests {
+  documents: ManifestDocument[];
+  faults: Fault[];
+}
+
+interface Chunk {
+  text: string;
+  firstLine: number;
+}
+
+const OPTIONS = {
+  schema: KUBECTL_SCHEMA,
+  json: true,
+  maxDepth: LIMITS.nesting,
+  maxTotalMergeKeys: LIMITS.manifestValues,
+} as LoadOptions;
+const START: Position = { line: 1, column: 1 };
+/** Fields that hold the author's own data, in which null is a value. */
+const DATA_FIELDS = new Set(['withItems', 'value', 'default']);
+
+/** Each document is parsed by itself, so that a broken one does not hide the faults of the others. */
+function chunksOf(text: string): Chunk[] {
+  const boundary = text.trimStart().startsWith('{') ? /^(?=---\s)|(?<=\}\n)(?=\{)/m : /^(?=---\s)/m;
+  const chunks: Chunk[] = [];
+  let firstLine = 1;
+  for (const piece of text.replace(/^%YAML .*/gm, '').split(boundary)) {
+    chunks.push({ text: piece, firstLine });
+    firstLine = positionAt(piece, piece.length, firstLine).line;
+  }
+  return chunks;
+}
+
+function syntaxFault({ reason, mark }: YAMLException, { text, firstLine }: Chunk): Fault {
+  const position = positionAt(text, Math.min(mark?.position ?? 0, text.length), firstLine);
+  const line = text.split('\n')[position.line - firstLine] ?? '';
+  if (reason === 'duplicated mapping key') {
+    return { severity: 'warning', message: 'this key is repeated, and only its last value counts', path: [], position };
+  }
+  const hint = /^[^'"]*(?:[:-] +|[[,] *)\{\{/.test(line) ? `; ${UNQUOTED_TAG}` : '';
+  return { severity: 'error', message: `invalid YAML: ${reason}${hint}`, path: [], position };
+}
+
+/** The strict reading comes first only to notice a repeated key, which kubectl lets pass. */
+function parseChunk(chunk: Chunk, faults: Fault[], strict = true): unknown {
+  try {
+    const [first, ...others] = loadAll(chunk.text, null, { ...OPTIONS, json: !strict }).filter((each) => each != null);
+    if (others.length > 0) throw new YAMLException("a document that follows '...' must start with '---'");
+    return first;
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const fault = syntaxFault(error, chunk);
+    faults.push(fault);
+    return fault.severity === 'warning' ? parseChunk(chunk, faults, false) : undefined;
+  }
+}
+
+/** To Kubernetes, a field that is null is a field that is not there. */
+export function withoutNulls<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(withoutNulls) as T;
+  if (!isRecord(value)) return value;
+  const present = Object.entries(value).filter(([, each]) => each != null);
+  return Object.fromEntries(present.map(([key, each]) => [key, DATA_FIELDS.has(key) ? each : withoutNulls(each)])) as T;
+}
+
+/** A `List`, as `kubectl get -o yaml` prints one, or a bare array, stands for its items. */
+function itemsOf(document: ManifestDocument): ManifestDocument[] {
+  const { value } = document;
+  const isList = isRecord(value) && typeof value.kind === 'string' && value.kind.endsWith('List');
+  const items = isList ? (value.items ?? []) : value;
+  if (!Array.isArray(items)) return [document];
+  return items.flatMap((item, index) =>
+    itemsOf({
+      value: item,
+      locate: (path, excerpt) => document.locate([...(isList ? ['items'] : []), index, ...path], excerpt),
+    }),
+  );
+}
+
+function refusal(message: string, position: Position): Manifests {
+  return { documents: [], faults: [{ severity: 'error', message, path: [], position }] };
+}
+
+export function readManifests(input: string | Uint8Array): Manifests {
+  if (input.length > LIMITS.manifestLength) {
+    return refusal(`the file is larger than the limit of ${LIMITS.manifestLength / 1e6} MB`, START);
+  }
+  const text = decode(input);
+  if (typeof text !== 'string') return refusal('this is not UTF-8 or UTF-16 text; save the file as UTF-8', text);
+  const documents: ManifestDocument[] = [];
+  const faults: Fault[] = [];
+  const expander = new Expander();
+  for (const chunk of chunksOf(text)) {
+    if (faults.length >= LIMITS.faults && faults.some(({ severity }) => severity === 'error')) break;
+    const parsed = parseChunk(chunk, faults);
+    if (parsed === undefined) continue;
+    const offsetOf = offsetFinder(chunk.text, OPTIONS);
+    const locate = (path: Path, excerpt?: string): Position =>
+      positionAt(chunk.text, offsetOf(path, excerpt), chunk.firstLine);
+    const expanded = expander.expand(parsed);
+    faults.push(...expanded.faults.map((fault) => ({ ...fault, position: locate(fault.path) })));
+    if (expanded.value === undefined) break;
+    documents.push({ value: withoutNulls(expanded.value), locate });
+  }
+  return { documents: documents.flatMap(itemsOf), faults };
+}

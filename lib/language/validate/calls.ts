@@ -1,0 +1,120 @@
+// What steps and tasks have in common.
+import { type Call, isLoop, type Template } from '../../model/template';
+import { quoted } from '../errors';
+import { hasTags } from '../tags';
+import { evaluateWhen } from '../when';
+import { type Found, type Home, hooksIn, type Library } from './library';
+import type { Place } from './place';
+import { checkCount } from './settings';
+import { checkArguments, checkSupplied } from './values';
+import { checkExpressionAt, checkTags, itemVariables, producerVariables, together, type Variables } from './variables';
+
+/** What the check of a steps or DAG template needs from the check of the whole spec. */
+export interface Surroundings {
+  library: Library;
+  home: Home;
+  /** The workflow's variables and the template's own. */
+  variables: Variables;
+  withDefaults(found: Found): Template;
+  checkInline(found: Found, variables: Variables): void;
+}
+
+/** The variables under `steps.` or `tasks.`, whoever asks. */
+export class Siblings implements Variables {
+  readonly indexes: ReadonlyMap<string, number>;
+  private readonly hasComputedNames: boolean;
+  private readonly fields = new Map<number, Variables>();
+
+  constructor(
+    private readonly root: 'steps' | 'tasks',
+    private readonly calls: readonly (readonly [Call, Place])[],
+    private readonly around: Surroundings,
+  ) {
+    this.indexes = new Map(calls.map(([{ name }], index) => [name, index]));
+    this.hasComputedNames = calls.some(([{ name }]) => hasTags(name));
+  }
+
+  /** The step or task that a variable comes from. */
+  indexOf(name: string): number | undefined {
+    const [root, producer = ''] = name.split('.', 2);
+    return root === this.root ? this.indexes.get(producer) : undefined;
+  }
+
+  has(name: string, at: Place): boolean {
+    const index = this.indexOf(name);
+    if (index === undefined) return this.hasComputedNames && name.startsWith(`${this.root}.`);
+    return this.fieldsOf(index).has(name.split('.').slice(2).join('.'), at);
+  }
+
+  near(name: string): readonly string[] {
+    const [, producer = '', ...rest] = name.split('.');
+    const index = this.indexes.get(producer);
+    if (index === undefined) return [...this.indexes.keys()].map((each) => [this.root, each, ...rest].join('.'));
+    return this.fieldsOf(index)
+      .near(name)
+      .map((field) => `${this.root}.${producer}.${field}`);
+  }
+
+  whyNot(name: string): string | undefined {
+    const [root, producer = '', field] = name.split('.', 3);
+    if (root !== 'steps' && root !== 'tasks') return undefined;
+    if (root !== this.root) return `this template has ${this.root}, not ${root}`;
+    if (!this.indexes.has(producer)) return `there is no ${root.slice(0, -1)} ${quoted(producer)}`;
+    return field === 'ip' ? 'only a daemon has an address' : `the template of ${quoted(producer)} does not give it`;
+  }
+
+  private fieldsOf(index: number): Variables {
+    const known = this.fields.get(index);
+    if (known) return known;
+    const [call, at] = this.calls[index] ?? [];
+    const found = call && at && this.around.library.resolve(call, this.around.home, at);
+    const fields = producerVariables(found && this.around.withDefaults(found), call !== undefined && isLoop(call));
+    this.fields.set(index, fields);
+    return fields;
+  }
+}
+
+function checkLoop({ withItems, withParam, withSequence }: Call, at: Place): void {
+  if ([withItems?.length, withParam, withSequence].filter(Boolean).length > 1) {
+    at.error('only one of withItems, withParam and withSequence can be given');
+  }
+  if (withSequence?.count !== undefined && withSequence.end !== undefined) {
+    at.in('withSequence').error('only one of count and end can be given');
+  }
+  for (const field of ['start', 'end', 'count'] as const)
+    checkCount(withSequence?.[field], at.in('withSequence', field));
+}
+
+/** Argo finds a hook's template only when the hook fires, so a fault there is a warning. */
+export function checkHooks(owner: Pick<Call, 'hooks'>, at: Place, around: Surroundings, variables?: Variables): void {
+  for (const [hook, place, name] of hooksIn(owner, at)) {
+    if (name !== 'exit' && !hook.expression) place.error("a hook other than 'exit' needs an expression");
+    if (!hook.template && !hook.templateRef) place.error("a hook needs a 'template' or a 'templateRef'");
+    checkExpressionAt(hook.expression, place.in('expression'), variables);
+    const found = around.library.resolve(hook, around.home, place, 'warning');
+    if (found) checkSupplied(around.withDefaults(found), hook.arguments, place, 'warning');
+  }
+}
+
+export function checkCall(call: Call, at: Place, siblings: Variables, around: Surroundings): void {
+  const { inline, template, templateRef, when } = call;
+  const variables = together(itemVariables(call), around.variables, siblings);
+  if ([inline, template, templateRef].filter(Boolean).length !== 1) {
+    at.error("give exactly one of 'template', 'templateRef' and 'inline'");
+  }
+  if (templateRef && !(templateRef.name && templateRef.template)) {
+    at.in('templateRef').error("both 'name' and 'template' are required");
+  }
+  checkLoop(call, at);
+  checkArguments(call.arguments, at.in('arguments'), true);
+  checkHooks(call, at, around, variables);
+  checkTags({ ...call, inline: undefined }, at, variables);
+  if (when && !hasTags(when)) at.in('when').attempt('warning', () => evaluateWhen(when));
+  const found = around.library.resolve(call, around.home, at);
+  if (found) checkSupplied(around.withDefaults(found), call.arguments, at, 'error');
+  if (found && inline) around.checkInline(found, variables);
+}
+
+export function hasHooks(call: Call): boolean {
+  return Boolean(call.hooks ?? call.onExit);
+}

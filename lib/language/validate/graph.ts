@@ -1,0 +1,71 @@
+/** Each node's dependencies, by index. */
+export type Edges = readonly (readonly number[])[];
+
+const BITS = 32;
+
+export interface Ordering {
+  /** Every node after its dependencies, but for those that close a cycle. */
+  order: number[];
+  /** The first that was found, from a node back to that node. */
+  cycle?: number[];
+}
+
+/** Depth first, on a stack of its own, since a chain of tasks can be longer than the call stack is deep. */
+export function ordered(edges: Edges): Ordering {
+  const result: Ordering = { order: [] };
+  const state = new Map<number, 'open' | 'done'>();
+  const stack: { node: number; next: number }[] = [];
+  const enter = (node: number): void => {
+    state.set(node, 'open');
+    stack.push({ node, next: 0 });
+  };
+  for (const start of edges.keys()) {
+    if (!state.has(start)) enter(start);
+    for (let top = stack.at(-1); top; top = stack.at(-1)) {
+      const dependency = edges[top.node]?.[top.next++];
+      if (dependency === undefined) {
+        state.set(top.node, 'done');
+        result.order.push(top.node);
+        stack.pop();
+      } else if (!state.has(dependency)) enter(dependency);
+      else if (state.get(dependency) === 'open' && !result.cycle) {
+        const trail = stack.map(({ node }) => node);
+        result.cycle = [...trail.slice(trail.indexOf(dependency)), dependency];
+      }
+    }
+  }
+  return result;
+}
+
+/** The pairs in which `node` does not depend on `ancestor`, however indirectly. One walk answers for 32 ancestors. */
+export function unrelated<Pair extends { node: number; ancestor: number }>(
+  edges: Edges,
+  order: readonly number[],
+  pairs: readonly Pair[],
+): Pair[] {
+  const byAncestor = new Map<number, Pair[]>();
+  for (const pair of pairs) {
+    const group = byAncestor.get(pair.ancestor) ?? [];
+    byAncestor.set(pair.ancestor, group);
+    group.push(pair);
+  }
+  const groups = [...byAncestor];
+  const failed: Pair[][] = [];
+  for (let first = 0; first < groups.length; first += BITS) {
+    const batch = groups.slice(first, first + BITS);
+    const reach = new Int32Array(edges.length);
+    for (const [bit, [ancestor]] of batch.entries()) reach[ancestor] = 1 << bit;
+    for (const node of order) {
+      for (const dependency of edges[node] ?? []) reach[node] = (reach[node] ?? 0) | (reach[dependency] ?? 0);
+    }
+    failed.push(...batch.map(([, group], bit) => group.filter(({ node }) => !((reach[node] ?? 0) & (1 << bit)))));
+  }
+  return failed.flat();
+}
+
+const CYCLE_SHOWN = 20;
+
+export function cycleMessage(names: readonly (string | undefined)[]): string {
+  const shown = names.length > CYCLE_SHOWN ? [...names.slice(0, CYCLE_SHOWN - 2), '…', names.at(-1)] : names;
+  return `dependency cycle: ${shown.join(' → ')} (each waits for the next)`;
+}

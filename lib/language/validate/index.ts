@@ -1,0 +1,65 @@
+// An error is what Argo or Kubernetes would refuse, or what we cannot run. A warning is what they would let in
+// and then ignore or fail on.
+import { isRecord } from '../../model/json';
+import { ARGO_API_VERSION } from '../../model/kinds';
+import type { KubeObject } from '../../model/objects';
+import { quoted } from '../errors';
+import { type Fault, isError } from '../fault';
+import { type ManifestDocument, readManifests } from '../manifests';
+import { guidance } from '../suggest';
+import type { ValidationContext } from './context';
+import { RULES } from './kinds';
+import { Place, Report } from './place';
+import { templatesAmong } from './references';
+import { SHAPES } from './schema/kinds';
+import { conformRoot } from './shape';
+
+export { type Fault, formatFault, formatPath, isError, type Path, type Position } from '../fault';
+export { templateReferences, templatesAmong } from './references';
+export type { ValidationContext };
+
+export function isKnownKind(kind: unknown): kind is keyof typeof SHAPES {
+  return typeof kind === 'string' && Object.hasOwn(SHAPES, kind);
+}
+
+function checkManifest(value: unknown, at: Place, context: ValidationContext): void {
+  if (!isRecord(value)) return at.error('a manifest must be a map with apiVersion, kind, metadata and spec');
+  const { kind, apiVersion } = value;
+  if (typeof kind !== 'string') return at.error("'kind' is required, as in 'kind: Workflow'");
+  if (!isKnownKind(kind))
+    return at.in('kind').error(`unknown kind ${quoted(kind)}${guidance(kind, Object.keys(SHAPES))}`);
+  const version = kind === 'ConfigMap' || kind === 'Secret' ? 'v1' : ARGO_API_VERSION;
+  if (apiVersion && apiVersion !== version) at.in('apiVersion').error(`the apiVersion of a ${kind} is ${version}`);
+  const manifest = conformRoot(value, SHAPES[kind], at, context);
+  if (manifest) RULES[kind](manifest as KubeObject, at, context);
+}
+
+/** Every fault at once. It takes any value, never throws, and takes time in proportion to the manifest's size. */
+export function validateManifest(value: unknown, context: ValidationContext): Fault[] {
+  const report = new Report();
+  checkManifest(value, new Place(report), context);
+  return report.faults;
+}
+
+/** As `validateManifest`, with each fault's line and column. */
+export function validateDocument(document: ManifestDocument, context: ValidationContext): Fault[] {
+  return validateManifest(document.value, context).map((fault) => ({
+    ...fault,
+    position: document.locate(fault.path, fault.excerpt),
+  }));
+}
+
+export function inFileOrder(faults: readonly Fault[]): Fault[] {
+  return faults.toSorted(({ position: a }, { position: b }) => (a && b ? a.line - b.line || a.column - b.column : 0));
+}
+
+/** Reads and checks a whole file, whose documents may refer to one another. */
+export function checkText(input: string | Uint8Array, context: ValidationContext): Fault[] {
+  const { documents, faults } = readManifests(input);
+  if (documents.length === 0 && !faults.some(isError)) {
+    return [{ severity: 'error', message: 'there is no manifest here', path: [], position: { line: 1, column: 1 } }];
+  }
+  const inFile = templatesAmong(documents.map(({ value }) => value));
+  const joint: ValidationContext = { ...context, templates: (ref) => inFile(ref) ?? context.templates(ref) };
+  return inFileOrder([...faults, ...documents.flatMap((document) => validateDocument(document, joint))]);
+}

@@ -1,0 +1,85 @@
+// The rules of each kind, for a manifest that has the right shape.
+import { parsePattern } from '../../cron/pattern';
+import type { CronWorkflow, Workflow, WorkflowEventBinding } from '../../model/manifest';
+import type { ConfigMap, KubeObject, Secret } from '../../model/objects';
+import { checkExpression } from '../expr';
+import { zoneNamed } from '../time-zone';
+import type { ValidationContext } from './context';
+import { checkMetadata, checkName, DATA_KEY } from './names';
+import type { Place } from './place';
+import type { SHAPES } from './schema/kinds';
+import { checkSpec } from './spec';
+import { checkExpressionAt } from './variables';
+
+type Rule = (manifest: KubeObject, at: Place, context: ValidationContext) => void;
+
+/** A workflow's name becomes the value of a label. */
+const LONGEST_WORKFLOW_NAME = 63;
+/** Its workflows add a dash and ten digits. */
+const LONGEST_CRON_NAME = 52;
+const LONGEST_OBJECT_NAME = 253;
+
+function rule<T extends KubeObject>(
+  longestName: number,
+  check: (manifest: T, at: Place, context: ValidationContext) => void,
+): Rule {
+  return (manifest, at, context) => {
+    const canBeNamedAtSubmission = manifest.kind === 'Workflow' && !context.submitting;
+    checkMetadata(manifest.metadata, longestName, at.in('metadata'), canBeNamedAtSubmission ? 'warning' : 'error');
+    check(manifest as T, at, context);
+  };
+}
+
+function checkWorkflow({ metadata, spec }: Workflow, at: Place, context: ValidationContext): void {
+  checkSpec(spec, at.in('spec'), { metadata, needsValues: context.submitting ?? false }, context);
+}
+
+function checkTemplate({ kind, metadata, spec }: Workflow, at: Place, context: ValidationContext): void {
+  const asTemplate = { name: metadata.name ?? '', clusterScope: kind === 'ClusterWorkflowTemplate' };
+  checkSpec(spec, at.in('spec'), { metadata, asTemplate, needsValues: false }, context);
+}
+
+function checkCron({ spec }: CronWorkflow, top: Place, context: ValidationContext): void {
+  const at = top.in('spec');
+  const schedules = at.each('schedules', spec.schedules);
+  if (spec.schedule) schedules.push([spec.schedule, at.in('schedule')]);
+  if (schedules.length === 0) at.error("a cron workflow needs at least one schedule in 'schedules'");
+  if (spec.schedule && schedules.length > 1) at.in('schedule').error("give either 'schedule' or 'schedules'");
+  for (const [schedule, place] of schedules) place.attempt('error', () => parsePattern(schedule, 'UTC'));
+  at.in('timezone').attempt('error', () => zoneNamed(spec.timezone ?? ''));
+  if ((spec.startingDeadlineSeconds ?? 0) < 0) at.in('startingDeadlineSeconds').error('this must not be negative');
+  checkExpressionAt(spec.stopStrategy?.expression, at.in('stopStrategy', 'expression'));
+  checkSpec(spec.workflowSpec, at.in('workflowSpec'), { metadata: spec.workflowMetadata, needsValues: true }, context);
+}
+
+function checkEventBinding({ spec }: WorkflowEventBinding, top: Place): void {
+  top.in('spec', 'event', 'selector').attempt('error', () => checkExpression(spec.event.selector));
+  const at = top.in('spec', 'submit', 'arguments');
+  for (const [{ valueFrom }, place] of at.each('parameters', spec.submit?.arguments?.parameters)) {
+    checkExpressionAt(valueFrom?.event, place.in('valueFrom', 'event'));
+  }
+}
+
+function checkData(data: ConfigMap['data'], at: Place, encoding: 'text' | 'base64'): void {
+  for (const [key, value] of Object.entries(data ?? {})) {
+    checkName(key, DATA_KEY, at.in(key));
+    const compact = encoding === 'base64' ? value.replace(/[\r\n]/g, '') : '';
+    if (compact.length % 4 !== 0 || !/^[A-Za-z0-9+/]*={0,2}$/.test(compact)) at.in(key).error('this must be base64');
+  }
+}
+
+export const RULES: Readonly<Record<keyof typeof SHAPES, Rule>> = {
+  Workflow: rule(LONGEST_WORKFLOW_NAME, checkWorkflow),
+  WorkflowTemplate: rule(LONGEST_WORKFLOW_NAME, checkTemplate),
+  ClusterWorkflowTemplate: rule(LONGEST_WORKFLOW_NAME, checkTemplate),
+  CronWorkflow: rule(LONGEST_CRON_NAME, checkCron),
+  WorkflowEventBinding: rule(LONGEST_OBJECT_NAME, checkEventBinding),
+  ConfigMap: rule(LONGEST_OBJECT_NAME, ({ data, binaryData }: ConfigMap, at) => {
+    checkData(data, at.in('data'), 'text');
+    checkData(binaryData, at.in('binaryData'), 'base64');
+  }),
+  Secret: rule(LONGEST_OBJECT_NAME, ({ data, stringData }: Secret, at) => {
+    checkData(data, at.in('data'), 'base64');
+    checkData(stringData, at.in('stringData'), 'text');
+  }),
+};

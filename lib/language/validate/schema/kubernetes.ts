@@ -1,0 +1,119 @@
+import type { Fields, Shape } from '../shape';
+import {
+  all,
+  anything,
+  bool,
+  int,
+  intOrText,
+  listOf,
+  mapOf,
+  object,
+  opaque,
+  podOnly,
+  required,
+  text,
+  textMap,
+  texts,
+} from './terms';
+
+export const objectMeta: Shape = object({
+  ...all(text, 'name generateName namespace uid resourceVersion selfLink creationTimestamp deletionTimestamp'),
+  ...all(int, 'generation deletionGracePeriodSeconds'),
+  ...all(textMap, 'labels annotations'),
+  ...all(listOf(opaque), 'ownerReferences managedFields'),
+  finalizers: texts,
+});
+
+export const keySelector: Shape = object({ name: text, key: required(text), optional: bool });
+export const reference: Shape = object({ name: text });
+const optionalReference = object({ name: text, optional: bool });
+
+const resources = object({ ...all(mapOf({ kind: 'quantity' }), 'limits requests'), claims: listOf(opaque) });
+
+const probe = object({
+  exec: object({ command: texts }),
+  httpGet: object({ ...all(text, 'host path scheme'), port: required(intOrText), httpHeaders: listOf(opaque) }),
+  tcpSocket: object({ host: text, port: required(intOrText) }),
+  grpc: podOnly(opaque),
+  ...all(int, 'initialDelaySeconds periodSeconds timeoutSeconds terminationGracePeriodSeconds'),
+  ...all(int, 'successThreshold failureThreshold'),
+});
+
+export const volumeMounts: Shape = listOf(
+  object({
+    ...all(required(text), 'name mountPath'),
+    subPath: text,
+    readOnly: bool,
+    ...all(podOnly(text), 'subPathExpr mountPropagation recursiveReadOnly'),
+  }),
+);
+
+const envVar = object({
+  name: required(text),
+  value: text,
+  valueFrom: object({
+    ...all(keySelector, 'configMapKeyRef secretKeyRef'),
+    fieldRef: object({ apiVersion: text, fieldPath: required(text) }),
+    ...all(podOnly(opaque), 'resourceFieldRef fileKeyRef'),
+  }),
+});
+
+export const CONTAINER_FIELDS: Fields = {
+  ...all(text, 'name image imagePullPolicy workingDir'),
+  ...all(texts, 'command args'),
+  env: listOf(envVar),
+  envFrom: listOf(object({ prefix: text, ...all(optionalReference, 'configMapRef secretRef') })),
+  ports: listOf(object({ containerPort: required(int), hostPort: int, ...all(text, 'name hostIP protocol') })),
+  resources,
+  volumeMounts,
+  readinessProbe: probe,
+  ...all(podOnly(probe), 'livenessProbe startupProbe'),
+  ...all(podOnly(opaque), 'lifecycle securityContext'),
+  ...all(podOnly(listOf(opaque)), 'resizePolicy restartPolicyRules volumeDevices'),
+  ...all(podOnly(text), 'restartPolicy terminationMessagePath terminationMessagePolicy'),
+  ...all(podOnly(bool), 'stdin stdinOnce tty'),
+};
+
+const projection: Fields = {
+  items: listOf(object({ ...all(required(text), 'key path'), mode: int })),
+  optional: bool,
+  defaultMode: int,
+};
+
+const volume = object({
+  name: required(text),
+  emptyDir: object({ medium: text, sizeLimit: { kind: 'quantity' } }),
+  hostPath: object({ path: required(text), type: text }),
+  persistentVolumeClaim: object({ claimName: required(text), readOnly: bool }),
+  configMap: object({ name: text, ...projection }),
+  secret: object({ secretName: text, ...projection }),
+  ...all(podOnly(opaque), 'awsElasticBlockStore azureDisk azureFile cephfs cinder csi downwardAPI ephemeral fc'),
+  ...all(
+    podOnly(opaque),
+    'flexVolume flocker gcePersistentDisk gitRepo glusterfs image iscsi nfs photonPersistentDisk',
+  ),
+  ...all(podOnly(opaque), 'portworxVolume projected quobyte rbd scaleIO storageos vsphereVolume'),
+});
+
+const toleration = object({ ...all(text, 'key operator value effect'), tolerationSeconds: int });
+
+/** What both a workflow and a template can say about pods. */
+export const POD_FIELDS: Fields = {
+  volumes: listOf(volume),
+  ...all(podOnly(text), 'serviceAccountName schedulerName podSpecPatch'),
+  automountServiceAccountToken: podOnly(bool),
+  executor: podOnly(object({ serviceAccountName: text })),
+  nodeSelector: podOnly(textMap),
+  ...all(podOnly(opaque), 'affinity securityContext'),
+  tolerations: podOnly(listOf(toleration)),
+  ...all(podOnly(listOf(opaque)), 'hostAliases resourceClaims'),
+  podResources: podOnly(resources),
+};
+
+export function manifestOf(fields: Fields): Shape {
+  return object({ ...all(text, 'apiVersion kind'), metadata: required(objectMeta), status: anything, ...fields });
+}
+
+export const volumeClaim: Shape = manifestOf({ spec: opaque });
+export const configMap: Shape = manifestOf({ ...all(textMap, 'data binaryData'), immutable: bool });
+export const secret: Shape = manifestOf({ ...all(textMap, 'data stringData'), immutable: bool, type: text });

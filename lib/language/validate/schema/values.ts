@@ -1,0 +1,98 @@
+// Parameters and artifacts.
+import type { Fields, Shape } from '../shape';
+import { keySelector } from './kubernetes';
+import {
+  all,
+  anything,
+  bool,
+  int,
+  listOf,
+  object,
+  oneOf,
+  opaque,
+  podOnly,
+  required,
+  text,
+  textMap,
+  texts,
+  unsupported,
+} from './terms';
+
+export const podMetadata: Shape = object(all(textMap, 'labels annotations'));
+
+const parameter = object({
+  name: required(text),
+  ...all(anything, 'value default'),
+  ...all(text, 'globalName description'),
+  enum: listOf(anything),
+  valueFrom: object({
+    ...all(text, 'path parameter expression jsonPath jqFilter event'),
+    default: anything,
+    configMapKeyRef: keySelector,
+    supplied: object({}),
+  }),
+});
+
+const s3 = object({
+  ...all(text, 'key bucket endpoint region roleARN addressingStyle'),
+  ...all(bool, 'insecure useSDKCreds'),
+  ...all(keySelector, 'accessKeySecret secretKeySecret sessionTokenSecret caSecret'),
+  createBucketIfNotPresent: object({ objectLocking: bool }),
+  encryptionOptions: object({
+    enableEncryption: bool,
+    ...all(text, 'kmsKeyId kmsEncryptionContext'),
+    serverSideCustomerKeySecret: keySelector,
+  }),
+});
+
+const git = object({
+  repo: required(text),
+  ...all(text, 'revision branch'),
+  depth: int,
+  fetch: texts,
+  ...all(bool, 'singleBranch disableSubmodules insecureIgnoreHostKey insecureSkipTLS'),
+  ...all(keySelector, 'usernameSecret passwordSecret sshPrivateKeySecret'),
+});
+
+const http = object({
+  url: required(text),
+  headers: listOf(object(all(required(text), 'name value'))),
+  auth: object({
+    basicAuth: object(all(keySelector, 'usernameSecret passwordSecret')),
+    ...all(opaque, 'clientCert oauth2'),
+  }),
+  saveStreamViaFile: bool,
+});
+
+export const LOCATION_FIELDS: Fields = {
+  archiveLogs: bool,
+  s3,
+  git,
+  http,
+  raw: object({ data: required(text) }),
+  gcs: unsupported('GCS artifacts; GCS can be reached as s3'),
+  azure: unsupported('Azure artifacts'),
+  oss: unsupported('OSS artifacts; OSS can be reached as s3'),
+  hdfs: unsupported('HDFS artifacts'),
+  artifactory: unsupported('Artifactory artifacts; Artifactory can be reached as http'),
+  plugin: unsupported('artifact plugins'),
+};
+
+export const ARTIFACT_GC_FIELDS: Fields = {
+  strategy: oneOf('OnWorkflowCompletion', 'OnWorkflowDeletion', 'Never'),
+  serviceAccountName: podOnly(text),
+  podMetadata: podOnly(podMetadata),
+};
+
+export const artifact: Shape = object({
+  ...LOCATION_FIELDS,
+  name: required(text),
+  ...all(text, 'path from fromExpression subPath globalName'),
+  ...all(bool, 'optional recurseMode deleted'),
+  mode: int,
+  archive: object({ none: object({}), zip: object({}), tar: object({ compressionLevel: int }) }),
+  artifactGC: object(ARTIFACT_GC_FIELDS),
+});
+
+export const ARGUMENT_FIELDS: Fields = { parameters: listOf(parameter), artifacts: listOf(artifact) };
+export const argumentLists: Shape = object(ARGUMENT_FIELDS);

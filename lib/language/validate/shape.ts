@@ -1,0 +1,145 @@
+// A small vocabulary for saying what a manifest may hold, and the check of a value against it.
+import { isRecord } from '../../model/json';
+import { quoted } from '../errors';
+import { LIMITS } from '../limits';
+import { closest, guidance } from '../suggest';
+import { hasTags } from '../tags';
+import type { ValidationContext } from './context';
+import type { Place } from './place';
+
+export type Fields = Readonly<Record<string, Shape>>;
+type Scalar = 'text' | 'int' | 'number' | 'bool' | 'intOrText' | 'quantity';
+
+export type Shape = (
+  | { kind: Scalar | 'any'; choices?: readonly string[] }
+  | { kind: 'list' | 'map'; of: Shape }
+  | { kind: 'object'; fields: () => Fields }
+) & {
+  required?: true;
+  /** Its fields are defaults, so none of them is required. */
+  partial?: true;
+  /** Argo has it and we do not; in attach mode it is Argo that runs it. */
+  unsupported?: string;
+  /** We run the workflow without it. */
+  ignored?: { where: 'local' | 'everywhere'; reason: string };
+};
+
+type Options = Pick<ValidationContext, 'mode' | 'tolerate'> & { partial?: boolean };
+
+const SCALARS: Readonly<Record<Scalar, { name: string; fits(value: unknown): boolean }>> = {
+  text: { name: 'text', fits: (value) => typeof value === 'string' },
+  int: { name: 'a whole number', fits: Number.isInteger },
+  number: { name: 'a number', fits: (value) => typeof value === 'number' },
+  bool: { name: 'true or false', fits: (value) => typeof value === 'boolean' },
+  intOrText: { name: 'a whole number or text', fits: (value) => typeof value === 'string' || Number.isInteger(value) },
+  quantity: {
+    name: 'a quantity such as 500m or 2Gi',
+    fits: (value) =>
+      typeof value === 'number' ||
+      (typeof value === 'string' &&
+        /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$/.test(value)),
+  },
+};
+
+function described(value: unknown): string {
+  if (value == null) return 'nothing';
+  if (Array.isArray(value)) return 'a list';
+  if (typeof value === 'string') return `the text ${quoted(value)}`;
+  return isRecord(value) ? 'a map' : JSON.stringify(value);
+}
+
+function mismatch(shape: Shape, value: unknown, at: Place): undefined {
+  const { kind } = shape;
+  const wanted =
+    kind === 'list' ? 'a list' : kind === 'map' || kind === 'object' || kind === 'any' ? 'a map' : SCALARS[kind].name;
+  let hint = '';
+  if (kind === 'text' && typeof value !== 'object') hint = '; put it in quotes';
+  else if (kind === 'list' && isRecord(value)) hint = "; is a '- ' missing?";
+  else if (typeof value === 'string' && hasTags(value)) hint = '; variables cannot stand in this field';
+  at.error(`expected ${wanted} but found ${described(value)}${hint}`);
+  at.disregard();
+  return undefined;
+}
+
+/** Stands in for a faulty element, so that its neighbours keep their indexes. */
+function blank(shape: Shape): unknown {
+  if (shape.kind === 'object' || shape.kind === 'map') return {};
+  return shape.kind === 'list' ? [] : '';
+}
+
+function isEmpty(value: unknown): boolean {
+  return value === '' || value === false || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
+}
+
+function noteSupport({ unsupported, ignored }: Shape, value: unknown, at: Place, { mode }: Options): void {
+  if (mode === 'attach') return;
+  if (unsupported && value !== false) at.error(`Headway does not support ${unsupported}`);
+  if (ignored && !isEmpty(value) && (ignored.where === 'everywhere' || mode === 'local')) at.warn(ignored.reason);
+}
+
+/** A misspelt field is read as the one that was meant, so that one slip gives one fault. */
+function fieldMeant(key: string, fields: Fields, holder: object, at: Place, options: Options): string | undefined {
+  if (Object.hasOwn(fields, key)) return key;
+  const tolerated = options.tolerate?.includes('unknownFields');
+  const near = at.wants(tolerated ? 'warning' : 'error') ? closest(key, Object.keys(fields)) : undefined;
+  at.report(tolerated ? 'warning' : 'error', () => `unknown field ${quoted(key)}${guidance(key, Object.keys(fields))}`);
+  return tolerated || near === undefined || near in holder ? undefined : near;
+}
+
+function conformObject(value: Record<string, unknown>, fields: Fields, at: Place, options: Options): unknown {
+  const result: Record<string, unknown> = {};
+  for (const [key, each] of Object.entries(value)) {
+    const field = each === undefined ? undefined : fieldMeant(key, fields, value, at.in(key), options);
+    const shape = field === undefined ? undefined : fields[field];
+    if (field === undefined || !shape || each === null) continue;
+    noteSupport(shape, each, at.in(key), options);
+    result[field] = conform(each, shape, at.in(key), options) ?? (shape.required ? blank(shape) : undefined);
+  }
+  for (const field in fields) {
+    const shape = fields[field];
+    if (!shape?.required || field in result || options.partial) continue;
+    at.error(`${quoted(field)} is required`);
+    at.in(field).disregard();
+    result[field] = blank(shape);
+  }
+  return result;
+}
+
+function isTooDeep(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth > LIMITS.nesting || Object.values(value).some((each) => isTooDeep(each, depth + 1));
+}
+
+/** Reports where `value` departs from `shape`, and gives a copy without those parts, which later checks can trust. */
+export function conform(value: unknown, shape: Shape, at: Place, outer: Options): unknown {
+  const options = shape.partial ? { ...outer, partial: true } : outer;
+  switch (shape.kind) {
+    case 'any':
+      return value;
+    case 'list':
+      if (!Array.isArray(value)) return mismatch(shape, value, at);
+      return value.map((each, index) => conform(each, shape.of, at.in(index), options) ?? blank(shape.of));
+    case 'map': {
+      if (!isRecord(value)) return mismatch(shape, value, at);
+      const present = Object.entries(value).filter(([, each]) => each != null);
+      return Object.fromEntries(
+        present.map(([key, each]) => [key, conform(each, shape.of, at.in(key), options) ?? blank(shape.of)]),
+      );
+    }
+    case 'object':
+      return isRecord(value) ? conformObject(value, shape.fields(), at, options) : mismatch(shape, value, at);
+    default:
+      if (!SCALARS[shape.kind].fits(value)) return mismatch(shape, value, at);
+      if (shape.choices && typeof value === 'string' && value && !hasTags(value) && !shape.choices.includes(value)) {
+        at.error(`${quoted(value)} is not valid here${guidance(value, shape.choices)}`);
+      }
+      return value;
+  }
+}
+
+/** As `conform`, for a value from outside, whose depth nothing has bounded yet. */
+export function conformRoot(value: unknown, shape: Shape, at: Place, options: Options): unknown {
+  if (!isTooDeep(value, 0)) return conform(value, shape, at, options);
+  at.error(`it is nested more than ${LIMITS.nesting} levels deep`);
+  return undefined;
+}

@@ -1,0 +1,99 @@
+import type { WorkflowSpec, WorkflowTemplateRef } from '../../model/manifest';
+import type { ObjectMeta } from '../../model/objects';
+import type { Template } from '../../model/template';
+import { joinSpecs } from '../merge';
+import { checkHooks } from './calls';
+import type { ValidationContext } from './context';
+import { callsIn, type Found, type Home, homeOf, hooksIn, Library } from './library';
+import { checkLabels, checkNames, FIELD_NAME } from './names';
+import type { Place } from './place';
+import { checkDuration, checkSettings } from './settings';
+import { TemplateChecker } from './template';
+import { checkArguments, checkSupplied } from './values';
+import { checkExpressionAt, globalVariables } from './variables';
+
+/** The object that a spec belongs to. */
+export interface Owner {
+  metadata: ObjectMeta | undefined;
+  /** Set for a template, which may leave its entrypoint and its arguments to the workflows that use it. */
+  asTemplate?: WorkflowTemplateRef;
+  needsValues: boolean;
+}
+
+/** Follows every call, so that the library comes to hold all that can run. Gives the template with its inline ones. */
+function follow({ template, home, at }: Found, library: Library): Template[] {
+  const inline = callsIn(template, at).flatMap(([call, place]) => {
+    library.named(call.onExit, home, place.in('onExit'), 'warning');
+    for (const [hook, hookAt] of hooksIn(call, place)) library.resolve(hook, home, hookAt, 'warning');
+    const found = library.resolve(call, home, place);
+    return found && call.inline ? follow(found, library) : [];
+  });
+  return [template, ...inline];
+}
+
+function reachAll(home: Home, joined: WorkflowSpec, at: Place, library: Library): Template[] {
+  for (const index of home.spec.templates?.keys() ?? []) library.reach(home, index);
+  for (const [hook, place] of hooksIn(joined, at)) library.resolve(hook, home, place, 'warning');
+  const templates: Template[][] = [];
+  for (const found of library.reached.values()) templates.push(follow(found, library));
+  return templates.flat();
+}
+
+function checkOwnFields(spec: WorkflowSpec, at: Place, { mode }: ValidationContext): void {
+  checkNames(at.each('templates', spec.templates), FIELD_NAME);
+  checkSettings(spec, at, mode);
+  checkDuration(spec.podGC?.deleteDelayDuration, at.in('podGC', 'deleteDelayDuration'));
+  checkLabels(
+    spec.podGC?.labelSelector?.matchLabels as ObjectMeta['labels'],
+    at.in('podGC', 'labelSelector', 'matchLabels'),
+  );
+  for (const [key, { expression }] of Object.entries(spec.workflowMetadata?.labelsFrom ?? {})) {
+    checkExpressionAt(expression, at.in('workflowMetadata', 'labelsFrom', key, 'expression'));
+  }
+  if (spec.workflowTemplateRef && spec.templates?.length) {
+    at.in('templates').error('a workflow with a workflowTemplateRef cannot have templates of its own');
+  }
+}
+
+/** The workflow's own arguments first, so that each keeps its place, and then those that it inherits. */
+function checkWorkflowArguments(spec: WorkflowSpec, joined: WorkflowSpec, at: Place, needsValues: boolean): void {
+  const inherited = new Map(joined.arguments?.parameters?.map((each) => [each.name, each]));
+  const own = (spec.arguments?.parameters ?? []).map(
+    (each) => (each.value === undefined && inherited.get(each.name)) || each,
+  );
+  for (const { name } of own) inherited.delete(name);
+  checkArguments({ ...spec.arguments, parameters: [...own, ...inherited.values()] }, at.in('arguments'), needsValues);
+}
+
+function referredHome(ref: WorkflowTemplateRef, at: Place, library: Library): Home | undefined {
+  if (!ref.name) at.error("'name' is required");
+  const home = library.home(ref, at.in('name'));
+  for (const { path, severity, message } of home?.shapeFaults ?? []) home?.at.in(...path).report(severity, message);
+  return home;
+}
+
+export function checkSpec(spec: WorkflowSpec, at: Place, owner: Owner, context: ValidationContext): void {
+  checkOwnFields(spec, at, context);
+  const library = new Library(context);
+  const ref = spec.workflowTemplateRef;
+  const home = ref ? referredHome(ref, at.in('workflowTemplateRef'), library) : homeOf(spec, at);
+  if (!home) return;
+  if (owner.asTemplate && !ref) library.register(owner.asTemplate, home);
+  const joined = joinSpecs(spec, ref && home.spec, context.defaults?.spec);
+  checkWorkflowArguments(spec, joined, at, owner.needsValues);
+  if (!joined.entrypoint && !owner.asTemplate) at.error("'entrypoint' is required");
+
+  const variables = globalVariables({
+    spec: joined,
+    metadata: [owner.metadata, context.defaults?.metadata],
+    templates: reachAll(home, ref ? { hooks: { ...home.spec.hooks, ...spec.hooks } } : spec, at, library),
+    anyParameter: owner.asTemplate !== undefined,
+  });
+  const checker = new TemplateChecker(library, joined.templateDefaults, context.mode);
+  for (const field of ['entrypoint', 'onExit'] as const) {
+    const found = library.named(spec[field] || home.spec[field], home, at.in(field));
+    if (found && !owner.asTemplate) checkSupplied(checker.withDefaults(found), joined.arguments, at.in(field), 'error');
+  }
+  checkHooks(spec, at, checker.surroundings(home, variables));
+  for (const found of library.reached.values()) checker.check(found, variables);
+}
