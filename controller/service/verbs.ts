@@ -5,8 +5,11 @@ import type { Caller, Context } from './context';
 import * as cronSlots from './cron-slots';
 import * as dashboard from './dashboard';
 import * as draft from './draft';
+import * as explain from './explain';
 import * as live from './live/follow';
+import * as logs from './logs/verbs';
 import * as metrics from './metrics';
+import * as previews from './previews';
 import * as session from './session';
 
 /**
@@ -23,7 +26,10 @@ export const VERBS = {
   ...dashboard,
   ...draft,
   ...cronSlots,
-  ...live,
   ...metrics,
+  ...explain,
+  ...live,
+  ...logs,
+  ...previews,
   ...session,
 } satisfies Record<string, Verb>;

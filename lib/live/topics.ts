@@ -5,6 +5,7 @@ import type { ObjectKey } from '../model/objects';
 import type { PhaseCounts, RunQuery } from '../model/run-query';
 import type { RunSummary } from '../model/summary';
 import type { LockState } from '../model/waits';
+import type { LogAddress, LogMessage, MergedLogMessage } from '../views/logs';
 import type { MergePatch } from './merge-patch';
 import type { RunMessage } from './run-changes';
 
@@ -34,6 +35,8 @@ interface Values {
 /** Topics with messages of their own. */
 interface Sequences {
   run: { params: ObjectKey; message: RunMessage };
+  log: { params: LogAddress; message: LogMessage };
+  mergedLog: { params: LogAddress; message: MergedLogMessage };
 }
 
 /** The whole value first, then patches to `{ value }`. */

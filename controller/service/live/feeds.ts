@@ -1,4 +1,5 @@
 import type { TopicMessage, TopicName } from '@/lib/live/topics';
+import { logFeed, mergedLogFeed } from '../logs/feeds';
 import { cronsFeed, templatesFeed } from './catalog-feeds';
 import { cronFeed, templateFeed } from './entry-feeds';
 import type { Feed } from './feed';
@@ -9,6 +10,8 @@ import { stepGridFeed } from './step-grid-feed';
 
 export const FEEDS: { readonly [Name in TopicName]: Feed<TopicMessage<Name>> } = {
   run: runFeed,
+  log: logFeed,
+  mergedLog: mergedLogFeed,
   runs: runsFeed,
   templates: templatesFeed,
   template: templateFeed,

@@ -1,4 +1,5 @@
 import type { LockParty, LockState } from '@/lib/model/waits';
+import type { FeedRequest } from './feed';
 import { readable } from './readable';
 import { valueFeed } from './value-feed';
 
@@ -6,15 +7,16 @@ import { valueFeed } from './value-feed';
 const HIDDEN_PARTY: LockParty = { namespace: '', workflow: '' };
 
 export const locksFeed = valueFeed<readonly LockState[]>(async (request, { changed, closeWith }) => {
-  const { insight } = request.context;
-  closeWith(insight.watch((event) => event.type === 'locks' && changed()));
-  return async () => {
-    const states = insight.locks();
-    const places = states.flatMap(({ lock, holders, queue }) => [lock, ...holders, ...queue]);
-    const seen = new Set<object>(await readable(request, 'workflows', places, ({ namespace }) => namespace));
-    const masked = (party: LockParty): LockParty => (seen.has(party) ? party : HIDDEN_PARTY);
-    return states
-      .filter(({ lock, holders, queue }) => [lock, ...holders, ...queue].some((place) => seen.has(place)))
-      .map((state) => ({ ...state, holders: state.holders.map(masked), queue: state.queue.map(masked) }));
-  };
+  closeWith(request.context.insight.watch((event) => event.type === 'locks' && changed()));
+  return () => visibleLocks(request);
 });
+
+export async function visibleLocks(request: Pick<FeedRequest, 'context' | 'caller'>): Promise<LockState[]> {
+  const states = request.context.insight.locks();
+  const places = states.flatMap(({ lock, holders, queue }) => [lock, ...holders, ...queue]);
+  const seen = new Set<object>(await readable(request, 'workflows', places, ({ namespace }) => namespace));
+  const masked = (party: LockParty): LockParty => (seen.has(party) ? party : HIDDEN_PARTY);
+  return states
+    .filter(({ lock, holders, queue }) => [lock, ...holders, ...queue].some((place) => seen.has(place)))
+    .map((state) => ({ ...state, holders: state.holders.map(masked), queue: state.queue.map(masked) }));
+}

@@ -1,0 +1,40 @@
+import type { Edge, EdgeProps } from '@xyflow/react';
+import clsx from 'clsx';
+import { type ReactNode, use } from 'react';
+import type { Point } from '@/lib/views/graph/layers';
+import type { Wire } from '@/lib/views/graph/layout';
+import { DrawingContext } from './drawing-context';
+
+export type WireEdge = Edge<{ wire: Wire }, 'wire'>;
+
+export const EDGE_TYPES = { wire: WireLine };
+
+/** Solid once the run has passed along it, dashed before. */
+function WireLine({ data }: EdgeProps<WireEdge>): ReactNode {
+  const { items, lineage } = use(DrawingContext);
+  if (!data) return null;
+  const { from, to, points } = data.wire;
+  const isLit = lineage && from.some((id) => lineage.has(id)) && to.some((id) => lineage.has(id));
+  const isTaken = to.some((id) => items.get(id)?.node);
+  return (
+    <path
+      d={pathThrough(points)}
+      fill="none"
+      strokeWidth={isLit ? 1.75 : 1.25}
+      strokeDasharray={isTaken ? undefined : '3 4'}
+      strokeLinecap="round"
+      className={clsx('transition-colors', isLit ? 'stroke-accent' : 'stroke-border-strong')}
+    />
+  );
+}
+
+function pathThrough(points: readonly Point[]): string {
+  return points
+    .map(({ x, y }, index) => {
+      const last = points[index - 1];
+      if (!last) return `M${x} ${y}`;
+      const middle = (last.x + x) / 2;
+      return last.y === y ? `H${x}` : `C${middle} ${last.y} ${middle} ${y} ${x} ${y}`;
+    })
+    .join('');
+}

@@ -1,0 +1,28 @@
+import type { LogAddress, LogExcerpt, LogMatches } from '@/lib/views/logs';
+import { runApiPath } from '../run/run-api';
+import { api, serverUrl } from '../ui/api';
+
+export interface LogSearch {
+  readonly q: string;
+  readonly regex: boolean;
+}
+
+export function fetchLogPage(
+  { namespace, name, ...log }: LogAddress,
+  range: { from?: number; count: number },
+  signal?: AbortSignal,
+): Promise<LogExcerpt> {
+  return api(runApiPath({ namespace, name }, 'logs'), { query: { ...log, ...range }, signal });
+}
+
+export function fetchMatches(
+  { namespace, name, ...log }: LogAddress,
+  search: LogSearch & { next?: string },
+  signal: AbortSignal,
+): Promise<LogMatches> {
+  return api(runApiPath({ namespace, name }, 'logs/search'), { query: { ...log, ...search }, signal });
+}
+
+export function downloadUrl({ namespace, name, ...log }: LogAddress): string {
+  return serverUrl(runApiPath({ namespace, name }, 'logs/download'), log);
+}

@@ -1,0 +1,135 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
+import clsx from 'clsx';
+import { type ReactNode, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef } from 'react';
+import { formatAbsolute, formatClock } from '@/lib/format/time';
+import type { Line } from '@/lib/views/logs';
+import { AnsiText } from './ansi-text';
+
+const LINE_HEIGHT = 18;
+const END_SLACK = 4;
+/** More lines are asked for when the reader is this many from the edge of those held. */
+const EDGE_LINES = 60;
+
+export interface LineFormat {
+  readonly wrap: boolean;
+  readonly times: boolean;
+}
+
+/** A line to bring into sight once it is among the lines: once for each such object. */
+export interface Goal {
+  readonly line: number;
+}
+
+interface LogLinesProps extends LineFormat {
+  lines: readonly Line[];
+  /** Keeps the last line in sight. */
+  following?: boolean;
+  /** The reader scrolled away from the end, or back to it. */
+  onFollowing?: (following: boolean) => void;
+  onEdge?: (edge: 'start' | 'end') => void;
+  marked?: number;
+  goal?: Goal;
+  /** What a click on a line's number does, and its description. */
+  onPick: (line: Line) => void;
+  pickLabel: string;
+  stepOf?: (line: Line) => ReactNode;
+}
+
+export function LogLines(props: LogLinesProps): ReactNode {
+  const { lines, following, onFollowing, onEdge, marked, goal, wrap } = props;
+  const scroller = useRef<HTMLDivElement>(null);
+  const lastTop = useRef(0);
+  const virtualizer = useVirtualizer({
+    count: lines.length,
+    getScrollElement: () => scroller.current,
+    getItemKey: useCallback((index: number) => `${lines[index]?.nodeId} ${lines[index]?.number}`, [lines]),
+    estimateSize: () => LINE_HEIGHT,
+    anchorTo: onFollowing ? 'end' : 'start',
+    paddingStart: 8,
+    paddingEnd: 8,
+    overscan: 20,
+  });
+  const visible = virtualizer.getVirtualItems();
+  const height = virtualizer.getTotalSize();
+  const digits = String(lines.reduce((most, { number }) => Math.max(most, number), 10)).length;
+
+  useLayoutEffect(() => {
+    if (following) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+  }, [following, height, lines]);
+
+  const reached = useRef<Goal>(undefined);
+  useLayoutEffect(() => {
+    const index = goal === reached.current ? -1 : lines.findIndex(({ number }) => number === goal?.line);
+    if (index < 0) return;
+    reached.current = goal;
+    const isInSight = virtualizer.range && index > virtualizer.range.startIndex && index < virtualizer.range.endIndex;
+    if (!isInSight) virtualizer.scrollToIndex(index, { align: 'center' });
+  }, [goal, lines, virtualizer]);
+
+  const { startIndex = EDGE_LINES, endIndex = -Infinity } = virtualizer.range ?? {};
+  const tellEdges = useEffectEvent(() => {
+    if (startIndex < EDGE_LINES && !following) onEdge?.('start');
+    if (endIndex > lines.length - EDGE_LINES) onEdge?.('end');
+  });
+  useEffect(() => tellEdges(), [startIndex, endIndex, following]);
+
+  return (
+    <div
+      ref={scroller}
+      role="log"
+      aria-label="Log"
+      aria-live="off"
+      // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls, so the keyboard must reach it
+      tabIndex={0}
+      onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
+        const isAtEnd = scrollHeight - scrollTop - clientHeight <= END_SLACK;
+        if (isAtEnd || scrollTop < lastTop.current) onFollowing?.(isAtEnd);
+        lastTop.current = scrollTop;
+      }}
+      className="min-h-0 flex-1 overflow-auto font-mono text-code -outline-offset-2 [font-variant-ligatures:none] [overflow-anchor:none]"
+    >
+      <div className={clsx('min-w-full', !wrap && 'w-max')} style={{ height, paddingTop: visible[0]?.start }}>
+        {visible.map(({ index, key }) => {
+          const line = lines[index];
+          return (
+            line && (
+              <div key={key} ref={virtualizer.measureElement} data-index={index}>
+                <LineRow {...props} line={line} digits={digits} isMarked={line.number === marked} />
+              </div>
+            )
+          );
+        })}
+      </div>
+    </div>
+  );
+}
+
+function LineRow(props: LogLinesProps & { line: Line; digits: number; isMarked: boolean }): ReactNode {
+  const { line, digits, isMarked, wrap, times, onPick, pickLabel, stepOf } = props;
+  return (
+    <div
+      aria-current={isMarked || undefined}
+      className="flex items-start gap-3 px-3 hover:bg-hover aria-[current]:bg-waiting/15"
+    >
+      {stepOf && <span className="w-44 shrink-0 text-muted select-none max-md:w-20">{stepOf(line)}</span>}
+      <button
+        type="button"
+        tabIndex={-1}
+        title={pickLabel}
+        onClick={() => onPick(line)}
+        style={{ width: `${digits}ch` }}
+        className="shrink-0 text-right text-muted select-none hover:text-accent hover:underline"
+      >
+        {line.number}
+      </button>
+      {times && line.timeMs !== undefined && (
+        <time title={formatAbsolute(line.timeMs)} className="shrink-0 text-muted select-none">
+          {formatClock(line.timeMs)}
+        </time>
+      )}
+      <span className={clsx('min-w-0 flex-1', wrap ? 'whitespace-pre-wrap wrap-anywhere' : 'whitespace-pre')}>
+        <AnsiText line={line} />
+      </span>
+    </div>
+  );
+}

@@ -1,0 +1,136 @@
+import { ChevronDown, ChevronUp } from 'lucide-react';
+import { type ReactNode, useMemo, useState } from 'react';
+import { hasEnded, isFailure } from '@/lib/model/phases';
+import {
+  type BlockerGroup,
+  blockersOf,
+  type FailureGroup,
+  failureGroups,
+  runningSteps,
+  sampleFailures,
+} from '@/lib/views/explanation';
+import { formatDuration, plural } from '@/lib/views/format';
+import { nodeStatus, runStatus } from '@/lib/views/status';
+import { Button, IconButton } from '../../ui/button';
+import { useOutline } from '../outline-context';
+import { useRunPage } from '../run-context';
+import { FailureLogs } from './failure-logs';
+import { Finding, StepNames } from './finding';
+import { WaitText } from './wait-text';
+
+const SHOWN_GROUPS = 3;
+const SHOWN_LOGS = 3;
+
+/** Names the root failures and whatever holds the run up; failing both, what is going on. */
+export function ExplanationStrip(): ReactNode {
+  const { run, writeWait } = useRunPage();
+  const [showsAll, setShowsAll] = useState(false);
+  const [showsLogs, setShowsLogs] = useState(true);
+  const failures = useMemo(() => failureGroups(run.nodes), [run.nodes]);
+  const blockers = useMemo(() => blockersOf(run, writeWait), [run, writeWait]);
+  const { phase, stuck, conditions = [] } = run.status;
+  const limit = showsAll ? Infinity : SHOWN_GROUPS;
+  const hidden = Math.max(0, failures.length - limit) + Math.max(0, blockers.length - limit);
+  const withLogs = phase === 'Succeeded' ? [] : sampleFailures(failures, SHOWN_LOGS);
+  const faults = conditions.filter(({ type, status }) => status === 'True' && /Error$|Unavailable$/.test(type));
+
+  return (
+    <section aria-label="Explanation" className="relative max-h-[45dvh] overflow-y-auto border-b px-4 py-2">
+      <ul className="space-y-0.5 pr-7">
+        {stuck && (
+          <Finding status="error">
+            <strong className="font-medium">Stuck.</strong> {stuck.cause} {stuck.wayOut}
+          </Finding>
+        )}
+        {faults.map(({ type, message }) => (
+          <Finding key={type} status="error">
+            {message ?? type}
+          </Finding>
+        ))}
+        <Outlook isExplained={failures.length + blockers.length > 0} />
+        {blockers.slice(0, limit).map((group, index) => (
+          <Blocked key={index} group={group} />
+        ))}
+        {failures.slice(0, limit).map((group) => (
+          <Failed key={group.nodes[0]?.id} group={group} tolerated={phase === 'Succeeded'} />
+        ))}
+      </ul>
+      {hidden > 0 && (
+        <button type="button" className="link ml-6" onClick={() => setShowsAll(true)}>
+          {plural(hidden, 'other cause')}
+        </button>
+      )}
+      {withLogs.length > 0 && (
+        <IconButton
+          size="sm"
+          icon={showsLogs ? ChevronUp : ChevronDown}
+          label={showsLogs ? 'Hide the last log lines' : 'Show the last log lines'}
+          onClick={() => setShowsLogs(!showsLogs)}
+          className="absolute top-2 right-4"
+        />
+      )}
+      {withLogs.length > 0 && showsLogs && <FailureLogs nodes={withLogs} />}
+    </section>
+  );
+}
+
+/** How the run as a whole stands, where its failures and waits leave that unsaid. */
+function Outlook({ isExplained }: { isExplained: boolean }): ReactNode {
+  const { run, summary } = useRunPage();
+  const { estimates } = useOutline();
+  const { status, label } = runStatus(summary);
+  const { phase, message, shutdown, work, startedMs = 0, finishedMs = 0 } = summary;
+  if (phase === 'Succeeded') {
+    return (
+      <Finding status={status}>
+        Finished {plural(work.total, 'step')} in {formatDuration(finishedMs - startedMs)}
+        {estimates && <span className="text-muted">; it usually takes ~{formatDuration(estimates.runMs)}</span>}
+      </Finding>
+    );
+  }
+  if (hasEnded(phase)) {
+    const isOwnCause = !isExplained || run.status.halt !== undefined;
+    const text = shutdown && isFailure(phase) ? `${label} on request` : (message ?? label);
+    return isOwnCause && <Finding status={status}>{text}</Finding>;
+  }
+  const running = runningSteps(run.nodes);
+  if (running.length === 0) return !isExplained && <Finding status={status}>{label}</Finding>;
+  return (
+    <Finding status="running">
+      Running <StepNames nodes={running} />
+    </Finding>
+  );
+}
+
+function Blocked({ group }: { group: BlockerGroup }): ReactNode {
+  const { open } = useRunPage();
+  const [{ wait, node }] = group;
+  const review = node && wait.kind === 'person' && wait.reason === 'approval' && (
+    <Button size="sm" variant="primary" className="ml-1" onClick={() => open(node.id, { panel: 'summary' })}>
+      Review
+    </Button>
+  );
+  return (
+    <Finding
+      status={wait.kind === 'person' ? 'suspended' : wait.kind === 'write' ? 'error' : 'waiting'}
+      action={review}
+    >
+      {node && (
+        <>
+          <StepNames nodes={group.flatMap((each) => each.node ?? [])} />
+          {': '}
+        </>
+      )}
+      <WaitText wait={wait} nodeId={node?.id} />
+    </Finding>
+  );
+}
+
+function Failed({ group: { nodes, message }, tolerated }: { group: FailureGroup; tolerated: boolean }): ReactNode {
+  return (
+    <Finding status={nodes[0] ? nodeStatus(nodes[0]).status : 'failed'}>
+      <StepNames nodes={nodes} /> failed{tolerated && ', which the workflow allows'}:{' '}
+      <span className="text-failed">{message}</span>
+    </Finding>
+  );
+}

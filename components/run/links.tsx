@@ -1,0 +1,23 @@
+import { type ReactNode, useMemo } from 'react';
+import { ANNOTATION } from '@/lib/model/labels';
+import { podNameOf } from '@/lib/model/names';
+import type { RunNode } from '@/lib/model/node';
+import { toTimestamp } from '@/lib/model/time';
+import { toArgoWorkflow } from '@/lib/model/to-argo';
+import { ExternalLinks } from '../shell/external-links';
+import { useRunPage } from './run-context';
+
+/** The config's links for the run, or for one step's pod. */
+export function RunLinks({ scope, node }: { scope: 'workflow' | 'pod' | 'pod-logs'; node?: RunNode }): ReactNode {
+  const { run } = useRunPage();
+  const workflow = useMemo(() => toArgoWorkflow(run, { nodes: false }), [run]);
+  const { namespace, name, annotations } = run.metadata;
+  const pod = node && {
+    metadata: { namespace, name: podNameOf(name, node, annotations?.[ANNOTATION.podNameFormat]) },
+    status: {
+      startedAt: toTimestamp(node.startedMs),
+      finishedAt: node.finishedMs ? toTimestamp(node.finishedMs) : null,
+    },
+  };
+  return <ExternalLinks scope={scope} subject={{ ...(pod ?? workflow), workflow }} />;
+}

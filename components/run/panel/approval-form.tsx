@@ -1,0 +1,66 @@
+import { type ReactNode, useState } from 'react';
+import type { RunNode } from '@/lib/model/node';
+import type { StringMap } from '@/lib/model/objects';
+import { type Parameter, parameterText } from '@/lib/model/template';
+import { obstacleTo } from '@/lib/views/actions';
+import { Button } from '../../ui/button';
+import { ParameterForm } from '../../ui/parameter-form';
+import { ErrorState } from '../../ui/states';
+import { useAction } from '../../ui/use-action';
+import { actOnRun } from '../run-api';
+import { useRunPage } from '../run-context';
+
+export function ApprovalForm({ node }: { node: RunNode }): ReactNode {
+  const { run, rights, unreachable } = useRunPage();
+  const [values, setValues] = useState<StringMap>({});
+  const parameters = askedFor(node);
+  const nodeFieldSelector = `id=${node.id}`;
+  const { start, isPending, isSuccess, variables, error } = useAction((verdict: 'approve' | 'reject') => {
+    if (verdict === 'reject') return actOnRun(run, 'stop', { nodeFieldSelector, message: 'Rejected' });
+    if (parameters.length === 0) return actOnRun(run, 'resume', { nodeFieldSelector });
+    const outputs = parameters.map(({ name, value }) => [name, values[name] ?? parameterText(value ?? '')]);
+    const outputParameters = JSON.stringify(Object.fromEntries(outputs));
+    return actOnRun(run, 'set', { nodeFieldSelector, outputParameters, phase: 'Succeeded' });
+  });
+  const sent = isPending || isSuccess ? variables : undefined;
+  const disabledReason = unreachable ?? obstacleTo('resume', run, rights);
+  const isTimed = node.waits?.some(({ kind }) => kind === 'timer');
+  return (
+    <form
+      aria-label="Approval"
+      className="space-y-4 rounded-md border border-suspended/40 p-3"
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (!disabledReason && !sent) start('approve');
+      }}
+    >
+      {parameters.length > 0 && <ParameterForm parameters={parameters} values={values} onChange={setValues} />}
+      {error && <ErrorState title="The answer was not taken" error={error} />}
+      <div className="flex items-center gap-2">
+        <Button type="submit" variant="primary" busy={sent === 'approve'} disabledReason={disabledReason}>
+          {isTimed ? 'Go on now' : 'Approve'}
+        </Button>
+        <Button busy={sent === 'reject'} disabledReason={disabledReason} onClick={() => start('reject')}>
+          Reject
+        </Button>
+        <span className="text-xs text-muted">Rejecting fails this step.</span>
+      </div>
+    </form>
+  );
+}
+
+/** The outputs that a person supplies. As in Argo, an input of the same name gives one its choices and its default. */
+function askedFor({ inputs, outputs }: RunNode): Parameter[] {
+  return (outputs?.parameters ?? [])
+    .filter(({ value, valueFrom }) => value === undefined && valueFrom?.supplied)
+    .map(({ name, valueFrom, ...output }) => {
+      const input = inputs?.parameters?.find((each) => each.name === name);
+      return {
+        ...input,
+        ...output,
+        name,
+        valueFrom: undefined,
+        value: input?.value ?? valueFrom?.default ?? output.default,
+      };
+    });
+}

@@ -1,0 +1,27 @@
+import type { ReactNode } from 'react';
+import { formatAbsolute, formatClock } from '@/lib/format/time';
+import type { HistoryEvent } from '@/lib/views/events';
+import { StatusGlyph } from '../../ui/status';
+import { Sections } from './parts';
+
+export function EventList({ events }: { events: readonly HistoryEvent[] }): ReactNode {
+  return (
+    <Sections>
+      <ol>
+        {events.map(({ atMs, status, text, detail }, index) => (
+          <li key={index} className="group relative flex gap-3 pb-4">
+            <span className="absolute top-5.5 bottom-0.5 left-[7.5px] border-l group-last:hidden" />
+            <StatusGlyph status={status} decorative still className="mt-0.5" />
+            <div className="min-w-0 flex-1 wrap-anywhere">
+              {text}
+              {detail && <p className="text-xs text-muted">{detail}</p>}
+            </div>
+            <time title={formatAbsolute(atMs)} className="text-xs/5 text-muted tabular-nums">
+              {formatClock(atMs)}
+            </time>
+          </li>
+        ))}
+      </ol>
+    </Sections>
+  );
+}

@@ -1,0 +1,149 @@
+import type { ReactNode } from 'react';
+import { ANNOTATION } from '@/lib/model/labels';
+import { podNameOf } from '@/lib/model/names';
+import type { RunNode } from '@/lib/model/node';
+import { hasEnded, isFailure, wasPassedOver } from '@/lib/model/phases';
+import { isHoldUp } from '@/lib/model/waits';
+import { usualMs } from '@/lib/views/estimates';
+import { formatDuration } from '@/lib/views/format';
+import type { Item } from '@/lib/views/item';
+import { ignoresImage, RUNTIME_WORDS } from '@/lib/views/origin';
+import { formatFraction } from '@/lib/views/progress';
+import { lockName } from '@/lib/views/waits';
+import { ErrorState, Notice } from '../../ui/states';
+import { Duration } from '../../ui/time';
+import { StepNames } from '../explanation/finding';
+import { WaitText } from '../explanation/wait-text';
+import { ItemProgress, useCaption } from '../item-parts';
+import { RunLinks } from '../links';
+import { useOutline } from '../outline-context';
+import { useRunPage } from '../run-context';
+import { ApprovalForm } from './approval-form';
+import { Command } from './manifest';
+import { CodeBlock, Facts, Identifier, Section, Sections, timeFact } from './parts';
+
+/** `node` is the attempt that is shown. */
+export function NodeSummary({ item, node }: { item: Item; node?: RunNode }): ReactNode {
+  const holdUps = [...new Set([item.node, node])].flatMap((each) =>
+    (each?.waits ?? []).filter(isHoldUp).map((wait) => ({ wait, nodeId: each?.id })),
+  );
+  return (
+    <Sections>
+      {node && isFailure(node.phase) && node.message && !node.interrupted && (
+        <ErrorState title="Why it failed" error={node} />
+      )}
+      {holdUps.map(({ wait, nodeId }, index) => (
+        <Notice key={index}>
+          <WaitText wait={wait} nodeId={nodeId} />
+        </Notice>
+      ))}
+      {node?.type === 'Suspend' && !hasEnded(node.phase) && <ApprovalForm node={node} />}
+      {!item.node && <Prerequisites item={item} />}
+      {item.node && !hasEnded(item.node.phase) && holdUps.length === 0 && <Progress item={item} />}
+      {node?.step?.warnings?.map((warning) => (
+        <Notice key={warning} warning>
+          {warning}
+        </Notice>
+      ))}
+      <Condition item={item} node={node} />
+      <NodeFacts item={item} node={node} />
+      {node?.type === 'Pod' && (
+        <>
+          <Command node={node} />
+          <div className="flex flex-wrap gap-2 empty:hidden">
+            <RunLinks scope="pod" node={node} />
+            <RunLinks scope="pod-logs" node={node} />
+          </div>
+        </>
+      )}
+    </Sections>
+  );
+}
+
+function Progress({ item }: { item: Item }): ReactNode {
+  const caption = useCaption(item, { brief: false });
+  return (
+    <div className="space-y-2">
+      <p className="tabular-nums">{caption}</p>
+      <ItemProgress item={item} className="h-1.5 rounded-full" />
+    </div>
+  );
+}
+
+/** Why a step has no node. */
+function Prerequisites({ item }: { item: Item }): ReactNode {
+  const { outline } = useOutline();
+  const before = item.after.flatMap((id) => outline.find(id) ?? []);
+  const open = before.flatMap(({ node }) => (node && !hasEnded(node.phase) ? [node] : []));
+  if (outline.status(item).label === 'Not run') return <Notice>The run did not get as far as this step.</Notice>;
+  return (
+    <Notice>
+      {open.length > 0 ? (
+        <>
+          Waiting for <StepNames nodes={open} />
+        </>
+      ) : before.some(({ node }) => !node) ? (
+        `It comes after ${before.map(({ label }) => label).join(', ')}.`
+      ) : item.hook ? (
+        'It runs when all else has ended.'
+      ) : (
+        'Its turn has not come.'
+      )}
+    </Notice>
+  );
+}
+
+function Condition({ item: { call }, node }: { item: Item; node?: RunNode }): ReactNode {
+  const passedOver = node !== undefined && wasPassedOver(node.phase);
+  const written = node?.phase === 'Omitted' ? (call?.depends ?? call?.dependencies?.join(' && ')) : call?.when;
+  const withValues = /^when '(.*)' evaluated false$/s.exec(node?.message ?? '')?.[1];
+  return (
+    <>
+      {node?.message && !withValues && (passedOver || node.interrupted) && <Notice>{node.message}</Notice>}
+      {written && (
+        <Section title={passedOver ? 'Its condition did not hold' : 'Condition'}>
+          <CodeBlock text={written} />
+        </Section>
+      )}
+      {withValues && (
+        <Section title="With its values">
+          <CodeBlock text={withValues} />
+        </Section>
+      )}
+    </>
+  );
+}
+
+function NodeFacts({ item, node }: { item: Item; node?: RunNode }): ReactNode {
+  const { name, annotations } = useRunPage().run.metadata;
+  const usual = usualMs(useOutline().estimates, name, item.name);
+  const ran = node && !wasPassedOver(node.phase) ? node : undefined;
+  const { runtime, image, host, ip, resourcesDuration = {} } = node?.step ?? {};
+  const { memo, claim } = item.node ?? {};
+  const podName = node?.type === 'Pod' && podNameOf(name, node, annotations?.[ANNOTATION.podNameFormat]);
+  const ref = node?.templateRef ?? item.call?.templateRef;
+  return (
+    <Facts
+      facts={{
+        Template: ref ? `${ref.template}, in ${ref.name}` : item.templateName,
+        Started: timeFact(ran?.startedMs),
+        Finished: timeFact(ran?.finishedMs),
+        Duration: ran && <Duration startMs={ran.startedMs} endMs={ran.finishedMs} />,
+        Usually: usual !== undefined && `~${formatDuration(usual)}`,
+        Reported: node?.progress && formatFraction(node.progress),
+        'Exit code': node?.outputs?.exitCode,
+        'Runs in': runtime && RUNTIME_WORDS[runtime],
+        Image: image && (ignoresImage(runtime) ? `${image} (not used)` : <Identifier text={image} />),
+        Host: host,
+        Address: ip,
+        Resources: Object.entries(resourcesDuration)
+          .map(([resource, seconds]) => `${formatDuration(seconds * 1000)} × ${resource}`)
+          .join(', '),
+        Cache: memo && `${memo.hit ? 'Hit' : 'Miss'} for ${memo.key} in ${memo.cacheName}`,
+        Holds: claim?.held && item.node && !hasEnded(item.node.phase) && claim.locks.map(lockName).join(', '),
+        'Pod name': podName && <Identifier text={podName} />,
+        'Node ID': node && <Identifier text={node.id} />,
+      }}
+    />
+  );
+}

@@ -1,0 +1,98 @@
+import { Info } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { runsPath } from '@/lib/format/paths';
+import { ANNOTATION, LABEL } from '@/lib/model/labels';
+import { hasEnded } from '@/lib/model/phases';
+import { formatCount, plural } from '@/lib/views/format';
+import { lastAction, originsOf, runtimeNotice } from '@/lib/views/origin';
+import { formatTimeLeft } from '@/lib/views/progress';
+import { runStatus } from '@/lib/views/status';
+import { RunActions } from '../actions/run-actions';
+import { useClock } from '../live/use-now';
+import { MiddleTruncate } from '../ui/middle-truncate';
+import { Link } from '../ui/navigation';
+import { PageHeader } from '../ui/page-header';
+import { ProgressBar } from '../ui/progress-bar';
+import { StatusBadge } from '../ui/status';
+import { Duration, RelativeTime } from '../ui/time';
+import { useOutline } from './outline-context';
+import { useRunPage } from './run-context';
+
+export function RunHeader(): ReactNode {
+  const { run, summary, open } = useRunPage();
+  const { namespace, name, annotations, labels } = summary;
+  const title = annotations[ANNOTATION.title];
+  const notice = runtimeNotice(summary.runtimes);
+  const acted = lastAction(run);
+  const crumbs = [
+    { label: 'Runs', href: runsPath() },
+    { label: namespace, href: runsPath(`namespace:${namespace}`) },
+  ];
+  return (
+    <>
+      <PageHeader crumbs={crumbs} title={<MiddleTruncate text={title ?? name} />} actions={<RunActions />}>
+        {title && <span className="truncate font-mono text-code text-muted max-md:hidden">{name}</span>}
+        <output aria-label="Status" className="flex">
+          <StatusBadge {...runStatus(summary)} />
+        </output>
+      </PageHeader>
+      <div className="flex min-h-10 shrink-0 flex-wrap items-center gap-x-5 gap-y-1 border-b bg-surface px-4 py-2 text-muted">
+        <RunProgress />
+        <span>
+          {summary.startedMs === undefined ? 'Created' : 'Started'}{' '}
+          <RelativeTime ms={summary.startedMs ?? summary.createdMs} />
+        </span>
+        {originsOf(run).map(({ relation, name: from, path }) => (
+          <span key={relation} className="max-w-full truncate">
+            {relation}{' '}
+            {path ? (
+              <Link href={path} className="link">
+                {from}
+              </Link>
+            ) : (
+              from
+            )}
+          </span>
+        ))}
+        {labels[LABEL.resubmittedFrom] && (
+          <button type="button" className="link -ml-2" onClick={() => open(undefined, { panel: 'compare' })}>
+            Compare
+          </button>
+        )}
+        {acted && <span>{acted}</span>}
+        {notice && (
+          <span className="flex items-center gap-1.5 text-xs md:ml-auto">
+            <Info aria-hidden className="size-3.5 shrink-0" />
+            {notice}
+          </span>
+        )}
+      </div>
+    </>
+  );
+}
+
+function RunProgress(): ReactNode {
+  const { summary } = useRunPage();
+  const { estimates } = useOutline();
+  const { work, startedMs, finishedMs, phase } = summary;
+  const steps = `${formatCount(Math.floor(work.done))} of ${plural(work.total, 'step')}`;
+  const left = useClock((nowMs) =>
+    estimates && startedMs !== undefined && !hasEnded(phase)
+      ? (formatTimeLeft(startedMs + estimates.runMs - nowMs) ?? '')
+      : '',
+  );
+  return (
+    <div className="flex items-center gap-3 tabular-nums max-md:w-full">
+      <ProgressBar
+        label="Progress of the run"
+        {...work}
+        status={runStatus(summary).status}
+        valueText={steps}
+        className="h-1.5 w-40 rounded-full max-md:flex-1"
+      />
+      <span className="font-medium text-text">{steps}</span>
+      {startedMs !== undefined && <Duration startMs={startedMs} endMs={finishedMs} />}
+      {left && estimates && <span title={`Estimated from ${plural(estimates.runCount, 'earlier run')}`}>{left}</span>}
+    </div>
+  );
+}

@@ -1,0 +1,52 @@
+import type { ReactNode } from 'react';
+import { runsPath } from '@/lib/format/paths';
+import { GraphView } from '../graph/graph-view';
+import { MergedLog } from '../logs/merged-log';
+import { Link } from '../ui/navigation';
+import { Notice } from '../ui/states';
+import { ExplanationStrip } from './explanation/strip';
+import { useOutline } from './outline-context';
+import { NodePanel } from './panel/node-panel';
+import { RunPanel } from './panel/run-panel';
+import { useRunPage } from './run-context';
+import { RunHeader } from './run-header';
+import { TimelineView } from './timeline-view';
+import { Toolbar } from './toolbar';
+import { TreeView } from './tree-view';
+import { useNarrow } from './use-narrow';
+import { useRunKeys } from './use-run-keys';
+
+export function RunLayout({ deleted }: { deleted: boolean }): ReactNode {
+  const { state, key } = useRunPage();
+  const { selected } = useOutline();
+  const isNarrow = useNarrow();
+  const view = state.view ?? (isNarrow ? 'tree' : 'graph');
+  const panel = selected ? <NodePanel item={selected} /> : state.panel && <RunPanel tab={state.panel} />;
+  useRunKeys();
+  return (
+    <>
+      <RunHeader />
+      <div className="relative flex min-h-0 flex-1">
+        <div inert={isNarrow && Boolean(panel)} className="relative isolate flex min-w-0 flex-1 flex-col">
+          <div className="relative z-10 shrink-0 bg-surface">
+            {deleted && (
+              <Notice warning className="m-3">
+                This run was deleted; what you see is how it last was.{' '}
+                <Link href={runsPath()} className="link">
+                  Back to all runs
+                </Link>
+              </Notice>
+            )}
+            <ExplanationStrip />
+            <Toolbar view={view} />
+          </div>
+          {view === 'graph' && <GraphView />}
+          {view === 'tree' && <TreeView />}
+          {view === 'timeline' && <TimelineView />}
+          {view === 'logs' && <MergedLog address={key} />}
+        </div>
+        {panel}
+      </div>
+    </>
+  );
+}

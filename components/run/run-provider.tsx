@@ -1,0 +1,68 @@
+import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from 'react';
+import type { NodeId } from '@/lib/model/node';
+import type { Run } from '@/lib/model/run';
+import { summarize } from '@/lib/model/summary';
+import type { Wait } from '@/lib/model/waits';
+import type { Rights } from '@/lib/views/actions';
+import { revealing, withFold } from '@/lib/views/folds';
+import { Outline } from '@/lib/views/outline';
+import type { RetryMarks } from '@/lib/views/retry-preview';
+import { matchingIds } from '@/lib/views/rows';
+import type { ViewState } from '@/lib/views/view-state';
+import { ActionDialog } from '../actions/action-dialog';
+import { useOfflineReason } from '../live/use-connection';
+import { OutlineContext, type OutlineView } from './outline-context';
+import { type Asking, RunContext, type RunPage } from './run-context';
+import { useRunExtras } from './use-run-extras';
+import { updateViewState as update, useViewState } from './use-view-state';
+
+interface RunProviderProps {
+  run: Run;
+  writeWait?: Wait;
+  rights: Rights;
+  deleted: boolean;
+  children: ReactNode;
+}
+
+export function RunProvider({ run, writeWait, rights, deleted, children }: RunProviderProps): ReactNode {
+  const state = useViewState();
+  const { folds, filter, nodeId } = state;
+  const { estimates, retired, locks } = useRunExtras(run);
+  const [asking, ask] = useState<Asking | undefined>(state.dialog && { action: state.dialog });
+  const [marks, setMarks] = useState<RetryMarks>();
+  const offline = useOfflineReason();
+  const outline = useMemo(() => new Outline(run), [run]);
+  const summary = useMemo(() => summarize(run), [run]);
+  const matching = useMemo(() => matchingIds(outline, filter), [outline, filter]);
+  const selected = useMemo(() => {
+    // An attempt that a retry took out is shown with its step.
+    const earlier = run.nodes.get(nodeId)
+      ? undefined
+      : retired.find(({ id, role }) => id === nodeId && role === 'attempt');
+    return outline.find(earlier?.parentId ?? nodeId);
+  }, [run, outline, retired, nodeId]);
+
+  const select = (id: NodeId | undefined, changes?: Partial<ViewState>): void => {
+    const panel = id && nodeId ? state.panel : undefined;
+    update({ nodeId: id, panel, epoch: undefined, container: undefined, line: undefined, ...changes });
+  };
+  const open: RunPage['open'] = (id, changes) => {
+    const item = outline.find(id);
+    select(id, { folds: item ? revealing(folds, item) : folds, ...changes });
+  };
+  const revealLinked = useEffectEvent(() => selected && update({ folds: revealing(folds, selected) }));
+  useEffect(() => revealLinked(), []);
+
+  const { namespace, name } = run.metadata;
+  const unreachable = deleted ? 'The run was deleted' : offline;
+  const page = { key: { namespace, name }, run, summary, writeWait, rights, unreachable, retired, locks, state };
+  const setOpen: OutlineView['setOpen'] = (item, isOpen) => update({ folds: withFold(folds, item.id, isOpen) });
+  return (
+    <RunContext value={{ ...page, update, open, ask, setMarks }}>
+      <OutlineContext value={{ outline, folds, setOpen, selected, select, matching, estimates, marks }}>
+        {children}
+        {asking && <ActionDialog {...asking} />}
+      </OutlineContext>
+    </RunContext>
+  );
+}

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { stepPath } from '@/lib/views/explanation';
+import { type Line, type LogExcerpt, type LogMatches, plainText } from '@/lib/views/logs';
+import type { Caller, Context } from '../context';
+import { parseRequest } from '../request';
+import { matcherFor } from './matcher';
+import { ADDRESS_SCHEMA, addressed, logOf, oneLogOf, stepsOf } from './sources';
+
+const LONGEST_PAGE = 2000;
+const MOST_MATCHES = 500;
+/** A search then answers with what it has and where to go on, so that a huge log shows its first matches soon. */
+const SEARCH_SLICE_MS = 1000;
+
+const PAGE_SCHEMA = ADDRESS_SCHEMA.extend({
+  from: z.coerce.number().int().positive().optional(),
+  count: z.coerce.number().int().positive().max(LONGEST_PAGE).default(500),
+});
+
+const SEARCH_SCHEMA = ADDRESS_SCHEMA.extend({
+  q: z.string().min(1).max(1000),
+  regex: z.stringbool().default(false),
+  /** A step's place among those searched, and a line of it. */
+  next: z
+    .string()
+    .regex(/^\d+:[1-9]\d*$/)
+    .default('0:1'),
+});
+
+/** `count` lines of one step from line `from`, or its last ones. */
+export async function getLogPage(context: Context, caller: Caller, request: unknown): Promise<LogExcerpt> {
+  const { from, count, ...address } = parseRequest(PAGE_SCHEMA, request);
+  const { ref } = oneLogOf(await addressed(context, caller, address), address.container);
+  return context.logs.page(ref, { from, count });
+}
+
+export async function searchLogs(
+  context: Context,
+  caller: Caller,
+  request: unknown,
+  signal: AbortSignal,
+): Promise<LogMatches> {
+  const { q, regex, next, ...address } = parseRequest(SEARCH_SCHEMA, request);
+  const target = await addressed(context, caller, address);
+  const match = matcherFor(q, regex);
+  const [firstStep = 0, firstLine = 1] = next.split(':').map(Number);
+  const untilMs = context.clock.now() + SEARCH_SLICE_MS;
+  const matches: Line[] = [];
+  for (const [place, step] of [...stepsOf(target).entries()].slice(firstStep)) {
+    const range = { from: place === firstStep ? firstLine : 1, follow: false, signal };
+    for await (const batch of context.logs.stream(logOf(target.run, step, address.container).ref, range)) {
+      const isLate = context.clock.now() > untilMs;
+      for (const line of batch) {
+        const text = plainText(line.text);
+        const span = match(text);
+        if (span) matches.push({ ...line, text, span, nodeId: step.id });
+        const isEnough = matches.length >= MOST_MATCHES || (isLate && line === batch.at(-1));
+        if (isEnough) return { matches, next: `${place}:${line.number + 1}` };
+      }
+    }
+  }
+  return { matches };
+}
+
+/** The whole text. Several steps' logs come one after another, each line after its step's name. */
+export async function downloadLogs(
+  context: Context,
+  caller: Caller,
+  request: unknown,
+  signal: AbortSignal,
+): Promise<AsyncIterable<string>> {
+  const address = parseRequest(ADDRESS_SCHEMA, request);
+  const target = await addressed(context, caller, address);
+  return (async function* () {
+    for (const step of stepsOf(target)) {
+      const prefix = step === target.node ? '' : `${stepPath(target.run.nodes, step)}: `;
+      const { ref } = logOf(target.run, step, address.container);
+      for await (const batch of context.logs.stream(ref, { from: 1, follow: false, signal })) {
+        yield batch.map(({ text }) => `${prefix}${text}\n`).join('');
+      }
+    }
+  })();
+}

@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { LanguageError } from '@/lib/language/errors';
+import type { Scope } from '@/lib/language/scope';
+import { substituteDeep } from '@/lib/language/tags';
+import type { ObjectKey } from '@/lib/model/objects';
+import { specOf } from '@/lib/model/run';
+import type { Template } from '@/lib/model/template';
+import { templateOf } from '@/lib/model/templates';
+import type { RetryPreview } from '@/lib/views/retry-preview';
+import { planRetry } from '../actions';
+import { Library } from '../engine/library';
+import { templateScope } from '../engine/scope';
+import { templateFor } from '../engine/templates';
+import type { Caller, Context } from './context';
+import { parseRequest } from './request';
+import { findNode, NODE_SCHEMA, shownRun } from './shown-run';
+
+const RETRY_SCHEMA = z.object({ restartSuccessful: z.boolean().optional(), nodeFieldSelector: z.string().optional() });
+
+/** Takes the body of Argo's retry, and changes nothing. */
+export async function previewRetry(
+  context: Context,
+  caller: Caller,
+  key: ObjectKey,
+  request: unknown,
+): Promise<RetryPreview> {
+  const run = await shownRun(context, caller, key);
+  const { rerun, follow, kept } = planRetry(run, parseRequest(RETRY_SCHEMA, request));
+  return { rerun, follow, kept: kept.length };
+}
+
+/** The template that a node runs, with the values that the engine gives it. A tag that has none stays as written. */
+export async function getResolvedTemplate(
+  context: Context,
+  caller: Caller,
+  key: ObjectKey,
+  request: unknown,
+): Promise<{ template?: Template }> {
+  const run = await shownRun(context, caller, key);
+  const node = await findNode(context, run, parseRequest(NODE_SCHEMA, request));
+  if (!templateOf(run, run.nodes, node)) return {};
+  // The engine's random numbers are not kept, and a guess would pass for the truth.
+  const random = (): never => {
+    throw new LanguageError('a random number cannot be worked out again');
+  };
+  const chance = { nowMs: node.startedMs, random };
+  const library = new Library(key.namespace, new Map());
+  const known = templateScope({ run, nowMs: node.startedMs, library, chance: () => chance }, node);
+  // The caller may have no right to read a ConfigMap, and it may have changed since.
+  const fromConfigMaps = (specOf(run).arguments?.parameters ?? [])
+    .filter(({ value, valueFrom }) => value === undefined && valueFrom)
+    .map(({ name }) => `workflow.parameters.${name}`);
+  const scope: Scope = { ...known, value: (name) => (fromConfigMaps.includes(name) ? undefined : known.value(name)) };
+  const body = { ...templateFor(run, node).template, inputs: undefined };
+  return { template: { ...substituteDeep(body, scope, { ...chance, lenient: true }), inputs: node.inputs } };
+}

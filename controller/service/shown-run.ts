@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { HeadwayError } from '@/lib/model/errors';
+import type { RunNode } from '@/lib/model/node';
+import type { ObjectKey } from '@/lib/model/objects';
+import type { Run } from '@/lib/model/run';
+import { authorise } from './authorise';
+import type { Caller, Context } from './context';
+
+/** Without an epoch, the node's latest attempt. */
+export const NODE_SCHEMA = z.object({
+  nodeId: z.string().min(1),
+  epoch: z.coerce.number().int().nonnegative().optional(),
+});
+
+/** The run that its page shows: also one whose object is gone, and which only the history holds. */
+export async function shownRun(context: Context, caller: Caller, { namespace, name }: ObjectKey): Promise<Run> {
+  await authorise(context, caller, { verb: 'get', resource: 'workflows', namespace, name });
+  const run = await context.catalog.get({ namespace, name });
+  if (!run) throw new HeadwayError('NotFound', `there is no run "${name}" in the namespace "${namespace}"`);
+  return run;
+}
+
+/** Also one that a retry took out of the run. */
+export async function findNode(
+  { catalog }: Context,
+  run: Run,
+  { nodeId, epoch }: z.infer<typeof NODE_SCHEMA>,
+): Promise<RunNode> {
+  const isMeant = (node: RunNode): boolean => node.id === nodeId && (epoch ?? node.epoch) === node.epoch;
+  const node = run.nodes.pick([nodeId]).find(isMeant) ?? (await catalog.retiredNodes(run.metadata)).findLast(isMeant);
+  if (!node) throw new HeadwayError('NotFound', `the run has no node "${nodeId}"`);
+  return node;
+}

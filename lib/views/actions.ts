@@ -1,0 +1,41 @@
+import { hasEnded, isFailure } from '../model/phases';
+import { isHistorical, type Run } from '../model/run';
+
+export const ACTION_NAMES = ['retry', 'resubmit', 'suspend', 'resume', 'stop', 'terminate', 'delete'] as const;
+export type ActionName = (typeof ACTION_NAMES)[number];
+
+/** What the reader may do to runs in this namespace. */
+export type Rights = Readonly<Record<'create' | 'update' | 'delete', boolean>>;
+
+/** Why an action would be refused, or do nothing. */
+export function obstacleTo(action: ActionName, run: Run, rights: Rights): string | undefined {
+  const { phase } = run.status;
+  const { shutdown, suspend } = run.spec;
+  const right = action === 'resubmit' ? 'create' : action === 'delete' ? 'delete' : 'update';
+  if (!rights[right]) return `You may not ${right} runs in ${run.metadata.namespace}`;
+  if (action === 'resubmit' || action === 'delete') return undefined;
+  if (isHistorical(run)) return 'Only the run’s history is left';
+  if (action === 'retry') {
+    if (!hasEnded(phase)) return 'The run has not ended';
+    return isFailure(phase) ? undefined : 'Nothing failed. To run a step again, open it';
+  }
+  if (hasEnded(phase)) return 'The run has ended';
+  if (shutdown === 'Terminate') return 'The run is being terminated';
+  if (shutdown && action !== 'terminate') return 'The run is being stopped';
+  if (action === 'suspend' && suspend) return 'The run is already suspended';
+  if (action === 'resume' && !suspend && suspendedSteps(run) === 0) return 'Nothing is suspended';
+  return undefined;
+}
+
+/** The ones that get a button of their own, the most useful last. */
+export function foremostActions(run: Run): readonly ActionName[] {
+  const { status, spec } = run;
+  if (isFailure(status.phase) && !isHistorical(run)) return ['resubmit', 'retry'];
+  if (hasEnded(status.phase)) return ['resubmit'];
+  return spec.suspend && !spec.shutdown ? ['terminate', 'resume'] : ['stop', 'terminate'];
+}
+
+/** Resuming a run passes them all. */
+export function suspendedSteps({ nodes }: Run): number {
+  return nodes.pick(nodes.group('open')).filter(({ type }) => type === 'Suspend').length;
+}

@@ -1,0 +1,104 @@
+import { type RunNode, TOP } from '../model/node';
+import { wasPassedOver } from '../model/phases';
+import { type Run, specOf } from '../model/run';
+import { type Arguments, type Outputs, parameterText } from '../model/template';
+import { bodyOf } from './attempts';
+import { stepPath } from './explanation';
+import { nodeStatus, type StatusView } from './status';
+
+/** Durations differ by chance; these bounds keep that out of the list. */
+const NOTABLE_MS = 2000;
+const NOTABLE_RATIO = 1.25;
+
+/** A side is absent where that run has no such value. */
+export interface Difference {
+  readonly name: string;
+  readonly before?: string;
+  readonly after?: string;
+}
+
+export interface StepSide {
+  readonly status: StatusView;
+  readonly durationMs?: number;
+}
+
+export interface StepComparison {
+  /** In the later run. */
+  readonly nodeId?: string;
+  readonly label: string;
+  readonly before?: StepSide;
+  readonly after?: StepSide;
+  readonly inputs: readonly Difference[];
+  readonly outputs: readonly Difference[];
+}
+
+export interface Comparison {
+  readonly parameters: readonly Difference[];
+  /** Only those that differ. */
+  readonly steps: readonly StepComparison[];
+  readonly sameSteps: number;
+}
+
+/** Steps are paired by their place in the workflow, and a loop's items by their number, whatever their values. */
+export function compareRuns(before: Run, after: Run): Comparison {
+  const [earlier, later] = [stepsByPlace(before), stepsByPlace(after)];
+  const isOver = after.status.finishedMs !== undefined;
+  const places = new Set([...later.keys(), ...(isOver ? earlier.keys() : [])]);
+  const steps = [...places].map((place): StepComparison => {
+    const [old, now] = [earlier.get(place), later.get(place)];
+    const [was, is] = [old && bodyOf(before.nodes, old), now && bodyOf(after.nodes, now)];
+    return {
+      nodeId: now?.id,
+      label: (now && stepPath(after.nodes, now)) ?? (old && stepPath(before.nodes, old)) ?? place,
+      before: old && sideOf(old),
+      after: now && sideOf(now),
+      inputs: was && is ? differences(was.inputs, is.inputs) : [],
+      outputs: was && is && is.finishedMs !== undefined ? differences(was.outputs, is.outputs) : [],
+    };
+  });
+  const differing = steps.filter(differs);
+  return {
+    parameters: differences(specOf(before).arguments, specOf(after).arguments),
+    steps: differing,
+    sameSteps: steps.length - differing.length,
+  };
+}
+
+function stepsByPlace({ nodes, metadata }: Run): Map<string, RunNode> {
+  const steps = [...nodes.descendants(TOP)].filter(
+    (node) =>
+      node.role !== 'attempt' && node.type !== 'StepGroup' && nodes.tally(bodyOf(nodes, node).id).children.all === 0,
+  );
+  const placeOf = (node: RunNode): string =>
+    node.name
+      .slice(metadata.name.length)
+      .replace(/\(\d+\)/g, '')
+      .replace(/\((\d+):[^)]*\)/g, '($1)');
+  return new Map(steps.map((node) => [placeOf(node), node]));
+}
+
+function sideOf(node: RunNode): StepSide {
+  const ran = node.finishedMs !== undefined && !wasPassedOver(node.phase);
+  return { status: nodeStatus(node), durationMs: ran ? node.finishedMs - node.startedMs : undefined };
+}
+
+function differs({ before, after, inputs, outputs }: StepComparison): boolean {
+  if (!before || !after || inputs.length + outputs.length > 0) return true;
+  if (after.status.status === 'running' || after.status.status === 'waiting') return false;
+  if (before.status.status !== after.status.status) return true;
+  if (before.durationMs === undefined || after.durationMs === undefined) return false;
+  const [short, long] = [Math.min(before.durationMs, after.durationMs), Math.max(before.durationMs, after.durationMs)];
+  return long - short >= NOTABLE_MS && long >= short * NOTABLE_RATIO;
+}
+
+function differences(before: Arguments | undefined, after: Arguments | undefined): Difference[] {
+  const [was, is] = [valuesOf(before), valuesOf(after)];
+  return [...new Set([...is.keys(), ...was.keys()])]
+    .map((name) => ({ name, before: was.get(name), after: is.get(name) }))
+    .filter((each) => each.before !== each.after);
+}
+
+function valuesOf({ parameters = [], result }: Outputs = {}): Map<string, string> {
+  const values = new Map(parameters.map(({ name, value }) => [name, parameterText(value ?? '')]));
+  return result === undefined ? values : values.set('result', result);
+}

@@ -1,0 +1,61 @@
+import { type RunNode, TOP } from '../model/node';
+import { hasEnded, wasPassedOver } from '../model/phases';
+import type { Run } from '../model/run';
+import { isHoldUp, type PastWait, type Wait } from '../model/waits';
+import { stepPath } from './explanation';
+import { failuresIn } from './failures';
+import { formatDuration } from './format';
+import { nodeStatus, type Status, type StatusView } from './status';
+import { waitLabel } from './waits';
+
+const FAILURE_EVENTS = 50;
+
+export interface HistoryEvent {
+  readonly atMs: number;
+  readonly status: Status;
+  readonly text: string;
+  readonly detail?: string;
+}
+
+/** What happened to one attempt, oldest first, from the times that it keeps. */
+export function nodeEvents(node: RunNode): HistoryEvent[] {
+  const { startedMs, finishedMs, step, ending, message } = node;
+  const { status, label } = nodeStatus(node);
+  return inOrder([
+    !wasPassedOver(node.phase) && { atMs: startedMs, status: 'not-started', text: 'Its turn came' },
+    ...waitEvents(node),
+    step?.runningMs !== undefined && { atMs: step.runningMs, status: 'running', text: 'Running', detail: step.host },
+    ending && { atMs: ending.sinceMs, status: 'stopped', text: 'Told to stop', detail: ending.message },
+    hasEnded(node.phase) && { atMs: finishedMs ?? startedMs, status, text: label, detail: message },
+  ]);
+}
+
+export function runEvents({ metadata, status, nodes }: Run, outcome: StatusView): HistoryEvent[] {
+  const { startedMs, finishedMs, epoch, message } = status;
+  const failures = failuresIn(nodes, TOP).slice(0, FAILURE_EVENTS);
+  return inOrder([
+    { atMs: Date.parse(metadata.creationTimestamp), status: 'not-started', text: 'Created' },
+    startedMs !== undefined && { atMs: startedMs, status: 'running', text: epoch > 0 ? 'Retried' : 'Started' },
+    ...waitEvents(status),
+    ...failures.map((node) => ({
+      atMs: node.finishedMs ?? node.startedMs,
+      status: nodeStatus(node).status,
+      text: `${stepPath(nodes, node)} failed`,
+      detail: node.message,
+    })),
+    finishedMs !== undefined && { atMs: finishedMs, status: outcome.status, text: outcome.label, detail: message },
+  ]);
+}
+
+function waitEvents({ pastWaits = [], waits = [] }: Pick<RunNode, 'pastWaits' | 'waits'>): HistoryEvent[] {
+  return [...pastWaits, ...waits].filter(isHoldUp).map((wait: Wait & Partial<PastWait>) => ({
+    atMs: wait.sinceMs,
+    status: wait.kind === 'person' ? 'suspended' : 'waiting',
+    text: waitLabel(wait) + (wait.endedMs === undefined ? '' : `, for ${formatDuration(wait.endedMs - wait.sinceMs)}`),
+    detail: wait.kind === 'step' && wait.hold?.kind !== 'slot' ? wait.hold?.detail : undefined,
+  }));
+}
+
+function inOrder(events: readonly (HistoryEvent | false | undefined)[]): HistoryEvent[] {
+  return events.flatMap((event) => event || []).sort((a, b) => a.atMs - b.atMs);
+}

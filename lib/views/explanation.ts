@@ -1,0 +1,108 @@
+import { isStep, type RunNode, TOP } from '../model/node';
+import { hasEnded } from '../model/phases';
+import type { Run } from '../model/run';
+import { compareSiblings, type NodeTree } from '../model/tree';
+import { isHoldUp, type Wait } from '../model/waits';
+import { stepOf } from './attempts';
+import { failuresIn } from './failures';
+import { waitLabel } from './waits';
+
+/** Most in need of somebody first. */
+const WAIT_ORDER: readonly Wait['kind'][] = ['write', 'controller', 'person', 'lock', 'step', 'timer', 'slot'];
+
+export interface FailureGroup {
+  /** Of the first; the others' differ at most in their own names. */
+  readonly message: string;
+  readonly nodes: readonly RunNode[];
+}
+
+export interface Blocker {
+  readonly wait: Wait;
+  /** Absent for a wait of the run itself. */
+  readonly node?: RunNode;
+}
+
+/** Equal waits, the longest first. */
+export type BlockerGroup = readonly [Blocker, ...Blocker[]];
+
+/** A run's root failures, with equal errors of one template together. The largest group comes first. */
+export function failureGroups(nodes: NodeTree): FailureGroup[] {
+  const groups = groupBy(failuresIn(nodes, TOP), (node) =>
+    [node.templateRef?.template ?? node.templateName, failureText(node).replaceAll(node.name, '')].join('\n'),
+  );
+  return groups
+    .map((members) => ({ message: failureText(members[0]), nodes: members }))
+    .sort((a, b) => b.nodes.length - a.nodes.length);
+}
+
+/** A few failed steps that have logs, from as many groups as can be. */
+export function sampleFailures(groups: readonly FailureGroup[], count: number): RunNode[] {
+  return groups
+    .flatMap(({ nodes }) => nodes.slice(0, count).map((node, place) => ({ node, place })))
+    .filter(({ node }) => node.type === 'Pod' && node.step !== undefined)
+    .sort((a, b) => a.place - b.place)
+    .slice(0, count)
+    .map(({ node }) => node);
+}
+
+/** Argo's `main: Error (exit code 2)` says no more than the exit code. */
+export function failureText(node: RunNode): string {
+  const exitCode = /^main: Error \(exit code (\d+)\)$/.exec(node.message ?? '')?.[1];
+  return exitCode ? `Exit code ${exitCode}` : (node.message ?? node.phase);
+}
+
+/** All that holds a run up, with equal waits together. `writeWait` is the controller's, which cannot be stored. */
+export function blockersOf({ status, metadata, nodes }: Run, writeWait?: Wait): BlockerGroup[] {
+  if (hasEnded(status.phase)) return [];
+  const unclaimed: Wait = { kind: 'controller', sinceMs: Date.parse(metadata.creationTimestamp) };
+  const stored = status.waits ?? [];
+  const own = [
+    ...(writeWait ? [writeWait] : []),
+    ...(status.startedMs === undefined && stored.length === 0 ? [unclaimed] : stored),
+  ].filter(isHoldUp);
+  const told = new Set(own.map(waitLabel));
+  const inside = nodes
+    .pick(nodes.group('heldUp'))
+    .flatMap((node) => (node.waits ?? []).filter(isHoldUp).map((wait) => ({ wait, node })))
+    .filter(({ wait }) => wait.kind !== 'person' || !told.has(waitLabel(wait)))
+    .sort((a, b) => a.wait.sinceMs - b.wait.sinceMs || compareSiblings(a.node, b.node));
+  const groups: BlockerGroup[] = [
+    ...own.map((wait) => [{ wait }] as const),
+    ...groupBy(inside, ({ wait }) => waitLabel(wait)),
+  ];
+  return groups.sort(([a], [b]) => WAIT_ORDER.indexOf(a.wait.kind) - WAIT_ORDER.indexOf(b.wait.kind));
+}
+
+/** The steps that are at work, longest first. */
+export function runningSteps(nodes: NodeTree): RunNode[] {
+  return nodes
+    .pick(nodes.group('open').subtract(nodes.group('heldUp')))
+    .filter(isStep)
+    .sort((a, b) => a.startedMs - b.startedMs || compareSiblings(a, b));
+}
+
+/** The name that people know a node by: an attempt goes by its step's, and a group of steps by its template's. */
+export function stepLabel(nodes: NodeTree, node: RunNode): string {
+  const parent = nodes.get(node.parentId);
+  return node.type === 'StepGroup' && parent ? stepLabel(nodes, parent) : stepOf(nodes, node).displayName;
+}
+
+/** The label with the steps around it, as in `shard(2:eu) › load`: a label alone repeats across a loop's items. */
+export function stepPath(nodes: NodeTree, node: RunNode): string {
+  const boundary = nodes.get(node.boundaryId);
+  const outer = boundary && stepOf(nodes, boundary);
+  const label = stepLabel(nodes, node);
+  if (!outer || (outer.parentId === TOP && outer.role !== 'hook')) return label;
+  return node.type === 'StepGroup' ? stepPath(nodes, outer) : `${stepPath(nodes, outer)} › ${label}`;
+}
+
+function groupBy<T>(values: readonly T[], keyOf: (value: T) => string): [T, ...T[]][] {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const value of values) {
+    const key = keyOf(value);
+    const group = groups.get(key);
+    if (group) group.push(value);
+    else groups.set(key, [value]);
+  }
+  return [...groups.values()];
+}

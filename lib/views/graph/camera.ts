@@ -1,0 +1,60 @@
+import type { Point } from './layers';
+import type { Layout, Placed, Rect } from './layout';
+
+const MARGIN = 32;
+/** A graph opens no smaller than this, and is then cut off at its right: unreadable cards help nobody. */
+const READABLE_ZOOM = 0.62;
+export const MIN_ZOOM = 0.1;
+
+/** As React Flow's viewport. */
+export interface Camera extends Point {
+  readonly zoom: number;
+}
+
+export type Direction = 'left' | 'right' | 'up' | 'down';
+
+/** `window` is the part of the canvas that nothing covers, in pixels. */
+export function fitted(bounds: Rect, window: Rect, { readable }: { readable: boolean }): Camera {
+  const room = { width: window.width - 2 * MARGIN, height: window.height - 2 * MARGIN };
+  const whole = Math.min(1, room.width / bounds.width, room.height / bounds.height);
+  const zoom = Math.max(readable ? READABLE_ZOOM : MIN_ZOOM, whole);
+  return {
+    zoom,
+    x: Math.round(window.x + MARGIN + Math.max(0, (room.width - bounds.width * zoom) / 2) - bounds.x * zoom),
+    y: Math.round(window.y + MARGIN + (room.height - bounds.height * zoom) / 2 - bounds.y * zoom),
+  };
+}
+
+/** The least move that brings the target, or the start of one that is too large, into the window. */
+export function showing(camera: Camera, target: Rect, window: Rect): Camera {
+  const shift = (start: number, length: number, from: number, room: number): number => {
+    const overflow = Math.max(0, start + length - (from + room - MARGIN));
+    return Math.max(from + MARGIN - start, -overflow);
+  };
+  const { x, y, zoom } = camera;
+  return {
+    zoom,
+    x: x + shift(x + target.x * zoom, target.width * zoom, window.x, window.width),
+    y: y + shift(y + target.y * zoom, target.height * zoom, window.y, window.height),
+  };
+}
+
+/** Left and right follow wires; up and down, and wherever no wire leads, go to the nearest card on that side. */
+export function neighbour({ placed, wires }: Layout, id: string, direction: Direction): string | undefined {
+  const from = placed.find((each) => each.id === id);
+  if (!from) return undefined;
+  const wired = new Set(
+    wires.flatMap((wire) => {
+      if (direction === 'right') return wire.from.includes(id) ? wire.to : [];
+      return direction === 'left' && wire.to.includes(id) ? wire.from : [];
+    }),
+  );
+  const ahead = ({ x, y }: Placed): number =>
+    ({ left: from.x - x, right: x - from.x, up: from.y - y, down: y - from.y })[direction];
+  const aside = ({ x, y }: Placed): number =>
+    Math.abs(direction === 'up' || direction === 'down' ? x - from.x : y - from.y);
+  const candidates = placed.filter((each) =>
+    wired.size > 0 ? wired.has(each.id) : each.form !== 'lane' && ahead(each) > 0,
+  );
+  return candidates.sort((a, b) => ahead(a) + 4 * aside(a) - ahead(b) - 4 * aside(b))[0]?.id;
+}

@@ -1,0 +1,61 @@
+import { cronPath, runPath, templatePath } from '../format/paths';
+import { LABEL } from '../model/labels';
+import type { Runtime } from '../model/node';
+import type { RunHead } from '../model/run';
+
+export interface Origin {
+  /** Such as "Resubmitted from". */
+  readonly relation: string;
+  readonly name: string;
+  readonly path?: string;
+}
+
+const PAST_TENSES: Partial<Record<string, string>> = {
+  Terminate: 'Terminated',
+  Stop: 'Stopped',
+  Suspend: 'Suspended',
+  Resume: 'Resumed',
+  Retry: 'Retried',
+  Update: 'Updated',
+};
+
+/** Where a run came from, the nearest cause first. */
+export function originsOf({ metadata: { namespace, labels = {} }, spec }: RunHead): Origin[] {
+  const ref = spec.workflowTemplateRef;
+  const origin = (relation: string, name: string | undefined, pathOf?: (name: string) => string): Origin[] =>
+    name ? [{ relation, name, path: pathOf?.(name) }] : [];
+  return [
+    ...origin('Resubmitted from', labels[LABEL.resubmittedFrom], (name) => runPath({ namespace, name })),
+    ...origin('Scheduled by', labels[LABEL.cronWorkflow], (name) => cronPath({ namespace, name })),
+    ...origin('Triggered by', labels[LABEL.eventBinding]),
+    ...(ref?.clusterScope || labels[LABEL.clusterWorkflowTemplate]
+      ? origin('Template', ref?.name ?? labels[LABEL.clusterWorkflowTemplate], (name) =>
+          templatePath({ namespace: '', name }),
+        )
+      : origin('Template', ref?.name ?? labels[LABEL.workflowTemplate], (name) => templatePath({ namespace, name }))),
+  ];
+}
+
+/** Such as "Terminated by ana". */
+export function lastAction({ metadata: { labels = {} } }: RunHead): string | undefined {
+  const [action, actor] = [labels[LABEL.action], labels[LABEL.actor]];
+  return action && actor ? `${PAST_TENSES[action] ?? action} by ${actor}` : undefined;
+}
+
+export const RUNTIME_WORDS: Record<Runtime, string> = {
+  pod: 'a pod',
+  container: 'a container',
+  sandbox: 'a sandbox on the server',
+  process: 'a process on the server',
+  server: 'Headway itself',
+};
+
+export function ignoresImage(runtime: Runtime | undefined): boolean {
+  return runtime === 'sandbox' || runtime === 'process';
+}
+
+/** What a reader must know of where the steps ran, if anything. */
+export function runtimeNotice(runtimes: readonly Runtime[] = []): string | undefined {
+  const runtime = runtimes.find(ignoresImage);
+  return runtime && `The image was not used: steps ran ${runtime === 'sandbox' ? 'in a sandbox' : 'as processes'}`;
+}

@@ -1,0 +1,70 @@
+import { type NodeId, TOP } from '../model/node';
+import { hasEnded } from '../model/phases';
+import type { Run } from '../model/run';
+import { isRecursive } from './folds';
+import { type Item, itemStatus } from './item';
+import { childItems, topItems } from './plan';
+import type { StatusView } from './status';
+
+/** One state of a run, as items: its nodes, and the steps that its spec has yet to start. Each part is made on demand. */
+export class Outline {
+  private readonly known = new Map<NodeId, readonly Item[]>();
+
+  constructor(readonly run: Run) {}
+
+  /** The entrypoint, then the workflow's hooks and exit handler. */
+  top(): readonly Item[] {
+    return this.remember(TOP, () => topItems(this.run));
+  }
+
+  /** A step that was tried more than once holds its attempts. */
+  children(item: Item): readonly Item[] {
+    return this.remember(item.id, () => childItems(this.run, item));
+  }
+
+  /** What is inside, looking through to the last attempt. */
+  contents(item: Item): readonly Item[] {
+    const lastAttempt = (item.attempts ?? 0) > 1 ? this.children(item).at(-1) : undefined;
+    return this.children(lastAttempt ?? item);
+  }
+
+  status(item: Item): StatusView {
+    return itemStatus(item, hasEnded(this.run.status.phase));
+  }
+
+  /** A node that has no item of its own, such as a group of steps or an only attempt, gives the item around it. */
+  find(id: NodeId | undefined): Item | undefined {
+    const node = this.run.nodes.get(id);
+    if (!node) return id === undefined ? undefined : this.findPlanned(id);
+    const path = new Set([node, ...this.run.nodes.ancestors(node)].map((each) => each.id));
+    const onPath = (items: readonly Item[]): Item | undefined => {
+      const item = items.find((each) => path.has(each.id));
+      return item && item.id !== id ? (onPath(this.children(item)) ?? item) : item;
+    };
+    return onPath(this.top());
+  }
+
+  /** Parents first. Recursion that has not started goes on for ever, so it is left closed. */
+  *all(items: readonly Item[] = this.top()): Generator<Item> {
+    for (const item of items) {
+      yield item;
+      const hasStarted = item.node !== undefined && item.node.type !== 'Skipped';
+      if (hasStarted || !isRecursive(item)) yield* this.all(this.children(item));
+    }
+  }
+
+  private findPlanned(id: NodeId): Item | undefined {
+    for (const items of this.known.values()) {
+      const shown = items.find((item) => item.id === id);
+      if (shown) return shown;
+    }
+    for (const item of this.all()) if (item.id === id) return item;
+    return undefined;
+  }
+
+  private remember(id: NodeId, make: () => readonly Item[]): readonly Item[] {
+    const items = this.known.get(id) ?? make();
+    if (items.length > 0) this.known.set(id, items);
+    return items;
+  }
+}

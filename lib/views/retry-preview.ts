@@ -1,0 +1,34 @@
+import type { NodeId } from '../model/node';
+import { isFailure } from '../model/phases';
+import { ancestorsOf, type Item } from './item';
+import type { Outline } from './outline';
+
+/** The controller's plan for a retry, without the ids of what it keeps, which may be thousands. */
+export interface RetryPreview {
+  readonly rerun: readonly NodeId[];
+  readonly follow: readonly NodeId[];
+  readonly kept: number;
+}
+
+/** What a retry would do with a node, or with something inside it. */
+export type RetryMarks = ReadonlyMap<NodeId, 'rerun' | 'follow'>;
+
+/** Steps that a failure kept from starting. They have no node for the plan to name, and follow too. */
+export function unreachedItems(outline: Outline): Item[] {
+  const inside = (item: Item): Item[] =>
+    item.node && isFailure(item.node.phase) && !item.template?.dag?.target
+      ? outline.contents(item).flatMap((child) => (child.node ? inside(child) : [child]))
+      : [];
+  return outline.top().flatMap((item) => (item.node ? inside(item) : [item]));
+}
+
+export function retryMarks(outline: Outline, { rerun, follow }: RetryPreview): RetryMarks {
+  const { nodes } = outline.run;
+  const withAncestors = (ids: readonly NodeId[]): NodeId[] =>
+    nodes.pick(ids).flatMap((node) => [node, ...nodes.ancestors(node)].map(({ id }) => id));
+  const unreached = unreachedItems(outline).flatMap((item) => [...ancestorsOf(item), ...outline.all([item])]);
+  return new Map([
+    ...[...withAncestors(follow), ...unreached.map(({ id }) => id)].map((id) => [id, 'follow'] as const),
+    ...withAncestors(rerun).map((id) => [id, 'rerun'] as const),
+  ]);
+}

@@ -1,0 +1,113 @@
+import type { NodeId, RunNode } from '../model/node';
+import { hasEnded, wasPassedOver } from '../model/phases';
+import type { Run } from '../model/run';
+import type { NodeTree } from '../model/tree';
+import { isHoldUp, type PastWait, type Wait } from '../model/waits';
+import { historyOf } from './attempts';
+import type { Item } from './item';
+import type { Outline } from './outline';
+import { nodeStatus, type Status } from './status';
+import { waitLabel } from './waits';
+
+const TICK_STEPS_MS = [
+  0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200,
+].map((seconds) => seconds * 1000);
+const DAY_MS = 86_400_000;
+
+export interface Span {
+  readonly startMs: number;
+  readonly endMs: number;
+}
+
+export interface Segment extends Span {
+  readonly kind: 'work' | 'wait';
+  readonly status: Status;
+  readonly label: string;
+}
+
+/** From the first thing that happened, before any retry, to the last. */
+export function runSpan({ status, metadata }: Run, retired: readonly RunNode[], nowMs: number): Span {
+  const createdMs = Date.parse(metadata.creationTimestamp);
+  const starts = [...retired.map((node) => node.startedMs), ...(status.pastWaits ?? []).map((wait) => wait.sinceMs)];
+  const startMs = starts.reduce((a, b) => Math.min(a, b), status.startedMs ?? createdMs);
+  return { startMs, endMs: Math.max(startMs + 1, status.finishedMs ?? nowMs) };
+}
+
+/** One segment for each attempt, and over them one for each wait, past or present. */
+export function segmentsOf(nodes: NodeTree, retired: readonly RunNode[], node: RunNode, nowMs: number): Segment[] {
+  if (wasPassedOver(node.phase) || node.reopened) return [];
+  const tries = node.role === 'attempt' ? [node] : historyOf(nodes, retired, { id: node.id, node });
+  const work = tries.map((each, index): Segment => {
+    const { status, label } = nodeStatus(each);
+    return {
+      kind: 'work',
+      status,
+      label: tries.length > 1 ? `Attempt ${index + 1}: ${label}` : label,
+      startMs: each.step?.runningMs ?? each.startedMs,
+      endMs: each.finishedMs ?? nowMs,
+    };
+  });
+  return [...work, ...[...new Set([node, ...tries])].flatMap((each) => waitSegments(each, nowMs))];
+}
+
+export function waitSegments(
+  { pastWaits = [], waits = [] }: { readonly pastWaits?: readonly PastWait[]; readonly waits?: readonly Wait[] },
+  nowMs: number,
+): Segment[] {
+  return [...pastWaits, ...waits.map((wait) => ({ ...wait, endedMs: nowMs }))].filter(isHoldUp).map((wait) => ({
+    kind: 'wait',
+    status: wait.kind === 'person' ? 'suspended' : 'waiting',
+    label: waitLabel(wait),
+    startMs: wait.sinceMs,
+    endMs: wait.endedMs,
+  }));
+}
+
+/** The chain of items that decided how long the run took: from the last to end, back through what each waited for. */
+export function criticalPath(outline: Outline): ReadonlySet<NodeId> {
+  const path = new Set<NodeId>();
+  const follow = (siblings: readonly Item[]): void => {
+    const byId = new Map(siblings.map((item) => [item.id, item]));
+    let item = lastToEnd(siblings);
+    while (item && !path.has(item.id)) {
+      path.add(item.id);
+      follow(outline.contents(item));
+      item = lastToEnd(item.after.flatMap((id) => byId.get(id) ?? []));
+    }
+  };
+  follow(outline.top());
+  return path;
+}
+
+function lastToEnd(items: readonly Item[]): Item | undefined {
+  // A daemon lives until its template ends, but nothing waits for that.
+  const endOf = ({ node }: Item): number => {
+    if (!node) return -Infinity;
+    if (node.daemon) return node.step?.runningMs ?? node.startedMs;
+    return hasEnded(node.phase) ? (node.finishedMs ?? node.startedMs) : Infinity;
+  };
+  const last = items.reduce<Item | undefined>((a, b) => (a && endOf(a) > endOf(b) ? a : b), undefined);
+  return last?.node ? last : undefined;
+}
+
+/** Round offsets from `originMs` within the window, at most `most` of them. */
+export function ticksOf(window: Span, originMs: number, most: number): number[] {
+  const leastStepMs = (window.endMs - window.startMs) / most;
+  const stepMs = TICK_STEPS_MS.find((step) => step >= leastStepMs) ?? Math.ceil(leastStepMs / DAY_MS) * DAY_MS;
+  const first = Math.ceil((window.startMs - originMs) / stepMs);
+  const last = Math.floor((window.endMs - originMs) / stepMs);
+  return Array.from({ length: last - first + 1 }, (_, index) => (first + index) * stepMs);
+}
+
+/** The window after zooming by `factor` about the point at `anchor`, from 0 to 1, kept within `whole`. */
+export function zoomed(window: Span, whole: Span, factor: number, anchor: number): Span {
+  const lengthMs = window.endMs - window.startMs;
+  const nextMs = Math.min(whole.endMs - whole.startMs, Math.max(100, lengthMs / factor));
+  const startMs = window.startMs + (lengthMs - nextMs) * anchor;
+  return panned({ startMs, endMs: startMs + nextMs }, whole, 0);
+}
+
+export function panned(window: Span, whole: Span, byMs: number): Span {
+  const shiftMs = Math.max(whole.startMs - window.startMs, Math.min(whole.endMs - window.endMs, byMs));
+  return { startMs: window.startMs + shiftMs, endMs: window.endMs + shiftMs };
+}
