@@ -1,6 +1,7 @@
 import type { Runtime } from '@/lib/model/node';
 import type { Access } from '../access/access';
 import type { Config } from '../config/schema';
+import type { KubeClient } from '../kubernetes/client';
 import type { Clock } from '../loop/clock';
 import type { Log } from '../loop/log';
 import type { Metrics } from '../metrics/metrics';
@@ -26,6 +27,8 @@ export interface Context {
   readonly metrics: Pick<Metrics, 'text'>;
   readonly logs: LogSource;
   readonly insight: Insight;
+  /** Absent in local mode. */
+  readonly kube?: KubeClient;
   readonly access: Access;
   readonly clock: Clock;
   readonly log: Log;

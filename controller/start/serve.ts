@@ -25,7 +25,15 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   const server = await listen(host, options.port);
   const backend = await openBackend(options);
   const { madeToken, ...admittance } = await openAdmittance(ways, options, backend.kube);
-  globalThis.headwayService = createService({ mode, config, clock, log, access: admittance.access, ...backend.ports });
+  globalThis.headwayService = createService({
+    mode,
+    config,
+    clock,
+    log,
+    access: admittance.access,
+    kube: backend.kube,
+    ...backend.ports,
+  });
   const dashboard = await openDashboard({ development, host, port: server.port });
   await backend.start();
   const rules = { ...config.server, ...admittance, host, development, health: backend.health, clock, log };

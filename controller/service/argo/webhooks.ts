@@ -61,6 +61,11 @@ function selects({ log }: Context, { metadata, spec }: Stored<WorkflowEventBindi
   }
 }
 
+/** A workflow's arguments may hold tags, and an event's sender must not get to write one. */
+function literal(text: string): string {
+  return text.replace(/\{(?=\{)/g, '{{="{"}}');
+}
+
 function workflowFor({ metadata, spec: { submit } }: Stored<WorkflowEventBinding>, scope: Scope): Workflow | undefined {
   if (!submit) return undefined;
   const text = (expression: string): string => valueText(evaluate(expression, scope));
@@ -69,7 +74,7 @@ function workflowFor({ metadata, spec: { submit } }: Stored<WorkflowEventBinding
   const base = workflowFromTemplate(submit.workflowTemplateRef);
   const { name, generateName, labels, annotations } = submit.metadata ?? {};
   const parameters = submit.arguments?.parameters?.map((parameter) =>
-    parameter.valueFrom?.event ? { name: parameter.name, value: text(parameter.valueFrom.event) } : parameter,
+    parameter.valueFrom?.event ? { name: parameter.name, value: literal(text(parameter.valueFrom.event)) } : parameter,
   );
   return {
     ...base,

@@ -1,0 +1,68 @@
+// The size of a semaphore, which is one key of a ConfigMap.
+import { z } from 'zod';
+import { HeadwayError } from '@/lib/model/errors';
+import { CONFIG_MAP } from '@/lib/model/kinds';
+import { retryingConflicts, rightTo } from '../admission/objects';
+import { audit } from '../admission/provenance';
+import { authorise } from '../authorise';
+import type { Caller, Context } from '../context';
+import { parseRequest } from '../request';
+
+const PLACE = z.object({
+  namespace: z.string(),
+  cmName: z.string().min(1),
+  key: z.string().regex(/^[-\w.]+$/),
+  // Protobuf writes an enum by name or by number.
+  type: z.literal(['CONFIGMAP', '0', 0], 'only limits in ConfigMaps are supported').optional(),
+});
+const SIZE = z.object({ limit: z.int().positive() });
+
+export interface SyncLimit {
+  readonly namespace: string;
+  readonly cmName: string;
+  readonly key: string;
+  readonly limit: number;
+}
+
+function missing({ namespace, cmName, key }: Omit<SyncLimit, 'limit'>): HeadwayError {
+  return new HeadwayError('NotFound', `there is no key "${key}" in the ConfigMap ${namespace}/${cmName}`);
+}
+
+export async function getSyncLimit(context: Context, caller: Caller, request: unknown): Promise<SyncLimit> {
+  const { type: _, ...place } = parseRequest(PLACE, request);
+  const configMap = { namespace: place.namespace, name: place.cmName };
+  await authorise(context, caller, rightTo('get', CONFIG_MAP, configMap));
+  const text = new Map(Object.entries((await context.store.objects.get(CONFIG_MAP, configMap))?.data ?? {})).get(
+    place.key,
+  );
+  if (text === undefined) throw missing(place);
+  if (!/^\d+$/.test(text)) throw new HeadwayError('Invalid', `the value of "${place.key}" is not a number`);
+  return { ...place, limit: Number(text) };
+}
+
+export async function changeSyncLimit(
+  context: Context,
+  caller: Caller,
+  change: 'Create' | 'Update' | 'Delete',
+  request: unknown,
+): Promise<SyncLimit | undefined> {
+  const { objects } = context.store;
+  const { type: _, ...place } = parseRequest(PLACE, request);
+  const metadata = { namespace: place.namespace, name: place.cmName };
+  await authorise(context, caller, rightTo('update', CONFIG_MAP, metadata));
+  const limit = change === 'Delete' ? undefined : parseRequest(SIZE, request).limit;
+  await retryingConflicts(async () => {
+    const stored = await objects.get(CONFIG_MAP, metadata);
+    const data = new Map(Object.entries(stored?.data ?? {}));
+    if (change === 'Create' && data.has(place.key))
+      throw new HeadwayError('AlreadyExists', `"${place.key}" already has a limit`);
+    if (change !== 'Create' && !data.has(place.key)) throw missing(place);
+    if (limit === undefined) data.delete(place.key);
+    else data.set(place.key, String(limit));
+    if (stored) return objects.update(CONFIG_MAP, { ...stored, data: Object.fromEntries(data) });
+    await authorise(context, caller, rightTo('create', CONFIG_MAP, metadata));
+    return objects.create(CONFIG_MAP, { metadata, data: Object.fromEntries(data) });
+  });
+  audit(context, caller, `${change}Limit`, CONFIG_MAP.kind, metadata);
+  return limit === undefined ? undefined : { ...place, limit };
+}
