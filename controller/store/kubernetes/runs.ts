@@ -4,7 +4,7 @@ import { HeadwayError, hasCode } from '@/lib/model/errors';
 import type { RunNode } from '@/lib/model/node';
 import { keyText, type ObjectKey, type ObjectMeta } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
-import { NEW_STATUS, type Run, type RunPatch } from '@/lib/model/run';
+import { isEmptyPatch, NEW_STATUS, type Run, type RunPatch } from '@/lib/model/run';
 import { countRuns, listRuns } from '@/lib/model/run-filter';
 import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
 import { NodeTree } from '@/lib/model/tree';
@@ -133,9 +133,12 @@ export class KubeRunStore<Memo> implements RunStore {
   }
 
   private async writeInLane(key: string, patch: RunPatch): Promise<Run> {
+    // With nothing to store, the API server is still asked whether the run is as the writer knows it.
+    if (isEmptyPatch(patch)) await this.mirror.refresh(key);
     const current = this.known.get(key);
     if (!current) throw notFound(WORKFLOW, patch.before.metadata);
     checkVersion(WORKFLOW, current.run.metadata, patch.before.metadata);
+    if (isEmptyPatch(patch)) return current.run;
     const { run, memo } = await this.form.write(patch, current.memo);
     const removedIds = patch.retired.map(({ id }) => id).filter((id) => !run.nodes.get(id));
     // Argo's form cannot hold all that a patch says, so there the run comes back other than it was given.

@@ -1,0 +1,17 @@
+# Optional: with it, progress shows as soon as a step reports it, and the doctor can see results that never came.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: headway-progress
+rules:
+  - apiGroups: [argoproj.io]
+    resources: [workflowtaskresults]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: headway-progress
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: headway-progress }
+subjects:
+  - { kind: ServiceAccount, name: headway }
