@@ -5,9 +5,9 @@ import { runPath } from '@/lib/format/paths';
 import { Link } from '../ui/navigation';
 import { statusColor } from '../ui/status';
 
-/** Oldest first. Trouble stands taller, so the strip reads in greyscale. */
+/** Newest first. Trouble stands taller, so the strip reads in greyscale. */
 export function OutcomeStrip({ outcomes }: { outcomes: readonly Outcome[] }): ReactNode {
-  const slots = Array.from({ length: RECENT_RUNS }, (_, index) => outcomes[RECENT_RUNS - 1 - index]);
+  const slots = Array.from({ length: RECENT_RUNS }, (_, index) => outcomes[index]);
   const succeeded = outcomes.filter(({ status }) => status === 'succeeded').length;
   return (
     <>

@@ -8,6 +8,7 @@ import type { Status } from '@/lib/views/status';
 import { useLiveValue } from '../live/use-topic';
 import { useSettings } from '../shell/settings';
 import { Badge } from '../ui/badge';
+import { MiddleTruncate } from '../ui/middle-truncate';
 import { Link } from '../ui/navigation';
 import { PageHeader } from '../ui/page-header';
 import { ProgressBar } from '../ui/progress-bar';
@@ -96,9 +97,14 @@ function Parties({
             <StatusGlyph status={status} decorative />
             {status === 'waiting' && <span className="text-muted tabular-nums">{index + 1}</span>}
             {workflow ? (
-              <Link href={runPath({ namespace, name: workflow }, nodeId)} className="truncate hover:underline">
-                <span className="font-medium">{workflow}</span>
-                {displayName && displayName !== workflow && <span className="text-muted"> · {displayName}</span>}
+              <Link
+                href={runPath({ namespace, name: workflow }, nodeId)}
+                className="flex min-w-0 gap-2 hover:underline"
+              >
+                <MiddleTruncate text={workflow} className="font-medium" />
+                {displayName && displayName !== workflow && (
+                  <MiddleTruncate text={displayName} className="text-muted" />
+                )}
               </Link>
             ) : (
               <span className="text-muted">A run that you may not see</span>

@@ -56,7 +56,7 @@ export function BulkBar({
             <Button
               key={action}
               variant="ghost"
-              className="text-text!"
+              className="text-text! max-md:px-1.5"
               icon={BULK_ACTION_VIEWS[action].icon}
               disabledReason={obstacle(action)}
               onClick={() => setRequest({ action, scope: everything ? query.filter : runs })}

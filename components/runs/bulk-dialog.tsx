@@ -106,8 +106,9 @@ function OutcomeList({
   outcomes: Outcomes;
 }): ReactNode {
   const [shown, setShown] = useState(ROWS_AT_FIRST);
-  const wasRefused = ({ uid }: BulkTarget): number => Number(outcomes.get(uid)?.error !== undefined);
-  const rows = runs.toSorted((a, b) => wasRefused(b) - wasRefused(a)).slice(0, shown);
+  // Refusals first, and the runs that are left alone last.
+  const rank = ({ uid, phase }: BulkTarget): number => (outcomes.get(uid)?.error ? 0 : view.spares?.(phase) ? 2 : 1);
+  const rows = runs.toSorted((a, b) => rank(a) - rank(b)).slice(0, shown);
   return (
     <>
       <ul aria-label="Outcome for each run" className="card max-h-72 divide-y overflow-y-auto">

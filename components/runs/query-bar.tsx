@@ -63,7 +63,13 @@ export function QueryBar({ query, onChange, problems, runs }: QueryBarProps): Re
         onKeyDown={onKeyDown}
       />
       <div className="absolute inset-y-0 right-1 flex w-6 items-center justify-center">
-        {query ? <IconButton size="sm" icon={X} label="Clear the search" onClick={() => onChange('')} /> : <Kbd>/</Kbd>}
+        {query ? (
+          <IconButton size="sm" icon={X} label="Clear the search" onClick={() => onChange('')} />
+        ) : (
+          <span className="max-md:hidden">
+            <Kbd>/</Kbd>
+          </span>
+        )}
       </div>
       <Completions id={listId} completions={completions} active={active} onChoose={change} />
       {completions.length === 0 && problems.length > 0 && (

@@ -122,7 +122,7 @@ function Results({ query, list, selection, onInUse }: ResultsProps): ReactNode {
         <Button
           variant="primary"
           icon={ArrowUp}
-          className="absolute top-4.5 left-1/2 z-20 -translate-x-1/2 rounded-full! shadow-overlay"
+          className="absolute top-0.5 left-1/2 z-20 -translate-x-1/2 rounded-full! shadow-overlay"
           onClick={() => {
             list.showArrivals();
             scroller.current?.scrollTo({ top: 0 });

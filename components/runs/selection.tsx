@@ -59,6 +59,7 @@ export function selectionOf(rows: readonly RunSummary[], [chosen, choose]: Retur
       ),
       cell: (run) => (
         <Checkbox
+          className="-m-2 p-2"
           aria-label={`Select ${run.name}`}
           checked={runs.includes(run)}
           onChange={({ nativeEvent }) => toggle(run, nativeEvent instanceof MouseEvent && nativeEvent.shiftKey)}

@@ -1,5 +1,5 @@
 import clsx from 'clsx';
-import { ChevronsUpDown, Search } from 'lucide-react';
+import { Check, ChevronsUpDown, Search } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useId } from 'react';
 
 const CONTROL =
@@ -16,7 +16,7 @@ export function SearchInput({ className, ...props }: ComponentProps<'input'> & {
         aria-hidden
         className="pointer-events-none absolute top-1/2 left-2.5 size-3.5 -translate-y-1/2 text-muted"
       />
-      <Input className="pl-8" {...props} />
+      <Input className="pl-8 text-ellipsis" {...props} />
     </div>
   );
 }
@@ -41,7 +41,18 @@ export function Select({ className, ...props }: ComponentProps<'select'>): React
 export function Checkbox({ children, className, ...props }: ComponentProps<'input'>): ReactNode {
   return (
     <label className={clsx('flex cursor-pointer gap-2', className)}>
-      <input type="checkbox" className="my-0.75 size-3.5 shrink-0 cursor-pointer accent-accent" {...props} />
+      <span className="relative my-0.75 size-3.5 shrink-0">
+        <input
+          type="checkbox"
+          className="peer block size-full cursor-pointer appearance-none rounded-sm border border-muted/70 checked:border-accent checked:bg-accent hover:border-text disabled:opacity-50"
+          {...props}
+        />
+        <Check
+          aria-hidden
+          strokeWidth={3.5}
+          className="pointer-events-none invisible absolute inset-0 m-auto size-2.5 text-surface peer-checked:visible"
+        />
+      </span>
       {children && <span className="min-w-0">{children}</span>}
     </label>
   );

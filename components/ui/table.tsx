@@ -38,7 +38,7 @@ export function Table<Item>(props: TableProps<Item>): ReactNode {
   const row = (item: Item | undefined): ReactNode =>
     columns.map(({ title, className, cell }) => (
       <td key={title} className={clsx(CELL, 'h-8 border-border/70 max-md:h-12', className)}>
-        {item ? cell(item) : <Skeleton className="h-3 w-2/3" />}
+        {item ? cell(item) : <Skeleton className="inline-block h-3 w-2/3 align-middle" />}
       </td>
     ));
   return (

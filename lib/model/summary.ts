@@ -41,6 +41,8 @@ export interface RunSummary {
   /** In steps, each weighing alike; those yet to start count, and a running one counts by what it reports. */
   readonly work: Progress;
   readonly runtimes: readonly Runtime[];
+  /** It is open, and none of its steps is with a runner. */
+  readonly idle?: boolean;
   /** What most holds it up. */
   readonly waiting?: { readonly wait: Wait; readonly nodeId?: NodeId; readonly displayName?: string };
   readonly stuck?: Diagnosis;
@@ -74,6 +76,7 @@ export function summarize(run: Run): RunSummary {
     progress: { done: sums.done, total: sums.total },
     work: { done: status.phase === 'Succeeded' ? total : sums.workDone / STEP_WEIGHT, total },
     runtimes: status.runtimes ?? [],
+    idle: (!hasEnded(status.phase) && sums.activeSteps === 0) || undefined,
     waiting: hasEnded(status.phase) ? undefined : foremostWait(run),
     stuck: status.stuck,
     failure: failure && { nodeId: failure.id, displayName: failure.displayName, message: failure.message },

@@ -26,16 +26,16 @@ const ENDED = {
   Omitted: { status: 'skipped', label: 'Omitted' },
 } as const satisfies Record<string, StatusView>;
 
-export function runStatus(run: Pick<RunSummary, 'phase' | 'shutdown' | 'suspended' | 'waiting'>): StatusView {
-  const { phase, shutdown, suspended, waiting } = run;
+export function runStatus(run: Pick<RunSummary, 'phase' | 'shutdown' | 'suspended' | 'waiting' | 'idle'>): StatusView {
+  const { phase, shutdown, suspended, waiting, idle } = run;
   const terminated = shutdown === 'Terminate';
   if (phase === 'Failed' && shutdown) return terminated ? { status: 'stopped', label: 'Terminated' } : STOPPED;
   if (hasEnded(phase)) return ENDED[phase];
   if (shutdown) return { status: 'running', label: terminated ? 'Terminating…' : 'Stopping…' };
   if (suspended) return SUSPENDED;
   if (waiting?.wait.kind === 'person') return waiting.wait.reason === 'approval' ? NEEDS_APPROVAL : SUSPENDED;
-  // One step that is held up says nothing of its siblings; only a wait of the run's own holds up all of it.
-  return phase === 'Pending' || (waiting && waiting.nodeId === undefined) ? WAITING : RUNNING;
+  // One step that is held up says nothing of its siblings; the run waits only if the wait is its own, or none runs.
+  return phase === 'Pending' || (waiting && (idle || waiting.nodeId === undefined)) ? WAITING : RUNNING;
 }
 
 /** The wait that keeps a node from getting on, if there is one. */
