@@ -45,6 +45,29 @@ headway
   .action(async (options) => (await import('./serve')).serveCommand(options));
 
 headway
+  .command('run')
+  .description('run one workflow here, with no server; exits 0 only if it succeeds')
+  .argument('<file...>', 'the workflow, after any files of templates, ConfigMaps and Secrets; - is standard input')
+  .option('-p, --parameter <name=value>', 'set an argument; may be repeated', repeated)
+  .option('--logs', "print every step's log at the end, not only those of failures")
+  .option('--approve', 'pass steps that wait for a person')
+  .option('--data-dir <folder>', 'keep the run, its logs and its artifacts there, for `serve` to show')
+  .addOption(namespace())
+  .addOption(config())
+  .addOption(runtime())
+  .addOption(output())
+  .action(async (files, options) => (await import('./run')).runCommand(files, options));
+
+headway
+  .command('why')
+  .description('say what a run on a server waits for, or why it failed; exits 2 if it is stuck')
+  .argument('<run>', 'NAME, or NAMESPACE/NAME')
+  .addOption(namespace())
+  .addOption(server())
+  .addOption(output())
+  .action(async (run, options) => (await import('./why')).whyCommand(run, options));
+
+headway
   .command('apply')
   .description('create or replace templates, cron workflows, ConfigMaps and Secrets on a server, and submit workflows')
   .requiredOption('-f, --filename <file>', 'manifests, or - for standard input; may be repeated', repeated)

@@ -6,12 +6,16 @@ import { noSuchRoute, type Route, route } from './route';
 type Place = { namespace?: string };
 type Item = Place & { name: string };
 
-export function collectionRoutes(kind: ArgoKindName): Record<'GET' | 'POST', Route<Place>> {
+export function collectionRoutes(kind: ArgoKindName): Record<'GET' | 'POST' | 'PUT', Route<Place>> {
   return {
     GET: route(({ api, params: { namespace = '' }, query }) =>
       api.listObjects(kind, namespace, Object.fromEntries(query)),
     ),
     POST: route(async ({ api, params: { namespace = '' }, json }) => api.createObject(kind, namespace, await json())),
+    // The `argo` CLI leaves the name out of an update's path.
+    PUT: route(async ({ api, params: { namespace = '' }, json }) =>
+      api.updateObject(kind, { namespace }, await json()),
+    ),
   };
 }
 

@@ -1,15 +1,76 @@
+import { restrictionFaults } from '@/lib/language/restrictions';
+import {
+  type Fault,
+  formatFault,
+  isError,
+  templateReferences,
+  type ValidationContext,
+  validateManifest,
+} from '@/lib/language/validate';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord } from '@/lib/model/json';
+import { CLUSTER_WORKFLOW_TEMPLATE, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
+import type { WorkflowTemplate } from '@/lib/model/manifest';
 import type { KubeObject } from '@/lib/model/objects';
+import { scopeOfRef } from '@/lib/model/templates';
+import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
+import { rightTo } from './objects';
 
-/** Refuses a manifest that has faults, and gives its warnings. */
+/** Each costs a read, and on a cluster a review. */
+const MOST_TEMPLATES = 500;
+
+type Templates = ValidationContext['templates'];
+
+/** The templates that a manifest leads to. A run copies them, so its caller must be able to read each. */
+export async function templatesFor(
+  context: Context,
+  caller: Caller,
+  manifest: unknown,
+  { namespace, atHand = () => undefined }: { namespace: string; atHand?: Templates },
+): Promise<Templates> {
+  const found = new Map<string, WorkflowTemplate | undefined>();
+  const wanted = templateReferences(manifest);
+  for (const ref of wanted) {
+    if (found.has(scopeOfRef(ref))) continue;
+    if (found.size === MOST_TEMPLATES)
+      throw new HeadwayError('TooLarge', `it uses more than ${MOST_TEMPLATES} templates`);
+    const kind = ref.clusterScope ? CLUSTER_WORKFLOW_TEMPLATE : WORKFLOW_TEMPLATE;
+    const key = { namespace: ref.clusterScope ? '' : namespace, name: ref.name };
+    await authorise(context, caller, rightTo('get', kind, key));
+    const template = atHand(ref) ?? (await context.store.objects.get(kind, key));
+    found.set(scopeOfRef(ref), template);
+    wanted.push(...templateReferences(template));
+  }
+  return (ref) => found.get(scopeOfRef(ref));
+}
+
+/** By the language, and by what this server can and may run. */
+export function faultsOf(
+  { mode, config }: Context,
+  manifest: unknown,
+  options: Omit<ValidationContext, 'mode' | 'defaults'>,
+): Fault[] {
+  const faults = validateManifest(manifest, { ...options, mode, defaults: config.workflowDefaults });
+  const isRestricted =
+    config.workflowRestrictions?.templateReferencing && isRecord(manifest) && manifest.kind === 'Workflow';
+  return isRestricted && isRecord(manifest.spec) ? [...restrictionFaults(manifest.spec), ...faults] : faults;
+}
+
+/** Refuses if there is an error, naming every one; otherwise gives the warnings. */
+export function refuseErrors(faults: readonly Fault[], file?: string): string[] {
+  const errors = faults.filter(isError);
+  if (errors.length > 0) throw new HeadwayError('Invalid', errors.map((fault) => formatFault(fault, file)).join('\n'));
+  return faults.map((fault) => formatFault(fault, file));
+}
+
+/** Checks one object of a request, and gives its warnings. */
 export async function admit(
-  _context: Context,
-  _caller: Caller,
+  context: Context,
+  caller: Caller,
   manifest: KubeObject & { spec?: unknown },
-  _options: { submitting?: boolean } = {},
+  { submitting = manifest.kind === 'Workflow' } = {},
 ): Promise<string[]> {
-  if (!isRecord(manifest.spec)) throw new HeadwayError('Invalid', 'spec: expected a map');
-  return [];
+  const templates = await templatesFor(context, caller, manifest, { namespace: manifest.metadata.namespace ?? '' });
+  return refuseErrors(faultsOf(context, manifest, { templates, submitting }));
 }

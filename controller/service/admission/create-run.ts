@@ -19,7 +19,7 @@ export async function createRun(
   const warnings = await admit(context, caller, manifest);
   const workflow = manifest as Workflow;
   const created = dryRun
-    ? await rehearse(context, caller, workflow)
+    ? await rehearseRun(context, caller, workflow)
     : toArgoWorkflow(await storeRun(context, caller, workflow));
   if (warnings.length === 0) return created;
   const condition: Condition = { type: 'SpecWarning', status: 'True', message: warnings.join('; ') };
@@ -33,7 +33,8 @@ export async function storeRun(context: Context, caller: Caller, { metadata, spe
   return run;
 }
 
-async function rehearse(context: Context, caller: Caller, workflow: Workflow): Promise<ArgoWorkflow> {
+/** What `storeRun` would store. */
+export async function rehearseRun(context: Context, caller: Caller, workflow: Workflow): Promise<ArgoWorkflow> {
   const metadata = createdBy(context, caller, workflow.metadata);
   const { namespace = '', name = generatedName(metadata.generateName ?? '') } = metadata;
   if (await context.store.runs.get({ namespace, name })) {

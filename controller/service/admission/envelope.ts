@@ -1,5 +1,6 @@
 // Argo's requests carry their object in a field, beside options.
 import { z } from 'zod';
+import { withoutNulls } from '@/lib/language/manifests';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord } from '@/lib/model/json';
 import { ARGO_API_VERSION, type Kind } from '@/lib/model/kinds';
@@ -7,8 +8,8 @@ import type { KubeObject } from '@/lib/model/objects';
 import { parseRequest } from '../request';
 
 const OPTIONS = z.looseObject({
-  serverDryRun: z.boolean().nullish(),
-  createOptions: z.object({ dryRun: z.array(z.string()).nullish() }).nullish(),
+  serverDryRun: z.boolean().optional(),
+  createOptions: z.object({ dryRun: z.array(z.string()).optional() }).optional(),
 });
 
 export interface Envelope {
@@ -23,7 +24,7 @@ export function openEnvelope(
   { kind, namespaced }: Pick<Kind, 'kind' | 'namespaced'>,
   namespace: string,
 ): Envelope {
-  const { serverDryRun, createOptions, [field]: object } = parseRequest(OPTIONS, body);
+  const { serverDryRun, createOptions, [field]: object } = parseRequest(OPTIONS, withoutNulls(body));
   if (!isRecord(object)) throw new HeadwayError('Invalid', `the request needs a ${kind} in its field "${field}"`);
   if (object.kind && object.kind !== kind) {
     throw new HeadwayError('Invalid', `"${field}" must hold a ${kind}, not ${JSON.stringify(object.kind)}`);

@@ -1,11 +1,15 @@
+import { HeadwayError } from '@/lib/model/errors';
 import { sameData } from '@/lib/model/json';
-import type { Kind } from '@/lib/model/kinds';
+import { CONFIG_MAP, type Kind, SECRET } from '@/lib/model/kinds';
 import type { KubeObject, ObjectMeta } from '@/lib/model/objects';
 import { differInSpec, normalized } from '../../store/rules';
+import { ARGO_KINDS } from '../argo/kinds';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
 import { retryingConflicts, rightTo, withStatusOf } from './objects';
 import { audit, createdBy, replacedBy } from './provenance';
+
+const KINDS: readonly Kind[] = [...Object.values(ARGO_KINDS).map(({ kind }) => kind), CONFIG_MAP, SECRET];
 
 type Outcome = 'created' | 'configured' | 'unchanged';
 
@@ -17,14 +21,15 @@ export interface Put {
 }
 
 /** Creates the object, or replaces the one of its name. A dry run does all but write. */
-export function putObject(
+export async function putObject(
   context: Context,
   caller: Caller,
-  kind: Kind,
   object: KubeObject,
-  { dryRun = false },
+  { dryRun = false } = {},
 ): Promise<Put> {
   const { objects } = context.store;
+  const kind = KINDS.find((each) => each.kind === object.kind);
+  if (!kind) throw new HeadwayError('Invalid', `a ${object.kind} cannot be applied`);
   const key = { namespace: kind.namespaced ? (object.metadata.namespace ?? '') : '', name: object.metadata.name ?? '' };
   const metadata = createdBy(context, caller, { ...object.metadata, namespace: key.namespace || undefined });
   const report = (outcome: Outcome, name = key.name): Put => ({ kind: kind.kind, ...key, name, outcome });

@@ -79,14 +79,17 @@ export async function updateObject(
   context: Context,
   caller: Caller,
   kindName: ArgoKindName,
-  key: ObjectKey,
+  path: { namespace: string; name?: string },
   body: unknown,
 ): Promise<KubeObject> {
   const { kind, field }: { kind: Kind; field: string } = ARGO_KINDS[kindName];
+  const { object } = openEnvelope(body, field, kind, path.namespace);
+  const name = String(object.metadata.name ?? path.name);
+  if (path.name && name !== path.name)
+    throw new HeadwayError('Invalid', `the ${kindName} is named "${name}", not "${path.name}"`);
+  const key = { namespace: path.namespace, name };
   const stored = await authorisedObject(context, caller, kind, key, 'update');
-  const { object } = openEnvelope(body, field, kind, key.namespace);
-  const { name = key.name, resourceVersion = stored.metadata.resourceVersion } = object.metadata;
-  if (name !== key.name) throw new HeadwayError('Invalid', `the ${kindName} is named "${name}", not "${key.name}"`);
+  const { resourceVersion = stored.metadata.resourceVersion } = object.metadata;
   const metadata = { ...object.metadata, name, resourceVersion };
   await admit(context, caller, { ...object, metadata });
   const wanted = withStatusOf(stored, { ...object, metadata: replacedBy(caller, stored.metadata, metadata) });

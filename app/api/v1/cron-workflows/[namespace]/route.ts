@@ -1,3 +1,3 @@
 import { collectionRoutes } from '@/app/_server/object-routes';
 
-export const { GET, POST } = collectionRoutes('CronWorkflow');
+export const { GET, POST, PUT } = collectionRoutes('CronWorkflow');

@@ -1,3 +1,3 @@
 import { collectionRoutes } from '@/app/_server/object-routes';
 
-export const { GET, POST } = collectionRoutes('WorkflowTemplate');
+export const { GET, POST, PUT } = collectionRoutes('WorkflowTemplate');

@@ -1,0 +1,71 @@
+import { resume, terminate } from '@/controller/actions';
+import type { RunStore } from '@/controller/store/store';
+import { changeRun } from '@/controller/workflows/change';
+import { messageOf } from '@/lib/model/json';
+import { isStep } from '@/lib/model/node';
+import { hasEnded } from '@/lib/model/phases';
+import type { Run, RunPatch } from '@/lib/model/run';
+import { blockersOf } from '@/lib/views/explanation';
+import type { Display } from './displays';
+
+/** npm passes a terminal's Ctrl-C on, so one press arrives twice. */
+const SAME_PRESS_MS = 1000;
+export const INTERRUPTED = 130;
+
+/** With no server there is no dashboard, so whatever a person would do to the run is done from here. */
+export class Attendant {
+  interruptedMs?: number;
+  private asking = false;
+
+  constructor(
+    private readonly runs: RunStore,
+    private run: Run,
+    private readonly display: Display,
+    private readonly approves: boolean,
+  ) {}
+
+  /** Ctrl-C: the first ends the steps, and another leaves without waiting for them. */
+  interrupt(): void {
+    if (Date.now() - (this.interruptedMs ?? Date.now()) > SAME_PRESS_MS) process.exit(INTERRUPTED);
+    this.interruptedMs ??= Date.now();
+    this.end('Stopping the steps…');
+  }
+
+  observe(run: Run): void {
+    this.run = run;
+    const waits = blockersOf(run)
+      .flat()
+      .map(({ wait }) => wait);
+    if (this.asking || run.spec.shutdown || !waits.some(({ kind }) => kind === 'person')) return;
+    const atWork = run.nodes.pick(run.nodes.group('open')).some((node) => isStep(node) && !node.daemoned);
+    if (this.approves) this.approve();
+    else if (process.stdin.isTTY) this.ask();
+    else if (!atWork && waits.every(({ untilMs }) => untilMs === undefined)) {
+      this.end('The workflow waits for a person, and nobody is here to answer. --approve passes such steps.');
+    }
+  }
+
+  private ask(): void {
+    this.asking = true;
+    this.display.note('Press Enter to approve, or Ctrl-C to stop.');
+    process.stdin.once('data', () => {
+      this.asking = false;
+      this.display.note('');
+      this.approve();
+    });
+  }
+
+  private approve(): void {
+    this.change((run) => resume(run, {}, Date.now())).catch((error) => this.end(`Cannot approve: ${messageOf(error)}`));
+  }
+
+  private end(reason: string): void {
+    if (this.run.spec.shutdown || hasEnded(this.run.status.phase)) return;
+    this.display.note(reason);
+    this.change(terminate).catch((error) => this.display.note(`Cannot stop it: ${messageOf(error)}`));
+  }
+
+  private change(edit: (run: Run) => RunPatch): Promise<Run> {
+    return changeRun(this.runs, this.run.metadata, edit);
+  }
+}

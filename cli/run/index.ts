@@ -1,0 +1,97 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { openAccess } from '@/controller/access/tokens';
+import { systemClock } from '@/controller/loop/clock';
+import type { Context } from '@/controller/service/context';
+import type { RuntimeChoice } from '@/controller/start/choices';
+import { openLocal } from '@/controller/start/local';
+import { createLog } from '@/controller/start/log';
+import type { RunStore } from '@/controller/store/store';
+import { HeadwayError } from '@/lib/model/errors';
+import { hasEnded } from '@/lib/model/phases';
+import type { Run } from '@/lib/model/run';
+import { toArgoWorkflow } from '@/lib/model/to-argo';
+import { readInput } from '../input';
+import { Attendant, INTERRUPTED } from './attendant';
+import { liveTree, plainLines } from './displays';
+import { launch } from './launch';
+import { Report } from './report';
+
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+interface Flags {
+  readonly parameter?: string[];
+  readonly namespace: string;
+  readonly runtime: RuntimeChoice;
+  readonly config?: string;
+  readonly dataDir?: string;
+  readonly logs?: boolean;
+  readonly approve?: boolean;
+  readonly output: 'text' | 'json';
+}
+
+export async function runCommand(files: readonly string[], flags: Flags): Promise<void> {
+  const dataDir = flags.dataDir ?? (await mkdtemp(join(tmpdir(), 'headway-run-')));
+  try {
+    process.exitCode = await runIn(dataDir, files, flags);
+  } finally {
+    if (!flags.dataDir) await rm(dataDir, { recursive: true, force: true, maxRetries: 3 });
+    process.stdin.destroy();
+  }
+}
+
+async function runIn(dataDir: string, files: readonly string[], flags: Flags): Promise<number> {
+  const inputs = await Promise.all(files.map(readInput));
+  const { config = {}, warnings = [] } = flags.config
+    ? await (await import('@/controller/config/read')).readConfig(flags.config)
+    : {};
+  for (const warning of warnings) console.error(warning);
+  const setup = { mode: 'local', config, clock: systemClock, log: createLog('error') } as const;
+  const backend = await openLocal({ ...setup, dataDir, runtime: flags.runtime });
+  // With JSON on standard output, what is meant for a person goes to standard error.
+  const stream = flags.output === 'json' ? process.stderr : process.stdout;
+  try {
+    const context: Context = { ...setup, ...backend.ports, access: openAccess };
+    const caller = { name: process.env.USER || 'local', groups: [], source: 'open' } as const;
+    const first = await launch(context, caller, inputs, { namespace: flags.namespace, parameters: flags.parameter });
+    const [{ run, interrupted }] = await Promise.all([
+      attend(context.store.runs, first, stream, flags),
+      backend.start(),
+    ]);
+    await new Report(run, context.logs, stream).print({ allLogs: flags.logs === true });
+    if (flags.output === 'json') console.log(JSON.stringify(toArgoWorkflow(run), null, 2));
+    if (interrupted) return INTERRUPTED;
+    return run.status.phase === 'Succeeded' ? 0 : 1;
+  } finally {
+    await backend.close();
+  }
+}
+
+/** Shows the run until it has ended. */
+async function attend(
+  runs: RunStore,
+  first: Run,
+  stream: NodeJS.WriteStream,
+  flags: Flags,
+): Promise<{ run: Run; interrupted: boolean }> {
+  const display = stream.isTTY && process.env.TERM !== 'dumb' ? liveTree(stream, first) : plainLines(stream);
+  const attendant = new Attendant(runs, first, display, flags.approve === true);
+  for (const signal of ENDING_SIGNALS) process.on(signal, () => attendant.interrupt());
+  try {
+    const run = await new Promise<Run>((resolve, reject) => {
+      const unwatch = runs.watch((event) => {
+        if (event.run.metadata.uid !== first.metadata.uid) return;
+        if (event.type !== 'changed')
+          return reject(new HeadwayError('NotFound', 'the workflow was deleted while it ran'));
+        display.update(event.run, event.changedIds);
+        if (!hasEnded(event.run.status.phase)) return attendant.observe(event.run);
+        unwatch();
+        resolve(event.run);
+      });
+    });
+    return { run, interrupted: attendant.interruptedMs !== undefined };
+  } finally {
+    display.close();
+  }
+}

@@ -1,0 +1,56 @@
+import { admit } from '@/controller/service/admission/admit';
+import { admitFile, isWorkflow } from '@/controller/service/admission/admit-file';
+import { storeRun } from '@/controller/service/admission/create-run';
+import { putObject } from '@/controller/service/admission/put-object';
+import { withSubmitOptions, workflowFromTemplate } from '@/controller/service/admission/submit-options';
+import type { Caller, Context } from '@/controller/service/context';
+import { HeadwayError } from '@/lib/model/errors';
+import { CLUSTER_WORKFLOW_TEMPLATE, CRON_WORKFLOW, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
+import type { CronWorkflow, Workflow, WorkflowTemplate } from '@/lib/model/manifest';
+import type { KubeObject } from '@/lib/model/objects';
+import type { Run } from '@/lib/model/run';
+import type { Input } from '../input';
+
+/** Stores what the files hold, and submits their one workflow; failing that, their last template or cron workflow. */
+export async function launch(
+  context: Context,
+  caller: Caller,
+  inputs: readonly Input[],
+  options: { namespace: string; parameters?: string[] },
+): Promise<Run> {
+  const manifests: KubeObject[] = [];
+  for (const { name, bytes } of inputs) {
+    const admitted = await admitFile(context, caller, { ...options, file: name, source: bytes });
+    for (const warning of admitted.warnings) console.error(warning);
+    manifests.push(...admitted.manifests);
+    // A cron workflow that was stored would start runs of its own.
+    const supporting = admitted.manifests.filter((each) => !isWorkflow(each) && each.kind !== CRON_WORKFLOW.kind);
+    for (const manifest of supporting) await putObject(context, caller, manifest);
+  }
+  const [only, ...others] = manifests.filter(isWorkflow);
+  if (others.length > 0)
+    throw new HeadwayError('Invalid', `there are ${others.length + 1} workflows here, and run takes one`);
+  if (only) return storeRun(context, caller, only);
+
+  const last = manifests.flatMap((manifest) => workflowFrom(manifest, options.namespace) ?? []).at(-1);
+  if (!last) throw new HeadwayError('Invalid', 'there is no workflow here, and no template that has an entrypoint');
+  const workflow = withSubmitOptions(last, options);
+  await admit(context, caller, workflow);
+  return storeRun(context, caller, workflow);
+}
+
+function workflowFrom(manifest: KubeObject, defaultNamespace: string): Workflow | undefined {
+  const { name = '', namespace = defaultNamespace } = manifest.metadata;
+  const clusterScope = manifest.kind === CLUSTER_WORKFLOW_TEMPLATE.kind;
+  const made = workflowFromTemplate({ name, clusterScope });
+  if (manifest.kind === CRON_WORKFLOW.kind) {
+    return {
+      ...made,
+      metadata: { generateName: `${name}-`, namespace },
+      spec: (manifest as CronWorkflow).spec.workflowSpec,
+    };
+  }
+  const isTemplate = clusterScope || manifest.kind === WORKFLOW_TEMPLATE.kind;
+  if (!isTemplate || !(manifest as WorkflowTemplate).spec.entrypoint) return undefined;
+  return { ...made, metadata: { ...made.metadata, namespace } };
+}

@@ -1,0 +1,51 @@
+import { plural } from '@/lib/views/format';
+import type { FailureInWords, WaitInWords, Why } from '@/lib/views/why';
+import { askServer } from './remote';
+import { harmless } from './terminal';
+
+const STUCK = 2;
+const LINES_SHOWN = 20;
+const STEPS_NAMED = 3;
+
+interface Flags {
+  readonly namespace: string;
+  readonly server: string;
+  readonly output: 'text' | 'json';
+}
+
+export async function whyCommand(run: string, { namespace, server, output }: Flags): Promise<void> {
+  const parts = run.includes('/') ? run.split('/') : [namespace, run];
+  const why = await askServer<Why>(server, `/api/headway/runs/${parts.map(encodeURIComponent).join('/')}/why`);
+  console.log(output === 'json' ? JSON.stringify(why, null, 2) : linesOf(run, why).map(harmless).join('\n'));
+  if (why.stuck) process.exitCode = STUCK;
+}
+
+function linesOf(run: string, { status, message, stuck, waits, failures }: Why): string[] {
+  return [
+    `${run}: ${status}${message ? ` (${message})` : ''}`,
+    ...(stuck ? ['', `Stuck: ${stuck.cause}`, `Way out: ${stuck.wayOut}`] : []),
+    ...section('Waits for', waits.map(waitLine)),
+    ...section('Failed', failures.map(failureLine)),
+  ];
+}
+
+function section(title: string, lines: readonly string[]): string[] {
+  const more = lines.length > LINES_SHOWN ? [`… and ${lines.length - LINES_SHOWN} more; -o json has them all`] : [];
+  return lines.length === 0
+    ? []
+    : ['', `${title}:`, ...[...lines.slice(0, LINES_SHOWN), ...more].map((line) => `  ${line}`)];
+}
+
+function waitLine({ step, text, holders = [] }: WaitInWords): string {
+  const names = holders.map(({ workflow, displayName }) => (displayName ? `${workflow} › ${displayName}` : workflow));
+  return `${step ? `${step}: ` : ''}${text}${names.length > 0 ? `; held by ${some(names)}` : ''}`;
+}
+
+function failureLine({ text, steps }: FailureInWords): string {
+  return `${some(steps.map(({ step }) => step))}: ${text}`;
+}
+
+function some(names: readonly string[]): string {
+  const rest = names.length - STEPS_NAMED;
+  return names.slice(0, STEPS_NAMED).join(', ') + (rest > 0 ? ` and ${plural(rest, 'other')}` : '');
+}

@@ -1,0 +1,101 @@
+import { type ManifestDocument, readManifests } from '@/lib/language/manifests';
+import { type Fault, inFileOrder, isError, templatesAmong, type ValidationContext } from '@/lib/language/validate';
+import { HeadwayError } from '@/lib/model/errors';
+import { isRecord } from '@/lib/model/json';
+import { CLUSTER_WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
+import type { Workflow } from '@/lib/model/manifest';
+import type { KubeObject } from '@/lib/model/objects';
+import type { Caller, Context } from '../context';
+import { faultsOf, refuseErrors, templatesFor } from './admit';
+import { withSubmitOptions } from './submit-options';
+
+export interface ManifestFile {
+  /** YAML or JSON, with any number of documents. */
+  readonly source: string | Uint8Array;
+  /** What to call it in faults. */
+  readonly file?: string;
+  /** For the objects that name none. */
+  readonly namespace?: string;
+  /** `name=value`, for its workflows. */
+  readonly parameters?: string[];
+}
+
+export interface AdmittedFile {
+  /** Each has its namespace. */
+  readonly manifests: readonly KubeObject[];
+  readonly warnings: readonly string[];
+}
+
+export function isWorkflow(manifest: unknown): manifest is Workflow {
+  return isRecord(manifest) && manifest.kind === 'Workflow';
+}
+
+/** Checks a whole file, whose documents may refer to one another, and names every fault with its line. */
+export async function admitFile(context: Context, caller: Caller, request: ManifestFile): Promise<AdmittedFile> {
+  const { documents, faults } = readManifests(request.source);
+  const namespaceOf = ({ value }: ManifestDocument): string => {
+    const named = isRecord(value) && isRecord(value.metadata) ? value.metadata.namespace : undefined;
+    return (typeof named === 'string' && named) || request.namespace || 'default';
+  };
+  const manifests: KubeObject[] = [];
+  for (const document of documents) {
+    const namespace = namespaceOf(document);
+    const neighbours = documents.filter((each) => isClusterScoped(each.value) || namespaceOf(each) === namespace);
+    const atHand = templatesAmong(neighbours.map(({ value }) => value));
+    const templates = await templatesFor(context, caller, document.value, { namespace, atHand });
+    const checked = check(context, document.value, templates, request.parameters);
+    faults.push(...checked.faults.map((fault) => ({ ...fault, position: document.locate(fault.path, fault.excerpt) })));
+    if (checked.manifest) manifests.push(placed(checked.manifest, namespace));
+  }
+  const warnings = refuseErrors(inFileOrder(faults), request.file);
+  if (manifests.length === 0)
+    throw new HeadwayError('Invalid', `there is no manifest in ${request.file ?? 'the text'}`);
+  return { manifests, warnings };
+}
+
+function isClusterScoped(manifest: unknown): boolean {
+  return isRecord(manifest) && manifest.kind === CLUSTER_WORKFLOW_TEMPLATE.kind;
+}
+
+function placed(manifest: KubeObject, namespace: string): KubeObject {
+  return {
+    ...manifest,
+    metadata: { ...manifest.metadata, namespace: isClusterScoped(manifest) ? undefined : namespace },
+  };
+}
+
+/** There is a manifest only if it has no error. */
+function check(
+  context: Context,
+  value: unknown,
+  templates: ValidationContext['templates'],
+  parameters: string[] = [],
+): { faults: Fault[]; manifest?: KubeObject } {
+  // A template may be stored before those that it uses, as with kubectl. A workflow needs them now.
+  const tolerate = isWorkflow(value) ? [] : (['missingTemplates'] as const);
+  const faults = faultsOf(context, value, {
+    templates,
+    tolerate,
+    submitting: isWorkflow(value) && parameters.length === 0,
+  });
+  if (faults.some(isError)) return { faults };
+  if (!isWorkflow(value) || parameters.length === 0) return { faults, manifest: value as KubeObject };
+  const manifest = withSubmitOptions(value, { parameters });
+  const undeclared = undeclaredParameters(value, manifest, templates);
+  return { faults: [...undeclared, ...faultsOf(context, manifest, { templates, submitting: true })], manifest };
+}
+
+/** Argo lets them pass, so they are warnings; most are a slip of the hand. */
+function undeclaredParameters({ spec }: Workflow, given: Workflow, templates: ValidationContext['templates']): Fault[] {
+  const specs = [spec, spec.workflowTemplateRef && templates(spec.workflowTemplateRef)?.spec];
+  const entrypoint = specs.find((each) => each?.entrypoint)?.entrypoint;
+  const inputs = specs.flatMap((each) => each?.templates ?? []).find(({ name }) => name === entrypoint)?.inputs;
+  const declared = [inputs, ...specs.map((each) => each?.arguments)].flatMap((each) => each?.parameters ?? []);
+  return (given.spec.arguments?.parameters ?? [])
+    .filter(({ name }) => !declared.some((parameter) => parameter.name === name))
+    .map(({ name }) => ({
+      severity: 'warning',
+      message: `no parameter "${name}" is declared`,
+      path: ['spec', 'arguments'],
+    }));
+}
