@@ -32,6 +32,7 @@ beforeEach(async () => {
     clock: systemClock,
     log: silentLog,
   };
+  store.runs.watch((event) => context.catalog.hear(event));
 });
 
 afterEach(async () => {
