@@ -10,6 +10,7 @@ export interface S3Location {
   accessKeySecret?: KeySelector;
   secretKeySecret?: KeySelector;
   sessionTokenSecret?: KeySelector;
+  caSecret?: KeySelector;
   useSDKCreds?: boolean;
   createBucketIfNotPresent?: JsonObject;
 }
@@ -25,12 +26,14 @@ export interface GitLocation {
   usernameSecret?: KeySelector;
   passwordSecret?: KeySelector;
   sshPrivateKeySecret?: KeySelector;
+  insecureIgnoreHostKey?: boolean;
+  insecureSkipTLS?: boolean;
 }
 
 export interface HttpLocation {
   url: string;
   headers?: readonly { name: string; value: string }[];
-  auth?: JsonObject;
+  auth?: { basicAuth?: { usernameSecret?: KeySelector; passwordSecret?: KeySelector } };
 }
 
 export interface ArtifactLocation {

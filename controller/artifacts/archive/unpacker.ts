@@ -1,0 +1,63 @@
+import { createWriteStream } from 'node:fs';
+import { chmod, link, mkdir, rm, symlink } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { HeadwayError } from '@/lib/model/errors';
+import { errorCodeOf } from '../../executor/files';
+
+const PERMISSIONS = 0o777;
+
+/** `name` under `folder`, which must hold no links. A name that climbs is refused; a leading slash means nothing. */
+export function confined(folder: string, name: string): string {
+  if (name.split('/').includes('..') || name.includes('\0')) {
+    throw new HeadwayError('Invalid', `the path ${JSON.stringify(name)} leaves its folder`);
+  }
+  return join(folder, name);
+}
+
+/**
+ * Writes an archive's entries into an empty folder, and nowhere else. Symbolic links are made last of all, when every
+ * folder exists and every file is written, so that no entry can be written through one.
+ */
+export class Unpacker {
+  private readonly links = new Map<string, string>();
+
+  constructor(private readonly root: string) {}
+
+  async folder(name: string, mode: number): Promise<void> {
+    const path = confined(this.root, name);
+    await mkdir(path, { recursive: true });
+    await chmod(path, (mode & PERMISSIONS) | 0o700);
+  }
+
+  async file(name: string, mode: number, content: AsyncIterable<Uint8Array>): Promise<void> {
+    const path = await this.place(name);
+    await pipeline(content, createWriteStream(path, { flags: 'wx' }));
+    await chmod(path, mode & PERMISSIONS);
+  }
+
+  async hardLink(name: string, existing: string): Promise<void> {
+    await link(confined(this.root, existing), await this.place(name));
+  }
+
+  async symbolicLink(name: string, target: string): Promise<void> {
+    this.links.set(await this.place(name), target);
+  }
+
+  async finish(): Promise<void> {
+    for (const [path, target] of this.links) {
+      await symlink(target, path).catch((error) => {
+        if (errorCodeOf(error) !== 'EEXIST') throw error;
+        throw new HeadwayError('Invalid', `the archive writes through its link ${JSON.stringify(path.slice(this.root.length + 1))}`);
+      });
+    }
+  }
+
+  /** A later entry replaces an earlier file of its name. */
+  private async place(name: string): Promise<string> {
+    const path = confined(this.root, name);
+    await mkdir(dirname(path), { recursive: true });
+    await rm(path, { force: true });
+    return path;
+  }
+}

@@ -1,0 +1,122 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { Readable } from 'node:stream';
+import {
+  CreateBucketCommand,
+  DeleteObjectCommand,
+  GetObjectCommand,
+  HeadBucketCommand,
+  PutObjectCommand,
+  paginateListObjectsV2,
+  S3Client,
+  type S3ClientConfig,
+  S3ServiceException,
+} from '@aws-sdk/client-s3';
+import { Upload } from '@aws-sdk/lib-storage';
+import type { S3Location } from '@/lib/model/artifact';
+import { HeadwayError } from '@/lib/model/errors';
+import { type ArtifactAccess, IDLE_MS } from '../access';
+import type { Bucket } from './bucket';
+
+const AWS_ENDPOINT = 's3.amazonaws.com';
+const DEFAULT_REGION = 'us-east-1';
+const SMALLEST_PART_BYTES = 16 * 1024 * 1024;
+const MOST_PARTS = 10_000;
+const UNSUPPORTED = ['roleARN', 'encryptionOptions'];
+
+function endpointOf({ endpoint, insecure }: S3Location): URL {
+  const url = `${insecure ? 'http' : 'https'}://${endpoint}`;
+  if (!URL.canParse(url) || endpoint?.includes('://')) {
+    throw new HeadwayError('Invalid', `the S3 endpoint "${endpoint}" must be a host and a port, with no scheme`);
+  }
+  return new URL(url);
+}
+
+async function identityOf(location: S3Location, access: ArtifactAccess): Promise<S3ClientConfig> {
+  const { accessKeySecret, secretKeySecret, sessionTokenSecret } = location;
+  if (accessKeySecret && secretKeySecret) {
+    const credentials = {
+      accessKeyId: (await access.secret(accessKeySecret)).trim(),
+      secretAccessKey: (await access.secret(secretKeySecret)).trim(),
+      sessionToken: sessionTokenSecret && (await access.secret(sessionTokenSecret)).trim(),
+    };
+    return { credentials };
+  }
+  const wantsOwn = location.useSDKCreds || location.endpoint?.endsWith('.amazonaws.com');
+  if (wantsOwn && access.mayUseOwnIdentity(location)) return {};
+  if (location.useSDKCreds) {
+    throw new HeadwayError('Forbidden', "useSDKCreds would use the server's own identity, which only the configured artifactRepository may");
+  }
+  return { credentials: { accessKeyId: '', secretAccessKey: '' }, signer: { sign: async (request) => request } };
+}
+
+async function clientOf(location: S3Location, access: ArtifactAccess): Promise<S3Client> {
+  const unsupported = UNSUPPORTED.find((field) => field in location);
+  if (unsupported) throw new HeadwayError('Unsupported', `s3.${unsupported} is not supported`);
+  const endpoint = endpointOf(location);
+  const ca = location.caSecret && (await access.secret(location.caSecret));
+  const agent = { ...(access.bucketGuard ?? access.guard).connectionTo(endpoint), keepAlive: false };
+  return new S3Client({
+    ...(location.endpoint === AWS_ENDPOINT ? { followRegionRedirects: true } : { endpoint: endpoint.href, forcePathStyle: true }),
+    ...(await identityOf(location, access)),
+    region: location.region || DEFAULT_REGION,
+    // Many stores that speak S3 do not know the newer checksums.
+    requestChecksumCalculation: 'WHEN_REQUIRED',
+    responseChecksumValidation: 'WHEN_REQUIRED',
+    requestHandler: { httpAgent: agent, httpsAgent: { ...agent, ca }, connectionTimeout: IDLE_MS, socketTimeout: IDLE_MS },
+  });
+}
+
+function isAbsent(error: unknown): boolean {
+  return error instanceof S3ServiceException && error.$metadata.httpStatusCode === 404 && error.name !== 'NoSuchBucket';
+}
+
+export async function s3Bucket(location: S3Location, access: ArtifactAccess): Promise<Bucket> {
+  const client = await clientOf(location, access);
+  const { bucket: Bucket } = location;
+  const options = { abortSignal: access.signal };
+  let mustCreate = location.createBucketIfNotPresent != null;
+
+  async function ensureBucket(): Promise<void> {
+    if (!mustCreate) return;
+    const exists = (): Promise<unknown> => client.send(new HeadBucketCommand({ Bucket }), options);
+    // Another step may create it at the same moment, so a refusal counts only if it is still not there.
+    await exists().catch(() => client.send(new CreateBucketCommand({ Bucket }), options).catch((error) => exists().catch(() => Promise.reject(error))));
+    mustCreate = false;
+  }
+
+  async function list(key: string): Promise<string[]> {
+    const names: string[] = [];
+    for await (const page of paginateListObjectsV2({ client }, { Bucket, Prefix: `${key}/` }, options)) {
+      for (const { Key = '' } of page.Contents ?? []) names.push(Key.slice(key.length + 1));
+    }
+    return names;
+  }
+
+  return {
+    list,
+    async get(Key) {
+      try {
+        const { Body, ContentLength } = await client.send(new GetObjectCommand({ Bucket, Key }), options);
+        return { kind: 'file', size: ContentLength, stream: Body instanceof Readable ? Body : Readable.from([]) };
+      } catch (error) {
+        if (isAbsent(error)) return undefined;
+        throw error;
+      }
+    },
+    async putFile(Key, file) {
+      await ensureBucket();
+      const partSize = Math.max(SMALLEST_PART_BYTES, Math.ceil((await stat(file)).size / MOST_PARTS));
+      const params = { Bucket, Key, Body: createReadStream(file, { signal: access.signal }) };
+      await new Upload({ client, params, partSize, queueSize: 2 }).done();
+    },
+    async putEmptyFolder(key) {
+      await ensureBucket();
+      await client.send(new PutObjectCommand({ Bucket, Key: `${key}/`, Body: new Uint8Array() }), options);
+    },
+    async remove(key) {
+      const inside = (await list(key)).map((name) => `${key}/${name}`);
+      for (const Key of [...inside, key]) await client.send(new DeleteObjectCommand({ Bucket, Key }), options);
+    },
+  };
+}
