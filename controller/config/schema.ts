@@ -3,6 +3,7 @@ import type { ArtifactRepository } from '@/lib/model/artifact';
 import { isRecord, type JsonObject } from '@/lib/model/json';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { ObjectMeta } from '@/lib/model/objects';
+import { OUTBOUND_SCHEMA } from '../outbound/settings';
 import { RETENTION_POLICY_SCHEMA, RETENTION_SCHEMA } from '../retention/settings';
 import { PERSISTENCE_SCHEMA } from '../store/history/settings';
 
@@ -60,6 +61,8 @@ const ARGO_KEYS = {
 /** Headway's own. */
 const OWN_KEYS = {
   retention: RETENTION_SCHEMA.optional(),
+  outbound: OUTBOUND_SCHEMA.optional(),
+  local: z.strictObject({ maxRunningSteps: z.int().positive().optional() }).optional(),
   server: z
     .strictObject({
       allowedHosts: words.optional(),

@@ -5,7 +5,7 @@ import { describeFault, unlessMissing } from './files';
 /** As in Argo, a longer result keeps its end. */
 export const RESULT_LIMIT_BYTES = 256 * 1024;
 /** A Kubernetes object holds no more, so neither can a parameter on a cluster. */
-const PARAMETER_LIMIT_BYTES = 1024 * 1024;
+export const PARAMETER_LIMIT_BYTES = 1024 * 1024;
 
 /** Where a path of the step's main container can be read. It need not exist. */
 export type Locate = (path: string) => Promise<string | undefined>;

@@ -20,6 +20,10 @@ export interface Attempt {
   readonly podName: string;
 }
 
+export function attemptKey({ run, nodeId, epoch }: Attempt): string {
+  return `${run.uid}/${nodeId}/${epoch}`;
+}
+
 /** All that is needed to run a step. No `{{...}}` is left in it, and nothing in it may be substituted again. */
 export interface Step {
   readonly attempt: Attempt;

@@ -16,6 +16,9 @@ export async function openLocal(setup: Setup): Promise<Backend> {
     runtime: setup.runtime,
     objects: store.objects,
     log,
+    artifactRepository: config.artifactRepository,
+    outbound: config.outbound,
+    maxRunningSteps: config.local?.maxRunningSteps,
   });
   const records = await openRecords(setup, { store, runner, namespace: config.namespace ?? 'default' });
   const { catalog, metrics } = records;

@@ -1,10 +1,6 @@
 import type { Effect } from '../engine/types';
 import { Loop, type LoopOptions, type PassRecord } from '../loop/loop';
-import type { Attempt, Runner, StepReport } from '../runner/runner';
-
-export function attemptKey({ run, nodeId, epoch }: Attempt): string {
-  return `${run.uid}/${nodeId}/${epoch}`;
-}
+import { attemptKey, type Runner, type StepReport } from '../runner/runner';
 
 /** An attempt only ever moves this way, so a later effect replaces an earlier one that has not happened yet. */
 const ORDER: readonly Effect['kind'][] = ['start', 'stop', 'release'];

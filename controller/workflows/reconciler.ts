@@ -9,9 +9,9 @@ import type { Clock } from '../loop/clock';
 import { commit } from '../loop/commit';
 import type { Log } from '../loop/log';
 import type { Reconciled, Reconciler } from '../loop/loop';
-import type { RunId, Runner, StepReport } from '../runner/runner';
+import { attemptKey, type RunId, type Runner, type StepReport } from '../runner/runner';
 import type { Store } from '../store/store';
-import { attemptKey, type Effects } from './effects';
+import type { Effects } from './effects';
 import type { Locks } from './locks';
 import { decideWithReferences, saveMemos } from './references';
 

@@ -5,6 +5,7 @@ import type { Outputs } from '@/lib/model/template';
 import type { StepHold } from '@/lib/model/waits';
 import { describeFault, unlessMissing } from '../../executor/files';
 import { withoutFinalNewline } from '../../executor/parameters';
+import type { Log } from '../../loop/log';
 import type { Unsubscribe } from '../../store/store';
 import type { Step, StepReport } from '../runner';
 import { Group, type GroupOutcome } from './group';
@@ -13,7 +14,7 @@ import { readProgress } from './progress';
 import { LOOPBACK, untilReady } from './readiness';
 import type { Runtimes } from './runtimes/choose';
 import type { Runtime } from './runtimes/runtime';
-import type { Slots } from './slots';
+import type { Slots } from '../slots';
 import { watchFolder } from './waking';
 import { warningsOf } from './warnings';
 import { readPrepared, type Services, Workspace } from './workspace';
@@ -26,6 +27,7 @@ export interface ExecutionServices extends Services {
   readonly runtime: Runtime;
   readonly runtimes: Runtimes;
   readonly slots: Slots;
+  readonly log: Log;
   readonly onReport: (report: StepReport) => void;
   readonly onOutput: (step: Step) => void;
 }
@@ -35,9 +37,11 @@ export class Execution {
   report: StepReport;
   /** Resolves after the final report, or once it is detached. */
   readonly done: Promise<void>;
-  private readonly ending = new AbortController();
+  /** Interrupts what it is busy with: first all up to the containers' end, then the saving of outputs. */
+  private ending = new AbortController();
   private group?: Group;
   private detached = false;
+  private readonly hold = (hold: StepHold): void => this.update({ hold });
 
   constructor(
     private readonly step: Step,
@@ -70,8 +74,6 @@ export class Execution {
     this.services.onReport(report);
   }
 
-  private readonly hold = (hold: StepHold): void => this.update({ hold });
-
   private async carryOut(): Promise<Change> {
     const { step, services } = this;
     const { slots } = services;
@@ -80,10 +82,8 @@ export class Execution {
     if (prepared) this.report = { ...this.report, exists: true, runningMs: prepared.atMs };
     // A daemon holds no slot: the steps that it waits for would never get one.
     const needsSlot = !step.template.daemon;
-    if (needsSlot && !prepared && slots.isFull) {
-      this.hold({ kind: 'slot', limit: slots.limit });
-      await slots.queue(step.attempt.run.uid, this.ending.signal);
-    } else if (needsSlot) slots.seize();
+    if (needsSlot && prepared) slots.seize();
+    else if (needsSlot) await slots.take(step.attempt.run.uid, this.ending.signal, this.hold);
     try {
       const runtime = prepared ? await services.runtimes.get(prepared.runtime) : services.runtime;
       return await this.run(new Workspace(step, runtime, services), prepared !== undefined);
@@ -108,13 +108,14 @@ export class Execution {
     if (!adopted) {
       signal.throwIfAborted();
       await runtime.open?.(workspace, this.hold, signal);
-      await workspace.prepare();
+      await workspace.prepare(this.hold, signal);
       this.report = { ...this.report, exists: true, hold: undefined };
     }
     const unwatch = this.watch(group, workspace);
     const outcome = await group.run().finally(unwatch);
     if (this.detached) return {};
     this.ending.abort('ended');
+    this.ending = new AbortController();
     return {
       ...(await this.conclude(outcome, group, workspace)),
       progress: readProgress(workspace.progressFile) ?? this.report.progress,
@@ -183,7 +184,7 @@ export class Execution {
   private async conclude({ main, ...verdict }: GroupOutcome, group: Group, workspace: Workspace): Promise<Change> {
     const phase = verdict.phase === 'Succeeded' || verdict.phase === 'Failed' ? verdict.phase : 'Error';
     if (phase !== 'Succeeded' && main?.exitCode === undefined) return { ...verdict, phase };
-    const collected = await workspace.collect();
+    const collected = await workspace.collect(this.hold, this.ending.signal);
     const stdoutFile = group.mains.find((member) => member.stdoutFile)?.stdoutFile;
     const stdout = stdoutFile && (await readFile(stdoutFile, 'utf8').catch(unlessMissing));
     const outputs: Outputs = {

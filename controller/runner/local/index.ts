@@ -5,12 +5,17 @@ import type { Log } from '../../loop/log';
 import type { ObjectStore } from '../../store/store';
 import type { LogSource } from '../logs';
 import type { Runner } from '../runner';
+import type { ArtifactRepository } from '@/lib/model/artifact';
+import { Repositories } from '../../artifacts/repositories';
+import type { OutboundSettings } from '../../outbound/settings';
+import { withHttpSteps } from '../http';
+import { ArtifactCollector } from './artifact-collector';
 import { Layout } from './layout';
 import { LocalLogs } from './logs/source';
 import { LocalRunner } from './runner';
 import { type RuntimeChoice, Runtimes } from './runtimes/choose';
 import type { RuntimeKind } from './runtimes/runtime';
-import { Slots } from './slots';
+import { Slots } from '../slots';
 
 /** Many steps only wait, so the cap is well above the number of cores. It is there to keep a large loop from swamping the machine. */
 const DEFAULT_MAX_RUNNING_STEPS = Math.max(32, 4 * availableParallelism());
@@ -21,23 +26,31 @@ export interface LocalRunnerOptions {
   readonly objects: Pick<ObjectStore, 'get'>;
   readonly log: Log;
   readonly maxRunningSteps?: number;
+  readonly artifactRepository?: ArtifactRepository;
+  /** Unless it says otherwise, manifests may name this machine and its network. */
+  readonly outbound?: OutboundSettings;
 }
 
 export interface Local {
   readonly runner: Runner;
   readonly logs: LogSource;
+  readonly artifacts: Repositories;
   /** What new steps run as. */
   readonly runtime: RuntimeKind;
 }
 
 /** Rejects, with the reason, if a runtime is asked for by name and does not work here. */
 export async function createLocalRunner(options: LocalRunnerOptions): Promise<Local> {
-  const { objects, log, maxRunningSteps = DEFAULT_MAX_RUNNING_STEPS } = options;
+  const { objects, log, artifactRepository, maxRunningSteps = DEFAULT_MAX_RUNNING_STEPS } = options;
   // Steps' folders are open to any user of an image, so these keep the machine's other users out.
-  for (const name of ['steps', 'volumes']) await mkdir(join(options.dataDir, name), { recursive: true, mode: 0o700 });
+  for (const name of ['steps', 'volumes', 'artifacts']) await mkdir(join(options.dataDir, name), { recursive: true, mode: 0o700 });
   const layout = new Layout(await realpath(options.dataDir));
   const runtimes = new Runtimes(layout.dataDir);
   const runtime = await runtimes.choose(options.runtime, log);
-  const runner = new LocalRunner({ layout, objects, runtime, runtimes, slots: new Slots(maxRunningSteps) });
-  return { runner, logs: new LocalLogs(layout, runner), runtime: runtime.kind };
+  const outbound = { allowPrivateNetworks: true, ...options.outbound };
+  const repositories = new Repositories({ objects, artifactRepository, outbound, dataDir: layout.dataDir });
+  const collector = new ArtifactCollector(layout, repositories, log);
+  const slots = new Slots(maxRunningSteps);
+  const runner = new LocalRunner({ layout, objects, runtime, runtimes, slots, repositories, collector, log });
+  return { runner: withHttpSteps(runner, { objects, outbound }), logs: new LocalLogs(layout, runner), artifacts: repositories, runtime: runtime.kind };
 }

@@ -10,10 +10,6 @@ import type { Attempt, RunId } from '../runner';
 
 const CLAIMS = 'claims';
 
-export function attemptKey({ run, nodeId, epoch }: Attempt): string {
-  return `${run.uid}/${nodeId}.${epoch}`;
-}
-
 export function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);

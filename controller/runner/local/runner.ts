@@ -1,16 +1,18 @@
 import { EventEmitter } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasEnded } from '@/lib/model/phases';
 import { type Run, specOf } from '@/lib/model/run';
 import { describeFault, removeTree } from '../../executor/files';
 import type { Unsubscribe } from '../../store/store';
-import type { Attempt, RunId, Runner, Step, StepReport } from '../runner';
+import { type Attempt, attemptKey, type RunId, type Runner, type Step, type StepReport } from '../runner';
 import { Execution, type ExecutionServices } from './execution';
-import { type AttemptFolder, attemptKey, namesIn } from './layout';
+import { type AttemptFolder, namesIn } from './layout';
 import type { Activity } from './logs/source';
 import { Leftovers, Orphan } from './orphan';
 import { readPrepared } from './workspace';
+
+const WORKFLOW = 'Workflow';
 
 type Tracked = Execution | Orphan;
 
@@ -38,7 +40,7 @@ export class LocalRunner implements Runner, Activity {
     const known = this.tracked(attempt);
     if (known) return this.publish(known.report);
     try {
-      this.open(attempt.run).attempts.set(attemptKey(attempt), new Execution(step, this.services));
+      this.open(attempt.run, step.owner?.kind).attempts.set(attemptKey(attempt), new Execution(step, this.services));
     } catch (error) {
       this.publish({ attempt, phase: 'Error', exists: false, message: describeFault(error), finishedMs: Date.now() });
     }
@@ -61,26 +63,35 @@ export class LocalRunner implements Runner, Activity {
   }
 
   async finishRun(run: Run): Promise<void> {
-    const { layout } = this.services;
+    const { layout, collector } = this.services;
     await this.endAll(run.metadata);
+    // A memoization cache hands this run's artifacts to later runs.
+    if ([...run.nodes.all()].some(({ memo }) => memo)) await collector.keep(run.metadata);
+    await collector.collect(run.metadata, 'OnWorkflowCompletion');
     const { volumeClaimTemplates, volumeClaimGC } = specOf(run);
     const collect = run.status.phase === 'Succeeded' || volumeClaimGC?.strategy === 'OnWorkflowCompletion';
-    if (volumeClaimTemplates && collect) await removeTree(layout.claims(run.metadata));
+    if (volumeClaimTemplates && collect) await this.remove(layout.claims(run.metadata));
     this.closeRun(run.metadata);
   }
 
-  async forgetRun(run: RunId): Promise<void> {
+  async forgetRun(run: RunId, { keepFiles = false } = {}): Promise<void> {
+    const { layout, collector } = this.services;
     await this.endAll(run);
-    await removeTree(this.services.layout.run(run));
+    await collector.collect(run, 'OnWorkflowCompletion');
+    await collector.collect(run, 'OnWorkflowDeletion');
+    if (!keepFiles) await collector.forget(run);
+    await this.remove(keepFiles ? layout.claims(run) : layout.run(run));
     this.closeRun(run);
   }
 
-  async unfinishedRuns(): Promise<RunId[]> {
+  async unfinishedRuns(ownerKind = WORKFLOW): Promise<RunId[]> {
     const { openRuns } = this.services.layout;
     return namesIn(openRuns).flatMap((name): RunId[] => {
       // An empty marker was being written when the server died, before any step of its run began.
       const marker = readFileSync(join(openRuns, name), 'utf8');
-      return marker.endsWith('}') ? [JSON.parse(marker)] : [];
+      if (!marker.endsWith('}')) return [];
+      const { kind, ...run } = JSON.parse(marker);
+      return kind === ownerKind ? [run] : [];
     });
   }
 
@@ -116,14 +127,14 @@ export class LocalRunner implements Runner, Activity {
   }
 
   /** The marker is written before any step of the run, so a restarted server knows where to look. */
-  private open({ namespace, name, uid }: RunId): OpenRun {
+  private open({ namespace, name, uid }: RunId, kind = WORKFLOW): OpenRun {
     const known = this.runs.get(uid);
     if (known) return known;
     const { layout } = this.services;
     const marker = layout.openRun({ namespace, name, uid });
     const run: OpenRun = { attempts: new Map(), inherited: existsSync(marker) };
     mkdirSync(layout.openRuns, { recursive: true });
-    writeFileSync(marker, JSON.stringify({ namespace, name, uid }), { flag: run.inherited ? 'r+' : 'w' });
+    if (!run.inherited || statSync(marker).size === 0) writeFileSync(marker, JSON.stringify({ kind, namespace, name, uid }));
     this.runs.set(uid, run);
     return run;
   }
@@ -146,6 +157,11 @@ export class LocalRunner implements Runner, Activity {
     const kind = readPrepared(folder)?.runtime;
     const runtime = kind && (await this.services.runtimes.get(kind).catch(() => undefined));
     await runtime?.close?.(folder);
-    await removeTree(folder.work);
+    await this.remove(folder.work);
+  }
+
+  /** A container may leave files that only root can remove. Asking again would not help, so that is only logged. */
+  private async remove(path: string): Promise<void> {
+    await removeTree(path).catch((error) => this.services.log.warn({ path, error: describeFault(error) }, "a step's files could not be removed"));
   }
 }

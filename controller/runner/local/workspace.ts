@@ -7,6 +7,8 @@ import { collectParameters } from '../../executor/parameters';
 import { References } from '../../executor/references';
 import type { ObjectStore } from '../../store/store';
 import type { Step } from '../runner';
+import type { StepHold } from '@/lib/model/waits';
+import { type ArtifactServices, StepArtifacts } from './artifacts';
 import { environmentOf, expand } from './environment';
 import type { AttemptFolder, Layout } from './layout';
 import { containersOf, MAIN, type Plan, type PlannedContainer, planOf } from './plan';
@@ -18,7 +20,7 @@ const RUN_FOLDER = '/var/run/argo';
 const STAGING_FOLDER = '/argo/staging';
 const SCRIPT_FILE = 'script';
 
-export interface Services {
+export interface Services extends ArtifactServices {
   readonly layout: Layout;
   readonly objects: Pick<ObjectStore, 'get'>;
 }
@@ -47,17 +49,20 @@ export class Workspace implements Site {
   readonly hostname: string;
   private readonly volumes: Volumes;
   private readonly references: References;
+  private readonly artifacts: StepArtifacts;
 
   constructor(
     readonly step: Step,
     readonly runtime: Runtime,
-    { layout, objects }: Services,
+    services: Services,
   ) {
+    const { layout, objects } = services;
     this.folder = layout.attempt(step.attempt);
     this.plan = planOf(step);
     this.hostname = step.attempt.podName;
     this.volumes = new Volumes(step, this.plan, layout);
     this.references = new References(objects, step.attempt.run.namespace);
+    this.artifacts = new StepArtifacts(step, this.folder, services);
   }
 
   get progressFile(): string {
@@ -72,7 +77,7 @@ export class Workspace implements Site {
     ];
   }
 
-  async prepare(): Promise<void> {
+  async prepare(hold: (hold: StepHold) => void, signal: AbortSignal): Promise<void> {
     const { folder, plan, runtime } = this;
     const mounter = containersOf(plan).find(({ volumeMounts }) => volumeMounts?.length);
     if (mounter && !runtime.canMount) {
@@ -85,6 +90,10 @@ export class Workspace implements Site {
     const source = this.step.template.script?.source;
     if (source !== undefined) writeFileSync(join(folder.shared, SCRIPT_FILE), source, { mode: 0o755 });
     await this.volumes.create(this.references);
+    if (this.artifacts.inputs.length > 0) {
+      hold({ kind: 'inputs', detail: `loading ${this.artifacts.inputs.map(({ name }) => name).join(', ')}` });
+      await this.loadInputs(signal);
+    }
     const prepared: Prepared = { runtime: runtime.kind, graceMs: plan.graceMs, atMs: Date.now() };
     writeFileSync(folder.prepared, JSON.stringify(prepared));
   }
@@ -116,21 +125,41 @@ export class Workspace implements Site {
   }
 
   /** All outputs that are there, and what is wrong with the rest. */
-  async collect(): Promise<{ outputs: Outputs; problems: readonly string[] }> {
-    const declared = this.step.template.outputs?.parameters ?? [];
-    const { found, problems } = await collectParameters(declared, (path) => this.locate(path));
-    return { outputs: found.length > 0 ? { parameters: found } : {}, problems };
+  async collect(hold: (hold: StepHold) => void, signal: AbortSignal): Promise<{ outputs: Outputs; problems: readonly string[] }> {
+    const { parameters: declared = [], artifacts: files = [] } = this.step.template.outputs ?? {};
+    const parameters = await collectParameters(declared, this.locate);
+    if (files.length > 0) hold({ kind: 'outputs', detail: `saving ${files.map(({ name }) => name).join(', ')}` });
+    const artifacts = await this.artifacts.save(this.locate, signal);
+    const outputs = {
+      ...(parameters.found.length > 0 && { parameters: parameters.found }),
+      ...(artifacts.found.length > 0 && { artifacts: artifacts.found }),
+    };
+    return { outputs, problems: [...parameters.problems, ...artifacts.problems] };
   }
 
-  private async locate(path: string): Promise<string | undefined> {
+  private get main(): PlannedContainer {
     const main = this.plan.mains.find(({ name }) => name === MAIN);
-    if (!main) throw new Error(`outputs come from the container named "${MAIN}", and there is none`);
-    return this.runtime.locate(this, main, await this.mountsOf(main), path);
+    if (main) return main;
+    throw new Error(`paths belong to the container named "${MAIN}", and there is none`);
+  }
+
+  private readonly locate = async (path: string): Promise<string | undefined> =>
+    this.runtime.locate(this, this.main, await this.mountsOf(this.main), path);
+
+  private async loadInputs(signal: AbortSignal): Promise<void> {
+    if (!this.runtime.canMount) return this.artifacts.loadInPlace(this.locate, signal);
+    // A set without a `main` can still take inputs on the volumes that its members share.
+    const receiver = this.plan.mains.find(({ name }) => name === MAIN) ?? this.plan.mains[0] ?? this.main;
+    return this.artifacts.loadForMounting(receiver, await this.volumes.mountsOf(receiver), signal);
   }
 
   private async mountsOf(container: PlannedContainer): Promise<Mount[]> {
     const source = this.folder.shared;
-    const staging = this.step.template.script ? [{ target: STAGING_FOLDER, source }] : [];
-    return [{ target: RUN_FOLDER, source }, ...staging, ...(await this.volumes.mountsOf(container))];
+    return [
+      { target: RUN_FOLDER, source },
+      ...(this.step.template.script ? [{ target: STAGING_FOLDER, source }] : []),
+      ...(await this.volumes.mountsOf(container)),
+      ...(container.name === MAIN ? this.artifacts.mountsOf(container) : []),
+    ];
   }
 }
