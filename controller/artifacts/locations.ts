@@ -65,7 +65,10 @@ export function planArtifacts({ template, workflow, variables }: Step, repositor
   const prefix = (): string =>
     own?.s3?.key || substitute(repository.s3?.keyFormat || DEFAULT_KEY_FORMAT, scopeOf(variables), { lenient: true });
   const placed = (artifact: Artifact, fileName = fileNameOf(artifact)): Artifact =>
-    withWholeLocation(hasLocation(artifact) ? artifact : { ...artifact, s3: { ...artifact.s3, key: posix.join(prefix(), fileName) } }, home);
+    withWholeLocation(
+      hasLocation(artifact) ? artifact : { ...artifact, s3: { ...artifact.s3, key: posix.join(prefix(), fileName) } },
+      home,
+    );
   const archivesLogs = repository.archiveLogs || (own?.archiveLogs ?? workflow.archiveLogs);
   const logged = archivesLogs ? (template.containerSet?.containers.map(({ name }) => name) ?? ['main']) : [];
   const hasPath = ({ path }: Artifact): boolean => Boolean(path);

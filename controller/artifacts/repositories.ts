@@ -47,7 +47,10 @@ export class Repositories {
       if (text) return parseRepository(text, `key "${key}" of ConfigMap "${name}"`);
     }
     if (!ref) return artifactRepository;
-    throw new HeadwayError('NotFound', `artifactRepositoryRef: there is no ConfigMap "${name}" with ${ref.key ? `the key "${ref.key}"` : 'a default key'}`);
+    throw new HeadwayError(
+      'NotFound',
+      `artifactRepositoryRef: there is no ConfigMap "${name}" with ${ref.key ? `the key "${ref.key}"` : 'a default key'}`,
+    );
   }
 
   access(namespace: string, repository: ArtifactRepository, signal?: AbortSignal): ArtifactAccess {
@@ -59,7 +62,8 @@ export class Repositories {
     return {
       secret: async (selector) => (await references.text('Secret', selector)) ?? '',
       guard,
-      bucketGuard: repository.s3?.endpoint && URL.canParse(endpoint) ? guard.allowing(new URL(endpoint).hostname) : guard,
+      bucketGuard:
+        repository.s3?.endpoint && URL.canParse(endpoint) ? guard.allowing(new URL(endpoint).hostname) : guard,
       folder: dataDir && join(dataDir, 'artifacts', safeName(namespace)),
       mayUseOwnIdentity: ({ endpoint, bucket }) => endpoint === configured?.endpoint && bucket === configured?.bucket,
       signal,
@@ -67,14 +71,21 @@ export class Repositories {
   }
 
   /** An artifact of a run as it is stored or, with `path`, a part of a folder. NotFound if it is not there. */
-  async open(run: RunHead, artifact: Artifact, options: { path?: string; signal?: AbortSignal } = {}): Promise<Content> {
+  async open(
+    run: RunHead,
+    artifact: Artifact,
+    options: { path?: string; signal?: AbortSignal } = {},
+  ): Promise<Content> {
     const { namespace } = run.metadata;
     const repository = await this.of(namespace, specOf(run));
     const location = withWholeLocation(artifact, repository);
     const content = await read(location, this.access(namespace, repository, options.signal), options.path);
     if (content) return content;
     const missing = options.path ? `${options.path} in ${describeLocation(location)}` : describeLocation(location);
-    throw new HeadwayError('NotFound', `artifact "${artifact.name}": ${missing} does not exist; it may have been collected`);
+    throw new HeadwayError(
+      'NotFound',
+      `artifact "${artifact.name}": ${missing} does not exist; it may have been collected`,
+    );
   }
 }
 

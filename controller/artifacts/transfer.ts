@@ -10,10 +10,10 @@ import { Unpacker } from './archive/unpacker';
 import { describeLocation, hasLocation } from './locations';
 import { fetchTo, storeFrom } from './stores/stores';
 
-async function withScratch<T>(parent: string, use: (folder: string) => Promise<T>): Promise<T> {
+async function withScratch<T>(parent: string, work: (folder: string) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(parent, '.headway-'));
   try {
-    return await use(folder);
+    return await work(folder);
   } finally {
     await removeTree(folder);
   }
@@ -58,7 +58,10 @@ export async function saveArtifact(
     }
     if (!stats.isFile() && !stats.isDirectory()) throw new Error(`${artifact.path} is neither a file nor a folder`);
     if (artifact.archive?.none) await storeFrom(artifact, source, access);
-    else await withScratch(scratchParent, async (scratch) => storeFrom(artifact, await packed(artifact, source, scratch), access));
+    else
+      await withScratch(scratchParent, async (scratch) =>
+        storeFrom(artifact, await packed(artifact, source, scratch), access),
+      );
     return true;
   } catch (cause) {
     throw new Error(`output artifact "${artifact.name}": ${describeFault(cause)}`, { cause });
@@ -91,7 +94,8 @@ async function unpacked({ archive }: Artifact, fetched: string, folder: string):
 async function setMode(path: string, mode: number, recurse = false): Promise<void> {
   const stats = await lstat(path);
   if (stats.isSymbolicLink()) return;
-  if (recurse && stats.isDirectory()) for (const name of await readdir(path)) await setMode(join(path, name), mode, true);
+  if (recurse && stats.isDirectory())
+    for (const name of await readdir(path)) await setMode(join(path, name), mode, true);
   await chmod(path, mode);
 }
 

@@ -43,7 +43,8 @@ export class NetworkGuard {
 
   allows(host: string, address: string): boolean {
     const { allowPrivateNetworks, allowedHosts = [] } = this.settings;
-    const names = (pattern: string): boolean => (pattern.startsWith('*.') ? host.endsWith(pattern.slice(1)) : host === pattern);
+    const names = (pattern: string): boolean =>
+      pattern.startsWith('*.') ? host.endsWith(pattern.slice(1)) : host === pattern;
     if (allowPrivateNetworks || allowedHosts.some((pattern) => names(pattern.toLowerCase()))) return true;
     return !PRIVATE.check(address, familyOf(address)) || this.allowedRanges.check(address, familyOf(address));
   }
@@ -71,5 +72,8 @@ export class NetworkGuard {
 }
 
 function refusal(host: string): HeadwayError {
-  return new HeadwayError('Forbidden', `${host} is on the server's own network; to allow it, add it to outbound.allowedHosts`);
+  return new HeadwayError(
+    'Forbidden',
+    `${host} is on the server's own network; to allow it, add it to outbound.allowedHosts`,
+  );
 }

@@ -60,10 +60,20 @@ function headersOf({ headers, body }: OutboundRequest): OutgoingHttpHeaders {
 
 function sendOnce(url: URL, request: OutboundRequest, guard: NetworkGuard): Promise<IncomingMessage> {
   const { method, body, insecureSkipVerify, idleMs, signal } = request;
-  const options = { method, headers: headersOf(request), signal, timeout: idleMs, rejectUnauthorized: !insecureSkipVerify };
+  const options = {
+    method,
+    headers: headersOf(request),
+    signal,
+    timeout: idleMs,
+    rejectUnauthorized: !insecureSkipVerify,
+  };
   return new Promise((resolve, reject) => {
     // No agent: a connection that one guard allowed must not be reused under another.
-    const outgoing = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, { ...options, ...guard.connectionTo(url), agent: false }, resolve);
+    const outgoing = (url.protocol === 'https:' ? httpsRequest : httpRequest)(
+      url,
+      { ...options, ...guard.connectionTo(url), agent: false },
+      resolve,
+    );
     outgoing.on('error', (error) => reject(error instanceof AggregateError ? error.errors[0] : error));
     outgoing.on('timeout', () => outgoing.destroy(new Error(`${url.host} did not answer in time`)));
     if (!body) return void outgoing.end();

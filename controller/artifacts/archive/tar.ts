@@ -31,7 +31,7 @@ export async function isTarball(file: string): Promise<boolean> {
 export async function packTar(source: string, archive: string, level: number | undefined): Promise<void> {
   // Without a cache that remembers, hard links are stored as files: the library can hang on many of them.
   const linkCache = Object.assign(new Map(), { get: () => undefined });
-  const pack = new Pack({ cwd: dirname(source), strict: true, linkCache });
+  const pack = new Pack({ cwd: dirname(source), strict: true, portable: true, linkCache });
   pack.add(basename(source)).end();
   await pipeline(pack, createGzip({ level }), createWriteStream(archive));
 }

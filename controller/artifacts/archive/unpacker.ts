@@ -48,7 +48,10 @@ export class Unpacker {
     for (const [path, target] of this.links) {
       await symlink(target, path).catch((error) => {
         if (errorCodeOf(error) !== 'EEXIST') throw error;
-        throw new HeadwayError('Invalid', `the archive writes through its link ${JSON.stringify(path.slice(this.root.length + 1))}`);
+        throw new HeadwayError(
+          'Invalid',
+          `the archive writes through its link ${JSON.stringify(path.slice(this.root.length + 1))}`,
+        );
       });
     }
   }

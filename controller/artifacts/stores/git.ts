@@ -11,15 +11,22 @@ import { errorCodeOf } from '../../executor/files';
 import { publicFormOf } from '../../outbound/request';
 import { type ArtifactAccess, IDLE_MS } from '../access';
 
-const ANSWER_FROM_ENVIRONMENT = '!f() { printf "username=%s\\npassword=%s\\n" "$HEADWAY_GIT_USER" "$HEADWAY_GIT_PASSWORD"; }; f';
+const ANSWER_FROM_ENVIRONMENT =
+  '!f() { printf "username=%s\\npassword=%s\\n" "$HEADWAY_GIT_USER" "$HEADWAY_GIT_PASSWORD"; }; f';
 
 function settingsAsVariables(settings: StringMap): StringMap {
   const entries = Object.entries(settings);
-  const numbered = entries.flatMap(([key, value], i) => [[`GIT_CONFIG_KEY_${i}`, key], [`GIT_CONFIG_VALUE_${i}`, value]]);
+  const numbered = entries.flatMap(([key, value], i) => [
+    [`GIT_CONFIG_KEY_${i}`, key],
+    [`GIT_CONFIG_VALUE_${i}`, value],
+  ]);
   return { GIT_CONFIG_COUNT: String(entries.length), ...Object.fromEntries(numbered) };
 }
 
-async function loginOf({ repo, usernameSecret, passwordSecret }: GitLocation, access: ArtifactAccess): Promise<StringMap> {
+async function loginOf(
+  { repo, usernameSecret, passwordSecret }: GitLocation,
+  access: ArtifactAccess,
+): Promise<StringMap> {
   if (!(usernameSecret || passwordSecret) || !URL.canParse(repo)) return {};
   return {
     // For this host only, not for whatever hosts its submodules name.
@@ -52,7 +59,11 @@ async function environmentOf(location: GitLocation, home: string, access: Artifa
 /** A clone at `destination`. Its credentials are kept beside it, and only while it is made. */
 export async function cloneGit(location: GitLocation, destination: string, access: ArtifactAccess): Promise<void> {
   const { repo, revision, branch, singleBranch, depth, fetch = [], disableSubmodules } = location;
-  if (!access.guard.isOpen) throw new HeadwayError('Forbidden', 'git artifacts need outbound.allowPrivateNetworks, since git cannot be kept from them');
+  if (!access.guard.isOpen)
+    throw new HeadwayError(
+      'Forbidden',
+      'git artifacts need outbound.allowPrivateNetworks, since git cannot be kept from them',
+    );
   if (revision?.startsWith('-')) throw new HeadwayError('Invalid', `"${revision}" is not a git revision`);
   await mkdir(destination);
   const home = await mkdtemp(`${destination}-home-`);
@@ -63,12 +74,16 @@ export async function cloneGit(location: GitLocation, destination: string, acces
       return stdout.trim();
     };
     const shallow = depth ? [`--depth=${depth}`] : [];
-    const branches = [singleBranch ? '--single-branch' : '--no-single-branch', ...(branch ? [`--branch=${branch}`] : [])];
+    const branches = [
+      singleBranch ? '--single-branch' : '--no-single-branch',
+      ...(branch ? [`--branch=${branch}`] : []),
+    ];
     await git('clone', '--quiet', ...shallow, ...branches, '--', repo, '.');
     if (fetch.length > 0) await git('fetch', '--quiet', '--update-head-ok', ...shallow, '--', 'origin', ...fetch);
     if (revision) {
       const commitOf = (name: string): Promise<string> => git('rev-parse', '--verify', `${name}^{commit}`);
-      const fetched = (): Promise<string> => git('fetch', '--quiet', ...shallow, '--', 'origin', revision).then(() => commitOf('FETCH_HEAD'));
+      const fetched = (): Promise<string> =>
+        git('fetch', '--quiet', ...shallow, '--', 'origin', revision).then(() => commitOf('FETCH_HEAD'));
       await git('checkout', '--quiet', '--detach', await commitOf(revision).catch(fetched));
     }
     if (!disableSubmodules) await git('submodule', '--quiet', 'update', '--init', '--recursive');
@@ -83,5 +98,7 @@ export async function cloneGit(location: GitLocation, destination: string, acces
 function explained(error: unknown, repo: string): unknown {
   if (!isRecord(error) || typeof error.stderr !== 'string') return error;
   if (errorCodeOf(error) === 'ENOENT') return new Error('git is not installed');
-  return new Error(`git: ${error.stderr.replaceAll(repo, publicFormOf(repo)).trim().slice(-500) || 'it was interrupted'}`);
+  return new Error(
+    `git: ${error.stderr.replaceAll(repo, publicFormOf(repo)).trim().slice(-500) || 'it was interrupted'}`,
+  );
 }

@@ -6,7 +6,10 @@ import { HeadwayError } from '@/lib/model/errors';
 import { type OutboundRequest, publicFormOf, send } from '../../outbound/request';
 import { type ArtifactAccess, type FileContent, IDLE_MS } from '../access';
 
-async function headersOf({ headers = [], auth = {} }: HttpLocation, access: ArtifactAccess): Promise<OutboundRequest['headers']> {
+async function headersOf(
+  { headers = [], auth = {} }: HttpLocation,
+  access: ArtifactAccess,
+): Promise<OutboundRequest['headers']> {
   const { basicAuth: { usernameSecret, passwordSecret } = {}, ...others } = auth;
   // Argo writes every kind of `auth` out, the unused ones empty.
   const [unsupported] = Object.entries(others).find(([, settings]) => Object.keys(settings ?? {}).length > 0) ?? [];
@@ -22,7 +25,10 @@ async function exchange(
   request: Pick<OutboundRequest, 'method' | 'body'>,
 ): Promise<IncomingMessage | undefined> {
   const headers = await headersOf(location, access);
-  const response = await send({ ...request, url: location.url, headers, idleMs: IDLE_MS, signal: access.signal }, access.guard);
+  const response = await send(
+    { ...request, url: location.url, headers, idleMs: IDLE_MS, signal: access.signal },
+    access.guard,
+  );
   const { statusCode = 0 } = response;
   if (statusCode >= 200 && statusCode < 300) return response;
   response.destroy();

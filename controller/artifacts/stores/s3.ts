@@ -24,6 +24,9 @@ const SMALLEST_PART_BYTES = 16 * 1024 * 1024;
 const MOST_PARTS = 10_000;
 const UNSUPPORTED = ['roleARN', 'encryptionOptions'];
 
+// The SDK is bundled, so its advice about later versions of itself is nothing that a user can act on.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+
 function endpointOf({ endpoint, insecure }: S3Location): URL {
   const url = `${insecure ? 'http' : 'https'}://${endpoint}`;
   if (!URL.canParse(url) || endpoint?.includes('://')) {
@@ -45,7 +48,10 @@ async function identityOf(location: S3Location, access: ArtifactAccess): Promise
   const wantsOwn = location.useSDKCreds || location.endpoint?.endsWith('.amazonaws.com');
   if (wantsOwn && access.mayUseOwnIdentity(location)) return {};
   if (location.useSDKCreds) {
-    throw new HeadwayError('Forbidden', "useSDKCreds would use the server's own identity, which only the configured artifactRepository may");
+    throw new HeadwayError(
+      'Forbidden',
+      "useSDKCreds would use the server's own identity, which only the configured artifactRepository may",
+    );
   }
   return { credentials: { accessKeyId: '', secretAccessKey: '' }, signer: { sign: async (request) => request } };
 }
@@ -57,13 +63,20 @@ async function clientOf(location: S3Location, access: ArtifactAccess): Promise<S
   const ca = location.caSecret && (await access.secret(location.caSecret));
   const agent = { ...(access.bucketGuard ?? access.guard).connectionTo(endpoint), keepAlive: false };
   return new S3Client({
-    ...(location.endpoint === AWS_ENDPOINT ? { followRegionRedirects: true } : { endpoint: endpoint.href, forcePathStyle: true }),
+    ...(location.endpoint === AWS_ENDPOINT
+      ? { followRegionRedirects: true }
+      : { endpoint: endpoint.href, forcePathStyle: true }),
     ...(await identityOf(location, access)),
     region: location.region || DEFAULT_REGION,
     // Many stores that speak S3 do not know the newer checksums.
     requestChecksumCalculation: 'WHEN_REQUIRED',
     responseChecksumValidation: 'WHEN_REQUIRED',
-    requestHandler: { httpAgent: agent, httpsAgent: { ...agent, ca }, connectionTimeout: IDLE_MS, socketTimeout: IDLE_MS },
+    requestHandler: {
+      httpAgent: agent,
+      httpsAgent: { ...agent, ca },
+      connectionTimeout: IDLE_MS,
+      socketTimeout: IDLE_MS,
+    },
   });
 }
 
@@ -81,7 +94,11 @@ export async function s3Bucket(location: S3Location, access: ArtifactAccess): Pr
     if (!mustCreate) return;
     const exists = (): Promise<unknown> => client.send(new HeadBucketCommand({ Bucket }), options);
     // Another step may create it at the same moment, so a refusal counts only if it is still not there.
-    await exists().catch(() => client.send(new CreateBucketCommand({ Bucket }), options).catch((error) => exists().catch(() => Promise.reject(error))));
+    await exists().catch(() =>
+      client
+        .send(new CreateBucketCommand({ Bucket }), options)
+        .catch((error) => exists().catch(() => Promise.reject(error))),
+    );
     mustCreate = false;
   }
 

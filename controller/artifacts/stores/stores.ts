@@ -26,19 +26,26 @@ async function bucketOf(s3: S3Location, access: ArtifactAccess): Promise<Bucket>
 
 function keyOf({ key = '' }: S3Location, path = ''): string {
   const parts = `${key}/${path}`.split('/').filter((part) => part !== '' && part !== '.');
-  if (parts.length === 0 || parts.includes('..')) throw new HeadwayError('Invalid', `"${parts.join('/')}" is not a valid key`);
+  if (parts.length === 0 || parts.includes('..'))
+    throw new HeadwayError('Invalid', `"${parts.join('/')}" is not a valid key`);
   return parts.join('/');
 }
 
 /** What is stored at a location or, with `path`, inside the folder that is stored there. */
-export async function read(location: ArtifactLocation, access: ArtifactAccess, path?: string): Promise<Content | undefined> {
+export async function read(
+  location: ArtifactLocation,
+  access: ArtifactAccess,
+  path?: string,
+): Promise<Content | undefined> {
   const { s3, git } = location;
   if (git) throw new HeadwayError('Unsupported', 'a git artifact cannot be downloaded');
   if (!s3) return path ? undefined : readFile(location, access);
   const bucket = await bucketOf(s3, access);
   const file = await bucket.get(keyOf(s3, path));
   const names = file ? [] : await bucket.list(keyOf(s3, path));
-  return names.length === 0 ? file : { kind: 'folder', files: names.filter((name) => name !== '' && !name.endsWith('/')) };
+  return names.length === 0
+    ? file
+    : { kind: 'folder', files: names.filter((name) => name !== '' && !name.endsWith('/')) };
 }
 
 async function readFile({ raw, http }: ArtifactLocation, access: ArtifactAccess): Promise<FileContent | undefined> {
@@ -49,7 +56,11 @@ async function readFile({ raw, http }: ArtifactLocation, access: ArtifactAccess)
 }
 
 /** Makes `destination`, a file or a folder. False if nothing is stored there. */
-export async function fetchTo(location: ArtifactLocation, destination: string, access: ArtifactAccess): Promise<boolean> {
+export async function fetchTo(
+  location: ArtifactLocation,
+  destination: string,
+  access: ArtifactAccess,
+): Promise<boolean> {
   const { s3, git } = location;
   if (s3) return download(await bucketOf(s3, access), keyOf(s3), destination);
   if (git) return cloneGit(git, destination, access).then(() => true);

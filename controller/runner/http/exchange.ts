@@ -36,7 +36,10 @@ export async function exchange(http: HttpTemplate, { references, guard, signal }
   const body = bytes.length > 0 ? { size: bytes.length, open: () => Readable.from([bytes]) } : undefined;
   const timeout = AbortSignal.timeout(timeoutSeconds * 1000);
   try {
-    const response = await send({ url, method, headers, body, insecureSkipVerify, signal: AbortSignal.any([signal, timeout]) }, guard);
+    const response = await send(
+      { url, method, headers, body, insecureSkipVerify, signal: AbortSignal.any([signal, timeout]) },
+      guard,
+    );
     const result = await textOf(response);
     const message = successCondition ? conditionFault(successCondition, http, response, result) : statusFault(response);
     return { phase: message ? 'Failed' : 'Succeeded', message, outputs: { result } };
@@ -50,7 +53,8 @@ async function textOf(response: IncomingMessage): Promise<string> {
   let size = 0;
   for await (const chunk of response) {
     size += chunk.length;
-    if (size > PARAMETER_LIMIT_BYTES) throw new Error(`the response is over ${PARAMETER_LIMIT_BYTES} bytes; use an http artifact`);
+    if (size > PARAMETER_LIMIT_BYTES)
+      throw new Error(`the response is over ${PARAMETER_LIMIT_BYTES} bytes; use an http artifact`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();
@@ -71,8 +75,15 @@ function asGoHeaders(headers: readonly (readonly [string, string])[]): JsonObjec
 }
 
 /** The condition does not see the values of headers that come from Secrets: an error in it could quote them. */
-function conditionFault(condition: string, http: HttpTemplate, response: IncomingMessage, body: string): string | undefined {
-  const received = Object.entries(response.headersDistinct).flatMap(([name, values = []]) => values.map((value) => [name, value] as const));
+function conditionFault(
+  condition: string,
+  http: HttpTemplate,
+  response: IncomingMessage,
+  body: string,
+): string | undefined {
+  const received = Object.entries(response.headersDistinct).flatMap(([name, values = []]) =>
+    values.map((value) => [name, value] as const),
+  );
   const scope = scopeOf({
     'request.method': http.method ?? '',
     'request.url': http.url,

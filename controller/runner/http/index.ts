@@ -42,10 +42,18 @@ class HttpSteps implements Runner {
     if (!template.http) return this.inner.start(step);
     const known = this.requests.get(attemptKey(attempt));
     if (known) return this.update(known, {});
-    const request: Request = { report: { attempt, phase: 'Pending', exists: false, runtime: 'server' }, ending: new AbortController() };
+    const request: Request = {
+      report: { attempt, phase: 'Pending', exists: false, runtime: 'server' },
+      ending: new AbortController(),
+    };
     this.requests.set(attemptKey(attempt), request);
     void this.carryOut(step, template.http, request)
-      .catch((error): Answer => (request.ending.signal.aborted ? { phase: 'Failed', message: 'stopped' } : { phase: 'Error', message: messageOf(error) }))
+      .catch(
+        (error): Answer =>
+          request.ending.signal.aborted
+            ? { phase: 'Failed', message: 'stopped' }
+            : { phase: 'Error', message: messageOf(error) },
+      )
       .then((answer) => this.update(request, { ...answer, hold: undefined, finishedMs: Date.now() }));
   }
 

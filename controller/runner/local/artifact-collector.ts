@@ -45,7 +45,10 @@ export class ArtifactCollector {
       const s3: S3Location = JSON.parse(line);
       await remove({ s3 }, this.repositories.access(run.namespace, { s3 })).catch((error) => {
         left.push(line);
-        this.log.warn({ workflow: run.name, artifact: describeLocation({ s3 }), error: messageOf(error) }, 'an artifact could not be collected');
+        this.log.warn(
+          { workflow: run.name, artifact: describeLocation({ s3 }), error: messageOf(error) },
+          'an artifact could not be collected',
+        );
       });
     }
     // Its key may be used again, by another run, so what is gone must leave the list.

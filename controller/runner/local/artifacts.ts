@@ -37,11 +37,17 @@ export class StepArtifacts {
 
   /** As on a cluster, an input that falls on a volume is written there, and any other is mounted by itself. */
   loadForMounting(main: PlannedContainer, volumes: readonly Mount[], signal: AbortSignal): Promise<void> {
-    return this.load(signal, async (artifact) => (await resolveInMounts(volumes, targetOf(artifact, main))) ?? this.sourceOf(artifact));
+    return this.load(
+      signal,
+      async (artifact) => (await resolveInMounts(volumes, targetOf(artifact, main))) ?? this.sourceOf(artifact),
+    );
   }
 
   mountsOf(main: PlannedContainer): Mount[] {
-    const mounts = this.inputs.map((artifact) => ({ target: targetOf(artifact, main), source: this.sourceOf(artifact) }));
+    const mounts = this.inputs.map((artifact) => ({
+      target: targetOf(artifact, main),
+      source: this.sourceOf(artifact),
+    }));
     return mounts.filter(({ source }) => existsSync(source));
   }
 
@@ -51,7 +57,9 @@ export class StepArtifacts {
       const destination = (await locate(path)) ?? path;
       const isTemporary = ['/tmp/', `${tmpdir()}/`].some((folder) => isWithin(folder, destination));
       if (isTemporary || !(await lstat(destination).catch(unlessMissing))) return destination;
-      throw new Error(`input artifact "${name}": ${destination} exists, and a plain process shares this machine's files`);
+      throw new Error(
+        `input artifact "${name}": ${destination} exists, and a plain process shares this machine's files`,
+      );
     });
   }
 
@@ -64,7 +72,9 @@ export class StepArtifacts {
     const sources = [
       ...outputs.map((artifact) => ({ artifact, find: () => locate(artifact.path ?? '') })),
       // A container that never ran has no log.
-      ...[...logs].flatMap(([name, artifact]) => (existsSync(this.folder.log(name)) ? { artifact, find: async () => this.folder.log(name) } : [])),
+      ...[...logs].flatMap(([name, artifact]) =>
+        existsSync(this.folder.log(name)) ? { artifact, find: async () => this.folder.log(name) } : [],
+      ),
     ];
     const found: Artifact[] = [];
     const problems: string[] = [];

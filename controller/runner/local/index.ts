@@ -1,21 +1,21 @@
 import { mkdir, realpath } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import type { Log } from '../../loop/log';
-import type { ObjectStore } from '../../store/store';
-import type { LogSource } from '../logs';
-import type { Runner } from '../runner';
 import type { ArtifactRepository } from '@/lib/model/artifact';
 import { Repositories } from '../../artifacts/repositories';
+import type { Log } from '../../loop/log';
 import type { OutboundSettings } from '../../outbound/settings';
+import type { ObjectStore } from '../../store/store';
 import { withHttpSteps } from '../http';
+import type { LogSource } from '../logs';
+import type { Runner } from '../runner';
+import { Slots } from '../slots';
 import { ArtifactCollector } from './artifact-collector';
 import { Layout } from './layout';
 import { LocalLogs } from './logs/source';
 import { LocalRunner } from './runner';
 import { type RuntimeChoice, Runtimes } from './runtimes/choose';
 import type { RuntimeKind } from './runtimes/runtime';
-import { Slots } from '../slots';
 
 /** Many steps only wait, so the cap is well above the number of cores. It is there to keep a large loop from swamping the machine. */
 const DEFAULT_MAX_RUNNING_STEPS = Math.max(32, 4 * availableParallelism());
@@ -43,7 +43,8 @@ export interface Local {
 export async function createLocalRunner(options: LocalRunnerOptions): Promise<Local> {
   const { objects, log, artifactRepository, maxRunningSteps = DEFAULT_MAX_RUNNING_STEPS } = options;
   // Steps' folders are open to any user of an image, so these keep the machine's other users out.
-  for (const name of ['steps', 'volumes', 'artifacts']) await mkdir(join(options.dataDir, name), { recursive: true, mode: 0o700 });
+  for (const name of ['steps', 'volumes', 'artifacts'])
+    await mkdir(join(options.dataDir, name), { recursive: true, mode: 0o700 });
   const layout = new Layout(await realpath(options.dataDir));
   const runtimes = new Runtimes(layout.dataDir);
   const runtime = await runtimes.choose(options.runtime, log);
@@ -52,5 +53,10 @@ export async function createLocalRunner(options: LocalRunnerOptions): Promise<Lo
   const collector = new ArtifactCollector(layout, repositories, log);
   const slots = new Slots(maxRunningSteps);
   const runner = new LocalRunner({ layout, objects, runtime, runtimes, slots, repositories, collector, log });
-  return { runner: withHttpSteps(runner, { objects, outbound }), logs: new LocalLogs(layout, runner), artifacts: repositories, runtime: runtime.kind };
+  return {
+    runner: withHttpSteps(runner, { objects, outbound }),
+    logs: new LocalLogs(layout, runner),
+    artifacts: repositories,
+    runtime: runtime.kind,
+  };
 }

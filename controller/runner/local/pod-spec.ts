@@ -19,7 +19,11 @@ export function patchPodSpec(spec: PodSpec, patches: readonly (string | undefine
   const patched = patches.reduce(applyPatch, spec);
   const isTheSteps = ({ name, image }: Named): boolean => Boolean(image) || !EXECUTOR_CONTAINERS.includes(name);
   if (patched === spec) return spec;
-  return { ...patched, initContainers: patched.initContainers?.filter(isTheSteps), containers: patched.containers?.filter(isTheSteps) };
+  return {
+    ...patched,
+    initContainers: patched.initContainers?.filter(isTheSteps),
+    containers: patched.containers?.filter(isTheSteps),
+  };
 }
 
 function applyPatch(spec: PodSpec, text: string | undefined): PodSpec {

@@ -134,7 +134,8 @@ export class LocalRunner implements Runner, Activity {
     const marker = layout.openRun({ namespace, name, uid });
     const run: OpenRun = { attempts: new Map(), inherited: existsSync(marker) };
     mkdirSync(layout.openRuns, { recursive: true });
-    if (!run.inherited || statSync(marker).size === 0) writeFileSync(marker, JSON.stringify({ kind, namespace, name, uid }));
+    if (!run.inherited || statSync(marker).size === 0)
+      writeFileSync(marker, JSON.stringify({ kind, namespace, name, uid }));
     this.runs.set(uid, run);
     return run;
   }
@@ -162,6 +163,8 @@ export class LocalRunner implements Runner, Activity {
 
   /** A container may leave files that only root can remove. Asking again would not help, so that is only logged. */
   private async remove(path: string): Promise<void> {
-    await removeTree(path).catch((error) => this.services.log.warn({ path, error: describeFault(error) }, "a step's files could not be removed"));
+    await removeTree(path).catch((error) =>
+      this.services.log.warn({ path, error: describeFault(error) }, "a step's files could not be removed"),
+    );
   }
 }

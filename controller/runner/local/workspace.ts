@@ -1,13 +1,13 @@
 import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Outputs } from '@/lib/model/template';
+import type { StepHold } from '@/lib/model/waits';
 import { isMissing } from '../../executor/files';
 import type { Mount } from '../../executor/mounts';
 import { collectParameters } from '../../executor/parameters';
 import { References } from '../../executor/references';
 import type { ObjectStore } from '../../store/store';
 import type { Step } from '../runner';
-import type { StepHold } from '@/lib/model/waits';
 import { type ArtifactServices, StepArtifacts } from './artifacts';
 import { environmentOf, expand } from './environment';
 import type { AttemptFolder, Layout } from './layout';
@@ -125,7 +125,10 @@ export class Workspace implements Site {
   }
 
   /** All outputs that are there, and what is wrong with the rest. */
-  async collect(hold: (hold: StepHold) => void, signal: AbortSignal): Promise<{ outputs: Outputs; problems: readonly string[] }> {
+  async collect(
+    hold: (hold: StepHold) => void,
+    signal: AbortSignal,
+  ): Promise<{ outputs: Outputs; problems: readonly string[] }> {
     const { parameters: declared = [], artifacts: files = [] } = this.step.template.outputs ?? {};
     const parameters = await collectParameters(declared, this.locate);
     if (files.length > 0) hold({ kind: 'outputs', detail: `saving ${files.map(({ name }) => name).join(', ')}` });
