@@ -77,6 +77,15 @@ headway
   .addOption(output())
   .action(async (options) => (await import('./apply')).applyCommand(options));
 
+headway
+  .command('lint')
+  .description('check manifests without a server; exits 1 if any has an error')
+  .argument('<paths...>', 'files, folders, or - for standard input')
+  .addOption(new Option('--mode <mode>', 'also report what this mode ignores or cannot run').choices(MODES))
+  .option('--strict', 'exit 1 on warnings too')
+  .addOption(output())
+  .action(async (paths, options) => (await import('./lint')).lintCommand(paths, options));
+
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;

@@ -16,6 +16,10 @@ const RADIXES: Readonly<Record<string, number>> = { d: 10, v: 10, b: 2, o: 8, x:
 const RADIX_PREFIXES: Readonly<Record<string, string>> = { b: '0b', o: '0', x: '0x', X: '0X' };
 const GO_TYPES: Readonly<Record<string, string>> = { float: 'float64' };
 
+export function goQuote(text: string): string {
+  return JSON.stringify(text).replace(/\\(?:u00(..)|.)/g, (sequence, byte) => (byte ? `\\x${byte}` : sequence));
+}
+
 function padded(body: string, { flags, width }: Directive): string {
   return flags.includes('-') ? body.padEnd(width) : body.padStart(width, flags.includes('0') ? '0' : ' ');
 }
@@ -57,7 +61,7 @@ function argumentText(value: Value, directive: Directive): string | undefined {
   }
   const isBool = typeof value === 'boolean';
   if (verb === 'v' || verb === (isBool ? 't' : 's')) return padded(display(value).slice(0, precision), directive);
-  return verb === 'q' && typeof value === 'string' ? padded(JSON.stringify(value), directive) : undefined;
+  return verb === 'q' && typeof value === 'string' ? padded(goQuote(value), directive) : undefined;
 }
 
 function typed(value: Value): string {

@@ -4,6 +4,8 @@ import { LanguageError, quoted } from './errors';
 
 const DAY_MS = 86_400_000;
 const LATEST_MS = 8e15;
+/** Go's zero time, from which it also rounds. */
+export const YEAR_ONE_NS = -62_135_596_800n * SECOND_NS;
 
 /** A name in the IANA database, or a fixed offset that may have an abbreviation. */
 export type Zone = string | { readonly offsetSeconds: number; readonly name: string };

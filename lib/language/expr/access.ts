@@ -7,12 +7,12 @@ export function member(from: Value, key: Value): Value {
   if (isDict(from)) return from.get(display(key)) ?? null;
   // Kubernetes wraps its times, so Argo's users write `lastScheduledTime.Time`.
   if (key === 'Time' && typeName(from) === 'time.Time') return from;
-  if (!isNumeric(key) || (!isList(from) && typeof from !== 'string')) {
+  if (!isNumeric(key) || !isList(from)) {
     throw new LanguageError(`cannot fetch ${quoted(display(key))} from ${typeName(from)}`);
   }
   const element = from.at(Number(int(key)));
   if (element === undefined) throw new LanguageError(`index ${key} is out of range (the length is ${from.length})`);
-  return typeof from === 'string' ? BigInt(from.at(Number(key))?.charCodeAt(0) ?? 0) : element;
+  return element;
 }
 
 export function slice(from: Value, start: Value, end: Value): Value {

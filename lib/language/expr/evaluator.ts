@@ -1,12 +1,13 @@
 import { explained, LanguageError, quoted } from '../errors';
-import type { Scope } from '../scope';
+import { type Scope, scopeOf } from '../scope';
 import { member, slice } from './access';
 import { Budget, bounded, sizeOf } from './budget';
 import { functionNamed } from './library';
 import { methodNamed } from './library/methods';
-import { PREDICATE_FUNCTIONS, type Predicate } from './library/predicates';
-import { type Builtin, bool, type Context, type Sources } from './library/signature';
+import { PREDICATE_FUNCTIONS } from './library/predicates';
+import { type Builtin, bool, type Context, type Predicate, type Sources } from './library/signature';
 import { applyBinary, applyUnary } from './operators';
+import { parsePredicate } from './parser';
 import type { Expression, Link } from './tree';
 import { display, type Value } from './value';
 import { hasVariable, readVariable } from './variables';
@@ -26,17 +27,23 @@ type Of<Kind extends Expression['kind']> = Extract<Expression, { kind: Kind }>;
 
 /** These read one element, or only the length, however large their argument is. */
 const CONSTANT_TIME = new Set(['len', 'get', 'first', 'last', 'type']);
+const NO_VARIABLES = scopeOf({});
 
 class Evaluator {
-  private readonly budget = new Budget();
   private readonly context: Context;
   private readonly variables = new Map<string, Value | undefined>();
 
   constructor(
     private readonly scope: Scope,
     private readonly options: EvaluationOptions,
+    private readonly budget = new Budget(),
   ) {
-    this.context = { nowMs: options.nowMs, random: options.random, budget: this.budget };
+    // A path may come from a parameter, so its filters get no variables, no clock, and no filters of their own.
+    const predicate = (source: string): Predicate => {
+      if (scope === NO_VARIABLES) throw new LanguageError('a filter cannot hold another path');
+      return new Evaluator(NO_VARIABLES, {}, budget).predicate(parsePredicate(source), undefined);
+    };
+    this.context = { nowMs: options.nowMs, random: options.random, budget, predicate };
   }
 
   value(node: Expression, locals?: Locals): Value {

@@ -22,6 +22,8 @@ const BINARY = new Map(LEVELS.flatMap(([level, operators]) => operators.map((ope
 const UNARY = new Map(Object.entries({ not: 50, '!': 50, '-': 90, '+': 90 }));
 const ALIASES = new Map(Object.entries({ or: '||', and: '&&', not: '!', '^': '**' }));
 const CONSTANTS = new Map(Object.entries({ true: true, false: false, nil: null }));
+/** Go's months and weekdays are ints with a `String()` method. Ours are plain ints, so that pair is read as one. */
+const NAMED_NUMBERS = new Map(Object.entries({ Month: 'January', Weekday: 'Monday' }));
 
 function literal(value: Value): Expression {
   return { kind: 'literal', value };
@@ -32,9 +34,10 @@ function binary(operator: string, left: Expression, right: Expression): Expressi
 }
 
 class Parser {
-  private readonly locals: string[] = [];
-
-  constructor(private readonly cursor: Cursor) {}
+  constructor(
+    private readonly cursor: Cursor,
+    private readonly locals: string[],
+  ) {}
 
   /** Expressions between semicolons; the last gives the value. */
   sequence(): Expression {
@@ -206,7 +209,11 @@ class Parser {
     if (!optional && !cursor.take('.')) return undefined;
     const name = cursor.word();
     if (!cursor.take('(')) return { kind: 'member', key: literal(name), optional };
-    return { kind: 'method', name, args: cursor.list(')', () => this.expression()), optional };
+    const args = cursor.list(')', () => this.expression());
+    const layout = NAMED_NUMBERS.get(name);
+    if (!layout || !cursor.at('.') || !cursor.at('String', 1)) return { kind: 'method', name, args, optional };
+    this.link();
+    return { kind: 'method', name: 'Format', args: [literal(layout)], optional };
   }
 
   private subscript(optional: boolean): Link {
@@ -220,9 +227,14 @@ class Parser {
   }
 }
 
-export const parse: (source: string) => Expression = cachedByText((source) => {
-  const cursor = new Cursor(tokenize(source), source.length);
-  const tree = new Parser(cursor).sequence();
-  cursor.finish();
-  return tree;
-});
+function parserWith(locals: readonly string[]): (source: string) => Expression {
+  return cachedByText((source) => {
+    const cursor = new Cursor(tokenize(source), source.length);
+    const tree = new Parser(cursor, [...locals]).sequence();
+    cursor.finish();
+    return tree;
+  });
+}
+
+export const parse = parserWith([]);
+export const parsePredicate = parserWith(['#']);

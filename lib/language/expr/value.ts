@@ -80,8 +80,8 @@ export function compare(a: Value, b: Value): number {
   throw new LanguageError(`cannot compare ${typeName(a)} with ${typeName(b)}${hint}`);
 }
 
-/** Go's `%v` for a float: the shortest digits, with an exponent from 1e21 up and below 1e-4. */
-export function floatText(value: number, exponentFrom = 21): string {
+/** Go's `%v` for a float: the shortest digits, with an exponent from 1e6 up and below 1e-4. */
+export function floatText(value: number, exponentFrom = 6): string {
   if (Number.isNaN(value)) return 'NaN';
   if (!Number.isFinite(value)) return value > 0 ? '+Inf' : '-Inf';
   const [digits = '', exponent = ''] = value.toExponential().split('e');

@@ -5,7 +5,7 @@ import { ARGO_API_VERSION } from '../../model/kinds';
 import type { KubeObject } from '../../model/objects';
 import { quoted } from '../errors';
 import { type Fault, isError } from '../fault';
-import { type ManifestDocument, readManifests } from '../manifests';
+import { type ManifestDocument, type Manifests, readManifests } from '../manifests';
 import { guidance } from '../suggest';
 import type { ValidationContext } from './context';
 import { RULES } from './kinds';
@@ -53,13 +53,15 @@ export function inFileOrder(faults: readonly Fault[]): Fault[] {
   return faults.toSorted(({ position: a }, { position: b }) => (a && b ? a.line - b.line || a.column - b.column : 0));
 }
 
-/** Reads and checks a whole file, whose documents may refer to one another. */
-export function checkText(input: string | Uint8Array, context: ValidationContext): Fault[] {
-  const { documents, faults } = readManifests(input);
-  if (documents.length === 0 && !faults.some(isError)) {
-    return [{ severity: 'error', message: 'there is no manifest here', path: [], position: { line: 1, column: 1 } }];
-  }
+/** The faults of a file that has been read, in the order of its lines. Its documents may refer to one another. */
+export function checkManifests({ documents, faults }: Manifests, context: ValidationContext): Fault[] {
   const inFile = templatesAmong(documents.map(({ value }) => value));
   const joint: ValidationContext = { ...context, templates: (ref) => inFile(ref) ?? context.templates(ref) };
   return inFileOrder([...faults, ...documents.flatMap((document) => validateDocument(document, joint))]);
+}
+
+export function checkText(input: string | Uint8Array, context: ValidationContext): Fault[] {
+  const manifests = readManifests(input);
+  if (manifests.documents.length > 0 || manifests.faults.some(isError)) return checkManifests(manifests, context);
+  return [{ severity: 'error', message: 'there is no manifest here', path: [], position: { line: 1, column: 1 } }];
 }

@@ -1,21 +1,32 @@
 import { LanguageError } from '../../errors';
+import { didYouMean } from '../../suggest';
 import { marshal } from '../json';
+import { SPRIG, UNSUPPORTED_SPRIG } from '../sprig';
 import { BUILTINS } from './builtins';
 import { jsonpath } from './jsonpath';
+import { PREDICATE_FUNCTIONS } from './predicates';
 import { anything, type Builtin, contextual, fn, text } from './signature';
 
-const FUNCTIONS = new Map(
-  Object.entries({
-    ...BUILTINS,
-    asInt: BUILTINS.int,
-    asFloat: BUILTINS.float,
-    toJson: fn([anything], (value) => marshal(value)),
-    jsonpath: contextual([text, text], jsonpath),
-  }),
-);
+const ARGO = {
+  asInt: BUILTINS.int,
+  asFloat: BUILTINS.float,
+  toJson: fn([anything], (value) => marshal(value)),
+  jsonpath: contextual([text, text], jsonpath),
+};
+
+const FUNCTIONS = new Map([
+  ...Object.entries({ ...BUILTINS, ...ARGO }),
+  ...Object.entries(SPRIG).map(([name, builtin]) => [`sprig.${name}`, builtin] as const),
+]);
 
 export function functionNamed(name: string): Builtin {
   const found = FUNCTIONS.get(name);
-  if (!found) throw new LanguageError(`unknown function ${name}()`);
-  return found;
+  if (found) return found;
+  if (UNSUPPORTED_SPRIG.has(name.replace(/^sprig\./, '')))
+    throw new LanguageError(`Headway does not support ${name}()`);
+  const meant = FUNCTIONS.has(`sprig.${name}`) ? `sprig.${name}` : undefined;
+  const hint = meant
+    ? `; did you mean '${meant}'?`
+    : didYouMean(name, [...FUNCTIONS.keys(), ...PREDICATE_FUNCTIONS.keys()]);
+  throw new LanguageError(`unknown function ${name}()${hint}`);
 }

@@ -1,31 +1,122 @@
-import { JSONPathEnvironment, JSONPathError, type JSONValue } from 'json-p3';
+// Argo's JSONPath is older and looser than RFC 9535: any text may follow a dot, lists have a `length`, and a
+// filter is an expression. So it is read here, and its filters are run by our own evaluator, within its budget.
 import { LanguageError, quoted } from '../../errors';
-import { LIMITS } from '../../limits';
-import { sizeOf } from '../budget';
 import { fromData, parseJson } from '../json';
-import type { Value } from '../value';
+import { isDict, isList, sortedEntries, type Value } from '../value';
 import type { Context } from './signature';
 
-const environment = new JSONPathEnvironment({ maxRecursionDepth: LIMITS.nesting });
-// These two would hand a user's pattern to a backtracking engine.
-environment.functionRegister.delete('match');
-environment.functionRegister.delete('search');
+interface Step {
+  select: (from: Value) => readonly Value[];
+  /** It names at most one place. */
+  isDefinite?: boolean;
+}
+
+const QUOTED = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/g;
+const LONGEST_PATH = 4096;
+
+function childrenOf(value: Value): readonly Value[] {
+  if (isDict(value)) return sortedEntries(value).map(([, child]) => child);
+  return isList(value) ? value : [];
+}
+
+function withDescendants(value: Value): Value[] {
+  return [value, ...childrenOf(value).flatMap(withDescendants)];
+}
+
+function child(from: Value, key: Value): Value[] {
+  let found: Value | undefined;
+  if (isDict(from)) found = typeof key === 'string' ? from.get(key) : undefined;
+  else if (key === 'length' && (isList(from) || typeof from === 'string')) found = BigInt(from.length);
+  else if (isList(from) && typeof key === 'bigint') found = from.at(Number(key));
+  return found === undefined ? [] : [found];
+}
+
+/** Quoted text is blanked out, so that what is left is all syntax, at the same offsets. */
+function masked(text: string): string {
+  return text.replace(QUOTED, (string) => '_'.repeat(string.length));
+}
+
+/** An element that lacks what the script asks for does not match. */
+function script(source: string, { predicate }: Context): (subject: Value) => Value {
+  const syntax = new RegExp(`${QUOTED.source}|@\\.length\\b|@|=~`, 'g');
+  const inExpr: Readonly<Record<string, string>> = { '@.length': 'len(#)', '@': '#', '=~': ' matches ' };
+  const run = predicate(source.replace(syntax, (found) => inExpr[found] ?? found));
+  return (subject) => {
+    try {
+      return run(subject, 0);
+    } catch (error) {
+      if (error instanceof LanguageError) return null;
+      throw error;
+    }
+  };
+}
+
+function range(text: string): Step {
+  const [start, end, stride = 1] = text.split(':').map((bound) => (bound.trim() === '' ? undefined : Number(bound)));
+  return {
+    select(from) {
+      const span = childrenOf(from).slice(start, end);
+      return (stride < 0 ? span.toReversed() : span).filter((_, index) => index % stride === 0);
+    },
+  };
+}
+
+function bracketed(text: string, context: Context): Step {
+  if (text === '*') return { select: childrenOf };
+  if (/^[-\d\s]*:[-\d\s:]*$/.test(text)) return range(text);
+  if (text.startsWith('?')) {
+    const test = script(text.slice(1), context);
+    return { select: (from) => childrenOf(from).filter((each) => (test(each) ?? false) !== false) };
+  }
+  const keysOf = script(`[${text}]`, context);
+  return {
+    select: (from) => childrenOf(keysOf(from)).flatMap((key) => child(from, key)),
+    isDefinite: !masked(text).includes(','),
+  };
+}
+
+function closingBracket(syntax: string, open: number): number {
+  for (let at = open, depth = 0; at < syntax.length; at++) {
+    if (syntax[at] === '[') depth += 1;
+    if (syntax[at] === ']' && --depth === 0) return at;
+  }
+  throw new LanguageError("a '[' in the path is never closed");
+}
+
+function stepsOf(path: string, context: Context): Step[] {
+  if (!path.startsWith('$')) throw new LanguageError(`the path ${quoted(path)} must start with $`);
+  if (path.length > LONGEST_PATH) throw new LanguageError(`a path may have at most ${LONGEST_PATH} characters`);
+  const syntax = masked(path);
+  const steps: Step[] = [];
+  for (let at = 1; at < path.length; ) {
+    if (path[at] === '[') {
+      const close = closingBracket(syntax, at);
+      steps.push(bracketed(path.slice(at + 1, close).trim(), context));
+      at = close + 1;
+      continue;
+    }
+    const [segment = '', dots, name] = /^(\.\.?)([^.[]*)/.exec(path.slice(at)) ?? [];
+    if (!dots) throw new LanguageError(`expected '.' or '[' at character ${at + 1} of ${quoted(path)}`);
+    if (dots === '..') steps.push({ select: withDescendants });
+    if (name)
+      steps.push(name === '*' ? { select: childrenOf } : { select: (from) => child(from, name), isDefinite: true });
+    at += segment.length;
+  }
+  return steps;
+}
 
 /** A path that can name only one place gives that value; any other gives a list. */
-export function jsonpath({ budget }: Context, json: string, path: string): Value {
-  try {
-    const query = environment.compile(path);
-    const found: Value[] = [];
-    for (const node of query.lazyQuery(parseJson(json) as JSONValue)) {
-      const value = fromData(node.value, 'floats');
-      budget.spend(sizeOf(value));
-      found.push(value);
-    }
-    if (!query.singularQuery()) return found;
-    if (found[0] === undefined) throw new LanguageError(`nothing is at ${quoted(path)}`);
-    return found[0];
-  } catch (error) {
-    if (error instanceof JSONPathError) throw new LanguageError(`invalid path ${quoted(path)}: ${error.message}`);
-    throw error;
+export function jsonpath(context: Context, json: string, path: string): Value {
+  const steps = stepsOf(path.trim(), context);
+  let found = [fromData(parseJson(json), 'floats')];
+  for (const { select } of steps) {
+    found = found.flatMap((from) => {
+      const selected = select(from);
+      context.budget.spend(1 + selected.length + childrenOf(from).length);
+      return selected;
+    });
   }
+  if (!steps.every(({ isDefinite }) => isDefinite)) return found;
+  if (found[0] === undefined) throw new LanguageError(`nothing is at ${quoted(path)}`);
+  return found[0];
 }

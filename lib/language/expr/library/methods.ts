@@ -2,12 +2,9 @@
 import { HOUR_NS, MILLISECOND_NS, MINUTE_NS, SECOND_NS } from '../../duration';
 import { LanguageError } from '../../errors';
 import { formatTime } from '../../time-layout';
-import { type Civil, civilOf, instantOf, zoneNamed } from '../../time-zone';
+import { type Civil, civilOf, instantOf, YEAR_ONE_NS, zoneNamed } from '../../time-zone';
 import { compare, Duration, display, Time, typeName, type Value } from '../value';
 import { type Builtin, count, duration, fn, type Library, text, time } from './signature';
-
-/** Go rounds times from the start of year 1. */
-const YEAR_ONE_NS = -62_135_596_800n * SECOND_NS;
 
 export function floorTo(ns: bigint, step: bigint): bigint {
   return step <= 0n ? ns : ns - (((ns % step) + step) % step);

@@ -2,9 +2,8 @@
 import { LanguageError } from '../../errors';
 import { applyBinary } from '../operators';
 import { compare, display, type List, type Value } from '../value';
-import { anything, type Builtin, bool, contextual, fn, list, optional, text } from './signature';
+import { anything, type Builtin, bool, contextual, fn, list, optional, type Predicate, text } from './signature';
 
-export type Predicate = (element: Value, index: number, accumulator?: Value) => Value;
 type Test = (element: Value, index: number) => boolean;
 type PredicateFunction = (predicate: Predicate | undefined) => Builtin;
 

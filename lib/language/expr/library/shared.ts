@@ -16,11 +16,6 @@ export function truncated(value: bigint | number): bigint {
   return wrapped(BigInt(Math.trunc(value)));
 }
 
-/** Halves go away from zero. */
-export function roundedAway(value: number): number {
-  return Math.sign(value) * Math.round(Math.abs(value));
-}
-
 export function characters(text: string): string[] {
   checkSize(text.length);
   return Array.from(text);

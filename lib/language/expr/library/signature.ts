@@ -10,8 +10,12 @@ export interface Sources {
   random?: () => number;
 }
 
+export type Predicate = (element: Value, index: number, accumulator?: Value) => Value;
+
 export interface Context extends Sources {
   budget: Budget;
+  /** Reads an expression over `#`, which sees no variables. */
+  predicate: (source: string) => Predicate;
 }
 
 export type Builtin = (args: readonly Value[], context: Context) => Value;
