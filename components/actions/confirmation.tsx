@@ -39,7 +39,8 @@ export function Confirmation({
   const reason = busy ? undefined : (unreachable ?? obstacle);
   return (
     <Dialog
-      size={action === 'retry' || action === 'resubmit' ? 'md' : 'sm'}
+      size={action === 'resubmit' ? 'md' : 'sm'}
+      aside={action === 'retry'}
       title={title ?? `${label} ${key.name}?`}
       description={description ?? consequence}
       onClose={close}

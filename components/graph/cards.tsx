@@ -1,10 +1,11 @@
-import type { NodeProps } from '@xyflow/react';
+import { Handle, type NodeProps, Position } from '@xyflow/react';
 import clsx from 'clsx';
 import { LogOut } from 'lucide-react';
 import { type ReactNode, use } from 'react';
 import type { Item } from '@/lib/views/item';
 import { canOpen } from '@/lib/views/rows';
-import { FoldButton, ItemBadges, ItemDuration, ItemProgress, isInTrouble, useCaption } from '../run/item-parts';
+import type { Status } from '@/lib/views/status';
+import { RetryMark, FoldButton, ItemBadges, ItemDuration, ItemProgress, isInTrouble, useCaption } from '../run/item-parts';
 import { useOutline } from '../run/outline-context';
 import { MiddleTruncate } from '../ui/middle-truncate';
 import { StatusGlyph } from '../ui/status';
@@ -26,7 +27,14 @@ export const NODE_TYPES = {
 function drawn(draw: (item: Item) => ReactNode): (props: NodeProps) => ReactNode {
   return function Drawn({ id }) {
     const item = use(DrawingContext).items.get(id);
-    return item && draw(item);
+    return (
+      <>
+        {item && draw(item)}
+        {/* React Flow draws an edge only between handles. */}
+        <Handle type="target" position={Position.Left} isConnectable={false} className="invisible" />
+        <Handle type="source" position={Position.Right} isConnectable={false} className="invisible" />
+      </>
+    );
   };
 }
 
@@ -40,14 +48,14 @@ function Card({ item }: { item: Item }): ReactNode {
   return (
     <Box item={item} className={status === 'not-started' ? 'border-dashed bg-canvas' : 'bg-surface'}>
       {folded && (
-        <div className="absolute inset-x-1.5 top-full h-1.25 rounded-b-md border border-t-0 border-inherit bg-inherit" />
+        <div className="absolute inset-x-1.5 top-full mt-px h-1 rounded-b-md border border-t-0 border-inherit bg-inherit" />
       )}
       <div className={clsx('relative h-full overflow-hidden rounded-[5px] px-2.5 pt-1.5', trouble && 'bg-failed/7')}>
         <Title item={item} />
         <div className="flex h-4 items-center gap-1.5 pl-6">
           <span
             title={caption}
-            className={clsx('flex-1 truncate text-xs tabular-nums', trouble ? 'text-failed' : 'text-muted')}
+            className={clsx('flex-1 truncate text-xs', trouble ? 'text-failed' : 'text-muted')}
           >
             {caption || fallback || label}
           </span>
@@ -68,7 +76,7 @@ function Card({ item }: { item: Item }): ReactNode {
 }
 
 /** A full bar under every finished card would only be noise; its value stays for screen readers. */
-function isQuiet(status: string): boolean {
+function isQuiet(status: Status): boolean {
   return status === 'succeeded' || status === 'skipped';
 }
 
@@ -78,7 +86,7 @@ function Frame({ item, solid, children }: { item: Item; solid?: boolean; childre
     <Box
       item={item}
       frame
-      className={clsx(solid ? 'bg-surface' : 'bg-hover', status === 'not-started' && 'border-dashed')}
+      className={clsx(solid ? 'bg-surface' : 'bg-sunken/55', status === 'not-started' && 'border-dashed')}
     >
       <div className="pointer-events-auto flex h-8 items-center gap-1.5 pr-1 pl-2.5">
         <div className="relative min-w-0 flex-1">
@@ -117,10 +125,10 @@ function Box(props: { item: Item; frame?: boolean; className: string; children: 
       : isInTrouble(outline, item)
         ? 'border-failed/55'
         : frame
-          ? 'border-border'
+          ? 'border-border-strong/60'
           : status === 'suspended'
             ? 'border-suspended/60'
-            : 'border-border-strong/70 hover:border-muted/70';
+            : 'border-border-strong/80 hover:border-muted/70';
   return (
     <fieldset
       aria-label={item.label}
@@ -134,6 +142,7 @@ function Box(props: { item: Item; frame?: boolean; className: string; children: 
       )}
     >
       {children}
+      <RetryMark item={item} className="absolute -top-2.5 right-2" />
     </fieldset>
   );
 }

@@ -5,7 +5,7 @@ import type { WireEdge } from './wire';
 /** Wires run over frames and under cards. */
 const Z = { frame: 0, lane: 0, wire: 1, card: 2, grid: 2 };
 
-/** Sizes and handles are given, so React Flow measures nothing and draws a new layout in one pass. */
+/** Sizes and handles are given, so React Flow need not wait for measurements, and draws a new layout in one pass. */
 export function toFlow({ placed, wires }: Layout): { nodes: Node[]; edges: WireEdge[] } {
   return {
     nodes: placed.map(({ id, form, x, y, width, height }) => ({

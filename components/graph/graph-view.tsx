@@ -60,7 +60,7 @@ function Canvas({ preview }: GraphViewProps): ReactNode {
 
   const showCurrent = useEffectEvent(() => {
     const place = placeOf(layout, currentId);
-    if (place && ready) show(place);
+    if (place && ready) show(layout, place);
   });
   useEffect(() => showCurrent(), [currentId]);
   const refit = useEffectEvent(() => preview && ready && fit(layout));

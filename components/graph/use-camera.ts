@@ -1,6 +1,6 @@
 import { useReactFlow } from '@xyflow/react';
 import { type RefObject, useRef } from 'react';
-import { fitted, showing } from '@/lib/views/graph/camera';
+import { fitted, showing, tightened } from '@/lib/views/graph/camera';
 import type { Point } from '@/lib/views/graph/layers';
 import { boundsOf, type Layout, type Rect } from '@/lib/views/graph/layout';
 
@@ -11,7 +11,7 @@ export interface CameraControls {
   readonly windowRef: RefObject<HTMLDivElement | null>;
   /** The whole graph; or with `start`, as much as stays readable, with that in sight. */
   readonly fit: (layout: Layout, opening?: { start?: Rect }) => void;
-  readonly show: (target: Rect) => void;
+  readonly show: (layout: Layout, target: Rect) => void;
   /** The middle of the window, in the graph's coordinates. */
   readonly centre: () => Point;
 }
@@ -33,7 +33,10 @@ export function useCamera(): CameraControls {
       const camera = fitted(boundsOf(layout), window(), { readable: opening !== undefined });
       void flow.setViewport(opening?.start ? showing(camera, opening.start, window()) : camera, opening ? {} : glide());
     },
-    show: (target) => void flow.setViewport(showing(flow.getViewport(), target, window()), glide()),
+    show(layout, target) {
+      const camera = tightened(flow.getViewport(), boundsOf(layout), window());
+      void flow.setViewport(showing(camera, target, window()), glide());
+    },
     centre() {
       const { x, y, width, height } = window();
       const camera = flow.getViewport();

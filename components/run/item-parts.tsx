@@ -26,8 +26,8 @@ export function isInTrouble(outline: Outline, { node }: Item): boolean {
 }
 
 export function useCaption(item: Item, { brief }: { brief: boolean }): string {
-  const { outline, estimates } = useOutline();
-  return useClock((nowMs) => captionOf(outline, item, { nowMs, estimates, brief }));
+  const { outline, estimates, locks } = useOutline();
+  return useClock((nowMs) => captionOf(outline, item, { nowMs, estimates, locks, brief }));
 }
 
 /** What the step reports; failing that, hatched, how far it would be if it took as long as usual. */
@@ -63,14 +63,16 @@ export function ItemDuration({ item: { node }, className }: { item: Item; classN
   return <span className={clsx('shrink-0 text-xs whitespace-nowrap text-muted tabular-nums', className)}>{text}</span>;
 }
 
-export function ItemBadges({ item }: { item: Item }): ReactNode {
+export function RetryMark({ item, className }: { item: Item; className?: string }): ReactNode {
   const mark = useOutline().marks?.get(item.id);
+  const look = mark === 'rerun' ? 'bg-accent text-surface' : 'bg-surface text-accent';
+  return mark && <span className={clsx('shrink-0 rounded-sm border border-accent px-1 text-xs font-medium', look, className)}>{MARK_WORDS[mark]}</span>;
+}
+
+export function ItemBadges({ item }: { item: Item }): ReactNode {
   const attempts = item.attempts ?? 0;
   return (
     <>
-      {mark && (
-        <span className="shrink-0 rounded-sm bg-accent px-1 text-xs font-medium text-surface">{MARK_WORDS[mark]}</span>
-      )}
       {attempts > 1 && (
         <span title={plural(attempts, 'attempt')} className="flex shrink-0 items-center gap-0.5 text-xs text-muted">
           <RotateCw aria-hidden className="size-3" />

@@ -1,5 +1,6 @@
 import { createContext, use } from 'react';
 import type { NodeId } from '@/lib/model/node';
+import type { LockState } from '@/lib/model/waits';
 import type { Estimates } from '@/lib/views/estimates';
 import type { Folds } from '@/lib/views/folds';
 import type { Item } from '@/lib/views/item';
@@ -17,6 +18,8 @@ export interface OutlineView {
   /** Set while there is a filter. */
   readonly matching?: ReadonlySet<NodeId>;
   readonly estimates?: Estimates;
+  /** Set while something in the run holds a lock or waits for one. */
+  readonly locks?: readonly LockState[];
   readonly marks?: RetryMarks;
 }
 

@@ -8,7 +8,7 @@ import { Badge } from '../ui/badge';
 import { MiddleTruncate } from '../ui/middle-truncate';
 import { EmptyState } from '../ui/states';
 import { StatusGlyph } from '../ui/status';
-import { FoldButton, ItemBadges, isInTrouble } from './item-parts';
+import { FoldButton, ItemBadges, isInTrouble, RetryMark } from './item-parts';
 import { useOutline } from './outline-context';
 import { useArrows } from './use-arrows';
 
@@ -98,7 +98,7 @@ function RowLine(props: { id?: string; row: Row; index: number; columns: string;
   const { outline, selected, select, marks } = useOutline();
   const { status } = outline.status(item);
   const isSelected = selected?.id === item.id;
-  const tint = isInTrouble(outline, item) && !open ? 'bg-failed/5 hover:bg-failed/8' : 'hover:bg-hover';
+  const tint = isInTrouble(outline, item) && !open && item.node?.role !== 'attempt' ? 'bg-failed/5 hover:bg-failed/8' : 'hover:bg-hover';
   return (
     <div
       id={props.id}
@@ -132,6 +132,7 @@ function RowLine(props: { id?: string; row: Row; index: number; columns: string;
         />
         {item.hook && <Badge className="shrink-0">{item.hook === 'exit' ? 'exit handler' : 'hook'}</Badge>}
         <ItemBadges item={item} />
+        <RetryMark item={item} />
       </div>
       {props.children}
     </div>

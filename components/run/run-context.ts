@@ -3,7 +3,7 @@ import type { NodeId, RunNode } from '@/lib/model/node';
 import type { ObjectKey } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import type { RunSummary } from '@/lib/model/summary';
-import type { LockState, Wait } from '@/lib/model/waits';
+import type { Wait } from '@/lib/model/waits';
 import type { ActionName, Rights } from '@/lib/views/actions';
 import type { RetryMarks } from '@/lib/views/retry-preview';
 import type { ViewState } from '@/lib/views/view-state';
@@ -25,8 +25,6 @@ export interface RunPage {
   readonly unreachable?: string;
   /** Attempts from before a retry. */
   readonly retired: readonly RunNode[];
-  /** Set while something in the run waits for a lock. */
-  readonly locks?: readonly LockState[];
   readonly state: ViewState;
   readonly update: (changes: Partial<ViewState>) => void;
   /** Selects a node, and unfolds whatever hides it. */

@@ -2,6 +2,8 @@ import { Info } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { runsPath } from '@/lib/format/paths';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
+import { TOP } from '@/lib/model/node';
+import { failuresIn } from '@/lib/views/failures';
 import { hasEnded } from '@/lib/model/phases';
 import { formatCount, plural } from '@/lib/views/format';
 import { lastAction, originsOf, runtimeNotice } from '@/lib/views/origin';
@@ -72,7 +74,8 @@ export function RunHeader(): ReactNode {
 }
 
 function RunProgress(): ReactNode {
-  const { summary } = useRunPage();
+  const { run, summary } = useRunPage();
+  const failed = failuresIn(run.nodes, TOP).length;
   const { estimates } = useOutline();
   const { work, startedMs, finishedMs, phase } = summary;
   const steps = `${formatCount(Math.floor(work.done))} of ${plural(work.total, 'step')}`;
@@ -91,6 +94,7 @@ function RunProgress(): ReactNode {
         className="h-1.5 w-40 rounded-full max-md:flex-1"
       />
       <span className="font-medium text-text">{steps}</span>
+      {failed > 0 && <span className="text-failed">{formatCount(failed)} failed</span>}
       {startedMs !== undefined && <Duration startMs={startedMs} endMs={finishedMs} />}
       {left && estimates && <span title={`Estimated from ${plural(estimates.runCount, 'earlier run')}`}>{left}</span>}
     </div>

@@ -21,7 +21,8 @@ export function RunLayout({ deleted }: { deleted: boolean }): ReactNode {
   const { selected } = useOutline();
   const isNarrow = useNarrow();
   const view = state.view ?? (isNarrow ? 'tree' : 'graph');
-  const panel = selected ? <NodePanel item={selected} /> : state.panel && <RunPanel tab={state.panel} />;
+  const step = selected?.node?.role === 'attempt' ? selected.parent : selected;
+  const panel = step ? <NodePanel key={step.id} item={step} /> : state.panel && <RunPanel tab={state.panel} />;
   useRunKeys();
   return (
     <>

@@ -55,11 +55,11 @@ export function RunProvider({ run, writeWait, rights, deleted, children }: RunPr
 
   const { namespace, name } = run.metadata;
   const unreachable = deleted ? 'The run was deleted' : offline;
-  const page = { key: { namespace, name }, run, summary, writeWait, rights, unreachable, retired, locks, state };
+  const page = { key: { namespace, name }, run, summary, writeWait, rights, unreachable, retired, state };
   const setOpen: OutlineView['setOpen'] = (item, isOpen) => update({ folds: withFold(folds, item.id, isOpen) });
   return (
     <RunContext value={{ ...page, update, open, ask, setMarks }}>
-      <OutlineContext value={{ outline, folds, setOpen, selected, select, matching, estimates, marks }}>
+      <OutlineContext value={{ outline, folds, setOpen, selected, select, matching, estimates, locks, marks }}>
         {children}
         {asking && <ActionDialog {...asking} />}
       </OutlineContext>

@@ -26,6 +26,7 @@ import { useRunPage } from './run-context';
 
 const COLUMNS = 'grid-cols-[minmax(0,2fr)_minmax(0,3fr)] @2xl:grid-cols-[minmax(0,18rem)_3.5rem_minmax(0,1fr)]';
 const TIME_COLUMN = 'text-right @max-2xl:hidden';
+const WAIT_FILL = 'border border-current/40 bg-surface before:hatched before:absolute before:inset-0 before:opacity-35';
 const MOST_TICKS = 8;
 const ZOOM_STEP = 2;
 
@@ -144,21 +145,21 @@ function Bar(props: { segment: Segment; window: Span; thin: boolean; critical: b
   const [from, to] = [Math.max(0, share(startMs, window)), Math.min(1, share(endMs, window))];
   const place: CSSProperties = { left: `min(${from * 100}%, 100% - 3px)`, width: `max(3px, ${(to - from) * 100}%)` };
   const text = `${label}, ${formatDuration(endMs - startMs)}`;
-  const fill = kind === 'wait' ? 'hatched bg-surface' : status === 'succeeded' ? 'bg-current/45' : 'bg-current/85';
+  const fill = kind === 'wait' ? WAIT_FILL : status === 'succeeded' ? 'bg-current/40' : 'bg-current/80';
   return (
     <span
       title={text}
       style={place}
       className={clsx(
         'absolute top-1/2 flex -translate-y-1/2 items-center overflow-hidden rounded-[3px]',
-        thin ? 'h-1.5' : 'h-4',
+        thin ? 'h-1.5' : 'h-4.5',
         statusColor(status),
         fill,
         critical && kind === 'work' && !thin && 'outline-[1.5px] -outline-offset-1 outline-text',
       )}
     >
       <span
-        className={kind === 'wait' && !thin && to - from > 0.2 ? 'ml-2 truncate bg-surface px-1 text-xs' : 'sr-only'}
+        className={kind === 'wait' && !thin && to - from > 0.2 ? 'relative ml-2 truncate bg-surface px-1 text-xs' : 'sr-only'}
       >
         {text}
       </span>
@@ -170,7 +171,7 @@ function Legend(): ReactNode {
   const { estimates } = useOutline();
   const entries = [
     { text: 'Working', look: 'w-4 rounded-[3px] bg-muted/50' },
-    { text: 'Waiting', look: 'hatched w-4 rounded-[3px] text-waiting' },
+    { text: 'Waiting', look: `relative w-4 rounded-[3px] text-waiting ${WAIT_FILL}` },
     { text: 'Critical path', look: 'w-4 rounded-[3px] border-[1.5px] border-text' },
     ...(estimates ? [{ text: 'Usual end', look: 'border-l-2 border-dotted border-muted' }] : []),
   ];

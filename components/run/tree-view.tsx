@@ -47,7 +47,7 @@ function Cells({ item }: { item: Item }): ReactNode {
       </Cell>
       <Cell
         className={clsx(
-          'truncate tabular-nums',
+          'truncate',
           DETAILS_COLUMN,
           isInTrouble(outline, item) ? 'text-failed' : 'text-muted',
         )}

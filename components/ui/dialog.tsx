@@ -19,16 +19,18 @@ interface DialogProps {
   /** Makes the dialog a form, which a `type="submit"` button or Enter in a field sends. */
   onSubmit?: () => void;
   size?: keyof typeof WIDTHS;
+  /** Stands at the right and leaves the page undimmed, for a dialog that points at something on it. */
+  aside?: boolean;
   children?: ReactNode;
 }
 
 export function Dialog(props: DialogProps): ReactNode {
-  const { open = true, onClose, title, description, footer, onSubmit, size = 'sm', children } = props;
+  const { open = true, onClose, title, description, footer, onSubmit, size = 'sm', aside, children } = props;
   return (
     <Base.Root open={open} onOpenChange={(next) => next || onClose()}>
       <Base.Portal>
-        <Base.Backdrop className="fixed inset-0 z-40 bg-scrim transition-opacity data-ending-style:opacity-0 data-starting-style:opacity-0" />
-        <Base.Popup className={clsx('popup fixed inset-x-3 top-[10dvh] z-40 mx-auto', WIDTHS[size])}>
+        <Base.Backdrop className={clsx('fixed inset-0 z-40 bg-scrim transition-opacity data-ending-style:opacity-0 data-starting-style:opacity-0', aside && 'md:bg-scrim/20')} />
+        <Base.Popup className={clsx('popup fixed inset-x-3 top-[10dvh] z-40 mx-auto', WIDTHS[size], aside && 'md:top-14 md:mr-0')}>
           <form
             className="flex max-h-[80dvh] flex-col"
             onSubmit={(event) => {

@@ -10,10 +10,9 @@ import type { Item } from './item';
 import type { Outline } from './outline';
 import { formatFraction, formatRate, formatTimeLeft, paceOf, progressOf } from './progress';
 import { holdUpOf, nodeStatus } from './status';
-import { describeWait, waitLabel } from './waits';
+import { describeWait, type WaitContext, waitLabel } from './waits';
 
-export interface CaptionContext {
-  readonly nowMs: number;
+export interface CaptionContext extends WaitContext {
   readonly estimates?: Estimates;
   /** For a card, which has room for four or five words. */
   readonly brief?: boolean;
@@ -27,7 +26,9 @@ export function captionOf(outline: Outline, item: Item, context: CaptionContext)
   if (item.node.type === 'TaskGroup' && item.node.declared) return loopCounts(nodes, item.node);
   const failures = item.kind === 'step' ? [] : failuresAt(nodes, item.node).filter((each) => each !== item.node);
   if (failures.length > 0) return `${plural(failures.length, 'step')} failed`;
-  return hasEnded(item.node.phase) ? endedCaption(nodes, item.node) : openCaption(nodes, item.node, usual, context);
+  if (hasEnded(item.node.phase)) return endedCaption(nodes, item.node);
+  const party = { namespace: metadata.namespace, workflow: metadata.name, nodeId: item.id };
+  return openCaption(nodes, item.node, usual, { ...context, party });
 }
 
 /** A loop's items by state, failures first. */
@@ -54,9 +55,18 @@ function plannedCaption({ kind, size, call }: Item, usual: number | undefined): 
 
 function endedCaption(nodes: NodeTree, node: RunNode): string {
   const body = bodyOf(nodes, node);
+  if (node.interrupted) return 'Stopped before it finished';
   if (isFailure(node.phase)) return failureText(isFailure(body.phase) ? body : node);
   if (node.reusedFrom !== undefined) return 'Reused from the original run';
+  if (node.phase === 'Omitted') return 'Omitted: dependencies not met';
+  const condition = falseCondition(node);
+  if (condition) return `Skipped: ${condition} is false`;
   return node.phase === 'Succeeded' ? '' : (node.message ?? node.phase);
+}
+
+/** The `when` of a skipped node, with its values filled in. */
+export function falseCondition({ message = '' }: RunNode): string | undefined {
+  return /^when '(.*)' evaluated false$/s.exec(message)?.[1];
 }
 
 function openCaption(nodes: NodeTree, node: RunNode, usual: number | undefined, context: CaptionContext): string {

@@ -10,6 +10,8 @@ import { waitLabel } from './waits';
 /** Most in need of somebody first. */
 const WAIT_ORDER: readonly Wait['kind'][] = ['write', 'controller', 'person', 'lock', 'step', 'timer', 'slot'];
 
+const ROUTINE_WAIT_MS = 2000;
+
 export interface FailureGroup {
   /** Of the first; the others' differ at most in their own names. */
   readonly message: string;
@@ -71,6 +73,12 @@ export function blockersOf({ status, metadata, nodes }: Run, writeWait?: Wait): 
     ...groupBy(inside, ({ wait }) => waitLabel(wait)),
   ];
   return groups.sort(([a], [b]) => WAIT_ORDER.indexOf(a.wait.kind) - WAIT_ORDER.indexOf(b.wait.kind));
+}
+
+/** Most steps wait a moment for a slot or an image; that is no news. */
+export function isWorthTelling(wait: Wait, nowMs: number): boolean {
+  const isRoutine = wait.kind === 'step' || wait.kind === 'slot' || wait.kind === 'controller';
+  return !isRoutine || nowMs - wait.sinceMs >= ROUTINE_WAIT_MS;
 }
 
 /** The steps that are at work, longest first. */

@@ -28,7 +28,7 @@ export function topItems(run: Run): Item[] {
   const node = started.find(({ role }) => role !== 'hook');
   const entry = itemAt(run, { name, label: name, node, invocation: { template: spec.entrypoint } });
   const hooks = hookItems(run, entry, exitHandlerOf(spec), started);
-  return [entry, ...hooks.map((hook) => ({ ...hook, label: hook.label.replace(`${name}.`, ''), after: [] }))];
+  return [entry, ...hooks.map((hook) => ({ ...hook, label: hook.templateName ?? hook.label, after: [] }))];
 }
 
 export function childItems(run: Run, parent: Item): Item[] {

@@ -37,7 +37,9 @@ export function runSpan({ status, metadata }: Run, retired: readonly RunNode[], 
 export function segmentsOf(nodes: NodeTree, retired: readonly RunNode[], node: RunNode, nowMs: number): Segment[] {
   if (wasPassedOver(node.phase) || node.reopened) return [];
   const tries = node.role === 'attempt' ? [node] : historyOf(nodes, retired, { id: node.id, node });
-  const work = tries.map((each, index): Segment => {
+  const work = tries.flatMap((each, index): Segment | [] => {
+    const hasNotBegun = each.phase === 'Pending' || (each.type === 'Suspend' && !hasEnded(each.phase));
+    if (hasNotBegun) return [];
     const { status, label } = nodeStatus(each);
     return {
       kind: 'work',
@@ -84,7 +86,7 @@ function lastToEnd(items: readonly Item[]): Item | undefined {
   const endOf = ({ node }: Item): number => {
     if (!node) return -Infinity;
     if (node.daemon) return node.step?.runningMs ?? node.startedMs;
-    return hasEnded(node.phase) ? (node.finishedMs ?? node.startedMs) : Infinity;
+    return hasEnded(node.phase) ? (node.finishedMs ?? node.startedMs) : Number.MAX_SAFE_INTEGER;
   };
   const last = items.reduce<Item | undefined>((a, b) => (a && endOf(a) > endOf(b) ? a : b), undefined);
   return last?.node ? last : undefined;

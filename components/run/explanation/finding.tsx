@@ -13,7 +13,7 @@ export function Finding(props: { status: Status; action?: ReactNode; children: R
   return (
     <li className="flex items-start gap-2">
       <StatusGlyph status={props.status} decorative className="mt-1" />
-      <p className="line-clamp-3 min-w-0 py-0.5 tabular-nums wrap-anywhere">{props.children}</p>
+      <p className="line-clamp-3 min-w-0 py-0.5 wrap-anywhere">{props.children}</p>
       {props.action}
     </li>
   );

@@ -6,6 +6,7 @@ import {
   blockersOf,
   type FailureGroup,
   failureGroups,
+  isWorthTelling,
   runningSteps,
   sampleFailures,
 } from '@/lib/views/explanation';
@@ -16,6 +17,8 @@ import { useOutline } from '../outline-context';
 import { useRunPage } from '../run-context';
 import { FailureLogs } from './failure-logs';
 import { Finding, StepNames } from './finding';
+import { useNow } from '../../live/use-now';
+import { useHighWater } from './use-high-water';
 import { WaitText } from './wait-text';
 
 const SHOWN_GROUPS = 3;
@@ -27,7 +30,9 @@ export function ExplanationStrip(): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
   const [showsLogs, setShowsLogs] = useState(true);
   const failures = useMemo(() => failureGroups(run.nodes), [run.nodes]);
-  const blockers = useMemo(() => blockersOf(run, writeWait), [run, writeWait]);
+  const nowMs = useNow();
+  const blockers = useMemo(() => blockersOf(run, writeWait), [run, writeWait]).filter(([{ wait }]) => isWorthTelling(wait, nowMs));
+  const ref = useHighWater(`${showsLogs} ${run.status.epoch}`);
   const { phase, stuck, conditions = [] } = run.status;
   const limit = showsAll ? Infinity : SHOWN_GROUPS;
   const hidden = Math.max(0, failures.length - limit) + Math.max(0, blockers.length - limit);
@@ -35,7 +40,7 @@ export function ExplanationStrip(): ReactNode {
   const faults = conditions.filter(({ type, status }) => status === 'True' && /Error$|Unavailable$/.test(type));
 
   return (
-    <section aria-label="Explanation" className="relative max-h-[45dvh] overflow-y-auto border-b px-4 py-2">
+    <section ref={ref} aria-label="Explanation" className="relative max-h-[45dvh] overflow-y-auto border-b px-4 py-2">
       <ul className="space-y-0.5 pr-7">
         {stuck && (
           <Finding status="error">

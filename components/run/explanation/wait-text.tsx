@@ -7,13 +7,15 @@ import { describeWait } from '@/lib/views/waits';
 import { holdersOf } from '@/lib/views/why';
 import { useClock } from '../../live/use-now';
 import { Link } from '../../ui/navigation';
+import { useOutline } from '../outline-context';
 import { useRunPage } from '../run-context';
 
 const NAMED_HOLDERS = 4;
 
 /** A wait in words, ticking, with links to whoever holds its locks. Without `nodeId` it is the run's own. */
 export function WaitText({ wait, nodeId }: { wait: Wait; nodeId?: NodeId }): ReactNode {
-  const { key, locks } = useRunPage();
+  const { key } = useRunPage();
+  const { locks } = useOutline();
   const party = { namespace: key.namespace, workflow: key.name, nodeId };
   const text = useClock((nowMs) => describeWait(wait, { nowMs, locks, party }));
   const holders = holdersOf(wait, locks);

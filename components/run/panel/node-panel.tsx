@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import { RotateCcw } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { RunNode } from '@/lib/model/node';
 import { hasEnded, isFailure } from '@/lib/model/phases';
 import { historyOf } from '@/lib/views/attempts';
@@ -24,15 +24,15 @@ import { SidePanel } from './side-panel';
 
 const TABS: readonly PanelTab[] = ['summary', 'logs', 'io', 'events', 'yaml'];
 
-export function NodePanel({ item: selected }: { item: Item }): ReactNode {
+/** Give it a step, not an attempt, and key it by that. */
+export function NodePanel({ item }: { item: Item }): ReactNode {
   const { run, retired, state } = useRunPage();
   const { outline } = useOutline();
-  const item = selected.node?.role === 'attempt' && selected.parent ? selected.parent : selected;
   const tries = historyOf(run.nodes, retired, item);
   const isMeant = ({ id, epoch }: RunNode): boolean => id === state.nodeId && (state.epoch ?? epoch) === epoch;
   const node = tries.findLast(isMeant) ?? tries.at(-1);
-  const hasOutput = node?.type === 'Pod' && node.step !== undefined;
-  const usualTab = hasOutput && (isFailure(node.phase) || node.phase === 'Running') ? 'logs' : 'summary';
+  // Chosen once, so that the tab does not change under the reader when the step ends.
+  const [usualTab] = useState(() => firstTabOf(node));
   const tab = TABS.find((each) => each === state.panel) ?? usualTab;
   const heading = (
     <>
@@ -46,6 +46,11 @@ export function NodePanel({ item: selected }: { item: Item }): ReactNode {
       <TabBody key={`${item.id} ${node?.id} ${node?.epoch}`} tab={tab} item={item} node={node} />
     </SidePanel>
   );
+}
+
+function firstTabOf(node: RunNode | undefined): PanelTab {
+  const hasLog = node?.type === 'Pod' && node.step !== undefined;
+  return hasLog && (isFailure(node.phase) || node.phase === 'Running') ? 'logs' : 'summary';
 }
 
 function TabBody({ tab, item, node }: { tab: PanelTab; item: Item; node?: RunNode }): ReactNode {

@@ -4,6 +4,7 @@ import { podNameOf } from '@/lib/model/names';
 import type { RunNode } from '@/lib/model/node';
 import { hasEnded, isFailure, wasPassedOver } from '@/lib/model/phases';
 import { isHoldUp } from '@/lib/model/waits';
+import { falseCondition } from '@/lib/views/caption';
 import { usualMs } from '@/lib/views/estimates';
 import { formatDuration } from '@/lib/views/format';
 import type { Item } from '@/lib/views/item';
@@ -96,7 +97,7 @@ function Prerequisites({ item }: { item: Item }): ReactNode {
 function Condition({ item: { call }, node }: { item: Item; node?: RunNode }): ReactNode {
   const passedOver = node !== undefined && wasPassedOver(node.phase);
   const written = node?.phase === 'Omitted' ? (call?.depends ?? call?.dependencies?.join(' && ')) : call?.when;
-  const withValues = /^when '(.*)' evaluated false$/s.exec(node?.message ?? '')?.[1];
+  const withValues = node && falseCondition(node);
   return (
     <>
       {node?.message && !withValues && (passedOver || node.interrupted) && <Notice>{node.message}</Notice>}

@@ -25,6 +25,14 @@ export function fitted(bounds: Rect, window: Rect, { readable }: { readable: boo
   };
 }
 
+/** Gives up empty canvas at the left for what is cut off at the right, as when the panel opens. */
+export function tightened(camera: Camera, bounds: Rect, window: Rect): Camera {
+  const left = camera.x + bounds.x * camera.zoom;
+  const empty = left - window.x - MARGIN;
+  const cutOff = left + bounds.width * camera.zoom - (window.x + window.width - MARGIN);
+  return { ...camera, x: camera.x - Math.max(0, Math.min(empty, cutOff)) };
+}
+
 /** The least move that brings the target, or the start of one that is too large, into the window. */
 export function showing(camera: Camera, target: Rect, window: Rect): Camera {
   const shift = (start: number, length: number, from: number, room: number): number => {
