@@ -5,7 +5,15 @@ import { type ReactNode, use } from 'react';
 import type { Item } from '@/lib/views/item';
 import { canOpen } from '@/lib/views/rows';
 import type { Status } from '@/lib/views/status';
-import { RetryMark, FoldButton, ItemBadges, ItemDuration, ItemProgress, isInTrouble, useCaption } from '../run/item-parts';
+import {
+  FoldButton,
+  ItemBadges,
+  ItemDuration,
+  ItemProgress,
+  isInTrouble,
+  RetryMark,
+  useCaption,
+} from '../run/item-parts';
 import { useOutline } from '../run/outline-context';
 import { MiddleTruncate } from '../ui/middle-truncate';
 import { StatusGlyph } from '../ui/status';
@@ -53,10 +61,7 @@ function Card({ item }: { item: Item }): ReactNode {
       <div className={clsx('relative h-full overflow-hidden rounded-[5px] px-2.5 pt-1.5', trouble && 'bg-failed/7')}>
         <Title item={item} />
         <div className="flex h-4 items-center gap-1.5 pl-6">
-          <span
-            title={caption}
-            className={clsx('flex-1 truncate text-xs', trouble ? 'text-failed' : 'text-muted')}
-          >
+          <span title={caption} className={clsx('flex-1 truncate text-xs', trouble ? 'text-failed' : 'text-muted')}>
             {caption || fallback || label}
           </span>
           <ItemBadges item={item} />

@@ -66,7 +66,13 @@ export function ItemDuration({ item: { node }, className }: { item: Item; classN
 export function RetryMark({ item, className }: { item: Item; className?: string }): ReactNode {
   const mark = useOutline().marks?.get(item.id);
   const look = mark === 'rerun' ? 'bg-accent text-surface' : 'bg-surface text-accent';
-  return mark && <span className={clsx('shrink-0 rounded-sm border border-accent px-1 text-xs font-medium', look, className)}>{MARK_WORDS[mark]}</span>;
+  return (
+    mark && (
+      <span className={clsx('shrink-0 rounded-sm border border-accent px-1 text-xs font-medium', look, className)}>
+        {MARK_WORDS[mark]}
+      </span>
+    )
+  );
 }
 
 export function ItemBadges({ item }: { item: Item }): ReactNode {

@@ -98,7 +98,10 @@ function RowLine(props: { id?: string; row: Row; index: number; columns: string;
   const { outline, selected, select, marks } = useOutline();
   const { status } = outline.status(item);
   const isSelected = selected?.id === item.id;
-  const tint = isInTrouble(outline, item) && !open && item.node?.role !== 'attempt' ? 'bg-failed/5 hover:bg-failed/8' : 'hover:bg-hover';
+  const tint =
+    isInTrouble(outline, item) && !open && item.node?.role !== 'attempt'
+      ? 'bg-failed/5 hover:bg-failed/8'
+      : 'hover:bg-hover';
   return (
     <div
       id={props.id}

@@ -159,7 +159,9 @@ function Bar(props: { segment: Segment; window: Span; thin: boolean; critical: b
       )}
     >
       <span
-        className={kind === 'wait' && !thin && to - from > 0.2 ? 'relative ml-2 truncate bg-surface px-1 text-xs' : 'sr-only'}
+        className={
+          kind === 'wait' && !thin && to - from > 0.2 ? 'relative ml-2 truncate bg-surface px-1 text-xs' : 'sr-only'
+        }
       >
         {text}
       </span>

@@ -45,13 +45,7 @@ function Cells({ item }: { item: Item }): ReactNode {
       <Cell className="text-right">
         <ItemDuration item={item} />
       </Cell>
-      <Cell
-        className={clsx(
-          'truncate',
-          DETAILS_COLUMN,
-          isInTrouble(outline, item) ? 'text-failed' : 'text-muted',
-        )}
-      >
+      <Cell className={clsx('truncate', DETAILS_COLUMN, isInTrouble(outline, item) ? 'text-failed' : 'text-muted')}>
         <span title={caption}>{caption}</span>
       </Cell>
     </>

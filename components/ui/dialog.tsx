@@ -29,8 +29,15 @@ export function Dialog(props: DialogProps): ReactNode {
   return (
     <Base.Root open={open} onOpenChange={(next) => next || onClose()}>
       <Base.Portal>
-        <Base.Backdrop className={clsx('fixed inset-0 z-40 bg-scrim transition-opacity data-ending-style:opacity-0 data-starting-style:opacity-0', aside && 'md:bg-scrim/20')} />
-        <Base.Popup className={clsx('popup fixed inset-x-3 top-[10dvh] z-40 mx-auto', WIDTHS[size], aside && 'md:top-14 md:mr-0')}>
+        <Base.Backdrop
+          className={clsx(
+            'fixed inset-0 z-40 bg-scrim transition-opacity data-ending-style:opacity-0 data-starting-style:opacity-0',
+            aside && 'md:bg-scrim/20',
+          )}
+        />
+        <Base.Popup
+          className={clsx('popup fixed inset-x-3 top-[10dvh] z-40 mx-auto', WIDTHS[size], aside && 'md:top-14 md:mr-0')}
+        >
           <form
             className="flex max-h-[80dvh] flex-col"
             onSubmit={(event) => {

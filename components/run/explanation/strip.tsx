@@ -12,12 +12,12 @@ import {
 } from '@/lib/views/explanation';
 import { formatDuration, plural } from '@/lib/views/format';
 import { nodeStatus, runStatus } from '@/lib/views/status';
+import { useNow } from '../../live/use-now';
 import { Button, IconButton } from '../../ui/button';
 import { useOutline } from '../outline-context';
 import { useRunPage } from '../run-context';
 import { FailureLogs } from './failure-logs';
 import { Finding, StepNames } from './finding';
-import { useNow } from '../../live/use-now';
 import { useHighWater } from './use-high-water';
 import { WaitText } from './wait-text';
 
@@ -31,7 +31,9 @@ export function ExplanationStrip(): ReactNode {
   const [showsLogs, setShowsLogs] = useState(true);
   const failures = useMemo(() => failureGroups(run.nodes), [run.nodes]);
   const nowMs = useNow();
-  const blockers = useMemo(() => blockersOf(run, writeWait), [run, writeWait]).filter(([{ wait }]) => isWorthTelling(wait, nowMs));
+  const blockers = useMemo(() => blockersOf(run, writeWait), [run, writeWait]).filter(([{ wait }]) =>
+    isWorthTelling(wait, nowMs),
+  );
   const ref = useHighWater(`${showsLogs} ${run.status.epoch}`);
   const { phase, stuck, conditions = [] } = run.status;
   const limit = showsAll ? Infinity : SHOWN_GROUPS;

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type BrowserContext, test as base, expect } from '@playwright/test';
 import { Client } from '../../support/client';
 import { type ServerOptions, startServer, type TestServer } from '../../support/server';
+import { RunPage } from './run-page';
 import { RunsPage } from './runs-page';
 import { SubmitPage } from './submit-page';
 
@@ -15,6 +16,7 @@ interface Fixtures {
   api: Client;
   /** A word that no other test uses, for names and labels. */
   unique: string;
+  runPage: RunPage;
   runsPage: RunsPage;
   submitPage: SubmitPage;
   /** Starts a server for this test alone, and signs the browser in to it. Skips the test on a remote server. */
@@ -49,6 +51,7 @@ export const test = base.extend<Fixtures, { sharedServer: Client }>({
   // oxlint-disable-next-line no-empty-pattern -- as above
   unique: ({}, provide) => provide(`t${randomUUID().slice(0, 6)}`),
   api: ({ sharedServer, unique }, provide) => provide(sharedServer.in(IS_REMOTE ? HEADWAY_NAMESPACE : unique)),
+  runPage: ({ page }, provide) => provide(new RunPage(page)),
   runsPage: ({ page }, provide) => provide(new RunsPage(page)),
   submitPage: ({ page }, provide) => provide(new SubmitPage(page)),
   async ownServer({ context }, provide, info) {

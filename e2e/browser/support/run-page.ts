@@ -1,5 +1,7 @@
 import type { Locator, Page } from '@playwright/test';
+import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { ObjectKey } from '@/lib/model/objects';
+import type { Template } from '@/lib/model/template';
 
 export class RunPage {
   readonly status: Locator;
@@ -48,4 +50,9 @@ export class RunPage {
   async confirm(action: string): Promise<void> {
     await this.dialog.getByRole('button', { name: action, exact: true }).click();
   }
+}
+
+/** A workflow whose entrypoint is the first template, with a generated name. */
+export function runOf(prefix: string, templates: readonly Template[], spec: WorkflowSpec = {}): object {
+  return { metadata: { generateName: `${prefix}-` }, spec: { entrypoint: templates[0]?.name, templates, ...spec } };
 }

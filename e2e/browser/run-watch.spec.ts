@@ -1,0 +1,162 @@
+import { expectAccessible } from './support/accessibility';
+import { expect, test } from './support/fixtures';
+import { shell } from './support/manifests';
+import { runOf } from './support/run-page';
+
+const gate = { name: 'gate', suspend: {} };
+const quick = shell('quick', 'true');
+
+test('future steps are drawn, a bar moves through three values with no reload, and the view stays put', async ({
+  page,
+  runPage,
+  api,
+}) => {
+  const counting = shell(
+    'count',
+    'for i in $(seq 99); do echo "$i/100" >> $ARGO_PROGRESS_FILE; sleep 0.5; done; sleep 600',
+  );
+  const steps = [
+    [{ name: 'gate', template: 'gate' }],
+    [{ name: 'count', template: 'count' }],
+    [{ name: 'last', template: 'quick' }],
+  ];
+  const run = await api.submit(runOf('watch', [{ name: 'main', steps }, gate, counting, quick]));
+  await runPage.open(run);
+  await expect(runPage.status).toHaveText('Needs approval');
+  await expect(runPage.card('count')).toHaveAttribute('data-status', 'not-started');
+  await expect(runPage.graph.locator('.react-flow__edge')).toHaveCount(2);
+  await expect(runPage.graph).toHaveCSS('opacity', '1');
+  const place = await runPage.card('last').boundingBox();
+  let loads = 0;
+  page.on('load', () => loads++);
+
+  await api.act(run.metadata.name, 'resume');
+
+  const bar = runPage.card('count').getByRole('progressbar');
+  const seen = new Set(['0']);
+  await expect
+    .poll(async () => seen.add((await bar.getAttribute('aria-valuenow'))!).size, { intervals: [100] })
+    .toBeGreaterThan(3);
+  await expect(runPage.card('count')).toContainText(/\d+\/100 · ~.* left/);
+  await expect(page.getByRole('progressbar', { name: 'Progress of the run' })).toHaveAttribute(
+    'aria-valuetext',
+    '1 of 3 steps',
+  );
+  expect(await runPage.card('last').boundingBox()).toEqual(place);
+  expect(loads).toBe(0);
+  await api.act(run.metadata.name, 'terminate');
+});
+
+test('the failed items of a loop show with their exit codes and last lines, without a click', async ({
+  page,
+  runPage,
+  api,
+}) => {
+  const item = {
+    ...shell(
+      'item',
+      'case {{inputs.parameters.n}} in 3|9) echo "bad row in {{inputs.parameters.n}}"; exit 3;; 12) echo "no disk"; exit 7;; esac',
+    ),
+    inputs: { parameters: [{ name: 'n' }] },
+  };
+  const each = {
+    name: 'each',
+    template: 'item',
+    withSequence: { count: 14 },
+    arguments: { parameters: [{ name: 'n', value: '{{item}}' }] },
+  };
+  const run = await api.submit(runOf('loop', [{ name: 'main', steps: [[each]] }, item]));
+  await api.waitFor(run.metadata.name);
+  await runPage.open(run);
+
+  await expect(runPage.explanation.getByRole('listitem')).toHaveText([
+    'each(3:3) and each(9:9) failed: Exit code 3',
+    'each(12:12) failed: Exit code 7',
+  ]);
+  for (const line of ['bad row in 3', 'bad row in 9', 'no disk']) await expect(runPage.explanation).toContainText(line);
+  await expect(runPage.card('each')).toContainText('3 failed · 11 done');
+  await expectAccessible(page);
+
+  await page.keyboard.press('2');
+  await expect(page.getByRole('row')).toHaveCount(6);
+  await page.keyboard.press('n');
+  await expect(runPage.row('each(3:3)')).toHaveAttribute('aria-selected', 'true');
+  await expect(runPage.log).toContainText('bad row in 3');
+  await expectAccessible(page);
+});
+
+test('a wait for a lock names its holder and the place in line, and stays on the timeline', async ({
+  page,
+  runPage,
+  api,
+  unique,
+}) => {
+  const locked = { ...gate, synchronization: { mutexes: [{ name: unique }] } };
+  const submit = async () => {
+    const run = await api.submit(
+      runOf('lock', [{ name: 'main', steps: [[{ name: 'train', template: 'gate' }]] }, locked]),
+    );
+    await api.waitFor(run.metadata.name, ({ status }) => Object.keys(status?.nodes ?? {}).length === 3);
+    return run;
+  };
+  const [holder, first, second] = [await submit(), await submit(), await submit()];
+  await runPage.open(second);
+
+  await expect(runPage.explanation).toContainText(
+    new RegExp(`train: Waiting .* for mutex ${unique}, 1 of 1 held, second in line`),
+  );
+  await expect(runPage.explanation.getByRole('link')).toHaveAttribute(
+    'href',
+    new RegExp(`/${holder.metadata.name}\\?nodeId=`),
+  );
+  const why = await api.call('GET', `/api/headway/runs/${api.namespace}/${second.metadata.name}/why`);
+  expect(why).toMatchObject({ waits: [{ step: 'train', holders: [{ workflow: holder.metadata.name }] }] });
+
+  await api.act(first.metadata.name, 'terminate');
+  await expect(runPage.explanation).toContainText(/Waiting ([2-9]|\d\d)\d*[sm].* first in line/);
+  await api.act(holder.metadata.name, 'resume');
+  await runPage.explanation.getByRole('button', { name: 'Review' }).click();
+  await runPage.panel.getByRole('button', { name: 'Approve' }).click();
+  await expect(runPage.status).toHaveText('Succeeded');
+
+  await runPage.open(second, 'tab=timeline');
+  await expect(runPage.row('train')).toContainText(`Waiting for mutex ${unique}`);
+  await expectAccessible(page);
+});
+
+test('an approval supplies outputs, and a skipped step shows its condition with the values', async ({
+  page,
+  runPage,
+  api,
+}) => {
+  const approve = {
+    ...gate,
+    inputs: { parameters: [{ name: 'go', default: 'yes', enum: ['yes', 'no'] }] },
+    outputs: { parameters: [{ name: 'go', valueFrom: { supplied: {} } }] },
+  };
+  const steps = [
+    [{ name: 'ask', template: 'gate' }],
+    [{ name: 'deploy', template: 'quick', when: '{{steps.ask.outputs.parameters.go}} == yes' }],
+  ];
+  await runPage.open(await api.submit(runOf('ask', [{ name: 'main', steps }, approve, quick])));
+
+  await runPage.select('ask');
+  await runPage.panel.getByRole('combobox', { name: 'go' }).selectOption('no');
+  await expectAccessible(page);
+  await runPage.panel.getByRole('button', { name: 'Approve' }).click();
+  await expect(runPage.status).toHaveText('Succeeded');
+
+  await page.keyboard.press('j');
+  await expect(runPage.panel.locator('pre')).toHaveText(['{{steps.ask.outputs.parameters.go}} == yes', 'no == yes']);
+});
+
+test('a phone opens on the tree, and nothing overflows', async ({ page, runPage, api }) => {
+  const name = 'a-step-with-a-name-that-is-much-too-long-for-any-phone';
+  await page.setViewportSize({ width: 375, height: 740 });
+  const run = await api.submit(runOf('phone', [{ name: 'main', steps: [[{ name, template: 'gate' }]] }, gate]));
+  await runPage.open(run);
+  await runPage.row(name).click();
+  await expect(runPage.panel.getByRole('button', { name: 'Approve' })).toBeInViewport();
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+  await api.act(run.metadata.name, 'terminate');
+});
