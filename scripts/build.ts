@@ -9,6 +9,7 @@ import { buildIfStale, type Product } from './fingerprint';
 /** Programs, by their name in dist/. All files land in dist/ itself, so each can find the others beside it. */
 const ENTRY_POINTS = {
   headway: 'cli/main.ts',
+  'pod-helper': 'controller/runner/pod/helper/main.ts',
 };
 
 const COMMON_SOURCES = ['lib', 'examples', 'package.json', 'package-lock.json', 'tsconfig.json'];
@@ -29,7 +30,11 @@ const controller: Product = {
       platform: 'node',
       target: 'node20',
       external: Object.keys(manifest.dependencies),
-      define: { 'process.env.HEADWAY_BASE_PATH': JSON.stringify(process.env.HEADWAY_BASE_PATH ?? '') },
+      define: {
+        'process.env.HEADWAY_BASE_PATH': JSON.stringify(process.env.HEADWAY_BASE_PATH ?? ''),
+        // jq's loader reads it, and a module has none.
+        __dirname: 'import.meta.dirname',
+      },
       // Bundled CommonJS libraries still call `require` for Node's own modules.
       banner: {
         js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",

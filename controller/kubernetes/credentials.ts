@@ -15,15 +15,16 @@ export interface Access {
   readonly headers: http.OutgoingHttpHeaders;
 }
 
+type Source = Pick<KubeConfig, 'getCurrentCluster' | 'applyToHTTPSOptions'>;
 type Tls = Pick<https.AgentOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>;
 
 /** Turns a kubeconfig into what a request needs, and keeps one pool of connections for as long as it fits. */
 export class Credentials {
-  private config: KubeConfig;
+  private config: Source;
   private current?: { readonly access: Promise<Access>; readonly atMs: number };
   private pool?: { readonly tls: Tls; readonly agent: http.Agent };
 
-  constructor(private readonly load: () => KubeConfig) {
+  constructor(private readonly load: () => Source) {
     this.config = load();
   }
 

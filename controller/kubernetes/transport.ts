@@ -1,5 +1,6 @@
 import http from 'node:http';
 import https from 'node:https';
+import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HeadwayError } from '@/lib/model/errors';
@@ -140,7 +141,7 @@ function retryAfterMs({ headers }: http.IncomingMessage): number {
 }
 
 /** The whole lines of a stream, in the batches in which they arrive. */
-export async function* linesOf(stream: http.IncomingMessage): AsyncGenerator<string[]> {
+export async function* linesOf(stream: Readable): AsyncGenerator<string[]> {
   let partial = '';
   try {
     for await (const chunk of stream.setEncoding('utf8') as AsyncIterable<string>) {

@@ -1,5 +1,5 @@
 import type { JsonObject } from './json';
-import type { KeySelector } from './objects';
+import type { KeySelector, StringMap } from './objects';
 
 export interface S3Location {
   key?: string;
@@ -48,6 +48,8 @@ export interface ArtifactGC {
   strategy?: string;
   serviceAccountName?: string;
   forceFinalizerRemoval?: boolean;
+  podMetadata?: { labels?: StringMap; annotations?: StringMap };
+  podSpecPatch?: string;
 }
 
 export interface Artifact extends ArtifactLocation {

@@ -1,0 +1,32 @@
+// Why a pod does not run yet, in the cluster's own words.
+import type { StepHold } from '@/lib/model/waits';
+import type { Explained, Pod, PodEvent } from '../kinds';
+
+export type DetailedHold = Extract<StepHold, { detail: string }>;
+
+const ORDINARY_REASONS = new Set(['ContainerCreating', 'PodInitializing']);
+
+export function explain({ reason, message }: Explained): string {
+  return [reason, message].filter(Boolean).join(': ');
+}
+
+export function holdOf({ status }: Pod): DetailedHold | undefined {
+  const unscheduled = status?.conditions?.find((each) => each.type === 'PodScheduled' && each.status === 'False');
+  if (unscheduled) {
+    const kind = /persistentvolumeclaim/i.test(unscheduled.message ?? '') ? 'volume' : 'scheduling';
+    return { kind, detail: explain(unscheduled) };
+  }
+  const waiting = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])]
+    .map(({ state }) => state?.waiting)
+    .find((each) => each?.reason && !ORDINARY_REASONS.has(each.reason));
+  if (!waiting) return undefined;
+  return { kind: /Image|Registry/.test(waiting.reason ?? '') ? 'image' : 'config', detail: explain(waiting) };
+}
+
+/** A pod's status says nothing of a volume that will not mount, or of a long pull. Its events do. Oldest first. */
+export function holdFromEvents(events: readonly PodEvent[]): DetailedHold | undefined {
+  const event = events.findLast(({ reason }) => reason !== 'Scheduled' && reason !== 'FailedScheduling');
+  if (!event || (event.type !== 'Warning' && event.reason !== 'Pulling')) return undefined;
+  const kind = event.reason === 'Pulling' ? 'image' : /Mount|Volume/.test(event.reason ?? '') ? 'volume' : 'config';
+  return { kind, detail: explain(event) };
+}

@@ -1,0 +1,150 @@
+// The attempts under way: the watches tell each of its pod and its result, and each change is assessed at once.
+import { sameData } from '@/lib/model/json';
+import { LABEL } from '@/lib/model/labels';
+import type { Stored, StoredMeta } from '@/lib/model/objects';
+import { WatchCache } from '../../kubernetes/cache';
+import { Loop, type Reconciled } from '../../loop/loop';
+import type { ObjectEvent } from '../../store/store';
+import type { Attempt, StepReport } from '../runner';
+import { trimPod } from './assess/evidence';
+import { CHORES, type ChoreContext } from './chores';
+import type { Collector } from './collector';
+import type { PodContext } from './context';
+import { belongsTo, instanceSelector, nodeIdOfPod, podKeyOf, resultKeyOf, runOf } from './identity';
+import { POD, type Pod, TASK_RESULT, type TaskResult } from './kinds';
+import { Tracked } from './tracked';
+
+const WORKERS = 16;
+
+export class Attempts {
+  /** Those that have not been released. */
+  readonly pods: WatchCache<Pod>;
+  readonly results: WatchCache<TaskResult>;
+  /** By run uid and node id. A node has several while an earlier epoch's is being released. */
+  private readonly byNode = new Map<string, readonly Tracked[]>();
+  private readonly byRun = new Map<string, Set<Tracked>>();
+  private readonly loop: Loop;
+  private readonly context: ChoreContext;
+
+  constructor(
+    context: PodContext,
+    collector: Collector,
+    private readonly emit: (report: StepReport) => void,
+  ) {
+    const { client, namespace, clock, log } = context;
+    const ours = { namespace, log, labelSelector: instanceSelector(context.config.instanceID) };
+    const unreleased = { ...ours, labelSelector: `${ours.labelSelector},${LABEL.completed}=false` };
+    this.pods = new WatchCache(client, POD, unreleased, (event) => this.onPod(event), trimPod);
+    this.results = new WatchCache(client, TASK_RESULT, ours, (event) => this.onResult(event));
+    this.context = { ...context, collector, isWatched: (pod) => this.isWatched(pod) };
+    const reconciler = { name: 'pods', reconcile: (key: string) => this.doChores(key), keys: async () => [] };
+    this.loop = new Loop(reconciler, { clock, log, workers: WORKERS, sweepMs: 0 });
+  }
+
+  async start(): Promise<void> {
+    await this.pods.start();
+    await this.results.start();
+    await this.loop.start();
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.pods.stop(), this.results.stop(), this.loop.stop()]);
+  }
+
+  ofRun(runUid: string): Tracked[] {
+    return [...(this.byRun.get(runUid) ?? [])];
+  }
+
+  hasAny(runUid: string): boolean {
+    return this.byRun.has(runUid);
+  }
+
+  /** Follows the attempt from now on, with what the watches hold of it already. */
+  track(attempt: Attempt, knownToExist = false): Tracked {
+    const siblings = this.byNode.get(keyOf(attempt)) ?? [];
+    const tracked = siblings.find((each) => each.attempt.epoch === attempt.epoch) ?? this.add(attempt, siblings);
+    tracked.knownToExist ||= knownToExist;
+    const pod = this.pods.get(podKeyOf(attempt));
+    if (pod && belongsTo(pod.metadata, attempt, tracked.knownToExist)) this.show(tracked, pod);
+    const result = this.results.get(resultKeyOf(attempt));
+    if (result && belongsTo(result.metadata, attempt, tracked.knownToExist)) tracked.result ??= result;
+    return tracked;
+  }
+
+  show(tracked: Tracked, pod: Stored<Pod>): void {
+    tracked.see(pod, this.isWatched(pod), this.context.clock.now());
+  }
+
+  /** Reports what is new, or with `repeat` where it stands, and sees to what is left to do. */
+  review(tracked: Tracked, repeat = false): void {
+    this.tell(tracked, repeat);
+    if (tracked.nextChore()) this.loop.enqueue(keyOf(tracked.attempt));
+  }
+
+  private tell(tracked: Tracked, repeat: boolean): void {
+    const report = tracked.assess(this.context.clock.now());
+    const isNews = repeat || !sameData(report, tracked.report);
+    tracked.report = report;
+    if (report && isNews && !tracked.released) this.emit(report);
+  }
+
+  private add(attempt: Attempt, siblings: readonly Tracked[]): Tracked {
+    const tracked = new Tracked(attempt);
+    this.byNode.set(keyOf(attempt), [...siblings, tracked]);
+    this.byRun.set(attempt.run.uid, (this.byRun.get(attempt.run.uid) ?? new Set<Tracked>()).add(tracked));
+    return tracked;
+  }
+
+  private remove(tracked: Tracked): void {
+    const key = keyOf(tracked.attempt);
+    const siblings = this.byNode.get(key)?.filter((each) => each !== tracked) ?? [];
+    if (siblings.length > 0) this.byNode.set(key, siblings);
+    else this.byNode.delete(key);
+    const { uid } = tracked.attempt.run;
+    const ofRun = this.byRun.get(uid);
+    if (ofRun?.delete(tracked) && ofRun.size === 0) this.byRun.delete(uid);
+  }
+
+  private isWatched({ metadata }: Stored<Pod>): boolean {
+    return this.pods.get(metadata)?.metadata.uid === metadata.uid;
+  }
+
+  private ownerOf(metadata: StoredMeta, nodeId: string): Tracked | undefined {
+    const candidates = this.byNode.get(`${runOf(metadata)?.uid}/${nodeId}`);
+    return candidates?.findLast(({ attempt, knownToExist }) => belongsTo(metadata, attempt, knownToExist));
+  }
+
+  private onPod({ type, object }: ObjectEvent<Pod>): void {
+    const tracked = this.ownerOf(object.metadata, nodeIdOfPod(object.metadata));
+    if (tracked?.attempt.podName !== object.metadata.name) return;
+    this.show(tracked, type === 'put' ? object : trimPod(object));
+    if (type === 'deleted') tracked.doubt();
+    this.review(tracked);
+  }
+
+  private onResult({ type, object }: ObjectEvent<TaskResult>): void {
+    const tracked = this.ownerOf(object.metadata, object.metadata.name);
+    if (!tracked || type === 'deleted' || tracked.resultSought) return;
+    tracked.result = object;
+    this.review(tracked);
+  }
+
+  private async doChores(key: string): Promise<Reconciled> {
+    const times: number[] = [];
+    for (const tracked of this.byNode.get(key) ?? []) {
+      let chore = tracked.nextChore();
+      while (chore && chore.atMs <= this.context.clock.now()) {
+        await CHORES[chore.kind](tracked, this.context);
+        if (chore.kind === 'release') this.remove(tracked);
+        else this.tell(tracked, false);
+        chore = chore.kind === 'release' ? undefined : tracked.nextChore();
+      }
+      if (chore) times.push(chore.atMs);
+    }
+    return { worked: false, wakeAtMs: times.length > 0 ? Math.min(...times) : undefined };
+  }
+}
+
+function keyOf({ run, nodeId }: Attempt): string {
+  return `${run.uid}/${nodeId}`;
+}

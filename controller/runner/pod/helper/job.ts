@@ -1,0 +1,37 @@
+// What the controller asks of the helper that runs in a pod.
+import type { Artifact } from '@/lib/model/artifact';
+import type { KeySelector, OwnerReference } from '@/lib/model/objects';
+import type { Parameter, ResourceTemplate } from '@/lib/model/template';
+
+export const JOB_VARIABLE = 'HEADWAY_JOB';
+
+export interface Transfer {
+  /** With its whole location. */
+  readonly artifact: Artifact;
+  /** Where it is, or is to be, in the helper's container. */
+  readonly file: string;
+  /** An output, as the run's status is to hold it. */
+  readonly reported?: Artifact;
+}
+
+interface ArtifactJob<Verb, Item> {
+  readonly verb: Verb;
+  readonly items: readonly Item[];
+  /** The kubelet puts the value of the nth in the variable `secretVariable(n)`. */
+  readonly secrets: readonly KeySelector[];
+}
+
+export interface ResourceJob {
+  readonly verb: 'resource';
+  readonly resource: ResourceTemplate;
+  /** Holds the manifest, when that comes from an artifact. */
+  readonly manifestFile?: string;
+  readonly owner: OwnerReference;
+  readonly outputs: readonly { readonly parameter: Parameter; readonly file: string }[];
+}
+
+export type HelperJob = ArtifactJob<'load' | 'save', Transfer> | ArtifactJob<'delete', Artifact> | ResourceJob;
+
+export function secretVariable(index: number): string {
+  return `HEADWAY_SECRET_${index}`;
+}

@@ -1,0 +1,30 @@
+// The program that joins a pod for artifacts and resource templates. It loads only what its job needs.
+import { writeFile } from 'node:fs/promises';
+import { messageOf } from '@/lib/model/json';
+import { MESSAGE_PATH } from '../layout';
+import { EXIT_TERMINATED, EXIT_TROUBLE, fromVariables } from '../shim-protocol';
+import { type HelperJob, JOB_VARIABLE } from './job';
+
+async function carryOut(job: HelperJob, answerPath = ''): Promise<void> {
+  if (job.verb === 'resource') {
+    const [{ runResource }, { inClusterClient }] = await Promise.all([import('./resource/run'), import('./in-cluster')]);
+    return runResource(inClusterClient(), job, console.log);
+  }
+  const { accessWith, deleteAll, loadAll, saveAll } = await import('./artifacts');
+  const access = accessWith(job.secrets);
+  if (job.verb === 'delete') return deleteAll(job.items, access);
+  if (job.verb === 'load') return loadAll(job.items, access);
+  return writeFile(answerPath, JSON.stringify(await saveAll(job.items, access)));
+}
+
+// As a container's first process, it would otherwise ignore the signal.
+process.on('SIGTERM', () => process.exit(EXIT_TERMINATED));
+
+try {
+  await carryOut(fromVariables(JOB_VARIABLE, process.env) as HelperJob, process.argv[2]);
+  process.exit(0);
+} catch (error) {
+  console.error(messageOf(error));
+  await writeFile(MESSAGE_PATH, messageOf(error));
+  process.exit(EXIT_TROUBLE);
+}

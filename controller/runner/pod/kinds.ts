@@ -1,0 +1,111 @@
+// The parts of Kubernetes' objects that the pod runner reads or writes. The rest passes through untouched.
+import type { JsonObject } from '@/lib/model/json';
+import { ARGO_API_VERSION, type Kind } from '@/lib/model/kinds';
+import type { KubeObject, ObjectKey, ObjectMeta, StringMap } from '@/lib/model/objects';
+import type { Container, Resources, Volume } from '@/lib/model/pod';
+import type { Outputs } from '@/lib/model/template';
+
+export interface PodContainer extends Container {
+  name: string;
+  terminationMessagePath?: string;
+}
+
+export interface PodVolume extends Volume {
+  image?: { reference: string; pullPolicy?: string };
+  projected?: JsonObject;
+}
+
+export interface PodSpec {
+  containers: readonly PodContainer[];
+  initContainers?: readonly PodContainer[];
+  volumes?: readonly PodVolume[];
+  restartPolicy?: string;
+  activeDeadlineSeconds?: number;
+  terminationGracePeriodSeconds?: number;
+  serviceAccountName?: string;
+  automountServiceAccountToken?: boolean;
+  imagePullSecrets?: readonly { name: string }[];
+  securityContext?: JsonObject;
+  nodeName?: string;
+  nodeSelector?: StringMap;
+  affinity?: JsonObject;
+  tolerations?: readonly JsonObject[];
+  schedulerName?: string;
+  priorityClassName?: string;
+  hostAliases?: readonly JsonObject[];
+  hostNetwork?: boolean;
+  dnsPolicy?: string;
+  dnsConfig?: JsonObject;
+  resources?: Resources;
+  resourceClaims?: readonly JsonObject[];
+}
+
+export interface Explained {
+  reason?: string;
+  message?: string;
+}
+
+export interface ContainerStatus {
+  name: string;
+  ready?: boolean;
+  state?: {
+    waiting?: Explained;
+    running?: { startedAt?: string };
+    terminated?: Explained & { exitCode: number; startedAt?: string; finishedAt?: string };
+  };
+}
+
+export interface PodStatus extends Explained {
+  phase?: 'Pending' | 'Running' | 'Succeeded' | 'Failed' | 'Unknown';
+  podIP?: string;
+  conditions?: readonly (Explained & { type: string; status: string })[];
+  initContainerStatuses?: readonly ContainerStatus[];
+  containerStatuses?: readonly ContainerStatus[];
+}
+
+export interface Pod extends KubeObject {
+  metadata: ObjectMeta;
+  spec: PodSpec;
+  status?: PodStatus;
+}
+
+export interface TaskResult extends KubeObject {
+  message?: string;
+  progress?: string;
+  outputs?: Outputs | null;
+}
+
+export interface ServiceAccount extends KubeObject {
+  secrets?: readonly { name: string }[];
+  imagePullSecrets?: readonly { name: string }[];
+}
+
+export interface PodEvent extends KubeObject, Explained {
+  type?: string;
+}
+
+export interface Specified extends KubeObject {
+  spec?: JsonObject;
+}
+
+export interface CollectionJob extends KubeObject {
+  metadata: ObjectMeta & ObjectKey;
+  spec: {
+    suspend?: boolean;
+    backoffLimit: number;
+    ttlSecondsAfterFinished: number;
+    template: { metadata?: ObjectMeta; spec: PodSpec };
+  };
+}
+
+function kindOf<T extends KubeObject>(apiVersion: string, kind: string): Kind<T> {
+  return { apiVersion, kind, plural: `${kind.toLowerCase()}s`, namespaced: true };
+}
+
+export const POD = kindOf<Pod>('v1', 'Pod');
+export const POD_EVENT = kindOf<PodEvent>('v1', 'Event');
+export const SERVICE_ACCOUNT = kindOf<ServiceAccount>('v1', 'ServiceAccount');
+export const VOLUME_CLAIM = kindOf<Specified>('v1', 'PersistentVolumeClaim');
+export const DISRUPTION_BUDGET = kindOf<Specified>('policy/v1', 'PodDisruptionBudget');
+export const COLLECTION_JOB = kindOf<CollectionJob>('batch/v1', 'Job');
+export const TASK_RESULT = kindOf<TaskResult>(ARGO_API_VERSION, 'WorkflowTaskResult');
