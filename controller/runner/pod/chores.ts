@@ -45,7 +45,9 @@ export const CHORES: Record<ChoreKind, (tracked: Tracked, context: ChoreContext)
     const listing = await client
       .list(POD_EVENT, { namespace, fieldSelector: `involvedObject.uid=${uid}` })
       .catch(() => undefined);
-    const events = listing?.items.sort((a, b) => Number(a.metadata.resourceVersion) - Number(b.metadata.resourceVersion));
+    const events = listing?.items.sort(
+      (a, b) => Number(a.metadata.resourceVersion) - Number(b.metadata.resourceVersion),
+    );
     tracked.takeHint(holdFromEvents(events ?? []), clock.now());
   },
 

@@ -1,5 +1,5 @@
 // Deletes finished pods when their time has come. The time is a label on the pod, so a restart does not lose it.
-import type { StoredMeta, Stored } from '@/lib/model/objects';
+import type { Stored, StoredMeta } from '@/lib/model/objects';
 import { Loop, type Reconciled } from '../../loop/loop';
 import type { PodContext } from './context';
 import { instanceSelector, POD_LABEL } from './identity';

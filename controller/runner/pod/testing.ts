@@ -17,7 +17,10 @@ export interface StepOptions extends Partial<Omit<Step, 'attempt'>> {
   readonly epoch?: number;
 }
 
-export function stepOf(template: Template, { run = SAMPLE_RUN, name = 'a', epoch = 0, ...rest }: StepOptions = {}): Step {
+export function stepOf(
+  template: Template,
+  { run = SAMPLE_RUN, name = 'a', epoch = 0, ...rest }: StepOptions = {},
+): Step {
   const podName = `${run.name}-pod-${name}`;
   return {
     attempt: { run, nodeId: `${run.name}-${name}`, epoch, podName },

@@ -1,6 +1,7 @@
 // What the runner remembers of one attempt, and which call to the API server that asks for next.
-import { hasEnded } from '@/lib/model/phases';
+
 import type { Stored } from '@/lib/model/objects';
+import { hasEnded } from '@/lib/model/phases';
 import type { StepHold } from '@/lib/model/waits';
 import { isNewer } from '../../kubernetes/list-watch';
 import type { Attempt, Step, StepReport } from '../runner';

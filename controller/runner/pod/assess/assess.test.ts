@@ -9,7 +9,10 @@ const SIDECAR = { sidecars: [{ name: 'side', image: 'x', command: ['x'] }] };
 
 const running = (name, ready = true) => ({ name, ready, state: { running: { startedAt: AT } } });
 const waiting = (name, reason, message) => ({ name, state: { waiting: { reason, message } } });
-const ended = (name, exitCode, more) => ({ name, state: { terminated: { exitCode, startedAt: AT, finishedAt: AT, ...more } } });
+const ended = (name, exitCode, more) => ({
+  name,
+  state: { terminated: { exitCode, startedAt: AT, finishedAt: AT, ...more } },
+});
 const ran = (exitCode, more) => ({ startedMs: 1000, finishedMs: 31_000, exitCode, ...more });
 
 function resultOf(containers, outputs, more) {
@@ -21,7 +24,11 @@ function resultOf(containers, outputs, more) {
 function report({ template = shell('x'), status, deleted, node = 'node-1', edit = (pod) => pod, ...seen }) {
   const step = stepOf(template);
   const { metadata, spec } = podOf(step);
-  const pod = edit({ metadata: { ...metadata, deletionTimestamp: deleted && AT }, spec: { ...spec, nodeName: node }, status });
+  const pod = edit({
+    metadata: { ...metadata, deletionTimestamp: deleted && AT },
+    spec: { ...spec, nodeName: node },
+    status,
+  });
   return assess({ attempt: step.attempt, expects: expectationsOf(step), pod, ...seen });
 }
 
@@ -30,7 +37,11 @@ describe("the shim's word, before the kubelet's", () => {
 
   test('starts a step, with its progress', () => {
     const result = resultOf({ main: { startedMs: 1000 } }, undefined, { progress: '1/4' });
-    expect(report({ status, result })).toMatchObject({ phase: 'Running', runningMs: 1000, progress: { done: 1, total: 4 } });
+    expect(report({ status, result })).toMatchObject({
+      phase: 'Running',
+      runningMs: 1000,
+      progress: { done: 1, total: 4 },
+    });
   });
 
   test('ends it, with its outputs', () => {
@@ -76,7 +87,10 @@ describe('a pod that has ended', () => {
 
   test('needs no result if the step has no outputs', () => {
     expect(report({ status: succeeded() })).toMatchObject({ phase: 'Succeeded', outputs: { exitCode: '0' } });
-    expect(report({ status: { phase: 'Succeeded' } })).toMatchObject({ phase: 'Succeeded', outputs: { exitCode: '0' } });
+    expect(report({ status: { phase: 'Succeeded' } })).toMatchObject({
+      phase: 'Succeeded',
+      outputs: { exitCode: '0' },
+    });
   });
 
   test('otherwise waits for one, until it is certain that none will come', () => {
@@ -97,17 +111,52 @@ describe('a pod that has ended', () => {
   const failed = (containerStatuses, more) => ({ phase: 'Failed', containerStatuses, ...more });
   const disrupted = [{ type: 'DisruptionTarget', status: 'True', message: 'preempted' }];
   test.each([
-    ['ran out of memory', { status: failed([ended('main', 137, { reason: 'OOMKilled' })]) }, 'Failed', 'main: OOMKilled (exit code 137)'],
+    [
+      'ran out of memory',
+      { status: failed([ended('main', 137, { reason: 'OOMKilled' })]) },
+      'Failed',
+      'main: OOMKilled (exit code 137)',
+    ],
     ['was evicted', { status: failed([ended('main', 137)], { message: 'Low on disk' }) }, 'Failed', 'Low on disk'],
     ['was deleted', { status: failed([ended('main', 143)]), deleted: true }, 'Error', 'pod deleted'],
-    ['was preempted', { status: failed([], { conditions: disrupted }), deleted: true }, 'Error', 'pod deleted: preempted'],
+    [
+      'was preempted',
+      { status: failed([], { conditions: disrupted }), deleted: true },
+      'Error',
+      'pod deleted: preempted',
+    ],
     ['vanished', { status: { phase: 'Running' }, isGone: true }, 'Error', 'pod deleted'],
     ['was deleted before it had a node', { node: '', deleted: true }, 'Error', 'pod deleted'],
-    ['was deleted, and exited with 0', { status: succeeded(), deleted: true, result: resultOf({ main: ran(0, { signalled: true }) }, {}) }, 'Error', 'pod deleted'],
-    ['could not load its inputs', { status: failed([], { initContainerStatuses: [ended('init', 64, { message: 'no key' })] }) }, 'Error', 'init: Error (exit code 64): no key'],
-    ['failed in an init container', { status: failed([], { initContainerStatuses: [ended('init', 0), ended('own', 1)] }) }, 'Failed', 'own: Error (exit code 1)'],
-    ['is on a lost node', { status: { phase: 'Running' }, isStopping: true, isOverdue: true }, 'Error', 'node node-1 did not confirm that the pod has ended'],
-    ['names no image', { status: { containerStatuses: [waiting('main', 'InvalidImageName', 'bad')] } }, 'Error', 'InvalidImageName: bad'],
+    [
+      'was deleted, and exited with 0',
+      { status: succeeded(), deleted: true, result: resultOf({ main: ran(0, { signalled: true }) }, {}) },
+      'Error',
+      'pod deleted',
+    ],
+    [
+      'could not load its inputs',
+      { status: failed([], { initContainerStatuses: [ended('init', 64, { message: 'no key' })] }) },
+      'Error',
+      'init: Error (exit code 64): no key',
+    ],
+    [
+      'failed in an init container',
+      { status: failed([], { initContainerStatuses: [ended('init', 0), ended('own', 1)] }) },
+      'Failed',
+      'own: Error (exit code 1)',
+    ],
+    [
+      'is on a lost node',
+      { status: { phase: 'Running' }, isStopping: true, isOverdue: true },
+      'Error',
+      'node node-1 did not confirm that the pod has ended',
+    ],
+    [
+      'names no image',
+      { status: { containerStatuses: [waiting('main', 'InvalidImageName', 'bad')] } },
+      'Error',
+      'InvalidImageName: bad',
+    ],
   ])('that %s', (_, seen, phase, message) => {
     expect(report(seen)).toMatchObject({ phase, message });
   });
@@ -144,13 +193,19 @@ describe('a pod that has ended', () => {
 });
 
 describe('a pod that waits says for what', () => {
-  const unscheduled = (message) => ({ conditions: [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message }] });
+  const unscheduled = (message) => ({
+    conditions: [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message }],
+  });
 
   test.each([
     [unscheduled('Insufficient cpu'), 'scheduling', 'Unschedulable: Insufficient cpu'],
     [unscheduled('unbound PersistentVolumeClaims'), 'volume', 'Unschedulable: unbound PersistentVolumeClaims'],
     [{ containerStatuses: [waiting('main', 'ImagePullBackOff', 'x')] }, 'image', 'ImagePullBackOff: x'],
-    [{ containerStatuses: [waiting('main', 'CreateContainerConfigError', 'x')] }, 'config', 'CreateContainerConfigError: x'],
+    [
+      { containerStatuses: [waiting('main', 'CreateContainerConfigError', 'x')] },
+      'config',
+      'CreateContainerConfigError: x',
+    ],
     [{ initContainerStatuses: [running('own')] }, 'inputs', 'Init container own is running'],
   ])('%j', (status, kind, detail) => {
     expect(report({ status })).toMatchObject({ phase: 'Pending', hold: { kind, detail } });
@@ -158,7 +213,10 @@ describe('a pod that waits says for what', () => {
 
   test('by its latest event', () => {
     const mount = { type: 'Warning', reason: 'FailedMount', message: 'no secret' };
-    expect(holdFromEvents([mount, { reason: 'Scheduled' }])).toEqual({ kind: 'volume', detail: 'FailedMount: no secret' });
+    expect(holdFromEvents([mount, { reason: 'Scheduled' }])).toEqual({
+      kind: 'volume',
+      detail: 'FailedMount: no secret',
+    });
     expect(holdFromEvents([mount, { reason: 'Started' }])).toBeUndefined();
   });
 
@@ -175,7 +233,10 @@ describe('a pod that waits says for what', () => {
 
 test("a set reports each member, and fails for the first member's reason", () => {
   const containers = ['main', 'a'].map((name) => ({ name, image: 'x', command: ['x'] }));
-  const seen = { template: { containerSet: { containers } }, status: { containerStatuses: [running('main'), running('a')] } };
+  const seen = {
+    template: { containerSet: { containers } },
+    status: { containerStatuses: [running('main'), running('a')] },
+  };
   expect(report({ ...seen, result: resultOf({ a: { startedMs: 1 }, main: {} }) }).containers).toMatchObject({
     a: { phase: 'Running' },
     main: { phase: 'Pending' },

@@ -9,7 +9,16 @@ import { comesFromPod } from '../build/shim-spec';
 import type { Pod, TaskResult } from '../kinds';
 import { INIT, MAIN } from '../layout';
 import { EXIT_KILLED, type ShimReport } from '../shim-protocol';
-import { type ContainerFacts, factsOf, isExecutor, isManaged, isOver, listOf, shimReportOf, statusOf } from './evidence';
+import {
+  type ContainerFacts,
+  factsOf,
+  isExecutor,
+  isManaged,
+  isOver,
+  listOf,
+  shimReportOf,
+  statusOf,
+} from './evidence';
 import { explain, holdOf } from './holds';
 import { resourcesDurationOf } from './usage';
 import {
@@ -160,7 +169,8 @@ function verdictOf(now: Situation): StepVerdict {
 function unfinishedOf({ pod, mains, isOverdue, isStopping }: Situation): StepVerdict | undefined {
   const unfinished = mains.find(({ exitCode }) => exitCode === undefined);
   if (!unfinished) return undefined;
-  if (isOverdue) return { phase: 'Error', message: `node ${pod?.spec.nodeName} did not confirm that the pod has ended` };
+  if (isOverdue)
+    return { phase: 'Error', message: `node ${pod?.spec.nodeName} did not confirm that the pod has ended` };
   return { phase: 'Failed', message: `the pod ${isStopping ? 'was stopped' : 'ended'} before ${unfinished.name} had` };
 }
 

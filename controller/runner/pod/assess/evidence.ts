@@ -129,5 +129,5 @@ function parseRecord<T>(text: string | undefined): T | undefined {
 }
 
 export function listOf<T>(value: readonly T[] | undefined): readonly T[] {
-  return Array.isArray(value) ? value.filter(isRecord) as T[] : [];
+  return Array.isArray(value) ? (value.filter(isRecord) as T[]) : [];
 }

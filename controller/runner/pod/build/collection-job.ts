@@ -39,7 +39,10 @@ export function collectionJob(collection: Collection, config: PodConfig): Collec
   const container = {
     ...executor,
     command: HELPER_COMMAND,
-    env: [...(executor.env ?? []), ...jobVariables({ verb: 'delete', items: artifacts, secrets: secretsIn(artifacts) })],
+    env: [
+      ...(executor.env ?? []),
+      ...jobVariables({ verb: 'delete', items: artifacts, secrets: secretsIn(artifacts) }),
+    ],
     securityContext: executor.securityContext ?? CONFINED,
   };
   const { serviceAccountName, podMetadata, podSpecPatch } = settings;

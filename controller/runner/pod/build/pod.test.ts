@@ -21,7 +21,9 @@ describe('a plain step', () => {
     expect(metadata).toMatchObject({
       name: 'wf-pod-a',
       annotations: { note: 'x', 'workflows.argoproj.io/node-id': 'wf-a', 'workflows.argoproj.io/node-name': 'wf.a' },
-      ownerReferences: [{ apiVersion: 'argoproj.io/v1alpha1', kind: 'Workflow', name: 'wf', uid: 'run-1', controller: true }],
+      ownerReferences: [
+        { apiVersion: 'argoproj.io/v1alpha1', kind: 'Workflow', name: 'wf', uid: 'run-1', controller: true },
+      ],
       finalizers: ['headway.dev/result'],
     });
     expect(metadata.labels).toEqual({
@@ -87,7 +89,10 @@ describe('settings', () => {
     const mainContainer = { resources: { limits: { cpu: 1, memory: '1Gi' } }, image: 'overruled' };
     const pod = podOf(stepOf(shell('true', { podSpecPatch: patch(3) }), { workflow }), { mainContainer });
     expect(pod.spec.hostname).toBe('patched');
-    expect(container(pod, 'main')).toMatchObject({ image: 'busybox', resources: { limits: { cpu: 3, memory: '1Gi' } } });
+    expect(container(pod, 'main')).toMatchObject({
+      image: 'busybox',
+      resources: { limits: { cpu: 3, memory: '1Gi' } },
+    });
   });
 
   test('a patch may name a wait container that the pod does not need, and may change the command', () => {
@@ -112,12 +117,17 @@ describe('settings', () => {
     const affinity = { nodeAffinity: { [required]: { nodeSelectorTerms: terms } } };
     const { spec } = podOf(stepOf(shell('true', { affinity }), { avoidHosts: ['bad'] }));
     const matchFields = [{ key: 'metadata.name', operator: 'NotIn', values: ['bad'] }];
-    expect(spec.affinity.nodeAffinity[required].nodeSelectorTerms).toEqual(terms.map((term) => ({ ...term, matchFields })));
+    expect(spec.affinity.nodeAffinity[required].nodeSelectorTerms).toEqual(
+      terms.map((term) => ({ ...term, matchFields })),
+    );
   });
 
   test("only the workflow's volumes and claims that are mounted join the pod", () => {
     const workflow = {
-      volumes: [{ name: 'used', emptyDir: {} }, { name: 'unused', emptyDir: {} }],
+      volumes: [
+        { name: 'used', emptyDir: {} },
+        { name: 'unused', emptyDir: {} },
+      ],
       volumeClaimTemplates: [{ metadata: { name: 'work' } }],
     };
     const volumeMounts = ['used', 'work'].map((name) => ({ name, mountPath: `/${name}` }));
@@ -201,7 +211,12 @@ describe('artifacts', () => {
           { name: 'absent', path: '/absent', optional: true },
         ],
       },
-      outputs: { artifacts: [{ name: 'loose', path: '/tmp/out/' }, { name: 'mounted', path: '/work/out' }] },
+      outputs: {
+        artifacts: [
+          { name: 'loose', path: '/tmp/out/' },
+          { name: 'mounted', path: '/work/out' },
+        ],
+      },
     });
 
   test("go through the step's volumes where they can, and only the helpers get the keys", () => {
@@ -211,7 +226,9 @@ describe('artifacts', () => {
     expect(files('wait')).toEqual(['/var/run/argo/outputs/0/out', '/mainctrfs/work/out']);
     expect(mountPaths(pod, 'main')).toEqual(['/work', '/var/run/argo', '/in']);
     expect(job(pod, 'wait').items[0].reported.s3).toEqual({ key: 'wf/wf-pod-a/loose.tgz' });
-    const holders = ['init', 'main', 'wait'].filter((name) => JSON.stringify(container(pod, name).env).includes('secretKeyRef'));
+    const holders = ['init', 'main', 'wait'].filter((name) =>
+      JSON.stringify(container(pod, name).env).includes('secretKeyRef'),
+    );
     expect(holders).toEqual(['init', 'wait']);
   });
 
@@ -234,8 +251,14 @@ test('a resource template is one container of our image', () => {
 
 test.each([
   [{ strategy: 'OnPodSuccess' }, 'OnPodSuccess/5000'],
-  [{ strategy: 'OnPodSuccess', deleteDelayDuration: '1m', labelSelector: { matchLabels: { a: 'b' } } }, 'OnPodSuccess/60000'],
-  [{ strategy: 'OnPodSuccess', labelSelector: { matchExpressions: [{ key: 'a', operator: 'DoesNotExist' }] } }, undefined],
+  [
+    { strategy: 'OnPodSuccess', deleteDelayDuration: '1m', labelSelector: { matchLabels: { a: 'b' } } },
+    'OnPodSuccess/60000',
+  ],
+  [
+    { strategy: 'OnPodSuccess', labelSelector: { matchExpressions: [{ key: 'a', operator: 'DoesNotExist' }] } },
+    undefined,
+  ],
 ])('podGC %j is noted on the pod as %s', (podGC, note) => {
   const pod = podOf(stepOf(shell('true', { metadata: { labels: { a: 'b' } } }), { workflow: { podGC } }));
   expect(pod.metadata.annotations['headway.dev/collect']).toBe(note);

@@ -76,7 +76,13 @@ function planOf(parts: PodParts): Plan {
   const isAlone = main !== undefined && draft.containers.every(({ name }) => name === MAIN || name === WAIT);
   // A resource template's `main` is ours, so it may have the token.
   const mainMayReport = isAlone && saving.transfers.length === 0 && (!hasOwnToken || Boolean(step.template.resource));
-  return { ...parts, loading: planLoading(artifacts, main), saving, hasOwnToken, reporter: mainMayReport ? MAIN : WAIT };
+  return {
+    ...parts,
+    loading: planLoading(artifacts, main),
+    saving,
+    hasOwnToken,
+    reporter: mainMayReport ? MAIN : WAIT,
+  };
 }
 
 /** Where the container has the shim without an init container's help. */

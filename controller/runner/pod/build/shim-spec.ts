@@ -22,7 +22,13 @@ export function bareSpec({ name, terminationMessagePath }: PodContainer): ShimSp
   return { dir: SHARED_DIR, name, messagePath: terminationMessagePath ?? MESSAGE_PATH };
 }
 
-export function dutiesOf(name: string, step: Step, pod: PodSpec, plan: ArtifactPlan, saving: Saving): Partial<ShimSpec> {
+export function dutiesOf(
+  name: string,
+  step: Step,
+  pod: PodSpec,
+  plan: ArtifactPlan,
+  saving: Saving,
+): Partial<ShimSpec> {
   const { script, containerSet } = step.template;
   const mains = mainNamesOf(step.template);
   if (!mains.includes(name)) {

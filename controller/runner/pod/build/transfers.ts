@@ -43,7 +43,11 @@ export function planLoading({ inputs }: ArtifactPlan, main: PodContainer | undef
   };
 }
 
-export function planSaving({ outputs, logs }: ArtifactPlan, repository: ArtifactRepository, main: PodContainer | undefined): Saving {
+export function planSaving(
+  { outputs, logs }: ArtifactPlan,
+  repository: ArtifactRepository,
+  main: PodContainer | undefined,
+): Saving {
   const placed = outputs.map((artifact, index) => {
     const path = posix.normalize(artifact.path ?? '').replace(/(.)\/$/, '$1');
     if (isOnVolume(path, main)) return { artifact, file: MIRROR_DIR + path, copies: [] };

@@ -44,7 +44,9 @@ export async function saveAll(transfers: readonly Transfer[], access: ArtifactAc
 export async function deleteAll(artifacts: readonly Artifact[], access: ArtifactAccess): Promise<void> {
   const problems: string[] = [];
   for (const artifact of artifacts) {
-    await remove(artifact, access).catch((error) => problems.push(`${describeLocation(artifact)}: ${messageOf(error)}`));
+    await remove(artifact, access).catch((error) =>
+      problems.push(`${describeLocation(artifact)}: ${messageOf(error)}`),
+    );
   }
   if (problems.length > 0) throw new Error(problems.join('; '));
 }

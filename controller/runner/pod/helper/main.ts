@@ -7,7 +7,10 @@ import { type HelperJob, JOB_VARIABLE } from './job';
 
 async function carryOut(job: HelperJob, answerPath = ''): Promise<void> {
   if (job.verb === 'resource') {
-    const [{ runResource }, { inClusterClient }] = await Promise.all([import('./resource/run'), import('./in-cluster')]);
+    const [{ runResource }, { inClusterClient }] = await Promise.all([
+      import('./resource/run'),
+      import('./in-cluster'),
+    ]);
     return runResource(inClusterClient(), job, console.log);
   }
   const { accessWith, deleteAll, loadAll, saveAll } = await import('./artifacts');

@@ -26,14 +26,15 @@ async function startRegistry(interfere = () => false) {
     requests.push(url);
     const answer = (status, body, extra) => response.writeHead(status, extra).end(JSON.stringify(body));
     if (interfere(answer)) return;
-    if (url.startsWith('/token')) return answer(headers.authorization === `Basic ${LOGIN}` ? 200 : 403, { token: 'pass' });
+    if (url.startsWith('/token'))
+      return answer(headers.authorization === `Basic ${LOGIN}` ? 200 : 403, { token: 'pass' });
     const challenge = { 'www-authenticate': `Bearer realm="http://${headers.host}/token",service="test"` };
     if (headers.authorization !== 'Bearer pass') return answer(401, {}, challenge);
     const document = DOCUMENTS[url.replace('/v2/team/tool/', '')];
     answer(document ? 200 : 404, document);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const host = `127.0.0.1:${server.address().port}`;
   const config = Buffer.from(JSON.stringify({ auths: { [`http://${host}/v1/`]: { auth: LOGIN } } })).toString('base64');
   const objects = { pull: { data: { '.dockerconfigjson': config } }, puller: { imagePullSecrets: [{ name: 'pull' }] } };
@@ -41,7 +42,10 @@ async function startRegistry(interfere = () => false) {
   const client = { get: async (_, { name }) => objects[name] };
   const entrypoints = new Entrypoints({ client, config: { images }, clock: systemClock });
   const lookUp = async (path, pod = { imagePullSecrets: [{ name: 'missing' }, { name: 'pull' }] }) => {
-    const found = await entrypoints.forPod({ ...pod, containers: [{ name: 'main', image: `${host}/${path}` }] }, 'team');
+    const found = await entrypoints.forPod(
+      { ...pod, containers: [{ name: 'main', image: `${host}/${path}` }] },
+      'team',
+    );
     return [...found.values()][0];
   };
   /** What comes of it in the end, however slow this machine is. */

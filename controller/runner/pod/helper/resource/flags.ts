@@ -36,7 +36,11 @@ const OPTIONS = {
 
 export function parseFlags(flags: readonly string[] = []): Flags {
   try {
-    const { values, positionals } = parseArgs({ args: flags.map(spelledOut), options: OPTIONS, allowPositionals: true });
+    const { values, positionals } = parseArgs({
+      args: flags.map(spelledOut),
+      options: OPTIONS,
+      allowPositionals: true,
+    });
     return { values, targets: targetsOf(positionals) };
   } catch (error) {
     const unknown = /^Unknown option ('[^']*')/.exec(messageOf(error))?.[1];

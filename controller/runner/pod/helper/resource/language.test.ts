@@ -44,9 +44,20 @@ test('a condition that cannot be read is named', () => {
 });
 
 test.each([
-  [['pod', 'a', 'b'], [{ type: 'pod', name: 'a' }, { type: 'pod', name: 'b' }], {}],
+  [
+    ['pod', 'a', 'b'],
+    [
+      { type: 'pod', name: 'a' },
+      { type: 'pod', name: 'b' },
+    ],
+    {},
+  ],
   [['--wait', 'job/a', '-n=other'], [{ type: 'job', name: 'a' }], { wait: 'true', namespace: 'other' }],
-  [['cm,secret', '-l', 'a=b', '--validate=false'], [{ type: 'cm' }, { type: 'secret' }], { selector: 'a=b', validate: 'false' }],
+  [
+    ['cm,secret', '-l', 'a=b', '--validate=false'],
+    [{ type: 'cm' }, { type: 'secret' }],
+    { selector: 'a=b', validate: 'false' },
+  ],
 ])('the flags %j are read as kubectl reads them', (flags, targets, values) => {
   expect(parseFlags(flags)).toEqual({ targets, values });
 });

@@ -38,8 +38,10 @@ async function act(client: KubeClient, job: ResourceJob, say: (line: string) => 
   const flags = parseFlags(job.resource.flags);
   const documents = parseManifest(job.manifestFile ? await readFile(job.manifestFile, 'utf8') : manifest);
   const isByFlags = flags.targets.length > 0;
-  if (isByFlags && !['get', 'patch', 'delete'].includes(action)) throw new Error(`${action} takes a manifest, not names`);
-  if (documents.length === 0 && (!isByFlags || action === 'patch')) throw new Error(`there is no manifest to ${action}`);
+  if (isByFlags && !['get', 'patch', 'delete'].includes(action))
+    throw new Error(`${action} takes a manifest, not names`);
+  if (documents.length === 0 && (!isByFlags || action === 'patch'))
+    throw new Error(`there is no manifest to ${action}`);
 
   const owner = setOwnerReference ? { ...job.owner, controller: true } : undefined;
   const targets = await persistently(() =>
@@ -82,7 +84,8 @@ async function settle(
       if (!hasCode(error, 'Unavailable', 'TooManyRequests')) throw error;
     }
   }
-  if (judge(object) === 'failed') throw new Error(`${label} meets the failure condition '${resource.failureCondition}'`);
+  if (judge(object) === 'failed')
+    throw new Error(`${label} meets the failure condition '${resource.failureCondition}'`);
   const { managedFields: _, ...metadata } = { managedFields: undefined, ...object.metadata };
   return { ...object, metadata };
 }

@@ -30,7 +30,10 @@ export async function targetsInManifest(
     const ownerReferences = owner ? [...(metadata.ownerReferences ?? []), owner] : metadata.ownerReferences;
     targets.push({
       kind,
-      object: { ...each, metadata: { ...metadata, namespace: kind.namespaced ? namespace : undefined, ownerReferences } },
+      object: {
+        ...each,
+        metadata: { ...metadata, namespace: kind.namespaced ? namespace : undefined, ownerReferences },
+      },
     });
   }
   return targets;
