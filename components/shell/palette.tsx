@@ -11,7 +11,7 @@ import { useNavigate } from '../ui/navigation';
 import { StatusGlyph } from '../ui/status';
 import { useSettled } from '../ui/use-settled';
 import { THEMES } from './preferences-menu';
-import { SECTIONS } from './sections';
+import { useSections } from './sections';
 import { applyTheme } from './theme';
 
 const MOST_OF_A_KIND = 6;
@@ -34,6 +34,7 @@ function useEntries(search: string, onHelp: () => void): Record<string, Entry[]>
   const runs = useLiveValue('runs', { text, limit: MOST_OF_A_KIND }).value?.runs;
   const templates = useLiveValue('templates', {}).value;
   const crons = useLiveValue('crons', {}).value;
+  const sections = useSections();
   const words = searchWords(search);
   const found = (entries: Entry[]): Entry[] =>
     entries.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word))).slice(0, MOST_OF_A_KIND);
@@ -45,7 +46,7 @@ function useEntries(search: string, onHelp: () => void): Record<string, Entry[]>
   });
 
   return {
-    'Go to': found(SECTIONS.map(({ label, href, icon }) => link(label, href, iconOf(icon)))),
+    'Go to': found(sections.map(({ label, href, icon }) => link(label, href, iconOf(icon)))),
     Templates: search
       ? found(
           Object.values(templates ?? {}).map((each) =>

@@ -4,11 +4,12 @@ import type { ReactNode } from 'react';
 import { Link } from '../ui/navigation';
 import { Tooltip } from '../ui/tooltip';
 import { Logo } from './logo';
-import { SECTIONS } from './sections';
+import { useSections } from './sections';
 
 /** A column at the left; on a phone, a bar at the bottom. `children` are the tools at its far end. */
 export function Rail({ children }: { children: ReactNode }): ReactNode {
   const path = usePathname();
+  const sections = useSections();
   return (
     <nav
       aria-label="Main"
@@ -17,7 +18,7 @@ export function Rail({ children }: { children: ReactNode }): ReactNode {
       <Link href="/workflows" aria-label="Headway" className="mt-3 mb-3 rounded-md max-md:hidden">
         <Logo />
       </Link>
-      {SECTIONS.map(({ label, href, icon: Icon, paths }) => (
+      {sections.map(({ label, href, icon: Icon, paths }) => (
         <Tooltip key={href} content={label} side="right">
           <Link
             href={href}

@@ -1,4 +1,5 @@
-import { CalendarClock, CirclePlus, LayoutTemplate, Lock, type LucideIcon, Workflow } from 'lucide-react';
+import { CalendarClock, CirclePlus, LayoutTemplate, ListTree, Lock, type LucideIcon, Workflow } from 'lucide-react';
+import { useSettings } from './settings';
 
 export interface Section {
   readonly label: string;
@@ -8,10 +9,16 @@ export interface Section {
   readonly paths: RegExp;
 }
 
-export const SECTIONS: readonly Section[] = [
+const SECTIONS: readonly Section[] = [
   { label: 'Runs', href: '/workflows', icon: Workflow, paths: /^\/workflows/ },
   { label: 'Templates', href: '/workflow-templates', icon: LayoutTemplate, paths: /^\/(cluster-)?workflow-templates/ },
   { label: 'Schedules', href: '/cron-workflows', icon: CalendarClock, paths: /^\/cron-workflows/ },
   { label: 'Locks', href: '/locks', icon: Lock, paths: /^\/locks/ },
   { label: 'Submit', href: '/submit', icon: CirclePlus, paths: /^\/submit/ },
 ];
+
+const FLYTE: Section = { label: 'Flyte', href: '/flyte', icon: ListTree, paths: /^\/flyte/ };
+
+export function useSections(): readonly Section[] {
+  return useSettings().flyte ? SECTIONS.toSpliced(1, 0, FLYTE) : SECTIONS;
+}

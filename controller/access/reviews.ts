@@ -18,7 +18,7 @@ function attributesOf({ verb, resource: path, namespace, name }: Right): object 
   const [resource = '', subresource] = path.split('/');
   return {
     verb,
-    group: CORE_RESOURCES.includes(resource) ? '' : 'argoproj.io',
+    group: CORE_RESOURCES.includes(resource) ? '' : resource === 'taskactions' ? 'flyte.org' : 'argoproj.io',
     resource,
     subresource,
     namespace,

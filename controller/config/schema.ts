@@ -60,6 +60,7 @@ const ARGO_KEYS = {
 
 /** Headway's own. */
 const OWN_KEYS = {
+  flyte: z.strictObject({ enabled: z.boolean().optional() }).optional(),
   retention: RETENTION_SCHEMA.optional(),
   outbound: OUTBOUND_SCHEMA.optional(),
   local: z.strictObject({ maxRunningSteps: z.int().positive().optional() }).optional(),

@@ -2,6 +2,8 @@
 import { LanguageError } from '@/lib/language/errors';
 
 const PREFIX = 'argo_workflows_';
+/** A name that occurs twice would have Prometheus refuse the whole page. */
+const RESERVED_NAMES = ['gauge', 'total_count', 'is_leader'];
 /** A label that holds a run's name makes a series for each run, so those that were touched longest ago make room. */
 const SERIES_LIMIT = 10_000;
 
@@ -37,6 +39,7 @@ export class SeriesTable {
   /** Throws a LanguageError if the name is taken by another kind of metric. */
   record(sample: Sample): void {
     const { name, type, value } = sample;
+    if (RESERVED_NAMES.includes(name)) throw new LanguageError("that name is one of the controller's own");
     const family = this.families.get(name) ?? { first: sample, series: 0 };
     if (family.first.type !== type) throw new LanguageError(`it is already a ${family.first.type}, not a ${type}`);
     const labels = sample.labels.map(([key, text]) => `${key}="${escaped(text).replaceAll('"', '\\"')}"`).sort();

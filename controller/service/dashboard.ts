@@ -17,6 +17,7 @@ export async function getDashboardSettings(context: Context, caller: Caller): Pr
     runtime: mode === 'local' ? runtime : 'pod',
     namespace: config.namespace ?? 'default',
     user: caller.source === 'open' ? undefined : caller.name,
+    flyte: config.flyte?.enabled,
     links: config.links ?? [],
     columns: config.columns ?? [],
   };

@@ -6,6 +6,7 @@ import * as cronSlots from './cron-slots';
 import * as dashboard from './dashboard';
 import * as draft from './draft';
 import * as explain from './explain';
+import * as flyte from './flyte/verbs';
 import * as live from './live/follow';
 import * as logs from './logs/verbs';
 import * as metrics from './metrics';
@@ -28,6 +29,7 @@ export const VERBS = {
   ...cronSlots,
   ...metrics,
   ...explain,
+  ...flyte,
   ...live,
   ...logs,
   ...previews,

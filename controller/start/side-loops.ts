@@ -14,17 +14,23 @@ export interface LoopParts {
   readonly catalog: Catalog;
 }
 
+/** Its protobuf bindings are large, so they are loaded only where Flyte is in use. */
+const loadFlyte = (): Promise<typeof import('../flyte/controller')> => import('../flyte/controller');
+
 /** The leader's loops beside the workflow controller. If one fails to start, none is left running. */
 export async function startSideLoops(
   { config }: Setup,
   parts: LoopParts,
   options: LoopOptions,
 ): Promise<RunningLoop[]> {
-  const { store, catalog } = parts;
+  const { store, runner, catalog } = parts;
   const starts = await Promise.allSettled([
     startCron({ store, history: catalog.history }, options),
     startExpiry(store.runs, options),
     startLimits('retention', objectRules(store.runs, catalog, config), store.runs, options),
+    ...(config.flyte?.enabled
+      ? [loadFlyte().then(({ startFlyte }) => startFlyte(store.objects, runner, options))]
+      : []),
   ]);
   const running = starts.flatMap((start) => (start.status === 'fulfilled' ? start.value : []));
   const failed = starts.find((start) => start.status === 'rejected');

@@ -24,6 +24,8 @@ export interface DashboardSettings {
   readonly namespace: string;
   /** Unset when the server asks nobody to sign in. */
   readonly user?: string;
+  /** Whether Flyte's TaskActions are shown. */
+  readonly flyte?: boolean;
   readonly links: readonly ConfigLink[];
   readonly columns: readonly ConfigColumn[];
 }

@@ -1,5 +1,6 @@
 import type { CatalogEntry, CatalogRow, CronRow } from '../catalog/entries';
 import type { GridRun } from '../catalog/step-grid';
+import type { ActionView, FlyteRunRow } from '../flyte/runs';
 import type { CronWorkflow, WorkflowTemplate } from '../model/manifest';
 import type { ObjectKey } from '../model/objects';
 import type { PhaseCounts, RunQuery } from '../model/run-query';
@@ -30,6 +31,9 @@ interface Values {
   crons: { params: NoParams; value: Readonly<Record<string, CronRow>> };
   cron: { params: ObjectKey; value: CatalogEntry<CronWorkflow> | 'absent' };
   locks: { params: NoParams; value: readonly LockState[] };
+  flyteRuns: { params: NoParams; value: Readonly<Record<string, FlyteRunRow>> };
+  /** Its actions, by name. */
+  flyteRun: { params: ObjectKey; value: Readonly<Record<string, ActionView>> };
 }
 
 /** Topics with messages of their own. */

@@ -8,6 +8,8 @@ const ESCAPE = '\u001b';
 
 /** A step's log. Any other node, or none, stands for the logs of all steps inside it. */
 export interface LogAddress extends ObjectKey {
+  /** What the key names, if not a Workflow. */
+  readonly kind?: 'TaskAction';
   readonly nodeId?: NodeId;
   /** The present attempt's if unset. */
   readonly epoch?: number;

@@ -1,4 +1,5 @@
 import type { TopicMessage, TopicName } from '@/lib/live/topics';
+import { flyteRunFeed, flyteRunsFeed } from '../flyte/feeds';
 import { logFeed, mergedLogFeed } from '../logs/feeds';
 import { cronsFeed, templatesFeed } from './catalog-feeds';
 import { cronFeed, templateFeed } from './entry-feeds';
@@ -19,4 +20,6 @@ export const FEEDS: { readonly [Name in TopicName]: Feed<TopicMessage<Name>> } =
   crons: cronsFeed,
   cron: cronFeed,
   locks: locksFeed,
+  flyteRuns: flyteRunsFeed,
+  flyteRun: flyteRunFeed,
 };

@@ -7,12 +7,17 @@ import { attemptOf } from '../../engine/attempt';
 import type { LogRef } from '../../runner/logs';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
+import { actionAsRun } from '../flyte/logs';
 import { KEY_SCHEMA } from '../live/feed';
 import { findNode, NODE_SCHEMA, shownRun } from '../shown-run';
 
 const MAIN = 'main';
 
-export const ADDRESS_SCHEMA = KEY_SCHEMA.extend({ ...NODE_SCHEMA.partial().shape, container: z.string().optional() });
+export const ADDRESS_SCHEMA = KEY_SCHEMA.extend({
+  ...NODE_SCHEMA.partial().shape,
+  container: z.string().optional(),
+  kind: z.literal('TaskAction').optional(),
+});
 
 export interface StepLog {
   readonly node: RunNode;
@@ -28,7 +33,7 @@ export interface Addressed {
 /** What an address names, if the caller may read its logs. */
 export async function addressed(context: Context, caller: Caller, address: LogAddress): Promise<Addressed> {
   const { namespace, nodeId, epoch } = address;
-  const run = await shownRun(context, caller, address);
+  const run = await (address.kind ? actionAsRun : shownRun)(context, caller, address);
   await authorise(context, caller, { verb: 'get', resource: 'pods/log', namespace });
   return { run, node: nodeId ? await findNode(context, run, { nodeId, epoch }) : undefined };
 }

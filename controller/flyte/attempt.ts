@@ -1,0 +1,17 @@
+import { type Action, TASK_ACTION, triesOf } from '@/lib/flyte/task-action';
+import type { Attempt, RunId } from '../runner/runner';
+
+export function runIdOf({ metadata: { namespace, name, uid } }: Action): RunId {
+  return { namespace, name, uid };
+}
+
+/** Each time that the task was started, as a runner knows it. A pod has Flyte's name, which a system failure reuses. */
+export function attemptsOf(action: Action): Attempt[] {
+  const run = runIdOf(action);
+  return triesOf(action).map((number, epoch) => {
+    const podName = `${run.name}-${number - 1}`;
+    return { run, nodeId: podName, epoch, podName };
+  });
+}
+
+export const OWNER = { apiVersion: TASK_ACTION.apiVersion, kind: TASK_ACTION.kind };

@@ -1,0 +1,32 @@
+import { type Action, TASK_ACTION } from '@/lib/flyte/task-action';
+import { HeadwayError } from '@/lib/model/errors';
+import type { ObjectKey } from '@/lib/model/objects';
+import { notFound } from '../../store/rules';
+import { rightTo } from '../admission/objects';
+import { authorise } from '../authorise';
+import type { Caller, Context } from '../context';
+
+export function requireFlyte({ config }: Context): void {
+  if (config.flyte?.enabled) return;
+  throw new HeadwayError('Unsupported', 'Flyte TaskActions are off: put `flyte: {enabled: true}` in the config');
+}
+
+/** In attach mode, Flyte's own controller has them, and we only show them. */
+export function requireOwnFlyte(context: Context): void {
+  requireFlyte(context);
+  if (context.mode === 'attach') throw new HeadwayError('Unsupported', 'in attach mode, TaskActions are only shown');
+}
+
+export async function authorisedAction(
+  context: Context,
+  caller: Caller,
+  { namespace, name }: ObjectKey,
+  verb: 'get' | 'update' | 'delete',
+): Promise<Action> {
+  if (verb === 'get') requireFlyte(context);
+  else requireOwnFlyte(context);
+  await authorise(context, caller, rightTo(verb, TASK_ACTION, { namespace, name }));
+  const action = await context.store.objects.get(TASK_ACTION, { namespace, name });
+  if (!action) throw notFound(TASK_ACTION, { namespace, name });
+  return action;
+}

@@ -1,0 +1,150 @@
+// TaskActions as the dashboard shows them. A run is no object: it is the actions that share a namespace and a run name.
+import { keyText, type ObjectKey } from '../model/objects';
+import type { Status } from '../views/status';
+import { type Action, endingOf, type PhaseTransition, type Reason, standingOf } from './task-action';
+
+export type SignalType = 'boolean' | 'integer' | 'float' | 'string';
+
+/** What a condition asks. */
+export interface Question {
+  readonly prompt: string;
+  readonly description: string;
+  /** Unset if it is not one that a person can type. */
+  readonly type?: SignalType;
+  readonly deadlineMs?: number;
+}
+
+export interface ActionView extends ObjectKey {
+  readonly actionName: string;
+  readonly parentActionName?: string;
+  readonly title: string;
+  /** The task's type, or `condition`. */
+  readonly type: string;
+  readonly status: Status;
+  readonly label: string;
+  /** What it waits for, or why it ended. */
+  readonly message: string;
+  readonly createdMs: number;
+  readonly endedMs?: number;
+  readonly history: readonly PhaseTransition[];
+  /** Each time that its task was started, as its log is addressed. */
+  readonly tries: readonly { readonly nodeId: string; readonly epoch: number }[];
+  readonly question?: Question;
+}
+
+export interface FlyteRunRow extends ObjectKey {
+  readonly project: string;
+  readonly domain: string;
+  readonly status: Status;
+  /** The first failure or wait, if there is one. */
+  readonly reason?: string;
+  readonly actions: number;
+  readonly ended: number;
+  readonly createdMs: number;
+  readonly endedMs?: number;
+}
+
+const LOOKS: Readonly<Record<Reason, readonly [Status, string]>> = {
+  Queued: ['waiting', 'Queued'],
+  Initializing: ['waiting', 'Starting'],
+  Executing: ['running', 'Running'],
+  RetryableFailure: ['waiting', 'Retrying'],
+  Paused: ['suspended', 'Needs a signal'],
+  Completed: ['succeeded', 'Succeeded'],
+  Signaled: ['succeeded', 'Signalled'],
+  PermanentFailure: ['failed', 'Failed'],
+  Aborted: ['stopped', 'Aborted'],
+  InvalidSpec: ['error', 'Invalid'],
+  PluginNotFound: ['error', 'No plugin'],
+  TimedOut: ['failed', 'Timed out'],
+};
+
+/** Of several, the one that says most about a run comes first. */
+const OPEN_RANK: readonly Status[] = ['suspended', 'running', 'waiting'];
+const ENDED_RANK: readonly Status[] = ['error', 'failed', 'stopped', 'succeeded'];
+
+/** Another controller may write reasons that we do not know. */
+export function lookOf(reason: Reason): readonly [Status, string] {
+  return Object.hasOwn(LOOKS, reason) ? LOOKS[reason] : ['waiting', reason];
+}
+
+export function flyteRunPath({ namespace, name }: ObjectKey): string {
+  return `/flyte/${namespace}/${encodeURIComponent(name)}`;
+}
+
+export function viewOf(action: Action): Omit<ActionView, 'tries' | 'question'> {
+  const { metadata, spec } = action;
+  const standing = standingOf(action);
+  const ending = endingOf(action);
+  const [status, label] = lookOf(standing?.reason ?? 'Queued');
+  return {
+    namespace: metadata.namespace,
+    name: metadata.name,
+    actionName: spec.actionName,
+    parentActionName: spec.parentActionName,
+    title: spec.shortName || spec.actionName,
+    type: spec.actionType === 'condition' ? 'condition' : (spec.taskType ?? ''),
+    status,
+    label: metadata.deletionTimestamp && !ending ? 'Aborting…' : label,
+    message: standing?.message ?? 'Waiting for a controller to take it up',
+    createdMs: Date.parse(metadata.creationTimestamp),
+    endedMs: ending && Date.parse(ending.lastTransitionTime),
+    history: action.status?.phaseHistory ?? [],
+  };
+}
+
+/** By key. A run has ended when all of its actions have, and then as its roots did: a parent may outlive a failure. */
+export function flyteRunRows(actions: readonly Action[]): Record<string, FlyteRunRow> {
+  const runs = new Map<string, [Action, ...Action[]]>();
+  for (const action of actions) {
+    const key = keyText({ namespace: action.metadata.namespace, name: action.spec.runName });
+    if (!runs.get(key)?.push(action)) runs.set(key, [action]);
+  }
+  return Object.fromEntries([...runs].map(([key, members]) => [key, rowOf(members)]));
+}
+
+function rowOf(actions: readonly [Action, ...Action[]]): FlyteRunRow {
+  const [{ metadata, spec }] = actions;
+  const views = actions.map(viewOf);
+  const open = views.filter(({ endedMs }) => endedMs === undefined);
+  const roots = treeOrder(views).flatMap(({ action, depth }) => (depth === 0 ? action : []));
+  const [telling, rank] = open.length > 0 ? [open, OPEN_RANK] : [roots, ENDED_RANK];
+  const [foremost] = telling.toSorted((a, b) => rank.indexOf(a.status) - rank.indexOf(b.status));
+  const status = foremost?.status ?? 'waiting';
+  const isPlain = status === 'running' || status === 'succeeded';
+  return {
+    namespace: metadata.namespace,
+    name: spec.runName,
+    project: spec.project,
+    domain: spec.domain,
+    status,
+    reason: foremost && !isPlain ? `${foremost.title}: ${foremost.message}` : undefined,
+    actions: views.length,
+    ended: views.length - open.length,
+    createdMs: views.reduce((first, { createdMs }) => Math.min(first, createdMs), Number.POSITIVE_INFINITY),
+    endedMs: open.length > 0 ? undefined : views.reduce((last, { endedMs = 0 }) => Math.max(last, endedMs), 0),
+  };
+}
+
+type Placed = Pick<ActionView, 'actionName' | 'parentActionName' | 'createdMs'>;
+
+/** Parents first, siblings by age. An action whose parent is gone, or is its own descendant, stands at the top. */
+export function treeOrder<T extends Placed>(actions: readonly T[]): { action: T; depth: number }[] {
+  const sorted = actions.toSorted(
+    (a, b) => a.createdMs - b.createdMs || a.actionName.localeCompare(b.actionName, 'en', { numeric: true }),
+  );
+  const names = new Set(sorted.map(({ actionName }) => actionName));
+  const children = new Map<string | undefined, T[]>();
+  for (const action of sorted) {
+    const parent = names.has(action.parentActionName ?? '') ? action.parentActionName : undefined;
+    if (!children.get(parent)?.push(action)) children.set(parent, [action]);
+  }
+  const depths = new Map<T, number>();
+  const place = (action: T, depth: number): void => {
+    if (depths.has(action)) return;
+    depths.set(action, depth);
+    for (const child of children.get(action.actionName) ?? []) place(child, depth + 1);
+  };
+  for (const action of [...(children.get(undefined) ?? []), ...sorted]) place(action, 0);
+  return [...depths].map(([action, depth]) => ({ action, depth }));
+}
