@@ -15,7 +15,7 @@ const KEY = { namespace: 'test', name: 'tick' };
 const slotKey = (minute) => ({ ...KEY, name: `tick-${(NOON_MS + minute * MINUTE_MS) / 1000}` });
 
 /** An every-minute CronWorkflow, made at ten seconds past noon. Slots are named by their minute. */
-async function world(spec = {}, { metadata, status, ...parts } = {}) {
+async function world(spec = {}, parts = {}) {
   const clock = new ManualClock(NOON_MS + 10_000);
   const store = await openTestStore({ clock });
   const created = [];
@@ -24,10 +24,10 @@ async function world(spec = {}, { metadata, status, ...parts } = {}) {
       created.push((Date.parse(run.metadata.annotations[ANNOTATION.scheduledTime]) - NOON_MS) / MINUTE_MS);
   });
   const manifest = {
-    metadata: { ...KEY, ...metadata },
+    metadata: KEY,
     spec: { schedules: ['* * * * *'], workflowSpec: SAMPLE_SPEC, ...spec },
   };
-  await store.objects.create(CRON_WORKFLOW, { ...manifest, status });
+  await store.objects.create(CRON_WORKFLOW, manifest);
   let running;
   const cron = () => store.objects.get(CRON_WORKFLOW, KEY);
   const self = {
@@ -204,6 +204,17 @@ describe('a slot runs at most once', () => {
   });
 });
 
+test("it goes on from where Argo's controller left off", async () => {
+  const annotations = { 'cronworkflows.argoproj.io/last-used-schedule': '* * * * *' };
+  const { store, clock, manifest, stop, start, created, passed } = await world({ startingDeadlineSeconds: 600 });
+  await stop();
+  clock.jump(5 * MINUTE_MS);
+  const status = { lastScheduledTime: '2030-01-01T12:03:00Z' };
+  await store.objects.update(CRON_WORKFLOW, { ...manifest, metadata: { ...KEY, annotations }, status });
+  await start();
+  expect([created, await passed()]).toEqual([[5], [[4, 4, 1, 'missed: The controller was not running']]]);
+});
+
 test('a suspended CronWorkflow starts and writes nothing, and notes the slots when it is resumed', async () => {
   const { minutes, edit, created, passed, store } = await world({ suspend: true });
   const rows = store.rowsWritten();
@@ -254,8 +265,9 @@ test('an invalid spec is a condition until it is mended', async () => {
 });
 
 test('a Workflow that the store refuses is a missed slot, a failure and a condition', async () => {
-  const { minutes, cron, passed } = await world({ workflowMetadata: { labels: { team: 'not valid' } } });
+  const { store, minutes, cron, passed } = await world();
+  store.runs.create = () => Promise.reject(new HeadwayError('Forbidden', 'exceeded quota'));
   await minutes(1);
   expect((await cron()).status).toMatchObject({ failed: 1, conditions: [{ type: 'SubmissionError' }] });
-  expect(await passed()).toEqual([[1, 1, 1, expect.stringMatching(/^missed: Its Workflow was refused: .*"team"/)]]);
+  expect(await passed()).toEqual([[1, 1, 1, 'missed: Its Workflow was refused: exceeded quota']]);
 });

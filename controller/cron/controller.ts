@@ -18,14 +18,13 @@ import { everyRun } from '../store/paging';
 import type { RunEvent, Store } from '../store/store';
 import { changeRun } from '../workflows/change';
 import { type Child, surplus } from './children';
-import { type CronDecision, decideCron, settleClaim } from './decide';
+import { type CronDecision, type CronFacts, decideCron, settleClaim } from './decide';
 import type { Cron } from './record';
 
 export interface CronParts {
   readonly store: Store;
   readonly history: Pick<History, 'list'>;
-  /** Why a Workflow made from it would be refused, if it would. */
-  readonly findFault?: (cron: Cron) => Promise<string | undefined>;
+  readonly validation?: CronFacts['validation'];
   readonly machineZone?: string;
 }
 
@@ -65,7 +64,7 @@ class CronReconciler implements Reconciler {
   }
 
   async reconcile(key: string): Promise<Reconciled> {
-    const { store, findFault, machineZone = new Intl.DateTimeFormat().resolvedOptions().timeZone } = this.parts;
+    const { store, validation, machineZone = new Intl.DateTimeFormat().resolvedOptions().timeZone } = this.parts;
     const stored = await store.objects.get(CRON_WORKFLOW, parseKey(key));
     if (!stored || stored.metadata.deletionTimestamp) {
       this.ledgers.delete(key);
@@ -76,7 +75,7 @@ class CronReconciler implements Reconciler {
     const decision = decideCron(stored, {
       children,
       machineZone,
-      specFault: await findFault?.(stored),
+      validation,
       remembered: last?.uid === stored.metadata.uid ? last.ledger : undefined,
       watchingSinceMs: this.watchingSinceMs,
       nowMs: this.clock.now(),

@@ -4,6 +4,7 @@ import type { Ledger, PassedSlots } from '@/lib/cron/ledger';
 import { scheduleOf } from '@/lib/cron/schedule';
 import { lastSlot, nextSlot, type Schedule, slotsBetween } from '@/lib/cron/slots';
 import { LanguageError } from '@/lib/language/errors';
+import { formatFault, isError, type ValidationContext, validateManifest } from '@/lib/language/validate';
 import { messageOf } from '@/lib/model/json';
 import { toTimestamp } from '@/lib/model/time';
 import { type Child, referenceTo, tallied } from './children';
@@ -14,7 +15,6 @@ import { type Cron, currentLedger, withCondition, withLedger, withPassed } from 
 const GRACE_MS = 60_000;
 const COUNT_LIMIT = 1000;
 const COMPLETED_LABEL = 'cronworkflows.argoproj.io/completed';
-const POLICIES = ['', 'Allow', 'Forbid', 'Replace'];
 
 type Reason = Pick<PassedSlots, 'outcome' | 'reason'>;
 
@@ -32,8 +32,7 @@ export interface CronFacts {
   readonly children: readonly Child[];
   /** The ledger as it was last stored, in case the object has since been replaced by one without it. */
   readonly remembered?: Ledger;
-  /** Why a Workflow made from it would be refused. */
-  readonly specFault?: string;
+  readonly validation?: Pick<ValidationContext, 'mode' | 'defaults'>;
 }
 
 export interface CronDecision {
@@ -48,8 +47,8 @@ export function decideCron(stored: Cron, facts: CronFacts): CronDecision {
   const counted: Cron = { ...stored, status };
   const ledger = currentLedger(stored, facts);
   try {
+    const schedule = checkedSchedule(counted, facts);
     const cron = withCondition(stoppedIfDue(counted, facts.nowMs), 'SpecError', undefined);
-    const schedule = checkedSchedule(cron, facts);
     const pause = cron.status?.phase === 'Stopped' ? STOPPED : cron.spec.suspend ? SUSPENDED : undefined;
     if (pause) return paused(cron, ledger, pause);
     const next = ledger.claimedMs === undefined ? advance(cron, ledger, schedule, facts) : ledger;
@@ -88,14 +87,12 @@ function paused(cron: Cron, before: Ledger, pause: Reason): CronDecision {
   return { cron: withLedger(cron, ledger), ledger };
 }
 
-function checkedSchedule(cron: Cron, { machineZone, specFault }: CronFacts): Schedule {
-  const { concurrencyPolicy, timezone } = cron.spec;
-  if (!POLICIES.includes(concurrencyPolicy ?? '')) {
-    throw new LanguageError(`concurrencyPolicy must be Allow, Forbid or Replace, not '${concurrencyPolicy}'`);
-  }
-  const schedule = scheduleOf(cron, timezone || machineZone);
-  if (specFault !== undefined) throw new LanguageError(specFault);
-  return schedule;
+/** kubectl stores what we would refuse. A template that is missing may yet come, so that is left for the run to say. */
+function checkedSchedule(cron: Cron, { machineZone, validation }: CronFacts): Schedule {
+  const tolerate = ['missingTemplates', 'unknownFields'] as const;
+  const fault = validateManifest(cron, { ...validation, tolerate, templates: () => undefined }).find(isError);
+  if (fault) throw new LanguageError(formatFault(fault));
+  return scheduleOf(cron, cron.spec.timezone || machineZone);
 }
 
 function stoppedIfDue(cron: Cron, nowMs: number): Cron {

@@ -23,7 +23,10 @@ async function world(spec, prepare = () => {}) {
   const steps = [];
   let listener;
   const runner = {
-    start: async (step) => void (steps.push(step) && calls.push(`start ${step.attempt.podName}`)),
+    start: async (step) => {
+      steps.push(step);
+      calls.push(`start ${step.attempt.podName}`);
+    },
     release: async ({ podName }) => void calls.push(`release ${podName}`),
     forgetRun: async () => void calls.push('forget'),
     unfinishedRuns: async () => steps.map(({ attempt }) => attempt.run),

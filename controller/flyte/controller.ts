@@ -30,7 +30,12 @@ export async function startFlyte(objects: ObjectStore, runner: Runner, options: 
   const unwatch = await objects.watch(TASK_ACTION, ({ object }) => loop.enqueue(keyText(object.metadata)));
   const running = await runLoop(loop, unwatch, runner.onReport(hear));
   await effects.start();
-  return { loop, stop: async () => void (await Promise.all([running.stop(), effects.stop()])) };
+  return {
+    loop,
+    async stop() {
+      await Promise.all([running.stop(), effects.stop()]);
+    },
+  };
 }
 
 class ActionReconciler implements Reconciler {

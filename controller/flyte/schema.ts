@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { KubeObject } from '@/lib/model/objects';
+import { TASK_ACTION } from '@/lib/flyte/task-action';
+import type { Fault } from '@/lib/language/fault';
 
 const SHORT_NAME = z.string().min(1).max(30);
 const LONG_NAME = z.string().min(1).max(63);
@@ -24,8 +25,14 @@ const SPEC = z.strictObject({
   interruptible: z.boolean().optional(),
 });
 
-/** One line for each field that the CRD would refuse. */
-export function schemaFaults(manifest: KubeObject & { spec?: unknown }): string[] {
-  const issues = SPEC.safeParse(manifest.spec).error?.issues ?? [];
-  return issues.map(({ path, message }) => `${['spec', ...path].join('.')}: ${message}`);
+const MANIFEST = z.looseObject({
+  apiVersion: z.literal(TASK_ACTION.apiVersion),
+  metadata: z.looseObject({}),
+  spec: SPEC,
+});
+
+/** What the CRD would refuse. All else that is wrong with an action makes it fail once it is stored, as in Flyte. */
+export function schemaFaults(manifest: unknown): Fault[] {
+  const issues = MANIFEST.safeParse(manifest).error?.issues ?? [];
+  return issues.map(({ path, message }) => ({ severity: 'error', path: path.map(String), message }));
 }

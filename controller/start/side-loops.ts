@@ -19,13 +19,13 @@ const loadFlyte = (): Promise<typeof import('../flyte/controller')> => import('.
 
 /** The leader's loops beside the workflow controller. If one fails to start, none is left running. */
 export async function startSideLoops(
-  { config }: Setup,
+  { mode, config }: Setup,
   parts: LoopParts,
   options: LoopOptions,
 ): Promise<RunningLoop[]> {
   const { store, runner, catalog } = parts;
   const starts = await Promise.allSettled([
-    startCron({ store, history: catalog.history }, options),
+    startCron({ store, history: catalog.history, validation: { mode, defaults: config.workflowDefaults } }, options),
     startExpiry(store.runs, options),
     startLimits('retention', objectRules(store.runs, catalog, config), store.runs, options),
     ...(config.flyte?.enabled

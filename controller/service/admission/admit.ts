@@ -1,3 +1,4 @@
+import { TASK_ACTION } from '@/lib/flyte/task-action';
 import { restrictionFaults } from '@/lib/language/restrictions';
 import {
   type Fault,
@@ -15,6 +16,7 @@ import type { KubeObject } from '@/lib/model/objects';
 import { scopeOfRef } from '@/lib/model/templates';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
+import { taskActionFaults } from '../flyte/access';
 import { rightTo } from './objects';
 
 /** Each costs a read, and on a cluster a review. */
@@ -51,6 +53,7 @@ export function faultsOf(
   manifest: unknown,
   options: Omit<ValidationContext, 'mode' | 'defaults'>,
 ): Fault[] {
+  if (isRecord(manifest) && manifest.kind === TASK_ACTION.kind) return taskActionFaults({ mode, config }, manifest);
   const faults = validateManifest(manifest, { ...options, mode, defaults: config.workflowDefaults });
   const isRestricted =
     config.workflowRestrictions?.templateReferencing && isRecord(manifest) && manifest.kind === 'Workflow';

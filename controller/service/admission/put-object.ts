@@ -1,3 +1,4 @@
+import { TASK_ACTION } from '@/lib/flyte/task-action';
 import { HeadwayError } from '@/lib/model/errors';
 import { sameData } from '@/lib/model/json';
 import { CONFIG_MAP, type Kind, SECRET } from '@/lib/model/kinds';
@@ -9,7 +10,7 @@ import type { Caller, Context } from '../context';
 import { retryingConflicts, rightTo, withStatusOf } from './objects';
 import { audit, createdBy, replacedBy } from './provenance';
 
-const KINDS: readonly Kind[] = [...Object.values(ARGO_KINDS).map(({ kind }) => kind), CONFIG_MAP, SECRET];
+const KINDS: readonly Kind[] = [...Object.values(ARGO_KINDS).map(({ kind }) => kind), CONFIG_MAP, SECRET, TASK_ACTION];
 
 type Outcome = 'created' | 'configured' | 'unchanged';
 

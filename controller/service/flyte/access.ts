@@ -1,20 +1,30 @@
 import { type Action, TASK_ACTION } from '@/lib/flyte/task-action';
+import type { Fault } from '@/lib/language/fault';
 import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
+import { schemaFaults } from '../../flyte/schema';
 import { notFound } from '../../store/rules';
 import { rightTo } from '../admission/objects';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
 
-export function requireFlyte({ config }: Context): void {
+type Server = Pick<Context, 'config' | 'mode'>;
+
+export function requireFlyte({ config }: Server): void {
   if (config.flyte?.enabled) return;
   throw new HeadwayError('Unsupported', 'Flyte TaskActions are off: put `flyte: {enabled: true}` in the config');
 }
 
 /** In attach mode, Flyte's own controller has them, and we only show them. */
-export function requireOwnFlyte(context: Context): void {
+function requireOwnFlyte(context: Server): void {
   requireFlyte(context);
   if (context.mode === 'attach') throw new HeadwayError('Unsupported', 'in attach mode, TaskActions are only shown');
+}
+
+/** Throws if this server takes no TaskActions at all. */
+export function taskActionFaults(server: Server, manifest: unknown): Fault[] {
+  requireOwnFlyte(server);
+  return schemaFaults(manifest);
 }
 
 export async function authorisedAction(
