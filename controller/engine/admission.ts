@@ -1,18 +1,23 @@
 // Taking a run up: its spec is merged, checked and frozen, once.
-import { evaluate, valueText } from '@/lib/language/expr';
+import { evaluateText } from '@/lib/language/expr';
+import { withoutNulls } from '@/lib/language/manifests';
 import { joinSpecs } from '@/lib/language/merge';
+import { restrictionFaults } from '@/lib/language/restrictions';
 import { substituteDeep } from '@/lib/language/tags';
+import { formatFault, validateManifest } from '@/lib/language/validate';
 import { sameData } from '@/lib/model/json';
+import { ARGO_API_VERSION } from '@/lib/model/kinds';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
-import type { WorkflowSpec } from '@/lib/model/manifest';
+import type { Condition, WorkflowSpec } from '@/lib/model/manifest';
 import { specOf } from '@/lib/model/run';
+import { isLabelValue } from '@/lib/model/selectors';
 import { localScope, scopeOfRef } from '@/lib/model/templates';
 import type { Pass } from './pass';
 import { globalScope } from './scope/globals';
 import { freezeTemplates, hooksOf } from './templates';
 import { type Done, NodeFault } from './types';
 
-const LABEL_VALUE = /^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$/;
+const FAULTS_SHOWN = 20;
 
 function joinedSpec(pass: Pass): WorkflowSpec | undefined {
   const { spec } = pass.run;
@@ -20,7 +25,8 @@ function joinedSpec(pass: Pass): WorkflowSpec | undefined {
   const defaults = pass.settings.workflowDefaults?.spec;
   const template = ref && pass.library.template(ref);
   if (ref && !template) throw new NodeFault(`the workflow template ${scopeOfRef(ref)} was not found`);
-  return template || defaults ? joinSpecs(spec, template?.spec, defaults) : undefined;
+  const joined = withoutNulls(template || defaults ? joinSpecs(spec, template?.spec, defaults) : spec);
+  return template || !sameData(joined, spec) ? joined : undefined;
 }
 
 /** Under `templateReferencing: Secure`, what runs must be what the template says now. */
@@ -39,6 +45,29 @@ export function checkTemplateUnchanged(pass: Pass): void {
   }
 }
 
+function addCondition(pass: Pass, type: string, messages: readonly string[]): string {
+  const message = messages.slice(0, FAULTS_SHOWN).join('; ');
+  const others = (pass.status.conditions ?? []).filter((condition) => condition.type !== type);
+  const condition: Condition = { type, status: 'True', message };
+  pass.setStatus({ conditions: [...others, condition] });
+  return message;
+}
+
+function validate(pass: Pass): Done | undefined {
+  const { metadata, spec } = pass.run;
+  const { mode, workflowDefaults: defaults } = pass.settings;
+  // The object is already stored, so a field that we do not know is warned of, and kept.
+  const faults = validateManifest(
+    { apiVersion: ARGO_API_VERSION, kind: 'Workflow', metadata, spec },
+    { templates: (ref) => pass.library.template(ref), mode, defaults, submitting: true, tolerate: ['unknownFields'] },
+  );
+  const texts = (wanted: string): string[] =>
+    faults.filter(({ severity }) => severity === wanted).map((fault) => formatFault(fault));
+  if (texts('warning').length > 0) addCondition(pass, 'SpecWarning', texts('warning'));
+  if (texts('error').length === 0) return undefined;
+  return { phase: 'Failed', message: `invalid spec: ${addCondition(pass, 'SpecError', texts('error'))}` };
+}
+
 function applyMetadata(pass: Pass): void {
   const { metadata, spec } = pass.run;
   const defaults = pass.settings.workflowDefaults?.metadata;
@@ -46,7 +75,7 @@ function applyMetadata(pass: Pass): void {
   const origin = ref && { [ref.clusterScope ? LABEL.clusterWorkflowTemplate : LABEL.workflowTemplate]: ref.name };
   pass.setMetadata('labels', {
     ...defaults?.labels,
-    ...(ref && LABEL_VALUE.test(ref.name) && origin),
+    ...(ref && isLabelValue(ref.name) && origin),
     ...metadata.labels,
   });
   pass.setMetadata('annotations', {
@@ -58,27 +87,26 @@ function applyMetadata(pass: Pass): void {
   const { labels = {}, annotations = {}, labelsFrom = {} } = specOf(pass.run).workflowMetadata ?? {};
   const chance = pass.chance('workflowMetadata');
   const setLabel = (key: string, value: string): void => {
-    if (!LABEL_VALUE.test(value))
+    if (!isLabelValue(value))
       throw new NodeFault(`workflowMetadata gives the label '${key}' the value '${value}', which a label cannot have`);
     pass.setMetadata('labels', { [key]: value });
   };
   pass.setMetadata('annotations', substituteDeep(annotations, globalScope(pass), { ...chance, lenient: true }));
   for (const [key, value] of Object.entries(substituteDeep(labels, globalScope(pass), chance))) setLabel(key, value);
   for (const [key, { expression }] of Object.entries(labelsFrom))
-    setLabel(key, valueText(evaluate(expression, globalScope(pass), chance)));
+    setLabel(key, evaluateText(expression, globalScope(pass), chance));
 }
 
 /** Nothing if the run may go on. */
 export function admitRun(pass: Pass): Done | undefined {
-  if (pass.settings.templateReferencing && !pass.run.spec.workflowTemplateRef) {
-    throw new NodeFault(
-      'workflows must use workflowTemplateRef to be executed when the controller is in reference mode',
-    );
-  }
+  const forbidden = pass.settings.templateReferencing ? restrictionFaults(pass.run.spec) : [];
+  if (forbidden.length > 0) throw new NodeFault(forbidden.map((fault) => formatFault(fault)).join('; '));
   const joined = joinedSpec(pass);
   if (joined) pass.setHead({ frozen: { ...pass.run.frozen, spec: joined } });
   // From here on only the run's own spec says whether it is suspended, so that resuming it works.
   if (joined?.suspend && !pass.run.spec.suspend) pass.setHead({ spec: { ...pass.run.spec, suspend: true } });
+  const invalid = validate(pass);
+  if (invalid) return invalid;
   const spec = specOf(pass.run);
   freezeTemplates(pass, localScope(pass.run), [{ template: spec.entrypoint }, ...Object.values(hooksOf(spec))]);
   applyMetadata(pass);

@@ -3,7 +3,7 @@ import { toArgoWorkflow } from '@/lib/model/to-argo';
 import { workflow } from './testing/manifests';
 import { Play } from './testing/play';
 
-const dag = (tasks, main = {}, ...others) => new Play(workflow({ dag: { tasks }, ...main }, ...others));
+const dag = (tasks, main = {}) => new Play(workflow({ dag: { tasks }, ...main }));
 const task = (name, fields = {}) => ({ name, template: 'work', ...fields });
 const DIAMOND = [task('a'), task('b', { depends: 'a' }), task('c', { depends: 'a' }), task('d', { depends: 'b && c' })];
 

@@ -59,12 +59,13 @@ function haltOf(pass: Pass): RunStatus['halt'] {
 
 function wakeConcerned(pass: Pass, changes: readonly Change[]): void {
   const halt = haltOf(pass);
-  if (halt !== pass.status.halt || changes.some(({ kind }) => kind === 'edited' || kind === 'resumed')) pass.wakeAll();
+  const isResumed = changes.some(({ kind }) => kind === 'resumed');
+  if (halt !== pass.status.halt || isResumed) pass.wakeAll();
   pass.setStatus({ halt });
   for (const node of pass.nodes.pick(pass.nodes.group('timed'))) {
     if ((dueMs(node) ?? Number.POSITIVE_INFINITY) <= pass.nowMs) pass.wake(node.id);
   }
-  if (changes.some(({ kind }) => kind === 'resumed')) {
+  if (isResumed) {
     for (const node of pass.nodes.pick(pass.nodes.group('open').toArray().sort()))
       if (node.step) repeatEffect(pass, node);
   }

@@ -64,6 +64,8 @@ export function gateOf(pass: Pass, boundary: RunNode): Gate {
   const closed = closure(pass, boundary);
   if (closed) return { closed };
   const limit = templateFor(pass.run, boundary).template.parallelism;
-  const full = limit && pass.nodes.tally(boundary.id).calls.unsettled >= limit;
-  return { wait: workflowWait(pass) ?? (full ? { kind: 'slot', scope: 'template', limit } : yieldWait(pass)) };
+  // The nearer limit is named first: the workflow's slots fill up without this node hearing of it.
+  if (limit && pass.nodes.tally(boundary.id).calls.unsettled >= limit)
+    return { wait: { kind: 'slot', scope: 'template', limit } };
+  return { wait: workflowWait(pass) ?? yieldWait(pass) };
 }

@@ -1,5 +1,5 @@
 import { fnv32a } from '@/lib/model/names';
-import { isSettled, type NodeId, type RunNode, TOP } from '@/lib/model/node';
+import { type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import { isCall } from '@/lib/model/tally';
@@ -20,7 +20,8 @@ export class Pass extends Draft {
   created = 0;
   private readonly agenda = new Agenda();
   private workflowSlotFreed = false;
-  private readonly boundariesWithFreedSlot = new Set<NodeId | undefined>();
+  /** A call inside each has moved, which may free a slot, take one, or trip `failFast`. */
+  private readonly changedBoundaries = new Set<NodeId | undefined>();
 
   constructor(
     run: Run,
@@ -42,7 +43,7 @@ export class Pass extends Draft {
     // A daemon outlives its group, so the template around it has to hear for itself.
     if (node.daemon) this.wake(node.boundaryId);
     if (this.nodes.tally(TOP).sums.activeSteps < activeSteps) this.workflowSlotFreed = true;
-    if (isCall(node) && isSettled(node)) this.boundariesWithFreedSlot.add(node.boundaryId);
+    if (isCall(node)) this.changedBoundaries.add(node.boundaryId);
     return node;
   }
 
@@ -83,12 +84,13 @@ export class Pass extends Draft {
   }
 
   private wakeSlotWaiters(): void {
-    if (this.workflowSlotFreed) for (const id of this.nodes.group('awaitingWorkflowSlot')) this.wake(id);
-    this.workflowSlotFreed = false;
-    if (this.boundariesWithFreedSlot.size === 0) return;
-    for (const { id, type, boundaryId } of this.nodes.pick(this.nodes.group('awaitingTemplateSlot'))) {
-      if (this.boundariesWithFreedSlot.has(type === 'DAG' ? id : boundaryId)) this.wake(id);
+    if (!this.workflowSlotFreed && this.changedBoundaries.size === 0) return;
+    for (const { id, type, boundaryId, waits } of this.nodes.pick(this.nodes.group('awaitingSlot'))) {
+      const wantsFreedSlot =
+        this.workflowSlotFreed && waits?.some((wait) => wait.kind === 'slot' && wait.scope === 'workflow');
+      if (wantsFreedSlot || this.changedBoundaries.has(type === 'DAG' ? id : boundaryId)) this.wake(id);
     }
-    this.boundariesWithFreedSlot.clear();
+    this.workflowSlotFreed = false;
+    this.changedBoundaries.clear();
   }
 }

@@ -1,3 +1,4 @@
+import { withoutNulls } from '@/lib/language/manifests';
 import { withTemplateDefaults } from '@/lib/language/merge';
 import type { RunNode } from '@/lib/model/node';
 import { type Run, specOf } from '@/lib/model/run';
@@ -75,7 +76,7 @@ function readTemplate(
   const ref = refOfScope(scope);
   // A name with a tag in it is known only when the call starts.
   if (!ref || `${ref.name}${name}`.includes('{{')) return undefined;
-  const template = templateNamed(pass.library.template(ref)?.spec.templates, name);
+  const template = withoutNulls(templateNamed(pass.library.template(ref)?.spec.templates, name));
   if (template) added[`${scope}/${name}`] = template;
   return template && { template, scope };
 }

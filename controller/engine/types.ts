@@ -10,9 +10,10 @@ export type Change =
   | { readonly kind: 'report'; readonly report: StepReport }
   /** The locks that a node asked for, or with `TOP` the run itself, are set aside for it. */
   | { readonly kind: 'granted'; readonly nodeId: NodeId }
-  /** Somebody else wrote the run, so every open node is looked at. */
-  | { readonly kind: 'edited' }
-  /** The same, and earlier effects may not have happened: after a restart, or a write whose fate was unknown. */
+  /**
+   * This version was not left by our last pass: a user wrote it, or a controller that may have died before acting on
+   * it. Every open node is looked at, and what live steps were told is said again.
+   */
   | { readonly kind: 'resumed' };
 
 /** Carried out only once the patch is stored. */

@@ -1,19 +1,17 @@
 import { CLUSTER_WORKFLOW_TEMPLATE, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
 import { keyText, type ObjectKey, parseKey } from '@/lib/model/objects';
 import type { Wait } from '@/lib/model/waits';
-import type { Settings } from '../engine/types';
 import { Loop, type LoopOptions, type PassRecord } from '../loop/loop';
 import type { Runner, StepReport } from '../runner/runner';
-import type { RunEvent, Store, Unsubscribe } from '../store/store';
+import type { RunEvent, Unsubscribe } from '../store/store';
 import { Effects } from './effects';
 import type { Insight, InsightEvent } from './insight';
 import { Locks } from './locks';
 import { WorkflowReconciler } from './reconciler';
+import type { Deciding } from './references';
 
-export interface WorkflowControllerOptions extends LoopOptions {
-  readonly store: Store;
+export interface WorkflowControllerOptions extends LoopOptions, Deciding {
   readonly runner: Runner;
-  readonly settings: Settings;
 }
 
 /** One conflict is an everyday event, and not yet worth telling a user. */
@@ -80,7 +78,8 @@ export class WorkflowController {
     const { namespace, name, uid, deletionTimestamp } = run.metadata;
     const isGone = type === 'deleted' || deletionTimestamp !== undefined;
     if (isGone) this.reconciler.noteUnfinished({ namespace, name, uid });
-    if (isGone || this.reconciler.concerns(run)) this.loop.enqueue(keyText(run.metadata));
+    // A newer version is what a pass that met a conflict is waiting for.
+    if (isGone || this.reconciler.concerns(run)) this.loop.enqueue(keyText(run.metadata), { despiteBackoff: true });
   }
 
   private onReport(report: StepReport): void {

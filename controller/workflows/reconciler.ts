@@ -1,28 +1,22 @@
 // One pass over one run: read, decide, store, and only then act.
-import { hasCode } from '@/lib/model/errors';
 import { keyText, parseKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { isEmptyPatch, type Run } from '@/lib/model/run';
 import { abandonments } from '../engine/abandon';
-import type { Change, Decision, Settings } from '../engine/types';
-import type { Clock } from '../loop/clock';
+import type { Change, Decision } from '../engine/types';
 import { commit } from '../loop/commit';
 import type { Log } from '../loop/log';
 import type { Reconciled, Reconciler } from '../loop/loop';
 import { attemptKey, type RunId, type Runner, type StepReport } from '../runner/runner';
-import type { Store } from '../store/store';
 import type { Effects } from './effects';
 import type { Locks } from './locks';
-import { decideWithReferences, saveMemos } from './references';
+import { type Deciding, decideWithReferences, saveMemos } from './references';
 
-export interface ReconcilerParts {
-  readonly store: Store;
+export interface ReconcilerParts extends Deciding {
   readonly runner: Runner;
   readonly effects: Effects;
   readonly locks: Locks;
-  readonly clock: Clock;
   readonly log: Log;
-  readonly settings: Settings;
 }
 
 /** What is remembered of a key between passes. Losing it all costs one full pass, and nothing else. */
@@ -31,8 +25,8 @@ interface Memory {
   readonly reports: Map<string, StepReport>;
   /** By uid, the runs of this name for which the runner may have something left. */
   readonly unfinished: Map<string, RunId>;
-  /** The version that the last pass left behind. Unset while we cannot be sure that its effects were carried out. */
-  settled?: { readonly uid: string; readonly resourceVersion: string };
+  /** What the last pass left behind. A write whose reply was lost comes back as another version, like anyone's. */
+  settledVersion?: string;
   failures: number;
 }
 
@@ -70,7 +64,7 @@ export class WorkflowReconciler implements Reconciler {
   concerns(run: Run): boolean {
     const memory = this.memories.get(keyText(run.metadata));
     if (!memory) return !hasEnded(run.status.phase);
-    return memory.settled?.resourceVersion !== run.metadata.resourceVersion;
+    return memory.settledVersion !== run.metadata.resourceVersion;
   }
 
   async reconcile(key: string): Promise<Reconciled> {
@@ -106,9 +100,8 @@ export class WorkflowReconciler implements Reconciler {
       ...reports.map(([, report]): Change => ({ kind: 'report', report })),
       ...this.parts.locks.grantedTo(key).map((nodeId): Change => ({ kind: 'granted', nodeId })),
     ];
-    if (isNews) changes.push({ kind: memory.settled?.uid === run.metadata.uid ? 'edited' : 'resumed' });
-    const { store, clock, settings } = this.parts;
-    const decision = await decideWithReferences(store.objects, run, changes, clock.now(), settings);
+    if (isNews) changes.push({ kind: 'resumed' });
+    const decision = await decideWithReferences(this.parts, run, changes);
     const after = await this.storeAndAct(key, memory, decision);
     for (const [attempt, report] of reports) if (memory.reports.get(attempt) === report) memory.reports.delete(attempt);
 
@@ -131,13 +124,9 @@ export class WorkflowReconciler implements Reconciler {
           write: (change) => store.runs.write(change),
           smaller: (reason) => abandonments(patch.before, reason, clock.now()),
           failures: memory.failures,
-        }).catch((error: unknown) => {
-          // Only a conflict proves that it was not stored.
-          if (!hasCode(error, 'Conflict')) memory.settled = undefined;
-          throw error;
         })
       : { stored: patch.before, gaveWay: false };
-    memory.settled = { uid: stored.metadata.uid, resourceVersion: stored.metadata.resourceVersion };
+    memory.settledVersion = stored.metadata.resourceVersion;
     if (!gaveWay) for (const effect of effects) this.parts.effects.add(effect);
     locks.sync(key, stored, gaveWay ? undefined : [...patch.changedIds, ...patch.retired.map(({ id }) => id)]);
     return stored;

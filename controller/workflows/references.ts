@@ -4,7 +4,7 @@ import { LABEL } from '@/lib/model/labels';
 import type { WorkflowTemplate } from '@/lib/model/manifest';
 import type { ConfigMap } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
-import { decide } from '../engine/decide';
+import { decide as productionDecide } from '../engine/decide';
 import { templateReference } from '../engine/library';
 import {
   type Change,
@@ -14,8 +14,17 @@ import {
   referenceKey,
   type Settings,
 } from '../engine/types';
+import type { Clock } from '../loop/clock';
 import type { Log } from '../loop/log';
-import type { ObjectStore } from '../store/store';
+import type { ObjectStore, Store } from '../store/store';
+
+export interface Deciding {
+  readonly store: Store;
+  readonly clock: Clock;
+  readonly settings: Settings;
+  /** The simulator wraps the engine, to check each of its passes. */
+  readonly decide?: typeof productionDecide;
+}
 
 async function read(objects: ObjectStore, { kind, ...key }: Reference): Promise<WorkflowTemplate | ConfigMap | null> {
   if (kind === 'ConfigMap') return (await objects.get(CONFIG_MAP, key)) ?? null;
@@ -24,11 +33,9 @@ async function read(objects: ObjectStore, { kind, ...key }: Reference): Promise<
 
 /** The engine cannot read, so it says what it lacked, and decides again with that at hand. */
 export async function decideWithReferences(
-  objects: ObjectStore,
+  { store, clock, settings, decide = productionDecide }: Deciding,
   run: Run,
   changes: readonly Change[],
-  nowMs: number,
-  settings: Settings,
 ): Promise<Decision> {
   const references = new Map<string, WorkflowTemplate | ConfigMap | null>();
   const checkedEachPass = settings.templateReferencing === 'Secure' ? run.spec.workflowTemplateRef : undefined;
@@ -36,8 +43,8 @@ export async function decideWithReferences(
     ? [templateReference(run.metadata.namespace, checkedEachPass)]
     : [];
   for (;;) {
-    await Promise.all(missing.map(async (each) => references.set(referenceKey(each), await read(objects, each))));
-    const decision = decide(run, changes, nowMs, { settings, references });
+    await Promise.all(missing.map(async (each) => references.set(referenceKey(each), await read(store.objects, each))));
+    const decision = decide(run, changes, clock.now(), { settings, references });
     if (decision.missing.length === 0) return decision;
     missing = decision.missing;
   }

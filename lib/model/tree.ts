@@ -12,8 +12,7 @@ const GROUPS = {
   wakeable: (node: RunNode) => hasWait(node, hasWaker),
   served: (node: RunNode) => node.served === true,
   heldUp: (node: RunNode) => hasWait(node, isHoldUp),
-  awaitingWorkflowSlot: (node: RunNode) => hasWait(node, (wait) => wait.kind === 'slot' && wait.scope === 'workflow'),
-  awaitingTemplateSlot: (node: RunNode) => hasWait(node, (wait) => wait.kind === 'slot' && wait.scope === 'template'),
+  awaitingSlot: (node: RunNode) => hasWait(node, (wait) => wait.kind === 'slot'),
   claiming: (node: RunNode) => node.claim !== undefined && !hasEnded(node.phase),
 };
 export type NodeGroup = keyof typeof GROUPS;

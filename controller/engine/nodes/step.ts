@@ -31,6 +31,8 @@ function launch(pass: Pass, node: RunNode): RunNode {
 
 /** Says again what was said to the runner of a live step, for when it may not have been heard. */
 export function repeatEffect(pass: Pass, node: RunNode): void {
+  // It is about to be stopped.
+  if (!node.ending && haltVerdict(pass, node)) return;
   try {
     const attempt = attemptOf(pass.run, node);
     pass.effects.push(

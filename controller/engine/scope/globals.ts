@@ -1,5 +1,5 @@
 import { layered, type Scope, scopeOf } from '@/lib/language/scope';
-import { strftime } from '@/lib/language/strftime';
+import { STRFTIME_CHARACTERS, strftime } from '@/lib/language/strftime';
 import { substitute } from '@/lib/language/tags';
 import { ANNOTATION } from '@/lib/model/labels';
 import { isStep } from '@/lib/model/node';
@@ -14,7 +14,6 @@ import { NodeFault } from '../types';
 import { argumentScope, lazyScope, scopeUnder, type Values } from './lazy';
 
 const CREATED = 'workflow.creationTimestamp';
-const STRFTIME_CHARACTERS = 'aAbBdHImMpSyYZzL';
 
 /** What reading variables takes. A pass is one; so is a stored run with no library, for those who only look. */
 export type Reader = Pick<Pass, 'run' | 'nowMs' | 'library' | 'chance'>;
@@ -34,10 +33,7 @@ function listFixedGlobals(run: Run): Record<string, string> {
     'workflow.scheduledTime': annotations?.[ANNOTATION.scheduledTime] ?? toTimestamp(createdMs),
     [CREATED]: toTimestamp(createdMs),
     [`${CREATED}.RFC3339`]: toTimestamp(createdMs),
-    [`${CREATED}.s`]: String(Math.floor(createdMs / 1000)),
-    ...Object.fromEntries(
-      STRFTIME_CHARACTERS.split('').map((each) => [`${CREATED}.${each}`, strftime(`%${each}`, createdMs)]),
-    ),
+    ...Object.fromEntries(STRFTIME_CHARACTERS.map((each) => [`${CREATED}.${each}`, strftime(`%${each}`, createdMs)])),
   };
 }
 

@@ -135,7 +135,7 @@ export class Play {
 
   act(action: (run: Run, nowMs: number) => RunPatch): this {
     this.run = action(this.run, this.nowMs).after;
-    this.pass([{ kind: 'edited' }]);
+    this.pass([{ kind: 'resumed' }]);
     return this;
   }
 

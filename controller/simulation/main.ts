@@ -1,0 +1,67 @@
+// `npm run sim`: see docs/guarantees.md.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import { type Scenario, scenarioOf } from './scenario';
+import { shrink } from './shrink';
+import { simulate } from './simulate';
+
+const USAGE = `Usage: npm run sim -- --seed N [--trace] [--shrink FILE]
+       npm run sim -- --scenario FILE [--trace]
+       npm run sim -- --seeds N [--from M] [--minutes T]`;
+const FAILURES_SHOWN = 20;
+
+const { values } = parseArgs({
+  options: {
+    seed: { type: 'string' },
+    scenario: { type: 'string' },
+    trace: { type: 'boolean' },
+    shrink: { type: 'string' },
+    seeds: { type: 'string' },
+    from: { type: 'string', default: '1' },
+    minutes: { type: 'string' },
+  },
+});
+
+function wholeNumber(text: string | undefined): number {
+  if (text !== undefined && /^\d+$/.test(text)) return Number(text);
+  console.error(USAGE);
+  return process.exit(2);
+}
+
+async function replay(scenario: Scenario): Promise<boolean> {
+  const { digest, breach, steps, fired } = await simulate(scenario, values.trace ? console.log : undefined);
+  console.log(`seed ${scenario.seed}: digest ${digest}, ${steps} steps, faults ${JSON.stringify(fired)}`);
+  if (!breach) return true;
+  console.log(`breach of ${breach.rule}: ${breach.detail}`);
+  if (values.shrink) writeFileSync(values.shrink, `${JSON.stringify(await shrink(scenario, breach.rule), null, 2)}\n`);
+  return false;
+}
+
+async function runRange(from: number, count: number): Promise<boolean> {
+  const untilMs = values.minutes ? Date.now() + wholeNumber(values.minutes) * 60_000 : Number.POSITIVE_INFINITY;
+  const fired = new Map<string, number>();
+  let [ran, failed, steps] = [0, 0, 0];
+  for (; ran < count && failed < FAILURES_SHOWN && Date.now() < untilMs; ran += 1) {
+    const simulation = await simulate(scenarioOf(from + ran));
+    steps += simulation.steps;
+    for (const [name, times] of Object.entries(simulation.fired)) fired.set(name, (fired.get(name) ?? 0) + times);
+    if (!simulation.breach) continue;
+    failed += 1;
+    console.log(`seed ${from + ran}: breach of ${simulation.breach.rule}: ${simulation.breach.detail.slice(0, 300)}`);
+  }
+  console.log(
+    `seeds ${from} to ${from + ran - 1}, ${steps} steps; faults fired: ${[...fired]
+      .sort(([a], [b]) => a.localeCompare(b))
+      .map((each) => each.join(' '))
+      .join(', ')}`,
+  );
+  console.log(`simulation: ${ran - failed} passed, ${failed} failed`);
+  return failed === 0;
+}
+
+const passed = values.seeds
+  ? await runRange(wholeNumber(values.from), wholeNumber(values.seeds))
+  : await replay(
+      values.scenario ? JSON.parse(readFileSync(values.scenario, 'utf8')) : scenarioOf(wholeNumber(values.seed)),
+    );
+process.exitCode = passed ? 0 : 1;

@@ -1,0 +1,113 @@
+import { messageOf } from '@/lib/model/json';
+import { hasEnded } from '@/lib/model/phases';
+import type { Run } from '@/lib/model/run';
+import type { FaultRates } from './faults';
+import type { Breach } from './invariants';
+import { type Scenario, STORM_MS } from './scenario';
+import { Users } from './users';
+import { World } from './world';
+
+/** Far more than the largest scenario needs, so that reaching it means work without end. */
+const TICK_BUDGET = 300_000;
+
+export interface Simulation {
+  readonly digest: string;
+  /** The first one found; the simulation stops there. */
+  readonly breach?: Breach;
+  readonly fired: FaultRates;
+  readonly steps: number;
+  /** Each run's and node's final phase, by name. */
+  readonly phases: Readonly<Record<string, string>>;
+}
+
+function awaitsPerson({ status, nodes }: Run): boolean {
+  const waits = [status, ...nodes.pick(nodes.group('heldUp'))].flatMap((each) => each.waits ?? []);
+  return waits.some(({ kind }) => kind === 'person');
+}
+
+/** Lets time pass until nothing more happens. Nobody but an event wakes a run: the safety sweep is off. */
+async function runUntilQuiet(world: World): Promise<void> {
+  for (let ticks = 0; world.breaches.length === 0 && (await world.clock.tick()); ticks += 1) {
+    if (ticks > TICK_BUDGET) world.report([{ rule: 'bounded-work', detail: 'the controller never comes to rest' }]);
+  }
+}
+
+function* breachesAtRest({ store, machine, leader }: World): Generator<Breach> {
+  for (const { metadata, status, nodes } of store.current.values()) {
+    const open = nodes.pick(nodes.group('wakeable')).map(({ name, waits }) => `${name} ${JSON.stringify(waits)}`);
+    if (!hasEnded(status.phase))
+      yield { rule: 'every-run-ends', detail: `${metadata.name}: ${JSON.stringify(status.waits)} ${open.join(' ')}` };
+  }
+  for (const { step } of machine.processes.values())
+    yield { rule: 'nothing-is-left', detail: `the step ${step.nodeName}` };
+  for (const { lock } of leader.controller.insight.locks()) yield { rule: 'nothing-is-left', detail: `a ${lock.kind}` };
+}
+
+function schedule(world: World, users: Users, scenario: Scenario): void {
+  const at = (atMs: number, what: string, work: () => Promise<void>): void =>
+    void world.clock.after(atMs, () => {
+      world.trace(what);
+      work().catch((error: unknown) =>
+        world.report([{ rule: 'actions-are-total', detail: `${what}: ${messageOf(error)}` }]),
+      );
+    });
+  for (const { name, atMs, spec } of scenario.workflows) at(atMs, `submit ${name}`, () => users.submit(name, spec));
+  for (const action of scenario.actions) at(action.atMs, `${action.verb} ${action.workflow}`, () => users.act(action));
+  at(STORM_MS, 'the faults stop', async () => world.faults.stop());
+}
+
+async function play(scenario: Scenario, print?: (line: string) => void): Promise<Simulation> {
+  const world = new World(scenario, print);
+  const users = new Users(scenario, world.store, world.clock);
+  await users.prepare();
+  schedule(world, users, scenario);
+  // Waiting for a person is no fault, so one comes by whenever all is quiet.
+  for (let writes = -1; writes < world.writes; ) {
+    await runUntilQuiet(world);
+    writes = world.writes;
+    if (world.breaches.length > 0) break;
+    const waiting = [...world.store.current.values()].filter(awaitsPerson);
+    for (const { metadata } of waiting) await users.act({ atMs: 0, workflow: metadata.name, verb: 'resume' });
+  }
+  if (world.breaches.length === 0) world.report(breachesAtRest(world));
+  if (world.breaches.length === 0) {
+    const { writes } = world;
+    world.restart();
+    await runUntilQuiet(world);
+    if (world.writes > writes)
+      world.report([{ rule: 'rest-is-final', detail: 'a new controller found something to write' }]);
+  }
+  const phases = [...world.store.current.values()].flatMap(({ metadata, status, nodes }) => [
+    [`run ${metadata.name}`, status.phase],
+    ...[...nodes.all()].map(({ name, phase }) => [name, phase]),
+  ]);
+  const { faults, machine, breaches } = world;
+  return {
+    digest: world.digest(),
+    breach: breaches[0],
+    fired: faults.fired,
+    steps: machine.createdCount,
+    phases: Object.fromEntries(phases),
+  };
+}
+
+/** The same scenario always gives the same simulation. */
+export async function simulate(scenario: Scenario, print?: (line: string) => void): Promise<Simulation> {
+  const stormy = await play(scenario, print);
+  if (stormy.breach || !scenario.timeless) return stormy;
+  const calm = await play({ ...scenario, faults: {} });
+  if (calm.breach) return calm;
+  const differing = Object.keys({ ...calm.phases, ...stormy.phases }).find(
+    (name) => calm.phases[name] !== stormy.phases[name],
+  );
+  if (differing === undefined && calm.steps === stormy.steps) return stormy;
+  return {
+    ...stormy,
+    breach: {
+      rule: 'faults-change-no-outcome',
+      detail: differing
+        ? `${differing} is ${stormy.phases[differing]}, not ${calm.phases[differing]}`
+        : `${stormy.steps} steps, not ${calm.steps}`,
+    },
+  };
+}
