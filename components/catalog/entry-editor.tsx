@@ -56,7 +56,7 @@ export function EntryEditor({ entry: { object, yaml } }: { entry: CatalogEntry<K
         )}
         {others.map((each, index) => (
           <Notice key={index} warning>
-            Saving {each.exists ? 'replaces' : 'creates'} another object: {each.kind} {each.name}.
+            Saving {each.replaces ? 'replaces' : 'stores'} another object: {each.kind} {each.name}.
           </Notice>
         ))}
         <div className="flex flex-wrap items-center justify-end gap-2">

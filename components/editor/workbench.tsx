@@ -87,7 +87,10 @@ function Faults({
           <StatusGlyph status={fault.severity === 'error' ? 'failed' : 'error'} decorative className="mt-0.5" />
           <span className="sr-only">{fault.severity}: </span>
           {fault.line !== undefined && <span className="shrink-0 text-muted tabular-nums">Line {fault.line} </span>}
-          <span className="min-w-0 whitespace-pre-wrap wrap-anywhere">{fault.message}</span>
+          <span className="min-w-0 whitespace-pre-wrap wrap-anywhere">
+            {fault.message}
+            {fault.field && <code className="block font-mono text-code text-muted">{fault.field}</code>}
+          </span>
         </button>
       ))}
     </section>

@@ -117,6 +117,6 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
 }
 
 function Replacements({ objects }: { objects: readonly DraftObject[] }): ReactNode {
-  const replaced = objects.filter(({ exists }) => exists).map(({ kind, name }) => `${kind} ${name}`);
+  const replaced = objects.filter(({ replaces }) => replaces).map(({ kind, name }) => `${kind} ${name}`);
   return replaced.length > 0 && <Notice warning>This replaces the stored {replaced.join(', ')}.</Notice>;
 }

@@ -1,25 +1,60 @@
-import { loadAll } from 'js-yaml';
 import { z } from 'zod';
-import type { Draft } from '@/lib/api/draft';
-import { messageOf } from '@/lib/model/json';
-import type { Workflow } from '@/lib/model/manifest';
+import type { Draft, DraftFault, DraftObject } from '@/lib/api/draft';
+import { type Fault, formatPath, isError, templatesAmong } from '@/lib/language/validate';
+import { hasCode } from '@/lib/model/errors';
+import type { CronWorkflow, Workflow, WorkflowSpec } from '@/lib/model/manifest';
+import type { KubeObject } from '@/lib/model/objects';
+import { inspectFile, isWorkflow } from './admission/admit-file';
+import { putObject } from './admission/put-object';
+import { authorise } from './authorise';
 import { blueprintOf } from './blueprint';
 import type { Caller, Context } from './context';
 import { parseRequest } from './request';
 
 const DRAFT_SCHEMA = z.object({ text: z.string(), namespace: z.string() });
 
+/** What `applyManifests` would say of a text, for the editor. A missing right is one more fault. */
 export async function checkDraft(context: Context, caller: Caller, request: unknown): Promise<Draft> {
   const { text, namespace } = parseRequest(DRAFT_SCHEMA, request);
   try {
-    const manifests = loadAll(text, null, { json: true }) as Workflow[];
-    const spec = manifests.at(-1)?.spec;
-    return {
-      faults: [],
-      objects: [],
-      blueprint: spec && (await blueprintOf(context, caller, namespace, spec, manifests)),
-    };
+    const { manifests, faults } = await inspectFile(context, caller, { source: text, namespace, draft: true });
+    if (faults.some(isError)) return { faults: faults.map(draftFault), objects: [] };
+    if (manifests.length === 0) return refusal('there is no manifest here');
+    const objects = await Promise.all(manifests.map((manifest) => rehearse(context, caller, manifest)));
+    const drawn = manifests.findLast(isWorkflow) ?? manifests.findLast(workflowSpecOf);
+    const spec = drawn && workflowSpecOf(drawn);
+    const blueprint =
+      spec &&
+      (await blueprintOf(context, caller, drawn.metadata.namespace ?? namespace, spec, templatesAmong(manifests)));
+    return { faults: faults.map(draftFault), objects, blueprint };
   } catch (error) {
-    return { faults: [{ severity: 'error', message: messageOf(error) }], objects: [] };
+    if (hasCode(error, 'Forbidden', 'Invalid', 'TooLarge')) return refusal(error.message);
+    throw error;
   }
+}
+
+function refusal(message: string): Draft {
+  return { faults: [{ severity: 'error', message }], objects: [] };
+}
+
+function draftFault({ severity, message, path, position }: Fault): DraftFault {
+  return { severity, message, field: formatPath(path), ...position };
+}
+
+async function rehearse(context: Context, caller: Caller, manifest: KubeObject): Promise<DraftObject> {
+  const {
+    kind = '',
+    metadata: { name, namespace = '' },
+  } = manifest;
+  if (isWorkflow(manifest)) {
+    await authorise(context, caller, { verb: 'create', resource: 'workflows', namespace });
+    return { kind, name, namespace, replaces: false };
+  }
+  const { outcome } = await putObject(context, caller, manifest, { dryRun: true });
+  return { kind, name, namespace, replaces: outcome === 'configured' };
+}
+
+function workflowSpecOf(manifest: KubeObject): WorkflowSpec | undefined {
+  if (manifest.kind === 'CronWorkflow') return (manifest as CronWorkflow).spec.workflowSpec;
+  return /Workflow(Template)?$/.test(manifest.kind ?? '') ? (manifest as Workflow).spec : undefined;
 }

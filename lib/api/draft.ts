@@ -4,6 +4,8 @@ import type { Blueprint } from '../catalog/entries';
 export interface DraftFault {
   readonly severity: 'error' | 'warning';
   readonly message: string;
+  /** Such as `spec.templates[0].name`. */
+  readonly field?: string;
   readonly line?: number;
   readonly column?: number;
 }
@@ -13,8 +15,8 @@ export interface DraftObject {
   /** Unset when it will be generated. */
   readonly name?: string;
   readonly namespace: string;
-  /** An object of that name is stored already. */
-  readonly exists: boolean;
+  /** It would change a stored object of that name. */
+  readonly replaces: boolean;
 }
 
 /** What the server makes of a text of manifests, without storing anything. */

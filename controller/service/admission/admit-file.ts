@@ -32,6 +32,19 @@ export function isWorkflow(manifest: unknown): manifest is Workflow {
 
 /** Checks a whole file, whose documents may refer to one another, and names every fault with its line. */
 export async function admitFile(context: Context, caller: Caller, request: ManifestFile): Promise<AdmittedFile> {
+  const { manifests, faults } = await inspectFile(context, caller, request);
+  const warnings = refuseErrors(faults, request.file);
+  if (manifests.length === 0)
+    throw new HeadwayError('Invalid', `there is no manifest in ${request.file ?? 'the text'}`);
+  return { manifests, warnings };
+}
+
+/** The file's faults, and its documents that have no error. A `draft`'s parameters may still lack their values. */
+export async function inspectFile(
+  context: Context,
+  caller: Caller,
+  request: ManifestFile & { readonly draft?: boolean },
+): Promise<{ manifests: KubeObject[]; faults: Fault[] }> {
   const { documents, faults } = readManifests(request.source);
   const namespaceOf = ({ value }: ManifestDocument): string => {
     const named = isRecord(value) && isRecord(value.metadata) ? value.metadata.namespace : undefined;
@@ -43,14 +56,11 @@ export async function admitFile(context: Context, caller: Caller, request: Manif
     const neighbours = documents.filter((each) => isClusterScoped(each.value) || namespaceOf(each) === namespace);
     const atHand = templatesAmong(neighbours.map(({ value }) => value));
     const templates = await templatesFor(context, caller, document.value, { namespace, atHand });
-    const checked = check(context, document.value, templates, request.parameters);
+    const checked = check(context, document.value, templates, request);
     faults.push(...checked.faults.map((fault) => ({ ...fault, position: document.locate(fault.path, fault.excerpt) })));
     if (checked.manifest) manifests.push(placed(checked.manifest, namespace));
   }
-  const warnings = refuseErrors(inFileOrder(faults), request.file);
-  if (manifests.length === 0)
-    throw new HeadwayError('Invalid', `there is no manifest in ${request.file ?? 'the text'}`);
-  return { manifests, warnings };
+  return { manifests, faults: inFileOrder(faults) };
 }
 
 function isClusterScoped(manifest: unknown): boolean {
@@ -69,14 +79,14 @@ function check(
   context: Context,
   value: unknown,
   templates: ValidationContext['templates'],
-  parameters: string[] = [],
+  { parameters = [], draft = false }: { parameters?: string[]; draft?: boolean },
 ): { faults: Fault[]; manifest?: KubeObject } {
   // A template may be stored before those that it uses, as with kubectl. A workflow needs them now.
   const tolerate = isWorkflow(value) ? [] : (['missingTemplates'] as const);
   const faults = faultsOf(context, value, {
     templates,
     tolerate,
-    submitting: isWorkflow(value) && parameters.length === 0,
+    submitting: isWorkflow(value) && parameters.length === 0 && !draft,
   });
   if (faults.some(isError)) return { faults };
   if (!isWorkflow(value) || parameters.length === 0) return { faults, manifest: value as KubeObject };
