@@ -157,7 +157,7 @@ function verdictOf(now: Situation): StepVerdict {
   const failure =
     mainFailureOf(stillborn) ??
     (isDisrupted ? disruptionOf(pod, now.isDeleted) : undefined) ??
-    (mains.some(({ startedMs }) => startedMs) ? undefined : initFailureOf(pod)) ??
+    (now.isStopping || mains.some(({ startedMs }) => startedMs) ? undefined : initFailureOf(pod)) ??
     mainFailureOf(mains) ??
     (hasSucceeded ? undefined : unfinishedOf(now)) ??
     companionFailureOf(companions);

@@ -97,12 +97,14 @@ function fromMessage(pod: Pod | undefined): ShimReport | undefined {
 /** The shim knows first and to the millisecond; only the kubelet knows of a kill. */
 export function factsOf(name: string, pod: Pod | undefined, shim: ShimReport | undefined): ContainerFacts {
   const told = shim?.containers?.[name];
-  const { running, terminated } = statusOf(pod, name)?.state ?? {};
+  const state = statusOf(pod, name)?.state;
+  // The kubelet makes an exit up for a container that never ran, or that it has lost.
+  const terminated = state?.terminated?.reason === 'ContainerStatusUnknown' ? undefined : state?.terminated;
   const ownMessage = terminated?.message?.startsWith(MESSAGE_PREFIX) ? undefined : terminated?.message?.trim();
   return {
     name,
     // A container of a set runs long before its command does.
-    startedMs: told ? told.startedMs : timeMs((running ?? terminated)?.startedAt),
+    startedMs: told ? told.startedMs : timeMs((state?.running ?? terminated)?.startedAt),
     finishedMs: told?.finishedMs ?? timeMs(terminated?.finishedAt),
     exitCode: told?.exitCode ?? terminated?.exitCode,
     message: told?.message || ownMessage || undefined,

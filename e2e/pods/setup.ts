@@ -1,0 +1,107 @@
+// What tests with real pods need of the cluster: our image, steps' rights and a bucket.
+import { execFile, spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import type { PodConfig } from '@/controller/runner/pod/layout';
+import type { ArtifactRepository } from '@/lib/model/artifact';
+import { kubectl } from '../cluster/support/cluster';
+import { until } from '../support/until';
+
+const ROOT = fileURLToPath(new URL('../../', import.meta.url));
+const TEST_CLUSTER = join(ROOT, '../shared/test-cluster');
+const hasTestCluster = process.env.TEST_CLUSTER_MODE === 'full' && existsSync(TEST_CLUSTER);
+const run = promisify(execFile);
+
+/** A cluster that is only an API server runs no pods. */
+export const runsPods = process.env.TEST_CLUSTER_MODE !== 'api-only';
+/** A bucket that pods can reach is served from the test cluster's node. */
+export const canServeBucket =
+  hasTestCluster && (process.env.PATH ?? '').split(':').some((dir) => existsSync(join(dir, 'rclone')));
+
+/** With these listed, no test asks a registry for an entrypoint. */
+const ENTRYPOINTS: PodConfig['images'] = {
+  'argoproj/argosay:v2': { entrypoint: ['/argosay'] },
+  'argoproj/argosay:v1': { cmd: ['cowsay'] },
+  'docker/whalesay:latest': { cmd: ['cowsay'] },
+  'alpine:3.23': { cmd: ['sh'] },
+  busybox: { cmd: ['sh'] },
+};
+
+export async function podConfig(): Promise<PodConfig> {
+  return { images: ENTRYPOINTS, executor: { image: await stepImage() } };
+}
+
+/** On test-cluster it is built from this checkout. Any other cluster must have been given it. */
+async function stepImage(): Promise<string> {
+  if (process.env.HEADWAY_TEST_IMAGE || !hasTestCluster) return process.env.HEADWAY_TEST_IMAGE || 'headway:dev';
+  const hash = createHash('sha256');
+  for (const folder of ['dist', 'shim']) {
+    for (const file of readdirSync(join(ROOT, folder)).sort()) hash.update(readFileSync(join(ROOT, folder, file)));
+  }
+  const tag = `headway-steps:${hash.digest('hex').slice(0, 12)}`;
+  if ((await run(TEST_CLUSTER, ['ctr', 'images', 'list', '--quiet'])).stdout.includes(tag)) return tag;
+  const folder = await mkdtemp(join(tmpdir(), 'headway-image-'));
+  try {
+    await run('npm', ['run', '-s', 'image', '--', folder, '--steps-only'], { cwd: ROOT });
+    await run(TEST_CLUSTER, ['build-image', folder, tag]);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+  return tag;
+}
+
+/** Lets the namespace's default service account report results, and act on objects in resource templates. */
+export async function grantStepRights(namespace: string): Promise<void> {
+  const rights = readFileSync(join(ROOT, 'e2e/conformance/cluster-rights.yaml'), 'utf8');
+  await kubectl(['apply', '-f', '-'], rights.replaceAll('namespace: default', `namespace: ${namespace}`));
+}
+
+export interface Bucket {
+  readonly repository: ArtifactRepository;
+  /** Each key is a file under it. */
+  readonly folder: string;
+  stop(): Promise<void>;
+}
+
+/** Also puts its keys in the namespace. */
+export async function serveBucket(namespace: string): Promise<Bucket> {
+  const served = await mkdtemp(join(tmpdir(), 'headway-bucket-'));
+  const folder = join(served, 'artifacts');
+  await mkdir(folder);
+  const address = `${process.env.TEST_CLUSTER_NODE_IP}:0`;
+  const flags = ['--addr', address, '--auth-key', 'test-id,test-key', '--dir-cache-time', '0s'];
+  const server = spawn(TEST_CLUSTER, ['exec', 'rclone', 'serve', 's3', ...flags, served], {
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  let printed = '';
+  server.stderr.on('data', (chunk) => {
+    printed += chunk;
+  });
+  const endpoint = await until('rclone to listen', () => /http:\/\/([\d.]+:\d+)/.exec(printed)?.[1]);
+  await kubectl([
+    '-n',
+    namespace,
+    'create',
+    'secret',
+    'generic',
+    'bucket',
+    '--from-literal=id=test-id',
+    '--from-literal=key=test-key',
+  ]);
+  const keys = { accessKeySecret: { name: 'bucket', key: 'id' }, secretKeySecret: { name: 'bucket', key: 'key' } };
+  return {
+    repository: { s3: { endpoint, bucket: 'artifacts', insecure: true, ...keys } },
+    folder,
+    async stop() {
+      server.kill();
+      await once(server, 'exit');
+      await rm(served, { recursive: true, force: true });
+    },
+  };
+}
