@@ -63,7 +63,11 @@ function mismatch(shape: Shape, value: unknown, at: Place): undefined {
 
 /** Stands in for a faulty element, so that its neighbours keep their indexes. */
 function blank(shape: Shape): unknown {
-  if (shape.kind === 'object' || shape.kind === 'map') return {};
+  if (shape.kind === 'object') {
+    const needed = Object.entries(shape.fields()).filter(([, field]) => field.required);
+    return Object.fromEntries(needed.map(([name, field]) => [name, blank(field)]));
+  }
+  if (shape.kind === 'map') return {};
   return shape.kind === 'list' ? [] : '';
 }
 
@@ -97,8 +101,8 @@ function conformObject(value: Record<string, unknown>, fields: Fields, at: Place
   }
   for (const field in fields) {
     const shape = fields[field];
-    if (!shape?.required || field in result || options.partial) continue;
-    at.error(`${quoted(field)} is required`);
+    if (!shape?.required || field in result) continue;
+    if (!options.partial) at.error(`${quoted(field)} is required`);
     at.in(field).disregard();
     result[field] = blank(shape);
   }
