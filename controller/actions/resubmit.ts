@@ -10,8 +10,9 @@ import { NodeTree } from '@/lib/model/tree';
 import type { NewRun } from '../store/store';
 import { withParameters } from './parameters';
 import { retry } from './retry';
+import type { RetryOptions } from './retry-plan';
 
-export interface ResubmitOptions {
+export interface ResubmitOptions extends Pick<RetryOptions, 'leavesDaemons'> {
   readonly name: string;
   /** `name=value`. */
   readonly parameters?: readonly string[];
@@ -68,7 +69,11 @@ function renamedNodes({ metadata, nodes }: Run, workflowName: string): NodeTree 
 }
 
 /** A new run of the same spec. */
-export function resubmit(run: Run, { name, parameters, memoized }: ResubmitOptions, nowMs: number): NewRun {
+export function resubmit(
+  run: Run,
+  { name, parameters, memoized, leavesDaemons }: ResubmitOptions,
+  nowMs: number,
+): NewRun {
   const { namespace, labels, annotations, ownerReferences } = run.metadata;
   const { shutdown, ...spec } = withParameters(run.spec, parameters, specOf(run));
   const metadata = {
@@ -82,7 +87,7 @@ export function resubmit(run: Run, { name, parameters, memoized }: ResubmitOptio
   if (!memoized) return { metadata, spec };
   if (!isFailure(run.status.phase))
     throw new HeadwayError('Invalid', 'workflow must be Failed/Error to resubmit in memoized mode');
-  const { after } = retry(run, { parameters }, nowMs);
+  const { after } = retry(run, { parameters, leavesDaemons }, nowMs);
   // Kept results belong to the templates that made them, so those come along too.
   const frozen = { templates: run.frozen.templates };
   return {

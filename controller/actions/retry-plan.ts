@@ -11,6 +11,8 @@ export interface RetryOptions {
   readonly nodeFieldSelector?: string;
   /** `name=value`. */
   readonly parameters?: readonly string[];
+  /** For Argo's controller, which cannot start a daemon again once the tasks after it have run. */
+  readonly leavesDaemons?: boolean;
 }
 
 /** What a retry does to each step. A step with a retry strategy counts once, as its Retry node. */
@@ -51,7 +53,7 @@ export function invalidationFor(run: Run, options: RetryOptions): Invalidation {
     else if (isFailure(node.phase)) invalidation.mend(node);
   }
   for (const node of selectedNodes(run, options)) invalidation.restart(node);
-  invalidation.restoreDaemons();
+  if (!options.leavesDaemons) invalidation.restoreDaemons();
   return invalidation;
 }
 

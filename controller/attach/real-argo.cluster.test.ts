@@ -108,7 +108,7 @@ describe.skipIf(!namespace)(`the real Argo${namespace ? '' : ' (skipped: ARGO_TE
     const failed = await ended();
     expect(failed.status.phase).toBe('Failed');
     await mend();
-    await act((run) => retry(run, {}, Date.now()));
+    await act((run) => retry(run, { leavesDaemons: true }, Date.now()));
     const run = await ended();
     expect([run.status.phase, nodeCalled(run, 'last')?.phase]).toEqual(['Succeeded', 'Succeeded']);
     expect(nodeCalled(run, 'first').finishedMs).toBe(nodeCalled(failed, 'first').finishedMs);
@@ -120,7 +120,7 @@ describe.skipIf(!namespace)(`the real Argo${namespace ? '' : ' (skipped: ARGO_TE
     const failed = await ended();
     await mend();
     const name = `${failed.metadata.name}-again`;
-    const { metadata } = await runs.create(resubmit(failed, { name, memoized: true }, Date.now()));
+    const { metadata } = await runs.create(resubmit(failed, { name, memoized: true, leavesDaemons: true }, Date.now()));
     const run = await ended(metadata);
     await runs.delete(metadata);
     expect([run.status.phase, nodeCalled(run, 'last')?.phase]).toEqual(['Succeeded', 'Succeeded']);

@@ -3,17 +3,17 @@ import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
 import type { Run, RunPatch } from '@/lib/model/run';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
-import { resume, retry, set, stop, suspend, terminate } from '../../actions';
+import { type RetryOptions, resume, retry, set, stop, suspend, terminate } from '../../actions';
 import { changeRun } from '../../workflows/change';
 import { type ActionName, actedOnBy, audit } from '../admission/provenance';
 import { resubmitRun } from '../admission/resubmit';
 import type { Caller, Context } from '../context';
 import { parseRequest } from '../request';
-import { authorisedRun } from '../runs';
+import { authorisedRun, retryLimits } from '../runs';
 import { ACTION_REQUEST, type ActionRequest } from './action-request';
 import { resolveAlias } from './run-lists';
 
-type Edit = (run: Run, request: ActionRequest, nowMs: number) => RunPatch;
+type Edit = (run: Run, request: ActionRequest & RetryOptions, nowMs: number) => RunPatch;
 
 const EDITS = new Map<string, readonly [ActionName, Edit]>([
   ['terminate', ['Terminate', terminate]],
@@ -42,7 +42,7 @@ export async function actOnWorkflow(
   if (!name || !edit) throw new HeadwayError('NotFound', `"${action}" is not an action on a workflow`);
   await authorisedRun(context, caller, key, 'update');
   const changed = await changeRun(context.store.runs, key, (run) => {
-    const patch = edit(run, request, context.clock.now());
+    const patch = edit(run, { ...request, ...retryLimits(context) }, context.clock.now());
     return { ...patch, after: { ...patch.after, metadata: actedOnBy(caller, name, patch.after.metadata) } };
   });
   audit(context, caller, name, 'Workflow', key);

@@ -12,6 +12,7 @@ import { resubmitRun } from '../admission/resubmit';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
 import { parseRequest } from '../request';
+import { retryLimits } from '../runs';
 import { ACTION_REQUEST } from './action-request';
 import { archivedRun, asArchived } from './archived-run';
 import { type Query, runSelection } from './list-options';
@@ -75,7 +76,7 @@ export async function actOnArchivedWorkflow(
   if (await context.store.runs.get(run.metadata)) {
     throw new HeadwayError('AlreadyExists', `the workflow "${run.metadata.name}" still exists; retry that instead`);
   }
-  const { after } = retry(run, request, context.clock.now());
+  const { after } = retry(run, { ...request, ...retryLimits(context) }, context.clock.now());
   const { name, namespace, labels, annotations } = actedOnBy(caller, 'Retry', after.metadata);
   const metadata = { name, namespace, labels, annotations };
   await admit(context, caller, { kind: 'Workflow', metadata, spec: after.spec });
