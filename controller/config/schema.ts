@@ -55,12 +55,15 @@ const ARGO_KEYS = {
     .optional(),
   namespace: z.string().optional(),
   instanceID: z.string().optional(),
+  nodeEvents: z.strictObject({ enabled: z.boolean().optional() }).optional(),
   sso: SSO.optional(),
 };
 
 /** Headway's own. */
 const OWN_KEYS = {
   flyte: z.strictObject({ enabled: z.boolean().optional() }).optional(),
+  leaderElection: z.strictObject({ namespace: z.string().optional(), leaseSeconds: z.int().min(2).optional() }).optional(),
+  doctor: z.strictObject({ stuckAfterSeconds: z.int().positive().optional() }).optional(),
   retention: RETENTION_SCHEMA.optional(),
   outbound: OUTBOUND_SCHEMA.optional(),
   local: z.strictObject({ maxRunningSteps: z.int().positive().optional() }).optional(),

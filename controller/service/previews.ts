@@ -13,6 +13,7 @@ import { templateScope } from '../engine/scope';
 import { templateFor } from '../engine/templates';
 import type { Caller, Context } from './context';
 import { parseRequest } from './request';
+import { retryLimits } from './runs';
 import { findNode, NODE_SCHEMA, shownRun } from './shown-run';
 
 const RETRY_SCHEMA = z.object({ restartSuccessful: z.boolean().optional(), nodeFieldSelector: z.string().optional() });
@@ -25,7 +26,7 @@ export async function previewRetry(
   request: unknown,
 ): Promise<RetryPreview> {
   const run = await shownRun(context, caller, key);
-  const { rerun, follow, kept } = planRetry(run, parseRequest(RETRY_SCHEMA, request));
+  const { rerun, follow, kept } = planRetry(run, { ...parseRequest(RETRY_SCHEMA, request), ...retryLimits(context) });
   return { rerun, follow, kept: kept.length };
 }
 

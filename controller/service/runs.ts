@@ -2,6 +2,7 @@ import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import type { Right } from '../access/access';
+import type { RetryOptions } from '../actions';
 import { authorise } from './authorise';
 import type { Caller, Context } from './context';
 
@@ -16,4 +17,9 @@ export async function authorisedRun(
   const run = await context.store.runs.get({ namespace, name });
   if (!run) throw new HeadwayError('NotFound', `workflows.argoproj.io "${name}" not found`);
   return run;
+}
+
+/** What a retry must leave undone because of the controller that will carry it out. */
+export function retryLimits({ mode }: Context): Pick<RetryOptions, 'leavesDaemons'> {
+  return { leavesDaemons: mode === 'attach' };
 }

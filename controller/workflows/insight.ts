@@ -6,7 +6,7 @@ export type InsightEvent = { readonly type: 'locks' } | { readonly type: 'write'
 
 /** What only the running controller knows, because it is not or cannot be stored. */
 export interface Insight {
-  /** Set while the run's passes fail. */
+  /** Set while the run's passes fail, or while it is for another process to take the run up. */
   writeWait(key: ObjectKey): Wait | undefined;
   locks(): LockState[];
   watch(listener: (event: InsightEvent) => void): Unsubscribe;

@@ -65,6 +65,9 @@ export interface RunPatch {
   readonly retired: readonly RunNode[];
 }
 
+/** The type of a condition that says why a run is shown without its nodes. */
+export const NODES_UNAVAILABLE = 'NodesUnavailable';
+
 export const NEW_STATUS: RunStatus = { phase: 'Pending', epoch: 0 };
 
 /** The spec that is in force. Shutdown and suspension always come from `run.spec`. */

@@ -1,6 +1,7 @@
 import type { Run } from '@/lib/model/run';
 import { resubmit, resubmitPrefix } from '../../actions';
 import { authorise } from '../authorise';
+import { retryLimits } from '../runs';
 import type { Caller, Context } from '../context';
 import { admit } from './admit';
 import { generatedName } from './names';
@@ -16,7 +17,8 @@ export async function resubmitRun(
 ): Promise<Run> {
   await authorise(context, caller, { verb: 'create', resource: 'workflows', namespace: run.metadata.namespace });
   const created = await retryingConflicts(async () => {
-    const copy = resubmit(run, { parameters, memoized, name: generatedName(resubmitPrefix(run)) }, context.clock.now());
+    const name = generatedName(resubmitPrefix(run));
+    const copy = resubmit(run, { parameters, memoized, name, ...retryLimits(context) }, context.clock.now());
     const metadata = createdBy(context, caller, copy.metadata);
     await admit(context, caller, { kind: 'Workflow', metadata, spec: copy.spec });
     return context.store.runs.create({ ...copy, metadata });

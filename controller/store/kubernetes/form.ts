@@ -5,7 +5,7 @@ import { fromArgoHead, fromArgoWorkflow } from '@/lib/model/from-argo';
 import { messageOf } from '@/lib/model/json';
 import type { RunNode } from '@/lib/model/node';
 import type { Stored, StoredMeta } from '@/lib/model/objects';
-import type { Run, RunPatch } from '@/lib/model/run';
+import { NODES_UNAVAILABLE, type Run, type RunPatch } from '@/lib/model/run';
 import { NodeTree } from '@/lib/model/tree';
 import { asStored, type KubeClient, pathOf } from '../../kubernetes/client';
 import { WORKFLOW } from '../../kubernetes/kinds';
@@ -13,7 +13,6 @@ import { checkVersion, notFound } from '../rules';
 import { keepingState, withoutState } from './annotation';
 import { withNodesUnpacked } from './packing';
 
-const NODES_UNAVAILABLE = 'NodesUnavailable';
 export const OFFLOADED_BY_HEADWAY = 'headway';
 const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1';
 

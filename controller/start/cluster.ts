@@ -1,0 +1,69 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { hostname } from 'node:os';
+import { connect, type KubeClient } from '../kubernetes/client';
+import { KubeLease, leaseName } from '../kubernetes/lease';
+import { Election, type ElectionOptions } from '../loop/election';
+import { withHttpSteps } from '../runner/http';
+import { createPodRunner } from '../runner/pod/runner';
+import { openKubeStore } from '../store/kubernetes';
+import type { Backend, Setup } from './backend';
+import { type Controllers, createControllers } from './controllers';
+import { openReplica, scopeOf } from './replica';
+
+const USUAL_LEASE_SECONDS = 15;
+
+/** Objects in Argo's CRDs, and steps as pods. Every replica serves; the one that holds the lease runs the loops. */
+export async function openCluster(setup: Setup): Promise<Backend> {
+  const { config, clock, log } = setup;
+  const kube = await connect();
+  const store = await openKubeStore(kube, { scope: scopeOf(setup), log, nodeEvents: config.nodeEvents?.enabled });
+  const replica = await openReplica(setup, kube, store, () => (election.isLeading ? undefined : election.holder));
+  let leading: Controllers | undefined;
+
+  async function lead(lost: AbortSignal): Promise<void> {
+    // Passes under way may finish after the lease is lost. Their writes are version-checked; their pods would not be.
+    const client = kube.limited({ until: lost });
+    const pods = await createPodRunner({ client, config, namespace: config.namespace, clock, log });
+    const runner = withHttpSteps(pods, { objects: store.objects, outbound: config.outbound });
+    const controllers = createControllers(setup, store, runner, replica.records);
+    const unfollow = replica.ports.insight.follow(controllers.insight);
+    leading = controllers;
+    try {
+      if (!lost.aborted) await controllers.start();
+      if (!lost.aborted) await once(lost, 'abort');
+    } finally {
+      leading = undefined;
+      unfollow();
+      await controllers.stop();
+      await runner.close();
+    }
+  }
+
+  const election: Election = electionOf(setup, kube, lead);
+  return {
+    ports: replica.ports,
+    kube,
+    // Ready whenever it is alive: a replica serves the dashboard also while it waits for the lease, or cannot write.
+    health: { alive: async () => leading?.health.alive(), ready: async () => leading?.health.alive() },
+    async start() {
+      await replica.start();
+      await election.start();
+    },
+    async close() {
+      await election.stop();
+      await replica.close();
+    },
+  };
+}
+
+function electionOf({ config, clock, log }: Setup, kube: KubeClient, lead: ElectionOptions['lead']): Election {
+  const { namespace = config.namespace ?? kube.namespace, leaseSeconds = USUAL_LEASE_SECONDS } =
+    config.leaderElection ?? {};
+  const durationMs = leaseSeconds * 1000;
+  // A request that hangs must leave time for another.
+  const client = kube.limited({ silenceMs: durationMs / 4 });
+  const lease = new KubeLease(client, { namespace, name: leaseName(config.instanceID) });
+  const identity = `${hostname()}_${randomBytes(4).toString('hex')}`;
+  return new Election(lease, { identity, durationMs, clock, log, lead });
+}

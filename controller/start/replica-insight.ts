@@ -1,0 +1,90 @@
+import { messageOf } from '@/lib/model/json';
+import { keyText, type ObjectKey, parseKey } from '@/lib/model/objects';
+import { hasEnded } from '@/lib/model/phases';
+import type { LockState, Wait } from '@/lib/model/waits';
+import type { RunEvent, Store, Unsubscribe } from '../store/store';
+import type { Insight, InsightEvent } from '../workflows/insight';
+import { Locks } from '../workflows/locks';
+import type { Setup } from './backend';
+
+/** For a process that may not be the one that drives the runs. Locks are worked out from the claims that are stored. */
+export class ReplicaInsight implements Insight {
+  private readonly table: Locks;
+  private readonly listeners = new Set<(event: InsightEvent) => void>();
+  /** When each run that no controller has taken up was created. */
+  private readonly untaken = new Map<string, number>();
+  private leader?: Insight;
+  private unwatch?: Unsubscribe;
+
+  constructor(
+    private readonly setup: Setup,
+    private readonly store: Store,
+    private readonly otherLeader?: () => string | undefined,
+  ) {
+    const { parallelism, namespaceParallelism } = setup.config;
+    const listener = { wake: () => {}, changed: () => this.announce({ type: 'locks' }) };
+    this.table = new Locks(store.objects, { mode: setup.mode, parallelism, namespaceParallelism }, listener);
+  }
+
+  async start(): Promise<void> {
+    const { runs } = this.store;
+    this.unwatch = runs.watch((event) => this.hear(event));
+    for (const key of await runs.openKeys()) {
+      const run = await runs.get(key);
+      if (run) this.hear({ type: 'created', run });
+    }
+    this.table.open();
+  }
+
+  async close(): Promise<void> {
+    this.unwatch?.();
+    await this.table.close();
+  }
+
+  /** Adds what only the leader knows, for as long as this replica is it. */
+  follow(leader: Insight): Unsubscribe {
+    this.leader = leader;
+    const unwatch = leader.watch((event) => event.type === 'write' && this.announce(event));
+    return () => {
+      this.leader = undefined;
+      unwatch();
+    };
+  }
+
+  writeWait(key: ObjectKey): Wait | undefined {
+    const [holder, sinceMs] = [this.otherLeader?.(), this.untaken.get(keyText(key))];
+    if (holder && sinceMs !== undefined) return { kind: 'controller', detail: `${holder} holds the lease`, sinceMs };
+    return this.leader?.writeWait(key);
+  }
+
+  locks(): LockState[] {
+    return this.table.states();
+  }
+
+  watch(listener: (event: InsightEvent) => void): Unsubscribe {
+    this.listeners.add(listener);
+    return () => void this.listeners.delete(listener);
+  }
+
+  private hear(event: RunEvent): void {
+    const { metadata, status, nodes } = event.run;
+    const key = keyText(metadata);
+    const isOpen = event.type !== 'deleted' && !hasEnded(status.phase);
+    const changedIds = isOpen && event.type === 'changed' ? [...event.changedIds, ...event.removedIds] : undefined;
+    this.table.sync(key, isOpen ? event.run : undefined, changedIds);
+    if (isOpen && (status.claim || !nodes.group('claiming').isEmpty())) this.readSizes();
+    if (isOpen && status.startedMs === undefined && !status.waits) {
+      this.untaken.set(key, Date.parse(metadata.creationTimestamp));
+    } else if (this.untaken.delete(key) && this.otherLeader?.()) this.announce({ type: 'write', key: parseKey(key) });
+  }
+
+  private readSizes(): void {
+    this.table
+      .readNewSizes()
+      .catch((error) => this.setup.log.warn({ error: messageOf(error) }, "a semaphore's size could not be read"));
+  }
+
+  private announce(event: InsightEvent): void {
+    for (const listener of this.listeners) listener(event);
+  }
+}

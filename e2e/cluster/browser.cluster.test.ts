@@ -1,0 +1,11 @@
+import { expect, test } from 'vitest';
+import { Program } from '../support/cli';
+import { Installation } from './support/replicas';
+
+test("the browser tests of the dashboard's jobs pass in cluster mode", { timeout: 900_000 }, async () => {
+  const installation = await Installation.forTest();
+  const { url, token } = await installation.start();
+  const env = { HEADWAY_SERVER: url, HEADWAY_TOKEN: token, HEADWAY_NAMESPACE: installation.namespace };
+  const { code, stdout } = await new Program('npx', ['playwright', 'test', '--grep', 'job \\d'], { env }).exit;
+  expect(code, stdout).toBe(0);
+});

@@ -1,0 +1,72 @@
+// Headway as pods, from deploy/ and under its RBAC. The image `headway:dev` must be loaded.
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, relative } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { Program } from '../support/cli';
+import { Client, nodeCalled } from '../support/client';
+import { DEPLOY_DIR, freshNamespace, kubectl, PATIENTLY } from './support/cluster';
+import { stepsWorkflow } from './support/workflows';
+
+const { HEADWAY_TEST_IMAGE: image = 'headway:dev' } = process.env;
+
+/** Moves the base to a namespace of its own, which is then all that it looks after. */
+async function deploy(mode, namespace) {
+  const folder = await mkdtemp(join(tmpdir(), 'headway-deploy-'));
+  const config = JSON.stringify({ namespace, executor: { image } });
+  const overlay = {
+    namespace,
+    nameSuffix: `-${namespace}`,
+    resources: [relative(folder, DEPLOY_DIR + mode)],
+    images: [{ name: 'headway', newName: image.split(':')[0], newTag: image.split(':')[1] }],
+    configMapGenerator: [{ name: 'headway', behavior: 'replace', literals: [`config.yaml=${config}`] }],
+  };
+  await writeFile(join(folder, 'kustomization.yaml'), JSON.stringify(overlay));
+  const manifests = await kubectl(['kustomize', folder]);
+  await rm(folder, { recursive: true });
+  onTestFinished(() => kubectl(['delete', '--wait=false', '-f', '-'], manifests));
+  await kubectl(['label', 'namespace', namespace, 'pod-security.kubernetes.io/warn=restricted']);
+  await kubectl(['apply', '--warnings-as-errors', '-f', '-'], manifests);
+  await kubectl(['-n', namespace, 'rollout', 'status', 'deployment', '--timeout=240s']);
+}
+
+/** As a person with a Kubernetes token, who may do anything in the namespace. */
+async function signIn(namespace) {
+  const inside = (line) => kubectl(['-n', namespace, ...line.split(' ')]);
+  await inside('create serviceaccount person');
+  await inside(`create rolebinding person --clusterrole=cluster-admin --serviceaccount=${namespace}:person`);
+  const forward = new Program('kubectl', ['-n', namespace, 'port-forward', `service/headway-${namespace}`, ':2746']);
+  onTestFinished(() => void forward.child.kill());
+  const [, port] = await forward.printed(/127\.0\.0\.1:(\d+)/);
+  return new Client(`http://127.0.0.1:${port}`, (await inside('create token person')).trim(), namespace);
+}
+
+const ownLogs = (namespace) => kubectl(['-n', namespace, 'logs', '--tail=-1', '-l', 'app.kubernetes.io/name=headway']);
+
+test('deploy/cluster runs a workflow and serves its log', { timeout: 600_000 }, async () => {
+  const namespace = await freshNamespace();
+  await deploy('cluster', namespace);
+  const api = await signIn(namespace);
+  await kubectl(['-n', namespace, 'create', 'configmap', 'limits', '--from-literal=size=1']);
+  const synchronization = { semaphores: [{ configMapKeyRef: { name: 'limits', key: 'size' } }] };
+  await api.submit(stepsWorkflow('run', [{ template: 'quick' }], { synchronization, podDisruptionBudget: { minAvailable: 1 } }));
+  expect((await api.waitFor('run')).status.phase).toBe('Succeeded');
+  expect(await (await api.fetch(api.workflows('run', 'log?logOptions.container=main'))).text()).toContain('done');
+  await api.act('run', 'retry', { restartSuccessful: true, nodeFieldSelector: 'templateName=quick' });
+  expect(nodeCalled(await api.waitFor('run'), 'quick-0').phase).toBe('Succeeded');
+  await api.delete('run');
+  await expect.poll(() => kubectl(['-n', namespace, 'get', 'workflowtaskresults,pdb', '-o', 'name']), PATIENTLY).toBe('');
+  expect(await ownLogs(namespace)).not.toMatch(/forbidden/i);
+});
+
+test('deploy/attach edits workflows, and starts nothing', { timeout: 600_000 }, async () => {
+  const namespace = await freshNamespace();
+  await deploy('attach', namespace);
+  const api = await signIn(namespace);
+  await api.submit(stepsWorkflow('run', [{ template: 'quick' }]));
+  await api.act('run', 'terminate');
+  const stored = JSON.parse(await kubectl(['-n', namespace, 'get', 'wf', 'run', '-o', 'json']));
+  expect([stored.spec.shutdown, stored.status]).toEqual(['Terminate', undefined]);
+  expect(await kubectl(['-n', namespace, 'get', 'leases', '-o', 'name'])).toBe('');
+  expect(await ownLogs(namespace)).not.toMatch(/forbidden/i);
+});

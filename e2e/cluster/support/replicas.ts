@@ -1,0 +1,75 @@
+// The built product on the test cluster. Its steps need the image `headway:dev` to be loaded there.
+import { readFileSync } from 'node:fs';
+import { onTestFinished } from 'vitest';
+import { WatchCache } from '@/controller/kubernetes/cache';
+import { silentLog } from '@/controller/loop/log';
+import { POD } from '@/controller/runner/pod/kinds';
+import type { Client } from '../../support/client';
+import { startServer, type TestServer } from '../../support/server';
+import { createNamespace, deleteNamespace, kubectl, testCluster } from './cluster';
+
+const STEP_RIGHTS = new URL('../../conformance/cluster-rights.yaml', import.meta.url);
+
+export interface ReplicaOptions {
+  readonly mode?: 'cluster' | 'attach';
+  readonly config?: object;
+  readonly kubeconfig?: string;
+}
+
+/** `own` speaks to it in its namespace. */
+export type Replica = TestServer & { readonly own: Client };
+
+/** A namespace whose steps may report their results, and the replicas that look after it. */
+export class Installation {
+  private readonly replicas: Replica[] = [];
+
+  private constructor(readonly namespace: string) {}
+
+  static async create(): Promise<Installation> {
+    const namespace = await createNamespace();
+    const rights = readFileSync(STEP_RIGHTS, 'utf8').replaceAll('namespace: default', `namespace: ${namespace}`);
+    await kubectl(['apply', '-f', '-'], rights);
+    return new Installation(namespace);
+  }
+
+  /** One that goes when the current test ends. */
+  static async forTest(): Promise<Installation> {
+    const installation = await Installation.create();
+    onTestFinished(() => installation.remove());
+    return installation;
+  }
+
+  async start({ mode = 'cluster', config, kubeconfig }: ReplicaOptions = {}): Promise<Replica> {
+    const { namespace } = this;
+    const env = { KUBECONFIG: kubeconfig ?? process.env.KUBECONFIG };
+    const server = await startServer({ args: ['--mode', mode], config: { namespace, ...config }, env });
+    const replica = Object.assign(server, { own: server.api.in(namespace) });
+    this.replicas.push(replica);
+    return replica;
+  }
+
+  kubectl(args: readonly string[], input?: string | object): Promise<string> {
+    return kubectl(['-n', this.namespace, ...args], typeof input === 'object' ? JSON.stringify(input) : input);
+  }
+
+  /** Gives the name of every pod that is created from now on, once for each time, until the test ends. */
+  async recordPods(): Promise<() => string[]> {
+    const namesByUid = new Map<string, string>();
+    const cache = new WatchCache(await testCluster(), POD, { namespace: this.namespace, log: silentLog }, ({ object }) => {
+      namesByUid.set(object.metadata.uid, object.metadata.name);
+    });
+    onTestFinished(() => cache.stop());
+    await cache.start();
+    return () => [...namesByUid.values()];
+  }
+
+  async remove(): Promise<void> {
+    const { namespace } = this;
+    await Promise.all(this.replicas.map((replica) => replica.stop()));
+    // With no controller left, a pod of a test that failed would hold its namespace for ever.
+    const client = await testCluster();
+    const held = (await client.list(POD, { namespace })).items.filter(({ metadata }) => metadata.finalizers);
+    await Promise.allSettled(held.map((pod) => client.patch(POD, pod.metadata, { metadata: { finalizers: null } })));
+    await deleteNamespace(namespace);
+  }
+}
