@@ -20,7 +20,7 @@ import {
 import { fitNodes, withNodesUnpacked } from '../store/kubernetes/packing';
 import type { Observer } from './observer';
 import { isRetry, stepsToRunAgain, withStatusEdit } from './status-edit';
-import { POD, TASK_RESULT } from './step-objects';
+import { POD, TASK_RESULT } from '../runner/pod/kinds';
 
 export class ArgoForm implements RunForm<undefined> {
   constructor(

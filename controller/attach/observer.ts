@@ -7,18 +7,17 @@ import { readStatus, readTimeMs } from '@/lib/model/from-argo/wire';
 import { sameData } from '@/lib/model/json';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import type { RunNode } from '@/lib/model/node';
-import { type KubeObject, keyText, type Stored } from '@/lib/model/objects';
+import { keyText, type Stored } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { parseProgress } from '@/lib/model/progress';
 import type { Run } from '@/lib/model/run';
 import { type LockRef, lockKey } from '@/lib/model/waits';
 import type { KubeClient } from '../kubernetes/client';
 import type { WatchOptions } from '../kubernetes/list-watch';
-import { type ArgoPod, POD, StepObjects, TASK_RESULT } from './step-objects';
+import { POD, type Pod, TASK_RESULT, type TaskResult } from '../runner/pod/kinds';
+import { StepObjects } from './step-objects';
 
 const USUAL_POD_GRACE_SECONDS = 30;
-
-type TaskResult = KubeObject & { progress?: string };
 
 interface ResultFact {
   readonly isIncomplete: boolean;
@@ -32,7 +31,7 @@ export interface ObserverOptions extends WatchOptions {
 }
 
 export class Observer {
-  private readonly pods: StepObjects<ArgoPod, PodEvidence>;
+  private readonly pods: StepObjects<Pod, PodEvidence>;
   private readonly results: StepObjects<TaskResult, ResultFact>;
   private readonly watched = new Map<string, Pick<Evidence, 'watchedSinceMs' | 'changedMs'>>();
   private readonly holders = new Map<string, { name: string; hasEnded: boolean; lockKeys: string[] }>();
@@ -123,8 +122,8 @@ export class Observer {
   }
 }
 
-function podEvidence({ spec, status }: ArgoPod, earlier?: PodEvidence): PodEvidence {
-  const graceMs = (spec?.terminationGracePeriodSeconds ?? USUAL_POD_GRACE_SECONDS) * 1000;
+function podEvidence({ spec, status }: Pod, earlier?: PodEvidence): PodEvidence {
+  const graceMs = (spec.terminationGracePeriodSeconds ?? USUAL_POD_GRACE_SECONDS) * 1000;
   if (status?.phase !== 'Succeeded' && status?.phase !== 'Failed') return { graceMs };
   const endsMs = status.containerStatuses?.flatMap(({ state }) => readTimeMs(state?.terminated?.finishedAt) ?? []);
   return { graceMs, endedMs: endsMs?.length ? Math.max(...endsMs) : (earlier?.endedMs ?? Date.now()) };

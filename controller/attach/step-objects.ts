@@ -1,22 +1,9 @@
-import { ARGO_API_VERSION, type Kind } from '@/lib/model/kinds';
+import type { Kind } from '@/lib/model/kinds';
 import { LABEL } from '@/lib/model/labels';
 import type { NodeId } from '@/lib/model/node';
 import { type KubeObject, keyText, type Stored } from '@/lib/model/objects';
 import type { KubeClient } from '../kubernetes/client';
 import { ListWatch, type WatchOptions } from '../kubernetes/list-watch';
-
-export interface ArgoPod extends KubeObject {
-  spec?: { terminationGracePeriodSeconds?: number };
-  status?: { phase?: string; containerStatuses?: { state?: { terminated?: { finishedAt?: string } } }[] };
-}
-
-export const POD: Kind<ArgoPod> = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true };
-export const TASK_RESULT: Kind<KubeObject & { progress?: string }> = {
-  apiVersion: ARGO_API_VERSION,
-  kind: 'WorkflowTaskResult',
-  plural: 'workflowtaskresults',
-  namespaced: true,
-};
 
 const NONE: ReadonlyMap<NodeId, never> = new Map<NodeId, never>();
 

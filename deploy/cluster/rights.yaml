@@ -22,10 +22,10 @@ rules:
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]
-  # Semaphores, parameters, memoization, and arguments too large for a pod.
+  # Semaphores, parameters and memoization.
   - apiGroups: [""]
     resources: [configmaps]
-    verbs: [get, list, watch, create, update, delete]
+    verbs: [get, list, watch, create, update]
   # Pull secrets, the headers of HTTP steps, and artifact downloads.
   - apiGroups: [""]
     resources: [secrets, serviceaccounts]
@@ -33,6 +33,10 @@ rules:
   - apiGroups: [""]
     resources: [persistentvolumeclaims]
     verbs: [get, create, update, delete]
+  # Artifact collection.
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [list, create, patch]
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [create, delete]
