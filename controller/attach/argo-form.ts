@@ -8,6 +8,7 @@ import type { Stored } from '@/lib/model/objects';
 import type { Run, RunPatch } from '@/lib/model/run';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
 import type { KubeClient } from '../kubernetes/client';
+import { POD, TASK_RESULT } from '../runner/pod/kinds';
 import {
   checkNodesKnown,
   leavesStatus,
@@ -20,7 +21,6 @@ import {
 import { fitNodes, withNodesUnpacked } from '../store/kubernetes/packing';
 import type { Observer } from './observer';
 import { isRetry, stepsToRunAgain, withStatusEdit } from './status-edit';
-import { POD, TASK_RESULT } from '../runner/pod/kinds';
 
 export class ArgoForm implements RunForm<undefined> {
   constructor(

@@ -62,7 +62,9 @@ const ARGO_KEYS = {
 /** Headway's own. */
 const OWN_KEYS = {
   flyte: z.strictObject({ enabled: z.boolean().optional() }).optional(),
-  leaderElection: z.strictObject({ namespace: z.string().optional(), leaseSeconds: z.int().min(2).optional() }).optional(),
+  leaderElection: z
+    .strictObject({ namespace: z.string().optional(), leaseSeconds: z.int().min(2).optional() })
+    .optional(),
   doctor: z.strictObject({ stuckAfterSeconds: z.int().positive().optional() }).optional(),
   retention: RETENTION_SCHEMA.optional(),
   outbound: OUTBOUND_SCHEMA.optional(),

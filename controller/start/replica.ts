@@ -20,7 +20,12 @@ export function scopeOf({ config }: Setup): Scope {
 }
 
 /** `otherLeader` names who holds the lease, if that is known and is not this process. */
-export async function openReplica(setup: Setup, client: KubeClient, store: Store, otherLeader?: () => string | undefined): Promise<Replica> {
+export async function openReplica(
+  setup: Setup,
+  client: KubeClient,
+  store: Store,
+  otherLeader?: () => string | undefined,
+): Promise<Replica> {
   const records = await openRecords(setup, { store, namespace: setup.config.namespace ?? client.namespace });
   const insight = new ReplicaInsight(setup, store, otherLeader);
   const logs = createPodLogs({ client });

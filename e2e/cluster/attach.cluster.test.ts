@@ -73,7 +73,11 @@ test("a retry removes the failed step's node, pod and result, and keeps what we 
   const { stepId, groupId } = await putRun('failed', 'Failed');
   await replica.own.act('failed', 'retry');
   const { metadata, status } = await client.get(WORKFLOW, { namespace, name: 'failed' });
-  expect([metadata.labels[LABEL.completed], metadata.annotations, status.nodes[stepId]]).toEqual([undefined, undefined, undefined]);
+  expect([metadata.labels[LABEL.completed], metadata.annotations, status.nodes[stepId]]).toEqual([
+    undefined,
+    undefined,
+    undefined,
+  ]);
   expect(status.nodes[groupId]).toMatchObject({ phase: 'Running', children: [], estimatedDuration: 7 });
   expect(status).toMatchObject({ artifactGCStatus: { notSpecified: true }, estimatedDuration: 7 });
   const left = ['get', 'pods,workflowtaskresults,workflowchunks', '-l', `${LABEL.workflow}=failed`, '-o', 'name'];
@@ -86,6 +90,8 @@ describe.skipIf(NO_STUCK_SAMPLES)(`runs that the real Argo left stuck${NO_STUCK_
     const { name, labels } = workflow.metadata;
     for (const pod of others.filter(({ kind }) => kind === 'Pod')) await putPod(pod.metadata, pod.status.phase);
     await client.create(WORKFLOW, { ...workflow, metadata: { namespace, name, labels } });
-    await expect.poll(() => why(name), PATIENTLY).toMatchObject({ code: 2, stdout: expect.stringMatching(/resubmit|resume/i) });
+    await expect
+      .poll(() => why(name), PATIENTLY)
+      .toMatchObject({ code: 2, stdout: expect.stringMatching(/resubmit|resume/i) });
   });
 });

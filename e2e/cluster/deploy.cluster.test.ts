@@ -49,13 +49,17 @@ test('deploy/cluster runs a workflow and serves its log', { timeout: 600_000 }, 
   const api = await signIn(namespace);
   await kubectl(['-n', namespace, 'create', 'configmap', 'limits', '--from-literal=size=1']);
   const synchronization = { semaphores: [{ configMapKeyRef: { name: 'limits', key: 'size' } }] };
-  await api.submit(stepsWorkflow('run', [{ template: 'quick' }], { synchronization, podDisruptionBudget: { minAvailable: 1 } }));
+  await api.submit(
+    stepsWorkflow('run', [{ template: 'quick' }], { synchronization, podDisruptionBudget: { minAvailable: 1 } }),
+  );
   expect((await api.waitFor('run')).status.phase).toBe('Succeeded');
   expect(await (await api.fetch(api.workflows('run', 'log?logOptions.container=main'))).text()).toContain('done');
   await api.act('run', 'retry', { restartSuccessful: true, nodeFieldSelector: 'templateName=quick' });
   expect(nodeCalled(await api.waitFor('run'), 'quick-0').phase).toBe('Succeeded');
   await api.delete('run');
-  await expect.poll(() => kubectl(['-n', namespace, 'get', 'workflowtaskresults,pdb', '-o', 'name']), PATIENTLY).toBe('');
+  await expect
+    .poll(() => kubectl(['-n', namespace, 'get', 'workflowtaskresults,pdb', '-o', 'name']), PATIENTLY)
+    .toBe('');
   expect(await ownLogs(namespace)).not.toMatch(/forbidden/i);
 });
 

@@ -35,7 +35,9 @@ test('rejected status writes and lost replies delay runs, and neither stick one 
   await Promise.all(names.map((name) => replica.own.submit(threeSteps(name))));
   const ended = await Promise.all(names.map((name) => replica.own.waitFor(name)));
 
-  expect(new Set(ended.flatMap((run) => [run.status, ...nodesOf(run)].map(({ phase }) => phase)))).toEqual(new Set(['Succeeded']));
+  expect(new Set(ended.flatMap((run) => [run.status, ...nodesOf(run)].map(({ phase }) => phase)))).toEqual(
+    new Set(['Succeeded']),
+  );
   expect([podNames().length, new Set(podNames()).size]).toEqual([9, 9]);
   expect(new Set(proxy.requests.flatMap(({ fault }) => fault ?? []))).toEqual(new Set(FAULTS));
 });

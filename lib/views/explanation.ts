@@ -60,7 +60,9 @@ export function blockersOf({ status, metadata, nodes }: Run, writeWait?: Wait): 
   const stored = status.waits ?? [];
   const own = [
     ...(writeWait ? [writeWait] : []),
-    ...(status.startedMs === undefined && stored.length === 0 && writeWait?.kind !== 'controller' ? [unclaimed] : stored),
+    ...(status.startedMs === undefined && stored.length === 0 && writeWait?.kind !== 'controller'
+      ? [unclaimed]
+      : stored),
   ].filter(isHoldUp);
   const told = new Set(own.map(waitLabel));
   const inside = nodes

@@ -1,8 +1,8 @@
 import type { Run } from '@/lib/model/run';
 import { resubmit, resubmitPrefix } from '../../actions';
 import { authorise } from '../authorise';
-import { retryLimits } from '../runs';
 import type { Caller, Context } from '../context';
+import { retryLimits } from '../runs';
 import { admit } from './admit';
 import { generatedName } from './names';
 import { retryingConflicts } from './objects';

@@ -1,14 +1,12 @@
-// The built product on the test cluster. Its steps need the image `headway:dev` to be loaded there.
-import { readFileSync } from 'node:fs';
+// The built product on the test cluster.
 import { onTestFinished } from 'vitest';
 import { WatchCache } from '@/controller/kubernetes/cache';
 import { silentLog } from '@/controller/loop/log';
 import { POD } from '@/controller/runner/pod/kinds';
+import { grantStepRights, podConfig } from '../../pods/setup';
 import type { Client } from '../../support/client';
 import { startServer, type TestServer } from '../../support/server';
 import { createNamespace, deleteNamespace, kubectl, testCluster } from './cluster';
-
-const STEP_RIGHTS = new URL('../../conformance/cluster-rights.yaml', import.meta.url);
 
 export interface ReplicaOptions {
   readonly mode?: 'cluster' | 'attach';
@@ -27,8 +25,7 @@ export class Installation {
 
   static async create(): Promise<Installation> {
     const namespace = await createNamespace();
-    const rights = readFileSync(STEP_RIGHTS, 'utf8').replaceAll('namespace: default', `namespace: ${namespace}`);
-    await kubectl(['apply', '-f', '-'], rights);
+    await grantStepRights(namespace);
     return new Installation(namespace);
   }
 
@@ -42,7 +39,8 @@ export class Installation {
   async start({ mode = 'cluster', config, kubeconfig }: ReplicaOptions = {}): Promise<Replica> {
     const { namespace } = this;
     const env = { KUBECONFIG: kubeconfig ?? process.env.KUBECONFIG };
-    const server = await startServer({ args: ['--mode', mode], config: { namespace, ...config }, env });
+    const settings = { namespace, ...(mode === 'cluster' && (await podConfig())), ...config };
+    const server = await startServer({ args: ['--mode', mode], config: settings, env });
     const replica = Object.assign(server, { own: server.api.in(namespace) });
     this.replicas.push(replica);
     return replica;
@@ -55,9 +53,14 @@ export class Installation {
   /** Gives the name of every pod that is created from now on, once for each time, until the test ends. */
   async recordPods(): Promise<() => string[]> {
     const namesByUid = new Map<string, string>();
-    const cache = new WatchCache(await testCluster(), POD, { namespace: this.namespace, log: silentLog }, ({ object }) => {
-      namesByUid.set(object.metadata.uid, object.metadata.name);
-    });
+    const cache = new WatchCache(
+      await testCluster(),
+      POD,
+      { namespace: this.namespace, log: silentLog },
+      ({ object }) => {
+        namesByUid.set(object.metadata.uid, object.metadata.name);
+      },
+    );
     onTestFinished(() => cache.stop());
     await cache.start();
     return () => [...namesByUid.values()];
