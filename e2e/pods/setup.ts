@@ -3,7 +3,7 @@ import { execFile, spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { copyFile, mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -15,7 +15,7 @@ import { until } from '../support/until';
 
 const ROOT = fileURLToPath(new URL('../../', import.meta.url));
 const TEST_CLUSTER = join(ROOT, '../shared/test-cluster');
-const hasTestCluster = process.env.TEST_CLUSTER_MODE === 'full' && existsSync(TEST_CLUSTER);
+export const hasTestCluster = process.env.TEST_CLUSTER_MODE === 'full' && existsSync(TEST_CLUSTER);
 const run = promisify(execFile);
 
 /** A cluster that is only an API server runs no pods. */
@@ -52,6 +52,27 @@ async function stepImage(): Promise<string> {
     await run(TEST_CLUSTER, ['build-image', folder, tag]);
   } finally {
     await rm(folder, { recursive: true, force: true });
+  }
+  return tag;
+}
+
+/** Loads an image of one static program, `/echo`: no shell, no libc, no /tmp and no users. */
+export async function loadBareImage(): Promise<string> {
+  const tag = 'headway-bare:1';
+  const cwd = await mkdtemp(join(tmpdir(), 'headway-image-'));
+  try {
+    await copyFile('/bin/busybox', join(cwd, 'echo'));
+    await run('tar', ['-cf', 'layer.tar', 'echo'], { cwd });
+    const layer = createHash('sha256').update(await readFile(join(cwd, 'layer.tar')));
+    const rootfs = { type: 'layers', diff_ids: [`sha256:${layer.digest('hex')}`] };
+    const architecture = process.arch === 'x64' ? 'amd64' : process.arch;
+    await writeFile(join(cwd, 'config.json'), JSON.stringify({ architecture, os: 'linux', rootfs }));
+    const manifest = [{ Config: 'config.json', Layers: ['layer.tar'], RepoTags: [tag] }];
+    await writeFile(join(cwd, 'manifest.json'), JSON.stringify(manifest));
+    await run('tar', ['-cf', 'image.tar', 'manifest.json', 'config.json', 'layer.tar'], { cwd });
+    await run(TEST_CLUSTER, ['load-image', join(cwd, 'image.tar')]);
+  } finally {
+    await rm(cwd, { recursive: true, force: true });
   }
   return tag;
 }

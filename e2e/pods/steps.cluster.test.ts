@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import { createPodLogs } from '@/controller/runner/pod/logs';
 import { shell } from '@/controller/runner/pod/testing';
-import { kubectl } from '../cluster/support/cluster';
+import { kubectl, testCluster } from '../cluster/support/cluster';
 import { until } from '../support/until';
 import { Rig } from './rig';
-import { runsPods } from './setup';
+import { hasTestCluster, loadBareImage, runsPods } from './setup';
 
 const output = (name, path) => ({ outputs: { parameters: [{ name, valueFrom: { path } }] } });
 const member = (name, script, dependencies) => ({
@@ -63,6 +63,11 @@ describe.runIf(runsPods).concurrent('a step in a pod', () => {
     [shell('true', { initContainers: [member('first', 'exit 5')] }), 'Failed', /^first: Error \(exit code 5\)/],
   ])('%j ends as %s', async ([template, phase, message], { expect }) => {
     expect(await rig.run(template)).toMatchObject({ phase, message: expect.stringMatching(message) });
+  });
+
+  test.runIf(hasTestCluster)('runs in an image that has nothing but its program', async ({ expect }) => {
+    const container = { image: await loadBareImage(), command: ['/echo', 'alone'], securityContext: { runAsUser: 9 } };
+    expect((await rig.run({ container }, { captureResult: true })).outputs.result).toBe('alone');
   });
 
   test("runs its image's entrypoint", async ({ expect }) => {
@@ -178,4 +183,36 @@ describe.runIf(runsPods).concurrent('a step whose account has no rights', () => 
       message: expect.stringContaining('cannot create resource "workflowtaskresults"'),
     });
   });
+});
+
+test.runIf(runsPods)('a namespace that admits only restricted pods admits ours', async ({ expect, onTestFinished }) => {
+  const rig = await Rig.open();
+  onTestFinished(() => rig.close());
+  await kubectl(['label', 'namespace', rig.namespace, 'pod-security.kubernetes.io/enforce=restricted']);
+  const securityContext = { runAsNonRoot: true, runAsUser: 9, seccompProfile: { type: 'RuntimeDefault' } };
+  const container = { securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } } };
+  const inputs = { artifacts: [{ name: 'in', path: '/in', raw: { data: 'x' } }] };
+  const reports = await Promise.all([
+    rig.run(shell('cat /in', { securityContext, container, inputs, automountServiceAccountToken: false })),
+    rig.run({ securityContext, resource: { action: 'get', flags: ['configmaps'] } }),
+    rig.run(shell('true')),
+  ]);
+  expect(reports).toMatchObject([
+    { phase: 'Succeeded' },
+    { phase: 'Succeeded' },
+    { phase: 'Error', message: expect.stringContaining('violates PodSecurity') },
+  ]);
+});
+
+test.runIf(runsPods)('a container that was added on the way does not outlive the step', async ({ expect, onTestFinished }) => {
+  const real = await testCluster();
+  const mesh = member('mesh', 'trap exit TERM; sleep 600 & wait');
+  const withMesh = ({ spec, ...pod }) => ({ ...pod, spec: { ...spec, containers: [...spec.containers, mesh] } });
+  const create = (kind, object) => real.create(kind, kind.kind === 'Pod' ? withMesh(object) : object);
+  const rig = await Rig.open({ client: Object.assign(Object.create(real), { create }) });
+  onTestFinished(() => rig.close());
+  const report = await rig.run(shell('true'));
+  expect(report.phase).toBe('Succeeded');
+  await rig.runner.release(report.attempt);
+  await until('the pod to end', async () => (await rig.pod(report)).status.phase === 'Failed');
 });
