@@ -107,7 +107,7 @@ describe.runIf(canServeBucket).concurrent('artifacts in pods', () => {
         { name: 'spare', path: '/tmp/absent', optional: true },
       ];
       const made = await rig.run(
-        on('umask 077; mkdir -p /tmp/tree/sub; echo a >/tmp/tree/sub/a; echo b >/work/file', {
+        on('umask 077; mkdir -p /tmp/tree/sub; echo a >/tmp/tree/sub/a; echo b >/work/real; ln -s /work/real /work/file', {
           outputs: { artifacts },
         }),
       );

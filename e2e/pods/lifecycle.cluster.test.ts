@@ -2,6 +2,8 @@ import { describe, test } from 'vitest';
 import { connect } from '@/controller/kubernetes/client';
 import { DISRUPTION_BUDGET, POD, TASK_RESULT, VOLUME_CLAIM } from '@/controller/runner/pod/kinds';
 import { shell, stepOf } from '@/controller/runner/pod/testing';
+import { HeadwayError } from '@/lib/model/errors';
+import { testCluster } from '../cluster/support/cluster';
 import { FaultProxy } from '../cluster/support/fault-proxy';
 import { until } from '../support/until';
 import { Rig, WORKFLOW } from './rig';
@@ -135,6 +137,25 @@ describe.runIf(runsPods).concurrent('the pod runner', () => {
     await rig.runner.forgetRun(deleted.attempt.run);
     await until('the pod to end', async () => (await rig.pod(ended)).status.phase === 'Failed');
     await gone(rig, deleted);
+  });
+
+  test('ends a pod whose creation was given up for lost, and then happens', async ({ expect, onTestFinished }) => {
+    const real = await testCluster();
+    let delayed;
+    const create = async (kind, object) => {
+      if (kind !== POD) return real.create(kind, object);
+      delayed = object;
+      throw new HeadwayError('Unavailable', 'no answer');
+    };
+    const rig = await Rig.open({ client: Object.assign(Object.create(real), { create }) });
+    onTestFinished(() => rig.close());
+    const step = await rig.start(shell('sleep 600'));
+    await rig.report(step, ({ hold }) => hold);
+    await rig.runner.stop(step.attempt);
+    expect((await rig.end(step)).exists).toBe(false);
+    await rig.finish(step, 'Failed');
+    await real.create(POD, delayed);
+    await gone(rig, step);
   });
 
   test('makes one pod though replies are lost and requests refused', async ({ expect, onTestFinished }) => {

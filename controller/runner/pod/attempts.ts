@@ -12,7 +12,8 @@ import type { Collector } from './collector';
 import type { PodContext } from './context';
 import { belongsTo, instanceSelector, nodeIdOfPod, podKeyOf, resultKeyOf, runOf } from './identity';
 import { POD, type Pod, TASK_RESULT, type TaskResult } from './kinds';
-import { Tracked } from './tracked';
+import { PodEvents } from './pod-events';
+import { type Fate, Tracked } from './tracked';
 
 const WORKERS = 16;
 
@@ -23,6 +24,8 @@ export class Attempts {
   /** By run uid and node id. A node has several while an earlier epoch's is being released. */
   private readonly byNode = new Map<string, readonly Tracked[]>();
   private readonly byRun = new Map<string, Set<Tracked>>();
+  /** Released while a create had no answer. If such a pod turns up after all, nobody else will end it. */
+  private readonly abandoned = new Map<string, Attempt>();
   private readonly loop: Loop;
   private readonly context: ChoreContext;
 
@@ -36,7 +39,7 @@ export class Attempts {
     const unreleased = { ...ours, labelSelector: `${ours.labelSelector},${LABEL.completed}=false` };
     this.pods = new WatchCache(client, POD, unreleased, (event) => this.onPod(event), trimPod);
     this.results = new WatchCache(client, TASK_RESULT, ours, (event) => this.onResult(event));
-    this.context = { ...context, collector, isWatched: (pod) => this.isWatched(pod) };
+    this.context = { ...context, collector, events: new PodEvents(context), isWatched: (pod) => this.isWatched(pod) };
     const reconciler = { name: 'pods', reconcile: (key: string) => this.doChores(key), keys: async () => [] };
     this.loop = new Loop(reconciler, { clock, log, workers: WORKERS, sweepMs: 0 });
   }
@@ -81,6 +84,13 @@ export class Attempts {
     if (tracked.nextChore()) this.loop.enqueue(keyOf(tracked.attempt));
   }
 
+  /** Nothing more is reported of it, and its pod is let go or deleted. */
+  dismiss(tracked: Tracked, fate: Fate): void {
+    tracked.released = fate;
+    tracked.cancelLaunch();
+    this.review(tracked);
+  }
+
   private tell(tracked: Tracked, repeat: boolean): void {
     const report = tracked.assess(this.context.clock.now());
     const isNews = repeat || !sameData(report, tracked.report);
@@ -100,6 +110,7 @@ export class Attempts {
     const siblings = this.byNode.get(key)?.filter((each) => each !== tracked) ?? [];
     if (siblings.length > 0) this.byNode.set(key, siblings);
     else this.byNode.delete(key);
+    if (tracked.mayTurnUp && !tracked.pod) this.abandoned.set(key, tracked.attempt);
     const { uid } = tracked.attempt.run;
     const ofRun = this.byRun.get(uid);
     if (ofRun?.delete(tracked) && ofRun.size === 0) this.byRun.delete(uid);
@@ -109,13 +120,17 @@ export class Attempts {
     return this.pods.get(metadata)?.metadata.uid === metadata.uid;
   }
 
-  private ownerOf(metadata: StoredMeta, nodeId: string): Tracked | undefined {
-    const candidates = this.byNode.get(`${runOf(metadata)?.uid}/${nodeId}`);
-    return candidates?.findLast(({ attempt, knownToExist }) => belongsTo(metadata, attempt, knownToExist));
+  private ownerOf(metadata: StoredMeta, key: string): Tracked | undefined {
+    return this.byNode.get(key)?.findLast(({ attempt, knownToExist }) => belongsTo(metadata, attempt, knownToExist));
   }
 
   private onPod({ type, object }: ObjectEvent<Pod>): void {
-    const tracked = this.ownerOf(object.metadata, nodeIdOfPod(object.metadata));
+    const key = keyOfObject(object.metadata, nodeIdOfPod(object.metadata));
+    const late = this.abandoned.get(key);
+    if (late && belongsTo(object.metadata, late, false) && this.abandoned.delete(key)) {
+      this.dismiss(this.track(late), 'delete');
+    }
+    const tracked = this.ownerOf(object.metadata, key);
     if (tracked?.attempt.podName !== object.metadata.name) return;
     this.show(tracked, type === 'put' ? object : trimPod(object));
     if (type === 'deleted') tracked.doubt();
@@ -123,7 +138,7 @@ export class Attempts {
   }
 
   private onResult({ type, object }: ObjectEvent<TaskResult>): void {
-    const tracked = this.ownerOf(object.metadata, object.metadata.name);
+    const tracked = this.ownerOf(object.metadata, keyOfObject(object.metadata, object.metadata.name));
     if (!tracked || type === 'deleted' || tracked.resultSought) return;
     tracked.result = object;
     this.review(tracked);
@@ -147,4 +162,8 @@ export class Attempts {
 
 function keyOf({ run, nodeId }: Attempt): string {
   return `${run.uid}/${nodeId}`;
+}
+
+function keyOfObject(metadata: StoredMeta, nodeId: string): string {
+  return `${runOf(metadata)?.uid}/${nodeId}`;
 }

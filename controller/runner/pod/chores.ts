@@ -1,18 +1,20 @@
 // The calls to the API server that an attempt needs once its pod may exist.
 import type { Stored } from '@/lib/model/objects';
 import { isManaged, isOver, statusOf, trimPod } from './assess/evidence';
-import { holdFromEvents, holdOf } from './assess/holds';
+import { holdFromEvent, holdOf } from './assess/holds';
 import type { Collector } from './collector';
 import type { PodContext } from './context';
 import { belongsTo, POD_ANNOTATION, podKeyOf, resultKeyOf } from './identity';
-import { POD, POD_EVENT, type Pod, TASK_RESULT } from './kinds';
+import { POD, type Pod, TASK_RESULT } from './kinds';
 import { INIT } from './layout';
 import { deletePod, endPod, letGo } from './pod-calls';
+import type { PodEvents } from './pod-events';
 import { collectionDelayMs } from './pod-gc';
 import type { ChoreKind, Tracked } from './tracked';
 
 export interface ChoreContext extends PodContext {
   readonly collector: Collector;
+  readonly events: PodEvents;
   isWatched(pod: Stored<Pod>): boolean;
 }
 
@@ -39,16 +41,8 @@ export const CHORES: Record<ChoreKind, (tracked: Tracked, context: ChoreContext)
     tracked.resultSought = true;
   },
 
-  async readEvents(tracked, { client, clock }) {
-    const { namespace, uid } = tracked.pod?.metadata ?? {};
-    // A hint is a courtesy, and must not get in the way of the other chores by failing.
-    const listing = await client
-      .list(POD_EVENT, { namespace, fieldSelector: `involvedObject.uid=${uid}` })
-      .catch(() => undefined);
-    const events = listing?.items.sort(
-      (a, b) => Number(a.metadata.resourceVersion) - Number(b.metadata.resourceVersion),
-    );
-    tracked.takeHint(holdFromEvents(events ?? []), clock.now());
+  async readEvents(tracked, { events, clock }) {
+    tracked.takeHint(holdFromEvent(tracked.pod && (await events.latestOf(tracked.pod))), clock.now());
   },
 
   async giveUp(tracked) {
@@ -73,8 +67,8 @@ function hasStarted({ pod, result }: Tracked): boolean {
 }
 
 /** A step can have its verdict while a container that a webhook added runs on, or one waits for an image. */
-function mayBeAlive({ hasEnded, endSent }: Tracked, pod: Pod): boolean {
+function mayBeAlive({ hasEnded, report, endSent }: Tracked, pod: Pod): boolean {
   if (isOver(pod) || endSent || pod.metadata.deletionTimestamp) return false;
   const strays = pod.spec.containers.filter((each) => !isManaged(each) && !statusOf(pod, each.name)?.state?.terminated);
-  return !hasEnded || strays.length > 0 || holdOf(pod) !== undefined;
+  return !hasEnded || !report?.exists || strays.length > 0 || holdOf(pod) !== undefined;
 }

@@ -82,6 +82,7 @@ export interface ServiceAccount extends KubeObject {
 
 export interface PodEvent extends KubeObject, Explained {
   type?: string;
+  involvedObject?: { uid?: string };
 }
 
 export interface Specified extends KubeObject {

@@ -1,5 +1,5 @@
 // Runs steps as pods. Calls only note what is wanted; bounded queues behind them talk to the API server.
-import { HeadwayError } from '@/lib/model/errors';
+import { HeadwayError, hasCode } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import { LABEL } from '@/lib/model/labels';
 import { type Run, specOf } from '@/lib/model/run';
@@ -19,7 +19,7 @@ import { deleteResults } from './pod-calls';
 import { collectionDelayMs, collectionNote } from './pod-gc';
 import { holdAfter } from './refusals';
 import { deleteRunObjects } from './run-objects';
-import type { Tracked } from './tracked';
+import type { Fate, Tracked } from './tracked';
 
 const RELEASE_POLL_MS = 20;
 /** A caller that is kept longer gets an error and calls again, and meanwhile can do other work. */
@@ -74,12 +74,12 @@ class PodRunner implements Runner {
   async stop(attempt: Attempt): Promise<void> {
     const tracked = this.attempts.track(attempt);
     tracked.isStopping = true;
-    tracked.step = undefined;
+    tracked.cancelLaunch();
     this.attempts.review(tracked, tracked.hasEnded);
   }
 
   async release(attempt: Attempt): Promise<void> {
-    this.dismiss(this.attempts.track(attempt), 'keep');
+    this.attempts.dismiss(this.attempts.track(attempt), 'keep');
   }
 
   /** The results go last: as long as there is one, a restarted controller comes back to this run. */
@@ -131,6 +131,7 @@ class PodRunner implements Runner {
       await this.clearEarlierResult(tracked);
       this.attempts.show(tracked, trimPod(await this.launcher.create(step, prepared)));
     } catch (error) {
+      tracked.mayTurnUp ||= tracked.isLaunching && hasCode(error, 'Unavailable');
       const hold = holdAfter(error);
       if (hold) tracked.launchHold = hold;
       else tracked.refuse(messageOf(error));
@@ -150,19 +151,13 @@ class PodRunner implements Runner {
     });
   }
 
-  private dismiss(tracked: Tracked, fate: 'keep' | 'delete'): void {
-    tracked.released = fate;
-    tracked.step = undefined;
-    this.attempts.review(tracked);
-  }
-
-  private async dismissRun({ uid }: RunId, fate: 'keep' | 'delete'): Promise<void> {
+  private async dismissRun({ uid }: RunId, fate: Fate): Promise<void> {
     const { clock } = this.context;
     for (const { metadata } of this.attempts.pods.all()) {
       const attempt = runOf(metadata)?.uid === uid && attemptOf(metadata);
       if (attempt) this.attempts.track(attempt);
     }
-    for (const tracked of this.attempts.ofRun(uid)) this.dismiss(tracked, fate);
+    for (const tracked of this.attempts.ofRun(uid)) this.attempts.dismiss(tracked, fate);
     this.launcher.forget(uid);
     for (const untilMs = clock.now() + RELEASE_PATIENCE_MS; this.attempts.hasAny(uid); ) {
       if (clock.now() > untilMs) throw new HeadwayError('Unavailable', "the run's pods are still being released");

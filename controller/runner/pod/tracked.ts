@@ -22,7 +22,9 @@ const LONGEST_HINT_MS = 30_000;
 
 export type ChoreKind = 'release' | 'locate' | 'end' | 'seekResult' | 'readEvents' | 'giveUp';
 
-export interface Chore {
+export type Fate = 'keep' | 'delete';
+
+interface Chore {
   readonly kind: ChoreKind;
   readonly atMs: number;
 }
@@ -33,6 +35,8 @@ export class Tracked {
   step?: Step;
   /** A create is on its way, so it is too early to look for the pod. */
   isLaunching = false;
+  /** A create failed in a way that leaves open whether the API server may yet carry it out. */
+  mayTurnUp = false;
   /** Why the pod could not be created so far. */
   launchHold?: DetailedHold;
   knownToExist = false;
@@ -44,7 +48,7 @@ export class Tracked {
   endSent = false;
   isOverdue = false;
   /** Its result is stored or unwanted, so its pod is to be let go, or deleted. */
-  released?: 'keep' | 'delete';
+  released?: Fate;
   report?: StepReport;
 
   private refusal?: string;
@@ -67,6 +71,12 @@ export class Tracked {
     return !isBegun && !this.isGone && !this.isStopping && !this.released && !this.hasEnded;
   }
 
+  /** Its pod is no longer wanted. If none can have been created, there is none to look for. */
+  cancelLaunch(): void {
+    if (this.step && !this.isLaunching && !this.mayTurnUp) this.isGone = true;
+    this.step = undefined;
+  }
+
   /** Its pod will never be created. */
   refuse(message: string): void {
     if (this.pod) return;
@@ -80,6 +90,7 @@ export class Tracked {
       this.isGone = true;
       return;
     }
+    if (!this.pod) this.isGone = false;
     if (!this.pod || isNewer(pod.metadata.resourceVersion, this.pod.metadata.resourceVersion)) this.pod = pod;
     this.step = undefined;
     this.locateAtMs = isWatched ? undefined : nowMs + UNWATCHED_POLL_MS;

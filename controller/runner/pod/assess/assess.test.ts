@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { podOf, shell, stepOf } from '../testing';
 import { assess, expectationsOf } from './assess';
-import { holdFromEvents } from './holds';
+import { holdFromEvent } from './holds';
 
 const AT = '2026-01-01T00:00:00Z';
 const OUT = { outputs: { parameters: [{ name: 'out', globalName: 'g', valueFrom: { path: '/out' } }] } };
@@ -213,11 +213,8 @@ describe('a pod that waits says for what', () => {
 
   test('by its latest event', () => {
     const mount = { type: 'Warning', reason: 'FailedMount', message: 'no secret' };
-    expect(holdFromEvents([mount, { reason: 'Scheduled' }])).toEqual({
-      kind: 'volume',
-      detail: 'FailedMount: no secret',
-    });
-    expect(holdFromEvents([mount, { reason: 'Started' }])).toBeUndefined();
+    expect(holdFromEvent(mount)).toEqual({ kind: 'volume', detail: 'FailedMount: no secret' });
+    expect(holdFromEvent({ type: 'Normal', reason: 'AddedInterface' })).toBeUndefined();
   });
 
   test('a daemon, until it is ready', () => {

@@ -89,7 +89,7 @@ export function assess(seen: Observation): StepReport {
   const startedMs = mains.flatMap((each) => each.startedMs ?? []);
   const facts = {
     attempt,
-    exists: true,
+    exists: pod !== undefined,
     runtime: 'pod',
     image: pod?.spec.containers.find(({ name }) => name === MAIN)?.image,
     host: pod?.spec.nodeName,
@@ -171,7 +171,7 @@ function unfinishedOf({ pod, mains, isOverdue, isStopping }: Situation): StepVer
   if (!unfinished) return undefined;
   if (isOverdue)
     return { phase: 'Error', message: `node ${pod?.spec.nodeName} did not confirm that the pod has ended` };
-  return { phase: 'Failed', message: `the pod ${isStopping ? 'was stopped' : 'ended'} before ${unfinished.name} had` };
+  return { phase: 'Failed', message: `the pod ${isStopping ? 'was stopped' : 'ended'} before ${unfinished.name} could finish` };
 }
 
 /** No wait will mend a name that is not an image's. */
@@ -215,7 +215,7 @@ function standingOf(now: Situation): Pick<StepReport, 'phase' | 'ready' | 'hold'
   const { pod, expects, mains } = now;
   const hold = pod && holdOf(pod);
   if (pod?.status?.phase !== 'Running' && !mains.some(({ startedMs }) => startedMs)) {
-    const why = hold ?? now.hint ?? initHoldOf(now);
+    const why = hold ?? initHoldOf(now) ?? now.hint;
     return { phase: 'Pending', hold: why, message: why && 'detail' in why ? why.detail : undefined };
   }
   if (hold) return { phase: 'Running', hold, message: hold.detail };

@@ -23,9 +23,8 @@ export function holdOf({ status }: Pod): DetailedHold | undefined {
   return { kind: /Image|Registry/.test(waiting.reason ?? '') ? 'image' : 'config', detail: explain(waiting) };
 }
 
-/** A pod's status says nothing of a volume that will not mount, or of a long pull. Its events do. Oldest first. */
-export function holdFromEvents(events: readonly PodEvent[]): DetailedHold | undefined {
-  const event = events.findLast(({ reason }) => reason !== 'Scheduled' && reason !== 'FailedScheduling');
+/** A pod's status says nothing of a volume that will not mount, or of a long pull. Its events do. */
+export function holdFromEvent(event: PodEvent | undefined): DetailedHold | undefined {
   if (!event || (event.type !== 'Warning' && event.reason !== 'Pulling')) return undefined;
   const kind = event.reason === 'Pulling' ? 'image' : /Mount|Volume/.test(event.reason ?? '') ? 'volume' : 'config';
   return { kind, detail: explain(event) };

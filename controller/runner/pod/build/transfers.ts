@@ -30,11 +30,11 @@ export interface Saving {
 export function planLoading({ inputs }: ArtifactPlan, main: PodContainer | undefined): Loading {
   const placed = inputs.map((artifact, index) => {
     const path = posix.resolve(main?.workingDir ?? '/', artifact.path ?? '');
-    if (isOnVolume(path, main)) return { artifact, file: MIRROR_DIR + path, mounts: [] };
+    if (isOnVolume(path, main)) return { artifact, root: MIRROR_DIR, file: MIRROR_DIR + path, mounts: [] };
     const mount = { name: INPUTS_VOLUME, mountPath: path, subPath: String(index) };
-    return { artifact, file: `${INPUTS_DIR}/${index}`, mounts: [mount] };
+    return { artifact, root: INPUTS_DIR, file: `${INPUTS_DIR}/${index}`, mounts: [mount] };
   });
-  const transfers = placed.map(({ artifact, file }) => ({ artifact, file }));
+  const transfers = placed.map(({ artifact, root, file }) => ({ artifact, root, file }));
   const own = inputs.length > 0 ? [{ name: INPUTS_VOLUME, mountPath: INPUTS_DIR }] : [];
   return {
     transfers,
@@ -50,14 +50,14 @@ export function planSaving(
 ): Saving {
   const placed = outputs.map((artifact, index) => {
     const path = posix.normalize(artifact.path ?? '').replace(/(.)\/$/, '$1');
-    if (isOnVolume(path, main)) return { artifact, file: MIRROR_DIR + path, copies: [] };
+    if (isOnVolume(path, main)) return { artifact, root: MIRROR_DIR, file: MIRROR_DIR + path, copies: [] };
     // An archive holds the file under its own name.
     const file = `${SHARED_DIR}/outputs/${index}/${posix.basename(posix.resolve('/', path)) || 'root'}`;
-    return { artifact, file, copies: [{ from: path, to: file }] };
+    return { artifact, root: SHARED_DIR, file, copies: [{ from: path, to: file }] };
   });
   const transfers = [
-    ...placed.map(({ artifact, file }) => ({ artifact, file })),
-    ...[...logs].map(([container, artifact]) => ({ artifact, file: `${SHARED_DIR}/ctr/${container}/combined` })),
+    ...placed.map(({ artifact, root, file }) => ({ artifact, root, file })),
+    ...[...logs].map(([container, artifact]) => ({ artifact, root: SHARED_DIR, file: `${SHARED_DIR}/ctr/${container}/combined` })),
   ].map((transfer) => ({ ...transfer, reported: withShortLocation(transfer.artifact, repository) }));
   return { transfers, helperMounts: mirrorsFor(transfers, main), copies: placed.flatMap(({ copies }) => copies) };
 }
@@ -67,7 +67,7 @@ function isOnVolume(path: string, main: PodContainer | undefined): boolean {
 }
 
 function mirrorsFor(transfers: readonly Transfer[], main: PodContainer | undefined): VolumeMount[] {
-  if (!transfers.some(({ file }) => isWithin(MIRROR_DIR, file))) return [];
+  if (!transfers.some(({ root }) => root === MIRROR_DIR)) return [];
   return (main?.volumeMounts ?? []).map((mount) => ({
     ...mount,
     mountPath: posix.join(MIRROR_DIR, mount.mountPath),

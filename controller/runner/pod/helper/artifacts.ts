@@ -6,6 +6,7 @@ import type { ArtifactAccess } from '../../../artifacts/access';
 import { describeLocation } from '../../../artifacts/locations';
 import { remove } from '../../../artifacts/stores/stores';
 import { loadArtifact, saveArtifact } from '../../../artifacts/transfer';
+import { resolveInFolder } from '../../../executor/mounts';
 import { NetworkGuard } from '../../../outbound/guard';
 import type { ShimOutputs } from '../shim-protocol';
 import { secretVariable, type Transfer } from './job';
@@ -20,8 +21,9 @@ export function accessWith(secrets: readonly KeySelector[]): ArtifactAccess {
 }
 
 export async function loadAll(transfers: readonly Transfer[], access: ArtifactAccess): Promise<void> {
-  for (const { artifact, file } of transfers) {
-    if (await loadArtifact(artifact, file, access)) console.log(`loaded ${artifact.name}`);
+  for (const transfer of transfers) {
+    const { artifact } = transfer;
+    if (await loadArtifact(artifact, await locate(transfer), access)) console.log(`loaded ${artifact.name}`);
   }
 }
 
@@ -29,9 +31,10 @@ export async function loadAll(transfers: readonly Transfer[], access: ArtifactAc
 export async function saveAll(transfers: readonly Transfer[], access: ArtifactAccess): Promise<ShimOutputs> {
   const artifacts: Artifact[] = [];
   const problems: string[] = [];
-  for (const { artifact, file, reported = artifact } of transfers) {
+  for (const transfer of transfers) {
+    const { artifact, reported = artifact } = transfer;
     try {
-      if (!(await saveArtifact(artifact, file, access))) continue;
+      if (!(await saveArtifact(artifact, await locate(transfer), access))) continue;
       artifacts.push(reported);
       console.log(`saved ${artifact.name} to ${describeLocation(artifact)}`);
     } catch (error) {
@@ -49,4 +52,8 @@ export async function deleteAll(artifacts: readonly Artifact[], access: Artifact
     );
   }
   if (problems.length > 0) throw new Error(problems.join('; '));
+}
+
+function locate({ root, file }: Transfer): Promise<string> {
+  return resolveInFolder(root, file.slice(root.length));
 }

@@ -10,6 +10,8 @@ export interface Transfer {
   readonly artifact: Artifact;
   /** Where it is, or is to be, in the helper's container. */
   readonly file: string;
+  /** The folder above `file` that stands for the step's root: the step's links lead nowhere outside it. */
+  readonly root: string;
   /** An output, as the run's status is to hold it. */
   readonly reported?: Artifact;
 }

@@ -1,0 +1,34 @@
+import type { Stored } from '@/lib/model/objects';
+import type { PodContext } from './context';
+import { POD_EVENT, type Pod, type PodEvent } from './kinds';
+
+const FRESH_MS = 5000;
+const ROUTINE_REASONS = ['Scheduled', 'FailedScheduling', 'Pulled', 'Created', 'Started', 'Killing'];
+const FIELD_SELECTOR = ['involvedObject.kind=Pod', ...ROUTINE_REASONS.map((reason) => `reason!=${reason}`)].join();
+
+/** The API server reads all of a namespace's events whichever are asked for, so its pods share one answer. */
+export class PodEvents {
+  private readonly listings = new Map<string, Promise<Stored<PodEvent>[]>>();
+
+  constructor(private readonly context: PodContext) {}
+
+  /** The latest that is not routine. It is a courtesy, so a fault gives none. */
+  async latestOf({ metadata: { namespace, uid } }: Stored<Pod>): Promise<PodEvent | undefined> {
+    const events = await (this.listings.get(namespace) ?? this.list(namespace));
+    return events
+      .filter(({ involvedObject }) => involvedObject?.uid === uid)
+      .sort((a, b) => Number(a.metadata.resourceVersion) - Number(b.metadata.resourceVersion))
+      .at(-1);
+  }
+
+  private list(namespace: string): Promise<Stored<PodEvent>[]> {
+    const { client, clock } = this.context;
+    const listing = client
+      .list(POD_EVENT, { namespace, fieldSelector: FIELD_SELECTOR })
+      .then(({ items }) => items)
+      .catch(() => [])
+      .finally(() => clock.after(FRESH_MS, () => this.listings.delete(namespace)));
+    this.listings.set(namespace, listing);
+    return listing;
+  }
+}
