@@ -23,6 +23,7 @@ const ARGO_ONLY_KEYS: Readonly<Record<string, readonly string[]>> = {
     'telemetryConfig',
     'workflowEvents',
   ],
+  executor: ['args', 'name', 'volumeMounts'],
   persistence: ['archiveLabelSelector', 'mysql', 'nodeStatusOffLoad', 'reconnectionConfig', 'skipMigration'],
   'persistence.connectionPool': ['connMaxLifetime', 'maxIdleConns'],
   'persistence.postgresql': ['tableName'],

@@ -3,6 +3,7 @@ import type { ArtifactRepository } from '@/lib/model/artifact';
 import { isRecord, type JsonObject } from '@/lib/model/json';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { ObjectMeta } from '@/lib/model/objects';
+import type { EnvFromSource, EnvVar, Resources } from '@/lib/model/pod';
 import { OUTBOUND_SCHEMA } from '../outbound/settings';
 import { RETENTION_POLICY_SCHEMA, RETENTION_SCHEMA } from '../retention/settings';
 import { PERSISTENCE_SCHEMA } from '../store/history/settings';
@@ -41,7 +42,16 @@ const ARGO_KEYS = {
   workflowRestrictions: z.strictObject({ templateReferencing: z.enum(['Strict', 'Secure']).optional() }).optional(),
   artifactRepository: mapOf<ArtifactRepository>().optional(),
   images: z.record(z.string(), z.strictObject({ entrypoint: words.optional(), cmd: words.optional() })).optional(),
-  executor: mapOf<JsonObject & { image?: string }>().optional(),
+  executor: z
+    .strictObject({
+      image: z.string().optional(),
+      imagePullPolicy: z.string().optional(),
+      resources: mapOf<Resources>().optional(),
+      env: z.array(mapOf<EnvVar>()).optional(),
+      envFrom: z.array(mapOf<EnvFromSource>()).optional(),
+      securityContext: mapOf<JsonObject>().optional(),
+    })
+    .optional(),
   mainContainer: mapOf<JsonObject>().optional(),
   initlessPod: z.strictObject({ enabled: z.boolean().optional() }).optional(),
   podGCDeleteDelayDuration: z.string().optional(),

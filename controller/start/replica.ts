@@ -1,4 +1,6 @@
+import { Repositories } from '../artifacts/repositories';
 import type { KubeClient } from '../kubernetes/client';
+import { storedLogHistory } from '../runner/pod/log-history';
 import { createPodLogs } from '../runner/pod/logs';
 import type { Scope } from '../store/kubernetes/scope';
 import type { Store } from '../store/store';
@@ -28,7 +30,14 @@ export async function openReplica(
 ): Promise<Replica> {
   const records = await openRecords(setup, { store, namespace: setup.config.namespace ?? client.namespace });
   const insight = new ReplicaInsight(setup, store, otherLeader);
-  const logs = createPodLogs({ client });
+  const { artifactRepository, outbound } = setup.config;
+  const repositories = new Repositories({
+    objects: store.objects,
+    artifactRepository,
+    outbound,
+    controllerNamespace: client.namespace,
+  });
+  const logs = createPodLogs({ client, history: storedLogHistory(records.catalog, repositories) });
   return {
     ports: { store, catalog: records.catalog, metrics: records.metrics, logs, insight },
     records,

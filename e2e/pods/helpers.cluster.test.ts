@@ -107,9 +107,12 @@ describe.runIf(canServeBucket).concurrent('artifacts in pods', () => {
         { name: 'spare', path: '/tmp/absent', optional: true },
       ];
       const made = await rig.run(
-        on('umask 077; mkdir -p /tmp/tree/sub; echo a >/tmp/tree/sub/a; echo b >/work/real; ln -s /work/real /work/file', {
-          outputs: { artifacts },
-        }),
+        on(
+          'umask 077; mkdir -p /tmp/tree/sub; echo a >/tmp/tree/sub/a; echo b >/work/real; ln -s /work/real /work/file',
+          {
+            outputs: { artifacts },
+          },
+        ),
       );
       const [tree, file, ...rest] = made.outputs.artifacts;
       expect([tree.s3, readFileSync(fileOf(file), 'utf8'), rest]).toEqual([

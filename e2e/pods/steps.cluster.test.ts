@@ -204,15 +204,18 @@ test.runIf(runsPods)('a namespace that admits only restricted pods admits ours',
   ]);
 });
 
-test.runIf(runsPods)('a container that was added on the way does not outlive the step', async ({ expect, onTestFinished }) => {
-  const real = await testCluster();
-  const mesh = member('mesh', 'trap exit TERM; sleep 600 & wait');
-  const withMesh = ({ spec, ...pod }) => ({ ...pod, spec: { ...spec, containers: [...spec.containers, mesh] } });
-  const create = (kind, object) => real.create(kind, kind.kind === 'Pod' ? withMesh(object) : object);
-  const rig = await Rig.open({ client: Object.assign(Object.create(real), { create }) });
-  onTestFinished(() => rig.close());
-  const report = await rig.run(shell('true'));
-  expect(report.phase).toBe('Succeeded');
-  await rig.runner.release(report.attempt);
-  await until('the pod to end', async () => (await rig.pod(report)).status.phase === 'Failed');
-});
+test.runIf(runsPods)(
+  'a container that was added on the way does not outlive the step',
+  async ({ expect, onTestFinished }) => {
+    const real = await testCluster();
+    const mesh = member('mesh', 'trap exit TERM; sleep 600 & wait');
+    const withMesh = ({ spec, ...pod }) => ({ ...pod, spec: { ...spec, containers: [...spec.containers, mesh] } });
+    const create = (kind, object) => real.create(kind, kind.kind === 'Pod' ? withMesh(object) : object);
+    const rig = await Rig.open({ client: Object.assign(Object.create(real), { create }) });
+    onTestFinished(() => rig.close());
+    const report = await rig.run(shell('true'));
+    expect(report.phase).toBe('Succeeded');
+    await rig.runner.release(report.attempt);
+    await until('the pod to end', async () => (await rig.pod(report)).status.phase === 'Failed');
+  },
+);

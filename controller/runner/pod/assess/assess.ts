@@ -171,7 +171,10 @@ function unfinishedOf({ pod, mains, isOverdue, isStopping }: Situation): StepVer
   if (!unfinished) return undefined;
   if (isOverdue)
     return { phase: 'Error', message: `node ${pod?.spec.nodeName} did not confirm that the pod has ended` };
-  return { phase: 'Failed', message: `the pod ${isStopping ? 'was stopped' : 'ended'} before ${unfinished.name} could finish` };
+  return {
+    phase: 'Failed',
+    message: `the pod ${isStopping ? 'was stopped' : 'ended'} before ${unfinished.name} could finish`,
+  };
 }
 
 /** No wait will mend a name that is not an image's. */

@@ -2,7 +2,7 @@
 import type { Artifact } from '@/lib/model/artifact';
 import type { JsonObject } from '@/lib/model/json';
 import type { KeySelector } from '@/lib/model/objects';
-import type { Container, EnvVar } from '@/lib/model/pod';
+import type { EnvVar } from '@/lib/model/pod';
 import { secretsOf } from '../../../artifacts/locations';
 import { type HelperJob, JOB_VARIABLE, secretVariable } from '../helper/job';
 import type { PodContainer } from '../kinds';
@@ -13,8 +13,7 @@ import { objectAt } from './settings';
 export const HELPER_COMMAND = [IMAGE.node, `${IMAGE.home}/dist/pod-helper.js`];
 
 export function executorContainer(name: string, config: PodConfig): PodContainer {
-  const { imagePullPolicy, resources, env, envFrom, securityContext }: Container = config.executor ?? {};
-  return { name, image: executorImageOf(config), imagePullPolicy, resources, env, envFrom, securityContext };
+  return { ...config.executor, name, image: executorImageOf(config) };
 }
 
 /**

@@ -38,7 +38,7 @@ export function planLoading({ inputs }: ArtifactPlan, main: PodContainer | undef
   const own = inputs.length > 0 ? [{ name: INPUTS_VOLUME, mountPath: INPUTS_DIR }] : [];
   return {
     transfers,
-    helperMounts: [...own, ...mirrorsFor(transfers, main)],
+    helperMounts: [...own, ...mirrorsFor(transfers, main).map((mount) => ({ ...mount, readOnly: undefined }))],
     mainMounts: placed.flatMap(({ mounts }) => mounts),
   };
 }
@@ -57,7 +57,11 @@ export function planSaving(
   });
   const transfers = [
     ...placed.map(({ artifact, root, file }) => ({ artifact, root, file })),
-    ...[...logs].map(([container, artifact]) => ({ artifact, root: SHARED_DIR, file: `${SHARED_DIR}/ctr/${container}/combined` })),
+    ...[...logs].map(([container, artifact]) => ({
+      artifact,
+      root: SHARED_DIR,
+      file: `${SHARED_DIR}/ctr/${container}/combined`,
+    })),
   ].map((transfer) => ({ ...transfer, reported: withShortLocation(transfer.artifact, repository) }));
   return { transfers, helperMounts: mirrorsFor(transfers, main), copies: placed.flatMap(({ copies }) => copies) };
 }
@@ -68,9 +72,5 @@ function isOnVolume(path: string, main: PodContainer | undefined): boolean {
 
 function mirrorsFor(transfers: readonly Transfer[], main: PodContainer | undefined): VolumeMount[] {
   if (!transfers.some(({ root }) => root === MIRROR_DIR)) return [];
-  return (main?.volumeMounts ?? []).map((mount) => ({
-    ...mount,
-    mountPath: posix.join(MIRROR_DIR, mount.mountPath),
-    readOnly: undefined,
-  }));
+  return (main?.volumeMounts ?? []).map((mount) => ({ ...mount, mountPath: posix.join(MIRROR_DIR, mount.mountPath) }));
 }
