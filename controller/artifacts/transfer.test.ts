@@ -7,7 +7,7 @@ import { Header } from 'tar';
 import { describe, expect, it } from 'vitest';
 import yazl from 'yazl';
 import { serve } from '../outbound/testing';
-import { temporaryFolder } from '../runner/local/harness';
+import { temporaryFolder } from '../runner/local/testing/harness';
 import { readTree, testAccess, writeTree } from './testing';
 import { loadArtifact, saveArtifact } from './transfer';
 

@@ -17,6 +17,7 @@ export async function openLocal(setup: Setup): Promise<Backend> {
     objects: store.objects,
     log,
     artifactRepository: config.artifactRepository,
+    images: config.images,
     outbound: config.outbound,
     maxRunningSteps: config.local?.maxRunningSteps,
   });

@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
 import { serve } from '../../outbound/testing';
-import { eventually, Harness } from '../local/harness';
+import { eventually, Harness } from '../local/testing/harness';
 
 describe('an http step', () => {
   const data = [{ kind: 'Secret', metadata: { name: 'api' }, stringData: { key: 's3cret\n' } }];

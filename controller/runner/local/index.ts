@@ -13,6 +13,7 @@ import { Slots } from '../slots';
 import { ArtifactCollector } from './artifact-collector';
 import { Layout } from './layout';
 import { LocalLogs } from './logs/source';
+import type { ImageCommands } from './plan';
 import { LocalRunner } from './runner';
 import { type RuntimeChoice, Runtimes } from './runtimes/choose';
 import type { RuntimeKind } from './runtimes/runtime';
@@ -27,6 +28,7 @@ export interface LocalRunnerOptions {
   readonly log: Log;
   readonly maxRunningSteps?: number;
   readonly artifactRepository?: ArtifactRepository;
+  readonly images?: ImageCommands;
   /** Unless it says otherwise, manifests may name this machine and its network. */
   readonly outbound?: OutboundSettings;
 }
@@ -41,7 +43,7 @@ export interface Local {
 
 /** Rejects, with the reason, if a runtime is asked for by name and does not work here. */
 export async function createLocalRunner(options: LocalRunnerOptions): Promise<Local> {
-  const { objects, log, artifactRepository, maxRunningSteps = DEFAULT_MAX_RUNNING_STEPS } = options;
+  const { objects, log, artifactRepository, images, maxRunningSteps = DEFAULT_MAX_RUNNING_STEPS } = options;
   // Steps' folders are open to any user of an image, so these keep the machine's other users out.
   for (const name of ['steps', 'volumes', 'artifacts'])
     await mkdir(join(options.dataDir, name), { recursive: true, mode: 0o700 });
@@ -52,7 +54,7 @@ export async function createLocalRunner(options: LocalRunnerOptions): Promise<Lo
   const repositories = new Repositories({ objects, artifactRepository, outbound, dataDir: layout.dataDir });
   const collector = new ArtifactCollector(layout, repositories, log);
   const slots = new Slots(maxRunningSteps);
-  const runner = new LocalRunner({ layout, objects, runtime, runtimes, slots, repositories, collector, log });
+  const runner = new LocalRunner({ layout, objects, images, runtime, runtimes, slots, repositories, collector, log });
   return {
     runner: withHttpSteps(runner, { objects, outbound }),
     logs: new LocalLogs(layout, runner),

@@ -12,6 +12,9 @@ export interface PlannedContainer extends Container {
   readonly dependencies?: readonly string[];
 }
 
+/** The config's `images`: what a container without a `command` runs, in any runtime. */
+export type ImageCommands = Readonly<Record<string, { entrypoint?: readonly string[]; cmd?: readonly string[] }>>;
+
 /** A step as the pod that it would be on a cluster. */
 export interface Plan {
   readonly init: readonly PlannedContainer[];
@@ -47,7 +50,7 @@ export function containersOf({ init, mains, sidecars }: Plan): PlannedContainer[
   return [...init, ...mains, ...sidecars];
 }
 
-export function planOf({ template, workflow }: Step): Plan {
+export function planOf({ template, workflow }: Step, images: ImageCommands = {}): Plan {
   const mains = mainsOf(template);
   const mirrored = mains.flatMap((main) => main.volumeMounts ?? []);
   const written: PodSpec = {
@@ -58,10 +61,14 @@ export function planOf({ template, workflow }: Step): Plan {
   const patched = patchPodSpec(written, [workflow.podSpecPatch, template.podSpecPatch]);
   const { initContainers = [], containers = [], volumes = [], terminationGracePeriodSeconds, ...rest } = patched;
   const isMain = ({ name }: PlannedContainer): boolean => mains.some((main) => main.name === name);
+  const withCommand = (container: PlannedContainer): PlannedContainer => {
+    const known = container.command?.length ? undefined : images[container.image ?? ''];
+    return known ? { ...container, command: known.entrypoint, args: container.args ?? (template.script ? [] : known.cmd) } : container;
+  };
   const plan: Plan = {
-    init: initContainers,
-    mains: inDependencyOrder(containers.filter(isMain)),
-    sidecars: containers.filter((each) => !isMain(each)),
+    init: initContainers.map(withCommand),
+    mains: inDependencyOrder(containers.filter(isMain)).map(withCommand),
+    sidecars: containers.filter((each) => !isMain(each)).map(withCommand),
     volumes,
     graceMs: terminationGracePeriodSeconds === undefined ? DEFAULT_GRACE_MS : terminationGracePeriodSeconds * 1000,
     unused: [

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { describe, expect, it, vi } from 'vitest';
-import { eventually, HAS_SANDBOX, Harness, shell } from './harness';
+import { eventually, HAS_SANDBOX, Harness, shell } from './testing/harness';
 
 /** A `sleep` that no other test runs, so that it can be looked for among the machine's processes. */
 function uniqueSleep() {

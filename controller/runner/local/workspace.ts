@@ -11,7 +11,7 @@ import type { Step } from '../runner';
 import { type ArtifactServices, StepArtifacts } from './artifacts';
 import { environmentOf, expand } from './environment';
 import type { AttemptFolder, Layout } from './layout';
-import { containersOf, MAIN, type Plan, type PlannedContainer, planOf } from './plan';
+import { containersOf, type ImageCommands, MAIN, type Plan, type PlannedContainer, planOf } from './plan';
 import { PROGRESS_FILE } from './progress';
 import type { Runtime, RuntimeKind, Site, Unit } from './runtimes/runtime';
 import { Volumes } from './volumes';
@@ -19,10 +19,12 @@ import { Volumes } from './volumes';
 const RUN_FOLDER = '/var/run/argo';
 const STAGING_FOLDER = '/argo/staging';
 const SCRIPT_FILE = 'script';
+const HOSTNAME_LIMIT = 63;
 
 export interface Services extends ArtifactServices {
   readonly layout: Layout;
   readonly objects: Pick<ObjectStore, 'get'>;
+  readonly images?: ImageCommands;
 }
 
 /** What it takes to end an attempt whose step is no longer known. */
@@ -58,8 +60,8 @@ export class Workspace implements Site {
   ) {
     const { layout, objects } = services;
     this.folder = layout.attempt(step.attempt);
-    this.plan = planOf(step);
-    this.hostname = step.attempt.podName;
+    this.plan = planOf(step, services.images);
+    this.hostname = step.attempt.podName.slice(0, HOSTNAME_LIMIT).replace(/[-.]+$/, '');
     this.volumes = new Volumes(step, this.plan, layout);
     this.references = new References(objects, step.attempt.run.namespace);
     this.artifacts = new StepArtifacts(step, this.folder, services);

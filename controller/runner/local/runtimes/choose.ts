@@ -1,6 +1,8 @@
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import type { Log } from '../../../loop/log';
+import { ContainerRuntime } from './container';
+import { findEngine } from './engine';
 import { createProcessRuntime } from './process';
 import type { Runtime, RuntimeKind } from './runtime';
 import { checkSandbox, createSandboxRuntime } from './sandbox';
@@ -37,7 +39,7 @@ export class Runtimes {
   private async open(kind: RuntimeKind): Promise<Runtime> {
     try {
       if (kind === 'process') return createProcessRuntime();
-      if (kind === 'container') throw new Error('neither Docker nor Podman is supported yet');
+      if (kind === 'container') return new ContainerRuntime(await findEngine());
       await checkSandbox();
       return createSandboxRuntime(this.dataDir);
     } catch (error) {

@@ -19,7 +19,6 @@ const ISOLATION = [
   ['--unshare-pid', '--unshare-ipc', '--unshare-uts', '--proc', '/proc', '--dev', '/dev', '--cap-drop', 'ALL'],
   ...(process.getuid?.() === 0 ? ROOT_CAPABILITIES.flatMap((name) => ['--cap-add', `CAP_${name}`]) : []),
 ].flat();
-const HOSTNAME_LIMIT = 63;
 const PROBE_TIMEOUT_MS = 30_000;
 
 /** Rejects with the reason unless bubblewrap works here: it may be installed and still be denied namespaces. */
@@ -48,7 +47,7 @@ function optionsOf(unit: Unit, view: HostView, path: string): string[] {
   const { container, mounts, hostname } = unit;
   const workingDir = absolute(container, '.');
   const options = [
-    ['--bind', rootOf(unit, container), '/', ...ISOLATION, '--hostname', hostname.slice(0, HOSTNAME_LIMIT)],
+    ['--bind', rootOf(unit, container), '/', ...ISOLATION, '--hostname', hostname],
     ['--dir', '/tmp', '--dir', '/var/tmp', ...hostArguments(view, wantsOf(unit, view)), '--dir', homedir()],
     ...mounts
       .toSorted((a, b) => a.target.length - b.target.length)

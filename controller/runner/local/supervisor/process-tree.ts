@@ -11,6 +11,14 @@ export interface Members {
   readonly changing: number[];
 }
 
+/** What is left of a command that is being ended. */
+export interface Remains {
+  /** If the supervisor is `young`, pids cannot have gone full circle since, and older processes are not read. */
+  members(young: boolean): Promise<Members>;
+  /** False if the work was not there to get it. */
+  signal(work: readonly number[], signal: NodeJS.Signals): Promise<boolean>;
+}
+
 export function isAlive({ pid, bootId, startStamp }: Claim): boolean {
   return bootId === BOOT_ID && findProcess(pid)?.startStamp === startStamp;
 }
@@ -26,7 +34,7 @@ export function signalAll(pids: readonly number[], signal: NodeJS.Signals): void
 }
 
 /** All that a supervisor started: its session, whatever carries its mark, and their descendants. */
-export class ProcessTree {
+export class ProcessTree implements Remains {
   /** Members seen so far, by pid, so that one is not lost when its parent dies. */
   private readonly known = new Map<number, string>();
 
@@ -35,7 +43,6 @@ export class ProcessTree {
     private readonly mark: string,
   ) {}
 
-  /** If the supervisor is `young`, pids cannot have gone full circle since, and older processes are not read. */
   async members(young: boolean): Promise<Members> {
     const members: Members = { work: [], plumbing: [], changing: [] };
     if (this.claim.bootId !== BOOT_ID) return members;
@@ -44,6 +51,11 @@ export class ProcessTree {
       members[roleOf(entry)].push(entry.pid);
     }
     return members;
+  }
+
+  async signal(work: readonly number[], signal: NodeJS.Signals): Promise<boolean> {
+    signalAll(work, signal);
+    return true;
   }
 
   private select(table: readonly ProcessEntry[]): Set<ProcessEntry> {

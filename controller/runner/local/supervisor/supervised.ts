@@ -5,7 +5,8 @@ import type { StringMap } from '@/lib/model/objects';
 import { Bell } from '../waking';
 import { type Claim, type Journal, noteStop, readJournal } from './journal';
 import { BOOT_ID } from './process-table';
-import { isAlive, ProcessTree, signalAll } from './process-tree';
+import { ContainerRemains } from './container-remains';
+import { isAlive, ProcessTree, type Remains, signalAll } from './process-tree';
 import { PLUMBING_VARIABLE, SUPERVISOR_SCRIPT, TREE_VARIABLE } from './script';
 
 /** An adopted supervisor is no child of ours, so only a look tells if it was killed. */
@@ -146,7 +147,9 @@ export class Supervised {
 
   /** SIGTERM once, as soon as there is work to get it; SIGKILL from `killAtMs` on, until nothing is left. */
   private async endTree(claim: Claim, killAtMs: number, alreadyAsked: boolean): Promise<void> {
-    const tree = new ProcessTree(claim, this.mark);
+    const { signal } = this.supervision;
+    const hasExited = (): boolean => this.read().exitCode !== undefined;
+    const tree: Remains = signal ? new ContainerRemains(claim, hasExited, signal) : new ProcessTree(claim, this.mark);
     const giveUpAtMs = Math.max(killAtMs, Date.now()) + SETTLE_MS;
     let asked = alreadyAsked;
     let busyAtMs = Date.now();
@@ -160,18 +163,12 @@ export class Supervised {
       const nowMs = Date.now();
       if (work.length > 0) {
         busyAtMs = nowMs;
-        if (nowMs >= killAtMs) await this.send(work, 'SIGKILL');
-        else if (changing.length === 0 || pollMs === LONGEST_POLL_MS) asked ||= await this.send(work, 'SIGTERM');
+        if (nowMs >= killAtMs) await tree.signal(work, 'SIGKILL');
+        else if (changing.length === 0 || pollMs === LONGEST_POLL_MS) asked ||= await tree.signal(work, 'SIGTERM');
       }
       // Plumbing that lingers waits for a pipe that some process out of our sight holds open.
       if (nowMs > Math.min(giveUpAtMs, busyAtMs + SETTLE_MS)) return signalAll(all, 'SIGKILL');
       await this.pause(pollMs);
     }
-  }
-
-  private async send(work: readonly number[], signal: NodeJS.Signals): Promise<boolean> {
-    if (this.supervision.signal) return this.supervision.signal(signal);
-    signalAll(work, signal);
-    return true;
   }
 }

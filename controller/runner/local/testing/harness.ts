@@ -7,12 +7,12 @@ import { onTestFinished, vi } from 'vitest';
 import type { KubeObject } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import type { Template } from '@/lib/model/template';
-import { removeTree } from '../../executor/files';
-import { silentLog } from '../../loop/log';
-import type { ObjectStore } from '../../store/store';
-import type { RunId, Step, StepReport } from '../runner';
-import { createLocalRunner, type Local, type LocalRunnerOptions } from './index';
-import { checkSandbox } from './runtimes/sandbox';
+import { removeTree } from '../../../executor/files';
+import { silentLog } from '../../../loop/log';
+import type { ObjectStore } from '../../../store/store';
+import type { RunId, Step, StepReport } from '../../runner';
+import { createLocalRunner, type Local, type LocalRunnerOptions } from '../index';
+import { checkSandbox } from '../runtimes/sandbox';
 
 export const HAS_SANDBOX: boolean = await checkSandbox().then(
   () => true,

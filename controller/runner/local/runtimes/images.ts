@@ -1,0 +1,86 @@
+import { once } from 'node:events';
+import { messageOf } from '@/lib/model/json';
+import type { StepHold } from '@/lib/model/waits';
+import type { PlannedContainer } from '../plan';
+import type { Engine } from './engine';
+
+const PULL_TIMEOUT_MS = 60 * 60_000;
+/** An image may be built again under its name, so what we know of it is only trusted for a burst of steps. */
+const KNOWN_FOR_MS = 2000;
+
+export interface Image {
+  readonly id: string;
+  readonly workingDir: string;
+}
+
+interface Pull {
+  readonly done: Promise<unknown>;
+  readonly cancel: AbortController;
+  waiters: number;
+}
+
+/** As Kubernetes reads a name without a registry. Podman would ask which one is meant. */
+export function qualified(image: string): string {
+  const [first = '', ...rest] = image.split('/');
+  if (rest.length === 0) return `docker.io/library/${image}`;
+  return /[.:]|^localhost$/.test(first) ? image : `docker.io/${image}`;
+}
+
+/** An engine's images. Steps that need the same one share a pull, which ends when the last of them is stopped. */
+export class Images {
+  private readonly known = new Map<string, Promise<Image>>();
+  private readonly pulls = new Map<string, Pull>();
+
+  constructor(private readonly engine: Engine) {}
+
+  /** Rejects if the engine does not have it. */
+  find(name: string): Promise<Image> {
+    const known = this.known.get(name);
+    if (known) return known;
+    const found = this.inspect(name);
+    const forget = (): boolean => this.known.delete(name);
+    this.known.set(name, found);
+    found.then(() => setTimeout(forget, KNOWN_FOR_MS).unref(), forget);
+    return found;
+  }
+
+  /** Only `imagePullPolicy: Always` pulls an image that is there, so that a laptop works offline. */
+  async provide({ name, image, imagePullPolicy }: PlannedContainer, hold: (hold: StepHold) => void, signal: AbortSignal): Promise<void> {
+    if (!image) throw new Error(`${name}: it names no image`);
+    if (imagePullPolicy !== 'Always' && (await this.find(image).catch(() => undefined))) return;
+    if (imagePullPolicy === 'Never') throw new Error(`the image ${image} is not there, and imagePullPolicy is Never`);
+    hold({ kind: 'image', detail: `pulling ${image}` });
+    await this.pull(image, signal).catch((cause) => {
+      throw new Error(`the image ${image} could not be pulled (to run without images, use --runtime sandbox): ${messageOf(cause)}`, { cause });
+    });
+    this.known.delete(image);
+  }
+
+  private async inspect(name: string): Promise<Image> {
+    const [id = '', workingDir] = (await this.engine.call(['image', 'inspect', '--format', '{{.Id}}\n{{.Config.WorkingDir}}', '--', name])).split('\n');
+    return { id, workingDir: workingDir || '/' };
+  }
+
+  private async pull(image: string, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    const pull = this.pulls.get(image) ?? this.startPull(image);
+    pull.waiters++;
+    try {
+      await Promise.race([pull.done, once(signal, 'abort')]);
+      signal.throwIfAborted();
+    } finally {
+      if (--pull.waiters === 0) {
+        this.pulls.delete(image);
+        pull.cancel.abort();
+      }
+    }
+  }
+
+  private startPull(image: string): Pull {
+    const cancel = new AbortController();
+    const done = this.engine.call(['pull', '--quiet', '--', qualified(image)], { timeoutMs: PULL_TIMEOUT_MS, signal: cancel.signal });
+    const pull = { done, cancel, waiters: 0 };
+    this.pulls.set(image, pull);
+    return pull;
+  }
+}
