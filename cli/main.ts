@@ -11,7 +11,10 @@ const output = (): Option =>
   new Option('-o, --output <format>', 'how to print').choices(['text', 'json']).default('text');
 const config = (): Option => new Option('--config <file>', "YAML with the keys of Argo's controller ConfigMap");
 const runtime = (): Option =>
-  new Option('--runtime <runtime>', 'how steps run locally').choices(RUNTIME_CHOICES).default('auto');
+  new Option('--runtime <runtime>', 'how steps run locally')
+    .choices(RUNTIME_CHOICES)
+    .env('HEADWAY_RUNTIME')
+    .default('auto');
 const namespace = (): Option => new Option('-n, --namespace <name>', 'for what names none').default('default');
 const server = (): Option =>
   new Option('--server <url>', 'the server; its token is HEADWAY_TOKEN')

@@ -1,9 +1,14 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { until } from './until';
 
 export const HEADWAY = fileURLToPath(new URL('../../dist/headway.js', import.meta.url));
+
+/** Left to itself, Headway would pull images on a machine that has Docker. */
+const HEADWAY_RUNTIME =
+  process.env.HEADWAY_RUNTIME ??
+  (spawnSync('bwrap', ['--ro-bind', '/', '/', '--unshare-pid', 'true']).status === 0 ? 'sandbox' : 'process');
 
 export interface ProgramOptions {
   readonly env?: Readonly<Record<string, string | undefined>>;
@@ -27,7 +32,10 @@ export class Program {
 
   constructor(command: string, args: readonly string[], { env, cwd, input }: ProgramOptions = {}) {
     const inherited = Object.entries(process.env).filter(([name]) => !/^(HEADWAY_|ARGO_|FORCE_COLOR)/.test(name));
-    this.child = spawn(command, args, { cwd, env: { ...Object.fromEntries(inherited), ...env } as NodeJS.ProcessEnv });
+    this.child = spawn(command, args, {
+      cwd,
+      env: { ...Object.fromEntries(inherited), HEADWAY_RUNTIME, ...env } as NodeJS.ProcessEnv,
+    });
     for (const stream of ['stdout', 'stderr'] as const) {
       this.child[stream].setEncoding('utf8').on('data', (text: string) => {
         this[stream] += text;

@@ -63,7 +63,9 @@ export function planOf({ template, workflow }: Step, images: ImageCommands = {})
   const isMain = ({ name }: PlannedContainer): boolean => mains.some((main) => main.name === name);
   const withCommand = (container: PlannedContainer): PlannedContainer => {
     const known = container.command?.length ? undefined : images[container.image ?? ''];
-    return known ? { ...container, command: known.entrypoint, args: container.args ?? (template.script ? [] : known.cmd) } : container;
+    return known
+      ? { ...container, command: known.entrypoint, args: container.args ?? (template.script ? [] : known.cmd) }
+      : container;
   };
   const plan: Plan = {
     init: initContainers.map(withCommand),

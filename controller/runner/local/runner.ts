@@ -157,7 +157,11 @@ export class LocalRunner implements Runner, Activity {
   private async clear(folder: AttemptFolder): Promise<void> {
     const kind = readPrepared(folder)?.runtime;
     const runtime = kind && (await this.services.runtimes.get(kind).catch(() => undefined));
-    await runtime?.close?.(folder).catch((error) => this.services.log.warn({ error: describeFault(error) }, "a step's containers could not be removed"));
+    await runtime
+      ?.close?.(folder)
+      .catch((error) =>
+        this.services.log.warn({ error: describeFault(error) }, "a step's containers could not be removed"),
+      );
     await this.remove(folder.work);
   }
 

@@ -62,7 +62,13 @@ export class ContainerNetwork {
   private async createBridge(): Promise<void> {
     const exists = (): Promise<boolean> => this.engine.succeeds(['network', 'inspect', NETWORK]);
     try {
-      if (!(await exists())) await this.engine.call(['network', 'create', ...(this.engine.name === 'podman' ? ['--disable-dns'] : []), NETWORK]);
+      if (!(await exists()))
+        await this.engine.call([
+          'network',
+          'create',
+          ...(this.engine.name === 'podman' ? ['--disable-dns'] : []),
+          NETWORK,
+        ]);
     } catch (error) {
       // Another server may have been quicker.
       if (await exists()) return;
@@ -74,9 +80,18 @@ export class ContainerNetwork {
   /** Any of the step's images will do that has `sleep`. */
   private async startAnchor(site: Site): Promise<void> {
     const name = ownerOf(site);
-    const state = await this.engine.call(['container', 'inspect', '--format', '{{.State.Running}}', name]).catch(() => undefined);
+    const state = await this.engine
+      .call(['container', 'inspect', '--format', '{{.State.Running}}', name])
+      .catch(() => undefined);
     if (state === 'true') return;
-    const options = ['run', '--detach', `--name=${name}`, `--label=${attemptLabel(site.folder)}`, ...SLEEP_FOR_EVER, ...ownNetwork(site)];
+    const options = [
+      'run',
+      '--detach',
+      `--name=${name}`,
+      `--label=${attemptLabel(site.folder)}`,
+      ...SLEEP_FOR_EVER,
+      ...ownNetwork(site),
+    ];
     let failure: unknown;
     for (const image of new Set([...site.plan.mains, ...site.plan.sidecars].map((each) => each.image ?? ''))) {
       if (state !== undefined || failure) await this.engine.succeeds(['rm', '--force', name]);
@@ -101,5 +116,9 @@ function ownerOf(site: Site): string {
 
 function ownNetwork({ plan, hostname }: Site): string[] {
   const ports = new Set([...plan.mains, ...plan.sidecars].flatMap((container) => probedPort(container) ?? []));
-  return [`--network=${NETWORK}`, `--hostname=${hostname}`, ...Array.from(ports, (port) => `--publish=${LOOPBACK}::${port}`)];
+  return [
+    `--network=${NETWORK}`,
+    `--hostname=${hostname}`,
+    ...Array.from(ports, (port) => `--publish=${LOOPBACK}::${port}`),
+  ];
 }

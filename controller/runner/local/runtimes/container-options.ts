@@ -21,7 +21,10 @@ const LONGEST_FILE_LINE = 16 * 1024;
 export function splitEnvironment(environment: Environment): { file: string; options: string[] } {
   const entries = Array.from(environment, ([name, value]) => `${name}=${value}`);
   const fits = (entry: string): boolean => !/^#|[\r\n]/.test(entry) && entry.length < LONGEST_FILE_LINE;
-  return { file: `${entries.filter(fits).join('\n')}\n`, options: entries.filter((entry) => !fits(entry)).map((entry) => `--env=${entry}`) };
+  return {
+    file: `${entries.filter(fits).join('\n')}\n`,
+    options: entries.filter((entry) => !fits(entry)).map((entry) => `--env=${entry}`),
+  };
 }
 
 function mountOption({ source, target, readOnly }: Mount): string {
@@ -33,13 +36,19 @@ function mountOption({ source, target, readOnly }: Mount): string {
 function limitOptions({ resources }: PlannedContainer): string[] {
   const { cpu, memory } = resources?.limits ?? {};
   const bytes = memory && Math.ceil(parseQuantity(memory));
-  return [...(cpu ? [`--cpus=${parseQuantity(cpu)}`] : []), ...(bytes ? [`--memory=${bytes}`, `--memory-swap=${bytes}`] : [])];
+  return [
+    ...(cpu ? [`--cpus=${parseQuantity(cpu)}`] : []),
+    ...(bytes ? [`--memory=${bytes}`, `--memory-swap=${bytes}`] : []),
+  ];
 }
 
 function securityOptions({ securityContext = {} }: PlannedContainer): string[] {
   const { runAsUser, runAsGroup, readOnlyRootFilesystem } = securityContext;
   const user = [runAsUser ?? 0, runAsGroup].filter((id) => typeof id === 'number').join(':');
-  const options = [(runAsUser ?? runAsGroup) != null && `--user=${user}`, readOnlyRootFilesystem === true && '--read-only'];
+  const options = [
+    (runAsUser ?? runAsGroup) != null && `--user=${user}`,
+    readOnlyRootFilesystem === true && '--read-only',
+  ];
   return options.filter((option) => option !== false);
 }
 

@@ -17,7 +17,8 @@ import { exitMessage, type Failure, type Runtime, type Site, type Unit } from '.
 
 const NO_SUCH_FILE = /no such file or directory|could not find the file|could not be found on container/i;
 /** How Podman's and Docker's init, and a container without one, say that the command is not in the image. */
-const NO_SUCH_COMMAND = /^(?:ERROR \(catatonit.*|\[FATAL tini.*) No such file or directory|^Error.*(?:executable file not found|exec: .* no such file)/;
+const NO_SUCH_COMMAND =
+  /^(?:ERROR \(catatonit.*|\[FATAL tini.*) No such file or directory|^Error.*(?:executable file not found|exec: .* no such file)/;
 
 /** Each container in its image, under Docker or Podman. The supervisor holds `start --attach`. */
 export class ContainerRuntime implements Runtime {
@@ -63,14 +64,24 @@ export class ContainerRuntime implements Runtime {
   }
 
   /** The engine copies it out, also from a volume: it follows links inside the container, and can read any user's files. */
-  async locate({ folder }: Site, container: PlannedContainer, _mounts: unknown, path: string): Promise<string | undefined> {
-    const workingDir = path.startsWith('/') ? '/' : (container.workingDir ?? (await this.images.find(container.image ?? '')).workingDir);
+  async locate(
+    { folder }: Site,
+    container: PlannedContainer,
+    _mounts: unknown,
+    path: string,
+  ): Promise<string | undefined> {
+    const workingDir = path.startsWith('/')
+      ? '/'
+      : (container.workingDir ?? (await this.images.find(container.image ?? '')).workingDir);
     const inside = posix.resolve(workingDir, path);
     const copy = await mkdtemp(folder.scratch('output', ''));
     const name = posix.basename(inside) || 'root';
     const follow = this.engine.name === 'docker' ? ['--follow-link'] : [];
     try {
-      await this.engine.call(['cp', ...follow, `${containerName(folder, container.name)}:${inside}`, posix.join(copy, name)], { timeoutMs: 0 });
+      await this.engine.call(
+        ['cp', ...follow, `${containerName(folder, container.name)}:${inside}`, posix.join(copy, name)],
+        { timeoutMs: 0 },
+      );
     } catch (error) {
       if (NO_SUCH_FILE.test(messageOf(error))) return undefined;
       throw error;
@@ -78,15 +89,30 @@ export class ContainerRuntime implements Runtime {
     return resolveInFolder(copy, name);
   }
 
-  async explain({ folder }: Site, { name, image, command }: PlannedContainer, { exitCode, output }: Failure): Promise<Verdict | undefined> {
+  async explain(
+    { folder }: Site,
+    { name, image, command }: PlannedContainer,
+    { exitCode, output }: Failure,
+  ): Promise<Verdict | undefined> {
     if (NO_SUCH_COMMAND.test(output)) {
-      return { phase: 'Failed', message: `${exitMessage(exitCode)}: ${command?.[0] ? `"${command[0]}"` : 'the command'} was not found in the image ${image}` };
+      return {
+        phase: 'Failed',
+        message: `${exitMessage(exitCode)}: ${command?.[0] ? `"${command[0]}"` : 'the command'} was not found in the image ${image}`,
+      };
     }
-    const inspect = ['container', 'inspect', '--format', '{{.State.OOMKilled}} {{.State.StartedAt}}', containerName(folder, name)];
+    const inspect = [
+      'container',
+      'inspect',
+      '--format',
+      '{{.State.OOMKilled}} {{.State.StartedAt}}',
+      containerName(folder, name),
+    ];
     const state = await this.engine.call(inspect).catch(() => undefined);
     if (state === undefined) return { phase: 'Error', message: 'the container was removed, or its engine stopped' };
     if (state.startsWith('true')) return { phase: 'Failed', message: exitMessage(exitCode, 'OOMKilled') };
-    return state.includes(' 0001-') ? { phase: 'Error', message: `the container could not be started: ${output.trim()}` } : undefined;
+    return state.includes(' 0001-')
+      ? { phase: 'Error', message: `the container could not be started: ${output.trim()}` }
+      : undefined;
   }
 
   async close(folder: AttemptFolder): Promise<void> {

@@ -30,7 +30,10 @@ export class Engine {
   }
 
   /** Gives what it prints. Its errors hold the engine's own words, and not the arguments, which may be secret. */
-  async call(args: readonly string[], { timeoutMs = CALL_TIMEOUT_MS, signal, input }: CallOptions = {}): Promise<string> {
+  async call(
+    args: readonly string[],
+    { timeoutMs = CALL_TIMEOUT_MS, signal, input }: CallOptions = {},
+  ): Promise<string> {
     const called = promisify(execFile)(this.name, args, { timeout: timeoutMs, signal });
     called.child.stdin?.on('error', () => undefined).end(input);
     try {
@@ -38,7 +41,9 @@ export class Engine {
     } catch (error) {
       if (errorCodeOf(error) === 'ENOENT') throw new Error(`${this.name} is not installed`);
       const said = isRecord(error) && typeof error.stderr === 'string' ? error.stderr.trim().slice(-600) : '';
-      throw new Error(`${this.name} ${args[0]}: ${said.replace(/^Error(?: response from daemon)?: /gm, '') || 'it did not finish'}`);
+      throw new Error(
+        `${this.name} ${args[0]}: ${said.replace(/^Error(?: response from daemon)?: /gm, '') || 'it did not finish'}`,
+      );
     }
   }
 
@@ -56,10 +61,14 @@ export class Engine {
   async check(): Promise<void> {
     const quickly = { timeoutMs: PROBE_TIMEOUT_MS };
     if (this.name === 'docker') await this.checkDockerSocket();
-    await this.call(['image', 'inspect', PROBE_IMAGE], quickly).catch(() => this.call(['import', '-', PROBE_IMAGE], { ...quickly, input: EMPTY_TAR }));
-    await this.call(['run', '--rm', '--pull=never', '--network=none', PROBE_IMAGE, PROBE_COMMAND], quickly).catch((error) => {
-      if (!messageOf(error).includes(PROBE_COMMAND)) throw error;
-    });
+    await this.call(['image', 'inspect', PROBE_IMAGE], quickly).catch(() =>
+      this.call(['import', '-', PROBE_IMAGE], { ...quickly, input: EMPTY_TAR }),
+    );
+    await this.call(['run', '--rm', '--pull=never', '--network=none', PROBE_IMAGE, PROBE_COMMAND], quickly).catch(
+      (error) => {
+        if (!messageOf(error).includes(PROBE_COMMAND)) throw error;
+      },
+    );
   }
 
   /** Steps' folders are mounted by path, which an engine on another machine cannot do. */

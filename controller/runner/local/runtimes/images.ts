@@ -45,19 +45,28 @@ export class Images {
   }
 
   /** Only `imagePullPolicy: Always` pulls an image that is there, so that a laptop works offline. */
-  async provide({ name, image, imagePullPolicy }: PlannedContainer, hold: (hold: StepHold) => void, signal: AbortSignal): Promise<void> {
+  async provide(
+    { name, image, imagePullPolicy }: PlannedContainer,
+    hold: (hold: StepHold) => void,
+    signal: AbortSignal,
+  ): Promise<void> {
     if (!image) throw new Error(`${name}: it names no image`);
     if (imagePullPolicy !== 'Always' && (await this.find(image).catch(() => undefined))) return;
     if (imagePullPolicy === 'Never') throw new Error(`the image ${image} is not there, and imagePullPolicy is Never`);
     hold({ kind: 'image', detail: `pulling ${image}` });
     await this.pull(image, signal).catch((cause) => {
-      throw new Error(`the image ${image} could not be pulled (to run without images, use --runtime sandbox): ${messageOf(cause)}`, { cause });
+      throw new Error(
+        `the image ${image} could not be pulled (to run without images, use --runtime sandbox): ${messageOf(cause)}`,
+        { cause },
+      );
     });
     this.known.delete(image);
   }
 
   private async inspect(name: string): Promise<Image> {
-    const [id = '', workingDir] = (await this.engine.call(['image', 'inspect', '--format', '{{.Id}}\n{{.Config.WorkingDir}}', '--', name])).split('\n');
+    const [id = '', workingDir] = (
+      await this.engine.call(['image', 'inspect', '--format', '{{.Id}}\n{{.Config.WorkingDir}}', '--', name])
+    ).split('\n');
     return { id, workingDir: workingDir || '/' };
   }
 
@@ -78,7 +87,10 @@ export class Images {
 
   private startPull(image: string): Pull {
     const cancel = new AbortController();
-    const done = this.engine.call(['pull', '--quiet', '--', qualified(image)], { timeoutMs: PULL_TIMEOUT_MS, signal: cancel.signal });
+    const done = this.engine.call(['pull', '--quiet', '--', qualified(image)], {
+      timeoutMs: PULL_TIMEOUT_MS,
+      signal: cancel.signal,
+    });
     const pull = { done, cancel, waiters: 0 };
     this.pulls.set(image, pull);
     return pull;

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { HAS_SANDBOX, Harness, shell, temporaryFolder } from '../testing/harness';
@@ -16,8 +16,10 @@ describe.skipIf(!HAS_SANDBOX)('in the sandbox (needs bubblewrap)', () => {
   it("a step finds neither the data folder, the user's home nor the server, but runs the tools on PATH", async () => {
     const home = temporaryFolder();
     const dataDir = join(home, '.local/share/headway');
-    for (const folder of [dataDir, join(home, '.local/bin'), join(home, '.ssh')]) mkdirSync(folder, { recursive: true });
-    for (const file of [join(dataDir, 'token'), join(home, '.ssh/key'), join(home, '.local/notes')]) writeFileSync(file, 'private');
+    for (const folder of [dataDir, join(home, '.local/bin'), join(home, '.ssh')])
+      mkdirSync(folder, { recursive: true });
+    for (const file of [join(dataDir, 'token'), join(home, '.ssh/key'), join(home, '.local/notes')])
+      writeFileSync(file, 'private');
     writeFileSync(join(home, '.local/bin/greet'), '#!/bin/sh\necho hello', { mode: 0o755 });
     vi.stubEnv('HOME', home).stubEnv('PATH', `${home}:${home}/.local/bin:${process.env.PATH}`);
     const harness = await Harness.create({ runtime: 'sandbox', dataDir });
@@ -35,10 +37,16 @@ describe.skipIf(!HAS_SANDBOX)('in the sandbox (needs bubblewrap)', () => {
     const harness = await Harness.create({ runtime: 'sandbox' });
     const port = await freePort();
     const server = `let n = 0; require('http').createServer((q, r) => r.writeHead(++n > 1 ? 200 : 503).end()).listen(${port}, '127.0.0.1')`;
-    const container = { command: ['node', '-e', server], ports: [{ name: 'web', containerPort: port }], readinessProbe: { httpGet: { path: '/up', port: 'web' } } };
+    const container = {
+      command: ['node', '-e', server],
+      ports: [{ name: 'web', containerPort: port }],
+      readinessProbe: { httpGet: { path: '/up', port: 'web' } },
+    };
     const step = await harness.start({ daemon: true, container });
     await harness.reported(step, ({ ready }) => ready);
-    expect(harness.reports.map(({ hold }) => hold?.detail)).toContain('main fails its readiness probe: GET /up answered 503');
+    expect(harness.reports.map(({ hold }) => hold?.detail)).toContain(
+      'main fails its readiness probe: GET /up answered 503',
+    );
   });
 });
 

@@ -3,9 +3,9 @@ import { createHash } from 'node:crypto';
 import { closeSync, openSync, statSync } from 'node:fs';
 import type { StringMap } from '@/lib/model/objects';
 import { Bell } from '../waking';
+import { ContainerRemains } from './container-remains';
 import { type Claim, type Journal, noteStop, readJournal } from './journal';
 import { BOOT_ID } from './process-table';
-import { ContainerRemains } from './container-remains';
 import { isAlive, ProcessTree, type Remains, signalAll } from './process-tree';
 import { PLUMBING_VARIABLE, SUPERVISOR_SCRIPT, TREE_VARIABLE } from './script';
 

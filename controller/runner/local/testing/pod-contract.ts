@@ -19,7 +19,14 @@ const WORK = { volumes: [{ name: 'work', emptyDir: {} }], volumeMounts: [{ name:
 export function testFiles(runtime: 'sandbox' | 'container'): void {
   it('outputs can be at any absolute path, and a later step sees none of them', async () => {
     const harness = await Harness.create({ runtime });
-    const paths = ['/out', '/tmp/out', '/mnt/a/out', '/etc/headway-out', '/usr/local/share/headway/out', '/bin/headway-out'];
+    const paths = [
+      '/out',
+      '/tmp/out',
+      '/mnt/a/out',
+      '/etc/headway-out',
+      '/usr/local/share/headway/out',
+      '/bin/headway-out',
+    ];
     const script = `for p in ${paths.join(' ')}; do mkdir -p \${p%/*}/ && echo $p >$p; done`;
     const written = await harness.finish(shell(script, { outputs: fromPaths(...paths) }));
     expect(written.outputs?.parameters?.map(({ value }) => value)).toEqual(paths);
@@ -32,14 +39,18 @@ export function testFiles(runtime: 'sandbox' | 'container'): void {
     writeFileSync(secret, 'server');
     const script = `echo own >/own; ln -s /own /a; ln -s ${secret} /b; ln -s ../../../../../../../..${secret} /c; ln -s ${join(secret, '..')} /d`;
     const artifacts = ['/b', '/d'].map((path) => ({ name: path.slice(1), path, optional: true }));
-    const { outputs } = await harness.finish(shell(script, { outputs: { ...fromPaths('/a', '/b', '/c', '/d/secret'), artifacts } }));
+    const { outputs } = await harness.finish(
+      shell(script, { outputs: { ...fromPaths('/a', '/b', '/c', '/d/secret'), artifacts } }),
+    );
     expect(outputs?.parameters?.map(({ value }) => value)).toEqual(['own', 'absent', 'absent', 'absent']);
     expect(outputs?.artifacts).toBeUndefined();
   });
 
   it('artifacts pass between steps with no set-up, onto a volume or beside it', async () => {
     const harness = await Harness.create({ runtime });
-    const made = await harness.finish(shell('mkdir /tmp/d; echo hello >/tmp/d/f', { outputs: { artifacts: [{ name: 'd', path: '/tmp/d' }] } }));
+    const made = await harness.finish(
+      shell('mkdir /tmp/d; echo hello >/tmp/d/f', { outputs: { artifacts: [{ name: 'd', path: '/tmp/d' }] } }),
+    );
     const s3 = made.outputs?.artifacts?.[0]?.s3;
     expect(s3).toEqual({ key: `wf/${harness.run.uid}/wf-1/d.tgz` });
     const artifacts = [
@@ -71,8 +82,11 @@ export function testFiles(runtime: 'sandbox' | 'container'): void {
       { name: 'settings', mountPath: '/etc/a.conf', subPath: 'a' },
       ...['login', 'shared', 'kept'].map((name) => ({ name, mountPath: `/${name}` })),
     ];
-    const run = (script: string): Promise<unknown> => harness.finish(shell(script, { container: { volumeMounts } }), { workflow });
-    expect(await run('cat /etc/a.conf /login/sub/key | tee /shared/f >/kept/f; ! touch /login/x')).toMatchObject({ phase: 'Succeeded' });
+    const run = (script: string): Promise<unknown> =>
+      harness.finish(shell(script, { container: { volumeMounts } }), { workflow });
+    expect(await run('cat /etc/a.conf /login/sub/key | tee /shared/f >/kept/f; ! touch /login/x')).toMatchObject({
+      phase: 'Succeeded',
+    });
     expect(await run('cat /shared/f')).toMatchObject({ outputs: { result: 'map secret ' } });
     expect(readdirSync(join(harness.options.dataDir, 'volumes/default/kept'))).toEqual(['f']);
   });
@@ -83,8 +97,13 @@ export function testFiles(runtime: 'sandbox' | 'container'): void {
     writeFileSync(join(outside, 'secret'), 'server');
     const initContainers = [sh('link', `ln -s ${outside} /work/sub`, { volumeMounts: WORK.volumeMounts })];
     const container = { volumeMounts: [{ name: 'work', mountPath: '/sub', subPath: 'sub' }] };
-    expect(await harness.finish(shell('ls /sub', { volumes: WORK.volumes, initContainers, container }))).toMatchObject({ phase: 'Succeeded', outputs: { result: '' } });
-    const refused = await harness.finish(shell('ls /sub', { volumes: [{ name: 'work', hostPath: { path: outside } }], container }));
+    expect(await harness.finish(shell('ls /sub', { volumes: WORK.volumes, initContainers, container }))).toMatchObject({
+      phase: 'Succeeded',
+      outputs: { result: '' },
+    });
+    const refused = await harness.finish(
+      shell('ls /sub', { volumes: [{ name: 'work', hostPath: { path: outside } }], container }),
+    );
     expect(refused).toMatchObject({ phase: 'Error', message: expect.stringContaining('no hostPath volumes') });
   });
 }
@@ -120,9 +139,17 @@ export function testContainers(runtime: 'sandbox' | 'container'): void {
       sh('broken', 'echo try; exit 5'),
       sh('after', 'echo ran', { dependencies: ['broken'] }),
     ];
-    const containerSet = { containers, volumeMounts: WORK.volumeMounts, retryStrategy: { retries: '2', duration: '10ms' } };
+    const containerSet = {
+      containers,
+      volumeMounts: WORK.volumeMounts,
+      retryStrategy: { retries: '2', duration: '10ms' },
+    };
     const report = await harness.finish({ containerSet, volumes: WORK.volumes });
-    expect(report).toMatchObject({ phase: 'Failed', message: expect.stringMatching(/^broken: Error \(exit code 5\)/), outputs: { result: 'made' } });
+    expect(report).toMatchObject({
+      phase: 'Failed',
+      message: expect.stringMatching(/^broken: Error \(exit code 5\)/),
+      outputs: { result: 'made' },
+    });
     const phases = Object.entries(report.containers ?? {}).map(([name, { phase }]) => `${name} ${phase}`);
     expect(phases.toSorted()).toEqual(['after Failed', 'broken Failed', 'flaky Succeeded', 'main Succeeded']);
     const logs = await Promise.all(['flaky', 'broken', 'after'].map((name) => harness.log(report, name)));
@@ -143,18 +170,31 @@ export function testContainers(runtime: 'sandbox' | 'container'): void {
     await harness.logged(step, 'once', 'first');
     await harness.restart(() => writeFileSync(gate, ''));
     await harness.local.runner.start({ ...step, mustExist: true });
-    expect(await harness.ended(step)).toMatchObject({ phase: 'Succeeded', progress: { done: 1 }, outputs: { parameters: [{ value: 'value' }] } });
+    expect(await harness.ended(step)).toMatchObject({
+      phase: 'Succeeded',
+      progress: { done: 1 },
+      outputs: { parameters: [{ value: 'value' }] },
+    });
     expect([await harness.log(step, 'first'), await harness.log(step)]).toEqual([['once'], ['main']]);
   });
 
   it("podSpecPatch applies the workflow's, then the template's, and what is not applied is named", async () => {
     const harness = await Harness.create({ runtime });
     const setting = (value: string): object => ({ name: 'main', env: [{ name: 'V', value }] });
-    const workflow = { nodeSelector: { zone: 'a' }, podSpecPatch: JSON.stringify({ containers: [setting('workflow'), { name: 'wait' }], hostPID: true }) };
-    const podSpecPatch = JSON.stringify({ containers: [{ ...setting('template'), securityContext: { privileged: true } }] });
+    const workflow = {
+      nodeSelector: { zone: 'a' },
+      podSpecPatch: JSON.stringify({ containers: [setting('workflow'), { name: 'wait' }], hostPID: true }),
+    };
+    const podSpecPatch = JSON.stringify({
+      containers: [{ ...setting('template'), securityContext: { privileged: true } }],
+    });
     const report = await harness.finish(shell('echo $V', { podSpecPatch }), { workflow });
     expect(report.outputs?.result).toBe('template');
-    expect(report.warnings?.at(-1)).toMatch(/^Not applied in local mode: nodeSelector, podSpecPatch.hostPID, securityContext/);
-    expect((await harness.finish(shell('true', { podSpecPatch: 'containers: 3' }))).message).toContain('podSpecPatch cannot be applied');
+    expect(report.warnings?.at(-1)).toMatch(
+      /^Not applied in local mode: nodeSelector, podSpecPatch.hostPID, securityContext/,
+    );
+    expect((await harness.finish(shell('true', { podSpecPatch: 'containers: 3' }))).message).toContain(
+      'podSpecPatch cannot be applied',
+    );
   });
 }
