@@ -34,7 +34,7 @@ export class Program {
     const inherited = Object.entries(process.env).filter(([name]) => !/^(HEADWAY_|ARGO_|FORCE_COLOR)/.test(name));
     this.child = spawn(command, args, {
       cwd,
-      env: { ...Object.fromEntries(inherited), HEADWAY_RUNTIME, ...env } as NodeJS.ProcessEnv,
+      env: Object.fromEntries([...inherited, ...Object.entries({ HEADWAY_RUNTIME, ...env })]) as NodeJS.ProcessEnv,
     });
     for (const stream of ['stdout', 'stderr'] as const) {
       this.child[stream].setEncoding('utf8').on('data', (text: string) => {
