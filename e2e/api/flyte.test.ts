@@ -7,7 +7,9 @@ test("apply refuses a TaskAction while Flyte is off, and one that Flyte's CRD wo
   onTestFinished(async () => {
     await Promise.all([off.stop(), on.stop()]);
   });
-  await expect(off.api.apply(sampleAction('default', 'a0', shellSpec('true')))).rejects.toThrow(/flyte: \{enabled: true\}/);
+  await expect(off.api.apply(sampleAction('default', 'a0', shellSpec('true')))).rejects.toThrow(
+    /flyte: \{enabled: true\}/,
+  );
   const faulty = sampleAction('default', 'a0', { runName: 'r'.repeat(31), project: undefined });
   await expect(on.api.apply(faulty)).rejects.toThrow(/(?=.*spec\.runName)(?=.*spec\.project)/);
   await expect(on.api.call('DELETE', '/api/headway/task-actions/default/run-a0')).rejects.toThrow(/not found/);

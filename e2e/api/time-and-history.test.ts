@@ -69,6 +69,9 @@ test('a slot that was skipped can be run by hand, once', async () => {
 
 test('a second server on the same data folder ends with one line, and the first goes on', async () => {
   const { code, stderr } = await headway(['serve', '--port', '0', '--data-dir', server.dataDir]);
-  expect([code, stderr.trim().split('\n')]).toEqual([1, [expect.stringContaining('another Headway is using the data folder')]]);
+  expect([code, stderr.trim().split('\n')]).toEqual([
+    1,
+    [expect.stringContaining('another Headway is using the data folder')],
+  ]);
   expect((await server.api.fetch('/readyz')).status).toBe(200);
 });

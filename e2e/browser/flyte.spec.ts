@@ -1,13 +1,25 @@
-import { conditionSpec, sampleAction, shellSpec } from '@/controller/flyte/samples';
+import { tsImport } from 'tsx/esm/api';
 import { expectAccessible } from './support/accessibility';
 import { expect, test } from './support/fixtures';
 import { processesNaming } from './support/processes';
 
-test('a Flyte run is a live tree, with logs of each try, a signal and an abort', async ({ page, ownServer, unique }) => {
+test('a Flyte run is a live tree, with logs of each try, a signal and an abort', async ({
+  page,
+  ownServer,
+  unique,
+}) => {
+  // Flyte's bindings are published as TypeScript, which Playwright does not compile inside node_modules.
+  const { conditionSpec, sampleAction, shellSpec } = await tsImport(
+    '../../controller/flyte/samples.ts',
+    import.meta.url,
+  );
   const server = await ownServer({ config: { flyte: { enabled: true } } });
   const child = (name, spec) => sampleAction('default', name, { ...spec, parentActionName: 'a0' });
   const actions = [
-    sampleAction('default', 'a0', { ...shellSpec(`echo "I am $ACTION_NAME"; sleep 600; : ${unique}`), shortName: 'driver' }),
+    sampleAction('default', 'a0', {
+      ...shellSpec(`echo "I am $ACTION_NAME"; sleep 600; : ${unique}`),
+      shortName: 'driver',
+    }),
     child('flaky', shellSpec('echo "try $FLYTE_ATTEMPT_NUMBER"; test "$FLYTE_ATTEMPT_NUMBER" = 1', 1)),
     child('ask', conditionSpec({ prompt: 'Publish the forecast?' })),
     child('heavy', { ...shellSpec('true'), taskType: 'spark' }),
@@ -15,7 +27,10 @@ test('a Flyte run is a live tree, with logs of each try, a signal and an abort',
   await page.goto(`${server.url}/workflows`);
   await page.getByRole('link', { name: 'Flyte' }).click();
   await expect(page.getByText('No Flyte runs')).toBeVisible();
-  const applied = await server.cli(['apply', '-f', '-'], actions.map((action) => JSON.stringify(action)).join('\n---\n'));
+  const applied = await server.cli(
+    ['apply', '-f', '-'],
+    actions.map((action) => JSON.stringify(action)).join('\n---\n'),
+  );
   expect(applied).toMatchObject({ code: 0 });
   await expect(page.getByRole('row', { name: /ask: Waiting for a signal/ })).toBeVisible();
   await expectAccessible(page);
@@ -29,7 +44,7 @@ test('a Flyte run is a live tree, with logs of each try, a signal and an abort',
   await page.getByRole('combobox', { name: 'Whose log to show' }).selectOption('0');
   await expect(page.getByRole('log')).toContainText('try 0');
 
-  await row(/ask/).click();
+  await row(/Suspended ask/).click();
   await expect(page.getByLabel('Publish the forecast?')).toBeVisible();
   await expectAccessible(page);
   await page.getByRole('button', { name: 'Send signal' }).click();
