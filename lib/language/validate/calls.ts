@@ -9,6 +9,8 @@ import { checkCount } from './settings';
 import { checkArguments, checkSupplied } from './values';
 import { checkExpressionAt, checkTags, itemVariables, producerVariables, together, type Variables } from './variables';
 
+const TARGETS = ['template', 'templateRef', 'inline'] as const;
+
 /** What the check of a steps or DAG template needs from the check of the whole spec. */
 export interface Surroundings {
   library: Library;
@@ -97,9 +99,9 @@ export function checkHooks(owner: Pick<Call, 'hooks'>, at: Place, around: Surrou
 }
 
 export function checkCall(call: Call, at: Place, siblings: Variables, around: Surroundings): void {
-  const { inline, template, templateRef, when } = call;
+  const { inline, templateRef, when } = call;
   const variables = together(itemVariables(call), around.variables, siblings);
-  if ([inline, template, templateRef].filter(Boolean).length !== 1) {
+  if (TARGETS.filter((field) => field in call && call[field] !== '').length !== 1) {
     at.error("give exactly one of 'template', 'templateRef' and 'inline'");
   }
   if (templateRef && !(templateRef.name && templateRef.template)) {

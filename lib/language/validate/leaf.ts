@@ -62,6 +62,7 @@ function checkContainerSet(set: ContainerSet, { inputs, outputs }: Template, at:
 }
 
 function checkResource({ action, manifest, manifestFrom }: ResourceTemplate, { inputs }: Template, at: Place): void {
+  if (action === '') at.in('action').error('an action is required');
   if (action === 'get' || action === 'delete') return;
   if (!manifest === !manifestFrom) at.error("give either 'manifest' or 'manifestFrom'");
   const name = manifestFrom?.artifact.name;

@@ -41,22 +41,22 @@ const SCALARS: Readonly<Record<Scalar, { name: string; fits(value: unknown): boo
   },
 };
 
+/** Never the value itself, which may be a secret. */
 function described(value: unknown): string {
   if (value == null) return 'nothing';
-  if (Array.isArray(value)) return 'a list';
-  if (typeof value === 'string') return `the text ${quoted(value)}`;
-  return isRecord(value) ? 'a map' : JSON.stringify(value);
+  if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a map';
+  if (typeof value === 'boolean') return 'a boolean (as yes, no, on and off are too)';
+  return typeof value === 'string' ? 'text' : 'a number';
 }
 
-function mismatch(shape: Shape, value: unknown, at: Place): undefined {
-  const { kind } = shape;
-  const wanted =
-    kind === 'list' ? 'a list' : kind === 'map' || kind === 'object' || kind === 'any' ? 'a map' : SCALARS[kind].name;
-  let hint = '';
-  if (kind === 'text' && typeof value !== 'object') hint = '; put it in quotes';
-  else if (kind === 'list' && isRecord(value)) hint = "; is a '- ' missing?";
-  else if (typeof value === 'string' && hasTags(value)) hint = '; variables cannot stand in this field';
-  at.error(`expected ${wanted} but found ${described(value)}${hint}`);
+function hintFor({ kind }: Shape, value: unknown): string {
+  if (kind === 'text' && typeof value !== 'object') return '; put it in quotes';
+  if (kind === 'list' && isRecord(value)) return "; is a '- ' missing?";
+  return typeof value === 'string' && hasTags(value) ? '; variables cannot stand in this field' : '';
+}
+
+function mismatch(wanted: string, shape: Shape, value: unknown, at: Place): undefined {
+  at.error(`expected ${wanted} but found ${described(value)}${hintFor(shape, value)}`);
   at.disregard();
   return undefined;
 }
@@ -121,19 +121,19 @@ export function conform(value: unknown, shape: Shape, at: Place, outer: Options)
     case 'any':
       return value;
     case 'list':
-      if (!Array.isArray(value)) return mismatch(shape, value, at);
+      if (!Array.isArray(value)) return mismatch('a list', shape, value, at);
       return value.map((each, index) => conform(each, shape.of, at.in(index), options) ?? blank(shape.of));
     case 'map': {
-      if (!isRecord(value)) return mismatch(shape, value, at);
+      if (!isRecord(value)) return mismatch('a map', shape, value, at);
       const present = Object.entries(value).filter(([, each]) => each != null);
       return Object.fromEntries(
         present.map(([key, each]) => [key, conform(each, shape.of, at.in(key), options) ?? blank(shape.of)]),
       );
     }
     case 'object':
-      return isRecord(value) ? conformObject(value, shape.fields(), at, options) : mismatch(shape, value, at);
+      return isRecord(value) ? conformObject(value, shape.fields(), at, options) : mismatch('a map', shape, value, at);
     default:
-      if (!SCALARS[shape.kind].fits(value)) return mismatch(shape, value, at);
+      if (!SCALARS[shape.kind].fits(value)) return mismatch(SCALARS[shape.kind].name, shape, value, at);
       if (shape.choices && typeof value === 'string' && value && !hasTags(value) && !shape.choices.includes(value)) {
         at.error(`${quoted(value)} is not valid here${guidance(value, shape.choices)}`);
       }

@@ -63,7 +63,7 @@ export function globalVariables({ spec, metadata, templates, anyParameter }: Glo
     ...'name namespace uid mainEntrypoint serviceAccountName status labels annotations'.split(' '),
     ...'parameters parameters.json creationTimestamp* scheduledTime duration'.split(' '),
     ...(spec.priority === undefined ? [] : ['priority']),
-    ...(spec.onExit || spec.hooks ? ['failures'] : []),
+    ...(spec.onExit || spec.hooks?.exit ? ['failures'] : []),
     ...(anyParameter ? ['parameters.*'] : []),
     ...under('parameters', spec.arguments?.parameters?.map(({ name }) => name) ?? []),
     ...under('labels', [...keysOf('labels'), ...Object.keys(spec.workflowMetadata?.labelsFrom ?? {})]),

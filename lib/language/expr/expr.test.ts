@@ -1,0 +1,96 @@
+import { describe, expect, test } from 'vitest';
+import { scopeOf } from '../scope';
+import { evaluate, evaluateCondition } from '.';
+
+const scope = scopeOf({
+  'inputs.parameters': '[{"name":"my-n","value":"2"}]',
+  'inputs.parameters.my-n': '2',
+  'workflow.labels.app.kubernetes.io/name': 'shop',
+  'steps.a.outputs.result': 'heads',
+  'steps.a.outputs.artifacts.out': { name: 'out', s3: { key: 'k' } },
+  'cronworkflow.lastScheduledTime': '1970-01-01T00:00:00Z',
+  'workflow.creationTimestamp': '2024-03-01T10:00:00Z',
+  item: { n: 1, list: [1] },
+  retries: 2,
+  payload: { users: [{ name: 'ada' }] },
+});
+const run = (source) => evaluate(source, scope, { nowMs: 600_000, random: () => 0.5 });
+
+describe('variables', () => {
+  test.each([
+    ["asInt(inputs.parameters['my-n']) * 2", 4],
+    ['inputs.parameters', { 'my-n': '2' }],
+    ["inputs.parameters['my-' + 'n']", '2'],
+    ['inputs.parameters.missing', null],
+    ["'app.kubernetes.io/name' in workflow.labels", true],
+    ['keys(steps.a.outputs)', ['artifacts', 'result']],
+    ['steps.a.outputs.artifacts.out', { name: 'out', s3: { key: 'k' } }],
+    ['steps.b?.outputs.result', null],
+    ['steps.b.outputs.result ?? steps.c.id ?? 1', 1],
+    ['[item.n, item.list, retries]', ['1', '[1]', '2']],
+    ['payload.users[0].name', 'ada'],
+    ['$env["retries"]', '2'],
+    ['(now() - cronworkflow.lastScheduledTime).Seconds()', 600],
+    ["sprig.date('2006-01', workflow.creationTimestamp)", '2024-03'],
+    ['sprig.uuidv4()', '88888888-8888-4888-a888-888888888888'],
+    ['[payload.constructor, {}.__proto__, {}["toString"]]', [null, null, null]],
+  ])('%s', (source, value) => expect(run(source)).toEqual(value));
+
+  test('reads one value without listing its neighbours', () => {
+    const lazy = { value: (name) => scope.value(name), names: () => expect.unreachable() };
+    expect(evaluate('steps.a.outputs.result', lazy)).toBe('heads');
+  });
+});
+
+describe('errors', () => {
+  test.each([
+    ['nope', "unknown variable 'nope'"],
+    ['retries > 1', 'asInt() turns text into a number'],
+    ['asint("1")', "did you mean 'asInt'?"],
+    ['b64enc("a")', "did you mean 'sprig.b64enc'?"],
+    ['sprig.bcrypt("a")', 'does not support sprig.bcrypt()'],
+    ['upper(1)', 'upper(): expected a string but got int'],
+    ['# > 1', 'outside a predicate'],
+    ['"a" matches "("', 'not a regular expression'],
+    ['now().constructor()', 'has no method'],
+    [`jsonpath('[1]', '$[?(jsonpath("[1]", "$[0]") == 1)].x[')`, 'never closed'],
+  ])('%s', (source, message) => expect(() => run(source)).toThrow(message));
+
+  test('a condition must be a bool', () => {
+    expect(() => evaluateCondition('retries', scope)).toThrow('true or false');
+  });
+
+  test('has no clock or randomness of its own', () => {
+    expect(() => evaluate('now()', scope)).toThrow('not available');
+    expect(() => evaluate('sprig.randAlpha(1)', scope)).toThrow('not available');
+  });
+
+  test("a path's filter cannot read variables", () => {
+    expect(run(`jsonpath('[1]', '$[?(retries == "2")]')`)).toEqual([]);
+  });
+});
+
+describe('limits', () => {
+  test.each([
+    ['a long range', '1..1000000000', 'limit'],
+    ['nested loops', 'let r = 1..5000; count(r, any(r, # < 0))', 'steps'],
+    ['a text that doubles', 'reduce(1..60, #acc + #acc, "x")', 'limit'],
+    ['a list that doubles', 'reduce(1..60, [#acc, #acc], 1)', 'limit'],
+    ['a list that deepens', 'reduce(1..5000, [#acc], 1)', 'nested'],
+    ['repeat', 'repeat("abc", 9000000000)', 'limit'],
+    ['replace', 'let s = repeat("a", 100000); replace(s, "a", s)', 'limit'],
+    ['join', 'let s = repeat("a", 100000); join(split(s, ""), s)', 'limit'],
+    ['a replacement', 'let s = repeat("a", 100000); sprig.regexReplaceAll("^.*", s, repeat("$0", 50000))', 'limit'],
+    ['brackets', `${'('.repeat(100_000)}1`, 'levels deep'],
+    ['a chain of operators', `1${'+1'.repeat(100_000)}`, 'levels deep'],
+    ['deep JSON', 'fromJSON(repeat("[", 5000) + repeat("]", 5000))', 'nested'],
+  ])('refuses %s', (_, source, message) => expect(() => run(source)).toThrow(message));
+
+  test('a pattern that would stall a backtracking engine is answered', () => {
+    expect(run('repeat("a", 5000) + "!" matches "^(a+)+$"')).toBe(false);
+  });
+
+  test('leaves room for real work', () => {
+    expect(run('1..50000 | map({{id: #, name: "item-" + string(#)}}) | filter(.id % 2 == 0) | len()')).toBe(25_000);
+  });
+});
