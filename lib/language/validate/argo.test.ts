@@ -38,9 +38,7 @@ test.skipIf(!existsSync(SCHEMA))("our fields and their types are Argo's", () => 
 });
 
 function errorsUnder(folder) {
-  const names = readdirSync(folder, { recursive: true }).filter(
-    (name) => name.endsWith('.yaml'),
-  );
+  const names = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.yaml'));
   const files = names.map((name) => ({ name, ...readManifests(readFileSync(join(folder, name))) }));
   const templates = templatesAmong(files.flatMap(({ documents }) => documents.map(({ value }) => value)));
   expect(files.length).toBeGreaterThan(30);

@@ -71,14 +71,15 @@ function blank(shape: Shape): unknown {
   return shape.kind === 'list' ? [] : '';
 }
 
-function isEmpty(value: unknown): boolean {
+/** Clients written in Go send many fields that say nothing. */
+export function isEmpty(value: unknown): boolean {
   return value === '' || value === false || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
 }
 
 function noteSupport({ unsupported, ignored }: Shape, value: unknown, at: Place, { mode }: Options): void {
-  if (mode === 'attach') return;
-  if (unsupported && value !== false) at.error(`Headway does not support ${unsupported}`);
-  if (ignored && !isEmpty(value) && (ignored.where === 'everywhere' || mode === 'local')) at.warn(ignored.reason);
+  if (mode === 'attach' || isEmpty(value)) return;
+  if (unsupported) at.error(`Headway does not support ${unsupported}`);
+  if (ignored && (ignored.where === 'everywhere' || mode === 'local')) at.warn(ignored.reason);
 }
 
 /** A misspelt field is read as the one that was meant, so that one slip gives one fault. */

@@ -57,7 +57,7 @@ export const workflowSpec: Shape = object({
       deleteDelayDuration: text,
     }),
   ),
-  podMetadata: podOnly(podMetadata),
+  podMetadata,
   podPriority: REMOVED_PRIORITY,
   ...all(podOnly(text), 'podPriorityClassName dnsPolicy'),
   ...all(podOnly(opaque), 'dnsConfig podDisruptionBudget'),

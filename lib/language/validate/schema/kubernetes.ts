@@ -54,7 +54,8 @@ const envVar = object({
   valueFrom: object({
     ...all(keySelector, 'configMapKeyRef secretKeyRef'),
     fieldRef: object({ apiVersion: text, fieldPath: required(text) }),
-    ...all(podOnly(opaque), 'resourceFieldRef fileKeyRef'),
+    resourceFieldRef: object({ containerName: text, resource: required(text), divisor: { kind: 'quantity' } }),
+    fileKeyRef: podOnly(opaque),
   }),
 });
 
@@ -68,10 +69,11 @@ export const CONTAINER_FIELDS: Fields = {
   volumeMounts,
   readinessProbe: probe,
   ...all(podOnly(probe), 'livenessProbe startupProbe'),
-  ...all(podOnly(opaque), 'lifecycle securityContext'),
+  lifecycle: podOnly(opaque),
+  securityContext: opaque,
   ...all(podOnly(listOf(opaque)), 'resizePolicy restartPolicyRules volumeDevices'),
   ...all(podOnly(text), 'restartPolicy terminationMessagePath terminationMessagePolicy'),
-  ...all(podOnly(bool), 'stdin stdinOnce tty'),
+  ...all(bool, 'stdin stdinOnce tty'),
 };
 
 const projection: Fields = {
@@ -100,7 +102,8 @@ const toleration = object({ ...all(text, 'key operator value effect'), toleratio
 /** What both a workflow and a template can say about pods. */
 export const POD_FIELDS: Fields = {
   volumes: listOf(volume),
-  ...all(podOnly(text), 'serviceAccountName schedulerName podSpecPatch'),
+  podSpecPatch: text,
+  ...all(podOnly(text), 'serviceAccountName schedulerName'),
   automountServiceAccountToken: podOnly(bool),
   executor: podOnly(object({ serviceAccountName: text })),
   nodeSelector: podOnly(textMap),

@@ -9,7 +9,6 @@ import {
   listOf,
   object,
   oneOf,
-  opaque,
   podOnly,
   required,
   text,
@@ -34,15 +33,12 @@ const parameter = object({
 });
 
 const s3 = object({
-  ...all(text, 'key bucket endpoint region roleARN addressingStyle'),
+  ...all(text, 'key bucket endpoint region addressingStyle'),
+  roleARN: unsupported('assuming a role for S3', text),
   ...all(bool, 'insecure useSDKCreds'),
   ...all(keySelector, 'accessKeySecret secretKeySecret sessionTokenSecret caSecret'),
   createBucketIfNotPresent: object({ objectLocking: bool }),
-  encryptionOptions: object({
-    enableEncryption: bool,
-    ...all(text, 'kmsKeyId kmsEncryptionContext'),
-    serverSideCustomerKeySecret: keySelector,
-  }),
+  encryptionOptions: unsupported('S3 encryption options; set default encryption on the bucket'),
 });
 
 const git = object({
@@ -59,7 +55,7 @@ const http = object({
   headers: listOf(object(all(required(text), 'name value'))),
   auth: object({
     basicAuth: object(all(keySelector, 'usernameSecret passwordSecret')),
-    ...all(opaque, 'clientCert oauth2'),
+    ...all(unsupported('this kind of sign-in for HTTP artifacts'), 'clientCert oauth2'),
   }),
   saveStreamViaFile: bool,
 });
