@@ -69,7 +69,7 @@ export class ArgoForm implements RunForm<undefined> {
   private async put(wanted: ArgoWorkflow): Promise<Reading<undefined>> {
     const { workflow } = await fitNodes(wanted);
     if (!workflow) throw new HeadwayError('TooLarge', 'the run does not fit in a Workflow object, even compressed');
-    return this.read({ ...workflow, metadata: await send(this.client, workflow) });
+    return this.read({ ...workflow, ...(await send(this.client, workflow)) });
   }
 
   private async clearSteps({ metadata }: Run, steps: readonly RunNode[]): Promise<void> {

@@ -6,6 +6,7 @@ import { messageOf } from '@/lib/model/json';
 import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
 import { Credentials } from './credentials';
+import { hasStatus } from './errors';
 import { type KubeRequest, Transport, type TransportOptions } from './transport';
 
 const PAGE_SIZE = 250;
@@ -92,6 +93,9 @@ export class KubeClient {
     try {
       return asStored(kind, await this.request<T>({ path: pathOf(kind, key) }));
     } catch (error) {
+      // Only the API server's own word shows that an object is gone. A gateway on the way may answer 404 too.
+      if (hasStatus(error, 404) && !error.reason)
+        throw new HeadwayError('Unavailable', `${kind.plural}: ${error.message}`);
       if (hasCode(error, 'NotFound')) return undefined;
       throw error;
     }

@@ -22,6 +22,7 @@ export async function openCluster(setup: Setup): Promise<Backend> {
   let leading: Controllers | undefined;
 
   async function lead(lost: AbortSignal): Promise<void> {
+    await store.catchUp();
     // Passes under way may finish after the lease is lost. Their writes are version-checked; their pods would not be.
     const client = kube.limited({ until: lost });
     const pods = await createPodRunner({ client, config, namespace: config.namespace, clock, log });

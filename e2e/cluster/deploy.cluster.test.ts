@@ -1,17 +1,17 @@
-// Headway as pods, from deploy/ and under its RBAC. The image `headway:dev` must be loaded.
+// Headway as pods, from deploy/ and under its RBAC.
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { headwayImage } from '../pods/setup';
 import { Program } from '../support/cli';
 import { Client, nodeCalled } from '../support/client';
 import { DEPLOY_DIR, freshNamespace, kubectl, PATIENTLY } from './support/cluster';
 import { stepsWorkflow } from './support/workflows';
 
-const { HEADWAY_TEST_IMAGE: image = 'headway:dev' } = process.env;
-
 /** Moves the base to a namespace of its own, which is then all that it looks after. */
 async function deploy(mode, namespace) {
+  const image = await headwayImage('whole');
   const folder = await mkdtemp(join(tmpdir(), 'headway-deploy-'));
   const config = JSON.stringify({ namespace, executor: { image } });
   const overlay = {

@@ -34,21 +34,23 @@ const ENTRYPOINTS: PodConfig['images'] = {
 };
 
 export async function podConfig(): Promise<PodConfig> {
-  return { images: ENTRYPOINTS, executor: { image: await stepImage() } };
+  return { images: ENTRYPOINTS, executor: { image: await headwayImage('steps') } };
 }
 
 /** On test-cluster it is built from this checkout. Any other cluster must have been given it. */
-async function stepImage(): Promise<string> {
+export async function headwayImage(part: 'steps' | 'whole'): Promise<string> {
   if (process.env.HEADWAY_TEST_IMAGE || !hasTestCluster) return process.env.HEADWAY_TEST_IMAGE || 'headway:dev';
   const hash = createHash('sha256');
   for (const folder of ['dist', 'shim']) {
     for (const file of readdirSync(join(ROOT, folder)).sort()) hash.update(readFileSync(join(ROOT, folder, file)));
   }
-  const tag = `headway-steps:${hash.digest('hex').slice(0, 12)}`;
+  const tag = `headway-${part}:${hash.digest('hex').slice(0, 12)}`;
   if ((await run(TEST_CLUSTER, ['ctr', 'images', 'list', '--quiet'])).stdout.includes(tag)) return tag;
   const folder = await mkdtemp(join(tmpdir(), 'headway-image-'));
   try {
-    await run('npm', ['run', '-s', 'image', '--', folder, '--steps-only'], { cwd: ROOT });
+    await run('npm', ['run', '-s', 'image', '--', folder, ...(part === 'steps' ? ['--steps-only'] : [])], {
+      cwd: ROOT,
+    });
     await run(TEST_CLUSTER, ['build-image', folder, tag]);
   } finally {
     await rm(folder, { recursive: true, force: true });

@@ -18,6 +18,6 @@ export function changeBetween(before: Run, after: Run): RunChanged {
   return { type: 'changed', run, changedIds: changed.map(({ id }) => id), removedIds };
 }
 
-function keptIfSame<T>(before: T, after: T): T {
+export function keptIfSame<T>(before: T, after: T): T {
   return sameData(before, after) ? before : after;
 }

@@ -4,13 +4,14 @@ import { HeadwayError } from '@/lib/model/errors';
 import { fromArgoHead, fromArgoWorkflow } from '@/lib/model/from-argo';
 import { messageOf } from '@/lib/model/json';
 import type { RunNode } from '@/lib/model/node';
-import type { Stored, StoredMeta } from '@/lib/model/objects';
+import type { Stored } from '@/lib/model/objects';
 import { NODES_UNAVAILABLE, type Run, type RunPatch } from '@/lib/model/run';
 import { NodeTree } from '@/lib/model/tree';
 import { asStored, type KubeClient, pathOf } from '../../kubernetes/client';
 import { WORKFLOW } from '../../kubernetes/kinds';
 import { checkVersion, notFound } from '../rules';
 import { keepingState, withoutState } from './annotation';
+import { keptIfSame } from './changes';
 import { withNodesUnpacked } from './packing';
 
 export const OFFLOADED_BY_HEADWAY = 'headway';
@@ -71,28 +72,28 @@ export async function withPatchedHead(client: KubeClient, { before, after }: Run
   return { ...stored, metadata: keepingState(after.metadata, stored.metadata), spec: after.spec };
 }
 
-/** Creates the object, or replaces it if it has a version, and gives back the metadata that the API server set. */
-export async function send(client: KubeClient, workflow: ArgoWorkflow): Promise<StoredMeta> {
+/** What the API server made of an object. Its admission webhooks may have changed the spec and the metadata. */
+export type Accepted = Pick<Stored<ArgoWorkflow>, 'metadata'> & Partial<ArgoWorkflow>;
+
+/** Creates the object, or replaces it if it has a version. With `metadataOnly`, a large status is not sent back. */
+export async function send(client: KubeClient, workflow: ArgoWorkflow, metadataOnly = false): Promise<Accepted> {
   const { namespace, name, uid, resourceVersion, creationTimestamp } = workflow.metadata;
   const metadata = {
     ...workflow.metadata,
-    name: name || undefined,
     uid: uid || undefined,
     creationTimestamp: creationTimestamp || undefined,
-    // This stops the API server's tracking of field owners, which doubles the cost of a large write.
+    // This stops the API server's tracking of field owners, which is a good part of the cost of a large write.
     managedFields: resourceVersion ? [{}] : undefined,
   };
   const answer = await client.request<ArgoWorkflow>({
     method: resourceVersion ? 'PUT' : 'POST',
     path: pathOf(WORKFLOW, resourceVersion ? { namespace, name } : { namespace }),
     body: { ...workflow, apiVersion: WORKFLOW.apiVersion, kind: WORKFLOW.kind, metadata },
-    headers: { Accept: METADATA_ONLY },
+    headers: metadataOnly ? { Accept: METADATA_ONLY } : undefined,
   });
-  return asStored(WORKFLOW, answer).metadata;
+  return asStored(WORKFLOW, answer);
 }
 
-/** The run that was sent, with the identity and version that it was given. */
-export function asAccepted(run: Run, accepted: StoredMeta): Run {
-  const { name, uid, resourceVersion, generation, creationTimestamp } = accepted;
-  return { ...run, metadata: { ...run.metadata, name, uid, resourceVersion, generation, creationTimestamp } };
+export function asAccepted(run: Run, { metadata, spec = run.spec }: Accepted): Run {
+  return { ...run, metadata: withoutState(metadata), spec: keptIfSame(run.spec, spec) };
 }

@@ -18,8 +18,13 @@ export interface KubeStoreOptions {
   readonly nodeEvents?: boolean;
 }
 
+export interface KubeStore extends Store {
+  /** For a new leader, which must know every lock that is held before it grants one. */
+  catchUp(): Promise<void>;
+}
+
 /** The store of cluster mode. It resolves once every run has been read, and leaves the client open when it closes. */
-export async function openKubeStore(client: KubeClient, options: KubeStoreOptions): Promise<Store> {
+export async function openKubeStore(client: KubeClient, options: KubeStoreOptions): Promise<KubeStore> {
   const { scope, log, nodeEvents = true } = options;
   await checkServed(client, scope, [WORKFLOW, WORKFLOW_CHUNK]);
   const events = new EventRecorder(client, { log, nodeEvents });
@@ -34,6 +39,7 @@ export async function openKubeStore(client: KubeClient, options: KubeStoreOption
   return {
     objects,
     runs,
+    catchUp: () => runs.mirror.catchUp(),
     async close() {
       events.close();
       await Promise.all([objects.close(), runs.mirror.stop()]);

@@ -4,9 +4,10 @@ import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import type { NodeId, RunNode } from '@/lib/model/node';
 import type { ObjectKey } from '@/lib/model/objects';
-import type { Run, RunPatch, RunStatus } from '@/lib/model/run';
+import type { Run, RunPatch } from '@/lib/model/run';
 import { NodeTree } from '@/lib/model/tree';
 import type { Chunks, Segment } from './chunks';
+import { applyEntries, type Entries, entriesOf } from './entries';
 import { pack, unpack } from './packing';
 
 const MOST_SEGMENTS = 64;
@@ -30,12 +31,6 @@ export type Journal = z.infer<typeof JOURNAL>;
 /** A journal, and what a writer must know of its tail. */
 export interface OpenJournal extends Journal {
   readonly tailIds: readonly NodeId[];
-}
-
-interface Entries {
-  readonly status: RunStatus;
-  readonly nodes: readonly RunNode[];
-  readonly removedIds: readonly NodeId[];
 }
 
 export interface Replayed extends Pick<Run, 'status' | 'nodes'> {
@@ -71,15 +66,6 @@ export async function append(
   return { ...journal, segments, entries: base.entries + ids.length + 1, tail: await pack(null), tailIds: [] };
 }
 
-function entriesOf({ status, nodes }: Run, ids: readonly NodeId[]): Entries {
-  return {
-    status,
-    // A loop's items can be long, and the engine works them out again.
-    nodes: nodes.pick(ids).map((node) => (node.items ? { ...node, items: undefined } : node)),
-    removedIds: ids.filter((id) => !nodes.get(id)),
-  };
-}
-
 /** Reads only what has been added since `earlier`, if it can. Nothing if a chunk is gone. */
 export async function replay(
   chunks: Chunks,
@@ -93,7 +79,7 @@ export async function replay(
   const tail = await unpack<Entries | null>(journal.tail);
   const parts = tail ? [...unread, tail] : unread;
   const status = parts.at(-1)?.status ?? start?.status;
-  const nodes = parts.reduce((tree, part) => tree.apply(part.nodes, part.removedIds), start?.nodes ?? NodeTree.empty);
+  const nodes = parts.reduce(applyEntries, start?.nodes ?? NodeTree.empty);
   const tailIds = tail ? [...tail.nodes.map(({ id }) => id), ...tail.removedIds] : [];
   return status && { status, nodes, journal: { ...journal, tailIds } };
 }

@@ -3,7 +3,9 @@
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import { hasCode } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
+import { LABEL } from '@/lib/model/labels';
 import { keyText, parseKey, type Stored } from '@/lib/model/objects';
+import { hasEnded } from '@/lib/model/phases';
 import type { KubeClient, Listing } from '../../kubernetes/client';
 import { WORKFLOW } from '../../kubernetes/kinds';
 import { isNewer, ListWatch } from '../../kubernetes/list-watch';
@@ -57,6 +59,19 @@ export class Mirror<Memo> {
     await this.watch.stop();
     for (const timer of this.rereads.values()) clearTimeout(timer);
     await Promise.all(this.lanes.values());
+  }
+
+  /** Makes sure that no open run is known only as a watch that has fallen silent last told of it. */
+  async catchUp(): Promise<void> {
+    const { client, scope } = this.options;
+    const labelSelector = `${instanceSelector(scope)},${LABEL.completed}!=true`;
+    const { items } = await client.list(WORKFLOW, { namespace: scope.namespace, labelSelector });
+    const versions = new Map(items.map(({ metadata }) => [keyText(metadata), metadata.resourceVersion]));
+    const open = this.known.summaries().filter(({ phase }) => !hasEnded(phase));
+    for (const key of new Set([...versions.keys(), ...open.map(keyText)])) {
+      if (versions.get(key) !== this.known.summary(key)?.resourceVersion)
+        await this.inLane(key, () => this.refresh(key));
+    }
   }
 
   inLane<T>(key: string, work: () => Promise<T>): Promise<T> {

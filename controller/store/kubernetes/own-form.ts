@@ -116,7 +116,8 @@ export class OwnForm implements RunForm<OwnMemo> {
     const journal = await append(this.chunks, earlier.journal, patch, roomForTail(after.metadata));
     try {
       const { workflow, plainBytes } = await fitted(after, earlier, stateBytes(journal));
-      const accepted = await send(this.client, withState(workflow ?? offloaded(after), journal));
+      const exists = after.metadata.uid !== '';
+      const accepted = await send(this.client, withState(workflow ?? offloaded(after), journal), exists);
       const restMs = plainBytes > SMALL_RUN_BYTES ? Math.min(plainBytes / BYTES_PER_MS_OF_REST, LONGEST_REST_MS) : 0;
       const memo = { journal, isOffloaded: !workflow, restsUntilMs: performance.now() + restMs };
       return { run: asAccepted(after, accepted), memo };

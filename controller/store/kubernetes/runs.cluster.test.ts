@@ -5,7 +5,9 @@ import { LABEL } from '@/lib/model/labels';
 import { NEW_STATUS, patchHead } from '@/lib/model/run';
 import { connect } from '../../kubernetes/client';
 import { WORKFLOW } from '../../kubernetes/kinds';
+import { silentLog } from '../../loop/log';
 import { endRun, nodePatch, SAMPLE_SPEC, startRun, succeeded, taskNode } from '../contract/samples';
+import { openKubeStore } from '.';
 import { contentOf, openReplica } from './testing';
 
 const [a, b] = [taskNode('run', 'a'), taskNode('run', 'b', 1)];
@@ -63,6 +65,25 @@ test('a run that was replaced while the watch was down is heard to go, and its n
   proxy.rule = ({ isWatch }) => (isWatch ? 410 : undefined);
   await expect.poll(() => events.map(({ type }) => type), PATIENTLY).toEqual(['deleted', 'created']);
   expect(events[1].run.status).toBe(NEW_STATUS);
+});
+
+test("a gateway's 404 is not taken for a deletion", async () => {
+  const { proxy, runs, run, events } = await started({ throughProxy: true });
+  proxy.rule = ({ isWatch }) => (isWatch ? undefined : 404);
+  await expect(runs.write(nodePatch(run, [succeeded(a)]))).rejects.toThrow('404');
+  expect([await runs.get(run.metadata), events]).toEqual([run, []]);
+});
+
+test('a new leader catches up with what a silent watch has kept from it', async () => {
+  const { client, namespace, proxy, runs, run } = await started({ throughProxy: true });
+  const store = await openKubeStore(await connect(proxy.kubeconfig), { scope: { namespace }, log: silentLog });
+  onTestFinished(() => store.close());
+  await expect.poll(() => proxy.openWatches, PATIENTLY).toBe(2);
+  proxy.silenceWatches();
+  await endRun(runs, run, 'Failed');
+  await client.create(WORKFLOW, { metadata: { namespace, name: 'new' }, spec: SAMPLE_SPEC });
+  await store.catchUp();
+  expect(await store.runs.openKeys()).toEqual([{ namespace, name: 'new' }]);
 });
 
 test('malformed objects are listed with the rest, and one whose nodes are unreadable is not overwritten', async () => {

@@ -64,6 +64,10 @@ export class FaultProxy {
     writeFileSync(this.kubeconfig, JSON.stringify(config), { mode: 0o600 });
   }
 
+  get openWatches(): number {
+    return this.watches.size;
+  }
+
   resetConnections(): void {
     this.server.closeAllConnections();
   }
