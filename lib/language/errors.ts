@@ -5,9 +5,10 @@ export class LanguageError extends Error {
 
 const QUOTED_CHARACTERS = 120;
 
-/** A user's text as a message shows it: in quotes, and never long. */
+/** A user's text as a message shows it: in quotes, on one line, never long, and with nothing for a terminal to obey. */
 export function quoted(text: string): string {
-  return `'${text.length > QUOTED_CHARACTERS ? `${text.slice(0, QUOTED_CHARACTERS)}…` : text}'`;
+  const shown = text.slice(0, QUOTED_CHARACTERS).replace(/\p{Cc}/gu, (control) => JSON.stringify(control).slice(1, -1));
+  return `'${shown}${text.length > QUOTED_CHARACTERS ? '…' : ''}'`;
 }
 
 /** Runs `work`, and puts `context` before the message of any LanguageError that it throws. */

@@ -10,11 +10,14 @@ export const LIMITS = {
   nesting: 100,
   /** Operators and brackets between the root of an expression and its deepest operand. */
   expressionDepth: 500,
-  /** Steps of one evaluation. Each element, and each 16 characters, that a function reads or makes is a step. */
+  /** Steps of one evaluation, or of filling in one template. Each element, and each 16 characters, that a function reads or makes is a step. */
   expressionWork: 5_000_000,
   /** Elements in one value, where 16 characters count as one. */
   valueSize: 1_000_000,
   /** Characters of one text once its tags are filled in. */
   textLength: 16_000_000,
+  expressionLength: 1_000_000,
   regexLength: 4096,
+  /** Instructions of a compiled regular expression; `a{1000}` has a thousand. */
+  regexSize: 20_000,
 } as const;

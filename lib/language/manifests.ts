@@ -1,10 +1,11 @@
 // Reads YAML and JSON as kubectl does, whatever editor or shell wrote the file.
 import { type LoadOptions, loadAll, YAMLException } from 'js-yaml';
 import { isRecord } from '../model/json';
-import type { Fault, Path, Position } from './fault';
+import { type Fault, isError, type Path, type Position } from './fault';
 import { LIMITS } from './limits';
-import { decode, positionAt } from './yaml/encoding';
-import { Expander, UNQUOTED_TAG } from './yaml/expand';
+import { decode, positionsIn } from './yaml/encoding';
+import { Expander } from './yaml/expand';
+import { likelyCause } from './yaml/hints';
 import { offsetFinder } from './yaml/positions';
 import { KUBECTL_SCHEMA } from './yaml/scalars';
 
@@ -21,7 +22,7 @@ export interface Manifests {
 
 interface Chunk {
   text: string;
-  firstLine: number;
+  positionOf: (offset: number) => Position;
 }
 
 const OPTIONS = {
@@ -35,25 +36,25 @@ const START: Position = { line: 1, column: 1 };
 const DATA_FIELDS = new Set(['withItems', 'value', 'default']);
 
 /** Each document is parsed by itself, so that a broken one does not hide the faults of the others. */
-function chunksOf(text: string): Chunk[] {
-  const boundary = text.trimStart().startsWith('{') ? /^(?=---\s)|(?<=\}\n)(?=\{)/m : /^(?=---\s)/m;
-  const chunks: Chunk[] = [];
+function* chunksOf(whole: string): Generator<Chunk> {
+  const boundary = whole.trimStart().startsWith('{') ? /^(?=---\s)|(?<=\}\n)(?=\{)/m : /^(?=---\s)/m;
   let firstLine = 1;
-  for (const piece of text.replace(/^%YAML .*/gm, '').split(boundary)) {
-    chunks.push({ text: piece, firstLine });
-    firstLine = positionAt(piece, piece.length, firstLine).line;
+  for (const text of whole.replace(/^%YAML .*/gm, '').split(boundary)) {
+    const positionOf = positionsIn(text, firstLine);
+    yield { text, positionOf };
+    firstLine = positionOf(text.length).line;
   }
-  return chunks;
 }
 
-function syntaxFault({ reason, mark }: YAMLException, { text, firstLine }: Chunk): Fault {
-  const position = positionAt(text, Math.min(mark?.position ?? 0, text.length), firstLine);
-  const line = text.split('\n')[position.line - firstLine] ?? '';
+function syntaxFault({ reason, mark }: YAMLException, { text, positionOf }: Chunk): Fault {
+  const offset = Math.min(mark?.position ?? 0, text.length);
+  const fault = { path: [], position: positionOf(offset) };
   if (reason === 'duplicated mapping key') {
-    return { severity: 'warning', message: 'this key is repeated, and only its last value counts', path: [], position };
+    return { ...fault, severity: 'warning', message: 'this key is repeated, and only its last value counts' };
   }
-  const hint = /^[^'"]*(?:[:-] +|[[,] *)\{\{/.test(line) ? `; ${UNQUOTED_TAG}` : '';
-  return { severity: 'error', message: `invalid YAML: ${reason}${hint}`, path: [], position };
+  const cause = likelyCause(text, offset);
+  const hint = cause ? ` (see line ${positionOf(cause.offset).line}: ${cause.message})` : '';
+  return { ...fault, severity: 'error', message: `invalid YAML: ${reason}${hint}` };
 }
 
 /** The strict reading comes first only to notice a repeated key, which kubectl lets pass. */
@@ -65,8 +66,8 @@ function parseChunk(chunk: Chunk, faults: Fault[], strict = true): unknown {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const fault = syntaxFault(error, chunk);
-    faults.push(fault);
-    return fault.severity === 'warning' ? parseChunk(chunk, faults, false) : undefined;
+    if (isError(fault) || faults.length < LIMITS.faults) faults.push(fault);
+    return isError(fault) ? undefined : parseChunk(chunk, faults, false);
   }
 }
 
@@ -106,12 +107,11 @@ export function readManifests(input: string | Uint8Array): Manifests {
   const faults: Fault[] = [];
   const expander = new Expander();
   for (const chunk of chunksOf(text)) {
-    if (faults.length >= LIMITS.faults && faults.some(({ severity }) => severity === 'error')) break;
+    if (faults.length > LIMITS.faults) break;
     const parsed = parseChunk(chunk, faults);
     if (parsed === undefined) continue;
     const offsetOf = offsetFinder(chunk.text, OPTIONS);
-    const locate = (path: Path, excerpt?: string): Position =>
-      positionAt(chunk.text, offsetOf(path, excerpt), chunk.firstLine);
+    const locate = (path: Path, excerpt?: string): Position => chunk.positionOf(offsetOf(path, excerpt));
     const expanded = expander.expand(parsed);
     faults.push(...expanded.faults.map((fault) => ({ ...fault, position: locate(fault.path) })));
     if (expanded.value === undefined) break;

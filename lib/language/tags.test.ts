@@ -60,6 +60,7 @@ describe('substitute', () => {
   test('refuses to make an endless text', () => {
     const large = scopeOf({ 'inputs.parameters.p': 'x'.repeat(1_000_000) });
     expect(() => substitute('{{inputs.parameters.p}}'.repeat(1000), large)).toThrow('limit');
+    expect(() => substituteDeep(Array(1000).fill('{{inputs.parameters.p}}'), large)).toThrow('limit');
   });
 });
 

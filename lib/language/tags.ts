@@ -3,6 +3,7 @@ import { isRecord } from '../model/json';
 import { cachedByText } from './cache';
 import { LanguageError } from './errors';
 import { type EvaluationOptions, evaluateText, expressionReferences, valueText } from './expr';
+import { Budget, textSize } from './expr/budget';
 import { lookUp } from './expr/variables';
 import { LIMITS } from './limits';
 import type { Scope } from './scope';
@@ -70,11 +71,17 @@ function variableText(name: string, source: string, scope: Scope): string {
   return source;
 }
 
+function resolve(tag: Tag, scope: Scope, options: SubstituteOptions): string {
+  if (tag.kind === 'expression') return evaluateText(tag.expression, scope, options);
+  const name = tag.kind === 'variable' ? tag.name : fill(tag.inner, scope, options).trim();
+  return variableText(name, tag.source, scope);
+}
+
 function tagText(tag: Tag, scope: Scope, options: SubstituteOptions): string {
   try {
-    if (tag.kind === 'expression') return evaluateText(tag.expression, scope, options);
-    const name = tag.kind === 'variable' ? tag.name : fill(tag.inner, scope, options).trim();
-    return variableText(name, tag.source, scope);
+    const text = resolve(tag, scope, options);
+    options.budget?.spend(textSize(text.length));
+    return text;
   } catch (error) {
     if (options.lenient && error instanceof LanguageError) return tag.source;
     throw error;
@@ -93,7 +100,7 @@ function fill(parts: readonly Part[], scope: Scope, options: SubstituteOptions):
 }
 
 export function substitute(text: string, scope: Scope, options: SubstituteOptions = {}): string {
-  return hasTags(text) ? fill(partsOf(text), scope, options) : text;
+  return hasTags(text) ? fill(partsOf(text), scope, { budget: new Budget(), ...options }) : text;
 }
 
 function substituteData(data: unknown, scope: Scope, options: SubstituteOptions): unknown {
@@ -114,7 +121,7 @@ function substituteData(data: unknown, scope: Scope, options: SubstituteOptions)
 
 /** Fills in every string and key of parsed data. Whatever holds no tag keeps its identity. */
 export function substituteDeep<T>(value: T, scope: Scope, options: SubstituteOptions = {}): T {
-  return substituteData(value, scope, options) as T;
+  return substituteData(value, scope, { budget: new Budget(), ...options }) as T;
 }
 
 export function tagsOf(text: string): Tag[] {

@@ -9,8 +9,8 @@ import { compare, display, equal, type Value } from './expr/value';
 import { tokenizeWhen } from './when-lexer';
 
 /** Operands are evaluated on demand, so `false && x > y` never compares. */
-type Operand = () => Value;
-type Operator = (left: Value, right: Operand) => Value;
+type Operand = (budget: Budget) => Value;
+type Operator = (left: Value, right: () => Value, budget: Budget) => Value;
 
 function onFloats(apply: (a: number, b: number) => number): Operator {
   return (left, right) => apply(float(left), float(right()));
@@ -20,12 +20,12 @@ function onBits(apply: (a: bigint, b: bigint) => bigint): Operator {
   return onFloats((a, b) => Number(BigInt.asIntN(64, apply(truncated(a), truncated(b)))));
 }
 
-function matches(left: Value, right: Operand): boolean {
+function matches(left: Value, right: () => Value, budget: Budget): boolean {
   const subject = text(left);
-  return regexFor(text(right()), subject, new Budget()).matcher(subject).find();
+  return regexFor(text(right()), subject, budget).matcher(subject).find();
 }
 
-function plus(left: Value, operand: Operand): Value {
+function plus(left: Value, operand: () => Value): Value {
   const right = operand();
   if (typeof left === 'string' || typeof right === 'string') return display(left) + display(right);
   return float(left) + float(right);
@@ -48,7 +48,7 @@ const LEVELS: readonly Readonly<Record<string, Operator>>[] = [
     '<=': (left, right) => compare(left, right()) <= 0,
     '>=': (left, right) => compare(left, right()) >= 0,
     '=~': matches,
-    '!~': (left, right) => !matches(left, right),
+    '!~': (left, right, budget) => !matches(left, right, budget),
     in: (left, right) => list(right()).some((each) => equal(each, left)),
   },
   { '&': onBits((a, b) => a & b), '|': onBits((a, b) => a | b), '^': onBits((a, b) => a ^ b) },
@@ -79,21 +79,21 @@ function operation(cursor: Cursor, level: number): Operand {
     for (let apply = symbolIn(operators, cursor); apply; apply = symbolIn(operators, cursor)) {
       rest.push([apply, operation(cursor, level + 1)]);
     }
-    return () => rest.reduce((left, [apply, right]) => apply(left, right), first());
+    return (budget) => rest.reduce((left, [apply, right]) => apply(left, () => right(budget), budget), first(budget));
   });
 }
 
 function group(cursor: Cursor, isList: boolean): Operand {
   const elements = cursor.list(')', () => operation(cursor, 0));
   const [only] = elements;
-  return only && elements.length === 1 && !isList ? only : () => elements.map((each) => each());
+  return only && elements.length === 1 && !isList ? only : (budget) => elements.map((each) => each(budget));
 }
 
 function operand(cursor: Cursor): Operand {
   const prefix = symbolIn(PREFIXES, cursor);
   if (prefix) {
     const inner = cursor.nested(() => operand(cursor));
-    return () => prefix(inner());
+    return (budget) => prefix(inner(budget));
   }
   const followsIn = cursor.at('in', -1);
   if (cursor.take('(')) return group(cursor, followsIn);
@@ -102,17 +102,26 @@ function operand(cursor: Cursor): Operand {
   return () => value;
 }
 
+function invalid<T>(source: string, work: () => T): T {
+  return explained(() => `Invalid 'when' expression ${quoted(source)}`, work);
+}
+
+/** Refuses bad syntax, and evaluates nothing. */
+export function parseWhen(source: string): Operand {
+  return invalid(source, () => {
+    const cursor = new Cursor(tokenizeWhen(source), source.length);
+    const whole = operation(cursor, 0);
+    cursor.finish();
+    return whole;
+  });
+}
+
 export function evaluateWhen(substitutedText: string): boolean {
   if (substitutedText === '') return true;
-  return explained(
-    () => `Invalid 'when' expression ${quoted(substitutedText)}`,
-    () => {
-      const cursor = new Cursor(tokenizeWhen(substitutedText), substitutedText.length);
-      const whole = operation(cursor, 0);
-      cursor.finish();
-      const result = whole();
-      if (typeof result === 'boolean') return result;
-      throw new LanguageError(`it must give true or false, not ${quoted(display(result))}`);
-    },
-  );
+  const whole = parseWhen(substitutedText);
+  return invalid(substitutedText, () => {
+    const result = whole(new Budget());
+    if (typeof result === 'boolean') return result;
+    throw new LanguageError(`it must give true or false, not ${quoted(display(result))}`);
+  });
 }

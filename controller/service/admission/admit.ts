@@ -75,5 +75,7 @@ export async function admit(
   { submitting = manifest.kind === 'Workflow' } = {},
 ): Promise<string[]> {
   const templates = await templatesFor(context, caller, manifest, { namespace: manifest.metadata.namespace ?? '' });
-  return refuseErrors(faultsOf(context, manifest, { templates, submitting }));
+  // Argo's server runs a workflow with fields that it does not know. So do we, with a warning on the run.
+  const tolerate = submitting ? (['unknownFields'] as const) : [];
+  return refuseErrors(faultsOf(context, manifest, { templates, submitting, tolerate }));
 }

@@ -15,6 +15,8 @@ import { hasVariable, readVariable } from './variables';
 export interface EvaluationOptions extends Sources {
   /** The caller will leave a failed tag in place, so an unknown variable must fail, not read as nil. */
   lenient?: boolean;
+  /** Shared by evaluations that must be bounded together. */
+  budget?: Budget;
 }
 
 interface Locals {
@@ -36,12 +38,12 @@ class Evaluator {
   constructor(
     private readonly scope: Scope,
     private readonly options: EvaluationOptions,
-    private readonly budget = new Budget(),
+    private readonly budget = options.budget ?? new Budget(),
   ) {
     // A path may come from a parameter, so its filters get no variables, no clock, and no filters of their own.
     const predicate = (source: string): Predicate => {
       if (scope === NO_VARIABLES) throw new LanguageError('a filter cannot hold another path');
-      return new Evaluator(NO_VARIABLES, {}, budget).predicate(parsePredicate(source), undefined);
+      return new Evaluator(NO_VARIABLES, { budget }).predicate(parsePredicate(source), undefined);
     };
     this.context = { nowMs: options.nowMs, random: options.random, budget, predicate };
   }

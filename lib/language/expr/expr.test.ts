@@ -81,6 +81,7 @@ describe('limits', () => {
     ['replace', 'let s = repeat("a", 100000); replace(s, "a", s)', 'limit'],
     ['join', 'let s = repeat("a", 100000); join(split(s, ""), s)', 'limit'],
     ['a replacement', 'let s = repeat("a", 100000); sprig.regexReplaceAll("^.*", s, repeat("$0", 50000))', 'limit'],
+    ['a pattern of many repetitions', '"a" matches repeat("a{1000}", 30)', 'limit'],
     ['brackets', `${'('.repeat(100_000)}1`, 'levels deep'],
     ['a chain of operators', `1${'+1'.repeat(100_000)}`, 'levels deep'],
     ['deep JSON', 'fromJSON(repeat("[", 5000) + repeat("]", 5000))', 'nested'],

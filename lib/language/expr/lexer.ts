@@ -1,4 +1,5 @@
 import { LanguageError, quoted } from '../errors';
+import { LIMITS } from '../limits';
 import type { Value } from './value';
 
 export interface Token {
@@ -81,6 +82,9 @@ function blankLength(source: string, offset: number): number {
 }
 
 export function tokenize(source: string): Token[] {
+  if (source.length > LIMITS.expressionLength) {
+    throw new LanguageError(`it is longer than the limit of ${LIMITS.expressionLength} characters`);
+  }
   const tokens: Token[] = [];
   for (let offset = 0; offset < source.length; ) {
     const blank = blankLength(source, offset);

@@ -2,7 +2,7 @@
 import { type Call, isLoop, type Template } from '../../model/template';
 import { quoted } from '../errors';
 import { hasTags } from '../tags';
-import { evaluateWhen } from '../when';
+import { parseWhen } from '../when';
 import { type Found, type Home, hooksIn, type Library } from './library';
 import type { Place } from './place';
 import { checkCount } from './settings';
@@ -25,7 +25,10 @@ export interface Surroundings {
 export class Siblings implements Variables {
   readonly indexes: ReadonlyMap<string, number>;
   private readonly hasComputedNames: boolean;
-  private readonly fields = new Map<number, Variables>();
+  private readonly fields = {
+    loop: new Map<Template | undefined, Variables>(),
+    single: new Map<Template | undefined, Variables>(),
+  };
 
   constructor(
     private readonly root: 'steps' | 'tasks',
@@ -66,12 +69,12 @@ export class Siblings implements Variables {
   }
 
   private fieldsOf(index: number): Variables {
-    const known = this.fields.get(index);
-    if (known) return known;
     const [call, at] = this.calls[index] ?? [];
     const found = call && at && this.around.library.resolve(call, this.around.home, at);
-    const fields = producerVariables(found && this.around.withDefaults(found), call !== undefined && isLoop(call));
-    this.fields.set(index, fields);
+    const loops = call !== undefined && isLoop(call);
+    const known = loops ? this.fields.loop : this.fields.single;
+    const fields = known.get(found?.template) ?? producerVariables(found && this.around.withDefaults(found), loops);
+    known.set(found?.template, fields);
     return fields;
   }
 }
@@ -111,7 +114,7 @@ export function checkCall(call: Call, at: Place, siblings: Variables, around: Su
   checkArguments(call.arguments, at.in('arguments'), true);
   checkHooks(call, at, around, variables);
   checkTags({ ...call, inline: undefined }, at, variables);
-  if (when && !hasTags(when)) at.in('when').attempt('warning', () => evaluateWhen(when));
+  if (when && !hasTags(when)) at.in('when').attempt('warning', () => parseWhen(when));
   const found = around.library.resolve(call, around.home, at);
   if (found) checkSupplied(around.withDefaults(found), call.arguments, at, 'error');
   if (found && inline) around.checkInline(found, variables);

@@ -61,15 +61,23 @@ export function checkArguments(values: Arguments | undefined, at: Place, needsVa
   }
 }
 
-/** Every input without a value of its own needs an argument. */
-export function checkSupplied(template: Template, given: Arguments | undefined, at: Place, severity: Severity): void {
+const neededByTemplate = new WeakMap<Template, Required<Arguments>>();
+
+/** The inputs without a value of their own. Remembered, since thousands of tasks may call one template. */
+function neededInputs(template: Template): Required<Arguments> {
   const { parameters = [], artifacts = [] } = template.inputs ?? {};
-  const needed = {
+  const needed = neededByTemplate.get(template) ?? {
     parameters: parameters.filter(
       (each) => (each.value ?? each.default ?? each.valueFrom?.configMapKeyRef) === undefined,
     ),
     artifacts: artifacts.filter((each) => !each.optional && !hasLocation(each)),
   };
+  neededByTemplate.set(template, needed);
+  return needed;
+}
+
+export function checkSupplied(template: Template, given: Arguments | undefined, at: Place, severity: Severity): void {
+  const needed = neededInputs(template);
   for (const list of ['parameters', 'artifacts'] as const) {
     if (needed[list].length === 0 || !at.wants(severity)) continue;
     const names = new Set(given?.[list]?.map(({ name }) => name));

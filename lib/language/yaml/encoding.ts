@@ -6,14 +6,19 @@ function encodingOf([first, second]: Uint8Array): string {
   return (first === 0xfe && second === 0xff) || (first === 0 && second !== 0) ? 'utf-16be' : 'utf-8';
 }
 
-export function positionAt(text: string, offset: number, firstLine = 1): Position {
-  let line = firstLine;
-  let lineStart = 0;
-  for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) {
-    line += 1;
-    lineStart = at + 1;
-  }
-  return { line, column: offset - lineStart + 1 };
+/** Turns offsets into lines and columns. */
+export function positionsIn(text: string, firstLine = 1): (offset: number) => Position {
+  const starts = [0];
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) starts.push(at + 1);
+  return (offset) => {
+    let [low, high] = [0, starts.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if ((starts[middle] ?? 0) <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return { line: firstLine + low, column: offset - (starts[low] ?? 0) + 1 };
+  };
 }
 
 /** Files that were joined with `cat` keep a mark at the start of each. */
@@ -28,6 +33,6 @@ export function decode(input: string | Uint8Array): string | Position {
     return tidied(new TextDecoder(encodingOf(input), { fatal: true }).decode(input));
   } catch {
     const text = tidied(new TextDecoder(encodingOf(input)).decode(input));
-    return positionAt(text, Math.max(0, text.indexOf('\ufffd')));
+    return positionsIn(text)(Math.max(0, text.indexOf('\ufffd')));
   }
 }

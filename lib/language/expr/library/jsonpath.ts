@@ -13,6 +13,8 @@ interface Step {
 
 const QUOTED = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/g;
 const LONGEST_PATH = 4096;
+/** About what it costs to throw and catch. */
+const ERROR_STEPS = 50;
 
 function childrenOf(value: Value): readonly Value[] {
   if (isDict(value)) return sortedEntries(value).map(([, child]) => child);
@@ -37,7 +39,7 @@ function masked(text: string): string {
 }
 
 /** An element that lacks what the script asks for does not match. */
-function script(source: string, { predicate }: Context): (subject: Value) => Value {
+function script(source: string, { predicate, budget }: Context): (subject: Value) => Value {
   const syntax = new RegExp(`${QUOTED.source}|@\\.length\\b|@|=~`, 'g');
   const inExpr: Readonly<Record<string, string>> = { '@.length': 'len(#)', '@': '#', '=~': ' matches ' };
   const run = predicate(source.replace(syntax, (found) => inExpr[found] ?? found));
@@ -45,8 +47,9 @@ function script(source: string, { predicate }: Context): (subject: Value) => Val
     try {
       return run(subject, 0);
     } catch (error) {
-      if (error instanceof LanguageError) return null;
-      throw error;
+      if (!(error instanceof LanguageError)) throw error;
+      budget.spend(ERROR_STEPS);
+      return null;
     }
   };
 }

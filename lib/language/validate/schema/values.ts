@@ -5,6 +5,7 @@ import {
   all,
   anything,
   bool,
+  ignored,
   int,
   listOf,
   object,
@@ -33,7 +34,8 @@ const parameter = object({
 });
 
 const s3 = object({
-  ...all(text, 'key bucket endpoint region addressingStyle'),
+  ...all(text, 'key bucket endpoint region'),
+  addressingStyle: ignored('this has no effect: buckets are addressed by host on AWS, and by path elsewhere', text),
   roleARN: unsupported('assuming a role for S3', text),
   ...all(bool, 'insecure useSDKCreds'),
   ...all(keySelector, 'accessKeySecret secretKeySecret sessionTokenSecret caSecret'),
