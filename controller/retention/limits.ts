@@ -32,7 +32,7 @@ export function historyRules(catalog: Catalog, { persistence }: RetentionSetting
   const ageMs = persistence ? persistence.archiveTTL : DEFAULT_ARCHIVE_TTL_MS;
   if (!ageMs) return new Map();
   const surplus: Rule['surplus'] = (nowMs) =>
-    everyRun(catalog.history, { historical: true, finishedBeforeMs: nowMs - ageMs });
+    everyRun(catalog.history, { ...endedBefore(nowMs - ageMs), historical: true });
   return new Map([['archiveTTL', { ageMs, surplus, remove: (run) => catalog.unarchive(run) }]]);
 }
 
@@ -46,7 +46,7 @@ export function objectRules(runs: RunStore, catalog: Catalog, settings: Retentio
     await deleteEnded(runs, run);
   };
   if (ageMs) {
-    const surplus: Rule['surplus'] = (nowMs) => everyRun(catalog, { finishedBeforeMs: nowMs - ageMs });
+    const surplus: Rule['surplus'] = (nowMs) => everyRun(catalog, endedBefore(nowMs - ageMs));
     rules.set('maxAge', { ageMs, surplus, remove: purge });
   }
   if (maxRuns)
@@ -61,6 +61,11 @@ export function objectRules(runs: RunStore, catalog: Catalog, settings: Retentio
     });
   }
   return rules;
+}
+
+/** The bound on its creation follows from the other, and spares the store a look at every newer run. */
+function endedBefore(ms: number): RunFilter {
+  return { finishedBeforeMs: ms, createdBeforeMs: ms };
 }
 
 async function* beyond(

@@ -79,6 +79,14 @@ export function firstPage(sorted: readonly RunSummary[], limit: number): RunPage
   return last && sorted.length > limit ? { runs, next: listPosition(last) } : { runs };
 }
 
+/** Pages of the same query from two sources, as one. A run that moved from the first to the second is in it once. */
+export function mergePages(pages: readonly RunPage[], limit: number): RunPage {
+  const runs = new Map(pages.flatMap((page) => page.runs).map((run) => [run.uid, run]));
+  const page = firstPage([...runs.values()].sort(compareNewestFirst), limit);
+  const last = page.runs.at(-1);
+  return last && pages.some(({ next }) => next) ? { ...page, next: listPosition(last) } : page;
+}
+
 /** `RunStore.list`, for runs that are held in memory. */
 export function listRuns(summaries: Iterable<RunSummary>, query: RunQuery): RunPage {
   checkPaging(query);

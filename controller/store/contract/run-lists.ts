@@ -23,6 +23,7 @@ const FILTERS: readonly (readonly [RunFilter, readonly string[]])[] = [
   [{ parameters: { region: 'North' } }, []],
   [{ text: 'SEA uild' }, ['build-2']],
   [{ createdBeforeMs: 1 }, []],
+  [{ createdAfterMs: -1, createdBeforeMs: 1e15 }, ['build-1', 'build-2', 'deploy']],
   [{ finishedBeforeMs: SAMPLE_START_MS + 1 }, ['build-1', 'build-2']],
   [{ expiresBeforeMs: SAMPLE_START_MS + 60_001 }, ['build-2']],
 ];

@@ -4,7 +4,7 @@ import type { RunNode } from '@/lib/model/node';
 import type { ObjectKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { asHistorical, isHistorical, type Run } from '@/lib/model/run';
-import { compareNewestFirst, countsOf, firstPage, listPosition } from '@/lib/model/run-filter';
+import { countsOf, mergePages } from '@/lib/model/run-filter';
 import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
 import type { Log } from '../../loop/log';
 import type { RunId } from '../../runner/runner';
@@ -46,11 +46,7 @@ export class Catalog implements Pick<RunStore, 'get' | 'list' | 'count' | 'retir
   async list(query: RunQuery): Promise<RunPage> {
     const live = await this.parts.runs.list(query);
     const past = await this.unlessAway(this.history.list({ ...query, historical: true }));
-    // A run that is deleted between the two questions is in both answers.
-    const runs = new Map([...live.runs, ...(past?.runs ?? [])].map((run) => [run.uid, run]));
-    const page = firstPage([...runs.values()].sort(compareNewestFirst), query.limit);
-    const last = page.runs.at(-1);
-    return last && (live.next || past?.next) ? { ...page, next: listPosition(last) } : page;
+    return past ? mergePages([live, past], query.limit) : live;
   }
 
   async count(filter: RunFilter): Promise<PhaseCounts> {

@@ -31,7 +31,6 @@ export function copyMigrations(placed: string): string[] {
       name TEXT NOT NULL,
       uid TEXT PRIMARY KEY,
       run_id TEXT NOT NULL,
-      created_ms BIGINT NOT NULL,
       finished_ms BIGINT,
       expires_ms BIGINT,
       template TEXT,
@@ -39,7 +38,7 @@ export function copyMigrations(placed: string): string[] {
       search TEXT NOT NULL,
       parameters TEXT NOT NULL
     );
-    CREATE INDEX run_index_by_position ON run_index (position);
+    CREATE INDEX run_index_by_position ON run_index (live, position);
     CREATE INDEX run_index_by_name ON run_index (name);`,
   ];
 }

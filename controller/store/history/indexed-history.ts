@@ -1,4 +1,4 @@
-import { firstPage } from '@/lib/model/run-filter';
+import { firstPage, mergePages } from '@/lib/model/run-filter';
 import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
 import { RunIndexQueries, readCounts, readLabels, readSummary } from '../sql/run-index';
 import { type Dialect, type Row, type Sql, sql } from '../sql/sql';
@@ -26,6 +26,11 @@ export class IndexedHistory {
   }
 
   async list(query: RunQuery & HistoryScope): Promise<RunPage> {
+    if (query.historical === undefined) {
+      // The index holds the two kinds apart, each in order.
+      const pages = [await this.list({ ...query, historical: false }), await this.list({ ...query, historical: true })];
+      return mergePages(pages, query.limit);
+    }
     return firstPage((await this.ask(this.queries.page(query, within(query)))).map(readSummary), query.limit);
   }
 

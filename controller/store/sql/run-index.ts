@@ -13,6 +13,9 @@ import { parseSelector, type Requirement } from '@/lib/model/selectors';
 import type { RunSummary } from '@/lib/model/summary';
 import { type Dialect, join, type Row, raw, type Sql, type SqlValue, sql } from './sql';
 
+/** The greatest time that a position has digits for. */
+const LATEST_MS = 9_999_999_999_999;
+
 /** Lines of `key=value`, each between two newlines, so that a plain search for text finds an exact pair. */
 function pairLines(pairs: readonly string[]): string {
   return `\n${pairs.join('\n')}\n`;
@@ -29,7 +32,6 @@ export function indexColumns(run: RunSummary): Readonly<Record<string, SqlValue>
     namespace: run.namespace,
     name: run.name,
     uid: run.uid,
-    created_ms: run.createdMs,
     finished_ms: wholeOrNull(run.finishedMs),
     expires_ms: wholeOrNull(run.expiresMs),
     template: run.template?.name ?? null,
@@ -48,11 +50,11 @@ export class RunIndexQueries {
   constructor(private readonly dialect: Dialect) {}
 
   /** The `summary` and `live` columns of a page, and of one run more. */
-  page(query: RunQuery, scope: Sql): Sql {
+  page(query: RunQuery, scope: Sql, hint = sql``): Sql {
     checkPaging(query);
     const after = query.cursor ? sql`position < ${query.cursor}` : sql`TRUE`;
     return sql`
-      SELECT live, (SELECT summary FROM runs WHERE runs.id = run_id) AS summary FROM run_index
+      SELECT live, (SELECT summary FROM runs WHERE runs.id = run_id) AS summary FROM run_index ${hint}
       WHERE ${after} AND ${this.where(query, scope)} ORDER BY position DESC LIMIT ${query.limit + 1}`;
   }
 
@@ -76,8 +78,8 @@ export class RunIndexQueries {
       given(filter.uid, (uid) => sql`uid = ${uid}`),
       given(filter.namePrefix, (prefix) => sql`${this.find('name', prefix)} = 1`),
       given(filter.template, (template) => sql`template = ${template}`),
-      given(filter.createdAfterMs, (ms) => sql`created_ms >= ${Math.ceil(ms)}`),
-      given(filter.createdBeforeMs, (ms) => sql`created_ms < ${Math.ceil(ms)}`),
+      given(filter.createdAfterMs, (ms) => sql`position >= ${positionAt(ms)}`),
+      given(filter.createdBeforeMs, (ms) => sql`position < ${positionAt(ms)}`),
       given(filter.finishedBeforeMs, (ms) => sql`finished_ms < ${Math.ceil(ms)}`),
       given(filter.expiresBeforeMs, (ms) => sql`expires_ms < ${Math.ceil(ms)}`),
       ...parseSelector(filter.labelSelector).map((requirement) => this.label(requirement)),
@@ -119,6 +121,11 @@ export class RunIndexQueries {
   private has(column: string, text: string): Sql {
     return sql`(${this.find(column, text)} > 0)`;
   }
+}
+
+/** Before that of every run made at this time or later. */
+function positionAt(ms: number): string {
+  return listPosition({ createdMs: Math.min(Math.max(0, Math.ceil(ms)), LATEST_MS), uid: '' });
 }
 
 function given<T>(value: T | undefined, condition: (value: T) => Sql): Sql | undefined {

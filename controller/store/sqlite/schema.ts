@@ -52,9 +52,10 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX retired_nodes_by_run ON retired_nodes (run_id);
 
+  -- In list order, so that a search is one pass over neighbouring pages.
   -- live: the run has an object. kept: it is in the history. A run that is neither has no rows.
   CREATE TABLE run_index (
-    position TEXT PRIMARY KEY,
+    position TEXT NOT NULL,
     live INTEGER NOT NULL,
     kept INTEGER NOT NULL,
     phase TEXT NOT NULL,
@@ -62,13 +63,13 @@ export const MIGRATIONS: readonly string[] = [
     name TEXT NOT NULL,
     uid TEXT NOT NULL UNIQUE,
     run_id INTEGER NOT NULL,
-    created_ms INTEGER NOT NULL,
     finished_ms INTEGER,
     expires_ms INTEGER,
     template TEXT,
     labels TEXT NOT NULL,
     search TEXT NOT NULL,
-    parameters TEXT NOT NULL
+    parameters TEXT NOT NULL,
+    PRIMARY KEY (live, position)
   ) STRICT, WITHOUT ROWID;
   CREATE INDEX run_index_by_name ON run_index (name);
   CREATE INDEX run_index_open ON run_index (namespace, name) WHERE phase IN ('Pending', 'Running');
