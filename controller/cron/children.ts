@@ -32,10 +32,11 @@ export function tallied(status: CronWorkflowStatus, children: readonly Child[]):
   };
 }
 
-/** The ended runs that the history limits leave no room for. */
-export function surplus({ spec }: CronWorkflow, children: readonly Child[]): Child[] {
+/** The ended runs that the history limits leave no room for. One that is still in `active` has yet to be counted. */
+export function surplus({ spec, status }: CronWorkflow, children: readonly Child[]): Child[] {
+  const uncounted = new Set(status?.active?.map(({ uid }) => uid));
   const ended = children
-    .filter(({ phase, historical }) => hasEnded(phase) && !historical)
+    .filter(({ uid, phase, historical }) => hasEnded(phase) && !historical && !uncounted.has(uid))
     .sort((a, b) => (b.finishedMs ?? 0) - (a.finishedMs ?? 0));
   const beyond = (runs: readonly Child[], limit: number | undefined, fallback: number): Child[] =>
     runs.slice(typeof limit === 'number' && limit >= 0 ? limit : fallback);

@@ -80,10 +80,9 @@ class CronReconciler implements Reconciler {
       watchingSinceMs: this.watchingSinceMs,
       nowMs: this.clock.now(),
     });
-    const cron = await this.save(stored, decision.cron);
+    let cron = await this.save(stored, decision.cron);
     const { claimedMs } = decision.ledger;
-    if (claimedMs !== undefined) await this.save(cron, await this.startSlot({ ...decision, cron }, claimedMs));
-    // Only now that they have been counted.
+    if (claimedMs !== undefined) cron = await this.save(cron, await this.startSlot({ ...decision, cron }, claimedMs));
     for (const child of surplus(cron, children)) await deleteEnded(store.runs, child);
     return { worked: cron !== stored, wakeAtMs: decision.wakeAtMs };
   }

@@ -3,6 +3,7 @@
 import type { Ledger, PassedSlots } from '@/lib/cron/ledger';
 import { scheduleOf } from '@/lib/cron/schedule';
 import { lastSlot, nextSlot, type Schedule, slotsBetween } from '@/lib/cron/slots';
+import { slotRunName } from '@/lib/cron/workflow';
 import { LanguageError } from '@/lib/language/errors';
 import { formatFault, isError, type ValidationContext, validateManifest } from '@/lib/language/validate';
 import { messageOf } from '@/lib/model/json';
@@ -43,9 +44,14 @@ export interface CronDecision {
 }
 
 export function decideCron(stored: Cron, facts: CronFacts): CronDecision {
-  const status = tallied({ ...stored.status, phase: stored.status?.phase || 'Active' }, facts.children);
-  const counted: Cron = { ...stored, status };
   const ledger = currentLedger(stored, facts);
+  // The claimed slot's run becomes active when the claim is settled. Counted before that, it would be counted twice.
+  const claimed = ledger.claimedMs === undefined ? undefined : slotRunName(stored, ledger.claimedMs);
+  const children = facts.children.filter(({ name }) => name !== claimed);
+  const counted: Cron = {
+    ...stored,
+    status: tallied({ ...stored.status, phase: stored.status?.phase || 'Active' }, children),
+  };
   try {
     const schedule = checkedSchedule(counted, facts);
     const cron = withCondition(stoppedIfDue(counted, facts.nowMs), 'SpecError', undefined);

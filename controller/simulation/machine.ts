@@ -55,7 +55,8 @@ export class Machine {
       release: (attempt) => call(() => this.release(attempt)),
       finishRun: ({ metadata, status }) => call(() => this.clear(metadata.uid, status.epoch)),
       forgetRun: ({ uid }) => call(() => this.clear(uid, Number.POSITIVE_INFINITY)),
-      unfinishedRuns: async (): Promise<RunId[]> => [...this.processes.values()].map(({ step }) => step.attempt.run),
+      unfinishedRuns: async (kind): Promise<RunId[]> =>
+        [...this.processes.values()].flatMap(({ step }) => (step.owner?.kind === kind ? step.attempt.run : [])),
       onReport: (listener) => {
         const watcher = (report: StepReport): void => void link.clock.after(5, () => listener(report));
         this.watchers.add(watcher);

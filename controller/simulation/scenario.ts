@@ -3,6 +3,8 @@ import type { Settings } from '../engine/types';
 import { CONTROLLER_FAULTS, type FaultRates, OUTSIDE_FAULTS } from './faults';
 import { Random } from './random';
 import { randomWorkflow } from './random-workflow';
+import { randomSchedule, type SchedulePlan } from './schedules';
+import { randomTaskActions, type TaskActionPlan } from './task-actions';
 
 export const VERBS = [
   'terminate',
@@ -29,6 +31,8 @@ export interface Scenario {
   readonly settings: Settings;
   readonly workflows: readonly { readonly name: string; readonly atMs: number; readonly spec: WorkflowSpec }[];
   readonly actions: readonly UserAction[];
+  readonly schedule?: SchedulePlan;
+  readonly taskActions?: readonly TaskActionPlan[];
   readonly faults: FaultRates;
   /** Nothing in it depends on timing, so it must end as it does without its faults. */
   readonly timeless: boolean;
@@ -64,6 +68,8 @@ export function scenarioOf(seed: number): Scenario {
     },
     workflows,
     actions: timeless ? [] : random.list(0, 8, action),
+    schedule: timeless ? undefined : randomSchedule(seed),
+    taskActions: timeless ? undefined : randomTaskActions(seed),
     faults: Object.fromEntries(rates),
     timeless,
   };

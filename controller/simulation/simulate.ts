@@ -53,6 +53,15 @@ function schedule(world: World, users: Users, scenario: Scenario): void {
     });
   for (const { name, atMs, spec } of scenario.workflows) at(atMs, `submit ${name}`, () => users.submit(name, spec));
   for (const action of scenario.actions) at(action.atMs, `${action.verb} ${action.workflow}`, () => users.act(action));
+  const { schedule: cron, taskActions } = world;
+  for (const plan of scenario.taskActions ?? []) {
+    at(plan.atMs, `submit ${plan.name}`, () => taskActions.submit(plan));
+    if (plan.abortAfterMs) at(plan.atMs + plan.abortAfterMs, `abort ${plan.name}`, () => taskActions.abort(plan));
+  }
+  if (cron) {
+    at(0, 'a schedule is made', () => cron.create());
+    at(STORM_MS, 'the schedule is suspended', () => cron.suspend());
+  }
   at(STORM_MS, 'the faults stop', async () => world.faults.stop());
 }
 
@@ -60,6 +69,7 @@ async function play(scenario: Scenario, print?: (line: string) => void): Promise
   const world = new World(scenario, print);
   const users = new Users(scenario, world.store, world.clock);
   await users.prepare();
+  await world.taskActions.watch((breaches) => world.report(breaches));
   schedule(world, users, scenario);
   // Waiting for a person is no fault, so one comes by whenever all is quiet.
   for (let writes = -1; writes < world.writes; ) {
@@ -69,7 +79,8 @@ async function play(scenario: Scenario, print?: (line: string) => void): Promise
     const waiting = [...world.store.current.values()].filter(awaitsPerson);
     for (const { metadata } of waiting) await users.act({ atMs: 0, workflow: metadata.name, verb: 'resume' });
   }
-  if (world.breaches.length === 0) world.report(breachesAtRest(world));
+  if (world.breaches.length === 0) world.report([...breachesAtRest(world), ...world.taskActions.breachesAtRest()]);
+  if (world.breaches.length === 0 && world.isFenced) world.report((await world.schedule?.breachesAtRest()) ?? []);
   if (world.breaches.length === 0) {
     const { writes } = world;
     world.restart();

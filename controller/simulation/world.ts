@@ -5,9 +5,12 @@ import { keyText } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import type { LockRef } from '@/lib/model/waits';
+import { startCron } from '../cron/controller';
 import { decide } from '../engine/decide';
+import { startFlyte } from '../flyte/controller';
 import { silentLog } from '../loop/log';
 import type { Attempt, Step } from '../runner/runner';
+import type { Store } from '../store/store';
 import { WorkflowController } from '../workflows/controller';
 import { ProcessClock, SimulatedClock } from './clock';
 import { connect, type Link } from './connection';
@@ -16,6 +19,8 @@ import { type Breach, breachesOfLocks, breachesOfPass, breachesOfWrite } from '.
 import { Machine } from './machine';
 import { type MemoryStore, openMemoryStore } from './memory-store';
 import type { Scenario } from './scenario';
+import { Schedule } from './schedules';
+import { TaskActions } from './task-actions';
 import { SEMAPHORE_SIZE } from './users';
 
 interface Replica {
@@ -30,6 +35,8 @@ export class World {
   readonly faults: Faults;
   readonly machine: Machine;
   readonly breaches: Breach[] = [];
+  readonly taskActions = new TaskActions(this.store);
+  readonly schedule?: Schedule;
   leader: Replica;
   writes = 0;
   private readonly hash = createHash('sha256');
@@ -43,6 +50,7 @@ export class World {
       created: (step, isSecond) => this.onCreated(step, isSecond),
       released: (attempt) => this.onReleased(attempt),
     });
+    this.schedule = scenario.schedule && new Schedule(scenario.schedule, this.store);
     this.store.onRunWritten((run, before, isGone) => this.onWritten(run, before, isGone));
     this.leader = this.startReplica();
   }
@@ -70,7 +78,7 @@ export class World {
   }
 
   /** A late write of a dead controller is a second leader for a moment. */
-  private get locksAreFenced(): boolean {
+  get isFenced(): boolean {
     return !this.hadTwoLeaders && this.faults.fired.delayedWrite === undefined;
   }
 
@@ -114,7 +122,16 @@ export class World {
     controller
       .start()
       .catch((error: unknown) => this.report([{ rule: 'controller-starts', detail: messageOf(error) }]));
+    // As in production, a process whose loops cannot start ends, and another is started.
+    this.startSideLoops(store, link).catch(() => this.crash(replica));
     return replica;
+  }
+
+  private async startSideLoops(store: Store, link: Link): Promise<void> {
+    const options = { clock: link.clock, log: silentLog, sweepMs: 0 };
+    const history = { list: async () => ({ runs: [] }) };
+    if (this.schedule) await startCron({ store, history, machineZone: 'UTC' }, options);
+    if (this.scenario.taskActions) await startFlyte(store.objects, this.machine.runnerFor(link), options);
   }
 
   private crash(replica: Replica): void {
@@ -147,7 +164,9 @@ export class World {
     this.trace(`write ${run.metadata.name} ${isGone ? 'deleted' : run.status.phase} ${nodes.join(' ')}`);
     if (isGone) return;
     this.report(breachesOfWrite(before, run));
-    if (this.locksAreFenced) this.report(breachesOfLocks(this.store.current.values(), (lock) => this.limitOf(lock)));
+    const ofSchedule = this.schedule?.breachesOfWrite(before, run) ?? [];
+    if (!this.isFenced) return;
+    this.report([...ofSchedule, ...breachesOfLocks(this.store.current.values(), (lock) => this.limitOf(lock))]);
   }
 
   private limitOf({ kind, namespace }: LockRef): number {
@@ -162,17 +181,19 @@ export class World {
     return { run, isOpen: node?.epoch === epoch && node.step !== undefined && !hasEnded(node.phase) };
   }
 
-  private onCreated({ attempt, nodeName }: Step, isSecond: boolean): void {
+  private onCreated({ attempt, nodeName, owner }: Step, isSecond: boolean): void {
     this.trace(`step ${nodeName} is created`);
     const { run, isOpen } = this.storedNode(attempt);
-    if (this.hadTwoLeaders || !run) return;
+    if (this.hadTwoLeaders || !(run ?? owner)) return;
     if (isSecond) this.report([{ rule: 'one-process-per-attempt', detail: nodeName }]);
+    if (!run) return;
     const isKnown =
       isOpen || run.nodes.get(attempt.nodeId)?.step || run.nodes.size === 0 || run.status.epoch > attempt.epoch;
     if (!isKnown) this.report([{ rule: 'intent-before-action', detail: nodeName }]);
   }
 
   private onReleased(attempt: Attempt): void {
-    if (this.storedNode(attempt).isOpen) this.report([{ rule: 'stored-before-released', detail: attempt.podName }]);
+    if (this.storedNode(attempt).isOpen || this.taskActions.awaits(attempt))
+      this.report([{ rule: 'stored-before-released', detail: attempt.podName }]);
   }
 }
