@@ -12,7 +12,7 @@ export interface Mount {
   readonly readOnly?: boolean;
 }
 
-export function mountOf(mounts: readonly Mount[], path: string): Mount | undefined {
+function mountOf(mounts: readonly Mount[], path: string): Mount | undefined {
   return mounts
     .filter(({ target }) => isWithin(target, path))
     .reduce<Mount | undefined>(
@@ -36,7 +36,8 @@ export async function resolveInMounts(mounts: readonly Mount[], path: string): P
   let links = 0;
   for (let part = ahead.shift(); part !== undefined; part = ahead.shift()) {
     const next = posix.join(reached, part);
-    const link = await linkAt(sourceOf(mounts, next));
+    // A mount's source may be a link of our own, which the step does not see.
+    const link = mounts.some(({ target }) => target === next) ? undefined : await linkAt(sourceOf(mounts, next));
     if (link === undefined) {
       reached = next;
       continue;

@@ -15,7 +15,7 @@ type Moment = 'OnWorkflowCompletion' | 'OnWorkflowDeletion';
 
 /** The prefix of the keys that we choose for a run's artifacts in the data folder. */
 export function ownKeyOf({ name, uid }: RunId): string {
-  return `${name}/${uid}`;
+  return `${name}-${uid}`;
 }
 
 /** Artifact GC. What is to go is listed in the run's folder as it is saved, since a deleted run cannot be asked. */

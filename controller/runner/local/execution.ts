@@ -97,7 +97,8 @@ export class Execution {
     const { signal } = this.ending;
     const group = new Group(workspace, () => this.followMembers(group, workspace));
     this.group = group;
-    if (signal.aborted) this[this.detached ? 'detach' : 'stop']();
+    if (this.detached) return {};
+    if (signal.aborted) this.stop();
     const facts = {
       runtime: runtime.kind,
       image: plan.mains[0]?.image,

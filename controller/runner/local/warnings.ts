@@ -4,18 +4,7 @@ import type { Runtime } from './runtimes/runtime';
 import type { Workspace } from './workspace';
 
 /** Fields of a container that every runtime honours, or that another warning covers. */
-const ALWAYS = [
-  'name',
-  'image',
-  'imagePullPolicy',
-  'command',
-  'args',
-  'workingDir',
-  'env',
-  'envFrom',
-  'ports',
-  'dependencies',
-];
+const ALWAYS = ['name', 'image', 'imagePullPolicy', 'command', 'args', 'workingDir', 'env', 'envFrom', 'dependencies'];
 
 function isSet(value: unknown): boolean {
   if (Array.isArray(value)) return value.length > 0;
@@ -23,8 +12,13 @@ function isSet(value: unknown): boolean {
 }
 
 function unusedFieldsOf(container: PlannedContainer, { honours }: Runtime): string[] {
-  const { readinessProbe: probe, ...rest } = container;
-  const fields = Object.entries({ ...rest, 'readinessProbe.host': (probe?.httpGet ?? probe?.tcpSocket)?.host });
+  const { readinessProbe: probe, ports = [], volumeMounts = [], ...rest } = container;
+  const fields = Object.entries({
+    ...rest,
+    'readinessProbe.host': (probe?.httpGet ?? probe?.tcpSocket)?.host,
+    'ports.hostPort': ports.some((port) => 'hostPort' in port),
+    'volumeMounts.subPathExpr': volumeMounts.some((mount) => 'subPathExpr' in mount),
+  });
   const unused = ([name, value]: [string, unknown]): string[] => {
     if (!isSet(value) || ALWAYS.includes(name) || honours.includes(name)) return [];
     if (!isRecord(value) || !honours.some((each) => each.startsWith(`${name}.`))) return [name];

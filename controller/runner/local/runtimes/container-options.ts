@@ -6,7 +6,6 @@ import { parseQuantity } from '../quantity';
 import type { Unit } from './runtime';
 
 export const HONOURED = [
-  'volumeMounts',
   'resources.limits.cpu',
   'resources.limits.memory',
   'securityContext.runAsUser',

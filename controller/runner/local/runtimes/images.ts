@@ -20,7 +20,7 @@ interface Pull {
 }
 
 /** As Kubernetes reads a name without a registry. Podman would ask which one is meant. */
-export function qualified(image: string): string {
+function qualified(image: string): string {
   const [first = '', ...rest] = image.split('/');
   if (rest.length === 0) return `docker.io/library/${image}`;
   return /[.:]|^localhost$/.test(first) ? image : `docker.io/${image}`;

@@ -37,7 +37,7 @@ export interface Failure {
 /** A way to run a step's containers. It turns each into a command; the supervisor runs that. */
 export interface Runtime {
   readonly kind: RuntimeKind;
-  /** The fields of a container that it honours besides command, arguments, environment and folder. */
+  /** The fields of a container that it honours besides those that every runtime does. */
   readonly honours: readonly string[];
   /** Whether a step has a file system of its own, in which things can be mounted. */
   readonly canMount: boolean;

@@ -75,7 +75,7 @@ export function createSandboxRuntime(dataDir: string): Runtime {
 
   return {
     kind: 'sandbox',
-    honours: ['volumeMounts'],
+    honours: [],
     canMount: true,
     caveats: (plan) => imagesNotUsed(plan, 'in a sandbox'),
     async command(unit, round) {

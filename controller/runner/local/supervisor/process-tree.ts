@@ -41,6 +41,8 @@ export class ProcessTree implements Remains {
   constructor(
     private readonly claim: Claim,
     private readonly mark: string,
+    /** Once a session has emptied, its id can be a stranger's. So it counts only if its leader was just seen. */
+    private readonly followsSession: boolean,
   ) {}
 
   async members(young: boolean): Promise<Members> {
@@ -61,8 +63,9 @@ export class ProcessTree implements Remains {
   private select(table: readonly ProcessEntry[]): Set<ProcessEntry> {
     const { pid, startStamp } = this.claim;
     const pidWasReused = table.some((entry) => entry.pid === pid && entry.startStamp !== startStamp);
+    const sessionId = this.followsSession && !pidWasReused ? pid : undefined;
     const belongs = (entry: ProcessEntry): boolean =>
-      (entry.sessionId === pid && !pidWasReused) || this.known.get(entry.pid) === entry.startStamp || this.marks(entry);
+      entry.sessionId === sessionId || this.known.get(entry.pid) === entry.startStamp || this.marks(entry);
     const members = new Set(table.filter(belongs));
     for (const parent of members) {
       for (const entry of table) if (entry.parentPid === parent.pid) members.add(entry);

@@ -47,6 +47,7 @@ export class Supervised {
   private readonly sinceMs = Date.now();
   private readonly mark: string;
   private child?: { running: boolean; error?: Error };
+  private seenAlive = false;
   private stopAsked = false;
   private detached = false;
 
@@ -105,6 +106,7 @@ export class Supervised {
   /** Resolves once nothing of the command is alive and its output is on disk. */
   async ended(): Promise<Exit> {
     const claim = await this.claimed();
+    this.seenAlive = this.child !== undefined || isAlive(claim);
     let journal = this.read();
     while (!this.isOver(journal, claim)) {
       await this.pause(this.child?.running ? undefined : LIVENESS_POLL_MS);
@@ -149,7 +151,9 @@ export class Supervised {
   private async endTree(claim: Claim, killAtMs: number, alreadyAsked: boolean): Promise<void> {
     const { signal } = this.supervision;
     const hasExited = (): boolean => this.read().exitCode !== undefined;
-    const tree: Remains = signal ? new ContainerRemains(claim, hasExited, signal) : new ProcessTree(claim, this.mark);
+    const tree: Remains = signal
+      ? new ContainerRemains(claim, hasExited, signal)
+      : new ProcessTree(claim, this.mark, this.seenAlive);
     const giveUpAtMs = Math.max(killAtMs, Date.now()) + SETTLE_MS;
     let asked = alreadyAsked;
     let busyAtMs = Date.now();

@@ -1,5 +1,5 @@
 // What holds in both runtimes that give a step files of its own.
-import { readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import type { Container } from '@/lib/model/pod';
@@ -52,7 +52,7 @@ export function testFiles(runtime: 'sandbox' | 'container'): void {
       shell('mkdir /tmp/d; echo hello >/tmp/d/f', { outputs: { artifacts: [{ name: 'd', path: '/tmp/d' }] } }),
     );
     const s3 = made.outputs?.artifacts?.[0]?.s3;
-    expect(s3).toEqual({ key: `wf/${harness.run.uid}/wf-1/d.tgz` });
+    expect(s3).toEqual({ key: `wf-${harness.run.uid}/wf-1/d.tgz` });
     const artifacts = [
       { name: 'a', path: '/etc/in', s3 },
       { name: 'b', path: '/work', s3 },
@@ -70,6 +70,9 @@ export function testFiles(runtime: 'sandbox' | 'container'): void {
       { kind: 'Secret', metadata: { name: 'login' }, stringData: { b: 'secret ' } },
     ];
     const harness = await Harness.create({ runtime, data });
+    const usersFolder = temporaryFolder();
+    mkdirSync(join(harness.options.dataDir, 'volumes/default'));
+    symlinkSync(usersFolder, join(harness.options.dataDir, 'volumes/default/kept'));
     const workflow = {
       volumeClaimTemplates: [{ metadata: { name: 'shared' } }],
       volumes: [
@@ -88,7 +91,7 @@ export function testFiles(runtime: 'sandbox' | 'container'): void {
       phase: 'Succeeded',
     });
     expect(await run('cat /shared/f')).toMatchObject({ outputs: { result: 'map secret ' } });
-    expect(readdirSync(join(harness.options.dataDir, 'volumes/default/kept'))).toEqual(['f']);
+    expect(readdirSync(usersFolder)).toEqual(['f']);
   });
 
   it("a subPath that was made a link stays in its volume, and the machine's folders cannot be mounted", async () => {
