@@ -68,7 +68,7 @@ function run({ ports: { store } }: Backend, spec: WorkflowSpec): Promise<void> {
 function chain(): Promise<Figures> {
   const steps = Array.from({ length: CHAIN_STEPS }, (_, index) => ({ name: `step-${index}` }));
   const bare = async (): Promise<void> => {
-    for (const _step of steps) await once(spawn('sh', ['-c', 'true'], { stdio: 'ignore' }), 'exit');
+    for (let step = 0; step < CHAIN_STEPS; step++) await once(spawn('sh', ['-c', 'true'], { stdio: 'ignore' }), 'exit');
   };
   return withBackend(async (backend) => {
     const pairs: { bareMs: number; oursMs: number }[] = [];

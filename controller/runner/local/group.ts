@@ -1,14 +1,24 @@
 import { parseDurationMs } from '@/lib/language/duration';
-import type { Verdict } from '@/lib/model/node';
 import type { ContainerSet } from '@/lib/model/template';
+import type { ContainerReport } from '../runner';
 import { Member, type Outcome, type Retries } from './member';
 import { MAIN, type PlannedContainer } from './plan';
+import type { StepVerdict } from './runtimes/runtime';
 import type { Workspace } from './workspace';
 
-export interface GroupOutcome extends Verdict {
+export interface GroupOutcome extends StepVerdict {
   /** The outcome of the container that outputs come from, if it was reached. */
   readonly main?: Outcome;
   readonly finishedMs: number;
+}
+
+export interface GroupState {
+  /** When the first main container started. */
+  readonly runningMs?: number;
+  /** The init container that is running. */
+  readonly initializing?: string;
+  readonly setReports: Readonly<Record<string, ContainerReport>>;
+  readonly sidecarFaults: readonly string[];
 }
 
 type Ended = readonly [name: string, outcome: Outcome];
@@ -19,9 +29,9 @@ function retriesOf(strategy: ContainerSet['retryStrategy']): Retries | undefined
 
 /** An attempt's containers, in a pod's order: init containers one by one, then the rest, and sidecars die with main. */
 export class Group {
-  readonly init: readonly Member[];
-  readonly mains: readonly Member[];
-  readonly sidecars: readonly Member[];
+  private readonly init: readonly Member[];
+  private readonly mains: readonly Member[];
+  private readonly sidecars: readonly Member[];
 
   constructor(
     private readonly workspace: Workspace,
@@ -35,6 +45,18 @@ export class Group {
 
   get members(): Member[] {
     return [...this.init, ...this.mains, ...this.sidecars];
+  }
+
+  state(): GroupState {
+    const starts = this.mains.flatMap(({ report }) => report.startedMs ?? []);
+    return {
+      runningMs: starts.length > 0 ? Math.min(...starts) : undefined,
+      initializing: this.init.find(({ report }) => report.phase === 'Running')?.container.name,
+      setReports: Object.fromEntries(this.mains.map(({ container, report }) => [container.name, report])),
+      sidecarFaults: this.sidecars.flatMap(({ container, outcome }) =>
+        outcome?.message && !outcome.stopped ? `The sidecar ${container.name} has ended: ${outcome.message}` : [],
+      ),
+    };
   }
 
   async run(): Promise<GroupOutcome> {

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Verdict } from '@/lib/model/node';
 import { describeFault, errorCodeOf, unlessMissing } from '../../executor/files';
 import type { ContainerReport } from '../runner';
 import { MAIN, type PlannedContainer } from './plan';
-import { exitMessage } from './runtimes/runtime';
+import { NEVER_STARTED } from './reporter';
+import { exitMessage, type StepVerdict } from './runtimes/runtime';
 import { type Exit, Supervised } from './supervisor/supervised';
 import type { Workspace } from './workspace';
 
@@ -17,7 +17,7 @@ export interface Retries {
   readonly delayMs: number;
 }
 
-export interface Outcome extends Verdict {
+export interface Outcome extends StepVerdict {
   /** Missing if the command never ran, or its end is not known. */
   readonly exitCode?: number;
   /** We ended it, or never started it because the step was ending. */
@@ -28,6 +28,7 @@ export interface Outcome extends Verdict {
 /** One container of an attempt. Running it again after a restart adopts what its journals show, and repeats nothing. */
 export class Member {
   report: ContainerReport = { phase: 'Pending' };
+  outcome?: Outcome;
   private readonly stopping = new AbortController();
   private supervised?: Supervised;
 
@@ -36,11 +37,6 @@ export class Member {
     private readonly workspace: Workspace,
     private readonly onChange: () => void,
   ) {}
-
-  get stdoutFile(): string | undefined {
-    const { step, folder } = this.workspace;
-    return step.captureResult && this.container.name === MAIN ? folder.scratch('stdout', MAIN) : undefined;
-  }
 
   look(): void {
     this.supervised?.look();
@@ -57,14 +53,10 @@ export class Member {
   }
 
   /** Never rejects: a fault of ours is an outcome too. */
-  async run(retries?: Retries): Promise<Outcome> {
+  async run(retries: Retries = { limit: 0, delayMs: 0 }): Promise<Outcome> {
     try {
       let outcome = await this.runRound(0);
-      for (
-        let round = 1;
-        retries && round <= retries.limit && outcome.phase === 'Failed' && !outcome.stopped;
-        round++
-      ) {
+      for (let round = 1; round <= retries.limit && outcome.phase === 'Failed' && !outcome.stopped; round++) {
         if (!this.hasJournal(round)) await sleep(retries.delayMs, undefined, this.stopping).catch(() => undefined);
         outcome = await this.runRound(round);
       }
@@ -77,6 +69,7 @@ export class Member {
 
   end(outcome: Outcome): Outcome {
     const { phase, message, finishedMs } = outcome;
+    this.outcome = outcome;
     this.report = { ...this.report, phase, message, finishedMs };
     this.onChange();
     return outcome;
@@ -99,9 +92,11 @@ export class Member {
       const command = signal.aborted
         ? undefined
         : await runtime.command(await this.workspace.unitOf(this.container), round);
-      if (!command || signal.aborted)
-        return { phase: 'Failed', message: 'stopped before it started', stopped: true, finishedMs: Date.now() };
-      supervised.launch(command, { log: folder.log(name), stdout: this.stdoutFile });
+      if (!command || signal.aborted) return { ...NEVER_STARTED, stopped: true, finishedMs: Date.now() };
+      supervised.launch(command, {
+        log: folder.log(name),
+        stdout: name === MAIN ? this.workspace.stdoutFile : undefined,
+      });
     }
     this.supervised = supervised;
     if (signal.reason === 'stopped') supervised.stop();

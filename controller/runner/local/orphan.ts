@@ -1,7 +1,7 @@
 import { describeFault } from '../../executor/files';
 import type { Attempt, StepReport } from '../runner';
-import { NEVER_STARTED } from './execution';
 import type { AttemptFolder } from './layout';
+import { NEVER_STARTED, Reporter } from './reporter';
 import type { Runtimes } from './runtimes/choose';
 import { Supervised } from './supervisor/supervised';
 import { readPrepared } from './workspace';
@@ -37,7 +37,7 @@ export class Leftovers {
 
 /** An attempt that we are asked to stop before we were asked to start or adopt it. */
 export class Orphan {
-  report: StepReport;
+  readonly reporter: Reporter;
   readonly done: Promise<void>;
 
   constructor(
@@ -45,22 +45,18 @@ export class Orphan {
     private readonly leftovers: Leftovers,
     onReport: (report: StepReport) => void,
   ) {
-    this.report = { attempt, phase: 'Pending', exists: false };
-    this.done = leftovers.ended
-      .then(
-        (exists): Partial<StepReport> => (exists ? { exists, phase: 'Failed', message: 'stopped' } : NEVER_STARTED),
-        (error): Partial<StepReport> => ({ phase: 'Error', message: describeFault(error) }),
-      )
-      .then((last) => {
-        this.report = { ...this.report, ...last, finishedMs: Date.now() };
-        onReport(this.report);
-      });
+    this.reporter = new Reporter(attempt, onReport);
+    this.done = leftovers.ended.then(
+      (exists) => this.reporter.finish(exists ? { exists, phase: 'Failed', message: 'stopped' } : NEVER_STARTED),
+      (error) => this.reporter.finish({ phase: 'Error', message: describeFault(error) }),
+    );
   }
 
   /** It is being stopped already. */
   stop(): void {}
 
   detach(): void {
+    this.reporter.silence();
     this.leftovers.detach();
   }
 }

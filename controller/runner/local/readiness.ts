@@ -10,6 +10,7 @@ import type { IntOrString, Probe } from '@/lib/model/pod';
 import type { Runtime, Unit } from './runtimes/runtime';
 import { signalAll } from './supervisor/process-tree';
 import type { Command } from './supervisor/supervised';
+import type { Workspace } from './workspace';
 
 export const LOOPBACK = '127.0.0.1';
 /** Kubernetes waits a whole period between probes. We start sooner and slow down to it. */
@@ -20,15 +21,30 @@ const PROXY_DROP_MS = 100;
 /** A probe's command needs time to be set beside the container, which its own timeout does not mean to count. */
 const COMMAND_START_MS = 5000;
 
-/** Resolves once the container passes its probe. `onFailure` hears why it does not yet. */
-export async function untilReady(
+/** Gives a daemon's address once every container has passed its probe. `notReady` hears why one has not yet. */
+export async function untilServing(
+  workspace: Workspace,
+  signal: AbortSignal,
+  notReady: (detail: string) => void,
+): Promise<string> {
+  const { runtime, plan } = workspace;
+  for (const container of [...plan.mains, ...plan.sidecars]) {
+    const { name, readinessProbe } = container;
+    if (!readinessProbe) continue;
+    notReady(`${name} has yet to pass its readiness probe`);
+    const onFailure = (reason: string): void => notReady(`${name} fails its readiness probe: ${reason}`);
+    await untilPassing(runtime, await workspace.unitOf(container), readinessProbe, signal, onFailure);
+  }
+  return (await runtime.address?.(workspace, signal)) ?? LOOPBACK;
+}
+
+async function untilPassing(
   runtime: Runtime,
   unit: Unit,
+  probe: Probe,
   signal: AbortSignal,
   onFailure: (reason: string) => void,
 ): Promise<void> {
-  const probe = unit.container.readinessProbe;
-  if (!probe) return;
   const { initialDelaySeconds = 0, periodSeconds, successThreshold = 1 } = probe;
   const periodMs = (periodSeconds || DEFAULT_PERIOD_SECONDS) * 1000;
   await sleep(initialDelaySeconds * 1000, undefined, { signal });

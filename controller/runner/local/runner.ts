@@ -38,7 +38,7 @@ export class LocalRunner implements Runner, Activity {
   async start(step: Step): Promise<void> {
     const { attempt } = step;
     const known = this.tracked(attempt);
-    if (known) return this.publish(known.report);
+    if (known) return this.publish(known.reporter.report);
     try {
       this.open(attempt.run, step.owner?.kind).attempts.set(attemptKey(attempt), new Execution(step, this.services));
     } catch (error) {
@@ -48,7 +48,7 @@ export class LocalRunner implements Runner, Activity {
 
   async stop(attempt: Attempt): Promise<void> {
     const known = this.tracked(attempt);
-    if (known) return hasEnded(known.report.phase) ? this.publish(known.report) : known.stop();
+    if (known) return hasEnded(known.reporter.report.phase) ? this.publish(known.reporter.report) : known.stop();
     const leftovers = new Leftovers(this.services.layout.attempt(attempt), this.services.runtimes);
     this.open(attempt.run).attempts.set(attemptKey(attempt), new Orphan(attempt, leftovers, this.publish));
   }
@@ -109,7 +109,7 @@ export class LocalRunner implements Runner, Activity {
 
   isLive(attempt: Attempt): boolean {
     const known = this.tracked(attempt);
-    return known ? !hasEnded(known.report.phase) : existsSync(this.services.layout.attempt(attempt).work);
+    return known ? !hasEnded(known.reporter.report.phase) : existsSync(this.services.layout.attempt(attempt).work);
   }
 
   onActivity(attempt: Attempt, listener: () => void): Unsubscribe {
@@ -148,7 +148,9 @@ export class LocalRunner implements Runner, Activity {
   private async endAll(run: RunId): Promise<void> {
     const { layout, runtimes } = this.services;
     const open = this.runs.get(run.uid);
-    await Promise.all(Array.from(open?.attempts.values() ?? [], ({ report }) => this.release(report.attempt)));
+    await Promise.all(
+      Array.from(open?.attempts.values() ?? [], ({ reporter }) => this.release(reporter.report.attempt)),
+    );
     if (!(open?.inherited ?? existsSync(layout.openRun(run)))) return;
     const unreleased = layout.attempts(run).filter(({ work }) => existsSync(work));
     await Promise.all(unreleased.map((folder) => new Leftovers(folder, runtimes).ended.then(() => this.clear(folder))));

@@ -31,7 +31,6 @@ export interface Services extends ArtifactServices {
 export interface Prepared {
   readonly runtime: RuntimeKind;
   readonly graceMs: number;
-  readonly atMs: number;
 }
 
 /** A file that is cut short was being written when the server died, so nothing had been started. */
@@ -71,6 +70,11 @@ export class Workspace implements Site {
     return join(this.folder.shared, PROGRESS_FILE);
   }
 
+  /** Where main's standard output is kept, if somebody reads it. */
+  get stdoutFile(): string | undefined {
+    return this.step.captureResult ? this.folder.scratch('stdout', MAIN) : undefined;
+  }
+
   get outputPaths(): string[] {
     const { parameters = [], artifacts = [] } = this.step.template.outputs ?? {};
     return [
@@ -96,7 +100,7 @@ export class Workspace implements Site {
       hold({ kind: 'inputs', detail: `loading ${this.artifacts.inputs.map(({ name }) => name).join(', ')}` });
       await this.loadInputs(signal);
     }
-    const prepared: Prepared = { runtime: runtime.kind, graceMs: plan.graceMs, atMs: Date.now() };
+    const prepared: Prepared = { runtime: runtime.kind, graceMs: plan.graceMs };
     writeFileSync(folder.prepared, JSON.stringify(prepared));
   }
 

@@ -1,7 +1,6 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { messageOf } from '@/lib/model/json';
-import type { Verdict } from '@/lib/model/node';
 import type { StringMap } from '@/lib/model/objects';
 import type { StepHold } from '@/lib/model/waits';
 import { resolveInFolder } from '../../../executor/mounts';
@@ -13,7 +12,7 @@ import { ContainerNetwork } from './container-network';
 import { createArguments, HONOURED, splitEnvironment } from './container-options';
 import type { Engine } from './engine';
 import { Images } from './images';
-import { exitMessage, type Failure, type Runtime, type Site, type Unit } from './runtime';
+import { exitMessage, type Failure, type Runtime, type Site, type StepVerdict, type Unit } from './runtime';
 
 const NO_SUCH_FILE = /no such file or directory|could not find the file|could not be found on container/i;
 /** How Podman's and Docker's init, and a container without one, say that the command is not in the image. */
@@ -93,7 +92,7 @@ export class ContainerRuntime implements Runtime {
     { folder }: Site,
     { name, image, command }: PlannedContainer,
     { exitCode, output }: Failure,
-  ): Promise<Verdict | undefined> {
+  ): Promise<StepVerdict | undefined> {
     if (NO_SUCH_COMMAND.test(output)) {
       return {
         phase: 'Failed',

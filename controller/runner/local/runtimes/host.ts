@@ -1,9 +1,8 @@
 // What the two runtimes that use this machine's programs, and no image, have in common.
 import { homedir } from 'node:os';
 import { delimiter, isAbsolute } from 'node:path';
-import type { Verdict } from '@/lib/model/node';
 import { containersOf, type Plan, type PlannedContainer } from '../plan';
-import { exitMessage, type Unit } from './runtime';
+import { exitMessage, type StepVerdict, type Unit } from './runtime';
 
 const STANDARD_PATH = ['/usr/local/bin', '/usr/bin', '/bin'];
 
@@ -36,7 +35,7 @@ export function imagesNotUsed(plan: Plan, ranAs: string): string[] {
   return [`${subject} not used: the step ran ${ranAs}, with this machine's programs.`];
 }
 
-export function commandNotFound(container: PlannedContainer, program: string, exitCode: number): Verdict {
+export function commandNotFound(container: PlannedContainer, program: string, exitCode: number): StepVerdict {
   const why = container.image ? `, and the image ${container.image} was not used` : '';
   const hint = container.command?.length ? '' : "; without `command`, the image's entrypoint is unknown";
   return {

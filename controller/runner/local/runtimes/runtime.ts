@@ -1,4 +1,4 @@
-import type { Verdict } from '@/lib/model/node';
+import type { FinalRunPhase } from '@/lib/model/phases';
 import type { StepHold } from '@/lib/model/waits';
 import type { Mount } from '../../../executor/mounts';
 import type { Environment } from '../environment';
@@ -26,6 +26,11 @@ export interface Unit extends Site {
   readonly mounts: readonly Mount[];
   /** The paths that its outputs are read from. */
   readonly outputPaths: readonly string[];
+}
+
+export interface StepVerdict {
+  readonly phase: FinalRunPhase;
+  readonly message?: string;
 }
 
 export interface Failure {
@@ -57,7 +62,7 @@ export interface Runtime {
   /** Where a path of a container that has ended can be read. */
   locate(site: Site, container: PlannedContainer, mounts: readonly Mount[], path: string): Promise<string | undefined>;
   /** Says more than the exit code, if the fault was not the command's own. */
-  explain(site: Site, container: PlannedContainer, failure: Failure): Promise<Verdict | undefined>;
+  explain(site: Site, container: PlannedContainer, failure: Failure): Promise<StepVerdict | undefined>;
   /** Removes what it keeps outside the attempt's folder. */
   close?(folder: AttemptFolder): Promise<void>;
 }

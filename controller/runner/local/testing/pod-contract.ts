@@ -127,6 +127,19 @@ export function testContainers(runtime: 'sandbox' | 'container'): void {
     expect(await harness.log(report, 'helper')).toContain('helping');
   });
 
+  it('a sidecar that fails is told of while main runs, and fails the step', async () => {
+    const harness = await Harness.create({ runtime });
+    const step = await harness.start(
+      shell("trap 'exit 0' TERM; echo up; sleep 600 & wait", { sidecars: [sh('helper', 'exit 6')] }),
+    );
+    await harness.reported(step, ({ warnings }) =>
+      warnings?.includes('The sidecar helper has ended: Error (exit code 6)'),
+    );
+    await harness.logged(step, 'up');
+    await harness.local.runner.stop(step.attempt);
+    expect(await harness.ended(step)).toMatchObject({ phase: 'Failed', message: 'helper: Error (exit code 6)' });
+  });
+
   it('an init container that fails is an Error, and main never runs', async () => {
     const harness = await Harness.create({ runtime });
     const report = await harness.finish(shell('echo ran', { initContainers: [sh('first', 'exit 4')] }));
