@@ -1,6 +1,6 @@
 import type { Workflow, WorkflowSpec } from '@/lib/model/manifest';
 import type { Call, Template } from '@/lib/model/template';
-import { shell } from '../../browser/support/manifests';
+import { shell } from '../../support/manifests';
 
 const TEMPLATES: readonly Template[] = [
   shell('quick', 'echo done'),
