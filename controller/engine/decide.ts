@@ -115,7 +115,8 @@ function endRun(pass: Pass, done: Done): void {
     phase: phase === 'Skipped' || phase === 'Omitted' ? 'Succeeded' : phase,
     message,
     startedMs,
-    finishedMs: nowMs,
+    // The clock may have been set back.
+    finishedMs: Math.max(nowMs, startedMs),
     ending: undefined,
     claim: undefined,
   });

@@ -130,6 +130,20 @@ export function* breachesOfLocks(runs: Iterable<Run>, limitOf: (lock: LockRef) =
   }
 }
 
+/** Facts come first: whatever else is wrong with a run, a step whose end was reported has ended. */
+export function* breachesOfFacts(
+  changes: readonly Change[],
+  { patch: { before, after } }: Decision,
+): Generator<Breach> {
+  for (const change of changes) {
+    if (change.kind !== 'report' || !hasEnded(change.report.phase)) continue;
+    const { run, nodeId, epoch } = change.report.attempt;
+    const node = before.nodes.get(nodeId);
+    const isCurrent = run.uid === before.metadata.uid && node?.epoch === epoch && node.step !== undefined;
+    yield* unless(!isCurrent || !after.nodes.group('open').has(nodeId), 'facts-first', `${node?.name} stays open`);
+  }
+}
+
 function partsOf({ patch: { after } }: Decision): Map<string, object> {
   const nodes = [...after.nodes.all()].map((node) => [node.name, { ...node, cursor: undefined }] as const);
   return new Map<string, object>([...nodes, ['the status', after.status]]);

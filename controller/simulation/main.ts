@@ -7,7 +7,7 @@ import { simulate } from './simulate';
 
 const USAGE = `Usage: npm run sim -- --seed N [--trace] [--shrink FILE]
        npm run sim -- --scenario FILE [--trace]
-       npm run sim -- --seeds N [--from M] [--minutes T]`;
+       npm run sim -- --seeds N [--from M] [--minutes T] [--bail]`;
 const FAILURES_SHOWN = 20;
 
 const { values } = parseArgs({
@@ -19,6 +19,7 @@ const { values } = parseArgs({
     seeds: { type: 'string' },
     from: { type: 'string', default: '1' },
     minutes: { type: 'string' },
+    bail: { type: 'boolean' },
   },
 });
 
@@ -41,7 +42,7 @@ async function runRange(from: number, count: number): Promise<boolean> {
   const untilMs = values.minutes ? Date.now() + wholeNumber(values.minutes) * 60_000 : Number.POSITIVE_INFINITY;
   const fired = new Map<string, number>();
   let [ran, failed, steps] = [0, 0, 0];
-  for (; ran < count && failed < FAILURES_SHOWN && Date.now() < untilMs; ran += 1) {
+  for (; ran < count && failed < (values.bail ? 1 : FAILURES_SHOWN) && Date.now() < untilMs; ran += 1) {
     const simulation = await simulate(scenarioOf(from + ran));
     steps += simulation.steps;
     for (const [name, times] of Object.entries(simulation.fired)) fired.set(name, (fired.get(name) ?? 0) + times);

@@ -8,7 +8,7 @@ import { Users } from './users';
 import { World } from './world';
 
 /** Far more than the largest scenario needs, so that reaching it means work without end. */
-const TICK_BUDGET = 300_000;
+const TICK_BUDGET = 100_000;
 
 export interface Simulation {
   readonly digest: string;

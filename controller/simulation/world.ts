@@ -15,7 +15,7 @@ import { WorkflowController } from '../workflows/controller';
 import { ProcessClock, SimulatedClock } from './clock';
 import { connect, type Link } from './connection';
 import { Faults } from './faults';
-import { type Breach, breachesOfLocks, breachesOfPass, breachesOfWrite } from './invariants';
+import { type Breach, breachesOfFacts, breachesOfLocks, breachesOfPass, breachesOfWrite } from './invariants';
 import { Machine } from './machine';
 import { type MemoryStore, openMemoryStore } from './memory-store';
 import type { Scenario } from './scenario';
@@ -106,6 +106,7 @@ export class World {
       sweepMs: 0,
       decide: (...given) => {
         const decision = decide(...given);
+        this.report(breachesOfFacts(given[1], decision));
         // It costs more than all the rest, and a pass that was resumed looks at everything anyway.
         if (!clock.isDead && !given[1].some(({ kind }) => kind === 'resumed'))
           this.report(breachesOfPass(decide, given, decision));

@@ -1,0 +1,170 @@
+// Shows that the simulator can fail: each bug is planted in a copy of the production code, and has to be caught.
+import { execFile } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { expect, it, onTestFinished } from 'vitest';
+
+const SEEDS = 1000;
+
+/** The bug, the file under controller/, what to replace and with what, and the rules that may catch it. */
+const PLANTED = [
+  [
+    'founding 1: results are read only after a check that can fail',
+    'engine/decide.ts',
+    "if (change.kind === 'report')",
+    "if (change.kind === 'report' && !run.status.ending)",
+    /facts-first/,
+  ],
+  [
+    'founding 2: a report wakes nobody',
+    'workflows/controller.ts',
+    'this.loop.enqueue(keyText(report.attempt.run));',
+    '',
+    /every-run-ends/,
+  ],
+  [
+    'founding 3: daemons are not stopped with their template',
+    'engine/ending.ts',
+    'else if (child.daemon) beginEnding',
+    'else if (false) beginEnding',
+    /no-engine-error|every-run-ends/,
+  ],
+  [
+    "founding 4: a failed item freezes its loop's other items",
+    'engine/nodes/fan.ts',
+    'gate = gateOf(pass, boundary);',
+    'if (pass.nodes.tally(group.id).children.failed > 0) return AWAIT_CHILDREN; gate = gateOf(pass, boundary);',
+    /no-engine-error/,
+  ],
+  [
+    'founding 5: a rejected write is dropped',
+    'loop/loop.ts',
+    'this.wakeAt(key, retryAtMs);',
+    '',
+    /every-run-ends|nothing-is-left/,
+  ],
+  [
+    'a step is started though its version is stale',
+    'workflows/reconciler.ts',
+    'const mustWrite =',
+    'for (const effect of effects) if (effect.kind === "start") this.parts.effects.add(effect); const mustWrite =',
+    /intent-before-action|one-process-per-attempt/,
+  ],
+  [
+    'a restart starts finished steps again',
+    'engine/decide.ts',
+    "pass.nodes.pick(pass.nodes.group('open').toArray().sort())",
+    '[...pass.nodes.all()].map((node) => ({ ...node, step: node.step && { launchedMs: 0 } }))',
+    /one-process-per-attempt/,
+  ],
+  [
+    'a task starts before its last dependency',
+    'engine/nodes/dag.ts',
+    'task.dependencies.findLast(',
+    'task.dependencies.slice(0, 1).findLast(',
+    /dependencies-first/,
+  ],
+  [
+    'a late report rewrites a result',
+    'engine/facts.ts',
+    'const isOver =',
+    "if (current?.phase === 'Failed') pass.update(current.id, { phase: 'Succeeded' }); const isOver =",
+    /results-stand/,
+  ],
+  [
+    'evidence goes before its result is stored',
+    'workflows/reconciler.ts',
+    'const mustWrite =',
+    'for (const effect of effects) if (effect.kind === "release") this.parts.effects.add(effect); const mustWrite =',
+    /stored-before-released/,
+  ],
+  [
+    'parallelism lets one too many start',
+    'engine/gate.ts',
+    'activeSteps >= limit',
+    'activeSteps > limit',
+    /parallelism/,
+  ],
+  [
+    'a retry strategy allows one attempt too many',
+    'engine/nodes/retry-policy.ts',
+    'last.index >= (',
+    'last.index > (',
+    /retry-limit/,
+  ],
+  [
+    "locks are granted before every run's claims are known",
+    'workflows/controller.ts',
+    'for (const key of await store.runs.openKeys())',
+    'for (const key of [])',
+    /lock-limit/,
+  ],
+  [
+    'a lock outlives a deleted run',
+    'workflows/reconciler.ts',
+    'if (isNews) this.parts.locks.sync',
+    'if (isNews && run) this.parts.locks.sync',
+    /nothing-is-left|every-run-ends/,
+  ],
+  [
+    'a stale write overwrites a newer one',
+    'store/rules.ts',
+    'if (uid === stored.uid && (',
+    'if (uid === stored.uid && (true || ',
+    /results-stand|one-process-per-attempt|ended-means-ended/,
+  ],
+  [
+    'an exit handler fires again',
+    'engine/start/hooks.ts',
+    'if (startedNode(pass, name)) return false;',
+    'if (startedNode(pass, name) && startedNode(pass, name).phase !== "Failed") return false;',
+    /results-stand/,
+  ],
+  [
+    'a suspended run starts steps',
+    'engine/gate.ts',
+    "if (isSuspended(pass)) return { kind: 'person', reason: 'resume' };",
+    '',
+    /nothing-starts-when-held/,
+  ],
+  ['a freed slot wakes nobody', 'engine/pass.ts', 'this.workflowSlotFreed = true;', ';', /cached-equals-scratch/],
+  [
+    'every pass writes',
+    'engine/decide.ts',
+    'pass.labelPhase();',
+    "pass.labelPhase(); pass.setStatus({ waits: [{ kind: 'turn', sinceMs: nowMs, untilMs: nowMs }], phase: 'Running' });",
+    /bounded-work|results-stand/,
+  ],
+];
+
+async function buildWith(file, original, replacement) {
+  const folder = mkdtempSync(join(tmpdir(), 'headway-planted-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const path = new URL(`../${file}`, import.meta.url).pathname;
+  const source = readFileSync(path, 'utf8');
+  expect(source, 'the code has changed, so plant the bug anew').toContain(original);
+  const plant = ({ path: loaded }) =>
+    loaded === path ? { contents: source.replace(original, replacement), loader: 'ts' } : undefined;
+  const outfile = join(folder, 'simulator.mjs');
+  await build({
+    entryPoints: [new URL('main.ts', import.meta.url).pathname],
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    outfile,
+    plugins: [{ name: 'plant', setup: (bundler) => bundler.onLoad({ filter: /\.ts$/ }, plant) }],
+  });
+  return outfile;
+}
+
+it.each(PLANTED)('catches it when %s', { timeout: 900_000 }, async (_, file, original, replacement, rules) => {
+  const simulator = await buildWith(file, original, replacement);
+  const { code, stdout } = await new Promise((resolve) => {
+    execFile(process.execPath, [simulator, '--seeds', String(SEEDS), '--bail'], (error, stdout) =>
+      resolve({ code: error?.code, stdout }),
+    );
+  });
+  expect([code, /breach of ([\w-]+)/.exec(stdout)?.[1]]).toEqual([1, expect.stringMatching(rules)]);
+});
