@@ -17,17 +17,30 @@ const PROGRESS_REPORTS = 20;
 const FIELDS = 'result.object.status.phase,result.object.status.progress,result.object.status.message';
 const WORK = shell('work', 'true');
 
-const chain = specOf({ name: 'main', steps: Array.from({ length: CHAIN_LENGTH }, (_, i) => [{ name: `s${i}`, template: 'work' }]) }, WORK);
-const loop = (count: number): WorkflowSpec => specOf({ name: 'main', steps: [[{ name: 'each', template: 'work', withSequence: { count } }]] }, WORK);
+const chain = specOf(
+  { name: 'main', steps: Array.from({ length: CHAIN_LENGTH }, (_, i) => [{ name: `s${i}`, template: 'work' }]) },
+  WORK,
+);
+const loop = (count: number): WorkflowSpec =>
+  specOf({ name: 'main', steps: [[{ name: 'each', template: 'work', withSequence: { count } }]] }, WORK);
 /** Each report is the time at which it was written, in milliseconds. */
 const reporter = specOf(
-  shell('main', `for i in $(seq ${PROGRESS_REPORTS}); do sleep 0.2; echo "$(date +%s%3N)/99999999999999" > $ARGO_PROGRESS_FILE; done; sleep 0.2`),
+  shell(
+    'main',
+    `for i in $(seq ${PROGRESS_REPORTS}); do sleep 0.2; echo "$(date +%s%3N)/99999999999999" > $ARGO_PROGRESS_FILE; done; sleep 0.2`,
+  ),
 );
 
 /** From the submit to the stream's word that it has ended. */
-async function timeRun({ api }: TestServer, spec: WorkflowSpec, onEvent?: (workflow: ServedWorkflow) => void): Promise<number> {
+async function timeRun(
+  { api }: TestServer,
+  spec: WorkflowSpec,
+  onEvent?: (workflow: ServedWorkflow) => void,
+): Promise<number> {
   const name = `bench-${Math.round(performance.now())}`;
-  const stream = await api.fetch(`/api/v1/workflow-events/default?listOptions.fieldSelector=metadata.name=${name}&fields=${FIELDS}`);
+  const stream = await api.fetch(
+    `/api/v1/workflow-events/default?listOptions.fieldSelector=metadata.name=${name}&fields=${FIELDS}`,
+  );
   const startMs = performance.now();
   await api.submit(manifest('Workflow', { name }, spec));
   for await (const { object } of resultsOf<{ object: ServedWorkflow }>(stream)) {
@@ -67,7 +80,8 @@ async function progressDelayMs(server: TestServer): Promise<number> {
   const delays = new Map<number, number>();
   await timeRun(server, reporter, ({ status }) => {
     const writtenMs = Number(status?.progress?.split('/')[0]);
-    if (writtenMs > 0 && writtenMs <= Date.now() && !delays.has(writtenMs)) delays.set(writtenMs, Date.now() - writtenMs);
+    if (writtenMs > 0 && writtenMs <= Date.now() && !delays.has(writtenMs))
+      delays.set(writtenMs, Date.now() - writtenMs);
   });
   return median([...delays.values()]);
 }
@@ -81,8 +95,20 @@ const progress = await onServer(progressDelayMs);
 const seconds = (ms: number): string => `${(ms / 1000).toFixed(2)} s`;
 const times = (a: number, b: number): string => `${(a / b).toFixed(1)} ×`;
 console.table({
-  [`Chain of ${CHAIN_LENGTH}`]: { Headway: seconds(chained.ms), against: `bare loop, ${seconds(bareMs)}`, ratio: times(chained.ms, bareMs) },
-  'Loop of 10,000': { Headway: seconds(large.ms), against: `loop of 1,000, ${seconds(small.ms)}`, ratio: times(large.ms, small.ms) },
-  'Its peak memory': { Headway: `${large.peakMb.toFixed(0)} MB`, against: `loop of 1,000, ${small.peakMb.toFixed(0)} MB`, ratio: times(large.peakMb, small.peakMb) },
+  [`Chain of ${CHAIN_LENGTH}`]: {
+    Headway: seconds(chained.ms),
+    against: `bare loop, ${seconds(bareMs)}`,
+    ratio: times(chained.ms, bareMs),
+  },
+  'Loop of 10,000': {
+    Headway: seconds(large.ms),
+    against: `loop of 1,000, ${seconds(small.ms)}`,
+    ratio: times(large.ms, small.ms),
+  },
+  'Its peak memory': {
+    Headway: `${large.peakMb.toFixed(0)} MB`,
+    against: `loop of 1,000, ${small.peakMb.toFixed(0)} MB`,
+    ratio: times(large.peakMb, small.peakMb),
+  },
   'Progress, write to stream': { Headway: `${progress.ms} ms` },
 });

@@ -88,6 +88,20 @@ describe('a DAG', () => {
     expect(play.succeed('a.onExit').liveNames()).toEqual(['b']);
   });
 
+  it("runs a loop's exit hook for each item and then for the whole, unless it reads the item", () => {
+    const hooks = (text) => ({
+      exit: { template: 'echo', arguments: { parameters: [{ name: 'text', value: text }] } },
+    });
+    const handlers = (text) =>
+      Object.keys(
+        dag([task('a', { withItems: [1, 2], hooks: hooks(text) })])
+          .drain()
+          .phases(),
+      ).filter((name) => name.endsWith('onExit'));
+    expect(handlers('bye')).toEqual(['a(0:1).onExit', 'a(1:2).onExit', 'a.onExit']);
+    expect(handlers('{{item}}')).toEqual(['a(0:1).onExit', 'a(1:2).onExit']);
+  });
+
   it('omits a chain of thousands without running out of stack', () => {
     const chain = Array.from({ length: 3000 }, (_, i) => task(`t${i}`, i > 0 ? { depends: `t${i - 1}` } : {}));
     const play = dag(chain).fail('t0').wait(0);

@@ -38,7 +38,8 @@ export function foldReport(pass: Pass, report: StepReport): void {
   const ready = report.ready === true && phase === 'Running';
   const runs = current.phase === 'Running' || (current.daemon ? ready : phase === 'Running');
   const daemoned = current.daemon && runs ? true : undefined;
-  pass.update(current.id, { ...facts, phase: runs ? 'Running' : 'Pending', daemoned });
+  const served = current.role === 'attempt' ? undefined : daemoned;
+  pass.update(current.id, { ...facts, phase: runs ? 'Running' : 'Pending', daemoned, served });
   pass.wake(current.id);
 }
 

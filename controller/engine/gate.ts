@@ -1,5 +1,6 @@
 // Whether something new may start, and if not, why.
 import { type RunNode, TOP } from '@/lib/model/node';
+import { FAILED_FAST } from '@/lib/model/phases';
 import { specOf } from '@/lib/model/run';
 import type { Awaited } from '@/lib/model/waits';
 import type { Pass } from './pass';
@@ -55,8 +56,7 @@ export function workflowWait(pass: Pass): Awaited | undefined {
 export function closure(pass: Pass, boundary: RunNode): Done | undefined {
   const { failed, errored } = pass.nodes.tally(boundary.id).calls;
   const failsFast = failed + errored > 0 && templateFor(pass.run, boundary).template.failFast;
-  const message = 'template has failed or errored children and failFast enabled';
-  return haltVerdict(pass, boundary) ?? (failsFast ? { phase: 'Failed', message } : undefined);
+  return haltVerdict(pass, boundary) ?? (failsFast ? { phase: 'Failed', message: FAILED_FAST } : undefined);
 }
 
 /** For the next step, task or loop item of this Steps or DAG node. */

@@ -66,6 +66,30 @@ describe('steps', () => {
     expect([...endless.run.nodes.all()].find(({ phase }) => phase === 'Error').message).toMatch(/recursion depth/);
   });
 
+  it('fail when a daemon that was ready dies, unless it may', () => {
+    const died = (continueOn) =>
+      steps([[step('d', { template: 'server', continueOn })], [step('a')]], [leaf('server', { daemon: true })])
+        .report('d', { ready: true })
+        .succeed('d')
+        .drain();
+    expect(died(undefined).phases()).toEqual({ wf: 'Failed', d: 'Failed', a: 'Failed' });
+    expect(died({ failed: true }).phases()).toEqual({ wf: 'Succeeded', d: 'Failed', a: 'Succeeded' });
+  });
+
+  it("hang on the wire from a retried step's exit handler, or from the leaves of a retried template", () => {
+    const inner = { name: 'inner', retryStrategy: { limit: 1 }, steps: [[step('x')]] };
+    const wrap = { name: 'wrap', steps: [[step('r', { template: 'inner' })]] };
+    const parentsOfNext = (first) => {
+      const play = steps([[first], [step('next')]], [inner, wrap]).drain();
+      const { id } = play.node('wf[1]');
+      return Object.values(toArgoWorkflow(play.run).status.nodes).flatMap(({ name, children }) =>
+        children?.includes(id) ? name : [],
+      );
+    };
+    expect(parentsOfNext(step('a', { template: 'inner', onExit: 'work' }))).toEqual(['wf[0].a.onExit']);
+    expect(parentsOfNext(step('a', { template: 'wrap' }))).toEqual(['wf[0].a[0].r(0)[0].x']);
+  });
+
   it("keep to the workflow's parallelism across nested templates", () => {
     const inner = { name: 'inner', steps: [[step('x'), step('y')]] };
     const play = steps([[{ name: 'each', template: 'inner', withItems: [1, 2, 3] }]], [inner], { parallelism: 3 });
@@ -140,10 +164,10 @@ describe('values', () => {
 
 describe('a loop', () => {
   it('names its items as Argo does, and has no node of its own on the wire', () => {
-    const play = steps([[step('each', { withItems: ['a(b)', { z: 1, a: 'x' }, [1, 'y']] })]]);
+    const play = steps([[step('each', { withItems: ['a(b)', { z: { q: 1, b: 2 }, a: 'x<y' }, [1, 'y']] })]]);
     const { nodes } = toArgoWorkflow(play.run).status;
     const items = nodes[play.node('[0]').id].children.map((id) => nodes[id].displayName);
-    expect(items).toEqual(['each(0:ab)', 'each(1:a:x,z:1)', 'each(2:[1 y])']);
+    expect(items).toEqual(['each(0:ab)', 'each(1:a:x<y,z:{"b":2,"q":1})', 'each(2:[1 y])']);
     expect(Object.keys(nodes)).toHaveLength(5);
   });
 

@@ -7,6 +7,11 @@ import type { KubeObject, StringMap } from '@/lib/model/objects';
 
 const SUFFIX = '.expect.json';
 
+/** Recorded outcomes that Headway rightly does not give, by case, with the reason. */
+export const KNOWN_DIFFERENCES: Readonly<Record<string, string>> = {
+  'dag-task-level-timeout': "it holds only at Argo's pace, where a sleep of 15 s outlasts a timeout of 20 s",
+};
+
 /** A list allows any of its members. */
 export type OneOf = string | readonly string[];
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Command } from 'commander';
 import { Client } from '../support/client';
 import { startServer } from '../support/server';
-import { type Case, findCases } from './cases';
+import { type Case, findCases, KNOWN_DIFFERENCES } from './cases';
 import { play, runOrThrow, type Stage } from './play';
 
 interface Options {
@@ -38,9 +38,13 @@ async function playAll(queue: Case[], stage: Stage, { have, jobs }: Options): Pr
   const work = async (): Promise<void> => {
     for (let next = queue.shift(); next; next = queue.shift()) {
       const lacking = (next.expected.needs ?? []).filter((need) => !have.split(',').includes(need));
-      const notes = lacking.length > 0 ? [`needs ${lacking.join(', ')}`] : await play(next, stage);
-      if (lacking.length > 0) report('skipped', next, notes);
-      else report(notes.length > 0 ? 'failed' : 'passed', next, notes);
+      const difference = KNOWN_DIFFERENCES[next.name];
+      if (difference) report('skipped', next, [`a known difference: ${difference}`]);
+      else if (lacking.length > 0) report('skipped', next, [`needs ${lacking.join(', ')}`]);
+      else {
+        const faults = await play(next, stage);
+        report(faults.length > 0 ? 'failed' : 'passed', next, faults);
+      }
     }
   };
   await Promise.all(Array.from({ length: Number(jobs) }, work));

@@ -1,6 +1,6 @@
 // Argo's `children` and `outboundNodes` are execution edges. We derive them from containment, and never decide by them.
 import { isBoundary, type NodeId, type RunNode, TOP } from './node';
-import { hasEnded } from './phases';
+import { FAILED_FAST, hasEnded } from './phases';
 import type { NodeTree } from './tree';
 
 /** Argo has no node for a loop of steps: its items stand directly in the step group. */
@@ -13,7 +13,7 @@ export class Edges {
   private readonly exits = new Map<NodeId, readonly NodeId[]>();
 
   constructor(private readonly nodes: NodeTree) {
-    // Hooks come last, since Argo takes the last child of a Retry node that is no hook for its last attempt.
+    // Hooks come after a node's other children.
     const all = [...nodes.descendants(TOP)].filter((node) => !isStepLoop(nodes, node));
     for (const node of [...all.filter(({ hook }) => !hook), ...all.filter(({ hook }) => hook)]) {
       for (const id of this.predecessors(node)) {
@@ -29,7 +29,8 @@ export class Edges {
   }
 
   outboundOf(node: RunNode): NodeId[] | undefined {
-    const outbound = isBoundary(node) && hasEnded(node.phase) ? this.innerExits(node) : [];
+    const outbound =
+      isBoundary(node) && hasEnded(node.phase) && node.message !== FAILED_FAST ? this.innerExits(node) : [];
     return outbound.length > 0 ? outbound : undefined;
   }
 
@@ -50,15 +51,20 @@ export class Edges {
     const known = this.exits.get(node.id);
     if (known) return known;
     const inner = this.innerExits(node);
-    const exits = inner.length > 0 || isStepLoop(this.nodes, node) ? inner : [node.id];
+    // Argo looks into an attempt only when it meets it among a template's outbound nodes.
+    const reached = isBoundary(node) ? this.nodes.pick(inner).flatMap((each) => this.exitsOf(each)) : inner;
+    const exits = reached.length > 0 || isStepLoop(this.nodes, node) ? reached : [node.id];
     this.exits.set(node.id, exits);
     return exits;
   }
 
   private innerExits(node: RunNode): NodeId[] {
     const inside = this.nodes.children(node.id).filter(({ hook }) => !hook);
-    if (node.type === 'Retry') return inside.slice(-1).map(({ id }) => id);
-    return this.lastOf(node, inside).flatMap((child) => this.exitsOf(child));
+    // To Argo the exit handler of a Retry or TaskGroup node is one more child of it.
+    const handler = node.parentId === TOP ? undefined : this.nodes.named(`${node.name}.onExit`);
+    if (node.type === 'Retry') return (handler ? [handler] : inside.slice(-1)).map(({ id }) => id);
+    const last = node.type === 'TaskGroup' && handler ? [...inside, handler] : this.lastOf(node, inside);
+    return last.flatMap((child) => this.exitsOf(child));
   }
 
   private lastOf(node: RunNode, inside: readonly RunNode[]): readonly RunNode[] {

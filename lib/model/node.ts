@@ -106,7 +106,7 @@ export interface RunNode {
   readonly daemon?: boolean;
   /** A daemon that is ready, or its Retry node: what follows it may start. */
   readonly daemoned?: boolean;
-  /** On a daemon's Retry node: some attempt has been ready, so other steps may rely on it. */
+  /** On a daemon, or if it has one on its Retry node: it has been ready, so other steps may rely on it. */
   readonly served?: boolean;
   /** Its result was copied from this node of the run that was resubmitted. */
   readonly reusedFrom?: NodeId;

@@ -16,3 +16,6 @@ export function isFailure(phase: NodePhase): phase is 'Failed' | 'Error' {
 export function wasPassedOver(phase: NodePhase): phase is 'Skipped' | 'Omitted' {
   return phase === 'Skipped' || phase === 'Omitted';
 }
+
+/** The message of a template that `failFast` ended. Argo gives such a node no outbound nodes. */
+export const FAILED_FAST = 'template has failed or errored children and failFast enabled';

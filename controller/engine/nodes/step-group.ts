@@ -32,5 +32,6 @@ export function evaluateStepGroup(pass: Pass, group: RunNode, changed: Changed):
     .flatMap((step) => failuresIn(pass, step))
     .find((node) => failsCall(callFor(pass.run, node), node.phase));
   if (!culprit) return { phase: 'Succeeded' };
+  if (culprit.type === 'Skipped') return { phase: 'Error', message: `${culprit.displayName}: ${culprit.message}` };
   return { phase: 'Failed', message: `child '${culprit.id}' failed`, interrupted: culprit.interrupted };
 }

@@ -39,7 +39,7 @@ function sequenceItems({ start = 0, end, count, format }: Sequence): string[] {
 /** A loop's items, each as JSON text. */
 export function expandItems(reader: Reader, call: Call, scope: Scope): string[] {
   const fill = <T>(value: T): T => substituteDeep(value, scope, reader.chance(call.name));
-  if (call.withItems?.length) return fill(call.withItems).map((item) => JSON.stringify(item));
+  if (call.withItems?.length) return fill(call.withItems).map(sortedJson);
   if (!call.withParam) return sequenceItems(fill(call.withSequence ?? {})).map((item) => JSON.stringify(item));
   const text = fill(call.withParam);
   const items = parseExact(text);
@@ -62,13 +62,9 @@ export function itemScope(itemJson: string): Scope {
   return scopeOf(values);
 }
 
-/** In a node's name Argo writes text as Go's JSON does, less the quotes. The id is a hash of the name. */
+/** In a node's name Argo writes text as JSON, less the quotes. The id is a hash of the name, so this must match. */
 function nameText(value: unknown): string {
-  const json = exactJson(value).replace(
-    /[<>&\u2028\u2029]/g,
-    (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-  return typeof value === 'string' ? json.slice(1, -1) : json;
+  return typeof value === 'string' ? exactJson(value).slice(1, -1) : exactJson(value);
 }
 
 function describeItem(item: unknown): string {

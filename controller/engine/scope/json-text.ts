@@ -19,11 +19,12 @@ export function exactJson(value: unknown): string {
   return stringify(value) ?? 'null';
 }
 
-/** With a map's own keys in order, as Go writes maps. */
+/** With the keys of every map in order, as Go writes maps. */
 export function sortedJson(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(sortedJson).join(',')}]`;
   if (!isMap(value)) return exactJson(value);
   const members = Object.keys(value)
     .sort()
-    .map((key) => `${JSON.stringify(key)}:${exactJson(value[key])}`);
+    .map((key) => `${JSON.stringify(key)}:${sortedJson(value[key])}`);
   return `{${members.join(',')}}`;
 }

@@ -49,6 +49,20 @@ export function fireHook(pass: Pass, watched: Watched, hookName: string, hook: H
   return true;
 }
 
+function readsItem(hook: Hook): boolean {
+  return /\bitem\b/.test([hook.expression, ...(JSON.stringify(hook).match(/{{.*?}}/g) ?? [])].join(' '));
+}
+
+/**
+ * As in Argo, the hooks of a loop of steps watch each item. Those of a DAG's loop watch the whole, and its exit hook
+ * watches each item too. One that reads `item` can only watch items.
+ */
+function watches(pass: Pass, node: RunNode, hookName: string, hook: Hook): boolean {
+  const inDag = pass.nodes.get(node.boundaryId)?.type === 'DAG';
+  if (node.type === 'TaskGroup') return inDag && !readsItem(hook);
+  return !inDag || pass.nodes.get(node.parentId)?.type !== 'TaskGroup' || hookName === 'exit' || readsItem(hook);
+}
+
 function mayFire(pass: Pass, node: RunNode, hookName: string): boolean {
   if (hookName !== 'exit') return !haltVerdict(pass, node);
   return hasEnded(node.phase) && pass.status.halt !== 'Terminate';
@@ -61,7 +75,7 @@ function fireHooksOf(pass: Pass, node: RunNode, call: Call): boolean {
     return layered(resultScope(pass.run, prefix, call, node), scopeAround(pass, node));
   };
   return Object.entries(hooksOf(call))
-    .filter(([hookName]) => mayFire(pass, node, hookName))
+    .filter(([hookName, hook]) => watches(pass, node, hookName, hook) && mayFire(pass, node, hookName))
     .map(([hookName, hook]) => fireHook(pass, node, hookName, hook, scope))
     .includes(true);
 }
@@ -72,9 +86,8 @@ export function fireChildHooks(pass: Pass, group: RunNode, changed: Changed): bo
     changed === 'all' ? pass.nodes.children(group.id) : pass.nodes.pick(changed).sort((a, b) => a.index - b.index);
   let fired = false;
   for (const child of children) {
-    const ranAsOne =
-      child.role === 'child' && child.type !== 'TaskGroup' && !wasPassedOver(child.phase) && !child.reopened;
-    const call = ranAsOne ? callOf(pass.run, pass.nodes, child) : undefined;
+    const ran = child.role === 'child' && !wasPassedOver(child.phase) && !child.reopened;
+    const call = ran ? callOf(pass.run, pass.nodes, child) : undefined;
     if (call && (call.hooks || call.onExit) && fireHooksOf(pass, child, call)) fired = true;
   }
   return fired;
