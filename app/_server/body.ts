@@ -1,3 +1,4 @@
+import { LIMITS } from '@/lib/language/limits';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 
@@ -20,10 +21,20 @@ export async function readBytes(request: Request): Promise<Uint8Array> {
 
 /** Whatever the Content-Type, since the `argo` CLI sends none. An empty body is an empty object. */
 export async function readJson(request: Request): Promise<unknown> {
-  const text = new TextDecoder().decode(await readBytes(request));
+  const value = parseJson(new TextDecoder().decode(await readBytes(request)).trim() || '{}');
+  if (!isDeeperThan(LIMITS.nesting, value)) return value;
+  throw new HeadwayError('Invalid', `the request is nested more than ${LIMITS.nesting} levels deep`);
+}
+
+function parseJson(text: string): unknown {
   try {
-    return text.trim() === '' ? {} : JSON.parse(text);
+    return JSON.parse(text);
   } catch (error) {
     throw new HeadwayError('Invalid', `the request is not JSON: ${messageOf(error)}`);
   }
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
 }

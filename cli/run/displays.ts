@@ -75,7 +75,7 @@ function newsOf(node: RunNode): { gist: string; text: string } | undefined {
   const { label } = nodeStatus(node);
   if (hasEnded(node.phase)) {
     const took = node.type === 'Skipped' ? '' : ` in ${formatDuration((node.finishedMs ?? 0) - node.startedMs)}`;
-    const reason = isFailure(node.phase) ? failureText(node) : node.message;
+    const reason = isFailure(node.phase) ? failureText(node) : node.message?.replace(/^omitted: /, '');
     return { gist: label, text: `${label}${took}${reason ? `: ${reason}` : ''}` };
   }
   if (node.phase === 'Pending') return undefined;

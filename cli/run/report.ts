@@ -8,6 +8,7 @@ import { failureText, stepPath } from '@/lib/views/explanation';
 import { failuresIn } from '@/lib/views/failures';
 import { formatDuration, plural } from '@/lib/views/format';
 import { runStatus } from '@/lib/views/status';
+import { runReason } from '@/lib/views/waits';
 import { harmless, painter } from '../terminal';
 import { GLYPHS } from './glyphs';
 
@@ -73,11 +74,12 @@ export class Report {
 
   private printResult(): void {
     const { metadata, status } = this.run;
-    const { status: shown, label } = runStatus(summarize(this.run));
+    const summary = summarize(this.run);
+    const { status: shown, label } = runStatus(summary);
     const [glyph, colour] = GLYPHS[shown];
     const took = formatDuration((status.finishedMs ?? 0) - (status.startedMs ?? status.finishedMs ?? 0));
-    const reason = status.message ? `: ${harmless(status.message)}` : '';
-    this.say(`${this.paint(colour, `${glyph} ${metadata.name} ${label}`)} after ${took}${reason}`);
+    const reason = shown === 'stopped' ? undefined : runReason(summary, Date.now());
+    this.say(`${this.paint(colour, `${glyph} ${metadata.name} ${label}`)} after ${took}${reason ? `: ${harmless(reason)}` : ''}`);
   }
 
   private say(text: string): void {

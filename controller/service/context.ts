@@ -1,5 +1,6 @@
 import type { Runtime } from '@/lib/model/node';
 import type { Access } from '../access/access';
+import type { Repositories } from '../artifacts/repositories';
 import type { Config } from '../config/schema';
 import type { KubeClient } from '../kubernetes/client';
 import type { Clock } from '../loop/clock';
@@ -25,6 +26,7 @@ export interface Context {
   /** Live runs and the history, as one. */
   readonly catalog: Catalog;
   readonly metrics: Pick<Metrics, 'text'>;
+  readonly artifacts: Pick<Repositories, 'open'>;
   readonly logs: LogSource;
   readonly insight: Insight;
   /** Absent in local mode. */

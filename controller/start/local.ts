@@ -11,7 +11,7 @@ export async function openLocal(setup: Setup): Promise<Backend> {
   const { config, clock, log } = setup;
   const dataDir = await prepareDataFolder(setup.dataDir);
   const store = await openSqliteStore(dataDir, { log, clock, keepsHistory: staysInStore(config.persistence) });
-  const { runner, logs, runtime } = await createLocalRunner({
+  const { runner, logs, artifacts, runtime } = await createLocalRunner({
     dataDir,
     runtime: setup.runtime,
     objects: store.objects,
@@ -25,7 +25,7 @@ export async function openLocal(setup: Setup): Promise<Backend> {
   const { catalog, metrics } = records;
   const controllers = createControllers(setup, store, runner, records);
   return {
-    ports: { store, catalog, metrics, logs, runtime, insight: controllers.insight },
+    ports: { store, catalog, metrics, logs, artifacts, runtime, insight: controllers.insight },
     health: controllers.health,
     async start() {
       await records.start();

@@ -12,7 +12,7 @@ const FIXED_HEADERS = {
 
 /** For whatever is not one of our pages: if a browser shows it, nothing in it runs, and it has no origin. */
 const INERT_POLICY =
-  "sandbox; default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'; frame-ancestors 'none'";
+  "sandbox allow-downloads; default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'; frame-ancestors 'none'";
 const DATA_PATH = /^\/(api|(input-)?artifacts(-by-uid)?|artifact-files)\//;
 
 function pagePolicy(nonce: string, development: boolean): string {

@@ -1,5 +1,6 @@
 // Whole in itself, so that nothing of the dashboard has to be served to a stranger.
 import { BASE_PATH } from '@/lib/api/base-path';
+import { escapeHtml } from '@/lib/api/html';
 
 export interface SignInView {
   /** The page to go on to. */
@@ -27,10 +28,6 @@ input { background: none; color: inherit }
 .button { border: 0; background: var(--accent); color: #fff; font-weight: 500; text-align: center;
   text-decoration: none; cursor: pointer }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px }`;
-
-function escapeHtml(text: string): string {
-  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-}
 
 function tokenForm(next: string, hint: string): string {
   return `<form method="post" action="${BASE_PATH}/sign-in">

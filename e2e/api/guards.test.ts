@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { request } from 'node:http';
-import { basename, dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Client } from '../support/client';
 import { manifest, SAYING, waiting } from '../support/manifests';
+import { everyPath } from '../support/paths';
 import { startServer } from '../support/server';
 import { until } from '../support/until';
 
@@ -30,36 +30,8 @@ async function send(path, { method = 'GET', headers = {}, body } = {}) {
 
 const bearer = () => ({ authorization: `Bearer ${server.token}` });
 
-/** Every page and route in app/, with each dynamic segment filled in each way that means something to a route. */
-function everyPath() {
-  const fillings = {
-    namespace: ['walk'],
-    name: ['thing', 'submit', 'lint'],
-    part: ['log', 'terminate', 'stop', 'suspend', 'resume', 'retry', 'resubmit', 'set'],
-    action: ['suspend', 'resume', 'retry', 'resubmit'],
-  };
-  const files = readdirSync('app', { recursive: true }).filter((file) =>
-    /^(route\.ts|page\.tsx)$/.test(basename(file)),
-  );
-  return files.flatMap((file) =>
-    dirname(file)
-      .split('/')
-      .filter((segment) => !/^[(.]/.test(segment))
-      .reduce(
-        (paths, segment) => {
-          const name = /^\[+\.*(\w+)/.exec(segment)?.[1];
-          return paths.flatMap((path) =>
-            (name ? (fillings[name] ?? ['thing']) : [segment]).map((part) => `${path}/${part}`),
-          );
-        },
-        [''],
-      )
-      .map((path) => path || '/'),
-  );
-}
-
 describe('every page and route in the file tree', () => {
-  const paths = everyPath();
+  const paths = everyPath({ namespace: 'walk' });
 
   test('refuses a stranger, by every method', async () => {
     expect(paths).toContain('/api/v1/workflows/walk/thing/terminate');
@@ -197,7 +169,7 @@ describe('a browser cannot be turned against the server', () => {
   });
 
   test('data, shown as a page, runs nothing', async () => {
-    expect((await send('/api/v1/info', { headers: bearer() })).headers['content-security-policy']).toMatch(/^sandbox;/);
+    expect((await send('/api/v1/info', { headers: bearer() })).headers['content-security-policy']).toMatch(/^sandbox allow-downloads;/);
   });
 });
 

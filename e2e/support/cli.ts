@@ -13,6 +13,8 @@ const HEADWAY_RUNTIME =
 export interface ProgramOptions {
   readonly env?: Readonly<Record<string, string | undefined>>;
   readonly cwd?: string;
+  readonly uid?: number;
+  readonly gid?: number;
   readonly input?: string | Uint8Array;
 }
 
@@ -30,10 +32,10 @@ export class Program {
   stderr = '';
   private ended = false;
 
-  constructor(command: string, args: readonly string[], { env, cwd, input }: ProgramOptions = {}) {
+  constructor(command: string, args: readonly string[], { env, input, ...options }: ProgramOptions = {}) {
     const inherited = Object.entries(process.env).filter(([name]) => !/^(HEADWAY_|ARGO_|FORCE_COLOR)/.test(name));
     this.child = spawn(command, args, {
-      cwd,
+      ...options,
       env: Object.fromEntries([...inherited, ...Object.entries({ HEADWAY_RUNTIME, ...env })]) as NodeJS.ProcessEnv,
     });
     for (const stream of ['stdout', 'stderr'] as const) {

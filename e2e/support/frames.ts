@@ -8,6 +8,7 @@ export async function* linesOf(response: Response): AsyncGenerator<string> {
       rest = lines.pop() ?? '';
       yield* lines.filter(Boolean);
     }
+    if (rest) yield rest;
   } finally {
     await reader?.cancel();
   }

@@ -10,6 +10,7 @@ import { resubmitRun } from '../admission/resubmit';
 import type { Caller, Context } from '../context';
 import { parseRequest } from '../request';
 import { authorisedRun, retryLimits } from '../runs';
+import { shownRun } from '../shown-run';
 import { ACTION_REQUEST, type ActionRequest } from './action-request';
 import { resolveAlias } from './run-lists';
 
@@ -34,7 +35,7 @@ export async function actOnWorkflow(
   { action, body, ...named }: ObjectKey & { action: string; body: unknown },
 ): Promise<ArgoWorkflow> {
   const key = await resolveAlias(context, caller, named);
-  const found = await authorisedRun(context, caller, key);
+  const found = await shownRun(context, caller, key);
   const request = parseRequest(ACTION_REQUEST, body);
   if (action === 'resubmit') return toArgoWorkflow(await resubmitRun(context, caller, found, request));
 

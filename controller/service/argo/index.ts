@@ -1,6 +1,7 @@
 // The verbs behind Argo's REST API.
 export * from './actions';
 export * from './archive';
+export * from './artifacts';
 export * from './info';
 export * from './kube-events';
 export * from './limits';

@@ -12,7 +12,7 @@ import type { RunEvent } from '../../store/store';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
 import { Mailbox } from '../mailbox';
-import { authorisedRun } from '../runs';
+import { shownRun } from '../shown-run';
 import type { Query } from './list-options';
 import { type LogOptions, logOptions } from './log-options';
 import { resolveAlias } from './run-lists';
@@ -41,7 +41,7 @@ export async function workflowLogs(
   query: Query,
   signal: AbortSignal,
 ): Promise<AsyncIterable<readonly LogEntry[]>> {
-  const run = await authorisedRun(context, caller, await resolveAlias(context, caller, named));
+  const run = await shownRun(context, caller, await resolveAlias(context, caller, named));
   await authorise(context, caller, { verb: 'get', resource: 'pods/log', namespace: named.namespace });
   const options = logOptions(query, context.clock.now());
   const reading = { context, options, signal, stepsOf: stepChooser(query) };

@@ -2,12 +2,12 @@ import { parseProjection, project } from '@/lib/api/fields';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
-import { isHistorical } from '@/lib/model/run';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
 import { audit } from '../admission/provenance';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
 import { authorisedRun } from '../runs';
+import { shownRun } from '../shown-run';
 import { type Query, runSelection } from './list-options';
 import { resolveAlias, workflowList } from './run-lists';
 
@@ -17,9 +17,9 @@ export async function getWorkflow(
   key: ObjectKey,
   query: Query = {},
 ): Promise<Partial<ArgoWorkflow>> {
-  const run = await authorisedRun(context, caller, await resolveAlias(context, caller, key));
   // Scripts take a 404 to mean that a delete is done, so the history answers only to one who names a uid.
-  if (query.uid ? query.uid !== run.metadata.uid : isHistorical(run)) {
+  const run = await (query.uid ? shownRun : authorisedRun)(context, caller, await resolveAlias(context, caller, key));
+  if (query.uid && query.uid !== run.metadata.uid) {
     throw new HeadwayError('NotFound', `workflows.argoproj.io "${key.name}" not found`);
   }
   return project(toArgoWorkflow(run), parseProjection(query.fields));

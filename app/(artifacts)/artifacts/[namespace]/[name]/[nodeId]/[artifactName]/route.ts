@@ -1,0 +1,3 @@
+import { plainArtifactRoute } from '@/app/_server/artifact-route';
+
+export const GET = plainArtifactRoute('outputs');

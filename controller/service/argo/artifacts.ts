@@ -1,0 +1,38 @@
+import { posix } from 'node:path';
+import type { Artifact } from '@/lib/model/artifact';
+import { HeadwayError } from '@/lib/model/errors';
+import type { ObjectKey } from '@/lib/model/objects';
+import type { Caller, Context } from '../context';
+import { shownRun } from '../shown-run';
+import { archivedRun } from './archived-run';
+
+export interface ArtifactAddress {
+  readonly run: ObjectKey | { readonly uid: string };
+  readonly nodeId: string;
+  readonly side: 'inputs' | 'outputs';
+  readonly artifactName: string;
+  /** Inside an artifact that is a folder. */
+  readonly path?: string;
+}
+
+export type Download =
+  | { readonly kind: 'file'; readonly name: string; readonly size?: number; readonly chunks: AsyncIterable<Uint8Array> }
+  | { readonly kind: 'folder'; readonly files: readonly string[] };
+
+/** As it is stored: what a step's output was packed into stays packed. */
+export async function downloadArtifact(context: Context, caller: Caller, address: ArtifactAddress, signal: AbortSignal): Promise<Download> {
+  const { run: named, nodeId, side, artifactName, path } = address;
+  const run = await ('uid' in named ? archivedRun(context, caller, named.uid) : shownRun(context, caller, named));
+  const artifact = run.nodes.get(nodeId)?.[side]?.artifacts?.find(({ name }) => name === artifactName);
+  if (!artifact) throw new HeadwayError('NotFound', `the node "${nodeId}" has no artifact "${artifactName}" in its ${side}`);
+  const content = await context.artifacts.open(run, artifact, { path, signal });
+  if (content.kind === 'folder') return content;
+  const close = (): unknown => content.stream.destroy();
+  if (signal.aborted) close();
+  else signal.addEventListener('abort', close, { once: true });
+  return { kind: 'file', name: fileName(artifact, path), size: content.size, chunks: content.stream };
+}
+
+function fileName({ name, s3 }: Artifact, path: string | undefined): string {
+  return posix.basename(path || s3?.key || name);
+}
