@@ -5,4 +5,5 @@ import { spawnSync } from 'node:child_process';
 const isPacking = ['pack', 'publish'].includes(process.env.npm_command);
 const isDependency = !process.env.INIT_CWD?.startsWith(process.cwd());
 
-if (isPacking || isDependency) process.exitCode = spawnSync('npm run -s build', { stdio: [0, 2, 2], shell: true }).status ?? 1;
+if (isPacking || isDependency)
+  process.exitCode = spawnSync('npm run -s build', { stdio: [0, 2, 2], shell: true }).status ?? 1;

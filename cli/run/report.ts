@@ -79,7 +79,9 @@ export class Report {
     const [glyph, colour] = GLYPHS[shown];
     const took = formatDuration((status.finishedMs ?? 0) - (status.startedMs ?? status.finishedMs ?? 0));
     const reason = shown === 'stopped' ? undefined : runReason(summary, Date.now());
-    this.say(`${this.paint(colour, `${glyph} ${metadata.name} ${label}`)} after ${took}${reason ? `: ${harmless(reason)}` : ''}`);
+    this.say(
+      `${this.paint(colour, `${glyph} ${metadata.name} ${label}`)} after ${took}${reason ? `: ${harmless(reason)}` : ''}`,
+    );
   }
 
   private say(text: string): void {

@@ -28,6 +28,14 @@ test.each([
   expect(config).toEqual({ parallelism: 3, workflowRestrictions: { templateReferencing: 'Strict' } });
 });
 
+test('workflowDefaults may be any part of a workflow, but only of a workflow', () => {
+  const defaults = 'workflowDefaults: {spec: {podGC: {strategy: OnPodSuccess}, templateDefaults: {timeout: 1m}}}';
+  expect(parse(defaults).config.workflowDefaults.spec.podGC).toEqual({ strategy: 'OnPodSuccess' });
+  expect(() => parse('workflowDefaults: {spec: {paralelism: 1}}')).toThrow(
+    /workflowDefaults.spec.paralelism: .*parallelism/,
+  );
+});
+
 test('broken YAML is placed, and not quoted', () => {
   expect(() => parse('a: hunter2\n b: [')).toThrow(/^c\.yaml: [^\n]*\(2:\d+\)$/);
 });

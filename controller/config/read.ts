@@ -1,6 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { load } from 'js-yaml';
 import type { z } from 'zod';
+import { formatFault, isError, shapeFaults } from '@/lib/language/validate';
+import { decode } from '@/lib/language/yaml/encoding';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';
 import { CONFIG_SCHEMA, type Config } from './schema';
@@ -15,7 +17,6 @@ const ARGO_ONLY_KEYS: Readonly<Record<string, readonly string[]>> = {
     'kubeConfig',
     'metricsConfig',
     'navColor',
-    'nodeEvents',
     'podGCGracePeriodSeconds',
     'podSpecLogStrategy',
     'resourceRateLimit',
@@ -28,6 +29,7 @@ const ARGO_ONLY_KEYS: Readonly<Record<string, readonly string[]>> = {
   'persistence.connectionPool': ['connMaxLifetime', 'maxIdleConns'],
   'persistence.postgresql': ['tableName'],
   sso: ['issuerAlias', 'rbac', 'userInfoPath', 'insecureSkipVerify', 'rootCA'],
+  workflowDefaults: ['apiVersion', 'kind', 'status'],
 };
 
 export interface ReadConfig {
@@ -37,9 +39,11 @@ export interface ReadConfig {
 
 export async function readConfig(file: string | undefined): Promise<ReadConfig> {
   if (file === undefined) return { config: {}, warnings: [] };
-  const text = await readFile(file, 'utf8').catch((error) => {
+  const bytes = await readFile(file).catch((error) => {
     throw new HeadwayError('Invalid', `cannot read the config file: ${messageOf(error)}`);
   });
+  const text = decode(bytes);
+  if (typeof text !== 'string') throw new HeadwayError('Invalid', `${file} is not UTF-8 or UTF-16 text`);
   return parseConfig(text, file);
 }
 
@@ -48,14 +52,20 @@ export function parseConfig(text: string, source: string): ReadConfig {
   const document = settingsIn(parseYaml(text, source) ?? {}, source);
   const unused = (CONFIG_SCHEMA.safeParse(document).error?.issues ?? []).flatMap(argoOnlyPaths);
   const parsed = CONFIG_SCHEMA.safeParse(unused.reduce(without, document));
-  if (!parsed.success) {
-    const faults = parsed.error.issues.flatMap(describeIssue);
+  const faults = parsed.success ? defaultsFaults(parsed.data) : parsed.error.issues.flatMap(describeIssue);
+  if (!parsed.success || faults.length > 0) {
     throw new HeadwayError('Invalid', faults.map((fault) => `${source}: ${fault}`).join('\n'));
   }
   const warnings = unused.map(
     (path) => `${source}: "${path.join('.')}" is a setting of Argo's that has no effect here`,
   );
   return { config: parsed.data, warnings };
+}
+
+/** A slip here would otherwise show only when each workflow is refused. */
+function defaultsFaults({ workflowDefaults }: Config): string[] {
+  const faults = shapeFaults('Workflow', { metadata: {}, spec: {}, ...workflowDefaults }).filter(isError);
+  return faults.map((fault) => formatFault({ ...fault, path: ['workflowDefaults', ...fault.path] }));
 }
 
 function parseYaml(text: string, source: string): unknown {

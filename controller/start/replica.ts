@@ -39,7 +39,7 @@ export async function openReplica(
   });
   const logs = createPodLogs({ client, history: storedLogHistory(records.catalog, repositories) });
   return {
-    ports: { store, catalog: records.catalog, metrics: records.metrics, logs, insight },
+    ports: { store, catalog: records.catalog, metrics: records.metrics, logs, artifacts: repositories, insight },
     records,
     async start() {
       await records.start();

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -23,7 +23,10 @@ export async function openDashboard(options: { development: boolean; host: strin
   // Next.js and React read these as they load.
   Object.assign(process.env, { NODE_ENV: development ? 'development' : 'production', NEXT_TELEMETRY_DISABLED: '1' });
   const next: typeof createNext = createRequire(import.meta.url)('next');
-  const app = next({ dev: development, dir: PACKAGE_ROOT, hostname: host, port });
+  // Next.js listens for upgrades on the server of its first request, where they would pass no gate. Only hot reloading
+  // needs them, so otherwise it is given a server that nobody can reach.
+  const httpServer = development ? undefined : createServer();
+  const app = next({ dev: development, dir: PACKAGE_ROOT, hostname: host, port, httpServer });
   await app.prepare();
   return { handle: app.getRequestHandler(), close: () => app.close() };
 }

@@ -21,7 +21,9 @@ describe('a submit', () => {
       { name: 'c', template: 'wrok' },
     ];
     const api = server.api.in('faults');
-    const refusal = await api.submit(workflow(specOf({ name: 'main', dag: { tasks } }, shell('work', 'true')))).catch((error) => error);
+    const refusal = await api
+      .submit(workflow(specOf({ name: 'main', dag: { tasks } }, shell('work', 'true'))))
+      .catch((error) => error);
     expect(refusal.status).toBe(400);
     expect(refusal.message).toMatch(/spec.templates\[0\].dag.tasks\[2\].template: .*wrok/);
     expect(refusal.message).toMatch(/cycle/);
@@ -31,24 +33,35 @@ describe('a submit', () => {
 
   test('gets its warnings in the reply', async () => {
     const { status } = await server.api.submit(workflow({ ...SAYING, nodeSelector: { disk: 'ssd' } }));
-    expect(status.conditions).toEqual([{ type: 'SpecWarning', status: 'True', message: expect.stringContaining('nodeSelector') }]);
+    expect(status.conditions).toEqual([
+      { type: 'SpecWarning', status: 'True', message: expect.stringContaining('nodeSelector') },
+    ]);
   });
 
-  test.each([null, 1, 'x', [], [[]], {}, { a: { b: 1 } }])('with %j in any field is refused or taken, and never a 500', async (odd) => {
-    const sound = workflow(SAYING);
-    const variants = [
-      odd,
-      ...['apiVersion', 'kind', 'metadata', 'spec', 'status'].map((key) => ({ ...sound, [key]: odd })),
-      ...['name', 'namespace', 'labels', 'annotations', 'finalizers', 'ownerReferences'].map((key) => ({ ...sound, metadata: { generateName: 'w-', [key]: odd } })),
-      ...['templates', 'arguments', 'workflowTemplateRef'].map((key) => workflow({ ...SAYING, [key]: odd })),
-    ];
-    for (const each of variants) {
-      const body = JSON.stringify({ workflow: each, serverDryRun: true });
-      const sent = await server.api.fetch('/api/v1/workflows/odd', { method: 'POST', body });
-      const applied = await server.api.fetch('/api/headway/apply?dryRun=true&parameter=a=b', { method: 'POST', body: JSON.stringify(each) });
-      for (const { status } of [sent, applied]) expect([200, 400], body).toContain(status);
-    }
-  });
+  test.each([null, 1, 'x', [], [[]], {}, { a: { b: 1 } }])(
+    'with %j in any field is refused or taken, and never a 500',
+    async (odd) => {
+      const sound = workflow(SAYING);
+      const variants = [
+        odd,
+        ...['apiVersion', 'kind', 'metadata', 'spec', 'status'].map((key) => ({ ...sound, [key]: odd })),
+        ...['name', 'namespace', 'labels', 'annotations', 'finalizers', 'ownerReferences'].map((key) => ({
+          ...sound,
+          metadata: { generateName: 'w-', [key]: odd },
+        })),
+        ...['templates', 'arguments', 'workflowTemplateRef'].map((key) => workflow({ ...SAYING, [key]: odd })),
+      ];
+      for (const each of variants) {
+        const body = JSON.stringify({ workflow: each, serverDryRun: true });
+        const sent = await server.api.fetch('/api/v1/workflows/odd', { method: 'POST', body });
+        const applied = await server.api.fetch('/api/headway/apply?dryRun=true&parameter=a=b', {
+          method: 'POST',
+          body: JSON.stringify(each),
+        });
+        for (const { status } of [sent, applied]) expect([200, 400], body).toContain(status);
+      }
+    },
+  );
 
   test('that nests without end is refused', async () => {
     const body = `{"workflow":{"spec":${'{"a":'.repeat(100_000)}1${'}'.repeat(100_000)}}}`;
@@ -79,7 +92,13 @@ describe('under templateReferencing: Strict', () => {
   });
 
   test("a submit's options are no way round", async () => {
-    const body = { resourceKind: 'WorkflowTemplate', resourceName: 'approved', submitOptions: { serviceAccount: 'root' } };
-    await expect(server.api.call('POST', server.api.workflows('submit'), body)).rejects.toThrow('spec.serviceAccountName');
+    const body = {
+      resourceKind: 'WorkflowTemplate',
+      resourceName: 'approved',
+      submitOptions: { serviceAccount: 'root' },
+    };
+    await expect(server.api.call('POST', server.api.workflows('submit'), body)).rejects.toThrow(
+      'spec.serviceAccountName',
+    );
   });
 });

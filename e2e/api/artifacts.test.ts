@@ -10,12 +10,16 @@ const ODD_NAME = '<img src=x onerror=alert(1)> "é".html';
 let server;
 let ended;
 const idOf = (step) => nodeCalled(ended, step).id;
-const file = (rest, init) => server.api.fetch(`/artifact-files/default/workflows/made/${idOf('make')}/outputs/${rest}`, init);
+const file = (rest, init) =>
+  server.api.fetch(`/artifact-files/default/workflows/made/${idOf('make')}/outputs/${rest}`, init);
 
 beforeAll(async () => {
   server = await startServer();
   const make = {
-    ...shell('make', `mkdir -p /tmp/site/sub; echo '${PAGE}' | tee /tmp/page.html > '/tmp/site/sub/${ODD_NAME}'; echo made`),
+    ...shell(
+      'make',
+      `mkdir -p /tmp/site/sub; echo '${PAGE}' | tee /tmp/page.html > '/tmp/site/sub/${ODD_NAME}'; echo made`,
+    ),
     outputs: {
       artifacts: [
         { name: 'packed', path: '/tmp/page.html' },
@@ -42,7 +46,10 @@ test("each of Argo's routes gives the artifact as it is stored", async () => {
   ];
   for (const path of paths) {
     const response = await server.api.fetch(path);
-    expect([path, response.headers.get('content-disposition')]).toEqual([path, expect.stringContaining('filename="packed.tgz"')]);
+    expect([path, response.headers.get('content-disposition')]).toEqual([
+      path,
+      expect.stringContaining('filename="packed.tgz"'),
+    ]);
     expect(gunzipSync(await response.arrayBuffer()).toString()).toContain(PAGE);
   }
 });
@@ -65,14 +72,19 @@ test('neither a name nor a page that a step wrote can run as script', async () =
   expect(await (await file('site/')).json()).toEqual({ files: [`sub/${ODD_NAME}`] });
 });
 
-test.each(['site/..%2Fpacked.tgz', `site/${'..%2F'.repeat(5)}headway.db`, 'site/none', 'site/%00', 'none'])('%s leads to nothing', async (path) => {
-  expect([400, 404]).toContain((await file(path)).status);
-});
+test.each(['site/..%2Fpacked.tgz', `site/${'..%2F'.repeat(5)}headway.db`, 'site/none', 'site/%00', 'none'])(
+  '%s leads to nothing',
+  async (path) => {
+    expect([400, 404]).toContain((await file(path)).status);
+  },
+);
 
 test('logs and artifacts outlive the workflow, and go with its history', async () => {
   await server.api.delete('made');
   expect((await file('packed')).status).toBe(200);
-  expect(await all(resultsOf(await server.api.fetch(server.api.workflows('made', 'log'))))).toMatchObject([{ content: 'made' }]);
+  expect(await all(resultsOf(await server.api.fetch(server.api.workflows('made', 'log'))))).toMatchObject([
+    { content: 'made' },
+  ]);
   await server.api.call('DELETE', `/api/v1/archived-workflows/${ended.metadata.uid}`);
   expect((await file('packed')).status).toBe(404);
 });

@@ -129,6 +129,12 @@ describe('signing in', () => {
     expect((await send('/sign-out', { method: 'POST' })).headers['set-cookie'][0]).toMatch(/^headway-\d+=;.*Max-Age=0/);
   });
 
+  test('a request to upgrade the connection, as Java clients send, is an ordinary one', async () => {
+    const headers = { connection: 'Upgrade', upgrade: 'h2c' };
+    expect((await send('/api/v1/info', { headers })).status).toBe(401);
+    expect((await send('/api/v1/info', { headers: { ...headers, ...bearer() } })).status).toBe(200);
+  });
+
   test('a token in the query does not open the API', async () => {
     expect((await send(`/api/v1/userinfo?token=${server.token}`)).status).toBe(401);
   });
@@ -169,7 +175,9 @@ describe('a browser cannot be turned against the server', () => {
   });
 
   test('data, shown as a page, runs nothing', async () => {
-    expect((await send('/api/v1/info', { headers: bearer() })).headers['content-security-policy']).toMatch(/^sandbox allow-downloads;/);
+    expect((await send('/api/v1/info', { headers: bearer() })).headers['content-security-policy']).toMatch(
+      /^sandbox allow-downloads;/,
+    );
   });
 });
 

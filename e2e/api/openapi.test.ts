@@ -42,7 +42,10 @@ const RICH = specOf(
 test('every operation answers as Argo describes it', async ({ skip }) => {
   skip(!existsSync(SWAGGER), `${SWAGGER} is not there`);
   const { paths, definitions } = JSON.parse(readFileSync(SWAGGER, 'utf8'));
-  const ajv = new Ajv({ strict: false, validateFormats: false, allErrors: true }).addSchema({ definitions: closed(definitions) }, 'argo');
+  const ajv = new Ajv({ strict: false, validateFormats: false, allErrors: true }).addSchema(
+    { definitions: closed(definitions) },
+    'argo',
+  );
   const { api, ...server } = await startServer();
   onTestFinished(() => server.stop());
   const values = { namespace: 'default', name: 'thing', discriminator: '', key: 'k' };
@@ -50,25 +53,28 @@ test('every operation answers as Argo describes it', async ({ skip }) => {
 
   async function call(method, route, body, query = '') {
     const path = `/api/v1${route}`;
-    const response = await api.fetch(`${path.replace(/\{(\w+)\}/g, (_, name) => values[name])}?${query}`, { method, body: JSON.stringify(body) });
+    const response = await api.fetch(`${path.replace(/\{(\w+)\}/g, (_, name) => values[name])}?${query}`, {
+      method,
+      body: JSON.stringify(body),
+    });
     const { schema } = paths[path][method.toLowerCase()].responses[200];
     const lines = linesOf(response);
     const reply = JSON.parse((await lines.next()).value ?? '');
     await lines.return();
     expect([method, path, response.status, reply.message]).toEqual([method, path, 200, undefined]);
     const validate = ajv.getSchema(`argo${schema.$ref ?? schema.properties.result.$ref}`);
-    validate(schema.$ref ? reply : reply.result);
-    expect([method, path, validate.errors]).toEqual([method, path, null]);
+    const valid = validate(schema.$ref ? reply : reply.result);
+    expect([method, path, valid, validate.errors]).toEqual([method, path, true, null]);
     called.add(`${method} ${path}`);
     return reply;
   }
 
   const cron = { schedules: ['0 0 29 2 *'], workflowSpec: SAYING };
-  const kinds = [
-    ['/workflow-templates/{namespace}', { template: manifest('WorkflowTemplate', { name: 'thing' }, RICH) }],
-    ['/cluster-workflow-templates', { template: manifest('ClusterWorkflowTemplate', { name: 'thing' }, SAYING) }],
-    ['/cron-workflows/{namespace}', { cronWorkflow: manifest('CronWorkflow', { name: 'thing' }, cron) }],
-  ];
+  const kinds = Object.entries({
+    '/workflow-templates/{namespace}': { template: manifest('WorkflowTemplate', { name: 'thing' }, RICH) },
+    '/cluster-workflow-templates': { template: manifest('ClusterWorkflowTemplate', { name: 'thing' }, SAYING) },
+    '/cron-workflows/{namespace}': { cronWorkflow: manifest('CronWorkflow', { name: 'thing' }, cron) },
+  });
   for (const [route, body] of kinds) {
     for (const path of [`${route}/lint`, route]) await call('POST', path, body);
     for (const path of [route, `${route}/{name}`]) await call('GET', path);
@@ -83,7 +89,14 @@ test('every operation answers as Argo describes it', async ({ skip }) => {
   values.uid = (await call('POST', '/workflows/{namespace}', { workflow })).metadata.uid;
   const { id } = nodeCalled(await atGate(), 'loop(0:1)(0)');
   values.podName = id.replace('thing', 'thing-work');
-  for (const path of [one, `${one}/log`, `${one}/{podName}/log`, '/workflows/{namespace}', '/workflow-events/{namespace}']) await call('GET', path);
+  for (const path of [
+    one,
+    `${one}/log`,
+    `${one}/{podName}/log`,
+    '/workflows/{namespace}',
+    '/workflow-events/{namespace}',
+  ])
+    await call('GET', path);
   await call('PUT', `${one}/set`, { nodeFieldSelector: 'displayName=gate', message: 'soon' });
   for (const action of ['suspend', 'stop']) await call('PUT', `${one}/${action}`);
   await api.waitFor('thing');
@@ -92,14 +105,16 @@ test('every operation answers as Argo describes it', async ({ skip }) => {
   await call('DELETE', one);
 
   const label = 'listOptions.labelSelector=workflows.argoproj.io/creator';
-  for (const path of ['', '/{uid}', '-label-keys', '-label-values']) await call('GET', `/archived-workflows${path}`, undefined, label);
+  for (const path of ['', '/{uid}', '-label-keys', '-label-values'])
+    await call('GET', `/archived-workflows${path}`, undefined, label);
   for (const action of ['resubmit', 'retry']) await call('PUT', `/archived-workflows/{uid}/${action}`);
   await call('PUT', `${one}/resume`);
   await call('DELETE', '/archived-workflows/{uid}');
 
   await call('POST', '/workflows/{namespace}/submit', { resourceKind: 'CronWorkflow', resourceName: 'thing' });
   await call('POST', '/events/{namespace}/{discriminator}', {});
-  for (const path of ['/info', '/version', '/userinfo', '/workflow-event-bindings/{namespace}']) await call('GET', path);
+  for (const path of ['/info', '/version', '/userinfo', '/workflow-event-bindings/{namespace}'])
+    await call('GET', path);
   const limit = { cmName: 'c', key: 'k', limit: 1 };
   await call('POST', '/sync/{namespace}', limit);
   await call('PUT', '/sync/{namespace}/{key}', limit);

@@ -6,20 +6,30 @@ import { manifest, SAYING, script, shell, specOf, waiting } from '../support/man
 import { scratch } from '../support/scratch';
 
 const documents = (...manifests) => manifests.map((each) => JSON.stringify(each)).join('\n---\n');
-const run = (input, ...flags) => headway(['run', '-', ...flags], { input: typeof input === 'string' ? input : documents(input) });
+const run = (input, ...flags) =>
+  headway(['run', '-', ...flags], { input: typeof input === 'string' ? input : documents(input) });
 const inTurn = (...templates) =>
-  manifest('Workflow', { name: 'w' }, specOf({ name: 'main', steps: templates.map(({ name }) => [{ name, template: name }]) }, ...templates));
+  manifest(
+    'Workflow',
+    { name: 'w' },
+    specOf({ name: 'main', steps: templates.map(({ name }) => [{ name, template: name }]) }, ...templates),
+  );
 
 test('takes parameters, warns of one that is not declared, and leaves nothing behind', async () => {
   const cwd = scratch({ 'w.yaml': manifest('Workflow', { generateName: 'w-' }, SAYING) });
-  const { code, stdout, stderr } = await headway(['run', 'w.yaml', '-p', 'word=a=b', '-p', 'wrod=x'], { cwd, env: { TMPDIR: cwd } });
+  const { code, stdout, stderr } = await headway(['run', 'w.yaml', '-p', 'word=a=b', '-p', 'wrod=x'], {
+    cwd,
+    env: { TMPDIR: cwd },
+  });
   expect([code, stdout]).toEqual([0, expect.stringContaining('│ said a=b')]);
   expect(stderr).toMatch(/^w.yaml:1:\d+: warning: .*"wrod"/);
   expect(readdirSync(cwd)).toEqual(['w.yaml']);
 });
 
 test("exits 1 and prints the failing step's log alone, with nothing that commands a terminal", async () => {
-  const { code, stdout } = await run(inTurn(shell('good', 'echo all is well'), shell('bad', 'printf "\\033]0;title\\007\\033[2Jit broke\\n"; exit 7')));
+  const { code, stdout } = await run(
+    inTurn(shell('good', 'echo all is well'), shell('bad', 'printf "\\033]0;title\\007\\033[2Jit broke\\n"; exit 7')),
+  );
   expect(code).toBe(1);
   expect(stdout).toMatch(/good: Succeeded[\s\S]*bad: Exit code 7\n {2}│ it broke\n/);
   expect(stdout).not.toContain('all is well');
@@ -51,7 +61,11 @@ test.each([
 });
 
 test.each([
-  ['a fault', documents(manifest('Workflow', { name: 'w' }, { ...SAYING, entrypoint: 'mian' })), /<stdin>:1:\d+: error: .*mian.*main/],
+  [
+    'a fault',
+    documents(manifest('Workflow', { name: 'w' }, { ...SAYING, entrypoint: 'mian' })),
+    /<stdin>:1:\d+: error: .*mian.*main/,
+  ],
   ['nothing', '# empty\n', /no manifest in <stdin>/],
   ['two workflows', documents(script('a', 'true'), script('b', 'true')), /2 workflows/],
 ])('given %s, says so and runs nothing', async (_, input, message) => {
@@ -66,7 +80,10 @@ test('does not wait for ever for a person who is not there', async () => {
 test('Ctrl-C ends the steps, and exits 130', async () => {
   const duration = `9999.${process.pid}`;
   const input = documents(script('w', `sleep ${duration} & echo 1/2 >> $ARGO_PROGRESS_FILE; wait`));
-  const sleepers = () => spawnSync('ps', ['-A', '-o', 'args'], { encoding: 'utf8' }).stdout.split('\n').filter((line) => line.includes(duration));
+  const sleepers = () =>
+    spawnSync('ps', ['-A', '-o', 'args'], { encoding: 'utf8' })
+      .stdout.split('\n')
+      .filter((line) => line.includes(duration));
   const program = startHeadway(['run', '-', '--runtime', 'process'], { input });
   await program.printed(/Running 1\/2/);
   expect(sleepers()).not.toEqual([]);
@@ -76,22 +93,31 @@ test('Ctrl-C ends the steps, and exits 130', async () => {
 });
 
 // This `script` is util-linux's.
-test.runIf(process.platform === 'linux')('on a terminal, draws a tree with bars, the steps to come included', async () => {
-  const cwd = scratch({ 'w.yaml': inTurn(shell('first', 'echo 1/2 >> $ARGO_PROGRESS_FILE; sleep 3'), shell('second', 'true')) });
-  const command = `'${process.execPath}' '${HEADWAY}' run w.yaml`;
-  const { code, stdout } = await new Program('script', ['-qec', command, '/dev/null'], { cwd, env: { TERM: 'xterm', NO_COLOR: '1' } }).exit;
-  expect(code).toBe(0);
-  expect(stdout).toMatch(/● first +━{8}─{8} .*1\/2/);
-  expect(stdout).toMatch(/○ second +─{16}/);
-  expect(stdout).toMatch(/✔ second +━{16}/);
-});
+test.runIf(process.platform === 'linux')(
+  'on a terminal, draws a tree with bars, the steps to come included',
+  async () => {
+    const cwd = scratch({
+      'w.yaml': inTurn(shell('first', 'echo 1/2 >> $ARGO_PROGRESS_FILE; sleep 3'), shell('second', 'true')),
+    });
+    const command = `'${process.execPath}' '${HEADWAY}' run w.yaml`;
+    const { code, stdout } = await new Program('script', ['-qec', command, '/dev/null'], {
+      cwd,
+      env: { TERM: 'xterm', NO_COLOR: '1' },
+    }).exit;
+    expect(code).toBe(0);
+    expect(stdout).toMatch(/● first +━{8}─{8} .*1\/2/);
+    expect(stdout).toMatch(/○ second +─{16}/);
+    expect(stdout).toMatch(/✔ second +━{16}/);
+  },
+);
 
 test.each(['run', 'lint'])('%s loads neither Next.js nor the Kubernetes client', async (command) => {
   const cwd = scratch({
     'w.yaml': script('w', 'true'),
     'spy.cjs': "process.on('exit', () => console.error(Object.keys(require.cache).join('\\n')));",
   });
-  const { code, stderr } = await new Program(process.execPath, ['-r', './spy.cjs', HEADWAY, command, 'w.yaml'], { cwd }).exit;
+  const { code, stderr } = await new Program(process.execPath, ['-r', './spy.cjs', HEADWAY, command, 'w.yaml'], { cwd })
+    .exit;
   expect([code, stderr]).toEqual([0, expect.stringContaining('spy.cjs')]);
   // The client is an ES module, which shows here by the CommonJS packages that it loads.
   expect(stderr).not.toMatch(/node_modules\/(next|react|ws|node-fetch|form-data)\//);

@@ -26,7 +26,9 @@ describe('serve', () => {
     const cwd = scratch({ 't.yaml': manifest('WorkflowTemplate', { name: 't' }, SAYING) });
     const first = await serveIn(cwd);
     expect(statSync(join(cwd, '.headway/token')).mode & 0o077).toBe(0);
-    expect((await headway(['apply', '-f', 't.yaml', '--server', first.url], { cwd })).stdout).toBe('workflowtemplate/t created\n');
+    expect((await headway(['apply', '-f', 't.yaml', '--server', first.url], { cwd })).stdout).toBe(
+      'workflowtemplate/t created\n',
+    );
     const reader = new Client(first.url, readFileSync(join(cwd, '.headway/read-only-token'), 'utf8').trim());
     await expect(reader.submit(waiting('w'))).rejects.toThrow('read-only');
     expect((await first.stop()).code).toBe(0);
@@ -41,12 +43,18 @@ describe('serve', () => {
   test.each([
     ['a port in use', () => ['--port', new URL(server.url).port], /port \d+ on 127.0.0.1 is in use.*--port/],
     ['a folder in use', () => ['--data-dir', server.dataDir], /another Headway.*--data-dir/],
-    ['a folder that cannot be made', () => ['--data-dir', 'c.yaml/data'], /cannot write to the data folder.*--data-dir/],
+    [
+      'a folder that cannot be made',
+      () => ['--data-dir', 'c.yaml/data'],
+      /cannot write to the data folder.*--data-dir/,
+    ],
     ['an unknown config key', () => ['--config', 'c.yaml'], /c.yaml: unknown key "paralelism"/],
     ['a missing config file', () => ['--config', 'none.yaml'], /cannot read the config file/],
     ['no token beyond loopback', () => ['--auth', 'none', '--host', '0.0.0.0'], /loopback only/],
   ])('%s gets one clear line', async (_, flags, line) => {
-    const { code, stderr } = await headway(['serve', '--port', '0', ...flags()], { cwd: scratch({ 'c.yaml': 'paralelism: 1' }) });
+    const { code, stderr } = await headway(['serve', '--port', '0', ...flags()], {
+      cwd: scratch({ 'c.yaml': 'paralelism: 1' }),
+    });
     expect([code, ...stderr.split('\n')]).toEqual([1, expect.stringMatching(line), '']);
   });
 
@@ -54,7 +62,9 @@ describe('serve', () => {
     const own = await startServer({ args: ['--runtime', 'process'] });
     onTestFinished(() => own.stop());
     const folder = scratch();
-    await own.api.submit(script('long', `echo 1/2 >> $ARGO_PROGRESS_FILE; until [ -e ${folder}/go ]; do sleep 0.1; done`));
+    await own.api.submit(
+      script('long', `echo 1/2 >> $ARGO_PROGRESS_FILE; until [ -e ${folder}/go ]; do sleep 0.1; done`),
+    );
     await own.api.waitFor('long', ({ status }) => status.progress === '1/2');
     await own.api.fetch('/api/v1/workflow-events/default');
     expect((await own.halt()).code).toBe(0);
@@ -71,14 +81,20 @@ describe('apply', () => {
   test('creates, leaves alone and replaces', async () => {
     expect((await apply(template('t'), '--dry-run')).stdout).toBe('workflowtemplate/t created (dry run)\n');
     expect((await apply(template('t'))).stdout).toBe('workflowtemplate/t created\n');
-    expect((await apply(Buffer.from(`\ufeff${template('t')}`, 'utf16le'))).stdout).toBe('workflowtemplate/t unchanged\n');
+    expect((await apply(Buffer.from(`\ufeff${template('t')}`, 'utf16le'))).stdout).toBe(
+      'workflowtemplate/t unchanged\n',
+    );
     const { objects } = JSON.parse((await apply(template('t', specOf(shell('other', 'true'))), '-o', 'json')).stdout);
     expect(objects).toEqual([{ kind: 'WorkflowTemplate', namespace: 'default', name: 't', outcome: 'configured' }]);
     expect((await server.api.call('GET', '/api/v1/workflow-templates/default/t')).spec.entrypoint).toBe('other');
   });
 
   test('stores nothing of a file that has a fault, or a workflow whose name is taken', async () => {
-    const broken = await apply(`${template('good')}\n---\n${template('bad', { entrypoint: 'none', templates: [] })}`, '-n', 'whole');
+    const broken = await apply(
+      `${template('good')}\n---\n${template('bad', { entrypoint: 'none', templates: [] })}`,
+      '-n',
+      'whole',
+    );
     expect([broken.code, broken.stderr]).toEqual([1, expect.stringMatching(/<stdin>:3:\d+: error: /)]);
     await server.api.in('whole').submit(waiting('taken'));
     expect((await apply(`${template('good')}\n---\n${JSON.stringify(waiting('taken'))}`, '-n', 'whole')).code).toBe(1);
@@ -87,7 +103,9 @@ describe('apply', () => {
 
   test('says what to set when the token is wrong', async () => {
     const env = { HEADWAY_SERVER: server.url, HEADWAY_TOKEN: 'wrong' };
-    expect((await headway(['apply', '-f', '-'], { env, input: template('t') })).stderr).toMatch(/refused the token; set HEADWAY_TOKEN\n$/);
+    expect((await headway(['apply', '-f', '-'], { env, input: template('t') })).stderr).toMatch(
+      /refused the token; set HEADWAY_TOKEN\n$/,
+    );
   });
 });
 
@@ -95,7 +113,10 @@ test('why tells what a run waits for, and why one failed', async () => {
   const api = server.api.in('why');
   await Promise.all([api.submit(waiting('held')), api.submit(script('broken', 'exit 4'))]);
   await Promise.all([api.waitFor('held', (workflow) => nodeCalled(workflow, 'gate')), api.waitFor('broken')]);
-  expect(await server.cli(['why', 'why/held'])).toMatchObject({ code: 0, stdout: expect.stringMatching(/gate: Needs approval/) });
+  expect(await server.cli(['why', 'why/held'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/gate: Needs approval/),
+  });
   expect((await server.cli(['why', 'broken', '-n', 'why'])).stdout).toMatch(/Failed:\n {2}broken: Exit code 4/);
   expect(JSON.parse((await server.cli(['why', 'why/held', '-o', 'json'])).stdout).waits[0].wait.kind).toBe('person');
   expect(await server.cli(['why', 'nobody'])).toMatchObject({ code: 1, stderr: expect.stringContaining('"nobody"') });

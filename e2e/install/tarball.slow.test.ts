@@ -18,7 +18,10 @@ test('the packed tarball, installed in an empty folder, runs and serves a workfl
   chmodSync(cwd, 0o777);
   const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
   const headway = (...args) => new Program('node_modules/.bin/headway', args, { cwd, env: { HOME: cwd }, ...user });
-  expect(await headway('run', 'w.yaml').exit).toMatchObject({ code: 0, stdout: expect.stringContaining('│ installed') });
+  expect(await headway('run', 'w.yaml').exit).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('│ installed'),
+  });
 
   const server = headway('serve', '--port', '0', '--data-dir', join(cwd, 'data'));
   onTestFinished(() => server.child.kill() && server.exit);

@@ -23,7 +23,11 @@ export function everyPath(values: Readonly<Record<string, string>>): string[] {
     paths.flatMap((path) => choicesFor(segment).map((choice) => `${path}/${choice}`));
   return readdirSync('app', { recursive: true, encoding: 'utf8' })
     .filter((file) => /^(route\.ts|page\.tsx)$/.test(basename(file)))
-    .map((file) => dirname(file).split('/').filter((segment) => !/^[(.]/.test(segment)))
+    .map((file) =>
+      dirname(file)
+        .split('/')
+        .filter((segment) => !/^[(.]/.test(segment)),
+    )
     .flatMap((segments) => segments.reduce(extend, ['']))
     .map((path) => path || '/');
 }

@@ -20,11 +20,17 @@ export type Download =
   | { readonly kind: 'folder'; readonly files: readonly string[] };
 
 /** As it is stored: what a step's output was packed into stays packed. */
-export async function downloadArtifact(context: Context, caller: Caller, address: ArtifactAddress, signal: AbortSignal): Promise<Download> {
+export async function downloadArtifact(
+  context: Context,
+  caller: Caller,
+  address: ArtifactAddress,
+  signal: AbortSignal,
+): Promise<Download> {
   const { run: named, nodeId, side, artifactName, path } = address;
   const run = await ('uid' in named ? archivedRun(context, caller, named.uid) : shownRun(context, caller, named));
   const artifact = run.nodes.get(nodeId)?.[side]?.artifacts?.find(({ name }) => name === artifactName);
-  if (!artifact) throw new HeadwayError('NotFound', `the node "${nodeId}" has no artifact "${artifactName}" in its ${side}`);
+  if (!artifact)
+    throw new HeadwayError('NotFound', `the node "${nodeId}" has no artifact "${artifactName}" in its ${side}`);
   const content = await context.artifacts.open(run, artifact, { path, signal });
   if (content.kind === 'folder') return content;
   const close = (): unknown => content.stream.destroy();

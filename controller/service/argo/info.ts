@@ -5,7 +5,8 @@ import type { Caller, Context } from '../context';
 const ARGO_RELEASE = 'v4.1.2';
 
 export async function getInfo({ config }: Context): Promise<object> {
-  return { managedNamespace: config.namespace, links: config.links ?? [], columns: config.columns ?? [], modals: {} };
+  const links = config.links?.map((link) => ({ target: '', ...link })) ?? [];
+  return { managedNamespace: config.namespace, links, columns: config.columns ?? [], modals: {} };
 }
 
 export async function getVersion(): Promise<object> {

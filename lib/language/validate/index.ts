@@ -41,6 +41,13 @@ export function validateManifest(value: unknown, context: ValidationContext): Fa
   return report.faults;
 }
 
+/** Unknown fields and wrong types alone, for a part of a manifest, which need not make sense by itself. */
+export function shapeFaults(kind: keyof typeof SHAPES, value: unknown): Fault[] {
+  const report = new Report();
+  conformRoot(value, SHAPES[kind], new Place(report), {});
+  return report.faults;
+}
+
 /** As `validateManifest`, with each fault's line and column. */
 export function validateDocument(document: ManifestDocument, context: ValidationContext): Fault[] {
   return validateManifest(document.value, context).map((fault) => ({

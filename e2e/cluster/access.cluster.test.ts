@@ -1,0 +1,149 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { SECRET } from '@/lib/model/kinds';
+import { Client, nodeCalled } from '../support/client';
+import { resultsOf } from '../support/frames';
+import { manifest, SAYING, waiting } from '../support/manifests';
+import { Browser, startProvider } from '../support/oidc-provider';
+import { everyPath, THING } from '../support/paths';
+import { startServer } from '../support/server';
+import { PATIENTLY, testCluster } from './support/cluster';
+import { Installation } from './support/replicas';
+
+const PRIVATE = 'known-only-inside';
+const annotations = { 'workflows.argoproj.io/title': PRIVATE };
+let installation;
+let replica;
+let uid;
+
+async function grant(role, verbs, resources, subject) {
+  await installation.kubectl(['create', 'role', role, `--verb=${verbs}`, `--resource=${resources}`]);
+  await installation.kubectl(['create', 'rolebinding', role, `--role=${role}`, subject]);
+}
+
+/** A client whose token is that of a new service account with these rights in the namespace. */
+async function account(name, verbs, resources = 'workflows.argoproj.io') {
+  const { namespace } = installation;
+  await installation.kubectl(['create', 'serviceaccount', name]);
+  if (verbs) await grant(name, verbs, resources, `--serviceaccount=${namespace}:${name}`);
+  return new Client(replica.url, (await installation.kubectl(['create', 'token', name])).trim(), namespace);
+}
+
+beforeAll(async () => {
+  installation = await Installation.create();
+  replica = await installation.start({ config: { server: { requestsPerSecond: 100_000 } } });
+  const metadata = { name: THING, annotations };
+  await replica.own.apply(manifest('WorkflowTemplate', metadata, SAYING));
+  await replica.own.apply(manifest('CronWorkflow', metadata, { schedules: ['0 0 29 2 *'], workflowSpec: SAYING }));
+  ({ uid } = (await replica.own.submit(waiting(THING, { annotations }))).metadata);
+  await replica.own.act(THING, 'terminate');
+  await replica.own.waitFor(THING);
+});
+afterAll(() => installation?.remove());
+
+test('a token with no right learns nothing and changes nothing, by any page or route', {
+  timeout: 300_000,
+}, async () => {
+  const { namespace } = installation;
+  const nobody = await account('nobody');
+  const body = JSON.stringify({
+    ...waiting('new'),
+    workflow: waiting('new'),
+    resourceKind: 'WorkflowTemplate',
+    resourceName: THING,
+  });
+  const answered = new Set();
+  for (const path of everyPath({ namespace, uid })) {
+    for (const method of ['GET', 'POST', 'PUT', 'DELETE']) {
+      const response = await nobody.fetch(`${path}?namespace=${namespace}`, {
+        method,
+        body: method === 'GET' ? undefined : body,
+      });
+      const isStream = response.headers.has('x-accel-buffering');
+      expect((isStream ? await response.body.cancel() : await response.text()) ?? '', path).not.toContain(PRIVATE);
+      expect(response.status, path).not.toBe(500);
+      if (response.ok && !response.headers.get('content-type').includes('html')) answered.add(`${method} ${path}`);
+    }
+  }
+  expect(answered).toEqual(new Set(['GET /api/v1/info', 'GET /api/v1/userinfo', 'GET /api/v1/version']));
+  expect(replica.program.stderr).not.toMatch(/serviceaccount[^\n]*"audit"/);
+});
+
+test('a token that the cluster does not know is a stranger', async () => {
+  expect((await new Client(replica.url, 'made.up.token').fetch('/api/v1/userinfo')).status).toBe(401);
+});
+
+test('a reader sees runs in that namespace alone, but no log, and cannot act', async () => {
+  const reader = await account('reader', 'get,list,watch');
+  expect((await reader.get(THING)).metadata.annotations).toMatchObject(annotations);
+  const events = resultsOf(await reader.fetch(`/api/v1/workflow-events/${reader.namespace}`));
+  expect((await events.next()).value.type).toBe('ADDED');
+  await events.return();
+  for (const path of ['/api/v1/workflows', '/api/v1/workflows/kube-system', reader.workflows(THING, 'log')]) {
+    expect([path, (await reader.fetch(path)).status]).toEqual([path, 403]);
+  }
+  for (const action of ['retry', 'resubmit'])
+    await expect(reader.act(THING, action)).rejects.toMatchObject({ status: 403 });
+});
+
+test('an operator acts under their own name, cannot borrow a template that they may not read, and loses what is taken away', async () => {
+  const operator = await account('operator', 'get,create,update');
+  await operator.submit(waiting('theirs'));
+  await operator.waitFor('theirs', (workflow) => nodeCalled(workflow, 'gate'));
+  const { labels } = (await operator.act('theirs', 'stop')).metadata;
+  const name = `system-serviceaccount-${operator.namespace}-operator`;
+  expect(labels).toMatchObject({ 'workflows.argoproj.io/creator': name, 'workflows.argoproj.io/actor': name });
+
+  const borrowing = manifest('Workflow', { name: 'borrowed' }, { workflowTemplateRef: { name: THING } });
+  await expect(operator.submit(borrowing)).rejects.toThrow(/403.*get workflowtemplates/);
+
+  await installation.kubectl(['delete', 'rolebinding', 'operator']);
+  await expect.poll(async () => (await operator.fetch(operator.workflows('theirs'))).status, PATIENTLY).toBe(403);
+});
+
+test("the cluster's events about a run are passed on", async () => {
+  const query = `listOptions.fieldSelector=involvedObject.name=${THING}`;
+  const events = resultsOf(await replica.own.fetch(`/api/v1/stream/events/${installation.namespace}?${query}`));
+  expect((await events.next()).value.involvedObject.uid).toBe(uid);
+  await events.return();
+});
+
+test('somebody who signs in at a provider has the rights that RBAC gives their group', async () => {
+  const { namespace } = installation;
+  const spare = createServer();
+  await once(spare.listen(0, '127.0.0.1'), 'listening');
+  const { port } = spare.address();
+  const url = `http://127.0.0.1:${port}`;
+  const provider = await startProvider(`${url}/oauth2/callback`, {
+    ada: { email: 'ada@example.com', groups: ['data'] },
+    eve: { email: 'eve@example.com', groups: ['system:masters'] },
+  });
+  onTestFinished(() => provider.close());
+  const { issuer, redirectUrl, clientId, clientSecret } = provider.settings;
+  const kube = await testCluster();
+  const secret = await kube.create(SECRET, {
+    metadata: { namespace: kube.namespace, name: namespace },
+    stringData: { clientId, clientSecret },
+  });
+  onTestFinished(() => kube.delete(SECRET, secret.metadata));
+  await grant('data', 'get', 'workflows.argoproj.io', '--group=oidc:data');
+
+  const key = (name) => ({ name: namespace, key: name });
+  const sso = {
+    issuer,
+    redirectUrl,
+    clientId: key('clientId'),
+    clientSecret: key('clientSecret'),
+    scopes: ['email', 'groups'],
+  };
+  await once(spare.close(), 'close');
+  const server = await startServer({ args: ['--mode', 'attach', '--port', String(port)], config: { namespace, sso } });
+  onTestFinished(() => server.stop());
+
+  const statusFor = async (login) =>
+    (await new Browser().signIn(`${url}/oauth2/redirect?redirect=/api/v1/workflows/${namespace}/${THING}`, login))
+      .status;
+  expect([await statusFor('ada'), await statusFor('eve')]).toEqual([200, 403]);
+  expect(server.program.stderr).not.toContain(clientSecret);
+});
