@@ -27,6 +27,12 @@ describe.skipIf(!HAS_SANDBOX)('in the sandbox (needs bubblewrap)', () => {
     expect((await harness.finish(shell(script))).outputs.result).toBe('hello\nown');
   });
 
+  it('a step has the empty folders that every image has', async () => {
+    const harness = await Harness.create({ runtime: 'sandbox' });
+    const report = await harness.finish(shell('mkdir /mnt/a /home/a /srv/a /run/a /var/log/a && ls /mnt'));
+    expect(report).toMatchObject({ phase: 'Succeeded', outputs: { result: 'a' } });
+  });
+
   it('a path cannot add options to bubblewrap', async () => {
     const harness = await Harness.create({ runtime: 'sandbox' });
     const report = await harness.finish(shell('true', { container: { workingDir: '/a\0--bind\0/\0/host' } }));

@@ -19,6 +19,8 @@ const ISOLATION = [
   ['--unshare-pid', '--unshare-ipc', '--unshare-uts', '--proc', '/proc', '--dev', '/dev', '--cap-drop', 'ALL'],
   ...(process.getuid?.() === 0 ? ROOT_CAPABILITIES.flatMap((name) => ['--cap-add', `CAP_${name}`]) : []),
 ].flat();
+/** Every image has these, so steps count on them. */
+const EMPTY_FOLDERS = ['/home', '/media', '/mnt', '/run', '/srv', '/tmp', '/var/lib', '/var/log', '/var/tmp'];
 const PROBE_TIMEOUT_MS = 30_000;
 
 /** Rejects with the reason unless bubblewrap works here: it may be installed and still be denied namespaces. */
@@ -48,7 +50,8 @@ function optionsOf(unit: Unit, view: HostView, path: string): string[] {
   const workingDir = absolute(container, '.');
   const options = [
     ['--bind', rootOf(unit, container), '/', ...ISOLATION, '--hostname', hostname],
-    ['--dir', '/tmp', '--dir', '/var/tmp', ...hostArguments(view, wantsOf(unit, view)), '--dir', homedir()],
+    EMPTY_FOLDERS.flatMap((folder) => ['--dir', folder]),
+    [...hostArguments(view, wantsOf(unit, view)), '--dir', homedir()],
     ...mounts
       .toSorted((a, b) => a.target.length - b.target.length)
       .flatMap(({ source, target, readOnly }) => [readOnly ? '--ro-bind' : '--bind', source, target]),
