@@ -67,10 +67,6 @@ export class Loop {
     private readonly options: LoopOptions,
   ) {}
 
-  get name(): string {
-    return this.reconciler.name;
-  }
-
   get depth(): number {
     return this.queued.size;
   }

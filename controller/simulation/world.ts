@@ -123,7 +123,7 @@ export class World {
     controller
       .start()
       .catch((error: unknown) => this.report([{ rule: 'controller-starts', detail: messageOf(error) }]));
-    // As in production, a process whose loops cannot start ends, and another is started.
+    // Production tries a failed start again in the same process; starting another process does that and more.
     this.startSideLoops(store, link).catch(() => this.crash(replica));
     return replica;
   }

@@ -1,5 +1,4 @@
 import type { LoopOptions } from '../loop/loop';
-import type { RunningLoop } from '../loop/running';
 import { countingFailures } from '../metrics/counted-store';
 import type { Runner } from '../runner/runner';
 import { keepingHistoryFiles } from '../store/history/keeping-runner';
@@ -10,7 +9,7 @@ import type { Insight } from '../workflows/insight';
 import type { Setup } from './backend';
 import { Pulse } from './pulse';
 import type { Records } from './records';
-import { startSideLoops } from './side-loops';
+import { SideLoops } from './side-loops';
 
 /** Every loop that acts on the store. Only one process may run them at a time. */
 export interface Controllers {
@@ -43,25 +42,21 @@ export function createControllers(setup: Setup, ownStore: Store, runner: Runner,
     },
   });
   const watches: Unsubscribe[] = [];
-  let sideLoops: RunningLoop[] = [];
-  const depths = (): Record<string, number> => ({
-    ...workflows.depths,
-    ...Object.fromEntries(sideLoops.map(({ loop }) => [loop.name, loop.depth])),
-  });
+  const options: LoopOptions = { clock, log, onPass: (record) => metrics.recordPass(record) };
+  const sideLoops = new SideLoops(setup, { store, runner, catalog }, options);
   return {
     insight: workflows.insight,
     health: pulse,
     async start() {
-      watches.push(await metrics.lead(depths));
+      watches.push(await metrics.lead(() => ({ ...workflows.depths, ...sideLoops.depths })));
       watches.push(
         store.runs.watch(({ type, run }) => type === 'created' && !run.status.finishedMs && pulse.expectPass()),
       );
       await workflows.start();
-      const options: LoopOptions = { clock, log, onPass: (record) => metrics.recordPass(record) };
-      sideLoops = await startSideLoops(setup, { store, runner, catalog }, options);
+      await sideLoops.start();
     },
     async stop() {
-      await Promise.all([workflows.stop(), ...sideLoops.map((loop) => loop.stop())]);
+      await Promise.all([workflows.stop(), sideLoops.stop()]);
       for (const unwatch of watches.splice(0)) unwatch();
     },
   };

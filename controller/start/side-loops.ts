@@ -1,5 +1,5 @@
 import { startCron } from '../cron/controller';
-import type { LoopOptions } from '../loop/loop';
+import { Loop, type LoopOptions, type Reconciled } from '../loop/loop';
 import type { RunningLoop } from '../loop/running';
 import { startExpiry } from '../retention/expiry';
 import { objectRules, startLimits } from '../retention/limits';
@@ -8,33 +8,57 @@ import type { Catalog } from '../store/history/catalog';
 import type { Store } from '../store/store';
 import type { Setup } from './backend';
 
-export interface LoopParts {
+interface LoopParts {
   readonly store: Store;
   readonly runner: Runner;
   readonly catalog: Catalog;
 }
 
-/** Its protobuf bindings are large, so they are loaded only where Flyte is in use. */
-const loadFlyte = (): Promise<typeof import('../flyte/controller')> => import('../flyte/controller');
+type Start = () => Promise<RunningLoop>;
 
-/** The leader's loops beside the workflow controller. If one fails to start, none is left running. */
-export async function startSideLoops(
-  { mode, config }: Setup,
-  parts: LoopParts,
-  options: LoopOptions,
-): Promise<RunningLoop[]> {
+function startsOf({ mode, config }: Setup, parts: LoopParts, options: LoopOptions): Map<string, Start> {
   const { store, runner, catalog } = parts;
-  const starts = await Promise.allSettled([
-    startCron({ store, history: catalog.history, validation: { mode, defaults: config.workflowDefaults } }, options),
-    startExpiry(store.runs, options),
-    startLimits('retention', objectRules(store.runs, catalog, config), store.runs, options),
-    ...(config.flyte?.enabled
-      ? [loadFlyte().then(({ startFlyte }) => startFlyte(store.objects, runner, options))]
-      : []),
+  const validation = { mode, defaults: config.workflowDefaults };
+  const starts = new Map<string, Start>([
+    ['cron', () => startCron({ store, history: catalog.history, validation }, options)],
+    ['ttl', () => startExpiry(store.runs, options)],
+    ['retention', () => startLimits('retention', objectRules(store.runs, catalog, config), store.runs, options)],
   ]);
-  const running = starts.flatMap((start) => (start.status === 'fulfilled' ? start.value : []));
-  const failed = starts.find((start) => start.status === 'rejected');
-  if (!failed) return running;
-  await Promise.all(running.map((loop) => loop.stop()));
-  throw failed.reason;
+  // Its protobuf bindings are large, so they are loaded only where Flyte is in use.
+  const startFlyte: Start = async () =>
+    (await import('../flyte/controller')).startFlyte(store.objects, runner, options);
+  return config.flyte?.enabled ? starts.set('flyte', startFlyte) : starts;
+}
+
+/** The leader's loops beside the workflow controller. One that cannot start, as for want of a CRD, holds up no other. */
+export class SideLoops {
+  private readonly running = new Map<string, RunningLoop>();
+  /** Its keys are the loops' names, so that a start that fails is logged, counted and tried again like any pass. */
+  private readonly starter: Loop;
+
+  constructor(setup: Setup, parts: LoopParts, options: LoopOptions) {
+    const starts = startsOf(setup, parts, options);
+    const reconcile = async (name: string): Promise<Reconciled> => {
+      const started = await starts.get(name)?.();
+      if (started) this.running.set(name, started);
+      return { worked: true };
+    };
+    this.starter = new Loop(
+      { name: 'start', keys: async () => [...starts.keys()], reconcile },
+      { ...options, sweepMs: 0 },
+    );
+  }
+
+  get depths(): Record<string, number> {
+    return Object.fromEntries([...this.running].map(([name, { loop }]) => [name, loop.depth]));
+  }
+
+  start(): Promise<void> {
+    return this.starter.start();
+  }
+
+  async stop(): Promise<void> {
+    await this.starter.stop();
+    await Promise.all([...this.running.values()].map((loop) => loop.stop()));
+  }
 }

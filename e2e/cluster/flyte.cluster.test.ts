@@ -37,26 +37,37 @@ async function flyte(options = {}) {
 describe.skipIf(NO_CRD)(`under Flyte's own CRD${NO_CRD}`, () => {
   beforeAll(async () => installCrd(await testCluster(), yaml.load(readFileSync(CRD_FILE, 'utf8'))));
 
-  test.skipIf(!runsPods)('a task runs as a pod to Succeeded, a failing one retries and fails, and one is aborted', async () => {
-    const { namespace, replica, create, read, ended, pod } = await flyte();
-    const good = await create('good', shellSpec('echo "I am $ACTION_NAME"'));
-    await create('bad', shellSpec('exit 3', 1));
-    await create('long', shellSpec('trap exit TERM; sleep 600 & wait'));
+  test.skipIf(!runsPods)(
+    'a task runs as a pod to Succeeded, a failing one retries and fails, and one is aborted',
+    async () => {
+      const { namespace, replica, create, read, ended, pod } = await flyte();
+      const good = await create('good', shellSpec('echo "I am $ACTION_NAME"'));
+      await create('bad', shellSpec('exit 3', 1));
+      await create('long', shellSpec('trap exit TERM; sleep 600 & wait'));
 
-    expect(endingOf(await ended('good'))).toMatchObject({ type: 'Succeeded', reason: 'Completed' });
-    expect((await pod('run-good-0')).metadata.ownerReferences).toMatchObject([{ kind: 'TaskAction', uid: good.metadata.uid }]);
-    const log = await replica.api.call('GET', `/api/headway/runs/${namespace}/run-good/logs?kind=TaskAction&nodeId=run-good-0`);
-    expect(log.lines).toMatchObject([{ text: 'I am good' }]);
+      expect(endingOf(await ended('good'))).toMatchObject({ type: 'Succeeded', reason: 'Completed' });
+      expect((await pod('run-good-0')).metadata.ownerReferences).toMatchObject([
+        { kind: 'TaskAction', uid: good.metadata.uid },
+      ]);
+      const log = await replica.api.call(
+        'GET',
+        `/api/headway/runs/${namespace}/run-good/logs?kind=TaskAction&nodeId=run-good-0`,
+      );
+      expect(log.lines).toMatchObject([{ text: 'I am good' }]);
 
-    const bad = await ended('bad');
-    expect(endingOf(bad)).toMatchObject({ type: 'Failed', reason: 'PermanentFailure' });
-    expect(bad.status).toMatchObject({ attempts: 2, errorState: { kind: 'USER', message: expect.stringContaining('exit code 3') } });
-    expect(await pod('run-bad-1')).toBeDefined();
+      const bad = await ended('bad');
+      expect(endingOf(bad)).toMatchObject({ type: 'Failed', reason: 'PermanentFailure' });
+      expect(bad.status).toMatchObject({
+        attempts: 2,
+        errorState: { kind: 'USER', message: expect.stringContaining('exit code 3') },
+      });
+      expect(await pod('run-bad-1')).toBeDefined();
 
-    await until('long to run', async () => standingOf(await read('long'))?.reason === 'Executing');
-    await replica.api.call('DELETE', `/api/headway/task-actions/${namespace}/run-long`);
-    await until('it to go, with its pod', async () => !(await read('long')) && !(await pod('run-long-0')));
-  });
+      await until('long to run', async () => standingOf(await read('long'))?.reason === 'Executing');
+      await replica.api.call('DELETE', `/api/headway/task-actions/${namespace}/run-long`);
+      await until('it to go, with its pod', async () => !(await read('long')) && !(await pod('run-long-0')));
+    },
+  );
 
   test('founding report 5: with the first status writes rejected, an invalid action still ends Failed', async () => {
     const proxy = await FaultProxy.start();

@@ -23,7 +23,11 @@ test('runs that a schedule starts, and that its limit, a TTL or kubectl deletes,
   await own.submit(manifest('Workflow', { name: 'deleted' }, BRIEF));
   await own.waitFor('deleted');
   await installation.kubectl(['delete', 'workflow', 'deleted']);
-  await until('no object to be left', async () => (await cron()).status?.phase === 'Stopped' && !(await installation.kubectl(['get', 'workflows', '-o', 'name'])));
+  await until(
+    'no object to be left',
+    async () =>
+      (await cron()).status?.phase === 'Stopped' && !(await installation.kubectl(['get', 'workflows', '-o', 'name'])),
+  );
 
   expect((await cron()).status).toMatchObject({ succeeded: 2, failed: 0 });
   expect(ledgerOf(await cron()).passed).toContainEqual(expect.objectContaining({ outcome: 'skipped' }));

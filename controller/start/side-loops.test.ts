@@ -1,0 +1,23 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { HeadwayError } from '@/lib/model/errors';
+import { silentLog } from '../loop/log';
+import { ManualClock } from '../loop/manual-clock';
+import { openTestHistory } from '../store/history/testing';
+import { openTestStore } from '../store/sqlite/testing';
+import { SideLoops } from './side-loops';
+
+test('a loop that cannot start holds up no other, and starts once it can', async () => {
+  const clock = new ManualClock(Date.now());
+  const store = await openTestStore({ clock });
+  const { catalog } = await openTestHistory(store);
+  const watch = store.objects.watch.bind(store.objects);
+  store.objects.watch = () => Promise.reject(new HeadwayError('NotFound', 'there is no such CRD'));
+  const loops = new SideLoops({ mode: 'local', config: {} }, { store, catalog }, { clock, log: silentLog });
+  onTestFinished(() => loops.stop());
+  await loops.start();
+  await clock.advance(1000);
+  expect(Object.keys(loops.depths).sort()).toEqual(['retention', 'ttl']);
+  store.objects.watch = watch;
+  await clock.advance(10_000);
+  expect(Object.keys(loops.depths).sort()).toEqual(['cron', 'retention', 'ttl']);
+});
