@@ -189,6 +189,14 @@ describe('a loop', () => {
     ]);
   });
 
+  it('gives a map to expressions as a map of texts, and to inline templates too', () => {
+    const inline = leaf(undefined, {
+      inputs: { parameters: [{ name: 'text', value: '{{=toJson(item)}} {{item.q}}' }] },
+    });
+    const play = steps([[{ name: 'each', inline, withItems: [{ n: 1, q: 'x' }] }]]);
+    expect(play.started[0].template.inputs.parameters[0].value).toBe('{"n":"1","q":"x"} x');
+  });
+
   it('gathers outputs in item order, from the items that succeeded', () => {
     const gathered =
       '{{steps.each.outputs.parameters.out}} {{steps.each.outputs.parameters}} {{steps.each.outputs.result}}';

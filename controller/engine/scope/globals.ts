@@ -84,11 +84,10 @@ function parameterScope(reader: Reader, resolving: readonly string[]): Scope {
         : text;
     return [name, () => (resolving.includes(name) ? undefined : declaredValue(reader, parameter, fill))];
   });
+  const byName = lazyScope(Object.fromEntries(getters));
   const json = (): string =>
-    JSON.stringify(
-      parameters.map((each) => (each.value == null ? each : { ...each, value: parameterText(each.value) })),
-    );
-  return lazyScope({ 'workflow.parameters': json, 'workflow.parameters.json': json, ...Object.fromEntries(getters) });
+    JSON.stringify(parameters.map((each) => ({ ...each, value: byName.value(`workflow.parameters.${each.name}`) })));
+  return layered(lazyScope({ 'workflow.parameters': json, 'workflow.parameters.json': json }), byName);
 }
 
 /** As hooks and the exit handler see it: final as soon as the entrypoint has ended. */

@@ -66,11 +66,14 @@ export function inputScope({ inputs }: Pick<RunNode, 'inputs'>): Scope {
   });
 }
 
+/** What a template sees beyond itself: the globals, or if it is inline, all that its call sees. */
+export function outerScope(reader: Reader, node: RunNode): Scope {
+  return node.templateName || node.templateRef ? globalScope(reader) : scopeAround(reader, node);
+}
+
 /** The variables of the template that a node runs. */
 export function templateScope(reader: Reader, node: RunNode): Scope {
-  const isInline = !node.templateName && !node.templateRef;
-  const own = [inputScope(node), identityScope(reader, node), globalScope(reader)];
-  const scope = layered(...own, ...(isInline ? [scopeAround(reader, node)] : []));
+  const scope = layered(inputScope(node), identityScope(reader, node), outerScope(reader, node));
   if (node.type !== 'Pod') return scope;
   const fill = (text: string): string => substituteDeep(text, scope, reader.chance(node.name));
   return layered(pathScope(templateFor(reader.run, node).template, fill), scope);

@@ -7,7 +7,6 @@ import { MAX_NODES } from '../limits';
 import { NodeFault } from '../types';
 import type { Reader } from './globals';
 import { exactJson, isMap, parseExact, sortedJson } from './json-text';
-import type { Values } from './lazy';
 
 const PREVIEW_LENGTH = 200;
 
@@ -39,7 +38,7 @@ function sequenceItems({ start = 0, end, count, format }: Sequence): string[] {
 /** A loop's items, each as JSON text. */
 export function expandItems(reader: Reader, call: Call, scope: Scope): string[] {
   const fill = <T>(value: T): T => substituteDeep(value, scope, reader.chance(call.name));
-  if (call.withItems?.length) return fill(call.withItems).map(sortedJson);
+  if (call.withItems?.length) return fill(call.withItems).map((item) => sortedJson(item));
   if (!call.withParam) return sequenceItems(fill(call.withSequence ?? {})).map((item) => JSON.stringify(item));
   const text = fill(call.withParam);
   const items = parseExact(text);
@@ -51,27 +50,26 @@ export function expandItems(reader: Reader, call: Call, scope: Scope): string[] 
   return items.map(exactJson);
 }
 
-function plainText(value: unknown): string {
-  return typeof value === 'string' ? value : exactJson(value);
+/**
+ * Argo writes an item's field, and an item in a node's name, as JSON less the quotes: a quote or a line break in it
+ * stays escaped. Manifests are written around that, and a node's id is a hash of its name.
+ */
+function escapedText(value: unknown): string {
+  return typeof value === 'string' ? exactJson(value).slice(1, -1) : exactJson(value);
 }
 
 export function itemScope(itemJson: string): Scope {
   const item = parseExact(itemJson);
-  const values: Values = { item: isMap(item) ? sortedJson(item) : plainText(item) };
-  if (isMap(item)) for (const [key, value] of Object.entries(item)) values[`item.${key}`] = plainText(value);
-  return scopeOf(values);
-}
-
-/** In a node's name Argo writes text as JSON, less the quotes. The id is a hash of the name, so this must match. */
-function nameText(value: unknown): string {
-  return typeof value === 'string' ? exactJson(value).slice(1, -1) : exactJson(value);
+  if (!isMap(item)) return scopeOf({ item: typeof item === 'string' ? item : itemJson });
+  const fields = Object.entries(item).map(([key, value]) => [`item.${key}`, escapedText(value)]);
+  return scopeOf({ ...Object.fromEntries(fields), item: sortedJson(item, exactJson) });
 }
 
 function describeItem(item: unknown): string {
-  if (Array.isArray(item)) return `[${item.map(nameText).join(' ')}]`;
-  if (!isMap(item)) return nameText(item);
+  if (Array.isArray(item)) return `[${item.map(escapedText).join(' ')}]`;
+  if (!isMap(item)) return escapedText(item);
   return Object.entries(item)
-    .map(([key, value]) => `${key}:${nameText(value)}`)
+    .map(([key, value]) => `${key}:${escapedText(value)}`)
     .sort()
     .join(',');
 }

@@ -19,12 +19,12 @@ export function exactJson(value: unknown): string {
   return stringify(value) ?? 'null';
 }
 
-/** With the keys of every map in order, as Go writes maps. */
-export function sortedJson(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(sortedJson).join(',')}]`;
+/** With a map's keys in order, as Go writes maps. What is inside it is sorted too, unless `inner` writes that. */
+export function sortedJson(value: unknown, inner: (each: unknown) => string = sortedJson): string {
+  if (Array.isArray(value)) return `[${value.map((each) => inner(each)).join(',')}]`;
   if (!isMap(value)) return exactJson(value);
   const members = Object.keys(value)
     .sort()
-    .map((key) => `${JSON.stringify(key)}:${sortedJson(value[key])}`);
+    .map((key) => `${JSON.stringify(key)}:${inner(value[key])}`);
   return `{${members.join(',')}}`;
 }

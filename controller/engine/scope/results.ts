@@ -39,7 +39,7 @@ function fallbacks(run: Run, prefix: string, node: RunNode): Scope {
 function gatheredValues(texts: readonly string[]): string {
   const parsed = texts.map(parseExact);
   const structured = parsed.every((value) => Array.isArray(value) || isMap(value));
-  return structured ? `[${parsed.map(sortedJson).join(',')}]` : JSON.stringify(texts);
+  return structured ? `[${parsed.map((each) => sortedJson(each)).join(',')}]` : JSON.stringify(texts);
 }
 
 /** In index order, from the items that succeeded. */
@@ -62,7 +62,7 @@ function gathered(run: Run, prefix: string, loop: RunNode): Scope {
     exactJson(outputs.flatMap(({ result }) => (result === undefined ? [] : [parseExact(result) ?? result])));
   return lazyScope({
     [`${prefix}.outputs.result`]: results,
-    [`${prefix}.outputs.parameters`]: () => `[${parameterMaps.map(sortedJson).join(',')}]`,
+    [`${prefix}.outputs.parameters`]: () => `[${parameterMaps.map((each) => sortedJson(each)).join(',')}]`,
     ...Object.fromEntries(byName),
   });
 }

@@ -3,8 +3,8 @@ import { soleReference, substitute, substituteDeep } from '@/lib/language/tags';
 import type { Artifact } from '@/lib/model/artifact';
 import type { RunNode } from '@/lib/model/node';
 import { type Arguments, type Parameter, parameterText, type Template } from '@/lib/model/template';
-import { identityScope, inputScope } from '../scope';
-import { declaredValue, globalScope, type Reader } from '../scope/globals';
+import { identityScope, inputScope, outerScope } from '../scope';
+import { declaredValue, type Reader } from '../scope/globals';
 import { NodeFault } from '../types';
 import { hasLocation, resolveArtifact } from './artifacts';
 
@@ -26,12 +26,12 @@ function givenValue(reader: Reader, node: RunNode, input: Parameter, given: Give
   );
 }
 
-/** An input's default may use the inputs that have a value, and what the node knows of itself. */
+/** An input's default may use the inputs that have a value, what the node knows of itself, and what is around it. */
 function ownValue(reader: Reader, node: RunNode, input: Parameter, others: readonly Parameter[]): string | undefined {
   const scope = layered(
     inputScope({ inputs: { parameters: others } }),
     identityScope(reader, node),
-    globalScope(reader),
+    outerScope(reader, node),
   );
   // A Retry node has no pod and no attempt number. Its attempts fill those in.
   const options = { ...reader.chance(`${node.name}/${input.name}`), lenient: node.type === 'Retry' };
@@ -57,7 +57,7 @@ function bindParameters(reader: Reader, node: RunNode, inputs: readonly Paramete
 }
 
 function bindArtifact(reader: Reader, node: RunNode, input: Artifact, given: Given): Artifact {
-  const scope = layered(inputScope(node), identityScope(reader, node), globalScope(reader));
+  const scope = layered(inputScope(node), identityScope(reader, node), outerScope(reader, node));
   const own = substituteDeep(input, scope, { ...reader.chance(node.name), lenient: node.type === 'Retry' });
   const argument = given.arguments?.artifacts?.find(({ name }) => name === input.name);
   const found =

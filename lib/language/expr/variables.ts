@@ -67,13 +67,13 @@ function wholeMap(scope: Scope, prefix: string, names: readonly string[]): Value
 }
 
 /**
- * `undefined` if there is no such variable. `inputs.parameters` and its like are JSON text to a simple tag, but
+ * `undefined` if there is no such variable. `inputs.parameters` and its like, and an `item` with fields, are JSON text to a simple tag, but
  * maps to an expression.
  */
 export function readVariable(scope: Scope, keys: readonly string[]): Value | undefined {
   const name = keys.join('.');
   const data = lookUp(scope, keys);
-  if (data === undefined || (typeof data === 'string' && keys.at(-1) === 'parameters')) {
+  if (data === undefined || (typeof data === 'string' && (keys.at(-1) === 'parameters' || name === 'item'))) {
     const names = scope.names(name);
     if (names.length > 0) return wholeMap(scope, name, names);
   }
