@@ -3,7 +3,7 @@ import { explained, quoted } from './errors';
 import { Cursor } from './expr/cursor';
 import { syntaxError, type Token } from './expr/lexer';
 
-export const TASK_RESULTS = [
+const TASK_RESULTS = [
   'Succeeded',
   'Failed',
   'Errored',

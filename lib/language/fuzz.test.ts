@@ -12,7 +12,7 @@ import { readManifests } from './manifests';
 import { sprintf } from './printf';
 import { scopeOf } from './scope';
 import { substitute } from './tags';
-import { checkText, validateManifest } from './validate';
+import { checkManifests, validateManifest } from './validate';
 import { evaluateWhen } from './when';
 
 const RUNS = Number(process.env.FUZZ_RUNS ?? 250);
@@ -86,7 +86,7 @@ test('a damaged file gives only located faults', () => {
   );
   check(fc.array(edit, { minLength: 1, maxLength: 3 }), (edits) => {
     const text = edits.reduce((old, [at, cut, insert]) => old.slice(0, at) + insert + old.slice(at + cut), VALID);
-    for (const { position } of checkText(text, { templates: () => undefined })) {
+    for (const { position } of checkManifests(readManifests(text), { templates: () => undefined })) {
       expect(position.line).toBeLessThanOrEqual(text.split('\n').length);
       expect(position.column).toBeGreaterThan(0);
     }

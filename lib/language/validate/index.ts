@@ -4,8 +4,8 @@ import { isRecord } from '../../model/json';
 import { ARGO_API_VERSION } from '../../model/kinds';
 import type { KubeObject } from '../../model/objects';
 import { quoted } from '../errors';
-import { type Fault, isError } from '../fault';
-import { type ManifestDocument, type Manifests, readManifests } from '../manifests';
+import type { Fault } from '../fault';
+import type { ManifestDocument, Manifests } from '../manifests';
 import { guidance } from '../suggest';
 import type { ValidationContext } from './context';
 import { RULES } from './kinds';
@@ -34,7 +34,7 @@ function checkManifest(value: unknown, at: Place, context: ValidationContext): v
   if (manifest) RULES[kind](manifest as KubeObject, at, context);
 }
 
-/** Every fault at once. It takes any value, never throws, and takes time in proportion to the manifest's size. */
+/** Every fault at once. It takes any value and never throws. */
 export function validateManifest(value: unknown, context: ValidationContext): Fault[] {
   const report = new Report();
   checkManifest(value, new Place(report), context);
@@ -48,8 +48,7 @@ export function shapeFaults(kind: keyof typeof SHAPES, value: unknown): Fault[] 
   return report.faults;
 }
 
-/** As `validateManifest`, with each fault's line and column. */
-export function validateDocument(document: ManifestDocument, context: ValidationContext): Fault[] {
+function validateDocument(document: ManifestDocument, context: ValidationContext): Fault[] {
   return validateManifest(document.value, context).map((fault) => ({
     ...fault,
     position: document.locate(fault.path, fault.excerpt),
@@ -65,10 +64,4 @@ export function checkManifests({ documents, faults }: Manifests, context: Valida
   const inFile = templatesAmong(documents.map(({ value }) => value));
   const joint: ValidationContext = { ...context, templates: (ref) => inFile(ref) ?? context.templates(ref) };
   return inFileOrder([...faults, ...documents.flatMap((document) => validateDocument(document, joint))]);
-}
-
-export function checkText(input: string | Uint8Array, context: ValidationContext): Fault[] {
-  const manifests = readManifests(input);
-  if (manifests.documents.length > 0 || manifests.faults.some(isError)) return checkManifests(manifests, context);
-  return [{ severity: 'error', message: 'there is no manifest here', path: [], position: { line: 1, column: 1 } }];
 }

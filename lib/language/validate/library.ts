@@ -33,6 +33,13 @@ export function homeOf(spec: WorkflowSpec, at: Place): Home {
   return { spec, at, indexes, shapeFaults: [] };
 }
 
+/** A spec from elsewhere, which may never have been checked, less whatever has the wrong shape. */
+export function trustedSpec(value: unknown, { mode }: ValidationContext): { spec: WorkflowSpec; faults: Fault[] } {
+  const report = new Report();
+  const spec = conformRoot(value, workflowSpec, new Place(report), { mode, tolerate: ['unknownFields'] }) ?? {};
+  return { spec: spec as WorkflowSpec, faults: report.faults };
+}
+
 export function callsIn(template: Template, at: Place): [Call, Place][] {
   const steps = at
     .each('steps', template.steps)
@@ -105,9 +112,7 @@ export class Library {
   private load(ref: WorkflowTemplateRef, title: string, at: Place): Home | undefined {
     const stored = this.context.templates({ name: ref.name, clusterScope: ref.clusterScope });
     if (!stored) return undefined;
-    const report = new Report();
-    const options = { mode: this.context.mode, tolerate: ['unknownFields'] as const };
-    const spec = (conformRoot(stored.spec, workflowSpec, new Place(report), options) ?? {}) as WorkflowSpec;
-    return { ...homeOf(spec, at.referringTo(title).in('spec')), title, shapeFaults: report.faults };
+    const { spec, faults } = trustedSpec(stored.spec, this.context);
+    return { ...homeOf(spec, at.referringTo(title).in('spec')), title, shapeFaults: faults };
   }
 }

@@ -115,8 +115,7 @@ function isTooDeep(value: unknown, depth: number): boolean {
   return depth > LIMITS.nesting || Object.values(value).some((each) => isTooDeep(each, depth + 1));
 }
 
-/** Reports where `value` departs from `shape`, and gives a copy without those parts, which later checks can trust. */
-export function conform(value: unknown, shape: Shape, at: Place, outer: Options): unknown {
+function conform(value: unknown, shape: Shape, at: Place, outer: Options): unknown {
   const options = shape.partial ? { ...outer, partial: true } : outer;
   switch (shape.kind) {
     case 'any':
@@ -142,7 +141,7 @@ export function conform(value: unknown, shape: Shape, at: Place, outer: Options)
   }
 }
 
-/** As `conform`, for a value from outside, whose depth nothing has bounded yet. */
+/** Reports where `value` departs from `shape`, and gives a copy without those parts, which later checks can trust. */
 export function conformRoot(value: unknown, shape: Shape, at: Place, options: Options): unknown {
   if (!isTooDeep(value, 0)) return conform(value, shape, at, options);
   at.error(`it is nested more than ${LIMITS.nesting} levels deep`);

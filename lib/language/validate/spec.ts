@@ -4,7 +4,7 @@ import type { Template } from '../../model/template';
 import { joinSpecs } from '../merge';
 import { checkHooks } from './calls';
 import type { ValidationContext } from './context';
-import { callsIn, type Found, type Home, homeOf, hooksIn, Library } from './library';
+import { callsIn, type Found, type Home, homeOf, hooksIn, Library, trustedSpec } from './library';
 import { checkLabels, checkNames, FIELD_NAME } from './names';
 import type { Place } from './place';
 import { checkDuration, checkSettings } from './settings';
@@ -58,11 +58,19 @@ function checkOwnFields(spec: WorkflowSpec, at: Place, { mode }: ValidationConte
 /** The workflow's own arguments first, so that each keeps its place, and then those that it inherits. */
 function checkWorkflowArguments(spec: WorkflowSpec, joined: WorkflowSpec, at: Place, needsValues: boolean): void {
   const inherited = new Map(joined.arguments?.parameters?.map((each) => [each.name, each]));
-  const own = (spec.arguments?.parameters ?? []).map(
-    (each) => (each.value === undefined && inherited.get(each.name)) || each,
-  );
+  const written = spec.arguments?.parameters ?? [];
+  // Merging with a template goes by name, so there Argo lets a name be given twice.
+  const distinct = spec.workflowTemplateRef ? [...new Map(written.map((each) => [each.name, each])).values()] : written;
+  const own = distinct.map((each) => (each.value === undefined && inherited.get(each.name)) || each);
   for (const { name } of own) inherited.delete(name);
   checkArguments({ ...spec.arguments, parameters: [...own, ...inherited.values()] }, at.in('arguments'), needsValues);
+}
+
+/** The controller's defaults may bring templates too. */
+function ownHome(spec: WorkflowSpec, defaults: WorkflowSpec | undefined, at: Place): Home {
+  const own = homeOf(spec, at);
+  const added = defaults?.templates?.filter(({ name = '' }) => !own.indexes.has(name));
+  return added ? homeOf({ ...spec, templates: [...(spec.templates ?? []), ...added] }, at) : own;
 }
 
 function referredHome(ref: WorkflowTemplateRef, at: Place, library: Library): Home | undefined {
@@ -76,10 +84,11 @@ export function checkSpec(spec: WorkflowSpec, at: Place, owner: Owner, context: 
   checkOwnFields(spec, at, context);
   const library = new Library(context);
   const ref = spec.workflowTemplateRef;
-  const home = ref ? referredHome(ref, at.in('workflowTemplateRef'), library) : homeOf(spec, at);
+  const defaults = context.defaults?.spec && trustedSpec(context.defaults.spec, context).spec;
+  const home = ref ? referredHome(ref, at.in('workflowTemplateRef'), library) : ownHome(spec, defaults, at);
   if (!home) return;
   if (owner.asTemplate && !ref) library.register(owner.asTemplate, home);
-  const joined = joinSpecs(spec, ref && home.spec, context.defaults?.spec);
+  const joined = joinSpecs(spec, ref && home.spec, defaults);
   checkWorkflowArguments(spec, joined, at, owner.needsValues);
   if (!joined.entrypoint && !owner.asTemplate) at.error("'entrypoint' is required");
 
@@ -87,11 +96,11 @@ export function checkSpec(spec: WorkflowSpec, at: Place, owner: Owner, context: 
     spec: joined,
     metadata: [owner.metadata, context.defaults?.metadata],
     templates: reachAll(home, ref ? { hooks: { ...home.spec.hooks, ...spec.hooks } } : spec, at, library),
-    anyParameter: owner.asTemplate !== undefined,
+    isTemplate: owner.asTemplate !== undefined,
   });
   const checker = new TemplateChecker(library, joined.templateDefaults, context.mode);
   for (const field of ['entrypoint', 'onExit'] as const) {
-    const found = library.named(spec[field] || home.spec[field], home, at.in(field));
+    const found = library.named(ref ? spec[field] || home.spec[field] : joined[field], home, at.in(field));
     if (found && !owner.asTemplate) checkSupplied(checker.withDefaults(found), joined.arguments, at.in(field), 'error');
   }
   checkHooks(spec, at, checker.surroundings(home, variables));

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { checkText, formatFault, templateReferences, templatesAmong, validateManifest } from '.';
+import { readManifests } from '../manifests';
+import { checkManifests, formatFault, templateReferences, templatesAmong, validateManifest } from '.';
 
 const VALID = readFileSync(new URL('../testdata/workflow.yaml', import.meta.url), 'utf8');
 const NO_TEMPLATES = { templates: () => undefined };
@@ -11,7 +12,9 @@ function changed(from, to) {
 }
 
 const report = (text, context) =>
-  checkText(text, { ...NO_TEMPLATES, submitting: true, ...context }).map((fault) => formatFault(fault, 'wf'));
+  checkManifests(readManifests(text), { ...NO_TEMPLATES, submitting: true, ...context }).map((fault) =>
+    formatFault(fault, 'wf'),
+  );
 const messages = (manifest, context) =>
   validateManifest(manifest, { ...NO_TEMPLATES, ...context }).map((fault) => formatFault(fault));
 const manifestOf = (kind, name, spec) => ({ kind, metadata: { name }, spec });
@@ -119,6 +122,8 @@ describe('templates in other objects', () => {
 
   test('a template may leave parameters to its users, and refer to itself', () => {
     expect(messages(library)).toEqual([]);
+    const handler = { name: 'a', ...echo('{{workflow.failures}}', '{{workflow.outputs.parameters.rows}}') };
+    expect(messages(manifestOf('WorkflowTemplate', 'handlers', { templates: [handler] }))).toEqual([]);
   });
 
   test.each([
@@ -137,6 +142,13 @@ describe('templates in other objects', () => {
     expect(messages(manifestOf('Workflow', 'wf', spec), context)).toHaveLength(1);
     expect(messages(manifestOf('Workflow', 'wf', { ...spec, ...who }), context)).toEqual([]);
     expect(messages(manifestOf('Workflow', 'wf', spec), { ...context, defaults: { spec: who } })).toEqual([]);
+  });
+
+  test("the controller's defaults may bring the exit handler and its template", () => {
+    const own = { entrypoint: 'a', templates: [{ name: 'a', ...echo() }] };
+    const defaults = { spec: { onExit: 'report', templates: [{ name: 'report', ...echo('{{workflow.failures}}') }] } };
+    expect(messages(manifestOf('Workflow', 'wf', own), { defaults })).toEqual([]);
+    expect(messages(manifestOf('Workflow', 'wf', own), { defaults: { spec: { onExit: 'gone' } } })).toHaveLength(1);
   });
 
   test('lists what a manifest refers to', () => {

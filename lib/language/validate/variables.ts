@@ -49,11 +49,11 @@ export interface Globals {
   spec: WorkflowSpec;
   metadata: readonly (ObjectMeta | undefined)[];
   templates: readonly Template[];
-  /** A WorkflowTemplate may read parameters that only the workflows using it declare. */
-  anyParameter: boolean;
+  /** A WorkflowTemplate may read what only the workflows that use it have. */
+  isTemplate: boolean;
 }
 
-export function globalVariables({ spec, metadata, templates, anyParameter }: Globals): Variables {
+export function globalVariables({ spec, metadata, templates, isTemplate }: Globals): Variables {
   const keysOf = (field: 'labels' | 'annotations'): string[] => [
     'json',
     'workflows.argoproj.io/*',
@@ -64,7 +64,7 @@ export function globalVariables({ spec, metadata, templates, anyParameter }: Glo
     ...'parameters parameters.json creationTimestamp* scheduledTime duration'.split(' '),
     ...(spec.priority === undefined ? [] : ['priority']),
     ...(spec.onExit || spec.hooks?.exit ? ['failures'] : []),
-    ...(anyParameter ? ['parameters.*'] : []),
+    ...(isTemplate ? 'parameters.* outputs.* labels.* annotations.* priority failures'.split(' ') : []),
     ...under('parameters', spec.arguments?.parameters?.map(({ name }) => name) ?? []),
     ...under('labels', [...keysOf('labels'), ...Object.keys(spec.workflowMetadata?.labelsFrom ?? {})]),
     ...under('annotations', keysOf('annotations')),

@@ -82,19 +82,22 @@ const projection: Fields = {
   defaultMode: int,
 };
 
+function clusterVolume(shape: Shape): Shape {
+  const reason = 'local mode has no such volume, so a step that mounts it ends in Error';
+  return { ...shape, ignored: { where: 'local', reason } };
+}
+
 const volume = object({
   name: required(text),
   emptyDir: object({ medium: text, sizeLimit: { kind: 'quantity' } }),
-  hostPath: object({ path: required(text), type: text }),
+  ephemeral: opaque,
   persistentVolumeClaim: object({ claimName: required(text), readOnly: bool }),
   configMap: object({ name: text, ...projection }),
   secret: object({ secretName: text, ...projection }),
-  ...all(podOnly(opaque), 'awsElasticBlockStore azureDisk azureFile cephfs cinder csi downwardAPI ephemeral fc'),
-  ...all(
-    podOnly(opaque),
-    'flexVolume flocker gcePersistentDisk gitRepo glusterfs image iscsi nfs photonPersistentDisk',
-  ),
-  ...all(podOnly(opaque), 'portworxVolume projected quobyte rbd scaleIO storageos vsphereVolume'),
+  hostPath: clusterVolume(object({ path: required(text), type: text })),
+  ...all(clusterVolume(opaque), 'awsElasticBlockStore azureDisk azureFile cephfs cinder csi downwardAPI fc flexVolume'),
+  ...all(clusterVolume(opaque), 'flocker gcePersistentDisk gitRepo glusterfs image iscsi nfs photonPersistentDisk'),
+  ...all(clusterVolume(opaque), 'portworxVolume projected quobyte rbd scaleIO storageos vsphereVolume'),
 });
 
 const toleration = object({ ...all(text, 'key operator value effect'), tolerationSeconds: int });
