@@ -27,7 +27,9 @@ export async function loadArtifact(artifact: Artifact, destination: string, acce
       throw new Error('it was not supplied');
     }
     await mkdir(dirname(destination), { recursive: true });
-    return await withScratch(dirname(destination), async (scratch) => {
+    // A folder that is there may be a file system of its own, and nothing can be moved in from another.
+    const isFolder = (await lstat(destination).catch(unlessMissing))?.isDirectory();
+    return await withScratch(isFolder ? destination : dirname(destination), async (scratch) => {
       const fetched = join(scratch, 'fetched');
       if (!(await fetchTo(artifact, fetched, access))) {
         if (artifact.optional) return false;

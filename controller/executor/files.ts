@@ -19,7 +19,8 @@ export function unlessMissing(error: unknown): undefined {
 
 /** An error's message, in plain words where the cause is a full disk. */
 export function describeFault(error: unknown): string {
-  const message = messageOf(error);
+  // A connection that was tried at several addresses has a message for each, and none of its own.
+  const message = messageOf(error instanceof AggregateError ? error.errors[0] : error);
   return /\b(ENOSPC|EDQUOT)\b/.test(message) ? `the disk is full (${message})` : message;
 }
 

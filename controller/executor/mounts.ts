@@ -36,8 +36,7 @@ export async function resolveInMounts(mounts: readonly Mount[], path: string): P
   let links = 0;
   for (let part = ahead.shift(); part !== undefined; part = ahead.shift()) {
     const next = posix.join(reached, part);
-    // A mount's source may be a link of our own, which the step does not see.
-    const link = mounts.some(({ target }) => target === next) ? undefined : await linkAt(sourceOf(mounts, next));
+    const link = await linkAt(sourceOf(mounts, next));
     if (link === undefined) {
       reached = next;
       continue;

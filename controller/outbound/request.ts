@@ -74,7 +74,7 @@ function sendOnce(url: URL, request: OutboundRequest, guard: NetworkGuard): Prom
       { ...options, ...guard.connectionTo(url), agent: false },
       resolve,
     );
-    outgoing.on('error', (error) => reject(error instanceof AggregateError ? error.errors[0] : error));
+    outgoing.on('error', reject);
     outgoing.on('timeout', () => outgoing.destroy(new Error(`${url.host} did not answer in time`)));
     if (!body) return void outgoing.end();
     const content = body.open().on('error', (error) => outgoing.destroy(error));

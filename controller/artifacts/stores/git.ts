@@ -1,6 +1,7 @@
 // Git runs outside any sandbox, so it gets none of the user's settings, keys or files: only what the manifest names.
 import { execFile } from 'node:child_process';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { GitLocation } from '@/lib/model/artifact';
@@ -56,7 +57,7 @@ async function environmentOf(location: GitLocation, home: string, access: Artifa
   };
 }
 
-/** A clone at `destination`. Its credentials are kept beside it, and only while it is made. */
+/** A clone at `destination`. It holds none of the credentials. */
 export async function cloneGit(location: GitLocation, destination: string, access: ArtifactAccess): Promise<void> {
   const { repo, revision, branch, singleBranch, depth, fetch = [], disableSubmodules } = location;
   if (!access.guard.isOpen)
@@ -66,7 +67,7 @@ export async function cloneGit(location: GitLocation, destination: string, acces
     );
   if (revision?.startsWith('-')) throw new HeadwayError('Invalid', `"${revision}" is not a git revision`);
   await mkdir(destination);
-  const home = await mkdtemp(`${destination}-home-`);
+  const home = await mkdtemp(join(tmpdir(), 'headway-git-'));
   try {
     const env = (await environmentOf(location, home, access)) as NodeJS.ProcessEnv;
     const git = async (...args: string[]): Promise<string> => {

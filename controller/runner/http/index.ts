@@ -1,9 +1,9 @@
 // `http` templates are carried out by the server itself, in every mode. A request cannot outlive the server, so one that
 // a restart interrupted is sent again if that is harmless, and otherwise ends in Error.
-import { messageOf } from '@/lib/model/json';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import type { HttpTemplate } from '@/lib/model/template';
+import { describeFault } from '../../executor/files';
 import { References } from '../../executor/references';
 import { NetworkGuard } from '../../outbound/guard';
 import type { OutboundSettings } from '../../outbound/settings';
@@ -52,7 +52,7 @@ class HttpSteps implements Runner {
         (error): Answer =>
           request.ending.signal.aborted
             ? { phase: 'Failed', message: 'stopped' }
-            : { phase: 'Error', message: messageOf(error) },
+            : { phase: 'Error', message: describeFault(error) },
       )
       .then((answer) => this.update(request, { ...answer, hold: undefined, finishedMs: Date.now() }));
   }

@@ -1,11 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import type { Outputs } from '@/lib/model/template';
-import type { StepHold } from '@/lib/model/waits';
 import { unlessMissing } from '../../executor/files';
 import { withoutFinalNewline } from '../../executor/parameters';
 import type { GroupOutcome } from './group';
 import { readProgress } from './progress';
-import type { Change } from './reporter';
+import type { Change, During } from './reporter';
 import { warningsOf } from './warnings';
 import type { Workspace } from './workspace';
 
@@ -13,13 +12,13 @@ import type { Workspace } from './workspace';
 export async function conclude(
   workspace: Workspace,
   { main, ...verdict }: GroupOutcome,
-  hold: (hold: StepHold) => void,
+  during: During,
   signal: AbortSignal,
 ): Promise<Change> {
   const succeeded = verdict.phase === 'Succeeded';
   if (!succeeded && main?.exitCode === undefined) return verdict;
   const { stdoutFile, progressFile } = workspace;
-  const { outputs: files, problems } = await workspace.collect(hold, signal);
+  const { outputs: files, problems } = await workspace.collect(during, signal);
   const stdout = stdoutFile && (await readFile(stdoutFile, 'utf8').catch(unlessMissing));
   const outputs: Outputs = {
     ...files,

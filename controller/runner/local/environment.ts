@@ -69,7 +69,7 @@ async function valueFrom({ name, valueFrom: from = {} }: EnvVar, context: Contex
 }
 
 /** What the downward API would say of the step's pod. */
-export function podFieldOf({ attempt, nodeName, template, workflow }: Step, fieldPath: string): string {
+function podFieldOf({ attempt, nodeName, template, workflow }: Step, fieldPath: string): string {
   const [, map, key = ''] = /^metadata\.(labels|annotations)\['(.*)'\]$/.exec(fieldPath) ?? [];
   if (map === 'labels' || map === 'annotations') {
     const own = {

@@ -91,7 +91,7 @@ export class Execution {
     const { signal } = this.ending;
     signal.throwIfAborted();
     await workspace.runtime.open?.(workspace, this.reporter.hold, signal);
-    await workspace.prepare(this.reporter.hold, signal);
+    await workspace.prepare(this.reporter.during, signal);
     this.reporter.note({ exists: true, hold: undefined });
   }
 
@@ -104,7 +104,7 @@ export class Execution {
     if (this.detached) return {};
     this.ending.abort('ended');
     this.ending = new AbortController();
-    return conclude(workspace, outcome, this.reporter.hold, this.ending.signal);
+    return conclude(workspace, outcome, this.reporter.during, this.ending.signal);
   }
 
   private watch({ members }: Group, { folder, progressFile }: Workspace): Unsubscribe {

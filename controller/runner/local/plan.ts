@@ -4,7 +4,7 @@ import type { Step } from '../runner';
 import { type PodSpec, patchPodSpec } from './pod-spec';
 
 export const MAIN = 'main';
-export const DEFAULT_GRACE_MS = 30_000;
+const DEFAULT_GRACE_MS = 30_000;
 
 export interface PlannedContainer extends Container {
   readonly name: string;

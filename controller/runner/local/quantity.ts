@@ -7,11 +7,11 @@ const BINARY = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
 
 /** A Kubernetes quantity, such as `500m` or `1.5Gi`, in cores or bytes. */
 export function parseQuantity(quantity: IntOrString): number {
-  const [, digits, suffix = ''] = /^\+?([\d.]+(?:[eE][-+]?\d+)?)([a-zA-Z]*)$/.exec(String(quantity)) ?? [];
-  const amount = Number(digits);
-  if (!Number.isNaN(amount)) {
-    if (BINARY.includes(suffix)) return amount * 1024 ** BINARY.indexOf(suffix);
-    if (DECIMAL.includes(suffix)) return Number(`${amount}e${3 * (DECIMAL.indexOf(suffix) - DECIMAL.indexOf(''))}`);
+  const [, digits, suffix = ''] = /^\+?(\d+\.?\d*|\.\d+)(.*)$/.exec(String(quantity)) ?? [];
+  if (digits !== undefined) {
+    if (BINARY.includes(suffix)) return Number(digits) * 1024 ** BINARY.indexOf(suffix);
+    if (DECIMAL.includes(suffix)) return Number(`${digits}e${3 * (DECIMAL.indexOf(suffix) - DECIMAL.indexOf(''))}`);
+    if (/^e[-+]?\d+$/i.test(suffix)) return Number(digits + suffix);
   }
   throw new Error(`"${quantity}" is not a quantity`);
 }

@@ -7,6 +7,9 @@ export type Change = Partial<Omit<StepReport, 'attempt'>>;
 export const NEVER_STARTED = { phase: 'Failed', message: 'stopped before it started' } as const;
 /** Each report costs a durable write, which a step that is over this soon is spared. */
 const BRIEF_MS = 50;
+const NOTICEABLE_MS = 1000;
+
+export type During = <T>(hold: StepHold, work: Promise<T>) => Promise<T>;
 
 /** Keeps an attempt's report, and publishes it when it changes. */
 export class Reporter {
@@ -23,6 +26,16 @@ export class Reporter {
   }
 
   readonly hold = (hold: StepHold): void => this.update({ hold });
+
+  /** Names the work as what the step waits for, if it takes long enough to be noticed. */
+  readonly during: During = async (hold, work) => {
+    const timer = setTimeout(this.hold, NOTICEABLE_MS, hold);
+    try {
+      return await work;
+    } finally {
+      clearTimeout(timer);
+    }
+  };
 
   /** For what can wait for the next report. */
   note(change: Change): void {

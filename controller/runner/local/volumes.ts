@@ -1,4 +1,4 @@
-import { chmod, mkdir, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, realpath, writeFile } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import type { KeyToPath, Volume } from '@/lib/model/pod';
 import { safeName } from '../../executor/files';
@@ -17,7 +17,7 @@ interface DataFiles {
 }
 
 /** An image may run as any user. The data folder around it keeps the machine's other users out. */
-export async function makeOpenFolder(path: string): Promise<void> {
+async function makeOpenFolder(path: string): Promise<void> {
   if (await mkdir(path, { recursive: true })) await chmod(path, 0o777);
 }
 
@@ -46,7 +46,7 @@ export class Volumes {
     const mounts: Mount[] = [];
     for (const { name, mountPath, subPath, readOnly } of volumeMounts) {
       const volume = this.named(name);
-      const source = await resolveInFolder(this.folderOf(volume), subPath ?? '');
+      const source = await resolveInFolder(await realpath(this.folderOf(volume)), subPath ?? '');
       // A file that is there already is mounted as it is.
       if (subPath) await makeOpenFolder(source).catch(() => undefined);
       const fixed = volume.configMap ?? volume.secret ?? volume.persistentVolumeClaim?.readOnly;

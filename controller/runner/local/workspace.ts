@@ -1,7 +1,6 @@
 import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Outputs } from '@/lib/model/template';
-import type { StepHold } from '@/lib/model/waits';
 import { isMissing } from '../../executor/files';
 import type { Mount } from '../../executor/mounts';
 import { collectParameters } from '../../executor/parameters';
@@ -13,6 +12,7 @@ import { environmentOf, expand } from './environment';
 import type { AttemptFolder, Layout } from './layout';
 import { containersOf, type ImageCommands, MAIN, type Plan, type PlannedContainer, planOf } from './plan';
 import { PROGRESS_FILE } from './progress';
+import type { During } from './reporter';
 import type { Runtime, RuntimeKind, Site, Unit } from './runtimes/runtime';
 import { Volumes } from './volumes';
 
@@ -83,7 +83,7 @@ export class Workspace implements Site {
     ];
   }
 
-  async prepare(hold: (hold: StepHold) => void, signal: AbortSignal): Promise<void> {
+  async prepare(during: During, signal: AbortSignal): Promise<void> {
     const { folder, plan, runtime } = this;
     const mounter = containersOf(plan).find(({ volumeMounts }) => volumeMounts?.length);
     if (mounter && !runtime.canMount) {
@@ -96,10 +96,8 @@ export class Workspace implements Site {
     const source = this.step.template.script?.source;
     if (source !== undefined) writeFileSync(join(folder.shared, SCRIPT_FILE), source, { mode: 0o755 });
     await this.volumes.create(this.references);
-    if (this.artifacts.inputs.length > 0) {
-      hold({ kind: 'inputs', detail: `loading ${this.artifacts.inputs.map(({ name }) => name).join(', ')}` });
-      await this.loadInputs(signal);
-    }
+    const inputs = this.artifacts.inputs.map(({ name }) => name).join(', ');
+    if (inputs) await during({ kind: 'inputs', detail: `loading ${inputs}` }, this.loadInputs(signal));
     const prepared: Prepared = { runtime: runtime.kind, graceMs: plan.graceMs };
     writeFileSync(folder.prepared, JSON.stringify(prepared));
   }
@@ -131,14 +129,11 @@ export class Workspace implements Site {
   }
 
   /** All outputs that are there, and what is wrong with the rest. */
-  async collect(
-    hold: (hold: StepHold) => void,
-    signal: AbortSignal,
-  ): Promise<{ outputs: Outputs; problems: readonly string[] }> {
+  async collect(during: During, signal: AbortSignal): Promise<{ outputs: Outputs; problems: readonly string[] }> {
     const { parameters: declared = [], artifacts: files = [] } = this.step.template.outputs ?? {};
     const parameters = await collectParameters(declared, this.locate);
-    if (files.length > 0) hold({ kind: 'outputs', detail: `saving ${files.map(({ name }) => name).join(', ')}` });
-    const artifacts = await this.artifacts.save(this.locate, signal);
+    const detail = `saving ${files.map(({ name }) => name).join(', ') || 'its log'}`;
+    const artifacts = await during({ kind: 'outputs', detail }, this.artifacts.save(this.locate, signal));
     const outputs = {
       ...(parameters.found.length > 0 && { parameters: parameters.found }),
       ...(artifacts.found.length > 0 && { artifacts: artifacts.found }),

@@ -36,7 +36,7 @@ function real(path: string): string[] {
 }
 
 function installationOf(programs: string): string[] {
-  const isConventional = ['bin', 'sbin', 'shims'].includes(basename(programs));
+  const isConventional = ['bin', 'sbin', 'shims'].includes(basename(programs)) && dirname(programs) !== homedir();
   return [programs, ...(isConventional ? BESIDE_PROGRAMS.map((name) => join(dirname(programs), name)) : [])];
 }
 

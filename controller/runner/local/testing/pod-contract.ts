@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import type { Container } from '@/lib/model/pod';
 import type { Template } from '@/lib/model/template';
+import { serve } from '../../../outbound/testing';
 import { Harness, shell, temporaryFolder } from './harness';
 
 const sh = (name: string, script: string, more: object = {}): Container & { name: string } => ({
@@ -62,6 +63,16 @@ export function testFiles(runtime: 'sandbox' | 'container'): void {
     const more = { inputs: { artifacts }, volumes: WORK.volumes, container: { volumeMounts: WORK.volumeMounts } };
     const used = await harness.finish(shell('cat /etc/in/f /work/f && /usr/local/bin/tool && test ! -e /absent', more));
     expect(used).toMatchObject({ phase: 'Succeeded', outputs: { result: 'hello\nhello\ntool' } });
+  });
+
+  it('an input that is slow to come is named, and a stop does not wait for it', async () => {
+    const harness = await Harness.create({ runtime });
+    const artifacts = [{ name: 'slow', path: '/in', http: { url: await serve(() => undefined) } }];
+    const step = await harness.start(shell('true', { inputs: { artifacts } }));
+    const { hold } = await harness.reported(step, (report) => report.hold);
+    expect(hold).toEqual({ kind: 'inputs', detail: 'loading slow' });
+    await harness.local.runner.stop(step.attempt);
+    expect(await harness.ended(step)).toMatchObject({ phase: 'Failed', message: 'stopped before it started' });
   });
 
   it('ConfigMaps and Secrets are read-only volumes, and claims carry files from step to step', async () => {
