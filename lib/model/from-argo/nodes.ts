@@ -33,6 +33,7 @@ function ownFields(placed: Placed, head: RunHead, held: readonly LockRef[] | und
   const finishedMs = hasEnded(phase) ? (readTimeMs(wire.finishedAt) ?? startedMs) : undefined;
   const claim = hasEnded(phase) ? undefined : claimOf(wire, held, startedMs);
   const progress = isStep(wire) ? parseProgress(wire.progress ?? '') : undefined;
+  const daemoned = (wire.daemoned && !hasEnded(phase)) || undefined;
   const neverStarted = claim?.held === false || wire.memoizationStatus?.hit === true;
   return {
     id,
@@ -59,7 +60,8 @@ function ownFields(placed: Placed, head: RunHead, held: readonly LockRef[] | und
     progress: progress && progress.total > 1 ? { ...progress, atMs: finishedMs ?? startedMs } : undefined,
     step: isStep(wire) && !neverStarted ? stepFacts(wire, startedMs) : undefined,
     memo: wire.memoizationStatus,
-    daemoned: (wire.daemoned && !hasEnded(phase)) || undefined,
+    daemoned,
+    served: role === 'attempt' ? undefined : daemoned,
     reusedFrom: /^original pod: (.+)/.exec(message ?? '')?.[1],
     interrupted: /^(Stopped with strategy|workflow shutdown with strategy)/.test(message ?? '') || undefined,
   };
