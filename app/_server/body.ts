@@ -2,7 +2,7 @@ import { LIMITS } from '@/lib/language/limits';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 
-const BODY_LIMIT_MIB = 8;
+const BODY_LIMIT_MIB = 16;
 const BODY_LIMIT_BYTES = BODY_LIMIT_MIB * 1024 * 1024;
 
 export async function readBytes(request: Request): Promise<Uint8Array> {

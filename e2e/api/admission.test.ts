@@ -63,6 +63,9 @@ describe('a submit', () => {
     },
   );
 
+  test('of a file with very many documents is refused', () =>
+    expect(server.api.apply('---\nkind: ConfigMap\n'.repeat(1001))).rejects.toMatchObject({ status: 413 }));
+
   test('that nests without end is refused', async () => {
     const body = `{"workflow":{"spec":${'{"a":'.repeat(100_000)}1${'}'.repeat(100_000)}}}`;
     expect((await server.api.fetch('/api/v1/workflows/deep', { method: 'POST', body })).status).toBe(400);

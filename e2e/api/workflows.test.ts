@@ -53,7 +53,7 @@ describe('create', () => {
     });
     expect(await post({})).toMatchObject({ status: 400, message: expect.stringContaining('"workflow"') });
     expect(await post({ workflow: waiting('a', { namespace: 'other' }) })).toMatchObject({ status: 400 });
-    expect(await post(' '.repeat(9 * 1024 * 1024))).toMatchObject({ status: 413 });
+    expect(await post(' '.repeat(17 * 1024 * 1024))).toMatchObject({ status: 413 });
     expect(await failure(api, 'GET', api.workflows('nobody'))).toMatchObject({ status: 404, code: 5 });
     expect(await failure(api, 'PUT', api.workflows('taken', 'constructor'))).toMatchObject({ status: 404 });
     expect(await failure(api, 'GET', '/api/v1/sensors/errors')).toMatchObject({ status: 404, code: 5 });

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type ManifestDocument, readManifests } from '@/lib/language/manifests';
 import { type Fault, inFileOrder, isError, templatesAmong, type ValidationContext } from '@/lib/language/validate';
 import { HeadwayError } from '@/lib/model/errors';
@@ -8,6 +9,8 @@ import type { KubeObject } from '@/lib/model/objects';
 import type { Caller, Context } from '../context';
 import { faultsOf, refuseErrors, templatesFor } from './admit';
 import { withSubmitOptions } from './submit-options';
+
+const MOST_DOCUMENTS = 1000;
 
 export interface ManifestFile {
   /** YAML or JSON, with any number of documents. */
@@ -46,6 +49,8 @@ export async function inspectFile(
   request: ManifestFile & { readonly draft?: boolean },
 ): Promise<{ manifests: KubeObject[]; faults: Fault[] }> {
   const { documents, faults } = readManifests(request.source);
+  if (documents.length > MOST_DOCUMENTS)
+    throw new HeadwayError('TooLarge', `the file has more than ${MOST_DOCUMENTS} documents`);
   const namespaceOf = ({ value }: ManifestDocument): string => {
     const named = isRecord(value) && isRecord(value.metadata) ? value.metadata.namespace : undefined;
     return (typeof named === 'string' && named) || request.namespace || 'default';
@@ -59,6 +64,8 @@ export async function inspectFile(
     const checked = check(context, document.value, templates, request);
     faults.push(...checked.faults.map((fault) => ({ ...fault, position: document.locate(fault.path, fault.excerpt) })));
     if (checked.manifest) manifests.push(placed(checked.manifest, namespace));
+    // The controller shares this thread.
+    await nextTurn();
   }
   return { manifests, faults: inFileOrder(faults) };
 }
