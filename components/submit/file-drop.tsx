@@ -1,6 +1,7 @@
 'use client';
 import { FileUp } from 'lucide-react';
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
+import { decode } from '@/lib/language/yaml/encoding';
 import { messageOf } from '@/lib/model/json';
 import { Button } from '../ui/button';
 import { toast } from '../ui/toast';
@@ -10,11 +11,9 @@ const LARGEST_FILE_MIB = 4;
 async function textOf(file: File): Promise<string> {
   if (file.size > LARGEST_FILE_MIB * 1024 * 1024)
     throw new Error(`${file.name} is larger than ${LARGEST_FILE_MIB} MiB.`);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(await file.arrayBuffer());
-  } catch {
-    throw new Error(`${file.name} is not UTF-8 text.`);
-  }
+  const text = decode(new Uint8Array(await file.arrayBuffer()));
+  if (typeof text !== 'string') throw new Error(`${file.name} is not UTF-8 or UTF-16 text: see line ${text.line}.`);
+  return text;
 }
 
 /** A button that opens files, which may also be dropped anywhere on the page. Several become one text. */

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { load } from 'js-yaml';
+import { AS_KUBECTL } from '@/lib/language/yaml/scalars';
 import type { Artifact, ArtifactRepository } from '@/lib/model/artifact';
 import { HeadwayError, hasCode } from '@/lib/model/errors';
 import { isRecord } from '@/lib/model/json';
@@ -90,7 +91,7 @@ export class Repositories {
 }
 
 function parseRepository(text: string, where: string): ArtifactRepository {
-  const repository = load(text);
+  const repository = load(text, AS_KUBECTL);
   if (!isRecord(repository)) throw new HeadwayError('Invalid', `${where} is not an artifact repository`);
   const unsupported = Object.keys(repository).find((key) => key !== 's3' && key !== 'archiveLogs');
   if (unsupported) throw new HeadwayError('Unsupported', `${where}: ${unsupported} repositories are not supported`);

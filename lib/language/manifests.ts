@@ -7,7 +7,7 @@ import { decode, positionsIn } from './yaml/encoding';
 import { Expander } from './yaml/expand';
 import { likelyCause } from './yaml/hints';
 import { offsetFinder } from './yaml/positions';
-import { KUBECTL_SCHEMA } from './yaml/scalars';
+import { AS_KUBECTL } from './yaml/scalars';
 
 export interface ManifestDocument {
   value: unknown;
@@ -26,8 +26,7 @@ interface Chunk {
 }
 
 const OPTIONS = {
-  schema: KUBECTL_SCHEMA,
-  json: true,
+  ...AS_KUBECTL,
   maxDepth: LIMITS.nesting,
   maxTotalMergeKeys: LIMITS.manifestValues,
 } as LoadOptions;

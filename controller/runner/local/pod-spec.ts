@@ -1,5 +1,6 @@
 import { load } from 'js-yaml';
 import { strategicMerge } from '@/lib/language/merge';
+import { AS_KUBECTL } from '@/lib/language/yaml/scalars';
 import { isRecord, messageOf } from '@/lib/model/json';
 import type { Container, Volume } from '@/lib/model/pod';
 
@@ -29,7 +30,7 @@ export function patchPodSpec(spec: PodSpec, patches: readonly (string | undefine
 function applyPatch(spec: PodSpec, text: string | undefined): PodSpec {
   if (!text?.trim()) return spec;
   try {
-    const patch = load(text, { json: true });
+    const patch = load(text, AS_KUBECTL);
     if (!isRecord(patch)) throw new Error('it must be a map');
     const patched = strategicMerge(spec, patch);
     const { initContainers = [], containers = [], volumes = [], terminationGracePeriodSeconds: grace = 0 } = patched;

@@ -30,7 +30,8 @@ export function lookUp(scope: Scope, keys: readonly string[]): Json | undefined 
     const outer = scope.value(keys.slice(0, length).join('.'));
     if (outer === undefined) continue;
     const rest = keys.slice(length);
-    return descend(outer, rest) ?? descend(outer, [rest.join('.')]);
+    const nested = descend(outer, rest);
+    return nested === undefined ? descend(outer, [rest.join('.')]) : nested;
   }
   return undefined;
 }
@@ -67,8 +68,8 @@ function wholeMap(scope: Scope, prefix: string, names: readonly string[]): Value
 }
 
 /**
- * `undefined` if there is no such variable. `inputs.parameters` and its like, and an `item` with fields, are JSON text to a simple tag, but
- * maps to an expression.
+ * `undefined` if there is no such variable. `inputs.parameters` and its like, and an `item` with fields, are JSON
+ * text to a simple tag, but maps to an expression.
  */
 export function readVariable(scope: Scope, keys: readonly string[]): Value | undefined {
   const name = keys.join('.');

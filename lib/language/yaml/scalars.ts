@@ -1,5 +1,5 @@
 // Plain scalars as kubectl reads them: YAML 1.1's booleans and octals, but dates and `12:30` stay text.
-import { FAILSAFE_SCHEMA, type Schema, Type } from 'js-yaml';
+import { FAILSAFE_SCHEMA, type LoadOptions, Type } from 'js-yaml';
 
 const TRUE = /^(?:y|Y|yes|Yes|YES|on|On|ON|true|True|TRUE)$/;
 const FALSE = /^(?:n|N|no|No|NO|off|Off|OFF|false|False|FALSE)$/;
@@ -26,7 +26,7 @@ function scalar(name: string, resolve: (text: string) => boolean, construct: (te
   });
 }
 
-export const KUBECTL_SCHEMA: Schema = FAILSAFE_SCHEMA.extend({
+const SCHEMA = FAILSAFE_SCHEMA.extend({
   implicit: [
     scalar(
       'null',
@@ -48,3 +48,6 @@ export const KUBECTL_SCHEMA: Schema = FAILSAFE_SCHEMA.extend({
   ],
   explicit: [scalar('timestamp', () => true, String)],
 });
+
+/** For all YAML that a user writes, inside a manifest too. `json` lets a repeated key pass. */
+export const AS_KUBECTL: LoadOptions = { schema: SCHEMA, json: true };

@@ -95,6 +95,15 @@ describe('settings', () => {
     });
   });
 
+  test("a patch's scalars are read as kubectl reads them", () => {
+    const podSpecPatch = 'hostNetwork: yes\nhostname: 2024-01-02\nsecurityContext: {fsGroup: 010}';
+    expect(podOf(stepOf(shell('true', { podSpecPatch }))).spec).toMatchObject({
+      hostNetwork: true,
+      hostname: '2024-01-02',
+      securityContext: { fsGroup: 8 },
+    });
+  });
+
   test('a patch may name a wait container that the pod does not need, and may change the command', () => {
     const podSpecPatch = 'containers: [{name: wait, resources: {}}, {name: main, command: [patched]}]';
     const pod = podOf(stepOf(shell('true', { podSpecPatch })));

@@ -2,6 +2,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import yaml from 'js-yaml';
+import { AS_KUBECTL } from '@/lib/language/yaml/scalars';
 import { hasCode } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';
 import type { KubeObject } from '@/lib/model/objects';
@@ -61,7 +62,7 @@ async function act(client: KubeClient, job: ResourceJob, say: (line: string) => 
 }
 
 function parseManifest(text: string): unknown[] {
-  return yaml.loadAll(text, null, { json: true }).filter((document) => document != null);
+  return yaml.loadAll(text, null, AS_KUBECTL).filter((document) => document != null);
 }
 
 /** Polls, because Argo asks for no more than the right to `get` the object. */
