@@ -1,7 +1,8 @@
 import { isStep, type NodeId, type RunNode } from '@/lib/model/node';
 import { hasEnded, isFailure } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
-import { failureText, stepPath } from '@/lib/views/explanation';
+import { failureText } from '@/lib/views/explanation';
+import { stepPath } from '@/lib/views/names';
 import { formatDuration } from '@/lib/views/format';
 import { formatFraction } from '@/lib/views/progress';
 import { holdUpOf, nodeStatus } from '@/lib/views/status';

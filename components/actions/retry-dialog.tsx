@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import type { RunNode } from '@/lib/model/node';
 import type { StringMap } from '@/lib/model/objects';
 import { specOf } from '@/lib/model/run';
-import { stepPath } from '@/lib/views/explanation';
+import { stepPath } from '@/lib/views/names';
 import { type RetryPreview, retryMarks } from '@/lib/views/retry-preview';
 import { useOutline } from '../run/outline-context';
 import { actOnRun, runApiPath } from '../run/run-api';

@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import { type ReactNode, useMemo } from 'react';
 import type { NodeId } from '@/lib/model/node';
-import { stepPath } from '@/lib/views/explanation';
+import { stepPath } from '@/lib/views/names';
 import { formatCount } from '@/lib/views/format';
 import { type RetryPreview, unreachedItems } from '@/lib/views/retry-preview';
 import { useOutline } from '../run/outline-context';

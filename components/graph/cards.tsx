@@ -20,6 +20,8 @@ import { StatusGlyph } from '../ui/status';
 import { CellGrid } from './cell-grid';
 import { DrawingContext } from './drawing-context';
 
+const MARK_PLACE = 'absolute -top-3 right-2';
+
 /** By `Placed.form`. */
 export const NODE_TYPES = {
   card: drawn((item) => <Card item={item} />),
@@ -27,6 +29,7 @@ export const NODE_TYPES = {
   grid: drawn((item) => (
     <Frame item={item} solid>
       <CellGrid whole={item} />
+      <RetryMark item={item} className={MARK_PLACE} />
     </Frame>
   )),
   lane: Lane,
@@ -76,6 +79,7 @@ function Card({ item }: { item: Item }): ReactNode {
           )}
         />
       </div>
+      <RetryMark item={item} className={MARK_PLACE} />
     </Box>
   );
 }
@@ -125,7 +129,7 @@ function Box(props: { item: Item; frame?: boolean; className: string; children: 
   const isCurrent = currentId === item.id;
   const isFaded = (matching && !matching.has(item.id)) || (marks && !marks.has(item.id));
   const border =
-    isCurrent || marks?.has(item.id)
+    isCurrent || (marks?.has(item.id) && !frame)
       ? 'border-accent ring-1 ring-accent'
       : isInTrouble(outline, item)
         ? 'border-failed/55'
@@ -147,7 +151,6 @@ function Box(props: { item: Item; frame?: boolean; className: string; children: 
       )}
     >
       {children}
-      <RetryMark item={item} className="absolute -top-2.5 right-2" />
     </fieldset>
   );
 }

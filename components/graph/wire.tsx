@@ -23,7 +23,7 @@ function WireLine({ data }: EdgeProps<WireEdge>): ReactNode {
       strokeWidth={isLit ? 1.75 : 1.25}
       strokeDasharray={isTaken ? undefined : '3 4'}
       strokeLinecap="round"
-      className={clsx('transition-colors', isLit ? 'stroke-accent' : 'stroke-border-strong')}
+      className={clsx('transition-colors', isLit ? 'stroke-accent' : 'stroke-muted/55')}
     />
   );
 }

@@ -1,6 +1,6 @@
 import { ArrowDownToLine } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { stepPath } from '@/lib/views/explanation';
+import { stepPath } from '@/lib/views/names';
 import { formatCount, plural } from '@/lib/views/format';
 import { HELD_LINES, type Line, type LogAddress, type MergedLogMessage } from '@/lib/views/logs';
 import { useTopic } from '../live/use-topic';

@@ -47,7 +47,7 @@ export function ItemProgress({ item, className }: { item: Item; className?: stri
       total={1}
       estimated={Boolean(usual)}
       valueText={count && formatFraction(count)}
-      status={status}
+      status={status === 'skipped' ? 'succeeded' : status}
       className={className}
     />
   );

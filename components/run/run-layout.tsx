@@ -27,7 +27,7 @@ export function RunLayout({ deleted }: { deleted: boolean }): ReactNode {
   return (
     <>
       <RunHeader />
-      <div className="relative flex min-h-0 flex-1">
+      <div className="flex min-h-0 flex-1">
         <div inert={isNarrow && Boolean(panel)} className="relative isolate flex min-w-0 flex-1 flex-col">
           <div className="relative z-10 shrink-0 bg-surface">
             {deleted && (

@@ -7,10 +7,10 @@ import { Cell, ColumnHeader, RowList } from './row-list';
 
 const COLUMNS = clsx(
   'grid-cols-[minmax(0,1fr)_2.5rem_3rem]',
-  '@xl:grid-cols-[minmax(0,5fr)_5rem_4rem_minmax(0,5fr)]',
-  '@4xl:grid-cols-[minmax(0,5fr)_minmax(0,2fr)_7rem_4rem_minmax(0,6fr)]',
+  '@xl:grid-cols-[minmax(0,3fr)_5rem_4rem_minmax(0,2fr)]',
+  '@5xl:grid-cols-[minmax(0,5fr)_minmax(0,2fr)_7rem_4rem_minmax(0,5fr)]',
 );
-const TEMPLATE_COLUMN = '@max-4xl:hidden';
+const TEMPLATE_COLUMN = '@max-5xl:hidden';
 const DETAILS_COLUMN = '@max-xl:sr-only';
 
 export function TreeView(): ReactNode {

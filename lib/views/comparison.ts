@@ -3,7 +3,7 @@ import { wasPassedOver } from '../model/phases';
 import { type Run, specOf } from '../model/run';
 import { type Arguments, type Outputs, parameterText } from '../model/template';
 import { bodyOf } from './attempts';
-import { stepPath } from './explanation';
+import { stepPath } from './names';
 import { nodeStatus, type StatusView } from './status';
 
 /** Durations differ by chance; these bounds keep that out of the list. */

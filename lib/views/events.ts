@@ -2,7 +2,7 @@ import { type RunNode, TOP } from '../model/node';
 import { hasEnded, wasPassedOver } from '../model/phases';
 import type { Run } from '../model/run';
 import { isHoldUp, type PastWait, type Wait } from '../model/waits';
-import { stepPath } from './explanation';
+import { stepPath } from './names';
 import { failuresIn } from './failures';
 import { formatDuration } from './format';
 import { nodeStatus, type Status, type StatusView } from './status';

@@ -3,7 +3,6 @@ import { hasEnded } from '../model/phases';
 import type { Run } from '../model/run';
 import { compareSiblings, type NodeTree } from '../model/tree';
 import { isHoldUp, type Wait } from '../model/waits';
-import { stepOf } from './attempts';
 import { failuresIn } from './failures';
 import { waitLabel } from './waits';
 
@@ -89,21 +88,6 @@ export function runningSteps(nodes: NodeTree): RunNode[] {
     .pick(nodes.group('open').subtract(nodes.group('heldUp')))
     .filter(isStep)
     .sort((a, b) => a.startedMs - b.startedMs || compareSiblings(a, b));
-}
-
-/** The name that people know a node by: an attempt goes by its step's, and a group of steps by its template's. */
-export function stepLabel(nodes: NodeTree, node: RunNode): string {
-  const parent = nodes.get(node.parentId);
-  return node.type === 'StepGroup' && parent ? stepLabel(nodes, parent) : stepOf(nodes, node).displayName;
-}
-
-/** The label with the steps around it, as in `shard(2:eu) › load`: a label alone repeats across a loop's items. */
-export function stepPath(nodes: NodeTree, node: RunNode): string {
-  const boundary = nodes.get(node.boundaryId);
-  const outer = boundary && stepOf(nodes, boundary);
-  const label = stepLabel(nodes, node);
-  if (!outer || (outer.parentId === TOP && outer.role !== 'hook')) return label;
-  return node.type === 'StepGroup' ? stepPath(nodes, outer) : `${stepPath(nodes, outer)} › ${label}`;
 }
 
 function groupBy<T>(values: readonly T[], keyOf: (value: T) => string): [T, ...T[]][] {

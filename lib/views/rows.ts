@@ -1,7 +1,9 @@
 import type { NodeId } from '../model/node';
 import { failuresAt } from './failures';
 import { type Folds, isOpen } from './folds';
-import { ancestorsOf, type Item } from './item';
+import type { Item } from './item';
+import { stepOf } from './attempts';
+import { stepPath } from './names';
 import type { Outline } from './outline';
 
 /** Each costs a search of its loop; the count on the folded row tells of any more. */
@@ -58,15 +60,11 @@ export function rowsOf(outline: Outline, folds: Folds, matching?: ReadonlySet<No
 
 function surfacedFailures(outline: Outline, folded: Item, depth: number): Row[] {
   if (!folded.node || folded.kind === 'step') return [];
-  const failures = failuresAt(outline.run.nodes, folded.node).slice(0, SURFACED_FAILURES);
-  return [...new Set(failures.map((node) => outline.find(node.id)))].flatMap((item) => {
-    if (!item || item.id === folded.id) return [];
-    const around = ancestorsOf(item);
-    const between = around.slice(
-      0,
-      around.findIndex(({ id }) => id === folded.id),
-    );
-    const label = [...between.toReversed(), item].map((each) => each.label).join(' › ');
-    return [{ item, depth, label }];
-  });
+  const { nodes } = outline.run;
+  return failuresAt(nodes, folded.node)
+    .slice(0, SURFACED_FAILURES)
+    .flatMap((node) => {
+      const item = outline.find(stepOf(nodes, node).id);
+      return item && item.id !== folded.id ? [{ item, depth, label: stepPath(nodes, node, folded.id) }] : [];
+    });
 }

@@ -3,7 +3,8 @@ import type { RunPhase } from '../model/phases';
 import { NODES_UNAVAILABLE, type Run } from '../model/run';
 import { summarize } from '../model/summary';
 import type { Diagnosis, LockParty, LockState, Wait } from '../model/waits';
-import { blockersOf, failureGroups, runningSteps, stepPath } from './explanation';
+import { blockersOf, failureGroups, runningSteps } from './explanation';
+import { stepPath } from './names';
 import { runStatus } from './status';
 import { describeWait, lockStateOf } from './waits';
 

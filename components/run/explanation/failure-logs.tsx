@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { RunNode } from '@/lib/model/node';
-import { failureText, stepPath } from '@/lib/views/explanation';
+import { failureText } from '@/lib/views/explanation';
+import { stepPath } from '@/lib/views/names';
 import { LastLines } from '../../logs/last-lines';
 import { MiddleTruncate } from '../../ui/middle-truncate';
 import { useRunPage } from '../run-context';

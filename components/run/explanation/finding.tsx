@@ -1,19 +1,22 @@
 import { Fragment, type ReactNode } from 'react';
 import type { RunNode } from '@/lib/model/node';
-import { stepPath } from '@/lib/views/explanation';
+import { clipMiddle, stepPath } from '@/lib/views/names';
 import { formatCount } from '@/lib/views/format';
 import type { Status } from '@/lib/views/status';
 import { StatusGlyph } from '../../ui/status';
+import { useNarrow } from '../use-narrow';
 import { useRunPage } from '../run-context';
 
 const NAMED_STEPS = 3;
+/** In characters, so that names never push the cause out of sight. */
+const ROOM = { narrow: 32, wide: 80 };
 
 /** One line of the strip. */
 export function Finding(props: { status: Status; action?: ReactNode; children: ReactNode }): ReactNode {
   return (
     <li className="flex items-start gap-2">
       <StatusGlyph status={props.status} decorative className="mt-1" />
-      <p className="line-clamp-3 min-w-0 py-0.5 wrap-anywhere">{props.children}</p>
+      <p className="line-clamp-4 min-w-0 py-0.5 wrap-anywhere">{props.children}</p>
       {props.action}
     </li>
   );
@@ -22,19 +25,23 @@ export function Finding(props: { status: Status; action?: ReactNode; children: R
 /** The first few by name, as buttons that open them, and then a count. */
 export function StepNames({ nodes }: { nodes: readonly RunNode[] }): ReactNode {
   const { run, open } = useRunPage();
-  const named = nodes.slice(0, NAMED_STEPS);
+  const room = useNarrow() ? ROOM.narrow : ROOM.wide;
+  const first = nodes.slice(0, NAMED_STEPS).map((node) => ({ id: node.id, path: stepPath(run.nodes, node) }));
+  const lengthUpTo = (index: number): number => first.slice(0, index + 1).reduce((sum, { path }) => sum + path.length, 0);
+  const named = first.filter((_, index) => index === 0 || lengthUpTo(index) <= room);
   const others = nodes.length - named.length;
   return (
     <>
-      {named.map((node, index) => (
-        <Fragment key={node.id}>
+      {named.map(({ id, path }, index) => (
+        <Fragment key={id}>
           {index > 0 && (others === 0 && index === named.length - 1 ? ' and ' : ', ')}
           <button
             type="button"
-            onClick={() => open(node.id, { panel: undefined })}
-            className="max-w-[min(20rem,100%)] truncate rounded-xs align-bottom font-medium underline decoration-border-strong underline-offset-3 hover:decoration-text"
+            onClick={() => open(id, { panel: undefined })}
+            title={path}
+            className="rounded-xs text-left font-medium underline decoration-border-strong underline-offset-3 hover:decoration-text"
           >
-            {stepPath(run.nodes, node)}
+            {clipMiddle(path, room)}
           </button>
         </Fragment>
       ))}

@@ -41,13 +41,13 @@ export function NodeSummary({ item, node }: { item: Item; node?: RunNode }): Rea
       {node?.type === 'Suspend' && !hasEnded(node.phase) && <ApprovalForm node={node} />}
       {!item.node && <Prerequisites item={item} />}
       {item.node && !hasEnded(item.node.phase) && holdUps.length === 0 && <Progress item={item} />}
+      <Condition item={item} node={node} />
+      <NodeFacts item={item} node={node} />
       {node?.step?.warnings?.map((warning) => (
-        <Notice key={warning} warning>
+        <Notice key={warning}>
           {warning}
         </Notice>
       ))}
-      <Condition item={item} node={node} />
-      <NodeFacts item={item} node={node} />
       {node?.type === 'Pod' && (
         <>
           <Command node={node} />

@@ -29,7 +29,7 @@ export function Facts({ facts }: { facts: Readonly<Record<string, ReactNode>> })
           Boolean(value) && (
             <div key={name} className="contents">
               <dt className="text-muted wrap-anywhere">{name}</dt>
-              <dd className="tabular-nums wrap-anywhere">{value}</dd>
+              <dd className="wrap-anywhere">{value}</dd>
             </div>
           ),
       )}

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { stepPath } from '@/lib/views/explanation';
+import { stepPath } from '@/lib/views/names';
 import { type Line, type LogExcerpt, type LogMatches, plainText } from '@/lib/views/logs';
 import type { Caller, Context } from '../context';
 import { parseRequest } from '../request';

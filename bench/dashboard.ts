@@ -1,0 +1,174 @@
+// The run page's speed in Chromium, against the built product: `npm run build && npx tsx bench/dashboard.ts [part...]`.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { chromium, type Locator, type Page } from '@playwright/test';
+import { frameDecoder, LIVE_PATH } from '@/lib/live/protocol';
+import type { RunMessage } from '@/lib/live/run-changes';
+import type { Call, Template } from '@/lib/model/template';
+import { layOut } from '@/lib/views/graph/layout';
+import { CARD_LIMIT, type Shape } from '@/lib/views/graph/shape';
+import { runOf } from '../e2e/browser/support/run-page';
+import type { Client } from '../e2e/support/client';
+import { startServer } from '../e2e/support/server';
+import { until } from '../e2e/support/until';
+import { LAUNCH_OPTIONS } from '../playwright.config';
+
+const OPENINGS = 5;
+const WATCH_MS = 10_000;
+const PATIENCE_MS = 20 * 60_000;
+const HOUR_OF_CHANGES = 100 * 3600;
+
+interface Bench {
+  readonly api: Client;
+  readonly page: Page;
+}
+
+function report(what: string, figure: string, goal?: string): void {
+  console.log(`${what.padEnd(66)}${figure.padStart(12)}${goal ? `   goal: ${goal}` : ''}`);
+}
+
+function bash(name: string, source: string): Template {
+  return { name, inputs: { parameters: [{ name: 'n' }] }, script: { image: 'bash', command: ['bash'], source } };
+}
+
+function loop(template: string, count: number): Call {
+  return { name: template, template, withSequence: { count }, arguments: { parameters: [{ name: 'n', value: '{{item}}' }] } };
+}
+
+async function start(api: Client, calls: readonly Call[], templates: readonly Template[]): Promise<string> {
+  return (await api.submit(runOf('bench', [{ name: 'main', steps: [calls] }, ...templates]))).metadata.name;
+}
+
+async function untilEnded(api: Client, name: string): Promise<void> {
+  const path = `${api.workflows(name)}?fields=status.finishedAt`;
+  await until(`${name} to end`, async () => (await api.call('GET', path)).status?.finishedAt, PATIENCE_MS);
+}
+
+/** The median time from the start of navigation until `shown` is on the screen. */
+async function opening({ api, page }: Bench, address: string, shown: Locator): Promise<string> {
+  const timesMs: number[] = [];
+  for (let round = 0; round < OPENINGS; round++) {
+    await page.goto('about:blank');
+    await page.goto(`${api.url}/workflows/${api.namespace}/${address}`, { waitUntil: 'commit' });
+    // Playwright's own waiting backs off to half a second between looks.
+    while (!(await shown.isVisible())) await sleep(10);
+    timesMs.push(await page.evaluate(() => performance.now()));
+  }
+  return `${Math.round(timesMs.sort((a, b) => a - b)[Math.floor(OPENINGS / 2)] ?? 0)} ms`;
+}
+
+/** Follows the run as a second browser would, and counts the node changes and their bytes until `isEnough`. */
+async function tap(api: Client, name: string, isEnough: (changes: number) => boolean): Promise<{ changes: number; bytes: number }> {
+  const follow = JSON.stringify({ id: 'bench.run', topic: 'run', params: { namespace: api.namespace, name } });
+  const { body } = await api.fetch(`${LIVE_PATH}?${new URLSearchParams({ follow }).toString()}`);
+  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+  const decode = frameDecoder();
+  const count = { changes: 0, bytes: 0 };
+  for (let piece = await reader?.read(); piece?.value && !isEnough(count.changes); piece = await reader?.read()) {
+    for (const { event, id = '', data } of decode(piece.value)) {
+      const { message }: { message?: RunMessage } = JSON.parse(data);
+      if (message?.type !== 'changes') continue;
+      count.changes += message.changes.reduce((sum, { nodes = {} }) => sum + Object.keys(nodes).length, 0);
+      count.bytes += event.length + id.length + data.length;
+    }
+  }
+  await reader?.cancel();
+  return count;
+}
+
+/** It reports progress every `seconds`, and starts no process to do so. */
+function ticker(seconds: number): Template {
+  const source = `exec 3<> <(:); for ((i = 1; ; i++)); do echo "$i/1000000" >> "$ARGO_PROGRESS_FILE"; read -t ${seconds} -u 3; done`;
+  return bash('tick', source);
+}
+
+/** 9,900 steps that wait, which is the page's dearest state, and 100 that each report once a second. */
+async function hugeRun(bench: Bench): Promise<void> {
+  const { api, page } = bench;
+  const idle: Template = { name: 'idle', inputs: { parameters: [{ name: 'n' }] }, suspend: { duration: '1h' } };
+  const name = await start(api, [loop('idle', 9900), loop('tick', 100)], [idle, ticker(1)]);
+  await tap(api, name, (changes) => changes > 1000);
+  report('10,000 nodes: open until the graph is drawn', await opening(bench, name, page.getByText('9,900 active')), '1500 ms');
+  for (const view of ['graph', 'tree', 'timeline']) {
+    await page.goto(`${api.url}/workflows/${api.namespace}/${name}?view=${view}`);
+    for (const label of ['tick', 'idle']) {
+      await page.getByRole('button', { name: `Unfold ${label}`, exact: true }).click();
+      await page.getByRole('button', { name: `Fold ${label}`, exact: true }).waitFor();
+    }
+    await sleep(2000);
+    const tasks = await page.evaluateHandle(() => {
+      const durations: number[] = [];
+      new PerformanceObserver((list) => durations.push(...list.getEntries().map((task) => task.duration))).observe({ type: 'longtask' });
+      return durations;
+    });
+    const untilMs = Date.now() + WATCH_MS;
+    const { changes, bytes } = await tap(api, name, () => Date.now() > untilMs);
+    const longestMs = Math.max(0, ...(await tasks.jsonValue()));
+    const rate = Math.round((changes / WATCH_MS) * 1000);
+    report(`  ${view}, unfolded, ${rate} changes a second: longest task`, longestMs ? `${longestMs} ms` : '< 50 ms', '100 ms');
+    if (view === 'graph') report('  one change on the wire', `${Math.round(bytes / changes)} B`, '1000 B');
+  }
+  await page.goto('about:blank');
+  await api.act(name, 'terminate');
+  await untilEnded(api, name);
+}
+
+async function failures(bench: Bench): Promise<void> {
+  const item = bash('item', 'case {{inputs.parameters.n}} in 17|2500|4999) echo "bad row {{inputs.parameters.n}}"; exit 3;; esac');
+  const name = await start(bench.api, [loop('item', 5000)], [item]);
+  await untilEnded(bench.api, name);
+  report('3 of 5,000 items failed: open until their last lines show', await opening(bench, name, bench.page.getByText('bad row 4999')), '1500 ms');
+}
+
+async function hugeLog(bench: Bench): Promise<void> {
+  const { api, page } = bench;
+  const source = `yes '${'x'.repeat(99)}' | head -c 200000000; echo the very end`;
+  const { name } = (await api.submit(runOf('bench', [{ name: 'talk', script: { image: 'bash', command: ['bash'], source } }]))).metadata;
+  await untilEnded(api, name);
+  const lastLine = page.getByRole('log').getByText('the very end');
+  report('200 MB log: open at its end', await opening(bench, `${name}?nodeId=${name}&panel=logs`, lastLine), '1000 ms');
+  const startMs = performance.now();
+  await page.getByRole('textbox', { name: 'Search the log' }).fill('very end');
+  while (!(await page.getByText('1 matching line', { exact: true }).isVisible())) await sleep(10);
+  report('  search all of it', `${Math.round(performance.now() - startMs)} ms`);
+}
+
+/** As many changes as an hour brings at 100 a second, sent as fast as 100 steps can make them. */
+async function memory({ api, page }: Bench): Promise<void> {
+  const name = await start(api, [loop('tick', 100)], [ticker(0.05)]);
+  await page.goto(`${api.url}/workflows/${api.namespace}/${name}?view=tree&q=tick`);
+  const devtools = await page.context().newCDPSession(page);
+  const parts = 10;
+  for (let part = 1; part <= parts; part++) {
+    await tap(api, name, (changes) => changes >= HOUR_OF_CHANGES / parts);
+    await devtools.send('HeapProfiler.collectGarbage');
+    const { usedSize } = await devtools.send('Runtime.getHeapUsage');
+    report(`heap after ${(part * HOUR_OF_CHANGES) / parts} changes`, `${(usedSize / 1e6).toFixed(1)} MB`, 'flat');
+  }
+  await api.act(name, 'terminate');
+}
+
+/** The most cards that are ever drawn, each after three others from anywhere before it. */
+async function layout(): Promise<void> {
+  const main = Array.from({ length: CARD_LIMIT }, (_, index): Shape => {
+    const after = new Set([1, 7, 31].map((stride) => String((index * stride * stride + stride) % 293 % Math.max(1, index))));
+    return { id: String(index), after: index > 0 ? [...after] : [], form: 'card', children: [], cells: 0 };
+  });
+  const startMs = performance.now();
+  const { wires } = layOut({ main, lane: [] });
+  report(`layout of ${CARD_LIMIT} cards and ${wires.length} wires, cold`, `${Math.round(performance.now() - startMs)} ms`);
+}
+
+const PARTS = { layout, hugeRun, failures, hugeLog, memory };
+const named = process.argv.slice(2);
+const server = await startServer({ config: { local: { maxRunningSteps: 100 } } });
+const browser = await chromium.launch(LAUNCH_OPTIONS);
+try {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  await page.goto(`${server.url}/?token=${server.token}`);
+  for (const [name, part] of Object.entries(PARTS)) {
+    if (named.length === 0 || named.includes(name)) await part({ api: server.api, page });
+  }
+} finally {
+  await browser.close();
+  await server.stop();
+}
