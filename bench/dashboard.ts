@@ -81,19 +81,15 @@ function ticker(seconds: number): Template {
   return bash('tick', source);
 }
 
-/** 9,900 steps that wait, which is the page's dearest state, and 100 that each report once a second. */
+/** Of one loop's steps, 100 each report once a second, and 9,900 wait for a slot, which is the page's dearest state. */
 async function hugeRun(bench: Bench): Promise<void> {
   const { api, page } = bench;
-  const idle: Template = { name: 'idle', inputs: { parameters: [{ name: 'n' }] }, suspend: { duration: '1h' } };
-  const name = await start(api, [loop('idle', 9900), loop('tick', 100)], [idle, ticker(1)]);
+  const name = await start(api, [loop('tick', 10_000)], [ticker(1)]);
   await tap(api, name, (changes) => changes > 1000);
-  report('10,000 nodes: open until the graph is drawn', await opening(bench, name, page.getByText('9,900 active')), '1500 ms');
+  report('10,000 nodes: open until the graph is drawn', await opening(bench, name, page.getByText('10,000 active')), '1500 ms');
   for (const view of ['graph', 'tree', 'timeline']) {
     await page.goto(`${api.url}/workflows/${api.namespace}/${name}?view=${view}`);
-    for (const label of ['tick', 'idle']) {
-      await page.getByRole('button', { name: `Unfold ${label}`, exact: true }).click();
-      await page.getByRole('button', { name: `Fold ${label}`, exact: true }).waitFor();
-    }
+    await page.getByRole('button', { name: 'Unfold tick', exact: true }).click();
     await sleep(2000);
     const tasks = await page.evaluateHandle(() => {
       const durations: number[] = [];

@@ -1,6 +1,5 @@
 import { type ReactNode, useMemo } from 'react';
-import { ANNOTATION } from '@/lib/model/labels';
-import { podNameOf } from '@/lib/model/names';
+import { podOf } from '@/lib/views/names';
 import type { RunNode } from '@/lib/model/node';
 import { toTimestamp } from '@/lib/model/time';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
@@ -11,9 +10,8 @@ import { useRunPage } from './run-context';
 export function RunLinks({ scope, node }: { scope: 'workflow' | 'pod' | 'pod-logs'; node?: RunNode }): ReactNode {
   const { run } = useRunPage();
   const workflow = useMemo(() => toArgoWorkflow(run, { nodes: false }), [run]);
-  const { namespace, name, annotations } = run.metadata;
   const pod = node && {
-    metadata: { namespace, name: podNameOf(name, node, annotations?.[ANNOTATION.podNameFormat]) },
+    metadata: { namespace: run.metadata.namespace, name: podOf(run, node) },
     status: {
       startedAt: toTimestamp(node.startedMs),
       finishedAt: node.finishedMs ? toTimestamp(node.finishedMs) : null,

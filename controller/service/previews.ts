@@ -1,3 +1,7 @@
+import { posix } from 'node:path';
+import { HeadwayError } from '@/lib/model/errors';
+import type { ArtifactPreview } from '@/lib/views/artifact-preview';
+import { previewOf } from '../artifacts/preview';
 import { z } from 'zod';
 import { LanguageError } from '@/lib/language/errors';
 import type { Scope } from '@/lib/language/scope';
@@ -17,6 +21,7 @@ import { retryLimits } from './runs';
 import { findNode, NODE_SCHEMA, shownRun } from './shown-run';
 
 const RETRY_SCHEMA = z.object({ restartSuccessful: z.boolean().optional(), nodeFieldSelector: z.string().optional() });
+const ARTIFACT_SCHEMA = NODE_SCHEMA.extend({ side: z.enum(['inputs', 'outputs']), artifact: z.string(), path: z.string().optional() });
 
 /** Takes the body of Argo's retry, and changes nothing. */
 export async function previewRetry(
@@ -54,4 +59,13 @@ export async function getResolvedTemplate(
   const scope: Scope = { ...known, value: (name) => (fromConfigMaps.includes(name) ? undefined : known.value(name)) };
   const body = { ...templateFor(run, node).template, inputs: undefined };
   return { template: { ...substituteDeep(body, scope, { ...chance, lenient: true }), inputs: node.inputs } };
+}
+
+export async function previewArtifact(context: Context, caller: Caller, key: ObjectKey, request: unknown, signal: AbortSignal): Promise<ArtifactPreview> {
+  const { side, artifact: name, path, ...named } = parseRequest(ARTIFACT_SCHEMA, request);
+  const run = await shownRun(context, caller, key);
+  const artifact = (await findNode(context, run, named))[side]?.artifacts?.find((each) => each.name === name);
+  if (!artifact) throw new HeadwayError('NotFound', `the node has no artifact "${name}" in its ${side}`);
+  const content = await context.artifacts.open(run, artifact, { path, signal });
+  return previewOf(content, posix.basename(path ?? artifact.path ?? name));
 }

@@ -1,5 +1,5 @@
 import { expectAccessible } from './support/accessibility';
-import { expect, test } from './support/fixtures';
+import { expect, IS_REMOTE, test } from './support/fixtures';
 import { shell } from './support/manifests';
 import { runOf } from './support/run-page';
 
@@ -159,4 +159,27 @@ test('a phone opens on the tree, and nothing overflows', async ({ page, runPage,
   await expect(runPage.panel.getByRole('button', { name: 'Approve' })).toBeInViewport();
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
   await api.act(run.metadata.name, 'terminate');
+});
+
+test('the panel shows values with their sources, the resolved template, and artifacts that cannot run', async ({ page, runPage, api }) => {
+  test.skip(IS_REMOTE, 'it needs an artifact repository');
+  const report = {
+    ...shell('report', `mkdir /tmp/r; echo "<h1>{{inputs.parameters.title}}</h1><script>document.write('ran')</script>" > /tmp/r/a.html`),
+    inputs: { parameters: [{ name: 'title' }] },
+    outputs: { artifacts: [{ name: 'site', path: '/tmp/r' }] },
+  };
+  const write = { name: 'write', template: 'report', arguments: { parameters: [{ name: 'title', value: '{{workflow.parameters.of}}' }] } };
+  const spec = { arguments: { parameters: [{ name: 'of', value: 'Sales' }] } };
+  await runPage.open(await api.submit(runOf('panel', [{ name: 'main', steps: [[write]] }, report], spec)));
+  await expect(runPage.status).toHaveText('Succeeded');
+  await runPage.select('write');
+
+  await runPage.showTab('Inputs/Outputs');
+  await expect(runPage.panel).toContainText('titlefrom {{workflow.parameters.of}}Sales');
+  await runPage.panel.getByRole('button', { name: 'site' }).click();
+  await expect(page.frameLocator('iframe').locator('body')).toHaveText('Sales', { useInnerText: true });
+  await runPage.showTab('YAML');
+  await expect(runPage.panel).toContainText('<h1>Sales</h1>');
+  await runPage.showTab('Events');
+  await expect(runPage.panel.getByRole('listitem').last()).toContainText('Succeeded');
 });

@@ -1,5 +1,6 @@
 import { hasEnded, isFailure } from '../model/phases';
 import { isHistorical, type Run } from '../model/run';
+import { censusOf } from './census';
 
 export const ACTION_NAMES = ['retry', 'resubmit', 'suspend', 'resume', 'stop', 'terminate', 'delete'] as const;
 export type ActionName = (typeof ACTION_NAMES)[number];
@@ -37,5 +38,5 @@ export function foremostActions(run: Run): readonly ActionName[] {
 
 /** Resuming a run passes them all. */
 export function suspendedSteps({ nodes }: Run): number {
-  return nodes.pick(nodes.group('open')).filter(({ type }) => type === 'Suspend').length;
+  return censusOf(nodes).open.filter(({ type }) => type === 'Suspend').length;
 }

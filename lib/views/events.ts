@@ -47,6 +47,25 @@ export function runEvents({ metadata, status, nodes }: Run, outcome: StatusView)
   ]);
 }
 
+/** A Kubernetes Event. */
+export interface ClusterEvent {
+  readonly metadata: { readonly uid: string; readonly creationTimestamp: string };
+  readonly type?: string;
+  readonly reason?: string;
+  readonly message?: string;
+  readonly count?: number;
+  readonly lastTimestamp?: string | null;
+}
+
+export function fromClusterEvent({ metadata, type, reason, message, count = 1, lastTimestamp }: ClusterEvent): HistoryEvent {
+  return {
+    atMs: Date.parse(lastTimestamp ?? metadata.creationTimestamp),
+    status: type === 'Warning' ? 'error' : 'not-started',
+    text: `Kubernetes: ${reason}${count > 1 ? `, ${count} times` : ''}`,
+    detail: message,
+  };
+}
+
 function waitEvents({ pastWaits = [], waits = [] }: Pick<RunNode, 'pastWaits' | 'waits'>): HistoryEvent[] {
   return [...pastWaits, ...waits].filter(isHoldUp).map((wait: Wait & Partial<PastWait>) => ({
     atMs: wait.sinceMs,

@@ -3,6 +3,8 @@ import { hasEnded } from '../model/phases';
 import type { Run } from '../model/run';
 import { compareSiblings, type NodeTree } from '../model/tree';
 import { isHoldUp, type Wait } from '../model/waits';
+import { censusOf } from './census';
+import { holdUpOf } from './status';
 import { failuresIn } from './failures';
 import { waitLabel } from './waits';
 
@@ -63,12 +65,15 @@ export function blockersOf({ status, metadata, nodes }: Run, writeWait?: Wait): 
       ? [unclaimed]
       : stored),
   ].filter(isHoldUp);
-  const told = new Set(own.map(waitLabel));
-  const inside = nodes
-    .pick(nodes.group('heldUp'))
-    .flatMap((node) => (node.waits ?? []).filter(isHoldUp).map((wait) => ({ wait, node })))
-    .filter(({ wait }) => wait.kind !== 'person' || !told.has(waitLabel(wait)))
-    .sort((a, b) => a.wait.sinceMs - b.wait.sinceMs || compareSiblings(a.node, b.node));
+  const isSuspended = own.some(({ kind }) => kind === 'person');
+  const inside: { wait: Wait; node: RunNode }[] = [];
+  for (const node of censusOf(nodes).open) {
+    for (const wait of node.waits ?? []) {
+      const isToldByTheRun = isSuspended && wait.kind === 'person' && wait.reason === 'resume';
+      if (isHoldUp(wait) && !isToldByTheRun) inside.push({ wait, node });
+    }
+  }
+  inside.sort((a, b) => a.wait.sinceMs - b.wait.sinceMs || compareSiblings(a.node, b.node));
   const groups: BlockerGroup[] = [
     ...own.map((wait) => [{ wait }] as const),
     ...groupBy(inside, ({ wait }) => waitLabel(wait)),
@@ -84,9 +89,8 @@ export function isWorthTelling(wait: Wait, nowMs: number): boolean {
 
 /** The steps that are at work, longest first. */
 export function runningSteps(nodes: NodeTree): RunNode[] {
-  return nodes
-    .pick(nodes.group('open').subtract(nodes.group('heldUp')))
-    .filter(isStep)
+  return censusOf(nodes)
+    .open.filter((node) => isStep(node) && !holdUpOf(node))
     .sort((a, b) => a.startedMs - b.startedMs || compareSiblings(a, b));
 }
 

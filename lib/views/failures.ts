@@ -1,7 +1,8 @@
 import type { NodeId, RunNode } from '../model/node';
 import { isFailure } from '../model/phases';
 import type { Tally } from '../model/tally';
-import type { NodeTree } from '../model/tree';
+import { censusOf } from './census';
+import { compareSiblings, type NodeTree } from '../model/tree';
 import { bodyOf } from './attempts';
 
 const NONE: readonly RunNode[] = [];
@@ -11,7 +12,14 @@ const bySubtree = new WeakMap<Tally, readonly RunNode[]>();
 /** The deepest nodes inside this one that failed by a fault of their own, in declared order. */
 export function failuresIn(nodes: NodeTree, id: NodeId): readonly RunNode[] {
   const tally = nodes.tally(id);
-  const found = bySubtree.get(tally) ?? nodes.children(id).flatMap((child) => failuresAt(nodes, child));
+  const known = bySubtree.get(tally);
+  if (known) return known;
+  const census = censusOf(nodes);
+  const found = census
+    .members(id)
+    .filter((child) => (isFailure(child.phase) || census.members(child.id).length > 0) && failuresAt(nodes, child).length > 0)
+    .sort(compareSiblings)
+    .flatMap((child) => failuresAt(nodes, child));
   bySubtree.set(tally, found);
   return found;
 }

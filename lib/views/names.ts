@@ -1,4 +1,7 @@
 import { type RunNode, TOP } from '../model/node';
+import { ANNOTATION } from '../model/labels';
+import { podNameOf } from '../model/names';
+import type { RunHead } from '../model/run';
 import type { NodeTree } from '../model/tree';
 import { stepOf } from './attempts';
 
@@ -25,6 +28,11 @@ export function stepPath(nodes: NodeTree, node: RunNode, withinId: string = TOP)
 function labelOf(node: RunNode): string {
   const isOwnHook = node.role === 'hook' && node.parentId === TOP;
   return (isOwnHook && (node.templateRef?.template ?? node.templateName)) || node.displayName;
+}
+
+/** The name of a node's pod, if it is a step that has one. */
+export function podOf({ metadata }: RunHead, node: RunNode | undefined): string | undefined {
+  return node?.type === 'Pod' ? podNameOf(metadata.name, node, metadata.annotations?.[ANNOTATION.podNameFormat]) : undefined;
 }
 
 export function clipMiddle(text: string, most: number): string {

@@ -19,6 +19,7 @@ export class Outline {
 
   /** A step that was tried more than once holds its attempts. */
   children(item: Item): readonly Item[] {
+    if (item.kind === 'step' && !item.attempts) return [];
     return this.remember(item.id, () => childItems(this.run, item));
   }
 

@@ -1,11 +1,13 @@
 // Lays a run's nodes over what its templates declare, so that steps are there to see before they start.
 import { dependsOf } from '../language/depends';
+import { sameData } from '../model/json';
 import { nodeIdOf } from '../model/names';
 import { type NodeId, type RunNode, TOP } from '../model/node';
 import { type Run, specOf } from '../model/run';
 import { type Call, type Hook, type Invocation, isLoop, type Template } from '../model/template';
 import { callNamed, localScope, resolveTemplate, templateOf } from '../model/templates';
 import { attemptsOf, bodyOf } from './attempts';
+import { censusOf } from './census';
 import { plural } from './format';
 import { type Item, LOOP_FOLD_SIZE } from './item';
 
@@ -49,7 +51,7 @@ function itemAt(run: Run, { name, label, parent, after = [], invocation, call, h
   const resolved =
     (node && templateOf(run, run.nodes, node)) ??
     (invocation && resolveTemplate(run, parent?.scope ?? localScope(run), invocation));
-  const named = node?.templateName || node?.templateRef ? { template: node.templateName, ...node } : invocation;
+  const named = node?.templateName || node?.templateRef ? { template: node.templateName, templateRef: node.templateRef } : invocation;
   const loops = node ? node.type === 'TaskGroup' : call !== undefined && isLoop(call) && parent?.kind !== 'loop';
   return {
     id: node?.id ?? nodeIdOf(run.metadata.name, name),
@@ -158,8 +160,17 @@ function startedItem(run: Run, parent: Item | undefined, node: RunNode, after: r
 }
 
 function loopItems(run: Run, loop: Item): Item[] {
-  const nodes = loop.node ? run.nodes.children(loop.node.id) : [];
-  const started = nodes.map((node) => startedItem(run, loop, node));
+  const nodes = loop.node ? censusOf(run.nodes).children(loop.node.id) : [];
+  let like: Item | undefined;
+  const started = nodes.map((node) => {
+    // Thousands of plain steps of one template differ only in their nodes.
+    if (like?.node && isPlainStep(node) && isSameTemplate(node, like.node)) {
+      return { ...like, id: node.id, name: node.name, label: node.displayName, node };
+    }
+    const item = startedItem(run, loop, node);
+    if (isPlainStep(node) && item.kind === 'step') like = item;
+    return item;
+  });
   const taken = new Set(nodes.map(({ index }) => index));
   const { size = 0, call } = loop;
   if (size <= taken.size) return started;
@@ -183,6 +194,14 @@ function loopItems(run: Run, loop: Item): Item[] {
     const suffix = `(${index}:${itemText(loop, index)})`;
     return itemAt(run, { name: loop.name + suffix, label: loop.label + suffix, parent: loop, call, invocation: call });
   });
+}
+
+function isPlainStep({ role, type }: RunNode): boolean {
+  return role === 'child' && type !== 'Retry';
+}
+
+function isSameTemplate(a: RunNode, b: RunNode): boolean {
+  return a.templateName === b.templateName && sameData(a.templateRef, b.templateRef);
 }
 
 /** As in a node's name, where the item is a plain value that is already known. */

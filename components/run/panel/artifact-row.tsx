@@ -1,29 +1,102 @@
-import { Download, File } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useQuery } from '@tanstack/react-query';
+import clsx from 'clsx';
+import { ChevronRight, Download } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
 import type { Artifact } from '@/lib/model/artifact';
 import type { RunNode } from '@/lib/model/node';
-import { serverUrl } from '../../ui/api';
-import { IconButton } from '../../ui/button';
+import type { ArtifactPreview, FileView } from '@/lib/views/artifact-preview';
+import { formatBytes } from '@/lib/views/format';
+import { api, serverUrl } from '../../ui/api';
+import { Select } from '../../ui/inputs';
+import { ErrorState, Skeleton } from '../../ui/states';
+import { runApiPath } from '../run-api';
 import { useRunPage } from '../run-context';
+import { CodeBlock } from './parts';
 
-interface ArtifactRowProps {
+interface ArtifactProps {
   node: RunNode;
   side: 'inputs' | 'outputs';
   artifact: Artifact;
 }
 
-export function ArtifactRow({ node, side, artifact }: ArtifactRowProps): ReactNode {
-  const { namespace, name } = useRunPage().key;
-  const path = `/artifact-files/${namespace}/workflows/${name}/${node.id}/${side}/${artifact.name}`;
+export function ArtifactRow(props: ArtifactProps): ReactNode {
+  const { node, side, artifact } = props;
+  const { key, run } = useRunPage();
+  const [open, setOpen] = useState(false);
+  // Argo's download routes know nothing of attempts from before a retry.
+  const canDownload = !artifact.deleted && run.nodes.get(node.id)?.epoch === node.epoch;
+  const path = `/artifact-files/${key.namespace}/workflows/${key.name}/${node.id}/${side}/${encodeURIComponent(artifact.name)}`;
   return (
-    <div className="card flex items-center gap-2 py-1 pr-1 pl-2.5">
-      <File aria-hidden className="size-3.5 shrink-0 text-muted" />
-      <span className="min-w-0 flex-1 truncate font-medium">{artifact.name}</span>
-      <IconButton
-        icon={Download}
-        label={`Download ${artifact.name}`}
-        onClick={() => location.assign(serverUrl(path))}
-      />
+    <div className="card">
+      <div className="flex h-8 items-center gap-2 pr-1">
+        <button
+          type="button"
+          aria-expanded={open}
+          disabled={artifact.deleted}
+          onClick={() => setOpen(!open)}
+          className="flex h-full min-w-0 flex-1 items-center gap-1.5 rounded-md pl-2 text-left"
+        >
+          <ChevronRight aria-hidden className={clsx('size-3.5 shrink-0 text-muted transition-transform', open && 'rotate-90')} />
+          <span className="truncate font-medium">{artifact.name}</span>
+          <span className="flex-1 truncate text-right text-xs text-muted">{artifact.deleted ? 'deleted' : artifact.path}</span>
+        </button>
+        {canDownload && (
+          <a href={serverUrl(path)} download aria-label={`Download ${artifact.name}`} className="rounded-md p-1.5 text-muted hover:bg-hover hover:text-text">
+            <Download aria-hidden className="size-3.5" />
+          </a>
+        )}
+      </div>
+      {open && (
+        <div className="space-y-2 border-t p-2">
+          <Preview {...props} />
+        </div>
+      )}
     </div>
   );
+}
+
+function Preview({ path, ...props }: ArtifactProps & { path?: string }): ReactNode {
+  const { key, run } = useRunPage();
+  const [chosen, choose] = useState(0);
+  const query = { nodeId: props.node.id, epoch: props.node.epoch, side: props.side, artifact: props.artifact.name, path };
+  const { data, error } = useQuery({
+    queryKey: ['artifact', run.metadata.uid, query],
+    queryFn: ({ signal }) => api<ArtifactPreview>(runApiPath(key, 'artifact-preview'), { query, signal }),
+    gcTime: 0,
+  });
+  if (error) return <ErrorState title="Could not read the artifact" error={error} />;
+  if (!data) return <Skeleton className="h-16" />;
+  const file = data.files[chosen];
+  if (!file) return <p className="text-muted">It holds no file.</p>;
+  const isCut = data.cut || (file.view && 'cut' in file.view && file.view.cut);
+  const notes = [file.name, file.size !== undefined && formatBytes(file.size), isCut && 'only the start is shown'];
+  return (
+    <>
+      {data.files.length > 1 && (
+        <Select aria-label="File" value={chosen} onChange={({ target }) => choose(Number(target.value))}>
+          {data.files.map(({ name }, index) => (
+            <option key={index} value={index}>
+              {name}
+            </option>
+          ))}
+        </Select>
+      )}
+      {file.view ? <Shown name={file.name} view={file.view} /> : <Preview key={file.name} {...props} path={file.name} />}
+      {file.view && <p className="text-xs text-muted wrap-anywhere">{notes.filter(Boolean).join(' · ')}</p>}
+    </>
+  );
+}
+
+/** Nothing in an artifact runs: an image is inert, SVG too, and a page gets no scripts and no origin. */
+function Shown({ name, view }: { name: string; view: FileView }): ReactNode {
+  switch (view.kind) {
+    case 'text':
+      return <CodeBlock text={view.text} />;
+    case 'html':
+      return <iframe title={name} sandbox="" srcDoc={view.text} className="h-80 w-full rounded-md border bg-[white] scheme-light" />;
+    case 'image':
+      return <img alt={name} src={view.dataUrl} className="mx-auto max-h-96 rounded-md bg-[white]" />;
+    case 'opaque':
+      return <p className="text-muted">This file cannot be shown here.</p>;
+  }
 }

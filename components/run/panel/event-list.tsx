@@ -2,9 +2,20 @@ import type { ReactNode } from 'react';
 import { formatAbsolute, formatClock } from '@/lib/format/time';
 import type { HistoryEvent } from '@/lib/views/events';
 import { StatusGlyph } from '../../ui/status';
+import { useRunPage } from '../run-context';
+import { useClusterEvents } from './use-cluster-events';
 import { Sections } from './parts';
 
-export function EventList({ events }: { events: readonly HistoryEvent[] }): ReactNode {
+interface EventListProps {
+  own: readonly HistoryEvent[];
+  /** The object whose Kubernetes events are added. */
+  kind: 'Pod' | 'Workflow';
+  name?: string;
+}
+
+export function EventList({ own, kind, name }: EventListProps): ReactNode {
+  const { namespace } = useRunPage().key;
+  const events = [...own, ...useClusterEvents(namespace, kind, name)].sort((a, b) => a.atMs - b.atMs);
   return (
     <Sections>
       <ol>

@@ -6,6 +6,7 @@ import { hasEnded, isFailure } from '@/lib/model/phases';
 import { historyOf } from '@/lib/views/attempts';
 import { nodeEvents } from '@/lib/views/events';
 import { ancestorsOf, type Item } from '@/lib/views/item';
+import { podOf } from '@/lib/views/names';
 import { nodeStatus } from '@/lib/views/status';
 import type { PanelTab } from '@/lib/views/view-state';
 import { MergedLog } from '../../logs/merged-log';
@@ -54,11 +55,13 @@ function firstTabOf(node: RunNode | undefined): PanelTab {
 }
 
 function TabBody({ tab, item, node }: { tab: PanelTab; item: Item; node?: RunNode }): ReactNode {
+  const { run } = useRunPage();
   if (tab === 'summary') return <NodeSummary item={item} node={node} />;
   if (tab === 'yaml') return <ManifestTab item={item} node={node} />;
   if (!node) return <Nothing>This step has not started.</Nothing>;
   if (tab === 'logs') return <Logs node={node} />;
-  return tab === 'io' ? <InputsOutputs item={item} node={node} /> : <EventList events={nodeEvents(node)} />;
+  if (tab === 'io') return <InputsOutputs item={item} node={node} />;
+  return <EventList own={nodeEvents(node)} kind="Pod" name={podOf(run, node)} />;
 }
 
 function Logs({ node }: { node: RunNode }): ReactNode {

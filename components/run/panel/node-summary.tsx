@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import { ANNOTATION } from '@/lib/model/labels';
-import { podNameOf } from '@/lib/model/names';
+import { podOf } from '@/lib/views/names';
 import type { RunNode } from '@/lib/model/node';
 import { hasEnded, isFailure, wasPassedOver } from '@/lib/model/phases';
 import { isHoldUp } from '@/lib/model/waits';
@@ -116,12 +115,12 @@ function Condition({ item: { call }, node }: { item: Item; node?: RunNode }): Re
 }
 
 function NodeFacts({ item, node }: { item: Item; node?: RunNode }): ReactNode {
-  const { name, annotations } = useRunPage().run.metadata;
-  const usual = usualMs(useOutline().estimates, name, item.name);
+  const { run } = useRunPage();
+  const usual = usualMs(useOutline().estimates, run.metadata.name, item.name);
   const ran = node && !wasPassedOver(node.phase) ? node : undefined;
   const { runtime, image, host, ip, resourcesDuration = {} } = node?.step ?? {};
   const { memo, claim } = item.node ?? {};
-  const podName = node?.type === 'Pod' && podNameOf(name, node, annotations?.[ANNOTATION.podNameFormat]);
+  const podName = podOf(run, node);
   const ref = node?.templateRef ?? item.call?.templateRef;
   return (
     <Facts

@@ -30,7 +30,7 @@ export function RunPanel({ tab: wanted }: { tab: PanelTab }): ReactNode {
     <SidePanel label="Run details" heading="Run details" tabs={tabs} tab={tab}>
       {tab === 'summary' && <RunSummary />}
       {tab === 'compare' && original && <ComparisonTab original={original} />}
-      {tab === 'events' && <EventList events={runEvents(run, runStatus(summary))} />}
+      {tab === 'events' && <EventList own={runEvents(run, runStatus(summary))} kind="Workflow" name={summary.name} />}
       {tab === 'yaml' && <WorkflowManifest />}
     </SidePanel>
   );

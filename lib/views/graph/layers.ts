@@ -1,7 +1,7 @@
 /**
  * Layered layout, left to right. It is a pure function of the boxes' sizes, order and edges, keeps declared order
- * wherever that crosses no more edges, and takes a few milliseconds for the most that a graph draws, so it needs no
- * worker and a new shape is never drawn a frame late.
+ * wherever that crosses no more edges, and is quick enough for the most that a graph draws to need no worker, so a
+ * new shape is never drawn a frame late.
  */
 
 export const LAYER_GAP = 48;
@@ -126,21 +126,24 @@ function meanY(slots: readonly Slot[]): number {
 
 /** Moves a layer's slots as near to where they want to be as their order allows, by pooling those that collide. */
 function settle(layer: readonly Slot[], wantedY: (slot: Slot) => number): void {
-  const pools: { shift: number; members: { slot: Slot; offset: number }[] }[] = [];
+  const pools: { shift: number; count: number }[] = [];
   let edge = 0;
-  for (const slot of layer) {
+  const offsets = layer.map((slot) => {
     const offset = edge + slot.height / 2;
     edge += slot.height + BOX_GAP;
-    let pool = { shift: wantedY(slot) - offset, members: [{ slot, offset }] };
+    let pool = { shift: wantedY(slot) - offset, count: 1 };
     for (let above = pools.at(-1); above && above.shift > pool.shift; above = pools.at(-1)) {
-      const members = [...above.members, ...pool.members];
-      const shift = (above.shift * above.members.length + pool.shift * pool.members.length) / members.length;
-      pool = { shift, members };
+      const count = above.count + pool.count;
+      pool = { shift: (above.shift * above.count + pool.shift * pool.count) / count, count };
       pools.pop();
     }
     pools.push(pool);
-  }
-  for (const { shift, members } of pools) for (const { slot, offset } of members) slot.y = shift + offset;
+    return offset;
+  });
+  const shifts = pools.flatMap(({ shift, count }) => Array.from({ length: count }, () => shift));
+  layer.forEach((slot, index) => {
+    slot.y = (shifts[index] ?? 0) + (offsets[index] ?? 0);
+  });
 }
 
 function place(slots: ReadonlyMap<string, Slot>, layers: readonly Slot[][], chains: readonly Chain[]): Layered {
@@ -152,7 +155,8 @@ function place(slots: ReadonlyMap<string, Slot>, layers: readonly Slot[][], chai
   const leftOf = (layer: number): number => lefts[layer] ?? 0;
   const at = (x: number, slot: Slot): Point => ({ x, y: Math.round(slot.y - top) });
   const pointsOf = (slot: Slot, index: number, chain: readonly Slot[]): Point[] => {
-    const [entry, exit] = [at(leftOf(slot.layer), slot), at(leftOf(slot.layer + 1) - LAYER_GAP, slot)];
+    const entry = at(leftOf(slot.layer), slot);
+    const exit = at(leftOf(slot.layer + 1) - LAYER_GAP, slot);
     if (index === chain.length - 1) return [entry];
     return [index === 0 ? at(entry.x + slot.width, slot) : entry, exit];
   };

@@ -1,0 +1,45 @@
+import type { NodeId, RunNode } from '../model/node';
+import { hasEnded } from '../model/phases';
+import { compareSiblings, type NodeTree } from '../model/tree';
+
+const NONE: readonly RunNode[] = [];
+
+/**
+ * For views that read thousands of nodes after every change. The tree is made for cheap changes, and looking its nodes
+ * up one by one costs ten times as much as this single pass over them.
+ */
+class Census {
+  /** In no particular order. */
+  readonly open: RunNode[] = [];
+  private readonly byParent = new Map<NodeId, RunNode[]>();
+  private readonly sorted = new Set<NodeId>();
+
+  constructor(nodes: NodeTree) {
+    for (const node of nodes.all()) {
+      const siblings = this.byParent.get(node.parentId);
+      if (siblings) siblings.push(node);
+      else this.byParent.set(node.parentId, [node]);
+      if (!hasEnded(node.phase)) this.open.push(node);
+    }
+  }
+
+  /** In no particular order. */
+  members(id: NodeId): readonly RunNode[] {
+    return this.byParent.get(id) ?? NONE;
+  }
+
+  /** In declared order. */
+  children(id: NodeId): readonly RunNode[] {
+    if (!this.sorted.has(id)) this.byParent.get(id)?.sort(compareSiblings);
+    this.sorted.add(id);
+    return this.members(id);
+  }
+}
+
+const taken = new WeakMap<NodeTree, Census>();
+
+export function censusOf(nodes: NodeTree): Census {
+  const census = taken.get(nodes) ?? new Census(nodes);
+  taken.set(nodes, census);
+  return census;
+}
