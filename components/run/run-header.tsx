@@ -61,6 +61,7 @@ export function RunHeader(): ReactNode {
             Compare
           </button>
         )}
+        {summary.historical && <span>Kept in the history</span>}
         {acted && <span>{acted}</span>}
         {notice && (
           <span className="flex items-center gap-1.5 text-xs md:ml-auto">
@@ -80,7 +81,7 @@ function RunProgress(): ReactNode {
   const { work, startedMs, finishedMs, phase } = summary;
   const steps = `${formatCount(Math.floor(work.done))} of ${plural(work.total, 'step')}`;
   const left = useClock((nowMs) =>
-    estimates && startedMs !== undefined && !hasEnded(phase)
+    estimates && run.status.epoch === 0 && startedMs !== undefined && !hasEnded(phase)
       ? (formatTimeLeft(startedMs + estimates.runMs - nowMs) ?? '')
       : '',
   );

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { runsPath } from '@/lib/format/paths';
+import { specOf } from '@/lib/model/run';
 import { GraphView } from '../graph/graph-view';
 import { MergedLog } from '../logs/merged-log';
 import { Link } from '../ui/navigation';
@@ -17,7 +18,7 @@ import { useNarrow } from './use-narrow';
 import { useRunKeys } from './use-run-keys';
 
 export function RunLayout({ deleted }: { deleted: boolean }): ReactNode {
-  const { state, key } = useRunPage();
+  const { run, state, key } = useRunPage();
   const { selected } = useOutline();
   const isNarrow = useNarrow();
   const view = state.view ?? (isNarrow ? 'tree' : 'graph');
@@ -41,7 +42,8 @@ export function RunLayout({ deleted }: { deleted: boolean }): ReactNode {
             <ExplanationStrip />
             <Toolbar view={view} />
           </div>
-          {view === 'graph' && <GraphView />}
+          {/* A run that refers to a template has no shape until it starts, so it is fitted again then. */}
+          {view === 'graph' && <GraphView key={String(specOf(run).templates === undefined)} />}
           {view === 'tree' && <TreeView />}
           {view === 'timeline' && <TimelineView />}
           {view === 'logs' && <MergedLog address={key} />}

@@ -1,26 +1,28 @@
 import { startTransition, useEffect, useState } from 'react';
 import type { Store } from '../live/store';
 
-/** The store's state, but after each change not again for `gapMsOf` it, so that a busy run leaves the page responsive. */
+/**
+ * The store's state, but after each has been drawn, no other for `gapMsOf` it. However busy the run and however slow
+ * the machine, drawing then leaves time for the reader's own input.
+ */
 export function usePaced<State>(store: Store<State>, gapMsOf: (state: State) => number): State {
   const [state, setState] = useState(store.get);
   useEffect(() => {
-    let shown: State | undefined;
-    let rest: ReturnType<typeof setTimeout> | undefined;
-    const show = (): void => {
-      rest = undefined;
-      if (shown === store.get()) return;
+    let unsubscribe: (() => void) | undefined;
+    const showNext = (): void => {
       const latest = store.get();
-      shown = latest;
+      if (latest === state) return;
+      unsubscribe?.();
       startTransition(() => setState(latest));
-      rest = setTimeout(show, gapMsOf(latest));
     };
-    show();
-    const unsubscribe = store.subscribe(() => rest === undefined && show());
+    const rest = setTimeout(() => {
+      unsubscribe = store.subscribe(showNext);
+      showNext();
+    }, gapMsOf(state));
     return () => {
-      unsubscribe();
       clearTimeout(rest);
+      unsubscribe?.();
     };
-  }, [store, gapMsOf]);
+  }, [store, state, gapMsOf]);
   return state;
 }

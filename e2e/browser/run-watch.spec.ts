@@ -102,6 +102,7 @@ test('a wait for a lock names its holder and the place in line, and stays on the
   const [holder, first, second] = [await submit(), await submit(), await submit()];
   await runPage.open(second);
 
+  await expect(runPage.status).toHaveText('Waiting');
   await expect(runPage.explanation).toContainText(
     new RegExp(`train: Waiting .* for mutex ${unique}, 1 of 1 held, second in line`),
   );

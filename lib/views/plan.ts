@@ -175,19 +175,9 @@ function loopItems(run: Run, loop: Item): Item[] {
   const { size = 0, call } = loop;
   if (size <= taken.size) return started;
   if (size > LOOP_FOLD_SIZE) {
-    const label = `${plural(size - taken.size, 'more item')}`;
-    return [
-      ...started,
-      {
-        id: `${loop.id}-rest`,
-        name: `${loop.name}(…)`,
-        label,
-        kind: 'rest',
-        parent: loop,
-        after: [],
-        size: size - taken.size,
-      },
-    ];
+    const left = size - taken.size;
+    const rest = { id: `${loop.id}-rest`, name: `${loop.name}(…)`, label: plural(left, 'more item'), size: left };
+    return [...started, { ...rest, kind: 'rest', parent: loop, after: [] }];
   }
   return Array.from({ length: size }, (_, index) => index).flatMap((index) => {
     if (taken.has(index)) return started.filter(({ node }) => node?.index === index);

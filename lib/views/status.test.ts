@@ -11,6 +11,7 @@ test.each([
   [{ phase: 'Succeeded', shutdown: 'Stop' }, 'Succeeded'],
   [{ phase: 'Running', waiting: { wait: approval, nodeId: 'a' } }, 'Needs approval'],
   [{ phase: 'Running', waiting: { wait: slot, nodeId: 'a' } }, 'Running'],
+  [{ phase: 'Running', waiting: { wait: slot, nodeId: 'a' }, idle: true }, 'Waiting'],
   [{ phase: 'Pending' }, 'Waiting'],
 ] as const)('a run that is %j reads %s', (run, label) => {
   expect(runStatus({ suspended: false, ...run }).label).toBe(label);

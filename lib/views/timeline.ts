@@ -26,9 +26,9 @@ export interface Segment extends Span {
 }
 
 /** From the first thing that happened, before any retry, to the last. */
-export function runSpan({ status, metadata }: Run, retired: readonly RunNode[], nowMs: number): Span {
+export function runSpan({ status, metadata, nodes }: Run, retired: readonly RunNode[], nowMs: number): Span {
   const createdMs = Date.parse(metadata.creationTimestamp);
-  const starts = [...retired.map((node) => node.startedMs), ...(status.pastWaits ?? []).map((wait) => wait.sinceMs)];
+  const starts = [...[...nodes.all(), ...retired].map((node) => node.startedMs), ...(status.pastWaits ?? []).map((wait) => wait.sinceMs)];
   const startMs = starts.reduce((a, b) => Math.min(a, b), status.startedMs ?? createdMs);
   return { startMs, endMs: Math.max(startMs + 1, status.finishedMs ?? nowMs) };
 }

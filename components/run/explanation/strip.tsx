@@ -87,6 +87,13 @@ function Outlook({ isExplained }: { isExplained: boolean }): ReactNode {
   const { estimates } = useOutline();
   const { status, label } = runStatus(summary);
   const { phase, message, shutdown, work, startedMs = 0, finishedMs = 0 } = summary;
+  if (phase === 'Succeeded' && run.status.epoch > 0) {
+    return (
+      <Finding status={status}>
+        Finished {plural(work.total, 'step')} after {plural(run.status.epoch, 'retry', 'retries')}
+      </Finding>
+    );
+  }
   if (phase === 'Succeeded') {
     return (
       <Finding status={status}>

@@ -34,13 +34,18 @@ export function WaitText({ wait, nodeId }: { wait: Wait; nodeId?: NodeId }): Rea
 }
 
 function Holder({ namespace, workflow, nodeId, displayName }: LockParty): ReactNode {
-  const { key } = useRunPage();
+  const { key, open } = useRunPage();
   if (!workflow) return 'a run that you may not see';
-  const isThisRun = namespace === key.namespace && workflow === key.name;
-  const names = new Set([isThisRun && displayName ? '' : workflow, displayName]);
+  if (nodeId && namespace === key.namespace && workflow === key.name) {
+    return (
+      <button type="button" className="link" onClick={() => open(nodeId)}>
+        {displayName ?? workflow}
+      </button>
+    );
+  }
   return (
     <Link href={runPath({ namespace, name: workflow }, nodeId)} className="link">
-      {[...names].filter(Boolean).join(' › ')}
+      {displayName && displayName !== workflow ? `${workflow} › ${displayName}` : workflow}
     </Link>
   );
 }

@@ -30,8 +30,8 @@ export function NodePanel({ item }: { item: Item }): ReactNode {
   const { run, retired, state } = useRunPage();
   const { outline } = useOutline();
   const tries = historyOf(run.nodes, retired, item);
-  const isMeant = ({ id, epoch }: RunNode): boolean => id === state.nodeId && (state.epoch ?? epoch) === epoch;
-  const node = tries.findLast(isMeant) ?? tries.at(-1);
+  const isMeant = ({ id, epoch }: RunNode): boolean => id === state.nodeId && epoch === (state.epoch ?? run.nodes.get(id)?.epoch);
+  const node = tries.findLast(isMeant) ?? (item.node && tries.at(-1));
   // Chosen once, so that the tab does not change under the reader when the step ends.
   const [usualTab] = useState(() => firstTabOf(node));
   const tab = TABS.find((each) => each === state.panel) ?? usualTab;
@@ -79,7 +79,7 @@ function Logs({ node }: { node: RunNode }): ReactNode {
     return <Nothing>{hasEnded(pod.phase) ? 'This step did not run.' : 'This step has not started.'}</Nothing>;
   const container = state.container ?? (pod === node ? undefined : node.name.slice(pod.name.length + 1));
   const address = { ...key, nodeId: pod.id, epoch: pod.epoch, container };
-  const pinned = { nodeId: node.id, epoch: run.status.epoch > 0 ? node.epoch : undefined, panel: 'logs' } as const;
+  const pinned = { nodeId: node.id, epoch: node.epoch, panel: 'logs' } as const;
   return (
     <StepLog
       key={container}
@@ -123,7 +123,7 @@ function Lead({ item, tries, shown }: { item: Item; tries: readonly RunNode[]; s
           </Button>
         )}
       </div>
-      {tries.length > 1 && (
+      {tries.length > (item.node ? 1 : 0) && (
         <fieldset aria-label="Attempts" className="flex max-h-20 min-w-0 flex-wrap gap-1 overflow-y-auto p-0.5">
           {tries.map((each, index) => (
             <button

@@ -8,7 +8,8 @@ export const FRAME_PADDING = 12;
 export const CELL_PITCH = 16;
 const GRID_FOOTER = 24;
 const LANE_GAP = 40;
-export const LANE_ID = 'lane';
+/** No node's id has capitals. */
+const LANE_ID = 'LANE';
 
 export interface Rect extends Point, Size {}
 

@@ -87,9 +87,9 @@ export function drawnAs({ items }: Graph, item: Item | undefined): Item | undefi
 
 /** What an item waits for and what waits for it, near or far, with the item itself. */
 export function lineageOf({ items }: Graph, id: NodeId): ReadonlySet<NodeId> {
-  const followers = new Map<NodeId, NodeId[]>();
+  const followers = new Map<NodeId, NodeId[]>([...items.keys()].map((each) => [each, []]));
   for (const item of items.values()) {
-    for (const before of item.after) followers.set(before, [...(followers.get(before) ?? []), item.id]);
+    for (const before of item.after) followers.get(before)?.push(item.id);
   }
   const reach = (neighbours: (id: NodeId) => readonly NodeId[] | undefined): Set<NodeId> => {
     const found = new Set([id]);
