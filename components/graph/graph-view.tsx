@@ -42,7 +42,7 @@ export function GraphView(props: GraphViewProps): ReactNode {
 function Canvas({ preview }: GraphViewProps): ReactNode {
   const view = useOutline();
   const { outline, folds, selected, select } = view;
-  const { windowRef, fit, show, centre } = useCamera();
+  const { paneRef, fit, show, centre } = useCamera();
   const [ready, setReady] = useState(false);
   const [touchedId, setTouchedId] = useState<string>();
   const graph = useMemo(() => graphOf(outline, folds), [outline, folds]);
@@ -74,7 +74,7 @@ function Canvas({ preview }: GraphViewProps): ReactNode {
   useShortcuts(preview ? {} : { f: () => fit(layout) });
 
   return (
-    <div ref={windowRef} className="flex min-h-0 flex-1 items-end">
+    <div ref={paneRef} className="flex min-h-0 flex-1 items-end">
       <section aria-label="Graph" className={clsx('absolute inset-0 isolate', !ready && 'opacity-0')}>
         <OutlineContext value={{ ...view, setOpen }}>
           <DrawingContext value={drawing}>

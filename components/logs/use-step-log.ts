@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { useEffect, useEffectEvent, useState } from 'react';
-import { HELD_LINES, joinLines, type LogAddress, type LogMessage } from '@/lib/views/logs';
+import { HELD_LINES, joinLines, type LogAddress, type LogExcerpt, type LogMessage } from '@/lib/views/logs';
 import { useTopic } from '../live/use-topic';
 import { fetchLogPage } from './log-api';
 import type { Goal } from './log-lines';
@@ -36,19 +36,19 @@ export function useStepLog(address: LogAddress, line: number | undefined): StepL
     }),
   );
 
-  const load = useMutation({
-    mutationFn: (from?: number) => fetchLogPage(address, { from, count: PAGE_LINES }),
-    onSuccess: (page) =>
-      setLog((held) => ({
-        ...page,
-        ...held,
-        total: Math.max(page.total, held?.total ?? 0),
-        lines: joinLines(held?.lines ?? [], page.lines) ?? page.lines,
-      })),
-  });
+  const request = useMutation({ mutationFn: (from?: number) => fetchLogPage(address, { from, count: PAGE_LINES }) });
+  const hold = (page: LogExcerpt): void =>
+    setLog((held) => ({
+      ...page,
+      ...held,
+      total: Math.max(page.total, held?.total ?? 0),
+      lines: joinLines(held?.lines ?? [], page.lines) ?? page.lines,
+    }));
+  // A callback given here is called only for the latest request, so a slow answer cannot undo a jump.
+  const load = (from?: number): void => request.mutate(from, { onSuccess: hold });
   const [first = 1, last = 0] = [log?.lines[0]?.number, log?.lines.at(-1)?.number];
   const fetchGoal = useEffectEvent((to: number | undefined) => {
-    if (to !== undefined && (to < first || to > last)) load.mutate(Math.max(1, to - PAGE_LINES / 2));
+    if (to !== undefined && (to < first || to > last)) load(Math.max(1, to - PAGE_LINES / 2));
   });
   useEffect(() => fetchGoal(goal?.line), [goal]);
 
@@ -64,18 +64,18 @@ export function useStepLog(address: LogAddress, line: number | undefined): StepL
 
   return {
     log,
-    error: fault ?? load.error ?? undefined,
+    error: fault ?? request.error ?? undefined,
     following,
     setFollowing: (wanted) => setFollowing(wanted && last >= (log?.total ?? 0)),
     jump(to) {
       aim(to);
-      if (to === undefined) load.mutate(undefined);
+      if (to === undefined) load();
     },
     goal,
     extend(edge) {
-      if (load.isPending || !log || log.lines.length === 0) return;
-      if (edge === 'start' && first > 1) load.mutate(Math.max(1, first - PAGE_LINES));
-      if (edge === 'end' && last < log.total) load.mutate(last + 1);
+      if (request.isPending || !log || log.lines.length === 0) return;
+      if (edge === 'start' && first > 1) load(Math.max(1, first - PAGE_LINES));
+      if (edge === 'end' && last < log.total) load(last + 1);
     },
   };
 }

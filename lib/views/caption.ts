@@ -32,7 +32,7 @@ export function captionOf(outline: Outline, item: Item, context: CaptionContext)
 }
 
 /** A loop's items by state, failures first. */
-export function loopCounts(nodes: NodeTree, loop: RunNode): string {
+function loopCounts(nodes: NodeTree, loop: RunNode): string {
   const { all, unsettled, succeeded, failed, errored, daemoned } = nodes.tally(loop.id).children;
   const counts = {
     failed: failed + errored,

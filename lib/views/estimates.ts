@@ -10,7 +10,7 @@ export interface Estimates {
 }
 
 /** The same for a step in every run of its workflow, for each of its attempts, and for all items of a loop. */
-export function estimateKey(workflowName: string, nodeName: string): string {
+function estimateKey(workflowName: string, nodeName: string): string {
   return nodeName
     .slice(workflowName.length)
     .replace(/\(\d+\)/g, '')

@@ -1,27 +1,13 @@
 // Lays a run's nodes over what its templates declare, so that steps are there to see before they start.
 import { dependsOf } from '../language/depends';
-import { sameData } from '../model/json';
-import { nodeIdOf } from '../model/names';
 import { type NodeId, type RunNode, TOP } from '../model/node';
 import { type Run, specOf } from '../model/run';
-import { type Call, type Hook, type Invocation, isLoop, type Template } from '../model/template';
-import { callNamed, localScope, resolveTemplate, templateOf } from '../model/templates';
+import { type Call, type Hook, isLoop } from '../model/template';
+import { callNamed } from '../model/templates';
 import { attemptsOf, bodyOf } from './attempts';
-import { censusOf } from './census';
-import { plural } from './format';
-import { type Item, LOOP_FOLD_SIZE } from './item';
-
-/** Where an item stands, and what its node will be called. */
-interface Place {
-  readonly name: string;
-  readonly label: string;
-  readonly parent?: Item;
-  readonly after?: readonly NodeId[];
-  readonly invocation?: Invocation;
-  readonly call?: Call;
-  readonly hook?: string;
-  readonly node?: RunNode;
-}
+import type { Item } from './item';
+import { loopItems } from './loop-items';
+import { itemAt, startedItem } from './make-item';
 
 export function topItems(run: Run): Item[] {
   const spec = specOf(run);
@@ -45,35 +31,6 @@ export function childItems(run: Run, parent: Item): Item[] {
   const members = containerSet?.containers.map(({ name, dependencies }) => ({ name, dependencies }));
   const tasks = dag?.tasks ?? members;
   return tasks ? taskItems(run, parent, bodyName, tasks, started) : undeclaredItems(run, parent, started);
-}
-
-function itemAt(run: Run, { name, label, parent, after = [], invocation, call, hook, node }: Place): Item {
-  const resolved =
-    (node && templateOf(run, run.nodes, node)) ??
-    (invocation && resolveTemplate(run, parent?.scope ?? localScope(run), invocation));
-  const named = node?.templateName || node?.templateRef ? { template: node.templateName, templateRef: node.templateRef } : invocation;
-  const loops = node ? node.type === 'TaskGroup' : call !== undefined && isLoop(call) && parent?.kind !== 'loop';
-  return {
-    id: node?.id ?? nodeIdOf(run.metadata.name, name),
-    name: node?.name ?? name,
-    label: node?.displayName ?? label,
-    kind: loops ? 'loop' : holdsOthers(run, resolved?.template, node) ? 'template' : 'step',
-    node,
-    parent,
-    after,
-    call,
-    hook,
-    template: resolved?.template,
-    templateName: named?.templateRef?.template ?? named?.template,
-    scope: resolved?.scope,
-    size: loops ? (node?.declared ?? (call && writtenSize(call))) : undefined,
-    attempts: node?.type === 'Retry' ? run.nodes.tally(node.id).children.all : undefined,
-  };
-}
-
-function holdsOthers({ nodes }: Run, template: Template | undefined, node: RunNode | undefined): boolean {
-  if (template) return Boolean(template.steps ?? template.dag ?? template.containerSet);
-  return node !== undefined && nodes.tally(bodyOf(nodes, node).id).children.all > 0;
 }
 
 function attemptItem(step: Item, node: RunNode): Item {
@@ -148,65 +105,6 @@ function undeclaredItems(run: Run, parent: Item, started: readonly RunNode[]): I
     if (child.type === 'StepGroup') groupBefore = nodes.map(({ id }) => id);
     return items;
   });
-}
-
-function startedItem(run: Run, parent: Item | undefined, node: RunNode, after: readonly NodeId[] = []): Item {
-  const place = { name: node.name, label: node.displayName, parent, node, hook: node.hook?.name };
-  return itemAt(run, {
-    ...place,
-    call: node.hook ? undefined : parent?.kind === 'loop' ? parent.call : undefined,
-    after: node.hook ? [node.hook.of] : after,
-  });
-}
-
-function loopItems(run: Run, loop: Item): Item[] {
-  const nodes = loop.node ? censusOf(run.nodes).children(loop.node.id) : [];
-  let like: Item | undefined;
-  const started = nodes.map((node) => {
-    // Thousands of plain steps of one template differ only in their nodes.
-    if (like?.node && isPlainStep(node) && isSameTemplate(node, like.node)) {
-      return { ...like, id: node.id, name: node.name, label: node.displayName, node };
-    }
-    const item = startedItem(run, loop, node);
-    if (isPlainStep(node) && item.kind === 'step') like = item;
-    return item;
-  });
-  const taken = new Set(nodes.map(({ index }) => index));
-  const { size = 0, call } = loop;
-  if (size <= taken.size) return started;
-  if (size > LOOP_FOLD_SIZE) {
-    const left = size - taken.size;
-    const rest = { id: `${loop.id}-rest`, name: `${loop.name}(…)`, label: plural(left, 'more item'), size: left };
-    return [...started, { ...rest, kind: 'rest', parent: loop, after: [] }];
-  }
-  return Array.from({ length: size }, (_, index) => index).flatMap((index) => {
-    if (taken.has(index)) return started.filter(({ node }) => node?.index === index);
-    const suffix = `(${index}:${itemText(loop, index)})`;
-    return itemAt(run, { name: loop.name + suffix, label: loop.label + suffix, parent: loop, call, invocation: call });
-  });
-}
-
-function isPlainStep({ role, type }: RunNode): boolean {
-  return role === 'child' && type !== 'Retry';
-}
-
-function isSameTemplate(a: RunNode, b: RunNode): boolean {
-  return a.templateName === b.templateName && sameData(a.templateRef, b.templateRef);
-}
-
-/** As in a node's name, where the item is a plain value that is already known. */
-function itemText({ node, call }: Item, index: number): string {
-  const expanded = node?.items?.[index];
-  const value: unknown = typeof expanded === 'string' ? JSON.parse(expanded) : call?.withItems?.[index];
-  return typeof value === 'string' || typeof value === 'number' ? String(value) : '…';
-}
-
-/** The number of items, if the spec gives it without a variable. */
-function writtenSize({ withItems, withSequence }: Call): number | undefined {
-  if (withItems?.length) return withItems.length;
-  const { start = 0, end, count } = withSequence ?? {};
-  const size = end === undefined ? Number(count) : Math.abs(Number(end) - Number(start)) + 1;
-  return Number.isInteger(size) && size >= 0 ? size : undefined;
 }
 
 function withHooks(run: Run, items: readonly Item[], started: readonly RunNode[]): Item[] {

@@ -92,24 +92,35 @@ function lastToEnd(items: readonly Item[]): Item | undefined {
   return last?.node ? last : undefined;
 }
 
-/** Round offsets from `originMs` within the window, at most `most` of them. */
-export function ticksOf(window: Span, originMs: number, most: number): number[] {
-  const leastStepMs = (window.endMs - window.startMs) / most;
+/** Where a time lies: 0 at the span's start, 1 at its end. */
+export function share(atMs: number, { startMs, endMs }: Span): number {
+  return (atMs - startMs) / (endMs - startMs);
+}
+
+/** Round offsets from `originMs` within the range, at most `most` of them. */
+export function ticksOf(range: Span, originMs: number, most: number): number[] {
+  const leastStepMs = (range.endMs - range.startMs) / most;
   const stepMs = TICK_STEPS_MS.find((step) => step >= leastStepMs) ?? Math.ceil(leastStepMs / DAY_MS) * DAY_MS;
-  const first = Math.ceil((window.startMs - originMs) / stepMs);
-  const last = Math.floor((window.endMs - originMs) / stepMs);
+  const first = Math.ceil((range.startMs - originMs) / stepMs);
+  const last = Math.floor((range.endMs - originMs) / stepMs);
   return Array.from({ length: last - first + 1 }, (_, index) => (first + index) * stepMs);
 }
 
-/** The window after zooming by `factor` about the point at `anchor`, from 0 to 1, kept within `whole`. */
-export function zoomed(window: Span, whole: Span, factor: number, anchor: number): Span {
-  const lengthMs = window.endMs - window.startMs;
+/** With every unit, since neighbouring ticks may differ only in the last. */
+export function formatOffset(offsetMs: number): string {
+  const [hours, minutes, seconds] = [Math.floor(offsetMs / 3_600_000), Math.floor(offsetMs / 60_000) % 60, (offsetMs % 60_000) / 1000];
+  return [hours && `${hours}h`, minutes && `${minutes}m`, seconds && `${seconds}s`].filter(Boolean).join(' ') || '0s';
+}
+
+/** The range after zooming by `factor` about the point at `anchor`, from 0 to 1, kept within `whole`. */
+export function zoomed(range: Span, whole: Span, factor: number, anchor: number): Span {
+  const lengthMs = range.endMs - range.startMs;
   const nextMs = Math.min(whole.endMs - whole.startMs, Math.max(100, lengthMs / factor));
-  const startMs = window.startMs + (lengthMs - nextMs) * anchor;
+  const startMs = range.startMs + (lengthMs - nextMs) * anchor;
   return panned({ startMs, endMs: startMs + nextMs }, whole, 0);
 }
 
-export function panned(window: Span, whole: Span, byMs: number): Span {
-  const shiftMs = Math.max(whole.startMs - window.startMs, Math.min(whole.endMs - window.endMs, byMs));
-  return { startMs: window.startMs + shiftMs, endMs: window.endMs + shiftMs };
+export function panned(range: Span, whole: Span, byMs: number): Span {
+  const shiftMs = Math.max(whole.startMs - range.startMs, Math.min(whole.endMs - range.endMs, byMs));
+  return { startMs: range.startMs + shiftMs, endMs: range.endMs + shiftMs };
 }

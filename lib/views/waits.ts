@@ -35,7 +35,7 @@ export function lockName(lock: LockRef): string {
   }
 }
 
-export function isSameParty(a: LockParty, b: LockParty): boolean {
+function isSameParty(a: LockParty, b: LockParty): boolean {
   return a.namespace === b.namespace && a.workflow === b.workflow && a.nodeId === b.nodeId;
 }
 

@@ -7,7 +7,7 @@ import { compareRuns } from './comparison';
 import { estimateFrom, usualMs } from './estimates';
 import { Outline } from './outline';
 import { retryMarks } from './retry-preview';
-import { criticalPath, segmentsOf, ticksOf, zoomed } from './timeline';
+import { criticalPath, formatOffset, segmentsOf, ticksOf, zoomed } from './timeline';
 import { whyOf } from './why';
 
 const work = (name, more = {}) => ({ name, template: 'work', ...more });
@@ -72,6 +72,7 @@ test('the critical path runs through what was waited for longest', () => {
 test('ticks are round, and zooming stays within the run', () => {
   const whole = { startMs: 1000, endMs: 96_000 };
   expect(ticksOf(whole, 1000, 4)).toEqual([0, 30_000, 60_000, 90_000]);
+  expect([0, 1200, 3_605_000].map(formatOffset)).toEqual(['0s', '1.2s', '1h 5s']);
   expect(zoomed(whole, whole, 5, 1)).toEqual({ startMs: 77_000, endMs: 96_000 });
   expect(zoomed({ startMs: 77_000, endMs: 96_000 }, whole, 0.01, 0.5)).toEqual(whole);
 });

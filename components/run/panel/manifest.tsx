@@ -28,7 +28,7 @@ function useResolvedTemplate(node: RunNode | undefined): UseQueryResult<{ templa
 export function ManifestTab({ item, node }: { item: Item; node?: RunNode }): ReactNode {
   const started = node?.inputs || node?.step ? node : undefined;
   const { data, error, isLoading } = useResolvedTemplate(started);
-  const template = data?.template ?? item.template;
+  const template = data?.template ?? (item.parent?.template?.containerSet ? item.parent : item).template;
   if (error) return <ErrorState title="Could not resolve the template" error={error} className="m-4" />;
   if (isLoading) return null;
   if (!template) return <Nothing>The run does not hold this step’s template.</Nothing>;

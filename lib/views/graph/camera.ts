@@ -13,28 +13,28 @@ export interface Camera extends Point {
 
 export type Direction = 'left' | 'right' | 'up' | 'down';
 
-/** `window` is the part of the canvas that nothing covers, in pixels. */
-export function fitted(bounds: Rect, window: Rect, { readable }: { readable: boolean }): Camera {
-  const room = { width: window.width - 2 * MARGIN, height: window.height - 2 * MARGIN };
+/** `pane` is the part of the canvas that nothing covers, in pixels. */
+export function fitted(bounds: Rect, pane: Rect, { readable }: { readable: boolean }): Camera {
+  const room = { width: pane.width - 2 * MARGIN, height: pane.height - 2 * MARGIN };
   const whole = Math.min(1, room.width / bounds.width, room.height / bounds.height);
   const zoom = Math.max(readable ? READABLE_ZOOM : MIN_ZOOM, whole);
   return {
     zoom,
-    x: Math.round(window.x + MARGIN + Math.max(0, (room.width - bounds.width * zoom) / 2) - bounds.x * zoom),
-    y: Math.round(window.y + MARGIN + (room.height - bounds.height * zoom) / 2 - bounds.y * zoom),
+    x: Math.round(pane.x + MARGIN + Math.max(0, (room.width - bounds.width * zoom) / 2) - bounds.x * zoom),
+    y: Math.round(pane.y + MARGIN + (room.height - bounds.height * zoom) / 2 - bounds.y * zoom),
   };
 }
 
 /** Gives up empty canvas at the left for what is cut off at the right, as when the panel opens. */
-export function tightened(camera: Camera, bounds: Rect, window: Rect): Camera {
+export function tightened(camera: Camera, bounds: Rect, pane: Rect): Camera {
   const left = camera.x + bounds.x * camera.zoom;
-  const empty = left - window.x - MARGIN;
-  const cutOff = left + bounds.width * camera.zoom - (window.x + window.width - MARGIN);
+  const empty = left - pane.x - MARGIN;
+  const cutOff = left + bounds.width * camera.zoom - (pane.x + pane.width - MARGIN);
   return { ...camera, x: camera.x - Math.max(0, Math.min(empty, cutOff)) };
 }
 
-/** The least move that brings the target, or the start of one that is too large, into the window. */
-export function showing(camera: Camera, target: Rect, window: Rect): Camera {
+/** The least move that brings the target, or the start of one that is too large, into the pane. */
+export function showing(camera: Camera, target: Rect, pane: Rect): Camera {
   const shift = (start: number, length: number, from: number, room: number): number => {
     const overflow = Math.max(0, start + length - (from + room - MARGIN));
     return Math.max(from + MARGIN - start, -overflow);
@@ -42,8 +42,8 @@ export function showing(camera: Camera, target: Rect, window: Rect): Camera {
   const { x, y, zoom } = camera;
   return {
     zoom,
-    x: x + shift(x + target.x * zoom, target.width * zoom, window.x, window.width),
-    y: y + shift(y + target.y * zoom, target.height * zoom, window.y, window.height),
+    x: x + shift(x + target.x * zoom, target.width * zoom, pane.x, pane.width),
+    y: y + shift(y + target.y * zoom, target.height * zoom, pane.y, pane.height),
   };
 }
 

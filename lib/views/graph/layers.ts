@@ -4,7 +4,7 @@
  * new shape is never drawn a frame late.
  */
 
-export const LAYER_GAP = 48;
+const LAYER_GAP = 48;
 const BOX_GAP = 16;
 const BALANCING_SWEEPS = 4;
 

@@ -107,9 +107,9 @@ test('selection lights up what comes before and after, and arrows follow the wir
 
 test('the camera centres a small graph at full size, and moves only as far as it must', () => {
   const layout = layOut({ main: [card('a')], lane: [] });
-  const window = { x: 0, y: 100, width: 1008, height: 452 };
-  const camera = fitted(boundsOf(layout), window, { readable: true });
+  const pane = { x: 0, y: 100, width: 1008, height: 452 };
+  const camera = fitted(boundsOf(layout), pane, { readable: true });
   expect(camera).toEqual({ x: 400, y: 300, zoom: 1 });
-  expect(showing(camera, layout.placed[0], window)).toEqual(camera);
-  expect(showing(camera, { ...layout.placed[0], x: 1000 }, window)).toEqual({ ...camera, x: -232 });
+  expect(showing(camera, layout.placed[0], pane)).toEqual(camera);
+  expect(showing(camera, { ...layout.placed[0], x: 1000 }, pane)).toEqual({ ...camera, x: -232 });
 });

@@ -2,9 +2,9 @@ import type { NodeId } from '../../model/node';
 import { type Box, layOutLayers, type Point, type Size } from './layers';
 import type { GraphShape, Shape } from './shape';
 
-export const CARD: Size = { width: 208, height: 52 };
-export const FRAME_HEADER = 36;
-export const FRAME_PADDING = 12;
+const CARD: Size = { width: 208, height: 52 };
+const FRAME_HEADER = 36;
+const FRAME_PADDING = 12;
 export const CELL_PITCH = 16;
 const GRID_FOOTER = 24;
 const LANE_GAP = 40;
@@ -45,7 +45,7 @@ export function layOut({ main, lane }: GraphShape): Layout {
   };
 }
 
-export function shifted(layout: Layout, by: Point): Layout {
+function shifted(layout: Layout, by: Point): Layout {
   const move = <T extends Point>(point: T): T => ({ ...point, x: point.x + by.x, y: point.y + by.y });
   return {
     ...layout,
@@ -54,7 +54,7 @@ export function shifted(layout: Layout, by: Point): Layout {
   };
 }
 
-export function gridColumns(cells: number): number {
+function gridColumns(cells: number): number {
   return cells > 96 ? 24 : 12;
 }
 
