@@ -31,7 +31,12 @@ function bash(name: string, source: string): Template {
 }
 
 function loop(template: string, count: number): Call {
-  return { name: template, template, withSequence: { count }, arguments: { parameters: [{ name: 'n', value: '{{item}}' }] } };
+  return {
+    name: template,
+    template,
+    withSequence: { count },
+    arguments: { parameters: [{ name: 'n', value: '{{item}}' }] },
+  };
 }
 
 async function start(api: Client, calls: readonly Call[], templates: readonly Template[]): Promise<string> {
@@ -57,7 +62,11 @@ async function opening({ api, page }: Bench, address: string, shown: Locator): P
 }
 
 /** Follows the run as a second browser would, and counts the node changes and their bytes until `isEnough`. */
-async function tap(api: Client, name: string, isEnough: (changes: number) => boolean): Promise<{ changes: number; bytes: number }> {
+async function tap(
+  api: Client,
+  name: string,
+  isEnough: (changes: number) => boolean,
+): Promise<{ changes: number; bytes: number }> {
   const follow = JSON.stringify({ id: 'bench.run', topic: 'run', params: { namespace: api.namespace, name } });
   const { body } = await api.fetch(`${LIVE_PATH}?${new URLSearchParams({ follow }).toString()}`);
   const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
@@ -86,21 +95,31 @@ async function hugeRun(bench: Bench): Promise<void> {
   const { api, page } = bench;
   const name = await start(api, [loop('tick', 10_000)], [ticker(1)]);
   await tap(api, name, (changes) => changes > 1000);
-  report('10,000 nodes: open until the graph is drawn', await opening(bench, name, page.getByText('10,000 active')), '1500 ms');
+  report(
+    '10,000 nodes: open until the graph is drawn',
+    await opening(bench, name, page.getByText('10,000 active')),
+    '1500 ms',
+  );
   for (const view of ['graph', 'tree', 'timeline']) {
     await page.goto(`${api.url}/workflows/${api.namespace}/${name}?view=${view}`);
     await page.getByRole('button', { name: 'Unfold tick', exact: true }).click();
     await sleep(2000);
     const tasks = await page.evaluateHandle(() => {
       const durations: number[] = [];
-      new PerformanceObserver((list) => durations.push(...list.getEntries().map((task) => task.duration))).observe({ type: 'longtask' });
+      new PerformanceObserver((list) => durations.push(...list.getEntries().map((task) => task.duration))).observe({
+        type: 'longtask',
+      });
       return durations;
     });
     const untilMs = Date.now() + WATCH_MS;
     const { changes, bytes } = await tap(api, name, () => Date.now() > untilMs);
     const longestMs = Math.max(0, ...(await tasks.jsonValue()));
     const rate = Math.round((changes / WATCH_MS) * 1000);
-    report(`  ${view}, unfolded, ${rate} changes a second: longest task`, longestMs ? `${longestMs} ms` : '< 50 ms', '100 ms');
+    report(
+      `  ${view}, unfolded, ${rate} changes a second: longest task`,
+      longestMs ? `${longestMs} ms` : '< 50 ms',
+      '100 ms',
+    );
     if (view === 'graph') report('  one change on the wire', `${Math.round(bytes / changes)} B`, '1000 B');
   }
   await page.goto('about:blank');
@@ -109,16 +128,25 @@ async function hugeRun(bench: Bench): Promise<void> {
 }
 
 async function failures(bench: Bench): Promise<void> {
-  const item = bash('item', 'case {{inputs.parameters.n}} in 17|2500|4999) echo "bad row {{inputs.parameters.n}}"; exit 3;; esac');
+  const item = bash(
+    'item',
+    'case {{inputs.parameters.n}} in 17|2500|4999) echo "bad row {{inputs.parameters.n}}"; exit 3;; esac',
+  );
   const name = await start(bench.api, [loop('item', 5000)], [item]);
   await untilEnded(bench.api, name);
-  report('3 of 5,000 items failed: open until their last lines show', await opening(bench, name, bench.page.getByText('bad row 4999')), '1500 ms');
+  report(
+    '3 of 5,000 items failed: open until their last lines show',
+    await opening(bench, name, bench.page.getByText('bad row 4999')),
+    '1500 ms',
+  );
 }
 
 async function hugeLog(bench: Bench): Promise<void> {
   const { api, page } = bench;
   const source = `yes '${'x'.repeat(99)}' | head -c 200000000; echo the very end`;
-  const { name } = (await api.submit(runOf('bench', [{ name: 'talk', script: { image: 'bash', command: ['bash'], source } }]))).metadata;
+  const { name } = (
+    await api.submit(runOf('bench', [{ name: 'talk', script: { image: 'bash', command: ['bash'], source } }]))
+  ).metadata;
   await untilEnded(api, name);
   const lastLine = page.getByRole('log').getByText('the very end');
   report('200 MB log: open at its end', await opening(bench, `${name}?nodeId=${name}&panel=logs`, lastLine), '1000 ms');
@@ -146,12 +174,17 @@ async function memory({ api, page }: Bench): Promise<void> {
 /** The most cards that are ever drawn, each after three others from anywhere before it. */
 async function layout(): Promise<void> {
   const main = Array.from({ length: CARD_LIMIT }, (_, index): Shape => {
-    const after = new Set([1, 7, 31].map((stride) => String((index * stride * stride + stride) % 293 % Math.max(1, index))));
+    const after = new Set(
+      [1, 7, 31].map((stride) => String(((index * stride * stride + stride) % 293) % Math.max(1, index))),
+    );
     return { id: String(index), after: index > 0 ? [...after] : [], form: 'card', children: [], cells: 0 };
   });
   const startMs = performance.now();
   const { wires } = layOut({ main, lane: [] });
-  report(`layout of ${CARD_LIMIT} cards and ${wires.length} wires, cold`, `${Math.round(performance.now() - startMs)} ms`);
+  report(
+    `layout of ${CARD_LIMIT} cards and ${wires.length} wires, cold`,
+    `${Math.round(performance.now() - startMs)} ms`,
+  );
 }
 
 const PARTS = { layout, hugeRun, failures, hugeLog, memory };

@@ -1,8 +1,8 @@
 import clsx from 'clsx';
 import { type ReactNode, useMemo } from 'react';
 import type { NodeId } from '@/lib/model/node';
-import { stepPath } from '@/lib/views/names';
 import { formatCount } from '@/lib/views/format';
+import { stepPath } from '@/lib/views/names';
 import { type RetryPreview, unreachedItems } from '@/lib/views/retry-preview';
 import { useOutline } from '../run/outline-context';
 import { Badge } from '../ui/badge';

@@ -1,8 +1,8 @@
 import { ArrowDownToLine } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { stepPath } from '@/lib/views/names';
 import { formatCount, plural } from '@/lib/views/format';
 import { HELD_LINES, type Line, type LogAddress, type MergedLogMessage } from '@/lib/views/logs';
+import { stepPath } from '@/lib/views/names';
 import { useTopic } from '../live/use-topic';
 import { useOutline } from '../run/outline-context';
 import { useRunPage } from '../run/run-context';

@@ -1,8 +1,8 @@
 import { type ReactNode, useMemo } from 'react';
-import { podOf } from '@/lib/views/names';
 import type { RunNode } from '@/lib/model/node';
 import { toTimestamp } from '@/lib/model/time';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
+import { podOf } from '@/lib/views/names';
 import { ExternalLinks } from '../shell/external-links';
 import { useRunPage } from './run-context';
 

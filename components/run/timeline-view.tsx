@@ -1,15 +1,6 @@
 import { ChevronLeft, ChevronRight, Maximize, Minus, Plus } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import {
-  criticalPath,
-  formatOffset,
-  panned,
-  runSpan,
-  type Span,
-  share,
-  ticksOf,
-  zoomed,
-} from '@/lib/views/timeline';
+import { criticalPath, formatOffset, panned, runSpan, type Span, share, ticksOf, zoomed } from '@/lib/views/timeline';
 import { useNow } from '../live/use-now';
 import { IconButton } from '../ui/button';
 import { useShortcuts } from '../ui/use-shortcuts';

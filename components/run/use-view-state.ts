@@ -10,7 +10,11 @@ const edits = createStore(0);
 /** The address is the state, so a copied link shows the same view. */
 export function useViewState(): ViewState {
   const navigated = useSearchParams();
-  const query = useSyncExternalStore(edits.subscribe, () => location.search, () => navigated.toString());
+  const query = useSyncExternalStore(
+    edits.subscribe,
+    () => location.search,
+    () => navigated.toString(),
+  );
   return useMemo(() => parseViewState(new URLSearchParams(query)), [query]);
 }
 

@@ -21,7 +21,12 @@ async function packed(files: Record<string, string | Buffer>) {
 }
 
 test('a packed folder shows each file as what it is', async () => {
-  const { files, cut } = await packed({ 'a.txt': 'hé', 'b.html': '<b>x</b>', 'c.svg': '<svg/>', 'd.bin': Buffer.alloc(3) });
+  const { files, cut } = await packed({
+    'a.txt': 'hé',
+    'b.html': '<b>x</b>',
+    'c.svg': '<svg/>',
+    'd.bin': Buffer.alloc(3),
+  });
   expect(files.toSorted((a, b) => a.name.localeCompare(b.name))).toEqual([
     { name: 'out/a.txt', size: 3, view: { kind: 'text', text: 'hé', cut: false } },
     { name: 'out/b.html', size: 8, view: { kind: 'html', text: '<b>x</b>', cut: false } },

@@ -26,7 +26,10 @@ interface Start {
 /** `name` is for a single file, and decides by its extension how that is shown. */
 export async function previewOf(content: Content, name: string): Promise<ArtifactPreview> {
   if (content.kind === 'folder') {
-    return { files: content.files.slice(0, MOST_FILES).map((file) => ({ name: file })), cut: content.files.length > MOST_FILES };
+    return {
+      files: content.files.slice(0, MOST_FILES).map((file) => ({ name: file })),
+      cut: content.files.length > MOST_FILES,
+    };
   }
   const stored = await startOf(content.stream);
   const start = isGzip(stored.bytes) ? await unzipped(stored) : stored;
@@ -87,7 +90,10 @@ function filesOfTar({ bytes, cut }: Start): ArtifactPreview {
 function viewOf(name: string, { bytes, cut }: Start): FileView {
   const extension = posix.extname(name).toLowerCase();
   const imageType = IMAGE_TYPES[extension];
-  if (imageType) return cut ? { kind: 'opaque' } : { kind: 'image', dataUrl: `data:${imageType};base64,${bytes.toString('base64')}` };
+  if (imageType)
+    return cut
+      ? { kind: 'opaque' }
+      : { kind: 'image', dataUrl: `data:${imageType};base64,${bytes.toString('base64')}` };
   if (bytes.subarray(0, TEXT_BYTES).includes(0)) return { kind: 'opaque' };
   if (extension === '.html' || extension === '.htm') return { kind: 'html', text: bytes.toString(), cut };
   return { kind: 'text', text: bytes.toString('utf8', 0, TEXT_BYTES), cut: cut || bytes.length > TEXT_BYTES };

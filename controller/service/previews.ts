@@ -1,17 +1,17 @@
 import { posix } from 'node:path';
-import { HeadwayError } from '@/lib/model/errors';
-import type { ArtifactPreview } from '@/lib/views/artifact-preview';
-import { previewOf } from '../artifacts/preview';
 import { z } from 'zod';
 import { LanguageError } from '@/lib/language/errors';
 import type { Scope } from '@/lib/language/scope';
 import { substituteDeep } from '@/lib/language/tags';
+import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
 import { specOf } from '@/lib/model/run';
 import type { Template } from '@/lib/model/template';
 import { templateOf } from '@/lib/model/templates';
+import type { ArtifactPreview } from '@/lib/views/artifact-preview';
 import type { RetryPreview } from '@/lib/views/retry-preview';
 import { planRetry } from '../actions';
+import { previewOf } from '../artifacts/preview';
 import { Library } from '../engine/library';
 import { templateScope } from '../engine/scope';
 import { templateFor } from '../engine/templates';
@@ -21,7 +21,11 @@ import { retryLimits } from './runs';
 import { findNode, NODE_SCHEMA, shownRun } from './shown-run';
 
 const RETRY_SCHEMA = z.object({ restartSuccessful: z.boolean().optional(), nodeFieldSelector: z.string().optional() });
-const ARTIFACT_SCHEMA = NODE_SCHEMA.extend({ side: z.enum(['inputs', 'outputs']), artifact: z.string(), path: z.string().optional() });
+const ARTIFACT_SCHEMA = NODE_SCHEMA.extend({
+  side: z.enum(['inputs', 'outputs']),
+  artifact: z.string(),
+  path: z.string().optional(),
+});
 
 /** Takes the body of Argo's retry, and changes nothing. */
 export async function previewRetry(
@@ -61,7 +65,13 @@ export async function getResolvedTemplate(
   return { template: { ...substituteDeep(body, scope, { ...chance, lenient: true }), inputs: node.inputs } };
 }
 
-export async function previewArtifact(context: Context, caller: Caller, key: ObjectKey, request: unknown, signal: AbortSignal): Promise<ArtifactPreview> {
+export async function previewArtifact(
+  context: Context,
+  caller: Caller,
+  key: ObjectKey,
+  request: unknown,
+  signal: AbortSignal,
+): Promise<ArtifactPreview> {
   const { side, artifact: name, path, ...named } = parseRequest(ARTIFACT_SCHEMA, request);
   const run = await shownRun(context, caller, key);
   const artifact = (await findNode(context, run, named))[side]?.artifacts?.find((each) => each.name === name);

@@ -9,7 +9,9 @@ const read = (path: string, name = 'two') => server.api.call('GET', `/api/headwa
 beforeAll(async () => {
   server = await startServer();
   const steps = [[{ name: 'a', template: 'count' }], [{ name: 'b', template: 'count' }]];
-  await server.api.submit(manifest('Workflow', { name: 'two' }, specOf({ name: 'main', steps }, shell('count', 'seq -f "a.%g" 700'))));
+  await server.api.submit(
+    manifest('Workflow', { name: 'two' }, specOf({ name: 'main', steps }, shell('count', 'seq -f "a.%g" 700'))),
+  );
   await server.api.submit(script('one', 'seq 30'));
   await Promise.all(['one', 'two'].map((name) => server.api.waitFor(name)));
 });
@@ -29,7 +31,10 @@ test('a search goes on from page to page and from step to step, and gives each m
 
 test('plain text is not taken for a pattern', async () => {
   expect((await read('logs/search?q=.7.')).matches).toEqual([]);
-  expect((await read('logs/search?q=%5C.70%24&regex=true')).matches).toMatchObject([{ text: 'a.70', span: [1, 4] }, {}]);
+  expect((await read('logs/search?q=%5C.70%24&regex=true')).matches).toMatchObject([
+    { text: 'a.70', span: [1, 4] },
+    {},
+  ]);
 });
 
 test('the download of a whole run names each line’s step', async () => {
@@ -40,9 +45,14 @@ test('the download of a whole run names each line’s step', async () => {
 test('a log that is followed again goes on after the last line sent', async () => {
   const params = { namespace: 'default', name: 'one', nodeId: 'one' };
   const follow = JSON.stringify({ id: 'tab.0', topic: 'log', params, cursor: '28' });
-  for await (const line of linesOf(await server.api.fetch(`/api/headway/live?${new URLSearchParams({ follow }).toString()}`))) {
+  for await (const line of linesOf(
+    await server.api.fetch(`/api/headway/live?${new URLSearchParams({ follow }).toString()}`),
+  )) {
     if (!line.startsWith('data: {')) continue;
-    expect(JSON.parse(line.slice(6)).message).toMatchObject({ lines: [{ text: '29' }, { text: '30' }], complete: true });
+    expect(JSON.parse(line.slice(6)).message).toMatchObject({
+      lines: [{ text: '29' }, { text: '30' }],
+      complete: true,
+    });
     return;
   }
   expect.unreachable('the stream ended without the log');

@@ -162,14 +162,25 @@ test('a phone opens on the tree, and nothing overflows', async ({ page, runPage,
   await api.act(run.metadata.name, 'terminate');
 });
 
-test('the panel shows values with their sources, the resolved template, and artifacts that cannot run', async ({ page, runPage, api }) => {
+test('the panel shows values with their sources, the resolved template, and artifacts that cannot run', async ({
+  page,
+  runPage,
+  api,
+}) => {
   test.skip(IS_REMOTE, 'it needs an artifact repository');
   const report = {
-    ...shell('report', `mkdir /tmp/r; echo "<h1>{{inputs.parameters.title}}</h1><script>document.write('ran')</script>" > /tmp/r/a.html`),
+    ...shell(
+      'report',
+      `mkdir /tmp/r; echo "<h1>{{inputs.parameters.title}}</h1><script>document.write('ran')</script>" > /tmp/r/a.html`,
+    ),
     inputs: { parameters: [{ name: 'title' }] },
     outputs: { artifacts: [{ name: 'site', path: '/tmp/r' }] },
   };
-  const write = { name: 'write', template: 'report', arguments: { parameters: [{ name: 'title', value: '{{workflow.parameters.of}}' }] } };
+  const write = {
+    name: 'write',
+    template: 'report',
+    arguments: { parameters: [{ name: 'title', value: '{{workflow.parameters.of}}' }] },
+  };
   const spec = { arguments: { parameters: [{ name: 'of', value: 'Sales' }] } };
   await runPage.open(await api.submit(runOf('panel', [{ name: 'main', steps: [[write]] }, report], spec)));
   await expect(runPage.status).toHaveText('Succeeded');

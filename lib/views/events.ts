@@ -2,9 +2,9 @@ import { type RunNode, TOP } from '../model/node';
 import { hasEnded, wasPassedOver } from '../model/phases';
 import type { Run } from '../model/run';
 import { isHoldUp, type PastWait, type Wait } from '../model/waits';
-import { stepPath } from './names';
 import { failuresIn } from './failures';
 import { formatDuration } from './format';
+import { stepPath } from './names';
 import { nodeStatus, type Status, type StatusView } from './status';
 import { waitLabel } from './waits';
 
@@ -57,7 +57,14 @@ export interface ClusterEvent {
   readonly lastTimestamp?: string | null;
 }
 
-export function fromClusterEvent({ metadata, type, reason, message, count = 1, lastTimestamp }: ClusterEvent): HistoryEvent {
+export function fromClusterEvent({
+  metadata,
+  type,
+  reason,
+  message,
+  count = 1,
+  lastTimestamp,
+}: ClusterEvent): HistoryEvent {
   return {
     atMs: Date.parse(lastTimestamp ?? metadata.creationTimestamp),
     status: type === 'Warning' ? 'error' : 'not-started',

@@ -4,8 +4,8 @@ import type { Run } from '../model/run';
 import { compareSiblings, type NodeTree } from '../model/tree';
 import { isHoldUp, type Wait } from '../model/waits';
 import { censusOf } from './census';
-import { holdUpOf } from './status';
 import { failuresIn } from './failures';
+import { holdUpOf } from './status';
 import { waitLabel } from './waits';
 
 /** Most in need of somebody first. */

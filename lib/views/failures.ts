@@ -1,9 +1,9 @@
 import type { NodeId, RunNode } from '../model/node';
 import { isFailure } from '../model/phases';
 import type { Tally } from '../model/tally';
-import { censusOf } from './census';
 import { compareSiblings, type NodeTree } from '../model/tree';
 import { bodyOf } from './attempts';
+import { censusOf } from './census';
 
 const NONE: readonly RunNode[] = [];
 /** A tally is replaced whenever anything below its node changes, so it names one state of a subtree. */
@@ -17,7 +17,9 @@ export function failuresIn(nodes: NodeTree, id: NodeId): readonly RunNode[] {
   const census = censusOf(nodes);
   const found = census
     .members(id)
-    .filter((child) => (isFailure(child.phase) || census.members(child.id).length > 0) && failuresAt(nodes, child).length > 0)
+    .filter(
+      (child) => (isFailure(child.phase) || census.members(child.id).length > 0) && failuresAt(nodes, child).length > 0,
+    )
     .sort(compareSiblings)
     .flatMap((child) => failuresAt(nodes, child));
   bySubtree.set(tally, found);

@@ -22,7 +22,10 @@ export function itemAt(run: Run, { name, label, parent, after = [], invocation, 
   const resolved =
     (node && templateOf(run, run.nodes, node)) ??
     (invocation && resolveTemplate(run, parent?.scope ?? localScope(run), invocation));
-  const named = node?.templateName || node?.templateRef ? { template: node.templateName, templateRef: node.templateRef } : invocation;
+  const named =
+    node?.templateName || node?.templateRef
+      ? { template: node.templateName, templateRef: node.templateRef }
+      : invocation;
   const loops = node ? node.type === 'TaskGroup' : call !== undefined && isLoop(call) && parent?.kind !== 'loop';
   return {
     id: node?.id ?? nodeIdOf(run.metadata.name, name),

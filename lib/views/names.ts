@@ -1,6 +1,6 @@
-import { type RunNode, TOP } from '../model/node';
 import { ANNOTATION } from '../model/labels';
 import { podNameOf } from '../model/names';
+import { type RunNode, TOP } from '../model/node';
 import type { RunHead } from '../model/run';
 import type { NodeTree } from '../model/tree';
 import { stepOf } from './attempts';
@@ -21,7 +21,9 @@ export function stepPath(nodes: NodeTree, node: RunNode, withinId: string = TOP)
     const isKept = index === 0 || index === steps.length - 1 || nodes.get(step.parentId)?.type === 'TaskGroup';
     return isKept ? labelOf(step) : '…';
   });
-  return parts.filter((part, index) => part !== '…' || parts[index - 1] !== '…').join(' › ') || labelOf(stepOf(nodes, node));
+  return (
+    parts.filter((part, index) => part !== '…' || parts[index - 1] !== '…').join(' › ') || labelOf(stepOf(nodes, node))
+  );
 }
 
 /** A workflow's own hooks go by their templates: their names only repeat the workflow's. */
@@ -32,7 +34,9 @@ function labelOf(node: RunNode): string {
 
 /** The name of a node's pod, if it is a step that has one. */
 export function podOf({ metadata }: RunHead, node: RunNode | undefined): string | undefined {
-  return node?.type === 'Pod' ? podNameOf(metadata.name, node, metadata.annotations?.[ANNOTATION.podNameFormat]) : undefined;
+  return node?.type === 'Pod'
+    ? podNameOf(metadata.name, node, metadata.annotations?.[ANNOTATION.podNameFormat])
+    : undefined;
 }
 
 export function clipMiddle(text: string, most: number): string {

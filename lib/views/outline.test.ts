@@ -34,7 +34,7 @@ test('steps are there before they start, inside nested templates too, under the 
     '  c: Not started',
     '    c(0:eu): Not started',
     '    c(1:2): Not started',
-    'onExit: Not started',
+    'work: Not started',
   ]);
   const planned = ids();
   play.drain();

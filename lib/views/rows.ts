@@ -1,8 +1,8 @@
 import type { NodeId } from '../model/node';
+import { stepOf } from './attempts';
 import { failuresAt } from './failures';
 import { type Folds, isOpen } from './folds';
 import type { Item } from './item';
-import { stepOf } from './attempts';
 import { stepPath } from './names';
 import type { Outline } from './outline';
 

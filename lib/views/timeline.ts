@@ -28,7 +28,10 @@ export interface Segment extends Span {
 /** From the first thing that happened, before any retry, to the last. */
 export function runSpan({ status, metadata, nodes }: Run, retired: readonly RunNode[], nowMs: number): Span {
   const createdMs = Date.parse(metadata.creationTimestamp);
-  const starts = [...[...nodes.all(), ...retired].map((node) => node.startedMs), ...(status.pastWaits ?? []).map((wait) => wait.sinceMs)];
+  const starts = [
+    ...[...nodes.all(), ...retired].map((node) => node.startedMs),
+    ...(status.pastWaits ?? []).map((wait) => wait.sinceMs),
+  ];
   const startMs = starts.reduce((a, b) => Math.min(a, b), status.startedMs ?? createdMs);
   return { startMs, endMs: Math.max(startMs + 1, status.finishedMs ?? nowMs) };
 }
@@ -108,7 +111,11 @@ export function ticksOf(range: Span, originMs: number, most: number): number[] {
 
 /** With every unit, since neighbouring ticks may differ only in the last. */
 export function formatOffset(offsetMs: number): string {
-  const [hours, minutes, seconds] = [Math.floor(offsetMs / 3_600_000), Math.floor(offsetMs / 60_000) % 60, (offsetMs % 60_000) / 1000];
+  const [hours, minutes, seconds] = [
+    Math.floor(offsetMs / 3_600_000),
+    Math.floor(offsetMs / 60_000) % 60,
+    (offsetMs % 60_000) / 1000,
+  ];
   return [hours && `${hours}h`, minutes && `${minutes}m`, seconds && `${seconds}s`].filter(Boolean).join(' ') || '0s';
 }
 

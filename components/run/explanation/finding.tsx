@@ -1,11 +1,11 @@
 import { Fragment, type ReactNode } from 'react';
 import type { RunNode } from '@/lib/model/node';
-import { clipMiddle, stepPath } from '@/lib/views/names';
 import { formatCount } from '@/lib/views/format';
+import { clipMiddle, stepPath } from '@/lib/views/names';
 import type { Status } from '@/lib/views/status';
 import { StatusGlyph } from '../../ui/status';
-import { useNarrow } from '../use-narrow';
 import { useRunPage } from '../run-context';
+import { useNarrow } from '../use-narrow';
 
 const NAMED_STEPS = 3;
 /** In characters, so that names never push the cause out of sight. */
@@ -27,7 +27,8 @@ export function StepNames({ nodes }: { nodes: readonly RunNode[] }): ReactNode {
   const { run, open } = useRunPage();
   const room = useNarrow() ? ROOM.narrow : ROOM.wide;
   const first = nodes.slice(0, NAMED_STEPS).map((node) => ({ id: node.id, path: stepPath(run.nodes, node) }));
-  const lengthUpTo = (index: number): number => first.slice(0, index + 1).reduce((sum, { path }) => sum + path.length, 0);
+  const lengthUpTo = (index: number): number =>
+    first.slice(0, index + 1).reduce((sum, { path }) => sum + path.length, 0);
   const named = first.filter((_, index) => index === 0 || lengthUpTo(index) <= room);
   const others = nodes.length - named.length;
   return (

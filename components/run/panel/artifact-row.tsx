@@ -36,12 +36,22 @@ export function ArtifactRow(props: ArtifactProps): ReactNode {
           onClick={() => setOpen(!open)}
           className="flex h-full min-w-0 flex-1 items-center gap-1.5 rounded-md pl-2 text-left"
         >
-          <ChevronRight aria-hidden className={clsx('size-3.5 shrink-0 text-muted transition-transform', open && 'rotate-90')} />
+          <ChevronRight
+            aria-hidden
+            className={clsx('size-3.5 shrink-0 text-muted transition-transform', open && 'rotate-90')}
+          />
           <span className="truncate font-medium">{artifact.name}</span>
-          <span className="flex-1 truncate text-right text-xs text-muted">{artifact.deleted ? 'deleted' : artifact.path}</span>
+          <span className="flex-1 truncate text-right text-xs text-muted">
+            {artifact.deleted ? 'deleted' : artifact.path}
+          </span>
         </button>
         {canDownload && (
-          <a href={serverUrl(path)} download aria-label={`Download ${artifact.name}`} className="rounded-md p-1.5 text-muted hover:bg-hover hover:text-text">
+          <a
+            href={serverUrl(path)}
+            download
+            aria-label={`Download ${artifact.name}`}
+            className="rounded-md p-1.5 text-muted hover:bg-hover hover:text-text"
+          >
             <Download aria-hidden className="size-3.5" />
           </a>
         )}
@@ -58,7 +68,13 @@ export function ArtifactRow(props: ArtifactProps): ReactNode {
 function Preview({ path, ...props }: ArtifactProps & { path?: string }): ReactNode {
   const { key, run } = useRunPage();
   const [chosen, choose] = useState(0);
-  const query = { nodeId: props.node.id, epoch: props.node.epoch, side: props.side, artifact: props.artifact.name, path };
+  const query = {
+    nodeId: props.node.id,
+    epoch: props.node.epoch,
+    side: props.side,
+    artifact: props.artifact.name,
+    path,
+  };
   const { data, error } = useQuery({
     queryKey: ['artifact', run.metadata.uid, query],
     queryFn: ({ signal }) => api<ArtifactPreview>(runApiPath(key, 'artifact-preview'), { query, signal }),
@@ -81,7 +97,11 @@ function Preview({ path, ...props }: ArtifactProps & { path?: string }): ReactNo
           ))}
         </Select>
       )}
-      {file.view ? <Shown name={file.name} view={file.view} /> : <Preview key={file.name} {...props} path={file.name} />}
+      {file.view ? (
+        <Shown name={file.name} view={file.view} />
+      ) : (
+        <Preview key={file.name} {...props} path={file.name} />
+      )}
       {file.view && <p className="text-xs text-muted wrap-anywhere">{notes.filter(Boolean).join(' · ')}</p>}
     </>
   );
@@ -93,7 +113,14 @@ function Shown({ name, view }: { name: string; view: FileView }): ReactNode {
     case 'text':
       return <CodeBlock text={view.text} />;
     case 'html':
-      return <iframe title={name} sandbox="" srcDoc={view.text} className="h-80 w-full rounded-md border bg-[white] scheme-light" />;
+      return (
+        <iframe
+          title={name}
+          sandbox=""
+          srcDoc={view.text}
+          className="h-80 w-full rounded-md border bg-[white] scheme-light"
+        />
+      );
     case 'image':
       return <img alt={name} src={view.dataUrl} className="mx-auto max-h-96 rounded-md bg-[white]" />;
     case 'opaque':

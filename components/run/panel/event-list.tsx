@@ -3,8 +3,8 @@ import { formatAbsolute, formatClock } from '@/lib/format/time';
 import type { HistoryEvent } from '@/lib/views/events';
 import { StatusGlyph } from '../../ui/status';
 import { useRunPage } from '../run-context';
-import { useClusterEvents } from './use-cluster-events';
 import { Sections } from './parts';
+import { useClusterEvents } from './use-cluster-events';
 
 interface EventListProps {
   own: readonly HistoryEvent[];

@@ -28,7 +28,8 @@ export function NodePanel({ item }: { item: Item }): ReactNode {
   const { run, retired, state } = useRunPage();
   const { outline } = useOutline();
   const tries = historyOf(run.nodes, retired, item);
-  const isMeant = ({ id, epoch }: RunNode): boolean => id === state.nodeId && epoch === (state.epoch ?? run.nodes.get(id)?.epoch);
+  const isMeant = ({ id, epoch }: RunNode): boolean =>
+    id === state.nodeId && epoch === (state.epoch ?? run.nodes.get(id)?.epoch);
   const node = tries.findLast(isMeant) ?? (item.node && tries.at(-1));
   // Chosen once, so that the tab does not change under the reader when the step ends.
   const [usualTab] = useState(() => firstTabOf(node));
@@ -84,6 +85,7 @@ function Logs({ node }: { node: RunNode }): ReactNode {
 
 function whyNoLog({ type, phase, reusedFrom, memo }: RunNode): string {
   if (reusedFrom !== undefined || memo?.hit) return 'This step did not run: an earlier result was used.';
-  if (type === 'Suspend' || type === 'HTTP' || type === 'Plugin') return 'This step runs no container, so it has no log.';
+  if (type === 'Suspend' || type === 'HTTP' || type === 'Plugin')
+    return 'This step runs no container, so it has no log.';
   return hasEnded(phase) ? 'This step did not run.' : 'This step has not started.';
 }

@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { podOf } from '@/lib/views/names';
 import type { RunNode } from '@/lib/model/node';
 import { hasEnded, isFailure, wasPassedOver } from '@/lib/model/phases';
 import { isHoldUp } from '@/lib/model/waits';
@@ -7,6 +6,7 @@ import { falseCondition } from '@/lib/views/caption';
 import { usualMs } from '@/lib/views/estimates';
 import { formatDuration } from '@/lib/views/format';
 import type { Item } from '@/lib/views/item';
+import { podOf } from '@/lib/views/names';
 import { ignoresImage, RUNTIME_WORDS } from '@/lib/views/origin';
 import { formatFraction } from '@/lib/views/progress';
 import { lockName } from '@/lib/views/waits';
@@ -43,9 +43,7 @@ export function NodeSummary({ item, node }: { item: Item; node?: RunNode }): Rea
       <Condition item={item} node={node} />
       <NodeFacts item={item} node={node} />
       {node?.step?.warnings?.map((warning) => (
-        <Notice key={warning}>
-          {warning}
-        </Notice>
+        <Notice key={warning}>{warning}</Notice>
       ))}
       {node?.type === 'Pod' && (
         <>

@@ -4,7 +4,11 @@ import { useSettings } from '../../shell/settings';
 import { serverUrl } from '../../ui/api';
 
 /** What Kubernetes says of a pod or a Workflow, on a cluster, for as long as it keeps it. */
-export function useClusterEvents(namespace: string, kind: 'Pod' | 'Workflow', name: string | undefined): HistoryEvent[] {
+export function useClusterEvents(
+  namespace: string,
+  kind: 'Pod' | 'Workflow',
+  name: string | undefined,
+): HistoryEvent[] {
   const isOnCluster = useSettings().mode !== 'local';
   const [events, setEvents] = useState<Readonly<Record<string, HistoryEvent>>>({});
   useEffect(() => {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { stepPath } from '@/lib/views/names';
 import { type Line, type LogExcerpt, type LogMatches, plainText } from '@/lib/views/logs';
+import { stepPath } from '@/lib/views/names';
 import type { Caller, Context } from '../context';
 import { parseRequest } from '../request';
 import { matcherFor } from './matcher';
