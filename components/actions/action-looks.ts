@@ -1,7 +1,7 @@
 import { Ban, CopyPlus, type LucideIcon, Pause, Play, RotateCcw, Square, Trash2 } from 'lucide-react';
 import type { ActionName } from '@/lib/views/actions';
 
-interface ActionLook {
+export interface ActionLook {
   readonly label: string;
   readonly icon: LucideIcon;
   /** What it will do. */

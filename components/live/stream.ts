@@ -39,11 +39,12 @@ export class LiveStream {
     const request = new AbortController();
     this.request = request;
     this.expectNews();
-    const query = new URLSearchParams([...this.subscriptions.values()].map((each) => ['follow', JSON.stringify(each)]));
-    const response = await fetch(serverUrl(`${LIVE_PATH}?${query.toString()}`), {
+    // A POST, because the subscriptions of many tabs do not fit in a URL.
+    const response = await fetch(serverUrl(LIVE_PATH), {
+      method: 'POST',
       signal: request.signal,
-      cache: 'no-store',
-      headers: { accept: 'text/event-stream' },
+      headers: { accept: 'text/event-stream', 'content-type': 'application/json' },
+      body: JSON.stringify([...this.subscriptions.values()]),
     }).catch(() => undefined);
     // However a stream ends, the answer is the same: open another.
     if (response?.ok && response.body) await this.read(response.body, request.signal).catch(() => undefined);

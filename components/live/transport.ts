@@ -1,6 +1,6 @@
 // Browsers allow six HTTP/1.1 connections to a host, so a stream for each tab would lock the seventh tab out.
 import { HEARTBEAT, type Subscription } from '@/lib/live/protocol';
-import { serverUrl } from '../ui/api';
+import { contend, isLeader, sharedName, showPresence, whenGone } from './election';
 import { LiveStream, type StreamNews } from './stream';
 
 export interface Tab {
@@ -13,12 +13,13 @@ export interface Tab {
 /** To be called when the tab's subscriptions have changed. */
 export type Announce = () => void;
 
+/** A `term` names one spell of one tab as the leader. */
 type Call =
-  | { readonly type: 'leading'; readonly leader: string }
+  | { readonly type: 'leading'; readonly term: string; readonly tab: string }
   | { readonly type: 'seeking' }
-  | { readonly type: 'wanting'; readonly leader: string; readonly tab: string; readonly wanted: Subscription[] };
+  | { readonly type: 'wanting'; readonly term: string; readonly tab: string; readonly wanted: Subscription[] };
 
-type Relayed = StreamNews & { readonly leader: string };
+type Relayed = StreamNews & { readonly term: string };
 
 export function connect(tab: Tab): Announce {
   // Web Locks exist only on HTTPS and on loopback addresses.
@@ -34,63 +35,59 @@ function streamAlone(tab: Tab): Announce {
   return announce;
 }
 
-function sharedName(purpose: string): string {
-  return `headway-live-1:${serverUrl('/')}:${purpose}`;
-}
-
-/** The browser frees a lock when its tab closes, navigates or crashes; nothing else does. */
-function holdForLife(name: string, onHeld: () => void): void {
-  void navigator.locks.request(name, () => new Promise<never>(onHeld));
-}
-
-/** Whichever tab holds the leader's lock streams for all, itself included. */
+/** One tab, the leader, streams for all, itself included. */
 function joinTabs(tab: Tab): Announce {
   const calls = new BroadcastChannel(sharedName('calls'));
-  let leader: string | undefined;
+  let term: string | undefined;
   const announce = (): void => {
-    if (leader) calls.postMessage({ type: 'wanting', leader, tab: tab.id, wanted: tab.subscriptions() } satisfies Call);
+    if (term) calls.postMessage({ type: 'wanting', term, tab: tab.id, wanted: tab.subscriptions() } satisfies Call);
   };
   new BroadcastChannel(sharedName(tab.id)).onmessage = ({ data }: MessageEvent<Relayed>) => {
-    // The new leader resumes from the cursors that it was told, so a former one's stragglers would come twice.
-    if (data.leader === leader) tab.hear(data);
+    // A new leader resumes from the cursors that it was told, so a former one's stragglers would come twice.
+    if (data.term === term) tab.hear(data);
   };
-  holdForLife(sharedName(tab.id), () => {
-    calls.onmessage = ({ data }: MessageEvent<Call>) => {
-      if (data.type !== 'leading' || data.leader === leader) return;
-      leader = data.leader;
+  showPresence(tab.id, () => {
+    calls.onmessage = async ({ data }: MessageEvent<Call>) => {
+      // A former leader's call can arrive after its successor's.
+      if (data.type !== 'leading' || !(await isLeader(data.tab)) || data.term === term) return;
+      term = data.term;
       announce();
     };
     calls.postMessage({ type: 'seeking' } satisfies Call);
-    holdForLife(sharedName('leader'), () => lead(tab.id));
+    contend((deposed) => lead(tab.id, deposed));
   });
   return announce;
 }
 
-function lead(leader: string): void {
+function lead(ownId: string, deposed: AbortSignal): void {
+  const term = crypto.randomUUID();
   const calls = new BroadcastChannel(sharedName('calls'));
   const tabs = new Map<string, { inbox: BroadcastChannel; wanted: Subscription[] }>();
   const stream = new LiveStream((news) => {
     const owner = news.type === 'frame' && news.frame.event !== HEARTBEAT ? news.frame.event.split('.')[0] : undefined;
     for (const [id, { inbox }] of tabs) {
-      if (owner === undefined || owner === id) inbox.postMessage({ ...news, leader } satisfies Relayed);
+      if (owner === undefined || owner === id) inbox.postMessage({ ...news, term } satisfies Relayed);
     }
   });
   const refollow = (): void => stream.follow([...tabs.values()].flatMap(({ wanted }) => wanted));
   const admit = (id: string): BroadcastChannel => {
     const inbox = new BroadcastChannel(sharedName(id));
-    void navigator.locks.request(sharedName(id), () => {
+    whenGone(id, deposed, () => {
       inbox.close();
       tabs.delete(id);
       refollow();
     });
     return inbox;
   };
-  const proclaim = (): void => calls.postMessage({ type: 'leading', leader } satisfies Call);
+  const proclaim = (): void => calls.postMessage({ type: 'leading', term, tab: ownId } satisfies Call);
   calls.onmessage = ({ data }: MessageEvent<Call>) => {
     if (data.type === 'seeking') proclaim();
-    if (data.type !== 'wanting' || data.leader !== leader) return;
+    if (data.type !== 'wanting' || data.term !== term) return;
     tabs.set(data.tab, { inbox: tabs.get(data.tab)?.inbox ?? admit(data.tab), wanted: data.wanted });
     refollow();
   };
+  deposed.addEventListener('abort', () => {
+    for (const each of [stream, calls, ...[...tabs.values()].map(({ inbox }) => inbox)]) each.close();
+  });
   proclaim();
 }

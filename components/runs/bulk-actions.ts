@@ -1,14 +1,10 @@
-import { Ban, CopyPlus, type LucideIcon, Pause, Play, RotateCcw, Square, Trash2 } from 'lucide-react';
 import type { BulkAction } from '@/lib/api/bulk';
 import { hasEnded, isFailure, type RunPhase } from '@/lib/model/phases';
+import { ACTION_LOOKS, type ActionLook } from '../actions/action-looks';
 
-export interface BulkActionView {
-  readonly label: string;
-  readonly icon: LucideIcon;
-  readonly consequence: string;
+export interface BulkActionView extends ActionLook {
   /** The outcome of a run that took it. */
   readonly done: string;
-  readonly destructive?: boolean;
   /** Why a run in this phase is left alone. */
   readonly spares?: (phase: RunPhase) => string | undefined;
 }
@@ -17,53 +13,43 @@ const ifEnded = (phase: RunPhase): string | undefined => (hasEnded(phase) ? 'alr
 
 export const BULK_ACTION_VIEWS: Record<BulkAction, BulkActionView> = {
   terminate: {
-    label: 'Terminate',
-    icon: Ban,
+    ...ACTION_LOOKS.terminate,
     consequence: 'Ends their steps now, and skips their exit handlers.',
     done: 'told to terminate',
-    destructive: true,
     spares: ifEnded,
   },
   stop: {
-    label: 'Stop',
-    icon: Square,
+    ...ACTION_LOOKS.stop,
     consequence: 'Ends their steps, then runs their exit handlers.',
     done: 'told to stop',
-    destructive: true,
     spares: ifEnded,
   },
   suspend: {
-    label: 'Suspend',
-    icon: Pause,
+    ...ACTION_LOOKS.suspend,
     consequence: 'Running steps go on. Nothing new starts until they are resumed.',
     done: 'suspended',
     spares: ifEnded,
   },
   resume: {
-    label: 'Resume',
-    icon: Play,
+    ...ACTION_LOOKS.resume,
     consequence: 'Lets suspended runs go on, and passes every step that waits for approval.',
     done: 'resumed',
     spares: ifEnded,
   },
   retry: {
-    label: 'Retry',
-    icon: RotateCcw,
+    ...ACTION_LOOKS.retry,
     consequence: 'Runs their failed steps again, and keeps their successful work.',
     done: 'retried',
     spares: (phase) => (isFailure(phase) ? undefined : 'not failed'),
   },
   resubmit: {
-    label: 'Resubmit',
-    icon: CopyPlus,
+    ...ACTION_LOOKS.resubmit,
     consequence: 'Starts a new run for each, with the same parameters.',
     done: 'resubmitted',
   },
   delete: {
-    label: 'Delete',
-    icon: Trash2,
+    ...ACTION_LOOKS.delete,
     consequence: 'Removes the runs and their logs for good, ending any step that still runs.',
     done: 'deleted',
-    destructive: true,
   },
 };

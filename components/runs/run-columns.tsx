@@ -1,6 +1,6 @@
 'use client';
 import clsx from 'clsx';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import type { ConfigColumn } from '@/lib/api/settings';
 import { cronPath, runPath, templatePath } from '@/lib/format/paths';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
@@ -65,7 +65,8 @@ function configuredColumn({ name, type, key }: ConfigColumn): Column<RunSummary>
   };
 }
 
-function StatusCell({ run }: { run: RunSummary }): ReactNode {
+// A run that did not change keeps its identity, so a change draws only its own row's cells.
+const StatusCell = memo(function StatusCell({ run }: { run: RunSummary }): ReactNode {
   const { status, label } = run.stuck ? STUCK : runStatus(run);
   return (
     <span className={clsx('flex items-center gap-2', status === 'succeeded' ? 'text-muted' : statusColor(status))}>
@@ -73,9 +74,9 @@ function StatusCell({ run }: { run: RunSummary }): ReactNode {
       <span className="truncate max-md:sr-only">{label}</span>
     </span>
   );
-}
+});
 
-function Name({ run, showNamespace }: { run: RunSummary; showNamespace?: boolean }): ReactNode {
+const Name = memo(function Name({ run, showNamespace }: { run: RunSummary; showNamespace?: boolean }): ReactNode {
   const title = run.annotations[ANNOTATION.title];
   return (
     <>
@@ -99,9 +100,9 @@ function Name({ run, showNamespace }: { run: RunSummary; showNamespace?: boolean
       </div>
     </>
   );
-}
+});
 
-function Origin({ run: { template, labels, namespace } }: { run: RunSummary }): ReactNode {
+const Origin = memo(function Origin({ run: { template, labels, namespace } }: { run: RunSummary }): ReactNode {
   const cron = labels[LABEL.cronWorkflow];
   const href = template
     ? templatePath({ namespace: template.clusterScope ? '' : namespace, name: template.name })
@@ -113,9 +114,9 @@ function Origin({ run: { template, labels, namespace } }: { run: RunSummary }): 
       </Link>
     )
   );
-}
+});
 
-function Parameters({ run }: { run: RunSummary }): ReactNode {
+const Parameters = memo(function Parameters({ run }: { run: RunSummary }): ReactNode {
   const parameters = Object.entries(run.parameters);
   return (
     <div
@@ -130,9 +131,9 @@ function Parameters({ run }: { run: RunSummary }): ReactNode {
       ))}
     </div>
   );
-}
+});
 
-function Progress({ run }: { run: RunSummary }): ReactNode {
+const Progress = memo(function Progress({ run }: { run: RunSummary }): ReactNode {
   const { done, total } = run.work;
   return (
     <div className="flex items-center gap-2">
@@ -148,7 +149,7 @@ function Progress({ run }: { run: RunSummary }): ReactNode {
       </span>
     </div>
   );
-}
+});
 
 export function RunReason({ run, otherwise }: { run: RunSummary; otherwise?: string }): ReactNode {
   const reason = useClock((nowMs) => run.stuck?.cause ?? runReason(run, nowMs) ?? '');

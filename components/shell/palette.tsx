@@ -32,8 +32,7 @@ function useEntries(search: string, onHelp: () => void): Record<string, Entry[]>
   const navigate = useNavigate();
   const text = useSettled(search.trim(), TYPING_PAUSE_MS);
   const runs = useLiveValue('runs', { text, limit: MOST_OF_A_KIND }).value?.runs;
-  const templates = useLiveValue('templates', {}).value;
-  const crons = useLiveValue('crons', {}).value;
+  const { templates = [], crons = [] } = useLiveValue('names', {}).value ?? {};
   const sections = useSections();
   const words = searchWords(search);
   const found = (entries: Entry[]): Entry[] =>
@@ -49,14 +48,14 @@ function useEntries(search: string, onHelp: () => void): Record<string, Entry[]>
     'Go to': found(sections.map(({ label, href, icon }) => link(label, href, iconOf(icon)))),
     Templates: search
       ? found(
-          Object.values(templates ?? {}).map((each) =>
+          templates.map((each) =>
             link(each.name, templatePath(each), iconOf(LayoutTemplate), each.namespace),
           ),
         )
       : [],
     Schedules: search
       ? found(
-          Object.values(crons ?? {}).map((each) =>
+          crons.map((each) =>
             link(each.name, cronPath(each), iconOf(CalendarClock), each.namespace),
           ),
         )

@@ -51,14 +51,9 @@ export function Sources({ forRun, onText }: { forRun: boolean; onText: (text: st
 
 function TemplateChoices(): ReactNode {
   const navigate = useNavigate();
-  const { value, fault } = useLiveValue('templates', {});
-  if (!value)
-    return (
-      <MenuItem disabledReason={fault?.message ?? ''} onSelect={() => {}}>
-        {fault ? 'Not available' : 'Loading…'}
-      </MenuItem>
-    );
-  const templates = Object.values(value).sort((a, b) => a.name.localeCompare(b.name));
+  const { value, fault } = useLiveValue('names', {});
+  if (!value) return <p className="px-2 py-1.5 text-muted">{fault?.message ?? 'Loading…'}</p>;
+  const templates = value.templates.toSorted((a, b) => a.name.localeCompare(b.name));
   if (templates.length === 0) {
     return (
       <MenuItem description="There are none yet" onSelect={() => navigate('/submit?new=template')}>

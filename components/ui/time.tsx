@@ -1,12 +1,12 @@
 'use client';
 import clsx from 'clsx';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import { formatAbsolute, formatRelative } from '@/lib/format/time';
 import { formatDuration, formatElapsed } from '@/lib/views/format';
 import { useClock } from '../live/use-now';
 import { Tooltip } from './tooltip';
 
-export function RelativeTime({ ms, className }: { ms: number; className?: string }): ReactNode {
+export const RelativeTime = memo(function RelativeTime({ ms, className }: { ms: number; className?: string }): ReactNode {
   const text = useClock((nowMs) => formatRelative(ms, nowMs));
   return (
     <Tooltip content={<AbsoluteTime ms={ms} />}>
@@ -15,7 +15,7 @@ export function RelativeTime({ ms, className }: { ms: number; className?: string
       </time>
     </Tooltip>
   );
-}
+});
 
 /** A component, so that a long list formats only the one date that is pointed at. */
 function AbsoluteTime({ ms }: { ms: number }): ReactNode {

@@ -9,7 +9,7 @@ import { actOnArchivedWorkflow } from './argo/archive';
 import { authorise } from './authorise';
 import type { Caller, Context } from './context';
 import { parseRequest } from './request';
-import { authoriseListing, RUN_FILTER_SCHEMA } from './run-filter';
+import { authorisedFilter, RUN_FILTER_SCHEMA } from './run-filter';
 
 const MOST_TARGETS = 10_000;
 
@@ -18,8 +18,7 @@ const BULK_SCHEMA = z.object({ action: z.enum(BULK_ACTIONS), runs: z.array(RUN_I
 
 /** Fixes the set that a person is about to confirm, so that a run which arrives meanwhile is left alone. */
 export async function matchingRuns(context: Context, caller: Caller, request: unknown): Promise<BulkTarget[]> {
-  const filter = parseRequest(RUN_FILTER_SCHEMA, request);
-  await authoriseListing(context, caller, filter);
+  const filter = await authorisedFilter(context, caller, parseRequest(RUN_FILTER_SCHEMA, request));
   const { runs, next } = await context.catalog.list({ ...filter, limit: MOST_TARGETS });
   if (next) throw new HeadwayError('TooLarge', `more than ${MOST_TARGETS} runs match; narrow the search`);
   return runs.map(({ namespace, name, uid, phase }) => ({ namespace, name, uid, phase }));

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { RUN_PHASES } from '@/lib/model/phases';
 import type { RunFilter } from '@/lib/model/run-query';
+import type { Right } from '../access/access';
 import { authorise } from './authorise';
 import type { Caller, Context } from './context';
 
@@ -17,8 +18,16 @@ export const RUN_FILTER_SCHEMA = z.object({
   text: z.string().optional(),
 });
 
-export async function authoriseListing(context: Context, caller: Caller, filter: RunFilter): Promise<void> {
-  for (const namespace of filter.namespaces ?? ['']) {
-    await authorise(context, caller, { verb: 'list', resource: 'workflows', namespace });
+/** A caller who names no namespace, and may not list them all, gets the server's own and their service account's. */
+export async function authorisedFilter<Filter extends RunFilter>(context: Context, caller: Caller, filter: Filter): Promise<Filter> {
+  const rightIn = (namespace: string): Right => ({ verb: 'list', resource: 'workflows', namespace });
+  if (!filter.namespaces && !(await context.access.allows(caller, rightIn('')))) {
+    const namespaces: string[] = [];
+    for (const namespace of new Set([context.config.namespace, /^system:serviceaccount:([^:]+):/.exec(caller.name)?.[1]])) {
+      if (namespace && (await context.access.allows(caller, rightIn(namespace)))) namespaces.push(namespace);
+    }
+    if (namespaces.length > 0) return { ...filter, namespaces };
   }
+  for (const namespace of filter.namespaces ?? ['']) await authorise(context, caller, rightIn(namespace));
+  return filter;
 }

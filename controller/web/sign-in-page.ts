@@ -11,23 +11,31 @@ export interface SignInView {
   readonly singleSignOn: boolean;
 }
 
+/** The dashboard's own tokens and mark. */
 const STYLE = `
-:root { color-scheme: light dark; --line: light-dark(#d4d4d8, #3f3f46); --accent: #4f46e5 }
+:root { color-scheme: light dark; --line: light-dark(#e2e4e9, #2a2f3a); --text: light-dark(#16181d, #e7e9ee);
+  --surface: light-dark(#fff, #171a21) }
 * { box-sizing: border-box }
-body { margin: 0; min-height: 100vh; display: grid; place-items: center; font: 15px/1.5 system-ui, sans-serif;
-  background: light-dark(#fafafa, #0b0b0e); color: light-dark(#18181b, #f4f4f5) }
-main { width: min(25rem, 100% - 2rem); padding: 2rem; border: 1px solid var(--line); border-radius: 14px;
-  background: light-dark(#fff, #151519) }
-main, form { display: grid; gap: .75rem }
-h1 { margin: 0; font-size: 1.3rem; letter-spacing: -.01em }
-p { margin: 0; color: light-dark(#52525b, #a1a1aa) }
-[role=alert] { color: light-dark(#b91c1c, #fca5a5) }
+body { margin: 0; min-height: 100dvh; display: grid; place-items: center; font: 14px/20px system-ui, sans-serif;
+  background: light-dark(#f7f8fa, #0e1014); color: var(--text) }
+main { width: min(24rem, 100% - 2rem); padding: 32px; gap: 16px; border: 1px solid var(--line); border-radius: 8px;
+  background: var(--surface) }
+main, form { display: grid }
+form { gap: 8px }
+h1 { margin: 0; font-size: 18px; line-height: 24px; font-weight: 600; letter-spacing: -.02em }
+p { margin: 0; font-size: 13px; color: light-dark(#5c6370, #9aa3b2) }
+[role=alert] { color: light-dark(#c22b2b, #ff8080) }
 label { font-weight: 500 }
-input, .button { padding: .55rem .75rem; border: 1px solid var(--line); border-radius: 8px; font: inherit }
-input { background: none; color: inherit }
-.button { border: 0; background: var(--accent); color: #fff; font-weight: 500; text-align: center;
-  text-decoration: none; cursor: pointer }
-:focus-visible { outline: 2px solid var(--accent); outline-offset: 2px }`;
+input, .button { padding: 7px 10px; border: 1px solid var(--line); border-radius: 6px; font: inherit }
+input { min-width: 0; background: none; color: inherit }
+.button { border-color: var(--text); background: var(--text); color: var(--surface); font-weight: 500;
+  text-align: center; text-decoration: none; cursor: pointer }
+form .button { margin-top: 8px }
+svg { fill: var(--text) }
+svg g { fill: none; stroke: var(--surface); stroke-width: 2.2; stroke-linecap: round; stroke-linejoin: round }
+:focus-visible { outline: 2px solid light-dark(#1d5fd1, #6ea8ff); outline-offset: 1px }`;
+const LOGO = `<svg aria-hidden="true" viewBox="0 0 24 24" width="32" height="32"><rect width="24" height="24" rx="6"/>
+<g><path d="m6.5 7.5 4.5 4.5-4.5 4.5" opacity=".45"/><path d="m13 7.5 4.5 4.5-4.5 4.5"/></g></svg>`;
 
 function tokenForm(next: string, hint: string): string {
   return `<form method="post" action="${BASE_PATH}/sign-in">
@@ -48,6 +56,7 @@ export function signInPage({ next, problem, tokenHint, singleSignOn }: SignInVie
 <link rel="icon" href="data:,">
 <style>${STYLE}</style>
 <main>
+${LOGO}
 <h1>Sign in to Headway</h1>
 ${problem ? `<p role="alert">${escapeHtml(problem)}</p>` : ''}
 ${singleSignOn ? `<a class="button" href="${provider}">Continue with single sign-on</a>` : ''}

@@ -13,8 +13,9 @@ test('ten tabs stay live, also once the tab that streams for them is gone', asyn
   await api.act(`${unique}-one`, 'resume');
   for (const tab of tabs) await expect(tab.row(`${unique}-one`)).toContainText('Succeeded');
 
-  const [leader, heir, ...others] = tabs;
-  await leader.page.close();
+  // The tab that was shown last leads, and the first has queued longest.
+  const [heir, ...others] = tabs;
+  await others.pop().page.close();
   await heir.page.goto('about:blank');
   await api.act(`${unique}-two`, 'resume');
   for (const tab of others) await expect(tab.row(`${unique}-two`)).toContainText('Succeeded');

@@ -2,6 +2,7 @@
 // the cursor from which that subscription resumes, and its `data` is a `Delivery`.
 import type { ErrorCode } from '../model/errors';
 
+/** POST a list of subscriptions to it. */
 export const LIVE_PATH = '/api/headway/live';
 export const HEARTBEAT_MS = 10_000;
 /** The `event` of a heartbeat, whose `data` is the server's time in milliseconds. A stream starts with one. */

@@ -25,6 +25,8 @@ interface Values {
   runs: { params: RunQuery; value: LiveRunPage };
   /** Lists are keyed by uid. A ClusterWorkflowTemplate has the empty namespace. */
   templates: { params: NoParams; value: Readonly<Record<string, CatalogRow>> };
+  /** The names of templates and schedules, which cost far less than their rows. */
+  names: { params: NoParams; value: Readonly<Record<'templates' | 'crons', readonly ObjectKey[]>> };
   template: { params: ObjectKey; value: CatalogEntry<WorkflowTemplate> | 'absent' };
   /** A template's latest runs, newest first. */
   stepGrid: { params: ObjectKey; value: readonly GridRun[] };

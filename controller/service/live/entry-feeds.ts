@@ -8,6 +8,7 @@ import { authorise } from '../authorise';
 import { blueprintOf } from '../blueprint';
 import { parseRequest } from '../request';
 import { type Feed, KEY_SCHEMA } from './feed';
+import { ObjectMirror } from './object-mirror';
 import { valueFeed } from './value-feed';
 
 /** Labels and annotations that a server or a controller writes. */
@@ -22,10 +23,10 @@ function entryFeed<T extends KubeObject>(
     const key = parseRequest(KEY_SCHEMA, params);
     const kind = kindOf(key);
     await authorise(context, caller, { verb: 'get', resource: kind.plural, ...key });
-    const { objects } = context.store;
-    closeWith(await objects.watch(kind, ({ object }) => object.metadata.name === key.name && changed()));
+    const mirror = await ObjectMirror.of(context.store.objects, kind);
+    closeWith(mirror.watch(({ name }) => name === key.name && changed()));
     return async () => {
-      const object = await objects.get(kind, key);
+      const object = mirror.get(key);
       if (!object) return 'absent';
       const blueprint = await blueprintOf(context, caller, key.namespace, specOf(object));
       return { object, blueprint, yaml: authoredYaml(kind, object) };

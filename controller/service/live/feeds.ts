@@ -1,7 +1,7 @@
 import type { TopicMessage, TopicName } from '@/lib/live/topics';
 import { flyteRunFeed, flyteRunsFeed } from '../flyte/feeds';
 import { logFeed, mergedLogFeed } from '../logs/feeds';
-import { cronsFeed, templatesFeed } from './catalog-feeds';
+import { cronsFeed, namesFeed, templatesFeed } from './catalog-feeds';
 import { cronFeed, templateFeed } from './entry-feeds';
 import type { Feed } from './feed';
 import { locksFeed } from './locks-feed';
@@ -15,6 +15,7 @@ export const FEEDS: { readonly [Name in TopicName]: Feed<TopicMessage<Name>> } =
   mergedLog: mergedLogFeed,
   runs: runsFeed,
   templates: templatesFeed,
+  names: namesFeed,
   template: templateFeed,
   stepGrid: stepGridFeed,
   crons: cronsFeed,

@@ -26,6 +26,7 @@ beforeEach(async () => {
   locks = [];
   context = {
     store,
+    config: {},
     catalog: new Catalog({ runs: store.runs, history: store.history, keeps: async () => false, log: silentLog }),
     insight: { writeWait: () => undefined, locks: () => locks, watch: () => () => {} },
     access: { allows: async (caller, { namespace }) => caller === ADMIN || namespace === 'ml' },
@@ -200,6 +201,13 @@ describe('rights', () => {
     );
     const frames = [await next(), await next()].sort((a, b) => a.event.localeCompare(b.event));
     expect(frames).toMatchObject([{ fault: { code } }, { message: { type: 'absent' } }]);
+  });
+
+  it("narrow a list of all runs to a service account's own namespace", async () => {
+    await createRun(1);
+    await createRun(1, { namespace: 'hr', name: 'pay' });
+    const list = await (await follow({ topic: 'runs', params: { limit: 5 } }, { name: 'system:serviceaccount:ml:ci' }))();
+    expect(Object.values(list.message.value.runs)).toMatchObject([KEY]);
   });
 
   it("leave other namespaces' templates out, and their runs unnamed in a queue", async () => {

@@ -10,7 +10,7 @@ import { parseRequest } from '../request';
 import type { Feed, FeedRequest } from './feed';
 import { FEEDS } from './feeds';
 
-const MOST_SUBSCRIPTIONS = 200;
+const MOST_SUBSCRIPTIONS = 500;
 /** Changes that come faster are sent together. */
 const UPDATE_GAP_MS = 40;
 const FAULT_RETRY_MS = 3000;

@@ -6,7 +6,7 @@ import { type RunSummary, summarize } from '@/lib/model/summary';
 import type { Catalog } from '../../store/history/catalog';
 import type { Insight } from '../../workflows/insight';
 import { parseRequest } from '../request';
-import { authoriseListing, RUN_FILTER_SCHEMA } from '../run-filter';
+import { authorisedFilter, RUN_FILTER_SCHEMA } from '../run-filter';
 import { watchRunMoves } from './run-moves';
 import { valueFeed } from './value-feed';
 
@@ -18,8 +18,7 @@ const QUERY_SCHEMA = RUN_FILTER_SCHEMA.extend({
 
 /** The store is asked again only when a run may have entered or left the list; other changes update their row. */
 export const runsFeed = valueFeed<LiveRunPage>(async ({ context, caller, params }, { changed, closeWith }) => {
-  const query = parseRequest(QUERY_SCHEMA, params);
-  await authoriseListing(context, caller, query);
+  const query = await authorisedFilter(context, caller, parseRequest(QUERY_SCHEMA, params));
   const { catalog, insight } = context;
   /** Unset while it has to be asked for again. */
   let page: LiveRunPage | undefined;
