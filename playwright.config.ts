@@ -5,7 +5,7 @@ import { defineConfig } from '@playwright/test';
 const BROWSER_NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 
 /** Nothing if there is none on PATH, which leaves Playwright to use its own. */
-export function chromiumOnPath(): string | undefined {
+function chromiumOnPath(): string | undefined {
   const folders = process.env.PATH?.split(delimiter) ?? [];
   return BROWSER_NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }
@@ -25,6 +25,7 @@ export const LAUNCH_OPTIONS = {
 export default defineConfig({
   testDir: 'e2e/browser',
   testMatch: '*.spec.ts',
+  globalSetup: './e2e/browser/support/fetch-browser.ts',
   fullyParallel: true,
   workers: 2,
   forbidOnly: true,

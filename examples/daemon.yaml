@@ -4,7 +4,7 @@ metadata:
   generateName: daemon-
   annotations:
     workflows.argoproj.io/title: Daemon beside the work
-    workflows.argoproj.io/description: A service stays up while two steps run, and is stopped when they are done.
+    workflows.argoproj.io/description: A service stays up while two steps run, and is then stopped.
 spec:
   entrypoint: main
   templates:

@@ -4,7 +4,7 @@ metadata:
   generateName: fan-out-
   annotations:
     workflows.argoproj.io/title: Fan-out with one failure
-    workflows.argoproj.io/description: One of 24 shards is corrupt. The others finish, and the run says which one failed and why.
+    workflows.argoproj.io/description: One of 24 shards is corrupt. The run says which one, and why.
 spec:
   entrypoint: fan-out
   arguments:

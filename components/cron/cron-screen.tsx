@@ -33,7 +33,7 @@ export function CronScreen(key: ObjectKey): ReactNode {
       noun="schedule"
       list={{ label: 'Schedules', href: '/cron-workflows' }}
       apiPath={`/api/v1${cronPath(key)}`}
-      deleteConsequence="No more runs start, and the runs that it owns are deleted with it. To keep them, suspend it instead."
+      deleteConsequence="No more runs start. Its runs are deleted too, running ones included, except from the history. To pause it, suspend it instead."
       entry={useLiveValue('cron', key)}
       actions={({ object }) => <CronActions cron={object} />}
       overview={({ object: cron, blueprint }) => (

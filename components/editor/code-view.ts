@@ -64,7 +64,7 @@ function offsetOf(doc: Text, { line = 1, column = 1 }: Pick<DraftFault, 'line' |
 export class CodeView {
   private readonly view: EditorView;
 
-  constructor(parent: HTMLElement, options: CodeViewOptions) {
+  constructor(parent: HTMLElement, doc: string, options: CodeViewOptions) {
     const extensions = [
       yaml(),
       lineNumbers(),
@@ -77,7 +77,7 @@ export class CodeView {
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
       options.onChange ? editing(options.onChange) : EditorState.readOnly.of(true),
     ];
-    this.view = new EditorView({ parent, extensions });
+    this.view = new EditorView({ parent, doc, extensions });
   }
 
   setText(text: string): void {

@@ -50,7 +50,9 @@ export function Workbench({
             <BlueprintGraph blueprint={blueprint} />
           ) : (
             <EmptyState icon={Workflow} title="Nothing to draw yet">
-              The graph follows the manifest as you type.
+              {draft?.faults.length
+                ? 'The graph appears once the manifest has no errors.'
+                : 'The graph follows the manifest as you type.'}
             </EmptyState>
           )}
         </section>

@@ -22,6 +22,7 @@ export function YamlEditor({ label, value, onChange, marks, placeholder, ref, cl
   const [view, setView] = useState<CodeView>();
   const [error, setError] = useState<unknown>();
   const editable = onChange !== undefined;
+  const currentText = useEffectEvent(() => value);
   const report = useEffectEvent((text: string) => text !== value && onChange?.(text));
 
   useEffect(() => {
@@ -29,7 +30,7 @@ export function YamlEditor({ label, value, onChange, marks, placeholder, ref, cl
     let wanted = true;
     import('./code-view').then(({ CodeView }) => {
       if (!wanted || !host.current) return;
-      made = new CodeView(host.current, {
+      made = new CodeView(host.current, currentText(), {
         label,
         placeholder,
         onChange: editable ? (text) => report(text) : undefined,

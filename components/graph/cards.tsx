@@ -57,7 +57,14 @@ function Card({ item }: { item: Item }): ReactNode {
   const trouble = isInTrouble(outline, item);
   const fallback = item.hook ? hookName(item.hook) : item.templateName === item.label ? label : item.templateName;
   return (
-    <Box item={item} className={status === 'not-started' ? 'border-dashed bg-canvas' : 'bg-surface'}>
+    <Box
+      item={item}
+      className={
+        status === 'not-started'
+          ? 'border-dashed bg-canvas in-data-preview:border-solid in-data-preview:bg-surface'
+          : 'bg-surface'
+      }
+    >
       {folded && (
         <div className="absolute inset-x-1.5 top-full mt-px h-1 rounded-b-md border border-t-0 border-inherit bg-inherit" />
       )}
@@ -169,7 +176,7 @@ function Title({ item }: { item: Item }): ReactNode {
         className={clsx(
           'min-w-0 flex-1 text-left font-medium outline-none after:absolute after:inset-0 after:rounded-[5px]',
           'after:-outline-offset-2 after:outline-accent focus-visible:after:outline-2',
-          (status === 'not-started' || status === 'skipped') && 'text-muted',
+          (status === 'not-started' || status === 'skipped') && 'text-muted in-data-preview:text-text',
         )}
       >
         <MiddleTruncate text={item.label} keep={5} />

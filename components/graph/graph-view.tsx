@@ -63,7 +63,7 @@ function Canvas({ preview }: GraphViewProps): ReactNode {
     if (place && ready) show(layout, place);
   });
   useEffect(() => showCurrent(), [currentId]);
-  const refit = useEffectEvent(() => preview && ready && fit(layout));
+  const refit = useEffectEvent(() => preview && ready && fit(layout, {}));
   useEffect(() => void refit(), [layout]);
 
   const move = (direction: Direction): void => {
@@ -75,7 +75,11 @@ function Canvas({ preview }: GraphViewProps): ReactNode {
 
   return (
     <div ref={paneRef} className="flex min-h-0 flex-1 items-end">
-      <section aria-label="Graph" className={clsx('absolute inset-0 isolate', !ready && 'opacity-0')}>
+      <section
+        aria-label="Graph"
+        data-preview={preview}
+        className={clsx('absolute inset-0 isolate', !ready && 'opacity-0')}
+      >
         <OutlineContext value={{ ...view, setOpen }}>
           <DrawingContext value={drawing}>
             <ReactFlow
@@ -87,7 +91,7 @@ function Canvas({ preview }: GraphViewProps): ReactNode {
               onPaneClick={() => select(undefined)}
               onMoveEnd={() => setTouchedId(undefined)}
               onInit={() => {
-                fit(layout, preview ? undefined : { start: placeOf(layout, currentId ?? focusOf(graph, outline)) });
+                fit(layout, preview ? {} : { start: placeOf(layout, currentId ?? focusOf(graph, outline)) });
                 setReady(true);
               }}
             >

@@ -44,7 +44,7 @@ export function runColumns({ showNamespace, showOrigin, configured = [] }: RunCo
     { title: 'Progress', className: 'w-32 max-md:hidden', cell: (run) => <Progress run={run} /> },
     {
       title: 'Started',
-      className: 'w-22 text-right text-muted',
+      className: 'w-22 text-right text-muted max-md:pr-4',
       cell: (run) => <RelativeTime ms={run.startedMs ?? run.createdMs} />,
     },
     {

@@ -12,7 +12,7 @@ import { RuntimeNote } from '../submit/runtime-note';
 import { Button } from '../ui/button';
 import { Textarea } from '../ui/inputs';
 import { useNavigate } from '../ui/navigation';
-import { Skeleton } from '../ui/states';
+import { ErrorState, Skeleton } from '../ui/states';
 import { useAction } from '../ui/use-action';
 
 const ICONS: Partial<Record<string, LucideIcon>> = {
@@ -24,7 +24,7 @@ const ICONS: Partial<Record<string, LucideIcon>> = {
 
 export function Welcome(): ReactNode {
   const navigate = useNavigate();
-  const examples = useExamples();
+  const { data: examples, error } = useExamples();
   const [, saveDraft] = useDraftText('run');
   function edit(text: string): void {
     saveDraft(text);
@@ -46,6 +46,8 @@ export function Welcome(): ReactNode {
               <ExampleRow key={example.name} example={example} onEdit={() => edit(example.text)} />
             ))}
           </ul>
+        ) : error ? (
+          <ErrorState title="The examples could not be loaded" error={error} />
         ) : (
           <Skeleton className="h-76.5" />
         )}

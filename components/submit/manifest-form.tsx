@@ -102,7 +102,7 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
           )}
           <Replacements objects={objects} />
           <div className="grid gap-x-6 gap-y-4 lg:grid-cols-2">
-            <Field label="Namespace" hint="For whatever names none itself.">
+            <Field label="Namespace" hint="Used where the manifest names none.">
               {(control) => (
                 <Input {...control} required value={namespace} onChange={(event) => setNamespace(event.target.value)} />
               )}

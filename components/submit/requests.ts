@@ -1,4 +1,4 @@
-import { useQuery } from '@tanstack/react-query';
+import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import type { Example } from '@/lib/api/settings';
 import { cronPath, runPath, templatePath } from '@/lib/format/paths';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
@@ -36,10 +36,10 @@ export async function submitFrom(
     .metadata;
 }
 
-export function useExamples(): readonly Example[] | undefined {
+export function useExamples(): UseQueryResult<Example[]> {
   return useQuery({
     queryKey: ['examples'],
     queryFn: () => api<Example[]>('/api/headway/examples'),
     staleTime: 'static',
-  }).data;
+  });
 }

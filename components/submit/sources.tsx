@@ -12,7 +12,7 @@ import { useExamples } from './requests';
 
 /** Where a manifest can come from. */
 export function Sources({ forRun, onText }: { forRun: boolean; onText: (text: string) => void }): ReactNode {
-  const examples = useExamples();
+  const { data: examples } = useExamples();
   return (
     <>
       {forRun && (

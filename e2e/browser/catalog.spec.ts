@@ -60,7 +60,7 @@ test('job 10: a slot that was skipped says why, and is run from there', async ({
       workflowSpec: specOf(APPROVAL),
     }),
   );
-  await page.goto(`/cron-workflows/${api.namespace}?`);
+  await page.goto(`/cron-workflows/${api.namespace}`);
   await page.getByRole('link', { name: unique, exact: true }).click();
   await expect(page.getByRole('region', { name: 'Next firings' }).getByRole('listitem')).toHaveCount(5);
   const history = page.getByRole('region', { name: 'History' }).getByRole('listitem');

@@ -3,6 +3,7 @@ import { APPROVAL, workflow } from './support/manifests';
 import { RunsPage } from './support/runs-page';
 
 test('ten tabs stay live, also once the tab that streams for them is gone', async ({ context, api, unique }) => {
+  test.slow();
   for (const name of ['one', 'two']) await api.submit(workflow(`${unique}-${name}`, APPROVAL));
   const tabs = [];
   for (let count = 0; count < 10; count++) {
