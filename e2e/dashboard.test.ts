@@ -22,7 +22,7 @@ describe.concurrent('the examples', () => {
     nodesOf(run)
       .filter(({ type, phase }) => type === 'Pod' && phase === 'Failed')
       .map(({ displayName }) => displayName)
-      .sort();
+      .sort((a, b) => a.localeCompare(b));
 
   it.each([
     ['fan-out', 'Failed', ['process(17:17)']],

@@ -17,7 +17,8 @@ export function whenGone(tabId: string, signal: AbortSignal, onGone: () => void)
 
 export async function isLeader(tabId: string): Promise<boolean> {
   const { held = [] } = await navigator.locks.query();
-  const holderOf = (purpose: string): string | undefined => held.find(({ name }) => name === sharedName(purpose))?.clientId;
+  const holderOf = (purpose: string): string | undefined =>
+    held.find(({ name }) => name === sharedName(purpose))?.clientId;
   return holderOf('leader') !== undefined && holderOf('leader') === holderOf(tabId);
 }
 

@@ -64,7 +64,15 @@ export function RunsScreen(): ReactNode {
       ) : (
         <>
           <Results query={query} list={list} selection={selection} onInUse={setInUse} />
-          <Pager total={total} cursor={cursor} next={list.next} onTurn={(page) => { setInUse(false); setSearchParams({ page }); }} />
+          <Pager
+            total={total}
+            cursor={cursor}
+            next={list.next}
+            onTurn={(page) => {
+              setInUse(false);
+              setSearchParams({ page });
+            }}
+          />
         </>
       )}
       <BulkBar selection={selection} query={query} total={total ?? 0} />

@@ -47,18 +47,10 @@ function useEntries(search: string, onHelp: () => void): Record<string, Entry[]>
   return {
     'Go to': found(sections.map(({ label, href, icon }) => link(label, href, iconOf(icon)))),
     Templates: search
-      ? found(
-          templates.map((each) =>
-            link(each.name, templatePath(each), iconOf(LayoutTemplate), each.namespace),
-          ),
-        )
+      ? found(templates.map((each) => link(each.name, templatePath(each), iconOf(LayoutTemplate), each.namespace)))
       : [],
     Schedules: search
-      ? found(
-          crons.map((each) =>
-            link(each.name, cronPath(each), iconOf(CalendarClock), each.namespace),
-          ),
-        )
+      ? found(crons.map((each) => link(each.name, cronPath(each), iconOf(CalendarClock), each.namespace)))
       : [],
     Runs: Object.values(text === search.trim() ? (runs ?? {}) : {})
       .sort(compareNewestFirst)

@@ -6,7 +6,13 @@ import { formatDuration, formatElapsed } from '@/lib/views/format';
 import { useClock } from '../live/use-now';
 import { Tooltip } from './tooltip';
 
-export const RelativeTime = memo(function RelativeTime({ ms, className }: { ms: number; className?: string }): ReactNode {
+export const RelativeTime = memo(function RelativeTime({
+  ms,
+  className,
+}: {
+  ms: number;
+  className?: string;
+}): ReactNode {
   const text = useClock((nowMs) => formatRelative(ms, nowMs));
   return (
     <Tooltip content={<AbsoluteTime ms={ms} />}>

@@ -19,11 +19,18 @@ export const RUN_FILTER_SCHEMA = z.object({
 });
 
 /** A caller who names no namespace, and may not list them all, gets the server's own and their service account's. */
-export async function authorisedFilter<Filter extends RunFilter>(context: Context, caller: Caller, filter: Filter): Promise<Filter> {
+export async function authorisedFilter<Filter extends RunFilter>(
+  context: Context,
+  caller: Caller,
+  filter: Filter,
+): Promise<Filter> {
   const rightIn = (namespace: string): Right => ({ verb: 'list', resource: 'workflows', namespace });
   if (!filter.namespaces && !(await context.access.allows(caller, rightIn('')))) {
     const namespaces: string[] = [];
-    for (const namespace of new Set([context.config.namespace, /^system:serviceaccount:([^:]+):/.exec(caller.name)?.[1]])) {
+    for (const namespace of new Set([
+      context.config.namespace,
+      /^system:serviceaccount:([^:]+):/.exec(caller.name)?.[1],
+    ])) {
       if (namespace && (await context.access.allows(caller, rightIn(namespace)))) namespaces.push(namespace);
     }
     if (namespaces.length > 0) return { ...filter, namespaces };

@@ -44,10 +44,8 @@ test('the download of a whole run names each line’s step', async () => {
 
 test('a log that is followed again goes on after the last line sent', async () => {
   const params = { namespace: 'default', name: 'one', nodeId: 'one' };
-  const follow = JSON.stringify({ id: 'tab.0', topic: 'log', params, cursor: '28' });
-  for await (const line of linesOf(
-    await server.api.fetch(`/api/headway/live?${new URLSearchParams({ follow }).toString()}`),
-  )) {
+  const body = JSON.stringify([{ id: 'tab.0', topic: 'log', params, cursor: '28' }]);
+  for await (const line of linesOf(await server.api.fetch('/api/headway/live', { method: 'POST', body }))) {
     if (!line.startsWith('data: {')) continue;
     expect(JSON.parse(line.slice(6)).message).toMatchObject({
       lines: [{ text: '29' }, { text: '30' }],

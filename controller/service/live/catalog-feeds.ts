@@ -1,8 +1,8 @@
 import type { CatalogRow, CronRow } from '@/lib/catalog/entries';
+import type { ValueMessage } from '@/lib/live/topics';
 import { CLUSTER_WORKFLOW_TEMPLATE, CRON_WORKFLOW, type Kind, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
 import { ANNOTATION } from '@/lib/model/labels';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
-import type { ValueMessage } from '@/lib/live/topics';
 import type { Feed, FeedRequest } from './feed';
 import { ObjectMirror } from './object-mirror';
 import { readable } from './readable';
@@ -12,7 +12,11 @@ import { valueFeed, type Watcher } from './value-feed';
 const TEMPLATE_KINDS = [WORKFLOW_TEMPLATE, CLUSTER_WORKFLOW_TEMPLATE];
 
 /** Gives the function that lists what the caller may see of these kinds. */
-async function watchKinds<T extends KubeObject>(request: FeedRequest, watcher: Watcher, kinds: readonly Kind<T>[]): Promise<() => Promise<Stored<T>[]>> {
+async function watchKinds<T extends KubeObject>(
+  request: FeedRequest,
+  watcher: Watcher,
+  kinds: readonly Kind<T>[],
+): Promise<() => Promise<Stored<T>[]>> {
   const lists: (() => Promise<Stored<T>[]>)[] = [];
   for (const kind of kinds) {
     const mirror = await ObjectMirror.of(request.context.store.objects, kind);
@@ -33,10 +37,10 @@ function catalogFeed<T extends KubeObject, Row>(
     return async () => {
       const rows: Record<string, Row> = {};
       for (const object of await list()) {
-          const { namespace, name, uid, annotations = {} } = object.metadata;
-          const outcomes = (await runsOf({ namespace, name })).map(outcomeOf);
-          const words = { title: annotations[ANNOTATION.title], description: annotations[ANNOTATION.description] };
-          rows[uid] = rowOf({ namespace, name, ...words, outcomes }, object);
+        const { namespace, name, uid, annotations = {} } = object.metadata;
+        const outcomes = (await runsOf({ namespace, name })).map(outcomeOf);
+        const words = { title: annotations[ANNOTATION.title], description: annotations[ANNOTATION.description] };
+        rows[uid] = rowOf({ namespace, name, ...words, outcomes }, object);
       }
       return rows;
     };

@@ -206,7 +206,9 @@ describe('rights', () => {
   it("narrow a list of all runs to a service account's own namespace", async () => {
     await createRun(1);
     await createRun(1, { namespace: 'hr', name: 'pay' });
-    const list = await (await follow({ topic: 'runs', params: { limit: 5 } }, { name: 'system:serviceaccount:ml:ci' }))();
+    const list = await (
+      await follow({ topic: 'runs', params: { limit: 5 } }, { name: 'system:serviceaccount:ml:ci' })
+    )();
     expect(Object.values(list.message.value.runs)).toMatchObject([KEY]);
   });
 
