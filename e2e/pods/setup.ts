@@ -98,7 +98,7 @@ export async function serveBucket(namespace: string): Promise<Bucket> {
   const folder = join(served, 'artifacts');
   await mkdir(folder);
   const address = `${process.env.TEST_CLUSTER_NODE_IP}:0`;
-  const flags = ['--addr', address, '--auth-key', 'test-id,test-key', '--dir-cache-time', '0s'];
+  const flags = ['--addr', address, '--auth-key', 'test-id,test-key'];
   const server = spawn(TEST_CLUSTER, ['exec', 'rclone', 'serve', 's3', ...flags, served], {
     stdio: ['ignore', 'ignore', 'pipe'],
   });

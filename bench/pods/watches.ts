@@ -1,0 +1,137 @@
+// Times are taken from streams, because polling would use the processor that is being measured.
+import { EventEmitter, once } from 'node:events';
+import { Readable } from 'node:stream';
+import type { ReadableStream } from 'node:stream/web';
+import { WatchCache } from '@/controller/kubernetes/cache';
+import type { KubeClient } from '@/controller/kubernetes/client';
+import { linesOf } from '@/controller/kubernetes/transport';
+import { silentLog } from '@/controller/loop/log';
+import { isOver as hasPodEnded } from '@/controller/runner/pod/assess/evidence';
+import { POD, type Pod } from '@/controller/runner/pod/kinds';
+import { LABEL } from '@/lib/model/labels';
+import type { WorkflowSpec } from '@/lib/model/manifest';
+import type { Container } from '@/lib/model/pod';
+import { type Client, isOver, type ServedWorkflow } from '../../e2e/support/client';
+
+const PATIENCE_MS = 600_000;
+/** Marks the pods that are the bench's to wait for and to delete. */
+const OURS = { bench: 'pods' };
+
+class Changes {
+  private readonly emitter = new EventEmitter().setMaxListeners(0);
+
+  announce(): void {
+    this.emitter.emit('change');
+  }
+
+  async until(holds: () => unknown): Promise<void> {
+    const signal = AbortSignal.timeout(PATIENCE_MS);
+    while (!holds()) await once(this.emitter, 'change', { signal });
+  }
+}
+
+export class PodWatch {
+  private readonly changes = new Changes();
+  private readonly cache: WatchCache<Pod>;
+
+  private constructor(
+    private readonly client: KubeClient,
+    private readonly namespace: string,
+  ) {
+    const selection = { namespace, labelSelector: `bench=${OURS.bench}`, log: silentLog };
+    this.cache = new WatchCache(client, POD, selection, () => this.changes.announce());
+  }
+
+  static async open(client: KubeClient, namespace: string): Promise<PodWatch> {
+    const watch = new PodWatch(client, namespace);
+    await watch.cache.start();
+    return watch;
+  }
+
+  async run(container: Container): Promise<void> {
+    const metadata = { namespace: this.namespace, generateName: 'bare-', labels: OURS };
+    const spec = { restartPolicy: 'Never', containers: [{ ...container, name: 'main' }] };
+    const { metadata: key } = await this.client.create(POD, { metadata, spec });
+    await this.changes.until(() => this.cache.get(key)?.status?.phase === 'Succeeded');
+  }
+
+  /** Until the kubelet says that every pod of the workflow is in this state. */
+  until(workflow: string, state: 'running' | 'ended'): Promise<void> {
+    const holds = (pod: Pod): boolean => (state === 'ended' ? hasPodEnded(pod) : pod.status?.phase === 'Running');
+    return this.changes.until(() =>
+      [...this.cache.all()].filter(({ metadata }) => metadata.labels?.[LABEL.workflow] === workflow).every(holds),
+    );
+  }
+
+  async clear(): Promise<void> {
+    for (const { metadata } of this.cache.all()) await this.client.delete(POD, metadata);
+    await this.changes.until(() => [...this.cache.all()].length === 0);
+  }
+
+  close(): Promise<void> {
+    return this.cache.stop();
+  }
+}
+
+export class WorkflowWatch {
+  private readonly changes = new Changes();
+  private readonly latest = new Map<string, ServedWorkflow>();
+  private readonly submitted = new Set<string>();
+  private readonly closing = new AbortController();
+
+  private constructor(readonly api: Client) {}
+
+  /** Argo sends the answer's headers only with its first event, so the stream is not waited for. */
+  static async open(api: Client): Promise<WorkflowWatch> {
+    await api.call('GET', api.workflows());
+    const watch = new WorkflowWatch(api);
+    watch.follow().catch((error: unknown) => {
+      if (!watch.closing.signal.aborted) throw error;
+    });
+    return watch;
+  }
+
+  async submit(spec: WorkflowSpec): Promise<string> {
+    const workflow = { metadata: { generateName: 'bench-' }, spec: { ...spec, podMetadata: { labels: OURS } } };
+    const { name } = (await this.api.submit(workflow)).metadata;
+    this.submitted.add(name);
+    return name;
+  }
+
+  /** `holds` sees each version as it arrives. */
+  until(name: string, holds: (workflow: ServedWorkflow) => unknown): Promise<void> {
+    return this.changes.until(() => {
+      const workflow = this.latest.get(name);
+      return workflow && holds(workflow);
+    });
+  }
+
+  async run(spec: WorkflowSpec): Promise<void> {
+    const name = await this.submit(spec);
+    await this.until(name, isOver);
+    const { phase, message } = this.latest.get(name)?.status ?? {};
+    if (phase !== 'Succeeded') throw new Error(`${name} ended ${phase}: ${message}`);
+  }
+
+  async clear(): Promise<void> {
+    for (const name of this.submitted) await this.api.delete(name);
+    this.submitted.clear();
+  }
+
+  close(): void {
+    this.closing.abort();
+  }
+
+  private async follow(): Promise<void> {
+    const { body } = await this.api.fetch(`/api/v1/workflow-events/${this.api.namespace}`, {
+      signal: this.closing.signal,
+    });
+    for await (const lines of linesOf(Readable.fromWeb(body as ReadableStream))) {
+      for (const line of lines.filter((each) => each.trim())) {
+        const { object }: { object: ServedWorkflow } = JSON.parse(line).result;
+        this.latest.set(object.metadata.name, object);
+        this.changes.announce();
+      }
+    }
+  }
+}
