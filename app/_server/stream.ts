@@ -19,16 +19,6 @@ export interface Framing<T> {
   readonly ping?: string;
 }
 
-/** Server-sent events, with each item as the JSON of one message. A failure is an event named `failure`. */
-export function eventStream<T>(request: Request, open: Open<T>, idOf?: (item: T) => string): Promise<Response> {
-  return streamReply(request, open, {
-    headers: { 'content-type': 'text/event-stream' },
-    item: (item) => `${idOf ? `id: ${idOf(item)}\n` : ''}data: ${JSON.stringify(item)}\n\n`,
-    failure: (error) => `event: failure\ndata: ${JSON.stringify(failureOf(error).body)}\n\n`,
-    ping: EVENT_STREAM_PING,
-  });
-}
-
 /** Batches in Argo's framing: `{"result": ...}` as events for a client that asks for them, and otherwise as lines. */
 export function argoStream<T>(request: Request, open: Open<readonly T[]>): Promise<Response> {
   const asEvents = request.headers.get('accept')?.includes('text/event-stream');

@@ -2,7 +2,7 @@ import { withBasePath } from '@/lib/api/base-path';
 import { isRecord } from '@/lib/model/json';
 
 /** A refusal by the server, or with status 0 a failure to reach it. */
-export class ApiError extends Error {
+class ApiError extends Error {
   override readonly name = 'ApiError';
 
   constructor(

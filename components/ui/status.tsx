@@ -41,7 +41,7 @@ const LOOKS: Record<Status, { word: string; color: string; shape: ReactNode }> =
   stopped: { word: 'Stopped', color: 'text-muted', shape: HOLLOW_SQUARE },
 };
 
-export function statusWord(status: Status): string {
+function statusWord(status: Status): string {
   return LOOKS[status].word;
 }
 

@@ -6,7 +6,7 @@ export interface Tokens {
   readonly readOnly?: string;
 }
 
-export const OWNER: Caller = { name: 'admin', groups: [], source: 'token' };
+const OWNER: Caller = { name: 'admin', groups: [], source: 'token' };
 const READER: Caller = { name: 'viewer', groups: [], source: 'read-only-token' };
 const ANYBODY: Caller = { name: 'anonymous', groups: [], source: 'open' };
 const READING: readonly Right['verb'][] = ['get', 'list', 'watch'];

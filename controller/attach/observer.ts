@@ -1,4 +1,5 @@
 // Adds to a run what its Workflow object does not hold: its steps' latest progress, and the doctor's finding.
+
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import { diagnose, type Evidence, type PodEvidence } from '@/lib/model/doctor';
 import { hasCode } from '@/lib/model/errors';
@@ -9,6 +10,7 @@ import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import type { RunNode } from '@/lib/model/node';
 import { keyText, type Stored } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
+import { DEFAULT_GRACE_SECONDS } from '@/lib/model/pod';
 import { parseProgress } from '@/lib/model/progress';
 import type { Run } from '@/lib/model/run';
 import { type LockRef, lockKey } from '@/lib/model/waits';
@@ -16,8 +18,6 @@ import type { KubeClient } from '../kubernetes/client';
 import type { WatchOptions } from '../kubernetes/list-watch';
 import { POD, type Pod, TASK_RESULT, type TaskResult } from '../runner/pod/kinds';
 import { StepObjects } from './step-objects';
-
-const USUAL_POD_GRACE_SECONDS = 30;
 
 interface ResultFact {
   readonly isIncomplete: boolean;
@@ -123,7 +123,7 @@ export class Observer {
 }
 
 function podEvidence({ spec, status }: Pod, earlier?: PodEvidence): PodEvidence {
-  const graceMs = (spec.terminationGracePeriodSeconds ?? USUAL_POD_GRACE_SECONDS) * 1000;
+  const graceMs = (spec.terminationGracePeriodSeconds ?? DEFAULT_GRACE_SECONDS) * 1000;
   if (status?.phase !== 'Succeeded' && status?.phase !== 'Failed') return { graceMs };
   const endsMs = status.containerStatuses?.flatMap(({ state }) => readTimeMs(state?.terminated?.finishedAt) ?? []);
   return { graceMs, endedMs: endsMs?.length ? Math.max(...endsMs) : (earlier?.endedMs ?? Date.now()) };

@@ -40,7 +40,7 @@ function withGlobals<T extends { name: string; globalName?: string }>(
   return [...(known ?? []).filter(({ name }) => !fresh.some((each) => each.name === name)), ...fresh];
 }
 
-export function exportGlobals(draft: Draft, outputs: Outputs): void {
+function exportGlobals(draft: Draft, outputs: Outputs): void {
   const known = draft.status.outputs;
   const valued = outputs.parameters?.flatMap(({ name, value, globalName }) =>
     value === undefined ? [] : { name, value, globalName },

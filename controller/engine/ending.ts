@@ -1,7 +1,9 @@
 // Ending has two halves: the verdict is fixed and handed down, and the node closes once nothing in it is alive.
 // Neither needs the spec, so a run whose spec has gone bad can still end.
+
 import { type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
+import { DEFAULT_GRACE_SECONDS } from '@/lib/model/pod';
 import { specOf } from '@/lib/model/run';
 import { templateOf } from '@/lib/model/templates';
 import { attemptOf } from './attempt';
@@ -10,7 +12,6 @@ import { rememberResult } from './memo';
 import type { Pass } from './pass';
 import { AWAIT_CHILDREN, type Done, type Outcome } from './types';
 
-const DEFAULT_GRACE_SECONDS = 30;
 /** Past the grace period and this, a step's machine is taken to be lost, and its verdict stands unconfirmed. */
 const STOP_PATIENCE_MS = 60_000;
 

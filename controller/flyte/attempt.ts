@@ -1,9 +1,5 @@
 import { type Action, TASK_ACTION, triesOf } from '@/lib/flyte/task-action';
-import type { Attempt, RunId } from '../runner/runner';
-
-export function runIdOf({ metadata: { namespace, name, uid } }: Action): RunId {
-  return { namespace, name, uid };
-}
+import { type Attempt, runIdOf } from '../runner/runner';
 
 /** Each time that the task was started, as a runner knows it. A pod has Flyte's name, which a system failure reuses. */
 export function attemptsOf(action: Action): Attempt[] {

@@ -6,9 +6,9 @@ import type { Effect } from '../engine/types';
 import { Loop, type LoopOptions, type Reconciled, type Reconciler } from '../loop/loop';
 import { type RunningLoop, runLoop } from '../loop/running';
 import type { RunId, Runner, StepReport } from '../runner/runner';
+import { runIdOf } from '../runner/runner';
 import type { ObjectStore } from '../store/store';
 import { Effects } from '../workflows/effects';
-import { runIdOf } from './attempt';
 import { type ActionDecision, decideAction, mayHaveSteps } from './decide';
 
 /** What this process knows of an action that may have steps. */

@@ -15,7 +15,7 @@ interface LeaseObject extends KubeObject {
   };
 }
 
-export const LEASE: Kind<LeaseObject> = {
+const LEASE: Kind<LeaseObject> = {
   apiVersion: 'coordination.k8s.io/v1',
   kind: 'Lease',
   plural: 'leases',

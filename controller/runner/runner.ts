@@ -12,6 +12,10 @@ export interface RunId extends ObjectKey {
   readonly uid: string;
 }
 
+export function runIdOf({ metadata: { namespace, name, uid } }: { readonly metadata: RunId }): RunId {
+  return { namespace, name, uid };
+}
+
 /** A retry reuses node ids and pod names, so only all of this tells two attempts apart. */
 export interface Attempt {
   readonly run: RunId;

@@ -1,12 +1,18 @@
 import { isHeadwayError } from '@/lib/model/errors';
 import { type Credentials, tokenOf, unauthenticated } from '../access/credentials';
 import type { Caller, Context } from './context';
-import { VERBS } from './verbs';
+import * as verbs from './verbs';
+
+/**
+ * A verb authorises, validates and acts, and takes and gives plain data. One that streams takes an AbortSignal last
+ * and resolves to an AsyncIterable, so that a refusal comes before the first byte of the reply.
+ */
+type Verb = (context: Context, caller: Caller, ...input: never[]) => Promise<unknown>;
 
 type Bound<V> = V extends (context: Context, caller: Caller, ...input: infer I) => infer O ? (...input: I) => O : never;
 
 /** Every verb, as one caller. */
-export type Api = { readonly [Name in keyof typeof VERBS]: Bound<(typeof VERBS)[Name]> };
+export type Api = { readonly [Name in keyof typeof verbs]: Bound<(typeof verbs)[Name]> };
 
 export interface Service {
   /** Rejects as Unauthenticated unless the credentials are good. */
@@ -20,10 +26,8 @@ declare global {
   var headwayService: Service | undefined;
 }
 
-export function apiFor(context: Context, caller: Caller): Api {
-  const bound = Object.entries<(context: Context, caller: Caller, ...input: never[]) => unknown>(VERBS).map(
-    ([name, verb]) => [name, verb.bind(undefined, context, caller)],
-  );
+function apiFor(context: Context, caller: Caller): Api {
+  const bound = Object.entries<Verb>(verbs).map(([name, verb]) => [name, verb.bind(undefined, context, caller)]);
   return Object.fromEntries(bound);
 }
 

@@ -11,7 +11,7 @@ import { Random } from './random';
 import { LEVELS, SEMAPHORES } from './random-workflow';
 import type { Scenario, UserAction } from './scenario';
 
-export const NAMESPACE = 'default';
+const NAMESPACE = 'default';
 export const SEMAPHORE_SIZE = 2;
 
 export class Users {

@@ -1,13 +1,14 @@
 // What Kubernetes' API server does to an object's metadata, for the stores that have no API server behind them.
+
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord, sameData } from '@/lib/model/json';
 import { type Kind, SECRET } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, ObjectMeta, Secret, StoredMeta, StringMap } from '@/lib/model/objects';
 import { isDnsSubdomain, isLabelKey, isLabelValue } from '@/lib/model/selectors';
 import { toTimestamp } from '@/lib/model/time';
+import { generatedName } from './generated-name';
 import type { DeleteOptions } from './store';
 
-const LONGEST_NAME_PREFIX = 58;
 const LONGEST_NAMESPACE = 63;
 const NAME_RULE = 'use lower-case letters, digits, "-" and ".", and begin and end with a letter or digit';
 
@@ -42,8 +43,7 @@ export function createdMeta(
   const { deletionTimestamp: _, ...given } = metadata;
   const key = scopedKey(kind, metadata);
   if (!key.name && metadata.generateName) {
-    const prefix = String(metadata.generateName).slice(0, LONGEST_NAME_PREFIX);
-    do key.name = prefix + issuer.nameSuffix();
+    do key.name = generatedName(String(metadata.generateName), issuer.nameSuffix());
     while (isTaken(key));
   }
   refuse(kind, key, keyFault(kind, key) ?? metaFault(metadata));

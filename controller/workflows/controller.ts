@@ -2,7 +2,7 @@ import { CLUSTER_WORKFLOW_TEMPLATE, WORKFLOW_TEMPLATE } from '@/lib/model/kinds'
 import { keyText, type ObjectKey, parseKey } from '@/lib/model/objects';
 import type { Wait } from '@/lib/model/waits';
 import { Loop, type LoopOptions, type PassRecord } from '../loop/loop';
-import type { Runner, StepReport } from '../runner/runner';
+import { type Runner, runIdOf, type StepReport } from '../runner/runner';
 import type { RunEvent, Unsubscribe } from '../store/store';
 import { Effects } from './effects';
 import type { Insight, InsightEvent } from './insight';
@@ -75,9 +75,8 @@ export class WorkflowController {
   }
 
   private onRunEvent({ type, run }: RunEvent): void {
-    const { namespace, name, uid, deletionTimestamp } = run.metadata;
-    const isGone = type === 'deleted' || deletionTimestamp !== undefined;
-    if (isGone) this.reconciler.noteUnfinished({ namespace, name, uid });
+    const isGone = type === 'deleted' || run.metadata.deletionTimestamp !== undefined;
+    if (isGone) this.reconciler.noteUnfinished(runIdOf(run));
     // A newer version is what a pass that met a conflict is waiting for.
     if (isGone || this.reconciler.concerns(run)) this.loop.enqueue(keyText(run.metadata), { despiteBackoff: true });
   }

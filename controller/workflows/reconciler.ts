@@ -7,7 +7,7 @@ import type { Change, Decision } from '../engine/types';
 import { commit } from '../loop/commit';
 import type { Log } from '../loop/log';
 import type { Reconciled, Reconciler } from '../loop/loop';
-import { attemptKey, type RunId, type Runner, type StepReport } from '../runner/runner';
+import { attemptKey, type RunId, type Runner, runIdOf, type StepReport } from '../runner/runner';
 import type { Effects } from './effects';
 import type { Locks } from './locks';
 import { type Deciding, decideWithReferences, saveMemos } from './references';
@@ -28,10 +28,6 @@ interface Memory {
   /** What the last pass left behind. A write whose reply was lost comes back as another version, like anyone's. */
   settledVersion?: string;
   failures: number;
-}
-
-function runIdOf({ metadata: { namespace, name, uid } }: Run): RunId {
-  return { namespace, name, uid };
 }
 
 export class WorkflowReconciler implements Reconciler {

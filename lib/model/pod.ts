@@ -116,3 +116,6 @@ export interface WorkflowPodSettings extends PodSettings {
   volumeClaimTemplates?: readonly VolumeClaimTemplate[];
   volumeClaimGC?: { strategy?: string };
 }
+
+/** Kubernetes' `terminationGracePeriodSeconds` for a pod that sets none. */
+export const DEFAULT_GRACE_SECONDS = 30;

@@ -8,7 +8,7 @@ import { matchesSelector, parseSelector } from './selectors';
 import type { RunSummary } from './summary';
 
 const TIME_DIGITS = 13;
-const UID_TAIL_LENGTH = 12;
+export const UID_TAIL_LENGTH = 12;
 
 /** A run's own labels, and the two that Argo derives from its phase. */
 export function selectableLabels({ labels, phase }: RunSummary): StringMap {
@@ -43,10 +43,6 @@ export function runMatcher(filter: RunFilter): (summary: RunSummary) => boolean 
     parameters.every(([name, value]) => run.parameters[name] === value) &&
     (selector.length === 0 || matchesSelector(selectableLabels(run), selector)) &&
     words.every((word) => searchableText(run).includes(word));
-}
-
-export function matchesFilter(summary: RunSummary, filter: RunFilter): boolean {
-  return runMatcher(filter)(summary);
 }
 
 function isBefore(timeMs: number | undefined, boundMs: number | undefined): boolean {

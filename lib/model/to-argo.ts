@@ -75,7 +75,7 @@ function synchronizationOf({ metadata, status, nodes }: Run): ArgoSynchronizatio
   return result.mutex || result.semaphore ? result : undefined;
 }
 
-export function toArgoNodes(nodes: NodeTree): Record<NodeId, ArgoNode> {
+function toArgoNodes(nodes: NodeTree): Record<NodeId, ArgoNode> {
   const edges = new Edges(nodes);
   const result: Record<NodeId, ArgoNode> = {};
   for (const node of nodes.all()) {

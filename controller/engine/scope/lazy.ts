@@ -24,7 +24,7 @@ export function scopeUnder(root: string, make: () => Scope): Scope {
   };
 }
 
-export function artifactValue(artifact: Artifact): Json {
+function artifactValue(artifact: Artifact): Json {
   return artifact as unknown as Json;
 }
 

@@ -15,7 +15,7 @@ export const START_MS = Date.parse('2026-01-01T00:00:00Z');
 
 export type Result = Partial<Omit<StepReport, 'attempt'>>;
 
-export function newRun({ metadata, spec }: Workflow): Run {
+function newRun({ metadata, spec }: Workflow): Run {
   const identity = { name: 'wf', namespace: 'default', uid: 'uid', resourceVersion: '1' };
   const creationTimestamp = '2026-01-01T00:00:00Z';
   return {

@@ -1,10 +1,10 @@
 import type { Container, Volume, VolumeMount } from '@/lib/model/pod';
+import { DEFAULT_GRACE_SECONDS } from '@/lib/model/pod';
 import { type ContainerSet, type Template, templateType, type UserContainer } from '@/lib/model/template';
 import type { Step } from '../runner';
 import { type PodSpec, patchPodSpec } from './pod-spec';
 
 export const MAIN = 'main';
-const DEFAULT_GRACE_MS = 30_000;
 
 export interface PlannedContainer extends Container {
   readonly name: string;
@@ -72,7 +72,7 @@ export function planOf({ template, workflow }: Step, images: ImageCommands = {})
     mains: inDependencyOrder(containers.filter(isMain)).map(withCommand),
     sidecars: containers.filter((each) => !isMain(each)).map(withCommand),
     volumes,
-    graceMs: terminationGracePeriodSeconds === undefined ? DEFAULT_GRACE_MS : terminationGracePeriodSeconds * 1000,
+    graceMs: (terminationGracePeriodSeconds ?? DEFAULT_GRACE_SECONDS) * 1000,
     unused: [
       ...CLUSTER_SETTINGS.filter((name) => name in template || name in workflow),
       ...Object.keys(rest).map((name) => `podSpecPatch.${name}`),

@@ -27,7 +27,6 @@ export const SHARED_DIR = '/var/run/argo';
 export const SCRIPT_DIR = '/argo/staging';
 export const TOKEN_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
 export const MESSAGE_PATH = '/dev/termination-log';
-export const DEFAULT_GRACE_SECONDS = 30;
 
 export function executorImageOf(config: PodConfig): string {
   return config.executor?.image ?? 'headway:dev';

@@ -2,6 +2,7 @@
 
 import type { Stored } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
+import { DEFAULT_GRACE_SECONDS } from '@/lib/model/pod';
 import type { StepHold } from '@/lib/model/waits';
 import { isNewer } from '../../kubernetes/list-watch';
 import type { Attempt, Step, StepReport } from '../runner';
@@ -9,7 +10,6 @@ import { assess, type Expectations, expectationsOf, RESULT_HOLD } from './assess
 import { isOver, shimReportOf } from './assess/evidence';
 import { type DetailedHold, holdOf } from './assess/holds';
 import type { Pod, TaskResult } from './kinds';
-import { DEFAULT_GRACE_SECONDS } from './layout';
 
 /** A pod that the watch has not shown is asked after this often. */
 const UNWATCHED_POLL_MS = 10_000;

@@ -4,9 +4,9 @@ import type { Condition, Workflow } from '@/lib/model/manifest';
 import type { KubeObject } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
+import { generatedName } from '../../store/generated-name';
 import type { Caller, Context } from '../context';
 import { admit } from './admit';
-import { generatedName } from './names';
 import { audit, createdBy } from './provenance';
 
 /** For a caller who is known to have the right. The reply carries the warnings that the controller will store. */

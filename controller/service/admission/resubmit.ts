@@ -1,10 +1,10 @@
 import type { Run } from '@/lib/model/run';
 import { resubmit, resubmitPrefix } from '../../actions';
+import { generatedName } from '../../store/generated-name';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
 import { retryLimits } from '../runs';
 import { admit } from './admit';
-import { generatedName } from './names';
 import { retryingConflicts } from './objects';
 import { audit, createdBy } from './provenance';
 

@@ -1,11 +1,11 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { SECRET } from '@/lib/model/kinds';
+import { freePort } from '../../outbound/testing';
 import { describeHistoryContract } from '../contract/history';
 import { endRun, startRun } from '../contract/samples';
 import { eventually } from '../contract/subject';
@@ -24,14 +24,6 @@ let clusters = 0;
 
 function program(name) {
   return existsSync(DEBIAN_FOLDER) ? join(DEBIAN_FOLDER, readdirSync(DEBIAN_FOLDER).at(-1), 'bin', name) : name;
-}
-
-async function freePort() {
-  const listener = createServer().listen(0, '127.0.0.1');
-  await once(listener, 'listening');
-  const { port } = listener.address();
-  await once(listener.close(), 'close');
-  return port;
 }
 
 async function startServer() {

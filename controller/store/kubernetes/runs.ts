@@ -1,4 +1,3 @@
-import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HeadwayError, hasCode } from '@/lib/model/errors';
 import type { RunNode } from '@/lib/model/node';
@@ -9,6 +8,7 @@ import { countRuns, listRuns } from '@/lib/model/run-filter';
 import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
 import { NodeTree } from '@/lib/model/tree';
 import { WORKFLOW } from '../../kubernetes/kinds';
+import { generatedName } from '../generated-name';
 import { checkVersion, notFound } from '../rules';
 import type { DeleteOptions, NewRun, RunEvent, RunStore, Unsubscribe } from '../store';
 import { withoutState } from './annotation';
@@ -20,8 +20,6 @@ import { Mirror, type MirrorOptions } from './mirror';
 import { checkNamespace, withInstanceLabel } from './scope';
 
 const NAME_TRIES = 5;
-const LONGEST_NAME_PREFIX = 58;
-const NAME_LETTERS = 'bcdfghjklmnpqrstvwxz2456789';
 
 export interface RunStoreOptions extends MirrorOptions {
   /** Hears of each write that this store has made, and of nobody else's. */
@@ -155,6 +153,5 @@ export class KubeRunStore<Memo> implements RunStore {
 function nameFor({ name, generateName }: ObjectMeta): string {
   if (name) return name;
   if (!generateName) throw new HeadwayError('Invalid', 'metadata.name or metadata.generateName is required');
-  const suffix = Array.from({ length: 5 }, () => NAME_LETTERS[randomInt(NAME_LETTERS.length)]).join('');
-  return generateName.slice(0, LONGEST_NAME_PREFIX) + suffix;
+  return generatedName(generateName);
 }

@@ -1,13 +1,10 @@
-import { randomInt, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
+import { UID_TAIL_LENGTH } from '@/lib/model/run-filter';
 import type { Clock } from '../../loop/clock';
+import { randomSuffix } from '../generated-name';
 import type { Issuer } from '../rules';
 import { sql } from '../sql/sql';
 import type { Database } from './database';
-
-/** Kubernetes' choice: without vowels, no suffix spells a word. */
-const SUFFIX_ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';
-const SUFFIX_LENGTH = 5;
-const UID_TAIL_LENGTH = 12;
 
 export class SqliteIssuer implements Issuer {
   private version: number;
@@ -31,7 +28,7 @@ export class SqliteIssuer implements Issuer {
   }
 
   nameSuffix(): string {
-    return Array.from({ length: SUFFIX_LENGTH }, () => SUFFIX_ALPHABET[randomInt(SUFFIX_ALPHABET.length)]).join('');
+    return randomSuffix();
   }
 
   /** Call it inside the transaction that uses it. One that is rolled back leaves a gap, which does no harm. */

@@ -22,7 +22,7 @@ export interface Crd extends KubeObject {
   spec: { group: string; names: { plural: string }; versions: { name: string }[] };
 }
 
-export const CRD: Kind<Crd> = {
+const CRD: Kind<Crd> = {
   apiVersion: 'apiextensions.k8s.io/v1',
   kind: 'CustomResourceDefinition',
   plural: 'customresourcedefinitions',

@@ -14,7 +14,7 @@ import { templatesAmong } from './references';
 import { SHAPES } from './schema/kinds';
 import { conformRoot } from './shape';
 
-export { type Fault, formatFault, formatPath, isError, type Path, type Position } from '../fault';
+export { type Fault, formatFault, formatPath, isError } from '../fault';
 export { templateReferences, templatesAmong } from './references';
 export type { ValidationContext };
 

@@ -18,7 +18,7 @@ export interface Variables {
 }
 
 /** A name that ends in `*` stands for all that start so. */
-export function listed(names: readonly string[]): Variables {
+function listed(names: readonly string[]): Variables {
   const exact = new Set(names.filter((name) => !name.endsWith('*')));
   const prefixes = [...new Set(names.filter((name) => name.endsWith('*')).map((name) => name.slice(0, -1)))];
   return {

@@ -1,8 +1,7 @@
-import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
+import { freePort } from '../../../outbound/testing';
 import { HAS_SANDBOX, Harness, shell, temporaryFolder } from '../testing/harness';
 import { testContainers, testFiles } from '../testing/pod-contract';
 import { viewOfHost } from './host-view';
@@ -59,11 +58,3 @@ describe.skipIf(!HAS_SANDBOX)('in the sandbox (needs bubblewrap)', () => {
 it('a data folder inside a system folder is covered up', () => {
   expect(viewOfHost(['/usr/bin'], '/usr/share').hidden).toContain('/usr/share');
 });
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}

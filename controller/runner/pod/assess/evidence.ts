@@ -114,7 +114,7 @@ export function factsOf(name: string, pod: Pod | undefined, shim: ShimReport | u
 }
 
 /** The kubelet gives a container that never started the first second of 1970. */
-export function timeMs(timestamp: string | undefined): number | undefined {
+function timeMs(timestamp: string | undefined): number | undefined {
   const ms = Date.parse(timestamp ?? '');
   return ms > 0 ? ms : undefined;
 }

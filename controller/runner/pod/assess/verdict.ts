@@ -11,7 +11,7 @@ export interface StepVerdict {
   readonly message?: string;
 }
 
-export function exitMessage({ name, reason, exitCode, message }: ContainerFacts): string {
+function exitMessage({ name, reason, exitCode, message }: ContainerFacts): string {
   const word = reason && reason !== 'Completed' ? reason : 'Error';
   return `${name}: ${word} (exit code ${exitCode})${message ? `: ${message}` : ''}`;
 }

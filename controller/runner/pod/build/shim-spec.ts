@@ -1,6 +1,8 @@
 // What the shim is to do in each of a pod's containers.
+
 import { parseDurationMs } from '@/lib/language/duration';
 import { HeadwayError } from '@/lib/model/errors';
+import { DEFAULT_GRACE_SECONDS } from '@/lib/model/pod';
 import { type ContainerSet, type Parameter, parameterText } from '@/lib/model/template';
 import type { ArtifactPlan } from '../../../artifacts/locations';
 import { withoutFinalNewline } from '../../../executor/parameters';
@@ -8,7 +10,7 @@ import type { Step } from '../../runner';
 import type { ResourceJob } from '../helper/job';
 import { ownerReferenceOf } from '../identity';
 import type { PodContainer, PodSpec } from '../kinds';
-import { DEFAULT_GRACE_SECONDS, MAIN, MESSAGE_PATH, type PodConfig, SHARED_DIR, TOKEN_DIR, WAIT } from '../layout';
+import { MAIN, MESSAGE_PATH, type PodConfig, SHARED_DIR, TOKEN_DIR, WAIT } from '../layout';
 import type { ShimSpec } from '../shim-protocol';
 import { mainNamesOf, SCRIPT_PATH } from './containers';
 import { resultMetadata } from './metadata';

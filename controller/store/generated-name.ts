@@ -1,0 +1,15 @@
+import { randomInt } from 'node:crypto';
+
+/** Kubernetes' own: no vowels, so no words. */
+const ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';
+const SUFFIX_LENGTH = 5;
+const LONGEST_PREFIX = 58;
+
+export function randomSuffix(): string {
+  return Array.from({ length: SUFFIX_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
+}
+
+/** What an API server makes of a `generateName`. */
+export function generatedName(prefix: string, suffix: string = randomSuffix()): string {
+  return prefix.slice(0, LONGEST_PREFIX) + suffix;
+}
