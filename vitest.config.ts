@@ -16,7 +16,16 @@ export default defineConfig({
     projects: [
       { extends: true, test: { name: 'unit', include: UNIT, exclude: [...NEVER, ...CLUSTER, ...SLOW] } },
       { extends: true, test: { name: 'e2e', include: ['e2e/**/*.test.ts'], exclude: [...NEVER, ...CLUSTER, ...SLOW] } },
-      { extends: true, test: { name: 'cluster', include: CLUSTER, exclude: NEVER, fileParallelism: false } },
+      {
+        extends: true,
+        test: {
+          name: 'cluster',
+          include: CLUSTER,
+          exclude: NEVER,
+          fileParallelism: false,
+          globalSetup: 'e2e/cluster/support/global-setup.ts',
+        },
+      },
       { extends: true, test: { name: 'slow', include: SLOW, exclude: NEVER, fileParallelism: false } },
     ],
   },
