@@ -1,7 +1,8 @@
-// How long the CLI takes to start: `npm run build && npx tsx bench/cli-start.ts`.
+// How long the CLI takes to start.
 import { once } from 'node:events';
-import { startHeadway } from '../e2e/support/cli';
-import { script } from '../e2e/support/manifests';
+import { startHeadway } from '@/e2e/support/cli';
+import { script } from '@/e2e/support/manifests';
+import { medianOf } from './support/timing';
 
 const TRIES = 11;
 const input = JSON.stringify(script('bench', 'true'));
@@ -18,8 +19,6 @@ async function firstOutputMs(command: string): Promise<number> {
 }
 
 for (const command of ['lint', 'run']) {
-  const times: number[] = [];
-  while (times.length < TRIES) times.push(await firstOutputMs(command));
-  const median = times.sort((a, b) => a - b)[Math.floor(TRIES / 2)] ?? 0;
+  const median = await medianOf(TRIES, () => firstOutputMs(command));
   console.log(`${command}: first output after ${Math.round(median)} ms (median of ${TRIES})`);
 }

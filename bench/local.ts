@@ -1,28 +1,22 @@
 // Local mode with plain processes and a durable store, beside the floor: a bare loop that starts the same processes.
-// Usage, after `npm run build`: npx tsx bench/local.ts [REPEATS]
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { isOver, type ServedWorkflow } from '@/e2e/support/client';
 import { resultsOf } from '@/e2e/support/frames';
 import { manifest, shell, specOf } from '@/e2e/support/manifests';
 import { startServer, type TestServer } from '@/e2e/support/server';
 import type { WorkflowSpec } from '@/lib/model/manifest';
-import { median } from './support/median';
+import { chainOf, loopOf } from './support/specs';
+import { median, medianOf, timedMs, timeText } from './support/timing';
+import { memoryMb } from './support/usage';
 
-const REPEATS = Number(process.argv[2] ?? 3);
+const REPEATS = 5;
 const CHAIN_LENGTH = 200;
 const PROGRESS_REPORTS = 20;
 /** Without its nodes, so that the stream's cost does not grow with the run. */
 const FIELDS = 'result.object.status.phase,result.object.status.progress,result.object.status.message';
-const WORK = shell('work', 'true');
+const WORK = { image: 'busybox', command: ['sh', '-c', 'true'] };
 
-const chain = specOf(
-  { name: 'main', steps: Array.from({ length: CHAIN_LENGTH }, (_, i) => [{ name: `s${i}`, template: 'work' }]) },
-  WORK,
-);
-const loop = (count: number): WorkflowSpec =>
-  specOf({ name: 'main', steps: [[{ name: 'each', template: 'work', withSequence: { count } }]] }, WORK);
 /** Each report is the time at which it was written, in milliseconds. */
 const reporter = specOf(
   shell(
@@ -51,26 +45,19 @@ async function timeRun(
   throw new Error(`${name} did not succeed: ${(await api.get(name)).status?.message}`);
 }
 
-async function bareChain(): Promise<number> {
-  const startMs = performance.now();
-  for (let i = 0; i < CHAIN_LENGTH; i += 1) await once(spawn('sh', ['-c', 'true'], { stdio: 'ignore' }), 'exit');
-  return performance.now() - startMs;
-}
-
-async function medianOf(measure: () => Promise<number>): Promise<number> {
-  const values: number[] = [];
-  for (let repeat = 0; repeat < REPEATS; repeat += 1) values.push(await measure());
-  return median(values);
+function bareChain(): Promise<number> {
+  return timedMs(async () => {
+    for (let i = 0; i < CHAIN_LENGTH; i += 1) await once(spawn('sh', ['-c', 'true'], { stdio: 'ignore' }), 'exit');
+  });
 }
 
 /** Each measurement gets a server of its own, so that its peak memory is its own too. */
 async function onServer(measure: (server: TestServer) => Promise<number>): Promise<{ ms: number; peakMb: number }> {
   const server = await startServer({ args: ['--runtime', 'process'] });
   try {
-    await timeRun(server, loop(1));
+    await timeRun(server, loopOf(1, WORK));
     const ms = await measure(server);
-    const status = readFileSync(`/proc/${server.program.child.pid}/status`, 'utf8');
-    return { ms, peakMb: (Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]) * 1024) / 1e6 };
+    return { ms, peakMb: memoryMb([server.program.child.pid], 'VmHWM') };
   } finally {
     await server.stop();
   }
@@ -86,23 +73,22 @@ async function progressDelayMs(server: TestServer): Promise<number> {
   return median([...delays.values()]);
 }
 
-const bareMs = await medianOf(bareChain);
-const chained = await onServer((server) => medianOf(() => timeRun(server, chain)));
-const small = await onServer((server) => timeRun(server, loop(1000)));
-const large = await onServer((server) => timeRun(server, loop(10_000)));
+const bareMs = await medianOf(REPEATS, bareChain);
+const chained = await onServer((server) => medianOf(REPEATS, () => timeRun(server, chainOf(CHAIN_LENGTH, WORK))));
+const small = await onServer((server) => timeRun(server, loopOf(1000, WORK)));
+const large = await onServer((server) => timeRun(server, loopOf(10_000, WORK)));
 const progress = await onServer(progressDelayMs);
 
-const seconds = (ms: number): string => `${(ms / 1000).toFixed(2)} s`;
 const times = (a: number, b: number): string => `${(a / b).toFixed(1)} ×`;
 console.table({
   [`Chain of ${CHAIN_LENGTH}`]: {
-    Headway: seconds(chained.ms),
-    against: `bare loop, ${seconds(bareMs)}`,
+    Headway: timeText(chained.ms),
+    against: `bare loop, ${timeText(bareMs)}`,
     ratio: times(chained.ms, bareMs),
   },
   'Loop of 10,000': {
-    Headway: seconds(large.ms),
-    against: `loop of 1,000, ${seconds(small.ms)}`,
+    Headway: timeText(large.ms),
+    against: `loop of 1,000, ${timeText(small.ms)}`,
     ratio: times(large.ms, small.ms),
   },
   'Its peak memory': {

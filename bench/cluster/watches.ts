@@ -3,19 +3,23 @@ import { EventEmitter, once } from 'node:events';
 import { Readable } from 'node:stream';
 import type { ReadableStream } from 'node:stream/web';
 import { WatchCache } from '@/controller/kubernetes/cache';
-import type { KubeClient } from '@/controller/kubernetes/client';
+import { type KubeClient, pathOf } from '@/controller/kubernetes/client';
 import { linesOf } from '@/controller/kubernetes/transport';
 import { silentLog } from '@/controller/loop/log';
 import { isOver as hasPodEnded } from '@/controller/runner/pod/assess/evidence';
-import { POD, type Pod } from '@/controller/runner/pod/kinds';
+import { POD, type Pod, TASK_RESULT } from '@/controller/runner/pod/kinds';
+import { type Client, isOver, type ServedWorkflow } from '@/e2e/support/client';
 import { LABEL } from '@/lib/model/labels';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { Container } from '@/lib/model/pod';
-import { type Client, isOver, type ServedWorkflow } from '../../e2e/support/client';
 
-const PATIENCE_MS = 600_000;
+const PATIENCE_MS = 300_000;
 /** Marks the pods that are the bench's to wait for and to delete. */
 const OURS = { bench: 'pods' };
+export const OURS_SELECTOR = 'bench=pods';
+const ENDS_ONLY = `?listOptions.labelSelector=${LABEL.completed}=true&fields=result.object.metadata.name,result.object.status.phase,result.object.status.message`;
+
+export class UnfinishedError extends Error {}
 
 class Changes {
   private readonly emitter = new EventEmitter().setMaxListeners(0);
@@ -38,7 +42,7 @@ export class PodWatch {
     private readonly client: KubeClient,
     private readonly namespace: string,
   ) {
-    const selection = { namespace, labelSelector: `bench=${OURS.bench}`, log: silentLog };
+    const selection = { namespace, labelSelector: OURS_SELECTOR, log: silentLog };
     this.cache = new WatchCache(client, POD, selection, () => this.changes.announce());
   }
 
@@ -64,7 +68,14 @@ export class PodWatch {
   }
 
   async clear(): Promise<void> {
-    for (const { metadata } of this.cache.all()) await this.client.delete(POD, metadata);
+    // A bare API server has no garbage collector, and gives up on a large deletion after a minute.
+    for (const kind of [POD, TASK_RESULT]) {
+      const [path, query] = [
+        pathOf(kind, { namespace: this.namespace }),
+        { labelSelector: OURS_SELECTOR, limit: 1000 },
+      ];
+      while ((await this.client.request<{ items?: object[] }>({ method: 'DELETE', path, query })).items?.length);
+    }
     await this.changes.until(() => [...this.cache.all()].length === 0);
   }
 
@@ -79,12 +90,16 @@ export class WorkflowWatch {
   private readonly submitted = new Set<string>();
   private readonly closing = new AbortController();
 
-  private constructor(readonly api: Client) {}
+  private constructor(
+    readonly api: Client,
+    private readonly query: string,
+  ) {}
 
-  /** Argo sends the answer's headers only with its first event, so the stream is not waited for. */
-  static async open(api: Client): Promise<WorkflowWatch> {
+  /** With `ends`, it hears only of runs that have ended, so that watching a large run costs the server little. */
+  static async open(api: Client, hears: 'changes' | 'ends'): Promise<WorkflowWatch> {
     await api.call('GET', api.workflows());
-    const watch = new WorkflowWatch(api);
+    const watch = new WorkflowWatch(api, hears === 'ends' ? ENDS_ONLY : '');
+    // Argo sends the answer's headers only with its first event, so the stream is not waited for.
     watch.follow().catch((error: unknown) => {
       if (!watch.closing.signal.aborted) throw error;
     });
@@ -108,7 +123,10 @@ export class WorkflowWatch {
 
   async run(spec: WorkflowSpec): Promise<void> {
     const name = await this.submit(spec);
-    await this.until(name, isOver);
+    await this.until(name, isOver).catch(async () => {
+      const { status } = await this.api.call('GET', `${this.api.workflows(name)}?fields=status.progress`);
+      throw new UnfinishedError(`${status?.progress} done after ${PATIENCE_MS / 1000} s`);
+    });
     const { phase, message } = this.latest.get(name)?.status ?? {};
     if (phase !== 'Succeeded') throw new Error(`${name} ended ${phase}: ${message}`);
   }
@@ -123,7 +141,7 @@ export class WorkflowWatch {
   }
 
   private async follow(): Promise<void> {
-    const { body } = await this.api.fetch(`/api/v1/workflow-events/${this.api.namespace}`, {
+    const { body } = await this.api.fetch(`/api/v1/workflow-events/${this.api.namespace}${this.query}`, {
       signal: this.closing.signal,
     });
     for await (const lines of linesOf(Readable.fromWeb(body as ReadableStream))) {

@@ -1,0 +1,111 @@
+// Headway on KUBECONFIG's cluster, beside the floor of bare pods and any running Argo. See docs/performance.md.
+import { parseArgs } from 'node:util';
+import { testCluster } from '@/e2e/cluster/support/cluster';
+import { Installation } from '@/e2e/cluster/support/replicas';
+import { Client } from '@/e2e/support/client';
+import { playKubelet } from './cluster/kubelet';
+import { POD_TRIALS } from './cluster/pod-trials';
+import { SCALE_TRIALS } from './cluster/scale-trials';
+import type { Trial } from './cluster/trial';
+import { PodWatch, UnfinishedError, WorkflowWatch } from './cluster/watches';
+import { median, timeText } from './support/timing';
+import { cpuMs, memoryMb, type Pids } from './support/usage';
+
+/** So that an Argo which looks after every namespace leaves our workflows alone. */
+const INSTANCE_ID = 'bench';
+
+const text = { type: 'string' } as const;
+const { values: flags } = parseArgs({
+  options: { only: text, repeats: text, argo: { ...text, multiple: true }, 'argo-only': { type: 'boolean' } },
+});
+const client = await testCluster();
+const hasNodes = (await client.request<{ items: object[] }>({ path: '/api/v1/nodes' })).items.length > 0;
+const trials = Object.entries(hasNodes ? POD_TRIALS : SCALE_TRIALS)
+  .filter(([name]) => flags.only?.split(',').includes(name) ?? true)
+  .map(([, trial]) => trial);
+const table: Record<string, Record<string, string>> = {};
+
+function note(row: string, column: string, value: string): void {
+  table[row] = { ...table[row], [column]: value };
+  console.error(`${row}, ${column}: ${value}`);
+}
+
+/** Each repeat starts with nothing in the namespace, so that none pays for clearing away another's. */
+async function measure(
+  trial: Trial,
+  run: () => Promise<number>,
+  clear: () => Promise<void>,
+  pids: Pids,
+): Promise<string> {
+  const [wall, cpu]: [number[], number[]] = [[], []];
+  while (wall.length < (trial.isLong ? 1 : Number(flags.repeats ?? 3))) {
+    const cpuBeforeMs = cpuMs(pids);
+    try {
+      wall.push(await run());
+      cpu.push(cpuMs(pids) - cpuBeforeMs);
+    } catch (error) {
+      if (error instanceof UnfinishedError) return error.message;
+      throw error;
+    } finally {
+      await clear();
+    }
+  }
+  const showsCpu = !hasNodes && pids.length > 0;
+  return `${timeText(median(wall))}${showsCpu ? `, CPU ${timeText(median(cpu))}` : ''}`;
+}
+
+async function measureFloor(namespace: string): Promise<void> {
+  const pods = await PodWatch.open(client, namespace);
+  for (const trial of trials) {
+    const { bare } = trial;
+    if (bare)
+      note(
+        trial.title,
+        'Bare pods',
+        await measure(
+          trial,
+          () => bare(pods),
+          () => pods.clear(),
+          [],
+        ),
+      );
+  }
+  await pods.close();
+}
+
+async function measureServer(column: string, api: Client, pids: Pids): Promise<void> {
+  const pods = await PodWatch.open(client, api.namespace);
+  const workflows = await WorkflowWatch.open(api, hasNodes ? 'changes' : 'ends');
+  const clear = (): Promise<void> => workflows.clear().then(() => pods.clear());
+  for (const trial of trials) {
+    note(trial.title, column, await measure(trial, () => trial.onServer(workflows, pods), clear, pids));
+  }
+  workflows.close();
+  await pods.close();
+  if (pids.length > 0) note('Memory afterwards', column, `${Math.round(memoryMb(pids, 'VmRSS'))} MB`);
+}
+
+async function measureHeadway(): Promise<void> {
+  const installation = await Installation.create();
+  try {
+    await measureFloor(installation.namespace);
+    const replica = await installation.start({ config: { instanceID: INSTANCE_ID } });
+    await measureServer('Headway', replica.own, [replica.program.child.pid]);
+  } finally {
+    await installation.remove();
+  }
+}
+
+/** As in http://127.0.0.1:2747/NAMESPACE?pids=CONTROLLER,SERVER */
+function measureArgo(address: string): Promise<void> {
+  const { origin, pathname, searchParams } = new URL(address);
+  const api = new Client(origin, process.env.ARGO_TOKEN?.replace(/^Bearer /, '') ?? '', pathname.slice(1) || 'argo');
+  return measureServer(`Argo in ${api.namespace}`, api, searchParams.get('pids')?.split(',') ?? []);
+}
+
+const kubelet = hasNodes ? undefined : await playKubelet(client);
+if (!flags['argo-only']) await measureHeadway();
+for (const address of flags.argo ?? []) await measureArgo(address);
+console.table(table);
+await kubelet?.stop();
+client.close();

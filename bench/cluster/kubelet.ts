@@ -1,0 +1,53 @@
+// Plays the kubelet and the executor on an API server that has no node: every pod of the bench succeeds at once.
+import type { KubeClient } from '@/controller/kubernetes/client';
+import { ListWatch } from '@/controller/kubernetes/list-watch';
+import { silentLog } from '@/controller/loop/log';
+import { nodeIdOfPod } from '@/controller/runner/pod/identity';
+import { POD, type Pod, TASK_RESULT } from '@/controller/runner/pod/kinds';
+import { hasCode } from '@/lib/model/errors';
+import { LABEL } from '@/lib/model/labels';
+import type { Stored } from '@/lib/model/objects';
+import { OURS_SELECTOR } from './watches';
+
+/** More would only lengthen the API server's queue, in which the controller waits too. */
+const WORKERS = 8;
+
+export async function playKubelet(client: KubeClient): Promise<{ stop(): Promise<void> }> {
+  const seen = new Set<string>();
+  const lanes = Array.from({ length: WORKERS }, () => Promise.resolve());
+  const put = (pod: Stored<Pod>): void => {
+    if (seen.has(pod.metadata.uid)) return;
+    seen.add(pod.metadata.uid);
+    lanes.push((lanes.shift() ?? Promise.resolve()).then(() => finish(client, pod)).catch(unlessGone));
+  };
+  const sink = { listed: ({ items }: { items: Stored<Pod>[] }) => items.forEach(put), put, deleted() {} };
+  const watch = new ListWatch(client, POD, sink, { labelSelector: OURS_SELECTOR, log: silentLog });
+  await watch.start();
+  return watch;
+}
+
+async function finish(client: KubeClient, { metadata, spec }: Stored<Pod>): Promise<void> {
+  const { namespace, ownerReferences, labels } = metadata;
+  if (ownerReferences) {
+    const reported = { ...labels, [LABEL.reportOutputsCompleted]: 'true' };
+    await client.create(TASK_RESULT, {
+      metadata: { namespace, name: nodeIdOfPod(metadata), ownerReferences, labels: reported },
+    });
+  }
+  const now = new Date().toISOString();
+  const ended = ({ name, image }: Pod['spec']['containers'][number]): object => ({
+    name,
+    image,
+    state: { terminated: { exitCode: 0, reason: 'Completed', startedAt: now, finishedAt: now } },
+  });
+  const status = {
+    phase: 'Succeeded',
+    initContainerStatuses: spec.initContainers?.map(ended),
+    containerStatuses: spec.containers.map(ended),
+  };
+  await client.patch(POD, metadata, { status }, { subresource: 'status' });
+}
+
+function unlessGone(error: unknown): void {
+  if (!hasCode(error, 'NotFound')) console.error(`the played kubelet: ${String(error)}`);
+}
