@@ -28,6 +28,10 @@ export interface LockLimit {
   readonly problem?: string;
 }
 
+function isParallelism({ ref }: Lock): boolean {
+  return ref.kind === 'parallelism';
+}
+
 function compareParties(a: Party, b: Party): number {
   const fork = a.rank.findIndex((each, i) => each !== b.rank[i]);
   return fork < 0 ? 0 : (a.rank[fork] ?? 0) < (b.rank[fork] ?? 0) ? -1 : 1;
@@ -109,6 +113,10 @@ export class LockTable {
         this.granted.add(party);
         woken.add(party.runKey);
       }
+      // With its last place taken, the runs in its queue give up the places that other locks kept for them.
+      if (isParallelism(lock) && this.room(lock) <= 0) {
+        for (const each of this.locks.values()) if (!isParallelism(each)) this.toReview.add(each);
+      }
       if (lock.holders.size + lock.queue.length === 0) this.locks.delete(lockKey(lock.ref));
     }
     return woken;
@@ -151,18 +159,35 @@ export class LockTable {
     }
   }
 
-  /**
-   * How far down its queue a lock can reach. A mutex or a semaphore keeps its free places for the first in line, so
-   * that one who needs several is not starved. Parallelism does not: a run that waits for a mutex blocks no other.
-   */
-  private reach({ ref, holders, queue }: Lock): number {
-    const free = this.limitOf(ref).limit - holders.size;
-    return ref.kind === 'parallelism' && free > 0 ? queue.length : free;
+  private room({ ref, holders }: Lock): number {
+    return this.limitOf(ref).limit - holders.size;
   }
 
+  /**
+   * Those for whom a mutex or a semaphore keeps its free places: the first in line, so that one who needs several
+   * locks is not starved. It keeps none for a run that parallelism holds back: the runs in its way may need them.
+   */
+  private front(lock: Lock): Set<Party> {
+    const front = new Set<Party>();
+    const room = this.room(lock);
+    for (const party of lock.queue) {
+      if (front.size >= room) break;
+      if (!this.locksOf(party).some((each) => isParallelism(each) && this.room(each) <= 0)) front.add(party);
+    }
+    return front;
+  }
+
+  /** Parallelism keeps no places: a run that waits for a mutex blocks no other. */
   private nextFor(lock: Lock): Party | undefined {
+    if (this.room(lock) <= 0) return undefined;
+    const fronts = new Map<Lock, Set<Party>>();
+    const frontOf = (each: Lock): Set<Party> => {
+      const front = fronts.get(each) ?? this.front(each);
+      fronts.set(each, front);
+      return front;
+    };
     const hasRoom = (party: Party): boolean =>
-      this.locksOf(party).every((each) => placeInQueue(each.queue, party) < this.reach(each));
-    return lock.queue.slice(0, Math.max(0, this.reach(lock))).find(hasRoom);
+      this.locksOf(party).every((each) => (isParallelism(each) ? this.room(each) > 0 : frontOf(each).has(party)));
+    return (isParallelism(lock) ? lock.queue : [...frontOf(lock)]).find(hasRoom);
   }
 }

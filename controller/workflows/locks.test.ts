@@ -94,4 +94,28 @@ describe("the controller's parallelism", () => {
     await bench.report('b1', DONE);
     expect(names(bench)).toEqual(['a1', 'b1', 'c1']);
   });
+
+  const lockedStep = workflow({ steps: [[{ name: 'a', template: 'work' }], [{ name: 'b', template: 'locked' }]] }, [
+    leaf('locked', { synchronization: mutexes('m') }),
+  ]);
+
+  it('keeps no mutex for a run that it holds back, since the run in its way may need that mutex', async () => {
+    const bench = new Bench({ parallelism: 1 });
+    await bench.submit('running', lockedStep);
+    await bench.submit('urgent', guarded(mutexes('m'), { priority: 5 }));
+    await bench.report('running[0].a', DONE);
+    await bench.report('running[1].b', DONE);
+    expect(names(bench)).toEqual(['running[0].a', 'running[1].b', 'urgent']);
+  });
+
+  it('passes a kept mutex on when the last place is taken', async () => {
+    const bench = new Bench({ parallelism: 3 });
+    await bench.submit('holder', guarded(mutexes('other')));
+    await bench.submit('urgent', guarded(mutexes('m', 'other'), { priority: 5 }));
+    await bench.submit('running', lockedStep);
+    await bench.report('running[0].a', DONE);
+    expect(names(bench)).toEqual(['holder', 'running[0].a']);
+    await bench.submit('third', guarded(undefined));
+    expect(names(bench).slice(2).sort()).toEqual(['running[1].b', 'third']);
+  });
 });
