@@ -1,6 +1,6 @@
 import type { WorkflowTemplate, WorkflowTemplateRef } from '@/lib/model/manifest';
 import type { ConfigMap } from '@/lib/model/objects';
-import { type Reference, type References, referenceKey } from './types';
+import { NodeFault, type Reference, type References, referenceKey } from './types';
 
 export function templateReference(namespace: string, { name, clusterScope }: WorkflowTemplateRef): Reference {
   return clusterScope
@@ -35,6 +35,9 @@ export class Library {
   private read(reference: Reference): WorkflowTemplate | ConfigMap | undefined {
     const key = referenceKey(reference);
     if (!this.references.has(key)) this.unknown.set(key, reference);
-    return this.references.get(key) ?? undefined;
+    const found = this.references.get(key) ?? undefined;
+    if (found && 'refusal' in found)
+      throw new NodeFault(`the ${reference.kind} '${reference.name}' cannot be read: ${found.refusal}`);
+    return found;
   }
 }

@@ -36,8 +36,11 @@ export interface Reference {
   readonly name: string;
 }
 
-/** By `referenceKey`. `null`: it was looked for, and is not there. */
-export type References = ReadonlyMap<string, WorkflowTemplate | ConfigMap | null>;
+/** `null`: it was looked for, and is not there. `refusal`: why we are not allowed to look. */
+export type Referenced = WorkflowTemplate | ConfigMap | null | { readonly refusal: string };
+
+/** By `referenceKey`. */
+export type References = ReadonlyMap<string, Referenced>;
 
 export function referenceKey({ kind, namespace, name }: Reference): string {
   return `${kind}/${namespace}/${name}`;

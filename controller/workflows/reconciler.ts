@@ -4,7 +4,7 @@ import { hasEnded } from '@/lib/model/phases';
 import { isEmptyPatch, type Run } from '@/lib/model/run';
 import { abandonments } from '../engine/abandon';
 import type { Change, Decision } from '../engine/types';
-import { commit } from '../loop/commit';
+import { commit, isRefusal } from '../loop/commit';
 import type { Log } from '../loop/log';
 import type { Reconciled, Reconciler } from '../loop/loop';
 import { attemptKey, type RunId, type Runner, runIdOf, type StepReport } from '../runner/runner';
@@ -27,7 +27,7 @@ interface Memory {
   readonly unfinished: Map<string, RunId>;
   /** What the last pass left behind. A write whose reply was lost comes back as another version, like anyone's. */
   settledVersion?: string;
-  failures: number;
+  refusals: number;
 }
 
 export class WorkflowReconciler implements Reconciler {
@@ -67,17 +67,16 @@ export class WorkflowReconciler implements Reconciler {
     const memory = this.memoryOf(key);
     try {
       const result = await this.pass(key, memory);
-      memory.failures = 0;
       if (memory.reports.size + memory.unfinished.size === 0) this.memories.delete(key);
       return result;
     } catch (error) {
-      memory.failures += 1;
+      if (isRefusal(error)) memory.refusals += 1;
       throw error;
     }
   }
 
   private memoryOf(key: string): Memory {
-    const memory = this.memories.get(key) ?? { reports: new Map(), unfinished: new Map(), failures: 0 };
+    const memory = this.memories.get(key) ?? { reports: new Map(), unfinished: new Map(), refusals: 0 };
     this.memories.set(key, memory);
     return memory;
   }
@@ -97,7 +96,7 @@ export class WorkflowReconciler implements Reconciler {
       ...this.parts.locks.grantedTo(key).map((nodeId): Change => ({ kind: 'granted', nodeId })),
     ];
     if (isNews) changes.push({ kind: 'resumed' });
-    const decision = await decideWithReferences(this.parts, run, changes);
+    const decision = await decideWithReferences(this.parts, run, changes, memory.refusals);
     const after = await this.storeAndAct(key, memory, decision);
     for (const [attempt, report] of reports) if (memory.reports.get(attempt) === report) memory.reports.delete(attempt);
 
@@ -119,9 +118,10 @@ export class WorkflowReconciler implements Reconciler {
           change: patch,
           write: (change) => store.runs.write(change),
           smaller: (reason) => abandonments(patch.before, reason, clock.now()),
-          failures: memory.failures,
+          refusals: memory.refusals,
         })
       : { stored: patch.before, gaveWay: false };
+    memory.refusals = 0;
     memory.settledVersion = stored.metadata.resourceVersion;
     if (!gaveWay) for (const effect of effects) this.parts.effects.add(effect);
     locks.sync(key, stored, gaveWay ? undefined : [...patch.changedIds, ...patch.retired.map(({ id }) => id)]);

@@ -1,8 +1,6 @@
 import { hasCode } from '@/lib/model/errors';
 import { CLUSTER_WORKFLOW_TEMPLATE, CONFIG_MAP, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
 import { LABEL } from '@/lib/model/labels';
-import type { WorkflowTemplate } from '@/lib/model/manifest';
-import type { ConfigMap } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import { decide as productionDecide } from '../engine/decide';
 import { templateReference } from '../engine/library';
@@ -11,10 +9,12 @@ import {
   type Decision,
   type MemoEntry,
   type Reference,
+  type Referenced,
   referenceKey,
   type Settings,
 } from '../engine/types';
 import type { Clock } from '../loop/clock';
+import { isLasting } from '../loop/commit';
 import type { Log } from '../loop/log';
 import type { ObjectStore, Store } from '../store/store';
 
@@ -26,9 +26,17 @@ export interface Deciding {
   readonly decide?: typeof productionDecide;
 }
 
-async function read(objects: ObjectStore, { kind, ...key }: Reference): Promise<WorkflowTemplate | ConfigMap | null> {
-  if (kind === 'ConfigMap') return (await objects.get(CONFIG_MAP, key)) ?? null;
-  return (await objects.get(kind === 'WorkflowTemplate' ? WORKFLOW_TEMPLATE : CLUSTER_WORKFLOW_TEMPLATE, key)) ?? null;
+async function read(objects: ObjectStore, { kind, ...key }: Reference, refusals: number): Promise<Referenced> {
+  try {
+    if (kind === 'ConfigMap') return (await objects.get(CONFIG_MAP, key)) ?? null;
+    return (
+      (await objects.get(kind === 'WorkflowTemplate' ? WORKFLOW_TEMPLATE : CLUSTER_WORKFLOW_TEMPLATE, key)) ?? null
+    );
+  } catch (error) {
+    // Trying for ever would hold up all else in the run, its results and its terminate included.
+    if (hasCode(error, 'Forbidden') && isLasting(refusals)) return { refusal: error.message };
+    throw error;
+  }
 }
 
 /** The engine cannot read, so it says what it lacked, and decides again with that at hand. */
@@ -36,14 +44,17 @@ export async function decideWithReferences(
   { store, clock, settings, decide = productionDecide }: Deciding,
   run: Run,
   changes: readonly Change[],
+  refusals: number,
 ): Promise<Decision> {
-  const references = new Map<string, WorkflowTemplate | ConfigMap | null>();
+  const references = new Map<string, Referenced>();
   const checkedEachPass = settings.templateReferencing === 'Secure' ? run.spec.workflowTemplateRef : undefined;
   let missing: readonly Reference[] = checkedEachPass
     ? [templateReference(run.metadata.namespace, checkedEachPass)]
     : [];
   for (;;) {
-    await Promise.all(missing.map(async (each) => references.set(referenceKey(each), await read(store.objects, each))));
+    await Promise.all(
+      missing.map(async (each) => references.set(referenceKey(each), await read(store.objects, each, refusals))),
+    );
     const decision = decide(run, changes, clock.now(), { settings, references });
     if (decision.missing.length === 0) return decision;
     missing = decision.missing;
