@@ -2,7 +2,6 @@ import { type ReactNode, useState } from 'react';
 import { runPath } from '@/lib/format/paths';
 import type { StringMap } from '@/lib/model/objects';
 import { isFailure } from '@/lib/model/phases';
-import { specOf } from '@/lib/model/run';
 import { obstacleTo } from '@/lib/views/actions';
 import { actOnRun } from '../run/run-api';
 import { useRunPage } from '../run/run-context';
@@ -10,13 +9,14 @@ import { Checkbox } from '../ui/inputs';
 import { useNavigate } from '../ui/navigation';
 import { ParameterForm, toAssignments } from '../ui/parameter-form';
 import { Confirmation } from './confirmation';
+import { useParameters } from './use-parameters';
 
 export function ResubmitDialog(): ReactNode {
   const { run, rights } = useRunPage();
   const navigate = useNavigate();
   const [values, setValues] = useState<StringMap>({});
   const [memoized, setMemoized] = useState(false);
-  const parameters = specOf(run).arguments?.parameters ?? [];
+  const parameters = useParameters(run);
   const canReuse = isFailure(run.status.phase);
   const act = async (): Promise<void> => {
     const { metadata } = await actOnRun(run, 'resubmit', { parameters: toAssignments(values), memoized });

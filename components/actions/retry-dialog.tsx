@@ -2,7 +2,6 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import type { RunNode } from '@/lib/model/node';
 import type { StringMap } from '@/lib/model/objects';
-import { specOf } from '@/lib/model/run';
 import { stepPath } from '@/lib/views/names';
 import { type RetryPreview, retryMarks } from '@/lib/views/retry-preview';
 import { useOutline } from '../run/outline-context';
@@ -15,6 +14,7 @@ import { ErrorState } from '../ui/states';
 import { useSettled } from '../ui/use-settled';
 import { Confirmation } from './confirmation';
 import { RetryPlan } from './retry-plan';
+import { useParameters } from './use-parameters';
 
 const TYPING_PAUSE_MS = 300;
 
@@ -25,7 +25,7 @@ export function RetryDialog({ from }: { from?: RunNode }): ReactNode {
   const [values, setValues] = useState<StringMap>({});
   const [restarts, setRestarts] = useState(from !== undefined);
   const [selector, setSelector] = useState(from ? `id=${from.id}` : '');
-  const parameters = specOf(run).arguments?.parameters ?? [];
+  const parameters = useParameters(run);
   const restart = restarts && selector ? { restartSuccessful: true, nodeFieldSelector: selector } : {};
   const request = JSON.stringify({ ...restart, parameters: toAssignments(values) });
   const previewed = useSettled(request, TYPING_PAUSE_MS);

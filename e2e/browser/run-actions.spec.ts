@@ -1,7 +1,7 @@
 import { nodeCalled } from '../support/client';
 import { expectAccessible } from './support/accessibility';
 import { expect, IS_REMOTE, test } from './support/fixtures';
-import { APPROVAL, shell } from './support/manifests';
+import { APPROVAL, manifest, shell } from './support/manifests';
 import { processesNaming } from './support/processes';
 import { runOf } from './support/run-page';
 
@@ -47,7 +47,7 @@ test('terminate says what it does, shows that it is under way, and leaves no pro
   await expect(runPage.page.getByRole('menuitem', { name: /^Stop/ })).toContainText('The run has ended');
 });
 
-test('retry previews its plan, reruns only the failed step, and keeps the failed attempt', async ({
+test('job 7: retry previews its plan, reruns only the failed step, and keeps the failed attempt', async ({
   page,
   runPage,
   api,
@@ -91,7 +91,7 @@ test('retry previews its plan, reruns only the failed step, and keeps the failed
   await expect(runPage.panel.getByRole('button', { name: 'Succeeded Attempt 2' })).toBeVisible();
 });
 
-test('resubmit takes a changed parameter, acts once on a double click, and shows the difference', async ({
+test('job 9: resubmit takes a changed parameter, acts once on a double click, and shows the difference', async ({
   page,
   runPage,
   api,
@@ -123,6 +123,34 @@ test('resubmit takes a changed parameter, acts once on a double click, and shows
     `${api.workflows()}?listOptions.labelSelector=workflows.argoproj.io/resubmitted-from-workflow=${original}`,
   );
   expect(items).toHaveLength(1);
+});
+
+test('a template’s run is resubmitted with the template’s choices, and reuses what succeeded', async ({
+  page,
+  runPage,
+  api,
+  unique,
+}) => {
+  const steps = [[call('first', 'quick')], [call('check')]];
+  await api.apply(
+    manifest('WorkflowTemplate', unique, {
+      entrypoint: 'main',
+      arguments: { parameters: [{ name: 'code', value: '0', enum: ['0', '3'], description: 'What to exit with.' }] },
+      templates: [{ name: 'main', steps }, shell('quick', 'true'), shell('check', 'exit {{workflow.parameters.code}}')],
+    }),
+  );
+  const spec = { workflowTemplateRef: { name: unique }, arguments: { parameters: [{ name: 'code', value: '3' }] } };
+  await api.submit(manifest('Workflow', unique, spec));
+  await runPage.open(await api.waitFor(unique), 'sidePanel=resubmit');
+
+  await expect(runPage.dialog).toContainText('What to exit with.');
+  await runPage.dialog.getByRole('combobox', { name: 'code' }).selectOption('0');
+  await runPage.dialog.getByRole('checkbox', { name: /^Reuse the results/ }).check();
+  await runPage.confirm('Resubmit');
+
+  await expect(page.getByRole('button', { name: 'Compare' })).toBeVisible();
+  await expect(runPage.status).toHaveText('Succeeded');
+  await expect(runPage.card('first')).toContainText('Reused');
 });
 
 test('suspend, resume and delete; a second tab is told of the deletion', async ({ context, page, runPage, api }) => {
