@@ -1,8 +1,6 @@
 // The run page's speed in Chromium, against the built product: `npm run build && npx tsx bench/dashboard.ts [part...]`.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium, type Locator, type Page } from '@playwright/test';
-import { frameDecoder, LIVE_PATH } from '@/lib/live/protocol';
-import type { RunMessage } from '@/lib/live/run-changes';
 import type { Call, Template } from '@/lib/model/template';
 import { layOut } from '@/lib/views/graph/layout';
 import { CARD_LIMIT, type Shape } from '@/lib/views/graph/shape';
@@ -11,6 +9,8 @@ import type { Client } from '../e2e/support/client';
 import { startServer } from '../e2e/support/server';
 import { until } from '../e2e/support/until';
 import { LAUNCH_OPTIONS } from '../playwright.config';
+import { tap } from './support/live';
+import { median } from './support/median';
 
 const OPENINGS = 5;
 const WATCH_MS = 10_000;
@@ -58,30 +58,7 @@ async function opening({ api, page }: Bench, address: string, shown: Locator): P
     while (!(await shown.isVisible())) await sleep(10);
     timesMs.push(await page.evaluate(() => performance.now()));
   }
-  return `${Math.round(timesMs.sort((a, b) => a - b)[Math.floor(OPENINGS / 2)] ?? 0)} ms`;
-}
-
-/** Follows the run as a second browser would, and counts the node changes and their bytes until `isEnough`. */
-async function tap(
-  api: Client,
-  name: string,
-  isEnough: (changes: number) => boolean,
-): Promise<{ changes: number; bytes: number }> {
-  const follow = JSON.stringify({ id: 'bench.run', topic: 'run', params: { namespace: api.namespace, name } });
-  const { body } = await api.fetch(`${LIVE_PATH}?${new URLSearchParams({ follow }).toString()}`);
-  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
-  const decode = frameDecoder();
-  const count = { changes: 0, bytes: 0 };
-  for (let piece = await reader?.read(); piece?.value && !isEnough(count.changes); piece = await reader?.read()) {
-    for (const { event, id = '', data } of decode(piece.value)) {
-      const { message }: { message?: RunMessage } = JSON.parse(data);
-      if (message?.type !== 'changes') continue;
-      count.changes += message.changes.reduce((sum, { nodes = {} }) => sum + Object.keys(nodes).length, 0);
-      count.bytes += event.length + id.length + data.length;
-    }
-  }
-  await reader?.cancel();
-  return count;
+  return `${Math.round(median(timesMs))} ms`;
 }
 
 /** It reports progress every `seconds`, and starts no process to do so. */
@@ -125,6 +102,39 @@ async function hugeRun(bench: Bench): Promise<void> {
   await page.goto('about:blank');
   await api.act(name, 'terminate');
   await untilEnded(api, name);
+}
+
+/** A step reports the time as its progress, so the page can tell how old each report is when it is drawn. */
+async function freshness({ api, page }: Bench): Promise<void> {
+  const source = `while sleep 0.33; do echo "$(date +%s%3N)/${10 ** 14}" >> "$ARGO_PROGRESS_FILE"; done`;
+  const name = await start(api, [loop('clock', 1)], [bash('clock', source)]);
+  await page.goto(`${api.url}/workflows/${api.namespace}/${name}`);
+  const bar = page
+    .getByRole('progressbar', { name: 'Progress of clock(0:0)' })
+    .and(page.locator('[aria-valuetext*="/"]'));
+  const agesMs = await bar.evaluateHandle((element) => {
+    const ages: number[] = [];
+    new MutationObserver(() => {
+      const reportedMs = Number.parseInt(element.getAttribute('aria-valuetext')?.replaceAll(',', '') ?? '', 10);
+      requestAnimationFrame(() => ages.push(Date.now() - reportedMs));
+    }).observe(element, { attributeFilter: ['aria-valuetext'] });
+    return ages;
+  });
+  await sleep(WATCH_MS);
+  report('a step reports progress: until it is drawn', `${median(await agesMs.jsonValue())} ms`, '250 ms');
+
+  const status = page.getByRole('status', { name: 'Status' });
+  const timesMs: number[] = [];
+  for (let round = 0; round < OPENINGS; round++) {
+    const startMs = performance.now();
+    await api.act(name, 'suspend');
+    while ((await status.textContent()) !== 'Suspended') await sleep(5);
+    timesMs.push(performance.now() - startMs);
+    await api.act(name, 'resume');
+    await status.getByText('Running').waitFor();
+  }
+  report('a run is suspended: from the request until it is drawn', `${Math.round(median(timesMs))} ms`, '250 ms');
+  await api.act(name, 'terminate');
 }
 
 async function failures(bench: Bench): Promise<void> {
@@ -187,12 +197,13 @@ async function layout(): Promise<void> {
   );
 }
 
-const PARTS = { layout, hugeRun, failures, hugeLog, memory };
+const PARTS = { layout, freshness, hugeRun, failures, hugeLog, memory };
 const named = process.argv.slice(2);
 const server = await startServer({ config: { local: { maxRunningSteps: 100 } } });
 const browser = await chromium.launch(LAUNCH_OPTIONS);
 try {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  page.setDefaultTimeout(PATIENCE_MS);
   await page.goto(`${server.url}/?token=${server.token}`);
   for (const [name, part] of Object.entries(PARTS)) {
     if (named.length === 0 || named.includes(name)) await part({ api: server.api, page });

@@ -1,8 +1,10 @@
 // How lists, searches, start-up and a new run fare with many finished runs in a local data folder.
-// Usage: npx tsx bench/many-runs.ts [COUNT] [FOLDER]. A folder that is given is filled once, and kept.
+// Usage: npm run build && npx tsx bench/many-runs.ts [COUNT] [FOLDER].
+// A folder that is given is filled once, and kept.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { chromium } from '@playwright/test';
 import { systemClock } from '@/controller/loop/clock';
 import { silentLog } from '@/controller/loop/log';
 import type { Backend } from '@/controller/start/backend';
@@ -14,6 +16,9 @@ import { type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
 import type { RunFilter } from '@/lib/model/run-query';
 import { NodeTree } from '@/lib/model/tree';
+import { startServer } from '../e2e/support/server';
+import { LAUNCH_OPTIONS } from '../playwright.config';
+import { median } from './support/median';
 
 const REPEATS = 9;
 const PAGE = 50;
@@ -35,6 +40,8 @@ const FILTERS: Readonly<Record<string, RunFilter>> = {
   'text, no match': { text: 'no-such-word' },
   'three words': { text: 'ingest region-3 exit' },
 };
+
+const QUERIES = ['', 'phase:failed param.region=region-3', 'template:train-model', 'ingest region-3 exit'];
 
 /** One run in four has lost its object, and is only in the history. */
 async function fill(dataDir: string, count: number): Promise<void> {
@@ -80,7 +87,7 @@ async function medianMs(work: () => Promise<unknown>): Promise<number> {
     await work();
     times.push(performance.now() - startMs);
   }
-  return Number(times.sort((a, b) => a - b)[Math.floor(REPEATS / 2)]?.toFixed(1));
+  return Number(median(times).toFixed(1));
 }
 
 async function start(dataDir: string): Promise<Backend> {
@@ -123,6 +130,42 @@ async function measure(dataDir: string): Promise<Record<string, number>> {
   return times;
 }
 
+/** Runs in the page: puts a query in the address, as a pause in typing does, and waits for the table to change. */
+function timeSearch(query: string): Promise<number> {
+  return new Promise((resolve) => {
+    const startMs = performance.now();
+    new MutationObserver((_, observer) => {
+      observer.disconnect();
+      requestAnimationFrame(() => resolve(performance.now() - startMs));
+    }).observe(document.querySelector('tbody') ?? document.body, { childList: true });
+    history.replaceState(null, '', `?${new URLSearchParams({ q: query }).toString()}`);
+  });
+}
+
+async function measureInChromium(dataDir: string): Promise<Record<string, number>> {
+  const server = await startServer({ args: ['--data-dir', dataDir] });
+  const browser = await chromium.launch(LAUNCH_OPTIONS);
+  const times: Record<string, number> = {};
+  try {
+    const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+    await page.goto(`${server.url}/?token=${server.token}`);
+    await page.locator('[data-row-link]').first().waitFor();
+    for (const query of QUERIES) {
+      const timesMs: number[] = [];
+      for (let repeat = 0; repeat < REPEATS; repeat++) {
+        // Each query starts from an empty table, so that all its rows have to be drawn.
+        await page.evaluate(timeSearch, 'name:nothing');
+        timesMs.push(await page.evaluate(timeSearch, query));
+      }
+      times[query || 'no filter'] = Math.round(median(timesMs));
+    }
+  } finally {
+    await browser.close();
+    await server.stop();
+  }
+  return times;
+}
+
 const count = Number(process.argv[2] ?? 100_000);
 const scratch = mkdtempSync(join(tmpdir(), 'headway-bench-'));
 const fullDir = process.argv[3] ?? join(scratch, 'full');
@@ -133,4 +176,6 @@ console.table(
     Object.keys(full).map((name) => [name, { 'empty, ms': empty[name], [`${count} runs, ms`]: full[name] }]),
   ),
 );
+console.log('In Chromium, from a query until its rows are drawn, in ms (goal: 100):');
+console.table(await measureInChromium(fullDir));
 rmSync(scratch, { recursive: true, force: true });
