@@ -6,23 +6,22 @@ import { RunPage } from '../e2e/browser/support/run-page';
 import { startServer } from '../e2e/support/server';
 import { LAUNCH_OPTIONS } from '../playwright.config';
 
-const server = await startServer();
-const browser = await chromium.launch(LAUNCH_OPTIONS);
+const server = await startServer({ config: { local: { maxRunningSteps: 16 } } });
+const browser = await chromium.launch({ ...LAUNCH_OPTIONS, args: [...LAUNCH_OPTIONS.args, '--disable-lcd-text'] });
 try {
   const page = await browser.newPage({
     baseURL: server.url,
-    viewport: { width: 1600, height: 800 },
-    deviceScaleFactor: 1.5,
+    viewport: { width: 1440, height: 760 },
     reducedMotion: 'reduce',
   });
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(300_000);
   await page.goto(`/?token=${server.token}`);
   const runPage = new RunPage(page);
   await runPage.open(await server.api.submit(load(await readFile('docs/images/nightly.yaml', 'utf8')) as object));
   await runPage.card('train-returns').getByText('left').waitFor();
   await page.getByRole('button', { name: 'Unfold clean-shard' }).click();
   await runPage.select('train-returns');
-  await page.keyboard.press('f');
+  await page.getByRole('button', { name: 'Fit the whole graph' }).click();
   await page.mouse.move(0, 0);
   await runPage.log.getByText('checkpoint-20').waitFor();
   for (const colorScheme of ['light', 'dark'] as const) {
