@@ -22,6 +22,7 @@ export function RunActions(): ReactNode {
             key={action}
             icon={icon}
             variant={index === all.length - 1 && !destructive ? 'primary' : 'secondary'}
+            className={index < all.length - 1 ? 'max-md:hidden' : undefined}
             tooltip={consequence}
             disabledReason={reason(action)}
             onClick={() => ask({ action })}

@@ -20,6 +20,8 @@ import { StatusGlyph } from '../ui/status';
 import { CellGrid } from './cell-grid';
 import { DrawingContext } from './drawing-context';
 
+/** In characters. */
+const TITLE_ROOM = 20;
 const MARK_PLACE = 'absolute -top-3 right-2';
 
 /** By `Placed.form`. */
@@ -55,7 +57,8 @@ function Card({ item }: { item: Item }): ReactNode {
   const { status, label } = outline.status(item);
   const folded = item.kind !== 'step' && canOpen(item);
   const trouble = isInTrouble(outline, item);
-  const fallback = item.hook ? hookName(item.hook) : item.templateName === item.label ? label : item.templateName;
+  const repeatsName = item.templateName === ownName(item) && !use(DrawingContext).preview;
+  const fallback = item.hook ? hookName(item.hook) : repeatsName ? label : item.templateName;
   return (
     <Box
       item={item}
@@ -108,7 +111,10 @@ function Frame({ item, solid, children }: { item: Item; solid?: boolean; childre
         <div className="relative min-w-0 flex-1">
           <Title item={item} />
         </div>
-        <ItemProgress item={item} className={clsx('h-1 w-8 shrink-0 rounded-full', isQuiet(status) && 'sr-only')} />
+        <ItemProgress
+          item={item}
+          className={clsx('h-1 w-8 shrink-0 rounded-full', status !== 'running' && 'sr-only')}
+        />
         <ItemBadges item={item} />
         <FoldButton item={item} open />
       </div>
@@ -172,6 +178,7 @@ function Title({ item }: { item: Item }): ReactNode {
       <button
         type="button"
         aria-pressed={selected?.id === item.id}
+        title={item.label}
         onClick={() => select(item.id)}
         className={clsx(
           'min-w-0 flex-1 text-left font-medium outline-none after:absolute after:inset-0 after:rounded-[5px]',
@@ -179,11 +186,23 @@ function Title({ item }: { item: Item }): ReactNode {
           (status === 'not-started' || status === 'skipped') && 'text-muted in-data-preview:text-text',
         )}
       >
-        <MiddleTruncate text={item.label} keep={5} />
+        <MiddleTruncate text={titleOf(item)} keep={6} />
       </button>
       <ItemDuration item={item} />
     </div>
   );
+}
+
+/** A loop's items go by its name. */
+function ownName(item: Item): string {
+  return item.parent?.kind === 'loop' ? item.parent.label : item.label;
+}
+
+/** The frame around an item already names its loop, so a long name keeps only what tells the items apart. */
+function titleOf(item: Item): string {
+  const { label } = item;
+  const prefix = `${ownName(item)}(`;
+  return label.length > TITLE_ROOM && label.startsWith(prefix) ? label.slice(prefix.length, -1) : label;
 }
 
 function hookName(hook: string): string {

@@ -11,10 +11,10 @@ import { useOutline } from '../run/outline-context';
 /** Filled, hollow, hatched or crossed, so that cells also read in greyscale. */
 const LOOKS: Record<Status, string> = {
   'not-started': 'border border-dashed border-border-strong',
-  waiting: 'hatched text-waiting',
+  waiting: 'hatched text-waiting/60',
   running: 'border-2 border-running',
-  suspended: 'hatched text-suspended',
-  succeeded: 'bg-succeeded/30',
+  suspended: 'hatched text-suspended/60',
+  succeeded: 'bg-succeeded/45',
   failed: "bg-failed text-surface before:content-['×']",
   error: "bg-error text-surface before:content-['!']",
   skipped: 'bg-border',

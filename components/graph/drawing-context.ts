@@ -7,6 +7,8 @@ export interface Drawing {
   readonly items: ReadonlyMap<NodeId, Item>;
   /** The selected item, or the fold that it lies in. */
   readonly currentId?: NodeId;
+  /** Of a spec, and not of a run. */
+  readonly preview?: boolean;
   readonly lineage?: ReadonlySet<NodeId>;
 }
 

@@ -21,6 +21,10 @@ import { EDGE_TYPES } from './wire';
 import './graph.css';
 
 const MAX_ZOOM = 1.5;
+/** A run opens no smaller than this, and is then cut off at its right: unreadable cards help nobody. */
+const READABLE_ZOOM = 0.62;
+/** A preview is for the shape, so more of it counts for more than its words. */
+const PREVIEW_OPENING = { leastZoom: 0.45 };
 
 interface GraphViewProps {
   /** For a drawing of a spec that is being edited: it fits each new shape, and leaves keys and scrolling to the page. */
@@ -50,8 +54,8 @@ function Canvas({ preview }: GraphViewProps): ReactNode {
   const layout = useLayout(graph.shape, (previous) => placeOf(previous, touchedId ?? currentId) ?? centre());
   const { nodes, edges } = useMemo(() => toFlow(layout), [layout]);
   const drawing = useMemo(
-    () => ({ items: graph.items, currentId, lineage: currentId ? lineageOf(graph, currentId) : undefined }),
-    [graph, currentId],
+    () => ({ items: graph.items, preview, currentId, lineage: currentId ? lineageOf(graph, currentId) : undefined }),
+    [graph, preview, currentId],
   );
   const setOpen: OutlineView['setOpen'] = (item, open) => {
     setTouchedId(item.id);
@@ -63,7 +67,7 @@ function Canvas({ preview }: GraphViewProps): ReactNode {
     if (place && ready) show(layout, place);
   });
   useEffect(() => showCurrent(), [currentId]);
-  const refit = useEffectEvent(() => preview && ready && fit(layout, {}));
+  const refit = useEffectEvent(() => preview && ready && fit(layout, PREVIEW_OPENING));
   useEffect(() => void refit(), [layout]);
 
   const move = (direction: Direction): void => {
@@ -91,7 +95,12 @@ function Canvas({ preview }: GraphViewProps): ReactNode {
               onPaneClick={() => select(undefined)}
               onMoveEnd={() => setTouchedId(undefined)}
               onInit={() => {
-                fit(layout, preview ? {} : { start: placeOf(layout, currentId ?? focusOf(graph, outline)) });
+                fit(
+                  layout,
+                  preview
+                    ? PREVIEW_OPENING
+                    : { leastZoom: READABLE_ZOOM, start: placeOf(layout, currentId ?? focusOf(graph, outline)) },
+                );
                 setReady(true);
               }}
             >

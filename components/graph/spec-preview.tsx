@@ -8,7 +8,7 @@ import { Outline } from '@/lib/views/outline';
 import { OutlineContext, type OutlineView } from '../run/outline-context';
 import { GraphView } from './graph-view';
 
-const METADATA = { name: 'workflow', namespace: '', uid: '', resourceVersion: '', creationTimestamp: '' };
+const METADATA = { namespace: '', uid: '', resourceVersion: '', creationTimestamp: '' };
 
 interface SpecPreviewProps {
   /** Without an `entrypoint`, its first template is drawn. */
@@ -21,16 +21,17 @@ interface SpecPreviewProps {
 export function SpecPreview({ spec, templates }: SpecPreviewProps): ReactNode {
   const [folds, setFolds] = useState<Folds>(new Map());
   const [selectedId, select] = useState<string>();
+  const entrypoint = spec.entrypoint ?? spec.templates?.[0]?.name;
   const outline = useMemo(
     () =>
       new Outline({
-        metadata: METADATA,
-        spec: { ...spec, entrypoint: spec.entrypoint ?? spec.templates?.[0]?.name },
+        metadata: { ...METADATA, name: entrypoint ?? 'workflow' },
+        spec: { ...spec, entrypoint },
         frozen: { templates },
         status: NEW_STATUS,
         nodes: NodeTree.empty,
       }),
-    [spec, templates],
+    [spec, entrypoint, templates],
   );
   const view: OutlineView = {
     outline,

@@ -9,8 +9,8 @@ const MOVE_MS = 120;
 export interface CameraControls {
   /** Goes on the element whose box is the part of the canvas that nothing covers. */
   readonly paneRef: RefObject<HTMLDivElement | null>;
-  /** The whole graph; or with `start`, as much as stays readable, with that in sight. */
-  readonly fit: (layout: Layout, opening?: { start?: Rect }) => void;
+  /** The whole graph; or with `opening`, as much as its zoom allows, with its `start` in sight. */
+  readonly fit: (layout: Layout, opening?: { leastZoom: number; start?: Rect }) => void;
   readonly show: (layout: Layout, target: Rect) => void;
   /** The middle of the pane, in the graph's coordinates. */
   readonly centre: () => Point;
@@ -30,7 +30,7 @@ export function useCamera(): CameraControls {
   return {
     paneRef,
     fit(layout, opening) {
-      const camera = fitted(boundsOf(layout), pane(), { readable: opening !== undefined });
+      const camera = fitted(boundsOf(layout), pane(), opening?.leastZoom);
       void flow.setViewport(opening?.start ? showing(camera, opening.start, pane()) : camera, opening ? {} : glide());
     },
     show(layout, target) {

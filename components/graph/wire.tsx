@@ -15,7 +15,7 @@ function WireLine({ data }: EdgeProps<WireEdge>): ReactNode {
   if (!data) return null;
   const { from, to, points } = data.wire;
   const isLit = lineage && from.some((id) => lineage.has(id)) && to.some((id) => lineage.has(id));
-  const isTaken = to.some((id) => items.get(id)?.node);
+  const isTaken = to.some((id) => (items.get(id)?.node?.phase ?? 'Omitted') !== 'Omitted');
   return (
     <path
       d={pathThrough(points)}

@@ -8,7 +8,7 @@ import { failuresIn } from '@/lib/views/failures';
 import { formatCount, plural } from '@/lib/views/format';
 import { lastAction, originsOf, runtimeNotice } from '@/lib/views/origin';
 import { formatTimeLeft } from '@/lib/views/progress';
-import { runStatus } from '@/lib/views/status';
+import { flaggedStatus, runStatus } from '@/lib/views/status';
 import { RunActions } from '../actions/run-actions';
 import { useClock } from '../live/use-now';
 import { MiddleTruncate } from '../ui/middle-truncate';
@@ -35,7 +35,7 @@ export function RunHeader(): ReactNode {
       <PageHeader crumbs={crumbs} title={<MiddleTruncate text={title ?? name} />} actions={<RunActions />}>
         {title && <span className="truncate font-mono text-code text-muted max-md:hidden">{name}</span>}
         <output aria-label="Status" className="flex">
-          <StatusBadge {...runStatus(summary)} />
+          <StatusBadge {...flaggedStatus(summary)} />
         </output>
       </PageHeader>
       <div className="flex min-h-10 shrink-0 flex-wrap items-center gap-x-5 gap-y-1 border-b bg-surface px-4 py-2 text-muted">

@@ -61,7 +61,9 @@ function Bar(props: { segment: Segment; range: Span; thin: boolean; critical: bo
     >
       <span
         className={
-          kind === 'wait' && !thin && to - from > 0.2 ? 'relative ml-2 truncate bg-surface px-1 text-xs' : 'sr-only'
+          kind === 'wait' && !thin && to - from > 0.2
+            ? 'relative ml-2 truncate bg-surface px-1 text-xs @max-2xl:sr-only'
+            : 'sr-only'
         }
       >
         {text}

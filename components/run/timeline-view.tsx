@@ -10,7 +10,7 @@ import { Cell, ColumnHeader, RowList } from './row-list';
 import { useRunPage } from './run-context';
 import { Legend, Track } from './timeline-track';
 
-const COLUMNS = 'grid-cols-[minmax(0,2fr)_minmax(0,3fr)] @2xl:grid-cols-[minmax(0,18rem)_3.5rem_minmax(0,1fr)]';
+const COLUMNS = 'grid-cols-2 @2xl:grid-cols-[minmax(0,18rem)_3.5rem_minmax(0,1fr)]';
 const TIME_COLUMN = 'text-right @max-2xl:hidden';
 const MOST_TICKS = 8;
 const ZOOM_STEP = 2;

@@ -5,8 +5,8 @@ import type { ConfigColumn } from '@/lib/api/settings';
 import { cronPath, runPath, templatePath } from '@/lib/format/paths';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import type { RunSummary } from '@/lib/model/summary';
-import { formatCount } from '@/lib/views/format';
-import { runStatus, type StatusView } from '@/lib/views/status';
+import { formatCount, percentOf, plural } from '@/lib/views/format';
+import { flaggedStatus, runStatus } from '@/lib/views/status';
 import { runReason } from '@/lib/views/waits';
 import { useClock } from '../live/use-now';
 import { Link } from '../ui/navigation';
@@ -15,8 +15,6 @@ import { RowLink } from '../ui/row-link';
 import { StatusGlyph, statusColor } from '../ui/status';
 import type { Column } from '../ui/table';
 import { Duration, RelativeTime } from '../ui/time';
-
-const STUCK: StatusView = { status: 'error', label: 'Stuck' };
 
 interface RunColumnOptions {
   readonly showNamespace?: boolean;
@@ -27,7 +25,7 @@ interface RunColumnOptions {
 export function runColumns({ showNamespace, showOrigin, configured = [] }: RunColumnOptions): Column<RunSummary>[] {
   const origin: Column<RunSummary> = {
     title: 'Template',
-    className: 'w-[10%] max-xl:hidden',
+    className: 'w-[9%] max-xl:hidden',
     cell: (run) => <Origin run={run} />,
   };
   return [
@@ -39,9 +37,9 @@ export function runColumns({ showNamespace, showOrigin, configured = [] }: RunCo
     },
     { title: 'Name', className: 'md:w-[21%]', cell: (run) => <Name run={run} showNamespace={showNamespace} /> },
     ...(showOrigin ? [origin] : []),
-    { title: 'Parameters', className: 'w-[13%] max-xl:hidden', cell: (run) => <Parameters run={run} /> },
+    { title: 'Parameters', className: 'w-[12%] max-xl:hidden', cell: (run) => <Parameters run={run} /> },
     ...configured.map(configuredColumn),
-    { title: 'Progress', className: 'w-32 max-md:hidden', cell: (run) => <Progress run={run} /> },
+    { title: 'Progress', className: 'w-27 max-md:hidden', cell: (run) => <Progress run={run} /> },
     {
       title: 'Started',
       className: 'w-22 text-right text-muted max-md:pr-4',
@@ -67,7 +65,7 @@ function configuredColumn({ name, type, key }: ConfigColumn): Column<RunSummary>
 
 // A run that did not change keeps its identity, so a change draws only its own row's cells.
 const StatusCell = memo(function StatusCell({ run }: { run: RunSummary }): ReactNode {
-  const { status, label } = run.stuck ? STUCK : runStatus(run);
+  const { status, label } = flaggedStatus(run);
   return (
     <span className={clsx('flex items-center gap-2', status === 'succeeded' ? 'text-muted' : statusColor(status))}>
       <StatusGlyph status={status} decorative />
@@ -135,24 +133,26 @@ const Parameters = memo(function Parameters({ run }: { run: RunSummary }): React
 
 const Progress = memo(function Progress({ run }: { run: RunSummary }): ReactNode {
   const { done, total } = run.work;
+  const steps = `${formatCount(Math.floor(done))} of ${plural(Math.ceil(total), 'step')}`;
   return (
-    <div className="flex items-center gap-2">
+    <div title={steps} className="flex items-center gap-2">
       <ProgressBar
         label={`Progress of ${run.name}`}
         done={done}
         total={total}
+        valueText={steps}
         status={runStatus(run).status}
         className="h-1 w-12 shrink-0 rounded-full"
       />
-      <span className="truncate text-xs text-muted tabular-nums">
-        {formatCount(Math.floor(done))}/{formatCount(Math.ceil(total))}
-      </span>
+      <span className="truncate text-xs text-muted tabular-nums">{percentOf(done / total)}%</span>
     </div>
   );
 });
 
 export function RunReason({ run, otherwise }: { run: RunSummary; otherwise?: string }): ReactNode {
-  const reason = useClock((nowMs) => run.stuck?.cause ?? runReason(run, nowMs) ?? '');
+  const reason = useClock((nowMs) =>
+    run.stuck ? `${run.stuck.cause} ${run.stuck.wayOut}` : (runReason(run, nowMs) ?? ''),
+  );
   if (!reason) return otherwise;
   return (
     <span title={reason} className="text-muted">

@@ -1,5 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { percentOf } from '@/lib/views/format';
 import type { Status } from '@/lib/views/status';
 import { statusColor } from './status';
 
@@ -18,8 +19,7 @@ interface ProgressBarProps {
 export function ProgressBar(props: ProgressBarProps): ReactNode {
   const { label, done, total, status = 'running', estimated, valueText, className = 'h-1 rounded-full' } = props;
   const share = total > 0 ? Math.min(1, Math.max(0, done / total)) : 0;
-  // Rounded down, so that only finished work reads 100.
-  const percent = Math.floor(share * 100 + 1e-9);
+  const percent = percentOf(share);
   return (
     <div
       // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- a <progress> cannot be hatched in every browser
@@ -29,12 +29,16 @@ export function ProgressBar(props: ProgressBarProps): ReactNode {
       aria-valuemax={100}
       aria-valuenow={percent}
       aria-valuetext={valueText ?? `${estimated ? '~' : ''}${percent}%`}
-      className={clsx('overflow-hidden bg-border', className)}
+      className={clsx(
+        'overflow-hidden',
+        status === 'failed' || status === 'error' ? 'bg-failed/20' : 'bg-border',
+        className,
+      )}
     >
       <div
         className={clsx(
           'h-full transition-[width]',
-          status === 'succeeded' ? 'text-border-strong' : statusColor(status),
+          status === 'succeeded' ? 'text-succeeded/45' : statusColor(status),
           estimated ? 'hatched' : 'bg-current',
         )}
         style={{ width: `${share * 100}%` }}

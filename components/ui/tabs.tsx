@@ -39,7 +39,7 @@ export function Tabs<Value extends string>(props: TabsProps<Value>): ReactNode {
               LOOKS[variant].tab,
             )}
           >
-            {Icon && <Icon aria-hidden className="size-3.5" />}
+            {Icon && <Icon aria-hidden className="size-3.5 max-sm:hidden" />}
             {tab.label}
           </Base.Tab>
         ))}

@@ -3,7 +3,7 @@ import { expect, test } from './support/fixtures';
 import { shell } from './support/manifests';
 import { runOf } from './support/run-page';
 
-test('a long log opens at its end, is searched whole, and a line of it can be shared', async ({
+test('job 6: a long log opens at its end, is searched whole, and a line of it can be shared', async ({
   page,
   runPage,
   api,

@@ -6,7 +6,7 @@ import { runOf } from './support/run-page';
 const gate = { name: 'gate', suspend: {} };
 const quick = shell('quick', 'true');
 
-test('future steps are drawn, a bar moves through three values with no reload, and the view stays put', async ({
+test('job 3: future steps are drawn, a bar moves through three values with no reload, and the view stays put', async ({
   page,
   runPage,
   api,
@@ -47,7 +47,7 @@ test('future steps are drawn, a bar moves through three values with no reload, a
   await api.act(run.metadata.name, 'terminate');
 });
 
-test('the failed items of a loop show with their exit codes and last lines, without a click', async ({
+test('job 4: the failed items of a loop show with their exit codes and last lines, without a click', async ({
   page,
   runPage,
   api,
@@ -74,6 +74,7 @@ test('the failed items of a loop show with their exit codes and last lines, with
     'each(12:12) failed: Exit code 7',
   ]);
   for (const line of ['bad row in 3', 'bad row in 9', 'no disk']) await expect(runPage.explanation).toContainText(line);
+  await expect(page.getByText('11 of 14 steps')).toBeVisible();
   await expect(runPage.card('each')).toContainText('3 failed · 11 done');
   await expectAccessible(page);
 
@@ -85,7 +86,7 @@ test('the failed items of a loop show with their exit codes and last lines, with
   await expectAccessible(page);
 });
 
-test('a wait for a lock names its holder and the place in line, and stays on the timeline', async ({
+test('job 5: a wait for a lock names its holder and the place in line, and stays on the timeline', async ({
   page,
   runPage,
   api,

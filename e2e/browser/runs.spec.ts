@@ -24,7 +24,7 @@ test('job 2: a query finds a run, and its URL shows a colleague the same', async
   await page.keyboard.press('End');
   await page.keyboard.type(' param.region=eu phase:f');
   await page.keyboard.press('Tab');
-  await expect(runsPage.rows).toHaveText([/eu-bad.*exit code 3/]);
+  await expect(runsPage.rows).toHaveText([/eu-bad.*Exit code 3/]);
 
   const colleague = new RunsPage(await context.newPage());
   await colleague.page.goto(page.url());

@@ -5,7 +5,7 @@ import type { StringMap } from './objects';
 import { hasEnded, isFailure, type RunPhase } from './phases';
 import type { Progress } from './progress';
 import { isHistorical, type Run, specOf } from './run';
-import { STEP_WEIGHT } from './sums';
+import { STEP_WEIGHT, stepsDone } from './sums';
 import { parameterText } from './template';
 import { type Diagnosis, isHoldUp, type Wait } from './waits';
 
@@ -53,7 +53,7 @@ export interface RunSummary {
 export function summarize(run: Run): RunSummary {
   const { metadata, spec, status } = run;
   const { sums } = run.nodes.tally(TOP);
-  const total = Math.max(1, sums.workTotal / STEP_WEIGHT);
+  const total = Math.max(1, sums.workTotal / STEP_WEIGHT + Number(awaitsExitHandler(run)));
   const failure = isFailure(status.phase) ? rootFailure(run, TOP) : undefined;
   return {
     namespace: metadata.namespace,
@@ -74,13 +74,24 @@ export function summarize(run: Run): RunSummary {
     expiresMs: expiryMs(run),
     historical: isHistorical(run) || undefined,
     progress: { done: sums.done, total: sums.total },
-    work: { done: status.phase === 'Succeeded' ? total : sums.workDone / STEP_WEIGHT, total },
+    work: { done: status.phase === 'Succeeded' ? total : stepsDone(sums), total },
     runtimes: status.runtimes ?? [],
     idle: (!hasEnded(status.phase) && sums.activeSteps === 0) || undefined,
     waiting: hasEnded(status.phase) ? undefined : foremostWait(run),
     stuck: status.stuck,
-    failure: failure && { nodeId: failure.id, displayName: failure.displayName, message: failure.message },
+    failure: failure && { nodeId: failure.id, displayName: stepName(run, failure), message: failure.message },
   };
+}
+
+function awaitsExitHandler(run: Run): boolean {
+  const { onExit, hooks } = specOf(run);
+  if (hasEnded(run.status.phase) || !(onExit || hooks?.exit)) return false;
+  return !run.nodes.children(TOP).some(({ hook }) => hook?.name === 'exit');
+}
+
+/** An attempt goes by the name of its step. */
+function stepName({ nodes }: Run, node: RunNode): string {
+  return ((node.role === 'attempt' && nodes.get(node.parentId)) || node).displayName;
 }
 
 function expiryMs(run: Run): number | undefined {
@@ -107,14 +118,15 @@ function parameterPreviews(run: Run): StringMap {
   );
 }
 
-function foremostWait({ status, nodes, metadata }: Run): RunSummary['waiting'] {
+function foremostWait(run: Run): RunSummary['waiting'] {
+  const { status, nodes, metadata } = run;
   if (status.startedMs === undefined) {
     return { wait: status.waits?.[0] ?? { kind: 'controller', sinceMs: Date.parse(metadata.creationTimestamp) } };
   }
   const own = (status.waits ?? []).map((wait) => ({ wait }));
   const inside = nodes
     .pick(nodes.group('heldUp').toSeq().take(WAIT_SAMPLE))
-    .flatMap(({ id, displayName, waits = [] }) => waits.map((wait) => ({ wait, nodeId: id, displayName })));
+    .flatMap((node) => (node.waits ?? []).map((wait) => ({ wait, nodeId: node.id, displayName: stepName(run, node) })));
   return [...own, ...inside]
     .filter(({ wait }) => isHoldUp(wait))
     .sort(

@@ -13,13 +13,23 @@ export interface Sums {
   /** Our own: every step weighs alike, and steps yet to start count. */
   readonly workDone: number;
   readonly workTotal: number;
+  /** The part of `workDone` that ended without being done: it failed, or was omitted. */
+  readonly workLost: number;
   /** Steps that take a slot of the workflow's `parallelism`. */
   readonly activeSteps: number;
   /** Steps that failed, attempts included. */
   readonly failedSteps: number;
 }
 
-export const NO_SUMS: Sums = { done: 0, total: 0, workDone: 0, workTotal: 0, activeSteps: 0, failedSteps: 0 };
+export const NO_SUMS: Sums = {
+  done: 0,
+  total: 0,
+  workDone: 0,
+  workTotal: 0,
+  workLost: 0,
+  activeSteps: 0,
+  failedSteps: 0,
+};
 
 /** A node's own progress as Argo counts it; grouping nodes have none. */
 export function ownProgress(node: RunNode): Progress | undefined {
@@ -54,6 +64,7 @@ export function ownSums(node: RunNode | undefined): Sums {
     total: progress?.total ?? 0,
     workDone: work.done,
     workTotal: work.total,
+    workLost: isFailure(node.phase) || node.phase === 'Omitted' ? work.done : 0,
     activeSteps: Number(node.step !== undefined && !hasEnded(node.phase) && !node.daemoned),
     failedSteps: Number(isStep(node) && isFailure(node.phase)),
   };
@@ -65,7 +76,13 @@ export function addSums(a: Sums, b: Sums, sign: 1 | -1 = 1): Sums {
     total: a.total + sign * b.total,
     workDone: a.workDone + sign * b.workDone,
     workTotal: a.workTotal + sign * b.workTotal,
+    workLost: a.workLost + sign * b.workLost,
     activeSteps: a.activeSteps + sign * b.activeSteps,
     failedSteps: a.failedSteps + sign * b.failedSteps,
   };
+}
+
+/** How many steps' work is done under a node. */
+export function stepsDone({ workDone, workLost }: Sums): number {
+  return (workDone - workLost) / STEP_WEIGHT;
 }

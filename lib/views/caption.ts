@@ -26,7 +26,8 @@ export function captionOf(outline: Outline, item: Item, context: CaptionContext)
   if (item.node.type === 'TaskGroup' && item.node.declared) return loopCounts(nodes, item.node);
   const failures = item.kind === 'step' ? [] : failuresAt(nodes, item.node).filter((each) => each !== item.node);
   if (failures.length > 0) return `${plural(failures.length, 'step')} failed`;
-  if (hasEnded(item.node.phase)) return endedCaption(nodes, item.node);
+  if (hasEnded(item.node.phase))
+    return context.brief && item.node.phase === 'Omitted' ? 'Omitted' : endedCaption(nodes, item.node);
   const party = { namespace: metadata.namespace, workflow: metadata.name, nodeId: item.id };
   return openCaption(nodes, item.node, usual, { ...context, party });
 }

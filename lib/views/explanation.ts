@@ -5,6 +5,7 @@ import { compareSiblings, type NodeTree } from '../model/tree';
 import { isHoldUp, type Wait } from '../model/waits';
 import { censusOf } from './census';
 import { failuresIn } from './failures';
+import { plainMessage } from './messages';
 import { holdUpOf } from './status';
 import { waitLabel } from './waits';
 
@@ -48,10 +49,8 @@ export function sampleFailures(groups: readonly FailureGroup[], count: number): 
     .map(({ node }) => node);
 }
 
-/** Argo's `main: Error (exit code 2)` says no more than the exit code. */
 export function failureText(node: RunNode): string {
-  const exitCode = /^main: Error \(exit code (\d+)\)$/.exec(node.message ?? '')?.[1];
-  return exitCode ? `Exit code ${exitCode}` : (node.message ?? node.phase);
+  return plainMessage(node.message ?? node.phase);
 }
 
 /** All that holds a run up, with equal waits together. `writeWait` is the controller's, which cannot be stored. */

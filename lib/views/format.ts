@@ -48,3 +48,8 @@ export function formatBytes(bytes: number): string {
   const amount = bytes / 1000 ** power;
   return `${power > 0 && amount < 10 ? amount.toFixed(1) : Math.round(amount)} ${BYTE_UNITS[power]}`;
 }
+
+/** Rounded down, so that only finished work reads 100. */
+export function percentOf(share: number): number {
+  return Math.floor(share * 100 + 1e-9);
+}

@@ -1,7 +1,7 @@
 import type { NodeId, RunNode } from '../model/node';
 import { hasEnded } from '../model/phases';
 import type { Call, Template } from '../model/template';
-import { NOT_STARTED, nodeStatus, type StatusView } from './status';
+import { NOT_STARTED, type StatusView } from './status';
 
 /** A loop with more items than this is shown as a whole. */
 export const LOOP_FOLD_SIZE = 12;
@@ -38,8 +38,8 @@ export function ancestorsOf(item: Item): Item[] {
   return item.parent ? [item.parent, ...ancestorsOf(item.parent)] : [];
 }
 
-export function itemStatus(item: Item, runHasEnded: boolean): StatusView {
-  if (item.node) return nodeStatus(item.node);
+/** Of an item that has no node. */
+export function plannedStatus(item: Item, runHasEnded: boolean): StatusView {
   const isTooLate = runHasEnded || ancestorsOf(item).some(({ node }) => node && hasEnded(node.phase));
   return isTooLate ? NOT_RUN : NOT_STARTED;
 }

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { retry } from '@/controller/actions';
 import { leaf, workflow } from '@/controller/engine/testing/manifests';
 import { Play } from '@/controller/engine/testing/play';
+import { summarize } from '../model/summary';
 import { historyOf } from './attempts';
 import { captionOf } from './caption';
 import { revealing } from './folds';
@@ -114,4 +115,16 @@ test('reported progress gives a rate and the time left, and counts towards the t
 test('a spec with a cycle or a broken depends can still be outlined', () => {
   const play = new Play(workflow({ dag: { tasks: [work('a', { depends: 'b &&' }), work('b', { depends: 'b' })] } }));
   expect([...new Outline(play.run).all()].map(({ label }) => label)).toEqual(['wf', 'a', 'b']);
+});
+
+test('a step that failed, and those omitted after it, do not fill the run’s bar', () => {
+  const tasks = [work('a'), work('b', { depends: 'a' }), work('c', { depends: 'b' })];
+  const play = new Play(workflow({ dag: { tasks } }, [], { onExit: 'work' })).succeed('a');
+  expect(summarize(play.run).work).toEqual({ done: 1, total: 4 });
+  expect(summarize(play.fail('b').drain().run).work).toEqual({ done: 2, total: 4 });
+});
+
+test('a template in which every step waits is not shown as running', () => {
+  const play = new Play(workflow({ steps: [[{ name: 'ask', template: 'gate' }]] }, [{ name: 'gate', suspend: {} }]));
+  expect(lines(play)).toEqual(['wf: Waiting', '  ask: Needs approval']);
 });

@@ -2,9 +2,9 @@ import { type NodeId, TOP } from '../model/node';
 import { hasEnded } from '../model/phases';
 import type { Run } from '../model/run';
 import { isRecursive } from './folds';
-import { type Item, itemStatus } from './item';
+import { type Item, plannedStatus } from './item';
 import { childItems, topItems } from './plan';
-import type { StatusView } from './status';
+import { innerStatus, type StatusView } from './status';
 
 /** One state of a run, as items: its nodes, and the steps that its spec has yet to start. Each part is made on demand. */
 export class Outline {
@@ -30,7 +30,7 @@ export class Outline {
   }
 
   status(item: Item): StatusView {
-    return itemStatus(item, hasEnded(this.run.status.phase));
+    return item.node ? innerStatus(this.run.nodes, item.node) : plannedStatus(item, hasEnded(this.run.status.phase));
   }
 
   /** A node that has no item of its own, such as a group of steps or an only attempt, gives the item around it. */

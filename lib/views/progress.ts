@@ -1,7 +1,7 @@
 import { isStep, type RunNode } from '../model/node';
 import { hasEnded, isFailure } from '../model/phases';
 import type { Progress } from '../model/progress';
-import { STEP_WEIGHT } from '../model/sums';
+import { STEP_WEIGHT, stepsDone } from '../model/sums';
 import type { NodeTree } from '../model/tree';
 import { bodyOf } from './attempts';
 import { formatCount, formatElapsed } from './format';
@@ -22,13 +22,13 @@ export interface Pace {
 }
 
 export function progressOf(nodes: NodeTree, step: RunNode | undefined): NodeProgress {
-  if (!step) return { fraction: 0 };
+  if (!step || step.phase === 'Omitted') return { fraction: 0 };
   const node = bodyOf(nodes, step);
   const count = countOf(nodes, node);
   if (hasEnded(step.phase) && !isFailure(step.phase)) {
     return { fraction: 1, count: count && { done: count.total, total: count.total } };
   }
-  if (!count) return { fraction: Number(hasEnded(step.phase)) };
+  if (!count) return { fraction: 0 };
   return { fraction: count.done / count.total, count: { done: Math.floor(count.done), total: count.total } };
 }
 
@@ -37,7 +37,7 @@ function countOf(nodes: NodeTree, node: RunNode): Progress | undefined {
   const { sums, children } = nodes.tally(node.id);
   if (isStep(node)) return children.all > 0 ? { done: children.succeeded, total: children.all } : undefined;
   const total = (node.declared ?? 0) + sums.workTotal / STEP_WEIGHT;
-  return total > 0 ? { done: Math.min(total, sums.workDone / STEP_WEIGHT), total } : undefined;
+  return total > 0 ? { done: Math.min(total, stepsDone(sums)), total } : undefined;
 }
 
 export function formatFraction({ done, total }: Progress): string {
@@ -47,7 +47,7 @@ export function formatFraction({ done, total }: Progress): string {
 /** The mean rate of what a running step has reported, or of a loop's items, and the time left at that rate. */
 export function paceOf(nodes: NodeTree, step: RunNode, nowMs: number): Pace | undefined {
   const node = bodyOf(nodes, step);
-  const count = node.progress || node.type === 'TaskGroup' ? countOf(nodes, node) : undefined;
+  const count = node.progress ?? (node.type === 'TaskGroup' ? endedItemsOf(nodes, node) : undefined);
   if (hasEnded(node.phase) || !count || count.done === 0) return undefined;
   const measuredMs = node.progress?.atMs ?? nowMs;
   const spanMs = measuredMs - (node.step?.runningMs ?? node.startedMs);
@@ -55,6 +55,12 @@ export function paceOf(nodes: NodeTree, step: RunNode, nowMs: number): Pace | un
   const msPerUnit = spanMs / count.done;
   const leftMs = (count.total - count.done) * msPerUnit - Math.max(0, nowMs - measuredMs);
   return { perSecond: 1000 / msPerUnit, leftMs: Math.max(0, leftMs) };
+}
+
+/** An item that failed takes no more time either. */
+function endedItemsOf(nodes: NodeTree, loop: RunNode): Progress | undefined {
+  const count = countOf(nodes, loop);
+  return count && { ...count, done: Math.min(count.total, nodes.tally(loop.id).sums.workDone / STEP_WEIGHT) };
 }
 
 export function formatRate({ perSecond }: Pace): string {

@@ -1,7 +1,9 @@
-import type { RunNode } from '../model/node';
+import { isStep, type RunNode } from '../model/node';
 import { hasEnded } from '../model/phases';
 import type { RunSummary } from '../model/summary';
+import type { NodeTree } from '../model/tree';
 import { isHoldUp, type Wait } from '../model/waits';
+import { bodyOf } from './attempts';
 
 /** What a glyph and its colour show. It refines Argo's phases, which stay as they are in the API. */
 export type Status =
@@ -38,6 +40,11 @@ export function runStatus(run: Pick<RunSummary, 'phase' | 'shutdown' | 'suspende
   return phase === 'Pending' || (waiting && (idle || waiting.nodeId === undefined)) ? WAITING : RUNNING;
 }
 
+/** Argo's controller leaves a stuck run Running, which must not be the word that a reader sees. */
+export function flaggedStatus(run: RunSummary): StatusView {
+  return run.stuck ? { status: 'error', label: 'Stuck' } : runStatus(run);
+}
+
 /** The wait that keeps a node from getting on, if there is one. */
 export function holdUpOf(node: Pick<RunNode, 'waits'>): Wait | undefined {
   return node.waits?.find(isHoldUp);
@@ -58,4 +65,14 @@ export function nodeStatus(node: RunNode): StatusView {
   const hasWorkUnderWay = node.phase === 'Running' && node.waits?.some((each) => each.kind === 'children');
   if (wait && !hasWorkUnderWay) return wait.kind === 'person' ? SUSPENDED : WAITING;
   return node.phase === 'Pending' ? { status: 'waiting', label: 'Starting' } : RUNNING;
+}
+
+/** A node that only holds others is not at work while nothing inside it is. */
+export function innerStatus(nodes: NodeTree, node: RunNode): StatusView {
+  const own = nodeStatus(node);
+  if (own !== RUNNING || isStep(node)) return own;
+  const body = bodyOf(nodes, node);
+  if (body !== node) return hasEnded(body.phase) ? own : innerStatus(nodes, body);
+  const { children, sums } = nodes.tally(node.id);
+  return children.all > 0 && sums.activeSteps === 0 ? WAITING : own;
 }

@@ -1,6 +1,7 @@
 import type { RunSummary } from '../model/summary';
 import { type LockParty, type LockRef, type LockState, lockKey, type StepHold, type Wait } from '../model/waits';
 import { formatDuration, formatElapsed, ordinal, plural } from './format';
+import { plainMessage } from './messages';
 
 export interface WaitContext {
   readonly nowMs: number;
@@ -100,7 +101,7 @@ export function runReason({ waiting, failure, message, name }: RunSummary, nowMs
   const prefixed = (step: string | undefined, text: string): string =>
     step && step !== name ? `${step}: ${text}` : text;
   if (waiting) return prefixed(waiting.displayName, describeWait(waiting.wait, { nowMs }));
-  if (failure) return prefixed(failure.displayName, failure.message ?? message ?? 'Failed');
+  if (failure) return prefixed(failure.displayName, plainMessage(failure.message ?? message ?? 'Failed'));
   return message;
 }
 

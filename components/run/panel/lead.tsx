@@ -4,11 +4,15 @@ import type { ReactNode } from 'react';
 import type { RunNode } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
 import { ancestorsOf, type Item } from '@/lib/views/item';
+import { clipMiddle } from '@/lib/views/names';
 import { nodeStatus } from '@/lib/views/status';
 import { Button } from '../../ui/button';
 import { StatusGlyph } from '../../ui/status';
 import { useOutline } from '../outline-context';
 import { useRunPage } from '../run-context';
+
+/** In characters. */
+const CRUMB_ROOM = 24;
 
 interface LeadProps {
   item: Item;
@@ -26,13 +30,18 @@ export function Lead({ item, status, tries, shown }: LeadProps): ReactNode {
   return (
     <div className="shrink-0 space-y-2 px-4 pb-1">
       <div className="flex min-h-6 items-center gap-2 pl-6 text-xs text-muted">
-        <p className="min-w-0 flex-1 truncate">
+        <p className="min-w-0 flex-1">
           {status}
           {around.toReversed().map(({ id, label }, index) => (
             <span key={id}>
               {index === 0 ? ' · in ' : ' › '}
-              <button type="button" className="hover:text-text hover:underline" onClick={() => select(id)}>
-                {label}
+              <button
+                type="button"
+                title={label}
+                className="hover:text-text hover:underline"
+                onClick={() => select(id)}
+              >
+                {clipMiddle(label, CRUMB_ROOM)}
               </button>
             </span>
           ))}

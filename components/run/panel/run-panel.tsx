@@ -7,6 +7,7 @@ import { formatDuration, plural } from '@/lib/views/format';
 import { lastAction, RUNTIME_WORDS } from '@/lib/views/origin';
 import { runStatus } from '@/lib/views/status';
 import type { PanelTab } from '@/lib/views/view-state';
+import { runReason } from '@/lib/views/waits';
 import { Badge } from '../../ui/badge';
 import { Link } from '../../ui/navigation';
 import { Notice } from '../../ui/states';
@@ -56,7 +57,7 @@ function RunSummary(): ReactNode {
           Name: <Identifier text={summary.name} />,
           Namespace: summary.namespace,
           Phase: summary.phase,
-          Message: summary.message,
+          Message: summary.failure ? runReason(summary, 0) : summary.message,
           Started: timeFact(startedMs),
           Finished: timeFact(finishedMs),
           Duration: startedMs !== undefined && <Duration startMs={startedMs} endMs={finishedMs} />,

@@ -2,8 +2,6 @@ import type { Point } from './layers';
 import type { Layout, Placed, Rect } from './layout';
 
 const MARGIN = 32;
-/** A graph opens no smaller than this, and is then cut off at its right: unreadable cards help nobody. */
-const READABLE_ZOOM = 0.62;
 export const MIN_ZOOM = 0.1;
 
 /** As React Flow's viewport. */
@@ -14,10 +12,10 @@ export interface Camera extends Point {
 export type Direction = 'left' | 'right' | 'up' | 'down';
 
 /** `pane` is the part of the canvas that nothing covers, in pixels. */
-export function fitted(bounds: Rect, pane: Rect, { readable }: { readable: boolean }): Camera {
+export function fitted(bounds: Rect, pane: Rect, leastZoom: number = MIN_ZOOM): Camera {
   const room = { width: pane.width - 2 * MARGIN, height: pane.height - 2 * MARGIN };
   const whole = Math.min(1, room.width / bounds.width, room.height / bounds.height);
-  const zoom = Math.max(readable ? READABLE_ZOOM : MIN_ZOOM, whole);
+  const zoom = Math.max(leastZoom, whole);
   return {
     zoom,
     x: Math.round(pane.x + MARGIN + Math.max(0, (room.width - bounds.width * zoom) / 2) - bounds.x * zoom),

@@ -108,7 +108,7 @@ test('selection lights up what comes before and after, and arrows follow the wir
 test('the camera centres a small graph at full size, and moves only as far as it must', () => {
   const layout = layOut({ main: [card('a')], lane: [] });
   const pane = { x: 0, y: 100, width: 1008, height: 452 };
-  const camera = fitted(boundsOf(layout), pane, { readable: true });
+  const camera = fitted(boundsOf(layout), pane, 0.62);
   expect(camera).toEqual({ x: 400, y: 300, zoom: 1 });
   expect(showing(camera, layout.placed[0], pane)).toEqual(camera);
   expect(showing(camera, { ...layout.placed[0], x: 1000 }, pane)).toEqual({ ...camera, x: -232 });
