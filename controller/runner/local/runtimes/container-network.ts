@@ -12,6 +12,8 @@ const ANCHOR = 'network.anchor';
 const SLEEP_FOR_EVER = ['--entrypoint=sleep', '--stop-signal=SIGKILL'];
 const FOR_EVER_SECONDS = '2147483647';
 const ADDRESS_POLL_MS = 100;
+/** `system prune` removes a network that is idle, so that it exists is only trusted for a burst of steps. */
+const BRIDGE_KNOWN_FOR_MS = 5000;
 
 /**
  * All steps are on one bridge, where each can reach a daemon. A step of several containers shares one address, as a pod
@@ -29,8 +31,7 @@ export class ContainerNetwork {
 
   /** The options that put one of the step's containers on its network. */
   async join(site: Site): Promise<string[]> {
-    this.bridge ??= this.createBridge();
-    await this.bridge;
+    await this.provideBridge();
     if (!needsAnchor(site)) return ownNetwork(site);
     const anchor = this.anchors.get(site.folder.path) ?? this.startAnchor(site);
     this.anchors.set(site.folder.path, anchor);
@@ -59,6 +60,16 @@ export class ContainerNetwork {
     return { host: LOOPBACK, port: Number(published) };
   }
 
+  private provideBridge(): Promise<void> {
+    if (this.bridge) return this.bridge;
+    const forget = (): void => {
+      this.bridge = undefined;
+    };
+    this.bridge = this.createBridge();
+    this.bridge.then(() => setTimeout(forget, BRIDGE_KNOWN_FOR_MS).unref(), forget);
+    return this.bridge;
+  }
+
   private async createBridge(): Promise<void> {
     const exists = (): Promise<boolean> => this.engine.succeeds(['network', 'inspect', NETWORK]);
     try {
@@ -72,7 +83,6 @@ export class ContainerNetwork {
     } catch (error) {
       // Another server may have been quicker.
       if (await exists()) return;
-      this.bridge = undefined;
       throw error;
     }
   }

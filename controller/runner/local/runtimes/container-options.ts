@@ -3,6 +3,7 @@ import type { Mount } from '../../../executor/mounts';
 import type { Environment } from '../environment';
 import type { PlannedContainer } from '../plan';
 import { parseQuantity } from '../quantity';
+import type { Image } from './images';
 import type { Unit } from './runtime';
 
 export const HONOURED = [
@@ -15,6 +16,11 @@ export const HONOURED = [
 
 /** The engines read no longer line from a file of variables. */
 const LONGEST_FILE_LINE = 16 * 1024;
+/** A CPU limit is a quota in each period, as the kubelet sets it: Docker refuses `--cpus` above what the machine has. */
+const CPU_PERIOD_US = 100_000;
+const LEAST_CPU_QUOTA_US = 1000;
+/** Docker refuses less. */
+const LEAST_MEMORY_BYTES = 6 * 1024 * 1024;
 
 /** Variables go in a file, which keeps them out of the process list, unless they do not fit on one of its lines. */
 export function splitEnvironment(environment: Environment): { file: string; options: string[] } {
@@ -34,16 +40,23 @@ function mountOption({ source, target, readOnly }: Mount): string {
 
 function limitOptions({ resources }: PlannedContainer): string[] {
   const { cpu, memory } = resources?.limits ?? {};
-  const bytes = memory && Math.ceil(parseQuantity(memory));
+  const [cores, bytes] = [parseQuantity(cpu || 0), parseQuantity(memory || 0)];
+  const quotaUs = Math.max(Math.round(cores * CPU_PERIOD_US), LEAST_CPU_QUOTA_US);
+  const limitBytes = Math.max(Math.ceil(bytes), LEAST_MEMORY_BYTES);
   return [
-    ...(cpu ? [`--cpus=${parseQuantity(cpu)}`] : []),
-    ...(bytes ? [`--memory=${bytes}`, `--memory-swap=${bytes}`] : []),
+    ...(cores ? [`--cpu-period=${CPU_PERIOD_US}`, `--cpu-quota=${quotaUs}`] : []),
+    ...(bytes ? [`--memory=${limitBytes}`, `--memory-swap=${limitBytes}`] : []),
   ];
 }
 
-function securityOptions({ securityContext = {} }: PlannedContainer): string[] {
+function securityOptions({ securityContext = {} }: PlannedContainer, image: Image): string[] {
   const { runAsUser, runAsGroup, readOnlyRootFilesystem } = securityContext;
-  const user = [runAsUser ?? 0, runAsGroup].filter((id) => typeof id === 'number').join(':');
+  // A group alone leaves the image's user as it is.
+  const ids = [
+    typeof runAsUser === 'number' ? runAsUser : image.user,
+    typeof runAsGroup === 'number' ? runAsGroup : [],
+  ];
+  const user = ids.flat().join(':');
   const options = [
     (runAsUser ?? runAsGroup) != null && `--user=${user}`,
     readOnlyRootFilesystem === true && '--read-only',
@@ -52,14 +65,14 @@ function securityOptions({ securityContext = {} }: PlannedContainer): string[] {
 }
 
 /** `command` replaces the image's entrypoint and its default arguments; `args` alone, only the arguments. */
-export function createArguments({ container, command, args, script, mounts }: Unit, imageId: string): string[] {
+export function createArguments({ container, command, args, script, mounts }: Unit, image: Image): string[] {
   const [entrypoint, ...firstArgs] = command;
   const options = [
     mounts.map(mountOption),
     limitOptions(container),
-    securityOptions(container),
+    securityOptions(container, image),
     container.workingDir ? `--workdir=${container.workingDir}` : [],
     entrypoint === undefined ? [] : `--entrypoint=${entrypoint}`,
   ];
-  return [...options.flat(), imageId, ...firstArgs, ...args, ...(script === undefined ? [] : [script])];
+  return [...options.flat(), image.id, ...firstArgs, ...args, ...(script === undefined ? [] : [script])];
 }

@@ -39,6 +39,11 @@ describe.skipIf(!hasImage)('in a container (needs an engine with busybox)', () =
     expect(report).toMatchObject({ progress: { done: 1 }, outputs: { result: 'one\ntwo| "a" # b |1234' } });
   });
 
+  it('starts in a working folder that its image lacks, with a CPU limit above what the machine has', async () => {
+    const container = { workingDir: '/no/such', resources: { limits: { cpu: 512 } } };
+    expect((await (await create()).finish(shell('pwd', { container }))).outputs.result).toBe('/no/such');
+  });
+
   it('is held to its memory limit', async () => {
     const container = { resources: { limits: { memory: '32Mi', cpu: '500m' } } };
     const report = await (await create()).finish(

@@ -1,4 +1,4 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { messageOf } from '@/lib/model/json';
 import type { StringMap } from '@/lib/model/objects';
@@ -131,7 +131,7 @@ export class ContainerRuntime implements Runtime {
       this.engine.hasInit ? ['--init'] : [],
       await this.network.join(unit),
       [`--env-file=${variablesFile}`, ...variables.options],
-      createArguments(unit, (await this.images.find(container.image ?? '')).id),
+      createArguments(unit, await this.images.find(container.image ?? '')),
     ].flat();
     await writeFile(variablesFile, variables.file, { mode: 0o600 });
     try {
@@ -142,6 +142,22 @@ export class ContainerRuntime implements Runtime {
     } finally {
       await rm(variablesFile);
     }
+    if (this.engine.name === 'podman' && container.workingDir) {
+      const empty = folder.scratch('empty', container.name);
+      await mkdir(empty, { recursive: true });
+      await this.makeFolder(name, posix.resolve('/', container.workingDir), empty);
+    }
+  }
+
+  /**
+   * Kubernetes and Docker make a working folder that the image lacks, and Podman refuses to start. Copying nothing to
+   * a path makes it if its parent is there, and leaves one that exists as it is. If this fails, the start says why.
+   */
+  private async makeFolder(container: string, path: string, empty: string): Promise<void> {
+    const copy = (): Promise<boolean> => this.engine.succeeds(['cp', `${empty}/.`, `${container}:${path}`]);
+    if (path === '/' || (await copy())) return;
+    await this.makeFolder(container, posix.dirname(path), empty);
+    await copy();
   }
 
   /** The client needs the server's environment to find its engine. None of it reaches the container. */

@@ -11,6 +11,8 @@ const KNOWN_FOR_MS = 2000;
 export interface Image {
   readonly id: string;
   readonly workingDir: string;
+  /** A name or a number, without the group. */
+  readonly user: string;
 }
 
 interface Pull {
@@ -64,10 +66,12 @@ export class Images {
   }
 
   private async inspect(name: string): Promise<Image> {
-    const [id = '', workingDir] = (
-      await this.engine.call(['image', 'inspect', '--format', '{{.Id}}\n{{.Config.WorkingDir}}', '--', name])
-    ).split('\n');
-    return { id, workingDir: workingDir || '/' };
+    const format = '{{.Id}}\n{{json .Config}}';
+    const printed = await this.engine.call(['image', 'inspect', '--format', format, '--', name]);
+    const [id = '', config = 'null'] = printed.split('\n');
+    // Since 28.2, Docker leaves out the fields that are empty, and a template that names one of those fails.
+    const { WorkingDir, User }: { WorkingDir?: string; User?: string } = JSON.parse(config) ?? {};
+    return { id, workingDir: WorkingDir || '/', user: User?.split(':')[0] || '0' };
   }
 
   private async pull(image: string, signal: AbortSignal): Promise<void> {
