@@ -20,6 +20,8 @@ import type { Bucket } from './bucket';
 
 const AWS_ENDPOINT = 's3.amazonaws.com';
 const DEFAULT_REGION = 'us-east-1';
+const REGION_IN_ENDPOINT =
+  /(?:^|\.)s3[.-](?:[\w.]+\.)?([a-z]{2}(?:-[a-z]+)+-\d+)\.(?:vpce\.)?amazonaws\.com(?:\.cn)?(?::\d+)?$/;
 const SMALLEST_PART_BYTES = 16 * 1024 * 1024;
 const MOST_PARTS = 10_000;
 const UNSUPPORTED = ['roleARN', 'encryptionOptions'];
@@ -33,6 +35,11 @@ function endpointOf({ endpoint, insecure }: S3Location): URL {
     throw new HeadwayError('Invalid', `the S3 endpoint "${endpoint}" must be a host and a port, with no scheme`);
   }
   return new URL(url);
+}
+
+/** AWS refuses a request that is signed for another region than its endpoint's. */
+export function regionOf({ region, endpoint = '' }: S3Location): string {
+  return region || (REGION_IN_ENDPOINT.exec(endpoint)?.[1] ?? DEFAULT_REGION);
 }
 
 async function identityOf(location: S3Location, access: ArtifactAccess): Promise<S3ClientConfig> {
@@ -67,7 +74,7 @@ async function clientOf(location: S3Location, access: ArtifactAccess): Promise<S
       ? { followRegionRedirects: true }
       : { endpoint: endpoint.href, forcePathStyle: true }),
     ...(await identityOf(location, access)),
-    region: location.region || DEFAULT_REGION,
+    region: regionOf(location),
     // Many stores that speak S3 do not know the newer checksums.
     requestChecksumCalculation: 'WHEN_REQUIRED',
     responseChecksumValidation: 'WHEN_REQUIRED',
@@ -133,7 +140,12 @@ export async function s3Bucket(location: S3Location, access: ArtifactAccess): Pr
     },
     async remove(key) {
       const inside = (await list(key)).map((name) => `${key}/${name}`);
-      for (const Key of [...inside, key]) await client.send(new DeleteObjectCommand({ Bucket, Key }), options);
+      for (const Key of [...inside, key]) {
+        await client.send(new DeleteObjectCommand({ Bucket, Key }), options).catch((error) => {
+          // AWS deletes a key that is not there without a word; Google's S3 endpoint answers 404.
+          if (!isAbsent(error)) throw error;
+        });
+      }
     },
   };
 }
