@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { HeadwayError } from '@/lib/model/errors';
 import { SECRET } from '@/lib/model/kinds';
@@ -6,6 +7,8 @@ import { AGE_SCHEMA } from '../../retention/settings';
 import type { ObjectStore } from '../store';
 import type { PostgresSettings } from './postgres-client';
 
+const LONGEST_IDENTIFIER_BYTES = 63;
+const DIGEST_LENGTH = 12;
 const SECRET_KEY = z.strictObject({ name: z.string(), key: z.string() });
 
 /** Argo's `persistence`. */
@@ -46,10 +49,17 @@ export function postgresSettings(
     );
   };
   return {
-    schema: ['headway', clusterName, owner.instanceId].filter(Boolean).join('_'),
+    schema: identifier(['headway', clusterName, owner.instanceId].filter(Boolean).join('_')),
     connection: { host, port, database, ssl: tlsOptions(postgresql), max: connectionPool?.maxOpenConns || undefined },
     credentials: async () => ({ user: await read(userNameSecret), password: await read(passwordSecret) }),
   };
+}
+
+/** PostgreSQL cuts a long name short without an error, which could give two controllers one schema. */
+function identifier(name: string): string {
+  if (Buffer.byteLength(name) <= LONGEST_IDENTIFIER_BYTES) return name;
+  const digest = createHash('sha256').update(name).digest('hex').slice(0, DIGEST_LENGTH);
+  return `${name.replace(/[^ -~]/g, '').slice(0, LONGEST_IDENTIFIER_BYTES - DIGEST_LENGTH - 1)}_${digest}`;
 }
 
 /** As libpq has them: `require` encrypts without checking the certificate, and `verify-ca` leaves out the host name. */
