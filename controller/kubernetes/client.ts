@@ -91,11 +91,8 @@ export class KubeClient {
 
   async get<T extends KubeObject>(kind: Kind<T>, key: ObjectKey): Promise<Stored<T> | undefined> {
     try {
-      return asStored(kind, await this.request<T>({ path: pathOf(kind, key) }));
+      return asStored(kind, await this.ofObject<T>(kind, { path: pathOf(kind, key) }));
     } catch (error) {
-      // Only the API server's own word shows that an object is gone. A gateway on the way may answer 404 too.
-      if (hasStatus(error, 404) && !error.reason)
-        throw new HeadwayError('Unavailable', `${kind.plural}: ${error.message}`);
       if (hasCode(error, 'NotFound')) return undefined;
       throw error;
     }
@@ -127,7 +124,7 @@ export class KubeClient {
 
   async replace<T extends KubeObject>(kind: Kind<T>, object: T, subresource?: string): Promise<Stored<T>> {
     const path = pathOf(kind, object.metadata, subresource);
-    return asStored(kind, await this.request<T>({ method: 'PUT', path, body: typed(kind, object) }));
+    return asStored(kind, await this.ofObject<T>(kind, { method: 'PUT', path, body: typed(kind, object) }));
   }
 
   /** A merge patch that holds `metadata.uid` or `metadata.resourceVersion` applies only to that object or version. */
@@ -139,14 +136,14 @@ export class KubeClient {
   ): Promise<Stored<T>> {
     const headers = { 'Content-Type': PATCH_TYPES[type] };
     const path = pathOf(kind, key, subresource);
-    return asStored(kind, await this.request<T>({ method: 'PATCH', path, body, headers }));
+    return asStored(kind, await this.ofObject<T>(kind, { method: 'PATCH', path, body, headers }));
   }
 
   /** False if it was not there. */
   async delete(kind: Kind, key: ObjectKey, { uid, gracePeriodSeconds }: RemoveOptions = {}): Promise<boolean> {
     const body = { propagationPolicy: 'Background', gracePeriodSeconds, preconditions: uid ? { uid } : undefined };
     try {
-      await this.request({ method: 'DELETE', path: pathOf(kind, key), body });
+      await this.ofObject(kind, { method: 'DELETE', path: pathOf(kind, key), body });
       return true;
     } catch (error) {
       if (hasCode(error, 'NotFound')) return false;
@@ -157,6 +154,16 @@ export class KubeClient {
   close(): void {
     this.transport.close();
     this.anonymous.close();
+  }
+
+  /** Only the API server's own word shows that an object is gone. A gateway on the way may answer 404 too. */
+  private async ofObject<T>(kind: Kind, request: KubeRequest): Promise<T> {
+    try {
+      return await this.request<T>(request);
+    } catch (error) {
+      if (!hasStatus(error, 404) || error.reason) throw error;
+      throw new HeadwayError('Unavailable', `${kind.plural}: ${error.message}`);
+    }
   }
 }
 

@@ -1,8 +1,11 @@
 import { type ErrorCode, HeadwayError } from '@/lib/model/errors';
 import { isRecord } from '@/lib/model/json';
 
-/** etcd's and gRPC's size limits reach us as plain server errors. */
-const TOO_LARGE = /request is too large|larger than max|entity too large|Too long: may not be more than \d+ bytes/i;
+/** etcd's and gRPC's size limits reach us as plain server errors, and a field's has had two wordings. */
+const TOO_LARGE =
+  /request is too large|larger than max|entity too large|Too long: (may not be more than|must have at most) \d+ bytes/i;
+/** A uid that is not the object's is a failed precondition in a PUT or a DELETE, but an invalid edit in a PATCH. */
+const OTHER_UID = /metadata\.uid: Invalid value: .*field is immutable/;
 const LONGEST_QUOTED_BODY = 300;
 
 /** The API server's refusal, with its HTTP status and the `reason` that it gave. */
@@ -18,6 +21,7 @@ export class KubeError extends HeadwayError {
 
 function codeOf(status: number, reason: string, message: string): ErrorCode {
   if (status === 413 || TOO_LARGE.test(message)) return 'TooLarge';
+  if (status === 422 && OTHER_UID.test(message)) return 'Conflict';
   switch (status) {
     case 400:
     case 422:

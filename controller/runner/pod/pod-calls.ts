@@ -42,14 +42,10 @@ export async function deleteResults(client: KubeClient, { namespace, ...query }:
 
 async function patchPod(client: KubeClient, pod: Stored<Pod>, metadata: object, spec?: object): Promise<void> {
   const body = { metadata: { ...metadata, uid: pod.metadata.uid }, spec };
-  await client.patch(POD, pod.metadata, body, { type: 'strategic' }).catch((error: unknown) => {
-    // The name is another pod's by now.
-    if (hasCode(error, 'Invalid') && error.message.includes('metadata.uid')) return;
-    unlessReplaced(error);
-  });
+  await client.patch(POD, pod.metadata, body, { type: 'strategic' }).catch(unlessReplaced);
 }
 
 function unlessReplaced(error: unknown): void {
-  if (hasCode(error, 'NotFound') || (hasCode(error, 'Conflict') && /\bUID\b/.test(error.message))) return;
+  if (hasCode(error, 'NotFound') || (hasCode(error, 'Conflict') && /\bUID\b|metadata\.uid/.test(error.message))) return;
   throw error;
 }
