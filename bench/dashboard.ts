@@ -10,7 +10,7 @@ import { startServer } from '../e2e/support/server';
 import { until } from '../e2e/support/until';
 import { LAUNCH_OPTIONS } from '../playwright.config';
 import { tap } from './support/live';
-import { median } from './support/median';
+import { median } from './support/timing';
 
 const OPENINGS = 5;
 const WATCH_MS = 10_000;

@@ -18,7 +18,7 @@ import type { RunFilter } from '@/lib/model/run-query';
 import { NodeTree } from '@/lib/model/tree';
 import { startServer } from '../e2e/support/server';
 import { LAUNCH_OPTIONS } from '../playwright.config';
-import { median } from './support/median';
+import { median } from './support/timing';
 
 const REPEATS = 9;
 const PAGE = 50;
