@@ -81,7 +81,7 @@ export function EntryScreen<T extends KubeObject>(props: EntryScreenProps<T>): R
             <EntryEditor key={entry.object.metadata.uid} entry={entry} />
           ) : (
             <div className="flex-1 overflow-y-auto">
-              <div className="mx-auto max-w-6xl space-y-6 p-4 md:p-6">
+              <div className="mx-auto max-w-7xl space-y-6 p-4 md:p-6">
                 {entry && <About annotations={entry.object.metadata.annotations} />}
                 {entry ? overview(entry) : <Skeleton className="h-72" />}
               </div>

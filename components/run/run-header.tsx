@@ -44,8 +44,8 @@ export function RunHeader(): ReactNode {
           {summary.startedMs === undefined ? 'Created' : 'Started'}{' '}
           <RelativeTime ms={summary.startedMs ?? summary.createdMs} />
         </span>
-        {originsOf(run).map(({ relation, name: from, path }) => (
-          <span key={relation} className="max-w-full truncate">
+        {originsOf(run).map(({ relation, name: from, path }, index) => (
+          <span key={relation} className="max-w-full wrap-anywhere">
             {relation}{' '}
             {path ? (
               <Link href={path} className="link">
@@ -54,13 +54,13 @@ export function RunHeader(): ReactNode {
             ) : (
               from
             )}
+            {index === 0 && labels[LABEL.resubmittedFrom] && (
+              <button type="button" className="link ml-3" onClick={() => open(undefined, { panel: 'compare' })}>
+                Compare
+              </button>
+            )}
           </span>
         ))}
-        {labels[LABEL.resubmittedFrom] && (
-          <button type="button" className="link -ml-2" onClick={() => open(undefined, { panel: 'compare' })}>
-            Compare
-          </button>
-        )}
         {summary.historical && <span>Kept in the history</span>}
         {acted && <span>{acted}</span>}
         {notice && (

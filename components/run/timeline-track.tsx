@@ -3,6 +3,7 @@ import type { CSSProperties, ReactNode } from 'react';
 import { usualMs } from '@/lib/views/estimates';
 import { formatDuration } from '@/lib/views/format';
 import type { Item } from '@/lib/views/item';
+import { runningTime, withoutPauses } from '@/lib/views/pauses';
 import { type Segment, type Span, segmentsOf, share, waitSegments } from '@/lib/views/timeline';
 import { statusColor } from '../ui/status';
 import { useOutline } from './outline-context';
@@ -10,9 +11,19 @@ import { useRunPage } from './run-context';
 
 const WAIT_FILL = 'border border-current/40 bg-surface before:hatched before:absolute before:inset-0 before:opacity-35';
 
+const RETRY_LINE = 'border-l border-dashed border-accent';
+
+interface TrackProps {
+  item: Item;
+  /** With the `pauses` cut out. */
+  range: Span;
+  pauses: readonly Span[];
+  nowMs: number;
+  critical: boolean;
+}
+
 /** One item's attempts and waits. */
-export function Track(props: { item: Item; range: Span; nowMs: number; critical: boolean }): ReactNode {
-  const { item, range, nowMs, critical } = props;
+export function Track({ item, range, pauses, nowMs, critical }: TrackProps): ReactNode {
   const { outline, estimates } = useOutline();
   const { retired } = useRunPage();
   const { nodes, status, metadata } = outline.run;
@@ -20,10 +31,18 @@ export function Track(props: { item: Item; range: Span; nowMs: number; critical:
   const segments = [
     ...(item.node ? segmentsOf(nodes, retired, item.node, nowMs) : []),
     ...(isEntrypoint ? waitSegments(status, nowMs) : []),
-  ];
+  ].map((segment) => withoutPauses(segment, pauses));
   const usual = usualMs(estimates, metadata.name, item.name);
   return (
     <>
+      {pauses.map(({ startMs, endMs }) => (
+        <span
+          key={startMs}
+          title={`Retried ${formatDuration(endMs - startMs)} later`}
+          className={clsx('absolute inset-y-0 w-1', RETRY_LINE)}
+          style={{ left: `${share(runningTime(endMs, pauses), range) * 100}%` }}
+        />
+      ))}
       {segments.map((segment, index) => (
         <Bar key={index} segment={segment} range={range} thin={item.kind !== 'step'} critical={critical} />
       ))}
@@ -31,7 +50,7 @@ export function Track(props: { item: Item; range: Span; nowMs: number; critical:
         <span
           title={`Usually takes ~${formatDuration(usual)}`}
           className="absolute inset-y-1.5 border-l-2 border-dotted border-muted"
-          style={{ left: `${share(item.node.startedMs + usual, range) * 100}%` }}
+          style={{ left: `${share(runningTime(item.node.startedMs, pauses) + usual, range) * 100}%` }}
         />
       )}
       {critical && <span className="sr-only">On the critical path.</span>}
@@ -72,16 +91,18 @@ function Bar(props: { segment: Segment; range: Span; thin: boolean; critical: bo
   );
 }
 
-export function Legend(): ReactNode {
+export function Legend({ pauses }: { pauses: readonly Span[] }): ReactNode {
+  const pausedMs = pauses.reduce((sum, { startMs, endMs }) => sum + endMs - startMs, 0);
   const { estimates } = useOutline();
   const entries = [
     { text: 'Working', look: 'w-4 rounded-[3px] bg-muted/50' },
     { text: 'Waiting', look: `relative w-4 rounded-[3px] text-waiting ${WAIT_FILL}` },
     { text: 'Critical path', look: 'w-4 rounded-[3px] border-[1.5px] border-text' },
     ...(estimates ? [{ text: 'Usual end', look: 'border-l-2 border-dotted border-muted' }] : []),
+    ...(pausedMs > 0 ? [{ text: `Retry, ${formatDuration(pausedMs)} left out`, look: RETRY_LINE }] : []),
   ];
   return (
-    <ul className="ml-auto flex gap-4 text-xs text-muted max-sm:hidden">
+    <ul className="ml-auto flex flex-wrap justify-end gap-x-4 text-xs text-muted max-sm:hidden">
       {entries.map(({ text, look }) => (
         <li key={text} className="flex items-center gap-1.5 whitespace-nowrap">
           <span className={clsx('h-2.5', look)} />

@@ -1,5 +1,6 @@
 import { ChevronLeft, ChevronRight, Maximize, Minus, Plus } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
+import { pausesOf, runningTime, withoutPauses } from '@/lib/views/pauses';
 import { criticalPath, formatOffset, panned, runSpan, type Span, share, ticksOf, zoomed } from '@/lib/views/timeline';
 import { useNow } from '../live/use-now';
 import { IconButton } from '../ui/button';
@@ -19,7 +20,8 @@ export function TimelineView(): ReactNode {
   const { outline, selected } = useOutline();
   const { retired } = useRunPage();
   const nowMs = useNow();
-  const whole = runSpan(outline.run, retired, nowMs);
+  const pauses = useMemo(() => pausesOf(outline.run, retired), [outline, retired]);
+  const whole = withoutPauses(runSpan(outline.run, retired, nowMs), pauses);
   const [chosen, choose] = useState<Span>();
   const range = chosen ?? whole;
   const critical = useMemo(() => criticalPath(outline), [outline]);
@@ -29,7 +31,7 @@ export function TimelineView(): ReactNode {
   }));
 
   const zoom = (factor: number): void => {
-    const anchor = selected?.node ? share(selected.node.startedMs, range) : 0.5;
+    const anchor = selected?.node ? share(runningTime(selected.node.startedMs, pauses), range) : 0.5;
     const next = zoomed(range, whole, factor, Math.min(1, Math.max(0, anchor)));
     choose(next.endMs - next.startMs < whole.endMs - whole.startMs ? next : undefined);
   };
@@ -60,7 +62,7 @@ export function TimelineView(): ReactNode {
               {ticks.map(({ text, left }) => (
                 <span key={text} className="absolute inset-y-0 border-l border-border/60" style={{ left }} />
               ))}
-              <Track item={item} range={range} nowMs={nowMs} critical={critical.has(item.id)} />
+              <Track item={item} range={range} pauses={pauses} nowMs={nowMs} critical={critical.has(item.id)} />
             </Cell>
           </>
         )}
@@ -71,7 +73,7 @@ export function TimelineView(): ReactNode {
         <IconButton icon={Maximize} label="Show the whole run" onClick={() => choose(undefined)} />
         {chosen && <IconButton icon={ChevronLeft} label="Earlier" onClick={() => pan(-0.5)} />}
         {chosen && <IconButton icon={ChevronRight} label="Later" onClick={() => pan(0.5)} />}
-        <Legend />
+        <Legend pauses={pauses} />
       </div>
     </div>
   );

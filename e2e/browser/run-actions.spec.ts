@@ -89,6 +89,9 @@ test('job 7: retry previews its plan, reruns only the failed step, and keeps the
   await expect(runPage.dialog).toContainText(/1 rerun\s*last\s*0 follow.*2 kept/);
   await runPage.confirm('Retry');
   await expect(runPage.panel.getByRole('button', { name: 'Succeeded Attempt 2' })).toBeVisible();
+  await page.getByRole('tab', { name: 'Timeline' }).click();
+  await expect(runPage.row('check')).toContainText(/Attempt 1: Failed.*Attempt 2: Succeeded/);
+  await expect(page.getByText(/^Retry, .* left out$/)).toBeVisible();
 });
 
 test('job 9: resubmit takes a changed parameter, acts once on a double click, and shows the difference', async ({
@@ -141,7 +144,8 @@ test('a template’s run is resubmitted with the template’s choices, and reuse
   );
   const spec = { workflowTemplateRef: { name: unique }, arguments: { parameters: [{ name: 'code', value: '3' }] } };
   await api.submit(manifest('Workflow', unique, spec));
-  await runPage.open(await api.waitFor(unique), 'sidePanel=resubmit');
+  await api.waitFor(unique);
+  await page.goto(`/workflows/${api.namespace}/${unique}?sidePanel=resubmit`);
 
   await expect(runPage.dialog).toContainText('What to exit with.');
   await runPage.dialog.getByRole('combobox', { name: 'code' }).selectOption('0');

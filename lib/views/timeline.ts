@@ -6,7 +6,7 @@ import { isHoldUp, type PastWait, type Wait } from '../model/waits';
 import { historyOf } from './attempts';
 import type { Item } from './item';
 import type { Outline } from './outline';
-import { nodeStatus, type Status } from './status';
+import { innerStatus, nodeStatus, type Status } from './status';
 import { waitLabel } from './waits';
 
 const TICK_STEPS_MS = [
@@ -43,7 +43,7 @@ export function segmentsOf(nodes: NodeTree, retired: readonly RunNode[], node: R
   const work = tries.flatMap((each, index): Segment | [] => {
     const hasNotBegun = each.phase === 'Pending' || (each.type === 'Suspend' && !hasEnded(each.phase));
     if (hasNotBegun) return [];
-    const { status, label } = nodeStatus(each);
+    const { status, label } = each === node ? innerStatus(nodes, each) : nodeStatus(each);
     return {
       kind: 'work',
       status,

@@ -15,12 +15,13 @@ export function ApprovalForm({ node }: { node: RunNode }): ReactNode {
   const [values, setValues] = useState<StringMap>({});
   const parameters = askedFor(node);
   const nodeFieldSelector = `id=${node.id}`;
-  const { start, isPending, isSuccess, variables, error } = useAction((verdict: 'approve' | 'reject') => {
+  const { start, isPending, isSuccess, variables, error } = useAction(async (verdict: 'approve' | 'reject') => {
     if (verdict === 'reject') return actOnRun(run, 'stop', { nodeFieldSelector, message: 'Rejected' });
-    if (parameters.length === 0) return actOnRun(run, 'resume', { nodeFieldSelector });
     const outputs = parameters.map(({ name, value }) => [name, values[name] ?? parameterText(value ?? '')]);
     const outputParameters = JSON.stringify(Object.fromEntries(outputs));
-    return actOnRun(run, 'set', { nodeFieldSelector, outputParameters, phase: 'Succeeded' });
+    if (outputs.length > 0) await actOnRun(run, 'set', { nodeFieldSelector, outputParameters });
+    // `set` could pass the step too, but would be recorded as an edit and not as an approval.
+    return actOnRun(run, 'resume', { nodeFieldSelector });
   });
   const sent = isPending || isSuccess ? variables : undefined;
   const disabledReason = unreachable ?? obstacleTo('resume', run, rights);

@@ -41,6 +41,11 @@ export function NodeSummary({ item, node }: { item: Item; node?: RunNode }): Rea
       {!item.node && <Prerequisites item={item} />}
       {item.node && !hasEnded(item.node.phase) && holdUps.length === 0 && <Progress item={item} />}
       <Condition item={item} node={node} />
+      {item.call?.withParam && item.parent?.kind !== 'loop' && (
+        <Section title="Loops over">
+          <CodeBlock text={item.call.withParam} />
+        </Section>
+      )}
       <NodeFacts item={item} node={node} />
       {node?.step?.warnings?.map((warning) => (
         <Notice key={warning}>{warning}</Notice>
