@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { temporaryFolder } from '@/controller/testing/folder';
 
 const WRONG = {
   'lib/model/a.ts': "import { x } from '@/controller/x';",
@@ -19,17 +19,27 @@ const RIGHT = {
   'controller/b.ts': "import { x } from '@/lib/x';",
 };
 
-test('the linter refuses every import that runs the wrong way, and no other', () => {
-  const folder = mkdtempSync(join(tmpdir(), 'headway-imports-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  copyFileSync('.oxlintrc.json', join(folder, '.oxlintrc.json'));
-  for (const [file, text] of Object.entries({ ...WRONG, ...RIGHT })) {
+/** Which of these files the project's own settings refuse under this rule. */
+function refusedBy(rule, files) {
+  const folder = temporaryFolder();
+  for (const settings of ['.oxlintrc.json', 'tsconfig.json']) copyFileSync(settings, join(folder, settings));
+  for (const [file, text] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, file)), { recursive: true });
     writeFileSync(join(folder, file), text);
   }
-
   const { stdout } = spawnSync(resolve('node_modules/.bin/oxlint'), ['-f', 'json'], { cwd: folder, encoding: 'utf8' });
+  const refused = JSON.parse(stdout).diagnostics.filter(({ code }) => code.includes(rule));
+  return refused.map(({ filename }) => filename).sort();
+}
 
-  const refused = JSON.parse(stdout).diagnostics.filter(({ code }) => code.includes('no-restricted-imports'));
-  expect(refused.map(({ filename }) => filename).sort()).toEqual(Object.keys(WRONG).sort());
+test('the linter refuses every import that runs the wrong way, and no other', () => {
+  expect(refusedBy('no-restricted-imports', { ...WRONG, ...RIGHT })).toEqual(Object.keys(WRONG).sort());
+});
+
+test('the linter refuses a cycle, also one that goes through the alias', () => {
+  const cycle = {
+    'lib/a.ts': "import { b } from './b'; export const a = () => b;",
+    'lib/b.ts': "import { a } from '@/lib/a'; export const b = () => a;",
+  };
+  expect(refusedBy('no-cycle', cycle)).toEqual(Object.keys(cycle));
 });

@@ -6,7 +6,8 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { Harness, shell, temporaryFolder } from '../runner/local/testing/harness';
+import { Harness, shell } from '../runner/local/testing/harness';
+import { temporaryFolder } from '../testing/folder';
 import { readTree, testAccess, writeTree } from './testing';
 import { loadArtifact, saveArtifact } from './transfer';
 

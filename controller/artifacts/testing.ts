@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } fro
 import { dirname, join, relative } from 'node:path';
 import type { StringMap } from '@/lib/model/objects';
 import { NetworkGuard } from '../outbound/guard';
-import { temporaryFolder } from '../runner/local/testing/harness';
+import { temporaryFolder } from '../testing/folder';
 import type { ArtifactAccess } from './access';
 
 /** Access to a new folder store and to loopback. `secrets` are by key. */

@@ -6,8 +6,8 @@ import { gzipSync } from 'node:zlib';
 import { Header } from 'tar';
 import { describe, expect, it } from 'vitest';
 import yazl from 'yazl';
-import { serve } from '../outbound/testing';
-import { temporaryFolder } from '../runner/local/testing/harness';
+import { temporaryFolder } from '../testing/folder';
+import { serve } from '../testing/server';
 import { readTree, testAccess, writeTree } from './testing';
 import { loadArtifact, saveArtifact } from './transfer';
 

@@ -4,9 +4,9 @@ import { HeadwayError } from '@/lib/model/errors';
 import { CRON_WORKFLOW } from '@/lib/model/kinds';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import { silentLog } from '../loop/log';
-import { ManualClock } from '../loop/manual-clock';
 import { endRun, SAMPLE_SPEC } from '../store/contract/samples';
 import { openTestStore } from '../store/sqlite/testing';
+import { ManualClock } from '../testing/manual-clock';
 import { startCron } from './controller';
 
 const NOON_MS = Date.UTC(2030, 0, 1, 12);

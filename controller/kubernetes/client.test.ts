@@ -1,10 +1,11 @@
 // Answers that the test cluster's version never gives, or that come from what stands in front of a cluster.
+
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { CONFIG_MAP } from '@/lib/model/kinds';
-import { serve } from '../outbound/testing';
-import { temporaryFolder } from '../runner/local/testing/harness';
+import { temporaryFolder } from '../testing/folder';
+import { serve } from '../testing/server';
 import { connect } from './client';
 
 const KEY = { namespace: 'default', name: 'one' };

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { silentLog } from '../loop/log';
-import { ManualClock } from '../loop/manual-clock';
 import { nodePatch, SAMPLE_START_MS, startRun } from '../store/contract/samples';
 import { openTestStore } from '../store/sqlite/testing';
+import { ManualClock } from '../testing/manual-clock';
 import { WorkflowController } from '../workflows/controller';
 import { countingFailures } from './counted-store';
 import { Metrics } from './metrics';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { serve } from '../testing/server';
 import { NetworkGuard } from './guard';
 import { send } from './request';
-import { serve } from './testing';
 
 const get = (url, settings, headers = []) => send({ url, method: 'GET', headers }, new NetworkGuard(settings));
 

@@ -3,10 +3,10 @@ import { HeadwayError } from '@/lib/model/errors';
 import { patchHead } from '@/lib/model/run';
 import { CONFIG_SCHEMA } from '../config/schema';
 import { silentLog } from '../loop/log';
-import { ManualClock } from '../loop/manual-clock';
 import { endRun, SAMPLE_SPEC, SAMPLE_START_MS, startRun } from '../store/contract/samples';
 import { openTestHistory } from '../store/history/testing';
 import { openTestStore } from '../store/sqlite/testing';
+import { ManualClock } from '../testing/manual-clock';
 import { startExpiry } from './expiry';
 import { historyRules, objectRules, startLimits } from './limits';
 

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { CancelTimer, Clock } from './clock';
+import type { CancelTimer, Clock } from '../loop/clock';
 
 /** More turns of the event loop than any test's pass spends between two timers. */
 const QUIET_TURNS = 25;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { serve } from '../../outbound/testing';
+import { serve } from '../../testing/server';
 import { testAccess } from '../testing';
 import { regionOf, s3Bucket } from './s3';
 

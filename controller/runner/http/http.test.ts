@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
-import { serve } from '../../outbound/testing';
+import { serve } from '../../testing/server';
 import { eventually, Harness } from '../local/testing/harness';
 
 describe('an http step', () => {

@@ -1,9 +1,11 @@
 // Needs the right to mount a small tmpfs.
+
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { Harness, shell, temporaryFolder } from './testing/harness';
+import { temporaryFolder } from '../../testing/folder';
+import { Harness, shell } from './testing/harness';
 
 async function onSmallDisk() {
   const dataDir = temporaryFolder();

@@ -2,10 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { temporaryFolder } from '../../testing/folder';
 import { Layout } from './layout';
 import { readJournal } from './supervisor/journal';
 import { listWithPs } from './supervisor/process-table';
-import { eventually, Harness, shell, temporaryFolder } from './testing/harness';
+import { eventually, Harness, shell } from './testing/harness';
 
 const create = (settings = {}) => Harness.create({ runtime: 'process', ...settings });
 const journalOf = ({ options }, { attempt }) => new Layout(options.dataDir).attempt(attempt).journal('main', 0);

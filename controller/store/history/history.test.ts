@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
+import { temporaryFolder } from '../../testing/folder';
 import { describeHistoryContract } from '../contract/history';
 import { endRun, startRun } from '../contract/samples';
-import { openTestStore, temporaryDataDir } from '../sqlite/testing';
+import { openTestStore } from '../sqlite/testing';
 import { staysInStore } from './index';
 import { openTestHistory } from './testing';
 
@@ -12,7 +13,7 @@ describeHistoryContract('the local store', async () => {
 
 describeHistoryContract('an SQLite file of its own', async () => {
   const store = await openTestStore({ keepsHistory: false });
-  const dataDir = temporaryDataDir();
+  const dataDir = temporaryFolder();
   return { runs: store.runs, open: () => openTestHistory({ ...store, history: undefined }, { dataDir }) };
 });
 

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { SECRET } from '@/lib/model/kinds';
-import { freePort } from '../../outbound/testing';
+import { freePort } from '../../testing/server';
 import { describeHistoryContract } from '../contract/history';
 import { endRun, startRun } from '../contract/samples';
 import { eventually } from '../contract/subject';

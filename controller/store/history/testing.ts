@@ -2,8 +2,8 @@ import { onTestFinished } from 'vitest';
 import { systemClock } from '../../loop/clock';
 import { silentLog } from '../../loop/log';
 import type { RunId } from '../../runner/runner';
+import { temporaryFolder } from '../../testing/folder';
 import type { SqliteStore } from '../sqlite';
-import { temporaryDataDir } from '../sqlite/testing';
 import type { Catalog } from './catalog';
 import { type HistoryOptions, openHistory } from './index';
 
@@ -21,7 +21,7 @@ export async function openTestHistory(
 ): Promise<TestHistory> {
   const forgotten: string[] = [];
   const runner = { forgetRun: async ({ name }: RunId) => void forgotten.push(name) };
-  const { dataDir = temporaryDataDir(), persistence } = options;
+  const { dataDir = temporaryFolder(), persistence } = options;
   const history = await openHistory({ store, runner, dataDir, persistence, namespace: 'test', log: silentLog });
   const archiving = await history.archiver?.start({ clock: systemClock, log: silentLog });
   let closing: Promise<void> | undefined;

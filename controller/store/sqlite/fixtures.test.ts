@@ -5,19 +5,20 @@ import { ledgerOf } from '@/lib/cron/ledger';
 import { CRON_WORKFLOW, SECRET, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
 import { resume } from '../../actions';
 import { silentLog } from '../../loop/log';
-import { ManualClock } from '../../loop/manual-clock';
+import { temporaryFolder } from '../../testing/folder';
+import { ManualClock } from '../../testing/manual-clock';
 import { changeRun } from '../../workflows/change';
 import { WorkflowController } from '../../workflows/controller';
 import { sql } from '../sql/sql';
 import { Database } from './database';
 import { MIGRATIONS } from './schema';
-import { openTestStore, temporaryDataDir } from './testing';
+import { openTestStore } from './testing';
 
 const FOLDER = new URL('fixtures/', import.meta.url);
 const keyOf = (name) => ({ namespace: 'default', name });
 
 async function restored(file) {
-  const dataDir = temporaryDataDir();
+  const dataDir = temporaryFolder();
   const database = new Database(join(dataDir, 'headway.db'));
   database.script(readFileSync(new URL(file, FOLDER), 'utf8'));
   database.close();
@@ -36,7 +37,7 @@ test('every format has a dump', () => {
 
 describe.each(readdirSync(FOLDER))('a data folder restored from %s', (file) => {
   test('ends up with the schema of a new one, so no released migration was edited', async () => {
-    const fresh = temporaryDataDir();
+    const fresh = temporaryFolder();
     await openTestStore({}, fresh);
     expect(schemaIn((await restored(file)).dataDir)).toEqual(schemaIn(fresh));
   });

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { CONFIG_MAP } from '@/lib/model/kinds';
 import { patchHead } from '@/lib/model/run';
+import { temporaryFolder } from '../../testing/folder';
 import { endRun, nodePatch, SAMPLE_SPEC, startRun, succeeded, taskNode } from '../contract/samples';
 import { RunIndexQueries } from '../sql/run-index';
 import { SQLITE, sql } from '../sql/sql';
@@ -12,7 +13,7 @@ import { openDataFile } from './data-file';
 import { Database } from './database';
 import { openSqliteStore } from './index';
 import { MIGRATIONS } from './schema';
-import { openTestStore, temporaryDataDir } from './testing';
+import { openTestStore } from './testing';
 
 const KEY = { namespace: 'test', name: 'run' };
 
@@ -21,7 +22,7 @@ function contentsOf(folder) {
 }
 
 async function folderWithRun() {
-  const dataDir = temporaryDataDir();
+  const dataDir = temporaryFolder();
   const store = await openSqliteStore(dataDir);
   await startRun(store.runs, KEY);
   await store.close();
@@ -29,7 +30,7 @@ async function folderWithRun() {
 }
 
 test('all that was written is there after a restart, and versions go on rising', async () => {
-  const dataDir = temporaryDataDir();
+  const dataDir = temporaryFolder();
   const first = await openSqliteStore(dataDir);
   const [a, b] = [taskNode('run', 'a'), taskNode('run', 'b', 1)];
   const started = await startRun(first.runs, KEY);
@@ -68,7 +69,7 @@ test.each([
   [{ name: 'run', namespaces: ['test'] }, /run_index_by_name/],
   [{ uid: 'uid' }, /\(uid=\?\)/],
 ])('a page of %j is read from an index, and only namesakes are sorted', (filter, index) => {
-  const file = openDataFile(temporaryDataDir(), 'headway', MIGRATIONS);
+  const file = openDataFile(temporaryFolder(), 'headway', MIGRATIONS);
   onTestFinished(() => file.close());
   const query = new RunIndexQueries(SQLITE).page({ ...filter, limit: 1 }, sql`live = 1`);
   const plan = JSON.stringify(file.database.all(sql`EXPLAIN QUERY PLAN ${query}`));
@@ -103,7 +104,7 @@ describe('the data folder', () => {
   });
 
   test('is refused to a second server, until the first has gone, however it goes', async () => {
-    const dataDir = temporaryDataDir();
+    const dataDir = temporaryFolder();
     const script = `
       const { openSqliteStore } = await import(${JSON.stringify(new URL('./index.ts', import.meta.url).href)});
       const store = await openSqliteStore(${JSON.stringify(dataDir)});
@@ -138,7 +139,7 @@ describe('the data folder', () => {
   });
 
   test('is refused untouched if its database is some other file', async () => {
-    const dataDir = temporaryDataDir();
+    const dataDir = temporaryFolder();
     writeFileSync(join(dataDir, 'headway.db'), 'a shopping list');
     await expect(openSqliteStore(dataDir)).rejects.toThrow(/headway\.db is damaged .*Restore it from a backup/);
     expect(readFileSync(join(dataDir, 'headway.db'), 'utf8')).toBe('a shopping list');
@@ -149,7 +150,7 @@ describe('the data folder', () => {
     const pageSize = 4096;
     const failures = [];
     for (let offset = pageSize; offset < statSync(source).size; offset += pageSize) {
-      const dataDir = temporaryDataDir();
+      const dataDir = temporaryFolder();
       const file = openSync(join(dataDir, 'headway.db'), 'w');
       writeSync(file, readFileSync(source).fill(0xab, offset, offset + pageSize));
       closeSync(file);
@@ -167,7 +168,7 @@ describe('the data folder', () => {
 });
 
 test('a full disk fails the write with a clear message, loses nothing, and passes', () => {
-  const database = new Database(join(temporaryDataDir(), 'small.db'));
+  const database = new Database(join(temporaryFolder(), 'small.db'));
   database.script('PRAGMA journal_mode = WAL; CREATE TABLE notes (text); PRAGMA max_page_count = 4');
   const add = (text) => database.transaction(() => database.run(sql`INSERT INTO notes VALUES (${text})`));
   add('first');

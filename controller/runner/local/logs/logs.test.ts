@@ -2,8 +2,9 @@ import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { temporaryFolder } from '../../../testing/folder';
 import { Layout } from '../layout';
-import { Harness, shell, temporaryFolder } from '../testing/harness';
+import { Harness, shell } from '../testing/harness';
 import { LocalLogs } from './source';
 
 const signal = new AbortController().signal;

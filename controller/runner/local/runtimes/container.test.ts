@@ -1,7 +1,8 @@
 // What is said to an engine. container.slow.test.ts runs a real one.
+
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { temporaryFolder } from '../testing/harness';
+import { temporaryFolder } from '../../../testing/folder';
 import { ContainerRuntime } from './container';
 import { Engine } from './engine';
 

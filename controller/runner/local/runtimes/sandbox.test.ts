@@ -1,8 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { freePort } from '../../../outbound/testing';
-import { HAS_SANDBOX, Harness, shell, temporaryFolder } from '../testing/harness';
+import { temporaryFolder } from '../../../testing/folder';
+import { freePort } from '../../../testing/server';
+import { HAS_SANDBOX, Harness, shell } from '../testing/harness';
 import { testContainers, testFiles } from '../testing/pod-contract';
 import { viewOfHost } from './host-view';
 

@@ -1,15 +1,13 @@
 // What the tests of the local runner share.
+
 import { randomUUID } from 'node:crypto';
-import { mkdtempSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import type { KubeObject } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import type { Template } from '@/lib/model/template';
-import { removeTree } from '../../../executor/files';
 import { silentLog } from '../../../loop/log';
 import type { ObjectStore } from '../../../store/store';
+import { temporaryFolder } from '../../../testing/folder';
 import type { RunId, Step, StepReport } from '../../runner';
 import { createLocalRunner, type Local, type LocalRunnerOptions } from '../index';
 import { checkSandbox } from '../runtimes/sandbox';
@@ -23,12 +21,6 @@ const PATIENCE = { timeout: 60_000, interval: 10 };
 
 export function eventually<T>(check: () => T | Promise<T>): Promise<T> {
   return vi.waitUntil(check, PATIENCE);
-}
-
-export function temporaryFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), 'headway-test-'));
-  onTestFinished(() => removeTree(folder));
-  return folder;
 }
 
 export function shell(script: string, more: Template = {}): Template {

@@ -1,11 +1,13 @@
 // What holds in both runtimes that give a step files of its own.
+
 import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import type { Container } from '@/lib/model/pod';
 import type { Template } from '@/lib/model/template';
-import { serve } from '../../../outbound/testing';
-import { Harness, shell, temporaryFolder } from './harness';
+import { temporaryFolder } from '../../../testing/folder';
+import { serve } from '../../../testing/server';
+import { Harness, shell } from './harness';
 
 const sh = (name: string, script: string, more: object = {}): Container & { name: string } => ({
   ...shell(script).container,
