@@ -51,11 +51,13 @@ export async function decideWithReferences(
   let missing: readonly Reference[] = checkedEachPass
     ? [templateReference(run.metadata.namespace, checkedEachPass)]
     : [];
+  // One time for every round: a name may depend on it, and would then be a new one to read each time.
+  const nowMs = clock.now();
   for (;;) {
     await Promise.all(
       missing.map(async (each) => references.set(referenceKey(each), await read(store.objects, each, refusals))),
     );
-    const decision = decide(run, changes, clock.now(), { settings, references });
+    const decision = decide(run, changes, nowMs, { settings, references });
     if (decision.missing.length === 0) return decision;
     missing = decision.missing;
   }
