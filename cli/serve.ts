@@ -31,7 +31,7 @@ function takeSecret(name: string): string | undefined {
 
 export async function serveCommand(flags: Flags): Promise<void> {
   const log = createLog(flags.logLevel ?? (process.stderr.isTTY ? 'warn' : 'info'));
-  const { config, warnings } = await readConfig(flags.config);
+  const { config, warnings } = await readConfig(flags.config, flags.mode);
   for (const warning of warnings) log.warn({}, warning);
   const dataDir = resolve(flags.dataDir);
   const serving = await serve({

@@ -44,7 +44,7 @@ export async function runCommand(files: readonly string[], flags: Flags): Promis
 async function runIn(dataDir: string, files: readonly string[], flags: Flags): Promise<number> {
   const inputs = await Promise.all(files.map(readInput));
   const { config = {}, warnings = [] } = flags.config
-    ? await (await import('@/controller/config/read')).readConfig(flags.config)
+    ? await (await import('@/controller/config/read')).readConfig(flags.config, 'local')
     : {};
   for (const warning of warnings) console.error(warning);
   const setup = { mode: 'local', config, clock: systemClock, log: createLog('error') } as const;

@@ -22,6 +22,13 @@ describe("an output's location", () => {
     expect(all.map((each) => withShortLocation(each, repository).s3)).toEqual(keys.map((key) => ({ key })));
   });
 
+  it('starts with the older `keyPrefix` where there is no format', () => {
+    const step = { template: { outputs: { artifacts: [{ name: 'a', path: '/x' }] } }, workflow: {} };
+    const variables = { 'workflow.name': 'wf', 'pod.name': 'pod' };
+    const { outputs } = planArtifacts({ ...step, variables }, { s3: { ...bucket, keyPrefix: 'old' } });
+    expect(outputs[0].s3).toEqual({ ...bucket, key: 'old/wf/pod/a.tgz' });
+  });
+
   it("stays whole when it is in the template's own archiveLocation", () => {
     const archiveLocation = { archiveLogs: false, s3: { endpoint: 'other', bucket: 'c', key: 'here' } };
     const { outputs, logs } = plan(

@@ -37,8 +37,8 @@ export function secretsOf({ s3, git, http }: ArtifactLocation): KeySelector[] {
   ].flatMap((selectors) => selectors.filter((each) => each !== undefined));
 }
 
-function bucketOf(location: (S3Location & { keyFormat?: string }) | undefined): S3Location {
-  const { key: _key, keyFormat: _keyFormat, ...bucket } = location ?? {};
+function bucketOf(location: ArtifactRepository['s3']): S3Location {
+  const { key: _key, keyFormat: _keyFormat, keyPrefix: _keyPrefix, ...bucket } = location ?? {};
   return bucket;
 }
 
@@ -62,8 +62,8 @@ function fileNameOf({ name, path = name, archive }: Artifact): string {
 export function planArtifacts({ template, workflow, variables }: Step, repository: ArtifactRepository): ArtifactPlan {
   const own = template.archiveLocation;
   const home: ArtifactRepository = own?.s3?.endpoint ? { s3: own.s3 } : repository;
-  const prefix = (): string =>
-    own?.s3?.key || substitute(repository.s3?.keyFormat || DEFAULT_KEY_FORMAT, scopeOf(variables), { lenient: true });
+  const keyFormat = repository.s3?.keyFormat || posix.join(repository.s3?.keyPrefix ?? '', DEFAULT_KEY_FORMAT);
+  const prefix = (): string => own?.s3?.key || substitute(keyFormat, scopeOf(variables), { lenient: true });
   const placed = (artifact: Artifact, fileName = fileNameOf(artifact)): Artifact =>
     withWholeLocation(
       hasLocation(artifact) ? artifact : { ...artifact, s3: { ...artifact.s3, key: posix.join(prefix(), fileName) } },

@@ -1,22 +1,58 @@
 import { expect, test } from 'vitest';
 import { parseConfig } from './read';
 
-const parse = (text) => parseConfig(text, 'c.yaml');
+const parse = (text, mode = 'cluster') => parseConfig(text, 'c.yaml', mode);
 
 test('an empty file is the defaults', () => {
   expect(parse('# nothing\n')).toEqual({ config: {}, warnings: [] });
 });
 
-test('names every unknown key and wrong value at once', () => {
+test('names every unknown key and wrong value at once, each with its place', () => {
   expect(() => parse('paralelism: 1\nworkflowRestrictions: {templateReferencing: Loose, x: 1}')).toThrow(
-    /workflowRestrictions.templateReferencing: .*"Strict"[^]*unknown key "workflowRestrictions.x"[^]*unknown key "paralelism"/,
+    [
+      "c.yaml:1:1: error: paralelism: unknown key 'paralelism'; did you mean 'parallelism'?",
+      'c.yaml:2:24: error: workflowRestrictions.templateReferencing: expected one of "Strict"|"Secure"',
+      "c.yaml:2:52: error: workflowRestrictions.x: unknown key 'x'; choose from 'templateReferencing'",
+    ].join('\n'),
   );
+});
+
+test.each([
+  ['artifactRepository: {gcs: {bucket: b}}', /artifactRepository.gcs: Headway does not support GCS/],
+  ['artifactRepository: {s3: {bukcet: b}}', /artifactRepository.s3.bukcet: .*did you mean 'bucket'/],
+  ['artifactRepository: {s3: {keyFormat: {{pod.name}}}}', /must be in quotes/],
+  ['mainContainer: {resources: {limit: {cpu: 1}}}', /mainContainer.resources.limit: .*did you mean 'limits'/],
+  ['executor: {env: [{name: A, value: 1}]}', /executor.env\[0\].value: expected text/],
+  ['executor: {imgae: x}', /^[^\n]*did you mean 'image'\?$/],
+  ['podGCDeleteDelayDuration: soon', /expected a duration/],
+  ['parallelism: 1\n---\nparallelism: 2', /c.yaml:3:1: .*one document/],
+])('refuses %s', (text, message) => expect(() => parse(text)).toThrow(message));
+
+test.each([
+  ['local', 'executor: {image: x}', 'executor'],
+  ['local', 'workflowDefaults: {spec: {serviceAccountName: x}}', 'workflowDefaults.spec.serviceAccountName'],
+  ['cluster', 'local: {maxRunningSteps: 1}', 'local'],
+  ['attach', 'parallelism: 1', 'parallelism'],
+])('%s mode warns of %s', (mode, text, key) => {
+  expect(parse(text, mode).warnings).toEqual([expect.stringContaining(`${key}: this has no effect in ${mode} mode`)]);
+});
+
+test('scalars are read as kubectl reads them, and an empty key is no key', () => {
+  expect(parse('nodeEvents: {enabled: no}\ninstanceID: 2030-01-01\nlinks:').config).toEqual({
+    nodeEvents: { enabled: false },
+    instanceID: '2030-01-01',
+  });
+});
+
+test("a ConfigMap's key may hold a list", () => {
+  const data = { columns: '- {name: a, type: label, key: a}\n- {name: b, type: label, key: b}' };
+  expect(parse(JSON.stringify({ kind: 'ConfigMap', data })).config.columns).toHaveLength(2);
 });
 
 test("a key of Argo's that has no effect is warned of by name", () => {
   expect(parse('navColor: red\nparallelism: 2')).toEqual({
     config: { parallelism: 2 },
-    warnings: [expect.stringContaining('"navColor"')],
+    warnings: [expect.stringContaining('c.yaml:1:1: warning: navColor: ')],
   });
 });
 
@@ -37,5 +73,5 @@ test('workflowDefaults may be any part of a workflow, but only of a workflow', (
 });
 
 test('broken YAML is placed, and not quoted', () => {
-  expect(() => parse('a: hunter2\n b: [')).toThrow(/^c\.yaml: [^\n]*\(2:\d+\)$/);
+  expect(() => parse('a: hunter2\n b: [')).toThrow(/^c\.yaml:2:\d+: error: (?!.*hunter2)[^\n]*$/);
 });

@@ -1,103 +1,105 @@
 import { readFile } from 'node:fs/promises';
-import { load } from 'js-yaml';
-import type { z } from 'zod';
-import { formatFault, isError, shapeFaults } from '@/lib/language/validate';
-import { decode } from '@/lib/language/yaml/encoding';
+import { z } from 'zod';
+import { quoted } from '@/lib/language/errors';
+import { guidance } from '@/lib/language/suggest';
+import {
+  type Fault,
+  formatFault,
+  formatPath,
+  inFileOrder,
+  isError,
+  type Path,
+  partFaults,
+} from '@/lib/language/validate';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';
+import type { Mode } from '../service/context';
 import { CONFIG_SCHEMA, type Config } from './schema';
-
-/** Argo's keys, by the path of the map that holds them. Unless the schema has one, it is warned of and left out. */
-const ARGO_ONLY_KEYS: Readonly<Record<string, readonly string[]>> = {
-  '': [
-    'artifactDrivers',
-    'disableAgentPodCreation',
-    'failedPodRestart',
-    'initialDelay',
-    'kubeConfig',
-    'metricsConfig',
-    'navColor',
-    'podGCGracePeriodSeconds',
-    'podSpecLogStrategy',
-    'resourceRateLimit',
-    'synchronization',
-    'telemetryConfig',
-    'workflowEvents',
-  ],
-  executor: ['args', 'name', 'volumeMounts'],
-  persistence: ['archiveLabelSelector', 'mysql', 'nodeStatusOffLoad', 'reconnectionConfig', 'skipMigration'],
-  'persistence.connectionPool': ['connMaxLifetime', 'maxIdleConns'],
-  'persistence.postgresql': ['tableName'],
-  sso: ['issuerAlias', 'rbac', 'userInfoPath', 'insecureSkipVerify', 'rootCA'],
-  workflowDefaults: ['apiVersion', 'kind', 'status'],
-};
+import { readSource } from './source';
+import { argoOnlyWarning, isArgoOnly, modeWarnings } from './unused';
 
 export interface ReadConfig {
   readonly config: Config;
   readonly warnings: readonly string[];
 }
 
-export async function readConfig(file: string | undefined): Promise<ReadConfig> {
+export async function readConfig(file: string | undefined, mode: Mode): Promise<ReadConfig> {
   if (file === undefined) return { config: {}, warnings: [] };
   const bytes = await readFile(file).catch((error) => {
     throw new HeadwayError('Invalid', `cannot read the config file: ${messageOf(error)}`);
   });
-  const text = decode(bytes);
-  if (typeof text !== 'string') throw new HeadwayError('Invalid', `${file} is not UTF-8 or UTF-16 text`);
-  return parseConfig(text, file);
+  return parseConfig(bytes, file, mode);
 }
 
-/** Takes the keys themselves, or the whole ConfigMap as `kubectl get -o yaml` prints it. */
-export function parseConfig(text: string, source: string): ReadConfig {
-  const document = settingsIn(parseYaml(text, source) ?? {}, source);
-  const unused = (CONFIG_SCHEMA.safeParse(document).error?.issues ?? []).flatMap(argoOnlyPaths);
-  const parsed = CONFIG_SCHEMA.safeParse(unused.reduce(without, document));
-  const faults = parsed.success ? defaultsFaults(parsed.data) : parsed.error.issues.flatMap(describeIssue);
-  if (!parsed.success || faults.length > 0) {
-    throw new HeadwayError('Invalid', faults.map((fault) => `${source}: ${fault}`).join('\n'));
-  }
-  const warnings = unused.map(
-    (path) => `${source}: "${path.join('.')}" is a setting of Argo's that has no effect here`,
-  );
-  return { config: parsed.data, warnings };
+/** Names every fault at once, each with its place. */
+export function parseConfig(input: string | Uint8Array, file: string, mode: Mode): ReadConfig {
+  const source = readSource(input);
+  const unused = (CONFIG_SCHEMA.safeParse(source.settings).error?.issues ?? []).flatMap(argoOnlyPaths);
+  const settings = unused.reduce(without, source.settings);
+  const { data: config, error } = CONFIG_SCHEMA.safeParse(settings);
+  const found = [
+    ...unused.map(argoOnlyWarning),
+    ...(config ? modeWarnings(config, mode) : error.issues.flatMap(issueFaults)),
+    ...passedOnFaults(settings, mode),
+  ].map((fault) => ({ ...fault, position: source.locate(fault.path) }));
+  // An unknown key of a map that is passed on is found twice.
+  const distinct = new Map(found.map((fault) => [`${fault.severity} ${formatPath(fault.path)}`, fault]));
+  const faults = inFileOrder([...source.faults, ...distinct.values()]);
+  const errors = faults.filter(isError).map((fault) => formatFault(fault, file));
+  if (!config || errors.length > 0) throw new HeadwayError('Invalid', errors.join('\n'));
+  return { config, warnings: faults.map((fault) => formatFault(fault, file)) };
 }
 
-/** A slip here would otherwise show only when each workflow is refused. */
-function defaultsFaults({ workflowDefaults }: Config): string[] {
-  const faults = shapeFaults('Workflow', { metadata: {}, spec: {}, ...workflowDefaults }).filter(isError);
-  return faults.map((fault) => formatFault({ ...fault, path: ['workflowDefaults', ...fault.path] }));
+/** These have the fields of a manifest. A slip in one would otherwise show only when a workflow runs, or never. */
+function passedOnFaults(settings: unknown, mode: Mode): Fault[] {
+  if (!isRecord(settings)) return [];
+  const check = (key: string, part: Parameters<typeof partFaults>[0], options: { mode?: Mode } = {}): Fault[] => {
+    const value = settings[key];
+    if (!isRecord(value)) return [];
+    return partFaults(part, value, options).map((fault) => ({ ...fault, path: [key, ...fault.path] }));
+  };
+  return [
+    ...check('workflowDefaults', 'workflowDefaults', { mode }),
+    ...check('artifactRepository', 'artifactRepository', { mode }),
+    ...check('mainContainer', 'container'),
+    ...check('executor', 'container'),
+  ];
 }
 
-function parseYaml(text: string, source: string): unknown {
-  try {
-    return load(text);
-  } catch (error) {
-    // The lines after the first quote the file, which may hold a secret.
-    throw new HeadwayError('Invalid', `${source}: ${messageOf(error).split('\n')[0]}`);
-  }
+function pathOf(issue: z.core.$ZodIssue): Path {
+  return issue.path.map((key) => (typeof key === 'number' ? key : String(key)));
 }
 
-function settingsIn(document: unknown, source: string): unknown {
-  if (!isRecord(document) || document.kind !== 'ConfigMap') return document;
-  const data = isRecord(document.data) ? document.data : {};
-  const parse = (key: string): unknown => parseYaml(String(data[key]), `${source}: data.${key}`);
-  if ('config' in data) return parse('config') ?? {};
-  return Object.fromEntries(Object.keys(data).map((key) => [key, parse(key) ?? undefined]));
-}
-
-function argoOnlyPaths(issue: z.core.$ZodIssue): string[][] {
+function argoOnlyPaths(issue: z.core.$ZodIssue): Path[] {
   if (issue.code !== 'unrecognized_keys') return [];
-  const known = ARGO_ONLY_KEYS[issue.path.join('.')] ?? [];
-  return issue.keys.filter((key) => known.includes(key)).map((key) => [...issue.path.map(String), key]);
+  const holder = pathOf(issue);
+  return issue.keys.filter((key) => isArgoOnly(holder, key)).map((key) => [...holder, key]);
 }
 
-function without(value: unknown, [first = '', ...rest]: readonly string[]): unknown {
+function without(value: unknown, [first = '', ...rest]: Path): unknown {
   if (!isRecord(value)) return value;
   const { [first]: inner, ...others } = value;
   return rest.length === 0 ? others : { ...others, [first]: without(inner, rest) };
 }
 
-function describeIssue(issue: z.core.$ZodIssue): string[] {
-  if (issue.code !== 'unrecognized_keys') return [`${issue.path.join('.') || 'the file'}: ${issue.message}`];
-  return issue.keys.map((key) => `unknown key "${[...issue.path, key].join('.')}"`);
+function keysAt(schema: unknown, path: Path): string[] {
+  const [first, ...rest] = path;
+  if (schema instanceof z.ZodOptional) return keysAt(schema.unwrap(), path);
+  if (schema instanceof z.ZodArray) return keysAt(schema.element, rest);
+  if (schema instanceof z.ZodRecord) return keysAt(schema.valueType, rest);
+  if (!(schema instanceof z.ZodObject)) return [];
+  return first === undefined ? Object.keys(schema.shape) : keysAt(schema.shape[first], rest);
+}
+
+function issueFaults(issue: z.core.$ZodIssue): Fault[] {
+  const path = pathOf(issue);
+  if (issue.code !== 'unrecognized_keys') {
+    return [{ severity: 'error', path, message: issue.message.replace(/^Invalid (?:input|option): /, '') }];
+  }
+  const known = keysAt(CONFIG_SCHEMA, path);
+  return issue.keys.map((key) => ({
+    severity: 'error',
+    path: [...path, key],
+    message: `unknown key ${quoted(key)}${guidance(key, known)}`,
+  }));
 }

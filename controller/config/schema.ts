@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { goDurationNs } from '@/lib/language/duration';
 import type { ArtifactRepository } from '@/lib/model/artifact';
 import { isRecord, type JsonObject } from '@/lib/model/json';
 import type { WorkflowSpec } from '@/lib/model/manifest';
@@ -54,7 +55,10 @@ const ARGO_KEYS = {
     .optional(),
   mainContainer: mapOf<JsonObject>().optional(),
   initlessPod: z.strictObject({ enabled: z.boolean().optional() }).optional(),
-  podGCDeleteDelayDuration: z.string().optional(),
+  podGCDeleteDelayDuration: z
+    .string()
+    .refine((text) => goDurationNs(text) !== undefined, 'expected a duration such as 30s')
+    .optional(),
   persistence: PERSISTENCE_SCHEMA.optional(),
   retentionPolicy: RETENTION_POLICY_SCHEMA.optional(),
   links: z

@@ -1,4 +1,4 @@
-/** The bounds on what a manifest may ask of us. docs/limits.md gives the reason for each. */
+/** The bounds on what a manifest may ask of us. docs/limits.md states them. */
 export const LIMITS = {
   /** Characters of one file, and of one document once its aliases are expanded. */
   manifestLength: 16_000_000,

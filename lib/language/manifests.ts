@@ -96,7 +96,7 @@ function refusal(message: string, position: Position): Manifests {
   return { documents: [], faults: [{ severity: 'error', message, path: [], position }] };
 }
 
-export function readManifests(input: string | Uint8Array): Manifests {
+export function readManifests(input: string | Uint8Array, { splitLists = true } = {}): Manifests {
   if (input.length > LIMITS.manifestLength) {
     return refusal(`the file is larger than the limit of ${LIMITS.manifestLength / 1e6} MB`, START);
   }
@@ -116,5 +116,5 @@ export function readManifests(input: string | Uint8Array): Manifests {
     if (expanded.value === undefined) break;
     documents.push({ value: withoutNulls(expanded.value), locate });
   }
-  return { documents: documents.flatMap(itemsOf), faults };
+  return { documents: splitLists ? documents.flatMap(itemsOf) : documents, faults };
 }

@@ -12,7 +12,7 @@ export interface S3Location {
   sessionTokenSecret?: KeySelector;
   caSecret?: KeySelector;
   useSDKCreds?: boolean;
-  createBucketIfNotPresent?: JsonObject;
+  createBucketIfNotPresent?: { objectLocking?: boolean };
 }
 
 export interface GitLocation {
@@ -69,5 +69,5 @@ export interface Artifact extends ArtifactLocation {
 
 export interface ArtifactRepository {
   archiveLogs?: boolean;
-  s3?: S3Location & { keyFormat?: string };
+  s3?: S3Location & { keyFormat?: string; keyPrefix?: string };
 }

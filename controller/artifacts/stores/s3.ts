@@ -100,10 +100,11 @@ export async function s3Bucket(location: S3Location, access: ArtifactAccess): Pr
   async function ensureBucket(): Promise<void> {
     if (!mustCreate) return;
     const exists = (): Promise<unknown> => client.send(new HeadBucketCommand({ Bucket }), options);
+    const ObjectLockEnabledForBucket = location.createBucketIfNotPresent?.objectLocking || undefined;
     // Another step may create it at the same moment, so a refusal counts only if it is still not there.
     await exists().catch(() =>
       client
-        .send(new CreateBucketCommand({ Bucket }), options)
+        .send(new CreateBucketCommand({ Bucket, ObjectLockEnabledForBucket }), options)
         .catch((error) => exists().catch(() => Promise.reject(error))),
     );
     mustCreate = false;

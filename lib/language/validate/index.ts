@@ -12,6 +12,7 @@ import { RULES } from './kinds';
 import { Place, Report } from './place';
 import { templatesAmong } from './references';
 import { SHAPES } from './schema/kinds';
+import { PARTS } from './schema/parts';
 import { conformRoot } from './shape';
 
 export { type Fault, formatFault, formatPath, isError } from '../fault';
@@ -42,9 +43,13 @@ export function validateManifest(value: unknown, context: ValidationContext): Fa
 }
 
 /** Unknown fields and wrong types alone, for a part of a manifest, which need not make sense by itself. */
-export function shapeFaults(kind: keyof typeof SHAPES, value: unknown): Fault[] {
+export function partFaults(
+  part: keyof typeof PARTS,
+  value: unknown,
+  options: Pick<ValidationContext, 'mode'>,
+): Fault[] {
   const report = new Report();
-  conformRoot(value, SHAPES[kind], new Place(report), {});
+  conformRoot(value, PARTS[part], new Place(report), options);
   return report.faults;
 }
 

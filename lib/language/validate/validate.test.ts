@@ -93,6 +93,7 @@ describe('modes', () => {
 
   test.each([
     ['suspend: {duration: "1"}', 'resource: {action: get}', /error.*need a cluster/],
+    ['timeout: 1m', 'volumes: [{name: v, emptyDir: {sizeLimit: 1Gi}}]', /warning.*sizeLimit: this has no effect/],
     ['timeout: 1m', 'tolerations: [{key: gpu}]', /warning.*tolerations: this has no effect in local mode/],
   ])('%s → %s is only for a cluster', (from, to, fault) => {
     expect(report(changed(from, to), { mode: 'local' })).toEqual([expect.stringMatching(fault)]);

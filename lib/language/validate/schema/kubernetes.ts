@@ -89,7 +89,7 @@ function clusterVolume(shape: Shape): Shape {
 
 const volume = object({
   name: required(text),
-  emptyDir: object({ medium: text, sizeLimit: { kind: 'quantity' } }),
+  emptyDir: object({ medium: podOnly(text), sizeLimit: podOnly({ kind: 'quantity' }) }),
   ephemeral: opaque,
   persistentVolumeClaim: object({ claimName: required(text), readOnly: bool }),
   configMap: object({ name: text, ...projection }),
@@ -120,6 +120,8 @@ export function manifestOf(fields: Fields): Shape {
   return object({ ...all(text, 'apiVersion kind'), metadata: required(objectMeta), status: anything, ...fields });
 }
 
+const immutable: Shape = { ...bool, ignored: { where: 'local', reason: 'local mode lets the object be replaced' } };
+
 export const volumeClaim: Shape = manifestOf({ spec: opaque });
-export const configMap: Shape = manifestOf({ ...all(textMap, 'data binaryData'), immutable: bool });
-export const secret: Shape = manifestOf({ ...all(textMap, 'data stringData'), immutable: bool, type: text });
+export const configMap: Shape = manifestOf({ ...all(textMap, 'data binaryData'), immutable });
+export const secret: Shape = manifestOf({ ...all(textMap, 'data stringData'), immutable, type: text });

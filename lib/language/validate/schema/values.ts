@@ -33,15 +33,15 @@ const parameter = object({
   }),
 });
 
-const s3 = object({
-  ...all(text, 'key bucket endpoint region'),
+const BUCKET_FIELDS: Fields = {
+  ...all(text, 'bucket endpoint region'),
   addressingStyle: ignored('this has no effect: buckets are addressed by host on AWS, and by path elsewhere', text),
   roleARN: unsupported('assuming a role for S3', text),
   ...all(bool, 'insecure useSDKCreds'),
   ...all(keySelector, 'accessKeySecret secretKeySecret sessionTokenSecret caSecret'),
   createBucketIfNotPresent: object({ objectLocking: bool }),
   encryptionOptions: unsupported('S3 encryption options; set default encryption on the bucket'),
-});
+};
 
 const git = object({
   repo: required(text),
@@ -62,12 +62,7 @@ const http = object({
   saveStreamViaFile: bool,
 });
 
-export const LOCATION_FIELDS: Fields = {
-  archiveLogs: bool,
-  s3,
-  git,
-  http,
-  raw: object({ data: required(text) }),
+const OTHER_STORES: Fields = {
   gcs: unsupported('GCS artifacts; GCS can be reached as s3'),
   azure: unsupported('Azure artifacts'),
   oss: unsupported('OSS artifacts; OSS can be reached as s3'),
@@ -75,6 +70,21 @@ export const LOCATION_FIELDS: Fields = {
   artifactory: unsupported('Artifactory artifacts; Artifactory can be reached as http'),
   plugin: unsupported('artifact plugins'),
 };
+
+export const LOCATION_FIELDS: Fields = {
+  archiveLogs: bool,
+  s3: object({ ...BUCKET_FIELDS, key: text }),
+  git,
+  http,
+  raw: object({ data: required(text) }),
+  ...OTHER_STORES,
+};
+
+export const artifactRepository: Shape = object({
+  archiveLogs: bool,
+  s3: object({ ...BUCKET_FIELDS, ...all(text, 'keyFormat keyPrefix') }),
+  ...OTHER_STORES,
+});
 
 export const ARTIFACT_GC_FIELDS: Fields = {
   strategy: oneOf('OnWorkflowCompletion', 'OnWorkflowDeletion', 'Never'),
