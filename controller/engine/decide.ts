@@ -47,14 +47,14 @@ export function decide(run: Run, changes: readonly Change[], nowMs: number, surr
   };
 }
 
-/** Terminate beats stop, stop beats the deadline, and none is ever taken back. */
+/** Terminate beats stop, stop beats the limits, and none is ever taken back. */
 function haltOf(pass: Pass): RunStatus['halt'] {
   const reasons = [
     pass.status.halt,
     pass.run.spec.shutdown,
     pass.nowMs >= (deadlineMs(pass) ?? Number.POSITIVE_INFINITY) && 'Deadline',
   ];
-  return (['Terminate', 'Stop', 'Deadline'] as const).find((halt) => reasons.includes(halt));
+  return (['Terminate', 'Stop', 'Deadline', 'Depth'] as const).find((halt) => reasons.includes(halt));
 }
 
 function wakeConcerned(pass: Pass, changes: readonly Change[]): void {

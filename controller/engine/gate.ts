@@ -3,6 +3,7 @@ import { type RunNode, TOP } from '@/lib/model/node';
 import { FAILED_FAST } from '@/lib/model/phases';
 import { specOf } from '@/lib/model/run';
 import type { Awaited } from '@/lib/model/waits';
+import { TOO_DEEP } from './limits';
 import type { Pass } from './pass';
 import { templateFor } from './templates';
 import type { Done } from './types';
@@ -26,10 +27,11 @@ export function inExitHandler(pass: Pass, node: RunNode): boolean {
   return [node, ...pass.nodes.ancestors(node)].some(({ hook }) => hook?.name === 'exit');
 }
 
-/** How a stop, a terminate or the workflow's deadline ends this node. Exit handlers are spared all but terminate. */
+/** How a stop, a terminate or a limit of the workflow ends this node. Exit handlers are spared all but terminate. */
 export function haltVerdict(pass: Pass, node?: RunNode): Done | undefined {
   const { halt } = pass.status;
   if (!halt || (halt !== 'Terminate' && node && inExitHandler(pass, node))) return undefined;
+  if (halt === 'Depth') return { phase: 'Failed', message: TOO_DEEP, interrupted: true };
   const message =
     halt === 'Deadline'
       ? `Step exceeded its deadline: the workflow's activeDeadlineSeconds is ${specOf(pass.run).activeDeadlineSeconds}`

@@ -66,6 +66,12 @@ describe('steps', () => {
     expect([...endless.run.nodes.all()].find(({ phase }) => phase === 'Error').message).toMatch(/recursion depth/);
   });
 
+  it('that branch without end stop the run at the first path that is too deep', () => {
+    const { run } = steps([[{ name: 'again', template: 'main', withItems: [1, 2] }]]).drain();
+    expect(run.status).toMatchObject({ phase: 'Failed', message: expect.stringMatching(/recursion depth/) });
+    expect(run.nodes.size).toBeLessThan(400);
+  });
+
   it('fail when a daemon that was ready dies, unless it may', () => {
     const died = (continueOn) =>
       steps([[step('d', { template: 'server', continueOn })], [step('a')]], [leaf('server', { daemon: true })])

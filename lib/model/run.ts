@@ -26,7 +26,7 @@ export interface RunStatus {
   readonly pastWaits?: readonly PastWait[];
   readonly claim?: LockClaim;
   /** Why nothing new starts, exit handlers aside. */
-  readonly halt?: ShutdownStrategy | 'Deadline';
+  readonly halt?: ShutdownStrategy | 'Deadline' | 'Depth';
   readonly ending?: Ending;
   /** What its steps have run as. */
   readonly runtimes?: readonly Runtime[];

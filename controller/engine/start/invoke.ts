@@ -6,7 +6,7 @@ import { specOf } from '@/lib/model/run';
 import { callsOf, type Invocation, type Template, type TemplateType, templateType } from '@/lib/model/template';
 import { localScope } from '@/lib/model/templates';
 import { faultVerdict } from '../fault';
-import { MAX_DEPTH } from '../limits';
+import { MAX_DEPTH, TOO_DEEP } from '../limits';
 import type { Pass } from '../pass';
 import { inputScope } from '../scope';
 import { globalScope } from '../scope/globals';
@@ -32,7 +32,12 @@ function bodyNode(pass: Pass, place: Place, template: Template): RunNode {
   const node = blankNode(pass, place, NODE_TYPES[type]);
   if (!isBoundary(node)) return node;
   if ([...pass.nodes.ancestors(node)].filter(isBoundary).length >= MAX_DEPTH) {
-    throw new NodeFault(`Maximum recursion depth exceeded: templates may nest ${MAX_DEPTH} deep`);
+    // A recursion that branches would otherwise go on to reach the limit by every path.
+    if (!pass.status.halt) {
+      pass.setStatus({ halt: 'Depth' });
+      pass.wakeAll();
+    }
+    throw new NodeFault(TOO_DEEP);
   }
   return { ...node, declared: callsOf(template).length };
 }
