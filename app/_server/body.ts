@@ -21,9 +21,9 @@ export async function readBytes(request: Request): Promise<Uint8Array> {
 
 /** Whatever the Content-Type, since the `argo` CLI sends none. An empty body is an empty object. */
 export async function readJson(request: Request): Promise<unknown> {
-  const value = parseJson(new TextDecoder().decode(await readBytes(request)).trim() || '{}');
-  if (!isDeeperThan(LIMITS.nesting, value)) return value;
-  throw new HeadwayError('Invalid', `the request is nested more than ${LIMITS.nesting} levels deep`);
+  const text = new TextDecoder().decode(await readBytes(request)).trim() || '{}';
+  checkSize(text);
+  return parseJson(text);
 }
 
 function parseJson(text: string): unknown {
@@ -34,7 +34,21 @@ function parseJson(text: string): unknown {
   }
 }
 
-function isDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
+/** Before parsing, since 16 MiB of brackets would take seconds and hundreds of megabytes to build. */
+function checkSize(json: string): void {
+  let [depth, values, inText] = [0, 0, false];
+  for (let at = 0; at < json.length; at += 1) {
+    const character = json[at];
+    if (character === '"') inText = !inText;
+    else if (inText) at += Number(character === '\\');
+    else if (character === ',') values += 1;
+    else if (character === ']' || character === '}') depth -= 1;
+    else if (character === '[' || character === '{') [depth, values] = [depth + 1, values + 1];
+    if (depth > LIMITS.nesting) {
+      throw new HeadwayError('Invalid', `the request is nested more than ${LIMITS.nesting} levels deep`);
+    }
+    if (values > LIMITS.manifestValues) {
+      throw new HeadwayError('TooLarge', `the request has more than ${LIMITS.manifestValues} values`);
+    }
+  }
 }

@@ -4,6 +4,9 @@ export const LIMITS = {
   manifestLength: 16_000_000,
   /** Lists, maps and scalars in one file once its aliases are expanded. */
   manifestValues: 2_000_000,
+  /** Documents in one file, empty ones included. */
+  documents: 10_000,
+  lines: 2_000_000,
   /** Faults of each severity that are reported for one manifest. */
   faults: 200,
   /** Levels of lists and maps in a manifest, or in a value that an expression makes. */

@@ -83,7 +83,7 @@ describe('refusals', () => {
     ['Latin-1', Buffer.from('a: 1\nb: größe', 'latin1'), 'save the file as UTF-8', 2],
     ['aliases that multiply', `a0: &a0 x\n${doubling}`, 'aliases expanded', 1],
     ['an alias inside itself', 'a: &a [*a]', 'nested', 1],
-    ['deep nesting', '['.repeat(100_000), 'nesting', 1],
+    ['deep nesting', '['.repeat(100_000), 'nested more than 100 levels', 1],
     ['a huge file', ' '.repeat(16_000_001), '16 MB', 1],
   ])('%s', (_, input, message, line) => {
     const fault = { severity: 'error', message: expect.stringContaining(message), position: { line } };
@@ -93,4 +93,12 @@ describe('refusals', () => {
   test('a broken document does not hide the next', () => {
     expect(readManifests('a: [\n---\nb: 1').documents).toMatchObject([{ value: { b: 1 } }]);
   });
+});
+
+test.each([
+  ['documents', '---\na: 1\n'.repeat(900_000), 'the file has more than 10000 documents'],
+  ['lines', `${'\n'.repeat(15_000_000)}a: [`, 'the file has more than 2000000 lines'],
+  ['values', `[${'1,'.repeat(7_000_000)}1]`, 'the file has more than 2000000 values'],
+])('a file of too many %s is refused before they are all built', (_, text, message) => {
+  expect(readManifests(text)).toMatchObject({ documents: [], faults: [{ message }] });
 });

@@ -30,19 +30,37 @@ const OPTIONS = {
   maxDepth: LIMITS.nesting,
   maxTotalMergeKeys: LIMITS.manifestValues,
 } as LoadOptions;
+const TOO_MANY_VALUES = `the file has more than ${LIMITS.manifestValues} values`;
+/** The parser's words for a limit, and ours. */
+const PASSED_LIMITS = [
+  [/maxDepth/, `it is nested more than ${LIMITS.nesting} levels deep`],
+  [/maxTotalMergeKeys|^the file has/, TOO_MANY_VALUES],
+] as const;
 const START: Position = { line: 1, column: 1 };
 /** Fields that hold the author's own data, in which null is a value. */
 const DATA_FIELDS = new Set(['withItems', 'value', 'default']);
 
 /** Each document is parsed by itself, so that a broken one does not hide the faults of the others. */
-function* chunksOf(whole: string): Generator<Chunk> {
+function documentTexts(whole: string): string[] {
   const boundary = whole.trimStart().startsWith('{') ? /^(?=---\s)|(?<=\}\n)(?=\{)/m : /^(?=---\s)/m;
+  return whole.replace(/^%YAML .*/gm, '').split(boundary, LIMITS.documents + 1);
+}
+
+function* chunksOf(texts: readonly string[]): Generator<Chunk> {
   let firstLine = 1;
-  for (const text of whole.replace(/^%YAML .*/gm, '').split(boundary)) {
+  for (const text of texts) {
     const positionOf = positionsIn(text, firstLine);
     yield { text, positionOf };
     firstLine = positionOf(text.length).line;
   }
+}
+
+/** Stops the parser before it has built far more values than the limit allows. It may open a value twice. */
+function valueCounter(): LoadOptions['listener'] {
+  let opened = 0;
+  return (event) => {
+    if (event === 'open' && ++opened > 2 * LIMITS.manifestValues) throw new YAMLException(TOO_MANY_VALUES);
+  };
 }
 
 function syntaxFault({ reason, mark }: YAMLException, { text, positionOf }: Chunk): Fault {
@@ -51,6 +69,8 @@ function syntaxFault({ reason, mark }: YAMLException, { text, positionOf }: Chun
   if (reason === 'duplicated mapping key') {
     return { ...fault, severity: 'warning', message: 'this key is repeated, and only its last value counts' };
   }
+  const limit = PASSED_LIMITS.find(([pattern]) => pattern.test(reason));
+  if (limit) return { ...fault, severity: 'error', message: limit[1] };
   const cause = likelyCause(text, offset);
   const hint = cause ? ` (see line ${positionOf(cause.offset).line}: ${cause.message})` : '';
   return { ...fault, severity: 'error', message: `invalid YAML: ${reason}${hint}` };
@@ -59,7 +79,8 @@ function syntaxFault({ reason, mark }: YAMLException, { text, positionOf }: Chun
 /** The strict reading comes first only to notice a repeated key, which kubectl lets pass. */
 function parseChunk(chunk: Chunk, faults: Fault[], strict = true): unknown {
   try {
-    const [first, ...others] = loadAll(chunk.text, null, { ...OPTIONS, json: !strict }).filter((each) => each != null);
+    const options = { ...OPTIONS, json: !strict, listener: valueCounter() };
+    const [first, ...others] = loadAll(chunk.text, null, options).filter((each) => each != null);
     if (others.length > 0) throw new YAMLException("a document that follows '...' must start with '---'");
     return first;
   } catch (error) {
@@ -92,6 +113,12 @@ function itemsOf(document: ManifestDocument): ManifestDocument[] {
   );
 }
 
+function hasMoreLines(text: string, most: number): boolean {
+  let lines = 0;
+  for (let at = text.indexOf('\n'); at >= 0 && lines <= most; at = text.indexOf('\n', at + 1)) lines += 1;
+  return lines > most;
+}
+
 function refusal(message: string, position: Position): Manifests {
   return { documents: [], faults: [{ severity: 'error', message, path: [], position }] };
 }
@@ -102,10 +129,13 @@ export function readManifests(input: string | Uint8Array, { splitLists = true } 
   }
   const text = decode(input);
   if (typeof text !== 'string') return refusal('this is not UTF-8 or UTF-16 text; save the file as UTF-8', text);
+  if (hasMoreLines(text, LIMITS.lines)) return refusal(`the file has more than ${LIMITS.lines} lines`, START);
+  const texts = documentTexts(text);
+  if (texts.length > LIMITS.documents) return refusal(`the file has more than ${LIMITS.documents} documents`, START);
   const documents: ManifestDocument[] = [];
   const faults: Fault[] = [];
   const expander = new Expander();
-  for (const chunk of chunksOf(text)) {
+  for (const chunk of chunksOf(texts)) {
     if (faults.length > LIMITS.faults) break;
     const parsed = parseChunk(chunk, faults);
     if (parsed === undefined) continue;

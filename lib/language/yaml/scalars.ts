@@ -12,6 +12,7 @@ function digitsOf(text: string): string {
 
 /** An integer too large for a float keeps its digits, as text, so that an id is never rounded. */
 function integer(text: string): number | string {
+  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
   const unsigned = digitsOf(text).replace(/^[-+]/, '');
   const size = BigInt(unsigned.replace(/^0(?=\d)/, '0o'));
   const value = text.startsWith('-') ? -size : size;
