@@ -41,7 +41,9 @@ function fileOf(manifest: unknown): string {
 function argoRefusal(text: string): string | undefined {
   const file = join(scratch, 'case.yaml');
   writeFileSync(file, text);
-  const { status, stdout, stderr, error } = spawnSync('argo', ['lint', '--offline', '-o', 'simple', file]);
+  const { status, stdout, stderr, error } = spawnSync('argo', ['lint', '--offline', '-o', 'simple', file], {
+    encoding: 'utf8',
+  });
   if (error) throw error;
   return status === 0 ? undefined : `${stdout}${stderr}`.replaceAll(file, '').split('\n')[0];
 }

@@ -63,6 +63,7 @@ describe('one slip gives one fault, in its line', () => {
     ['help: Fetches, ', '', /:55:22: error.*help/],
     ['command: [sh]', 'command: [sleep, 1]', /:57:26: error.*put it in quotes/],
     ['parameters.source}} {{=', 'parameters.sorce}} {{=', /:60:16: error.*did you mean 'inputs.parameters.source'/],
+    ['{{pod.name}}', '{{pod.name}', /:59:16: warning.*lacks a closing brace/],
     ['sprig.upper', 'sprig.uper', /:60:45: warning.*did you mean 'sprig.upper'/],
     ['{name: prepare, image', '{name: prepare, dependencies: [main], image', /:64:13: error.*prepare → main → prepare/],
     ['suspend: {duration: "1"}', 'daemon: true', /:66:7: error.*needs one of container/],
@@ -71,6 +72,10 @@ describe('one slip gives one fault, in its line', () => {
     ['        image: alpine\n', '', /:70:7: error.*'image' is required/],
     ['  onExit: notify\n', '', /error.*only a workflow with an exit handler/],
   ])('%s → %s', (from, to, fault) => expect(report(changed(from, to))).toEqual([expect.stringMatching(fault)]));
+
+  test('an artifact whose address is empty has no location', () => {
+    expect(report(changed('raw: {data: seed}', 'http: {url: ""}'))[0]).toMatch(/error.*seed.*was not supplied/);
+  });
 
   test('all faults come at once, in order', () => {
     const text = changed('timeout: 1m', 'timeout: 1').replace('onExit', 'on_exit').replace('name: second', 'name: a_b');

@@ -8,7 +8,7 @@ import { checkName, checkNames, VALUE_NAME } from './names';
 import type { Place, Severity } from './place';
 import { checkExpressionAt, type Variables } from './variables';
 
-const STORES = ['s3', 'git', 'http', 'raw', 'gcs', 'azure', 'oss', 'hdfs', 'artifactory', 'plugin'];
+const OTHER_STORES = ['raw', 'gcs', 'azure', 'oss', 'hdfs', 'artifactory', 'plugin'];
 const SOURCES = ['path', 'jqFilter', 'jsonPath', 'parameter', 'expression', 'supplied'] as const;
 const SOURCES_BY_TYPE: Readonly<Record<string, readonly (typeof SOURCES)[number][]>> = {
   container: ['path'],
@@ -25,7 +25,9 @@ export function isLeaf(template: Template): boolean {
 }
 
 function hasLocation(artifact: Artifact): boolean {
-  return artifact.s3 ? Boolean(artifact.s3.key) : STORES.some((store) => store in artifact);
+  const { s3, http, git } = artifact;
+  if (s3 ?? http ?? git) return Boolean(s3?.key || http?.url || git?.repo);
+  return OTHER_STORES.some((store) => store in artifact);
 }
 
 function checkValueNames(values: Arguments | undefined, at: Place): void {

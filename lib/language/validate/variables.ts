@@ -140,6 +140,8 @@ export function checkExpressionAt(
   }
 }
 
+const UNCLOSED_TAG = /\{\{ ?(?:item|steps|tasks|inputs|pod|workflow)\.[\w.-]{1,200} ?\}(?!\})/;
+
 /** Checks every tag in a piece of a manifest. */
 export function checkTags(value: unknown, at: Place, variables: Variables): void {
   if (typeof value === 'object' && value !== null) {
@@ -148,7 +150,10 @@ export function checkTags(value: unknown, at: Place, variables: Variables): void
       checkTags(each, at.in(key), variables);
     }
   }
-  for (const tag of typeof value === 'string' ? tagsOf(value) : []) {
+  if (typeof value !== 'string') return;
+  const unclosed = hasTags(value) ? UNCLOSED_TAG.exec(value)?.[0] : undefined;
+  if (unclosed) at.report('warning', `${unclosed} lacks a closing brace, so it stays as it is`, unclosed);
+  for (const tag of tagsOf(value)) {
     if (tag.kind === 'expression') checkExpressionAt(tag.expression, at, variables, tag.source);
     if (tag.kind === 'variable' && isArgoVariable(tag.name) && !variables.has(tag.name, at)) {
       at.report(
