@@ -4,11 +4,17 @@ import { systemClock } from '@/controller/loop/clock';
 import type { Mode } from '@/controller/service/context';
 import type { AuthWay, LogLevel, RuntimeChoice } from '@/controller/start/choices';
 import { createLog } from '@/controller/start/log';
-import { serve } from '@/controller/start/serve';
+import { type Serving, serve } from '@/controller/start/serve';
 import manifest from '../package.json';
 
 /** Under the 30 s after which Kubernetes kills. Nothing is lost by leaving early: the next start picks up. */
 const SHUTDOWN_LIMIT_MS = 20_000;
+
+const HOW_STEPS_RUN = {
+  container: 'run in their images',
+  sandbox: "run in a sandbox, with this machine's programs",
+  process: 'run as plain processes, and can do all that you can',
+} as const;
 
 interface Flags {
   readonly mode: Mode;
@@ -27,6 +33,12 @@ function takeSecret(name: string): string | undefined {
   const value = process.env[name]?.trim();
   delete process.env[name];
   return value || undefined;
+}
+
+function banner(mode: Mode, dataDir: string, { link, runtime, notes = [] }: Serving): string {
+  const local = runtime ? [`Data   ${dataDir}`, `Steps  ${HOW_STEPS_RUN[runtime]}`] : [];
+  const lines = [...local, ...notes.map((note) => `Note   ${note}`), `Open   ${link}`];
+  return `\n  Headway ${manifest.version}, in ${mode} mode\n\n${lines.map((line) => `  ${line}\n`).join('')}`;
 }
 
 export async function serveCommand(flags: Flags): Promise<void> {
@@ -60,6 +72,5 @@ export async function serveCommand(flags: Flags): Promise<void> {
     );
   };
   process.on('SIGTERM', stop).on('SIGINT', stop);
-  const data = flags.mode === 'local' ? `  Data  ${dataDir}\n` : '';
-  console.log(`\n  Headway ${manifest.version}, in ${flags.mode} mode\n\n${data}  Open  ${serving.link}\n`);
+  console.log(banner(flags.mode, dataDir, serving));
 }

@@ -49,6 +49,7 @@ async function runIn(dataDir: string, files: readonly string[], flags: Flags): P
   for (const warning of warnings) console.error(warning);
   const setup = { mode: 'local', config, clock: systemClock, log: createLog('error') } as const;
   const backend = await openLocal({ ...setup, dataDir, runtime: flags.runtime });
+  for (const note of backend.notes ?? []) console.error(`Note: ${note}`);
   // With JSON on standard output, what is meant for a person goes to standard error.
   const stream = flags.output === 'json' ? process.stderr : process.stdout;
   try {

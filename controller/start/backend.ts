@@ -19,6 +19,8 @@ export interface Backend {
   readonly health: Health;
   /** The cluster, for access reviews. */
   readonly kube?: KubeClient;
+  /** What whoever started it should know. */
+  readonly notes?: readonly string[];
   /** Sets the controllers to work. */
   start(): Promise<void>;
   /** Lets passes under way finish, and closes everything. Steps go on running. */

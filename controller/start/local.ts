@@ -11,7 +11,7 @@ export async function openLocal(setup: Setup): Promise<Backend> {
   const { config, clock, log } = setup;
   const dataDir = await prepareDataFolder(setup.dataDir);
   const store = await openSqliteStore(dataDir, { log, clock, keepsHistory: staysInStore(config.persistence) });
-  const { runner, logs, artifacts, runtime } = await createLocalRunner({
+  const { runner, logs, artifacts, runtime, passedOver } = await createLocalRunner({
     dataDir,
     runtime: setup.runtime,
     objects: store.objects,
@@ -27,6 +27,7 @@ export async function openLocal(setup: Setup): Promise<Backend> {
   return {
     ports: { store, catalog, metrics, logs, artifacts, runtime, insight: controllers.insight },
     health: controllers.health,
+    notes: passedOver,
     async start() {
       await records.start();
       await controllers.start();

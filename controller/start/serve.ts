@@ -4,6 +4,7 @@ import { openDashboard } from '../web/dashboard';
 import { gate } from '../web/gate';
 import { listen } from '../web/server';
 import { type AdmittanceOptions, chosenWays, openAdmittance } from './admittance';
+import type { Backend, Ports } from './backend';
 import { openBackend } from './modes';
 
 export interface ServeOptions extends AdmittanceOptions {
@@ -12,7 +13,7 @@ export interface ServeOptions extends AdmittanceOptions {
   readonly development: boolean;
 }
 
-export interface Serving {
+export interface Serving extends Pick<Backend, 'notes'>, Pick<Ports, 'runtime'> {
   /** What to open in a browser. */
   readonly link: string;
   close(): Promise<void>;
@@ -41,6 +42,8 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   log.info({ mode, url: server.url }, 'serving');
   return {
     link: `${server.url}${BASE_PATH}/${madeToken ? `?token=${madeToken}` : ''}`,
+    runtime: backend.ports.runtime,
+    notes: backend.notes,
     async close() {
       await server.close();
       await backend.close();

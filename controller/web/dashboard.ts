@@ -14,6 +14,17 @@ export interface Dashboard {
   close(): Promise<void>;
 }
 
+/** Next.js says how long it took to read its config, and has no setting against that. */
+async function quietly(work: () => Promise<void>): Promise<void> {
+  const { log } = console;
+  console.log = () => {};
+  try {
+    await work();
+  } finally {
+    console.log = log;
+  }
+}
+
 /** Next.js, in this process: the pages and routes under app/. */
 export async function openDashboard(options: { development: boolean; host: string; port: number }): Promise<Dashboard> {
   const { development, host, port } = options;
@@ -27,6 +38,6 @@ export async function openDashboard(options: { development: boolean; host: strin
   // needs them, so otherwise it is given a server that nobody can reach.
   const httpServer = development ? undefined : createServer();
   const app = next({ dev: development, dir: PACKAGE_ROOT, hostname: host, port, httpServer });
-  await app.prepare();
+  await (development ? app.prepare() : quietly(() => app.prepare()));
   return { handle: app.getRequestHandler(), close: () => app.close() };
 }

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { chmodSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { HEADWAY, headway, Program, startHeadway } from '../support/cli';
 import { manifest, SAYING, script, shell, specOf, waiting } from '../support/manifests';
@@ -70,6 +71,19 @@ test.each([
   ['two workflows', documents(script('a', 'true'), script('b', 'true')), /2 workflows/],
 ])('given %s, says so and runs nothing', async (_, input, message) => {
   expect(await run(input)).toEqual({ code: 1, stdout: '', stderr: expect.stringMatching(message) });
+});
+
+test('an engine that is installed and cannot start a container is passed over, with its reason', async () => {
+  const bin = scratch({ podman: '#!/bin/sh\necho "Error: no cgroups here" >&2; exit 125' });
+  chmodSync(join(bin, 'podman'), 0o755);
+  const input = documents(script('w', 'echo ran'));
+  const runWith = (PATH) => headway(['run', '-', '--runtime', 'auto'], { input, env: { PATH } });
+  expect(await runWith(bin)).toEqual({
+    code: 0,
+    stdout: expect.stringContaining('│ ran'),
+    stderr: 'Note: the container runtime does not work here: podman import: no cgroups here\n',
+  });
+  expect(await runWith(scratch())).toMatchObject({ code: 0, stderr: '' });
 });
 
 test('does not wait for ever for a person who is not there', async () => {

@@ -35,6 +35,10 @@ describe('serve', () => {
     expect((await serveIn(cwd)).token).toBe(first.token);
   });
 
+  test('prints only where things are, and how steps run', async () => {
+    expect(server.program.stdout).toMatch(/^\n {2}Headway .*\n\n {2}Data .*\n {2}Steps .*\n {2}Open .*\n\n$/);
+  });
+
   test('lets anybody in only on loopback', async () => {
     const { url, token } = await serveIn(scratch(), '--auth', 'none');
     expect([token, (await fetch(`${url}/api/v1/workflows/default`)).status]).toEqual([null, 200]);
@@ -48,7 +52,7 @@ describe('serve', () => {
       () => ['--data-dir', 'c.yaml/data'],
       /cannot write to the data folder.*--data-dir/,
     ],
-    ['an unknown config key', () => ['--config', 'c.yaml'], /c.yaml: unknown key "paralelism"/],
+    ['an unknown config key', () => ['--config', 'c.yaml'], /c.yaml:1:1: .*unknown key 'paralelism'; did you mean/],
     ['a missing config file', () => ['--config', 'none.yaml'], /cannot read the config file/],
     ['no token beyond loopback', () => ['--auth', 'none', '--host', '0.0.0.0'], /loopback only/],
   ])('%s gets one clear line', async (_, flags, line) => {

@@ -39,6 +39,8 @@ export interface Local {
   readonly artifacts: Repositories;
   /** What new steps run as. */
   readonly runtime: RuntimeKind;
+  /** Why they do not run as something better that is installed. */
+  readonly passedOver: readonly string[];
 }
 
 /** Rejects, with the reason, if a runtime is asked for by name and does not work here. */
@@ -49,7 +51,7 @@ export async function createLocalRunner(options: LocalRunnerOptions): Promise<Lo
     await mkdir(join(options.dataDir, name), { recursive: true, mode: 0o700 });
   const layout = new Layout(await realpath(options.dataDir));
   const runtimes = new Runtimes(layout.dataDir);
-  const runtime = await runtimes.choose(options.runtime, log);
+  const { runtime, passedOver } = await runtimes.choose(options.runtime);
   const outbound = { allowPrivateNetworks: true, ...options.outbound };
   const repositories = new Repositories({ objects, artifactRepository, outbound, dataDir: layout.dataDir });
   const collector = new ArtifactCollector(layout, repositories, log);
@@ -60,5 +62,6 @@ export async function createLocalRunner(options: LocalRunnerOptions): Promise<Lo
     logs: new LocalLogs(layout, runner),
     artifacts: repositories,
     runtime: runtime.kind,
+    passedOver,
   };
 }

@@ -1,8 +1,8 @@
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
-import type { Log } from '../../../loop/log';
+import { errorCodeOf } from '../../../executor/files';
 import { ContainerRuntime } from './container';
-import { findEngine } from './engine';
+import { findEngine, NotInstalled } from './engine';
 import { createProcessRuntime } from './process';
 import type { Runtime, RuntimeKind } from './runtime';
 import { checkSandbox, createSandboxRuntime } from './sandbox';
@@ -10,6 +10,16 @@ import { checkSandbox, createSandboxRuntime } from './sandbox';
 export type RuntimeChoice = RuntimeKind | 'auto';
 
 const BEST_FIRST: readonly RuntimeKind[] = ['container', 'sandbox'];
+
+interface Chosen {
+  readonly runtime: Runtime;
+  /** Why `auto` did not take a better one that is installed. */
+  readonly passedOver: readonly string[];
+}
+
+function isMissing(error: unknown): boolean {
+  return error instanceof NotInstalled || errorCodeOf(error) === 'ENOENT';
+}
 
 /** The runtimes that work here. A step is adopted by the one that started it, whatever is chosen today. */
 export class Runtimes {
@@ -23,17 +33,18 @@ export class Runtimes {
     return runtime;
   }
 
-  async choose(choice: RuntimeChoice, log: Log): Promise<Runtime> {
+  async choose(choice: RuntimeChoice): Promise<Chosen> {
     if (process.platform === 'win32') throw new HeadwayError('Unsupported', 'on Windows, local mode runs under WSL');
-    if (choice !== 'auto') return this.get(choice);
+    if (choice !== 'auto') return { runtime: await this.get(choice), passedOver: [] };
+    const passedOver: string[] = [];
     for (const kind of BEST_FIRST) {
       try {
-        return await this.get(kind);
+        return { runtime: await this.get(kind), passedOver };
       } catch (error) {
-        log.debug({}, messageOf(error));
+        if (!(error instanceof Error && isMissing(error.cause))) passedOver.push(messageOf(error));
       }
     }
-    return this.get('process');
+    return { runtime: await this.get('process'), passedOver };
   }
 
   private async open(kind: RuntimeKind): Promise<Runtime> {
@@ -44,7 +55,11 @@ export class Runtimes {
       return createSandboxRuntime(this.dataDir);
     } catch (error) {
       this.opened.delete(kind);
-      throw new HeadwayError('Unsupported', `the ${kind} runtime does not work here: ${messageOf(error).trim()}`);
+      const reason = messageOf(error)
+        .trim()
+        .replace(/\s*\n\s*/g, ' ');
+      const refusal = new HeadwayError('Unsupported', `the ${kind} runtime does not work here: ${reason}`);
+      throw Object.assign(refusal, { cause: error });
     }
   }
 }

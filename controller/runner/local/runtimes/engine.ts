@@ -21,6 +21,9 @@ interface CallOptions {
   readonly input?: Buffer;
 }
 
+/** Its absence is no surprise to the user, unlike a program that is there and does not work. */
+export class NotInstalled extends Error {}
+
 export class Engine {
   constructor(readonly name: (typeof ENGINES)[number]) {}
 
@@ -39,7 +42,7 @@ export class Engine {
     try {
       return (await called).stdout.trim();
     } catch (error) {
-      if (errorCodeOf(error) === 'ENOENT') throw new Error(`${this.name} is not installed`);
+      if (errorCodeOf(error) === 'ENOENT') throw new NotInstalled(`${this.name} is not installed`);
       const said = isRecord(error) && typeof error.stderr === 'string' ? error.stderr.trim().slice(-600) : '';
       throw new Error(
         `${this.name} ${args[0]}: ${said.replace(/^Error(?: response from daemon)?: /gm, '') || 'it did not finish'}`,
@@ -81,14 +84,16 @@ export class Engine {
 
 /** Rejects with each engine's reason if none works. */
 export async function findEngine(): Promise<Engine> {
-  const reasons: string[] = [];
+  const failures: unknown[] = [];
   for (const engine of ENGINES.map((name) => new Engine(name))) {
     try {
       await engine.check();
       return engine;
     } catch (error) {
-      reasons.push(messageOf(error));
+      failures.push(error);
     }
   }
-  throw new Error(reasons.join('; '));
+  const broken = failures.filter((error) => !(error instanceof NotInstalled));
+  if (broken.length === 0) throw new NotInstalled('neither podman nor docker is installed');
+  throw new Error(broken.map(messageOf).join('; '));
 }
