@@ -72,6 +72,13 @@ describe('steps', () => {
     expect(run.nodes.size).toBeLessThan(400);
   });
 
+  it('that give a large value to every item of a loop end in Error before they fill the memory', () => {
+    const loop = echo('each', '{{=repeat("x", 10000000)}}', { withSequence: { count: '200' } });
+    const { run, started } = steps([[loop]]).drain();
+    expect([run.status.phase, started.length]).toEqual(['Failed', 13]);
+    expect([...run.nodes.all()].find(({ type }) => type === 'Skipped').message).toMatch(/128 million characters/);
+  });
+
   it('fail when a daemon that was ready dies, unless it may', () => {
     const died = (continueOn) =>
       steps([[step('d', { template: 'server', continueOn })], [step('a')]], [leaf('server', { daemon: true })])

@@ -19,6 +19,8 @@ export interface Sums {
   readonly activeSteps: number;
   /** Steps that failed, attempts included. */
   readonly failedSteps: number;
+  /** Characters of input parameters. */
+  readonly inputLength: number;
 }
 
 export const NO_SUMS: Sums = {
@@ -29,6 +31,7 @@ export const NO_SUMS: Sums = {
   workLost: 0,
   activeSteps: 0,
   failedSteps: 0,
+  inputLength: 0,
 };
 
 /** A node's own progress as Argo counts it; grouping nodes have none. */
@@ -55,6 +58,10 @@ function ownWork(node: RunNode): Progress {
   };
 }
 
+function inputLengthOf({ inputs }: RunNode): number {
+  return inputs?.parameters?.reduce((sum, { value }) => sum + (typeof value === 'string' ? value.length : 0), 0) ?? 0;
+}
+
 export function ownSums(node: RunNode | undefined): Sums {
   if (!node) return NO_SUMS;
   const progress = ownProgress(node);
@@ -67,6 +74,7 @@ export function ownSums(node: RunNode | undefined): Sums {
     workLost: isFailure(node.phase) || node.phase === 'Omitted' ? work.done : 0,
     activeSteps: Number(node.step !== undefined && !hasEnded(node.phase) && !node.daemoned),
     failedSteps: Number(isStep(node) && isFailure(node.phase)),
+    inputLength: inputLengthOf(node),
   };
 }
 
@@ -79,6 +87,7 @@ export function addSums(a: Sums, b: Sums, sign: 1 | -1 = 1): Sums {
     workLost: a.workLost + sign * b.workLost,
     activeSteps: a.activeSteps + sign * b.activeSteps,
     failedSteps: a.failedSteps + sign * b.failedSteps,
+    inputLength: a.inputLength + sign * b.inputLength,
   };
 }
 

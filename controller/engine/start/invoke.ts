@@ -1,12 +1,12 @@
 import { layered } from '@/lib/language/scope';
 import { substituteDeep } from '@/lib/language/tags';
 import { ANNOTATION } from '@/lib/model/labels';
-import { isBoundary, type NodeType, type RunNode } from '@/lib/model/node';
+import { isBoundary, type NodeType, type RunNode, TOP } from '@/lib/model/node';
 import { specOf } from '@/lib/model/run';
 import { callsOf, type Invocation, type Template, type TemplateType, templateType } from '@/lib/model/template';
 import { localScope } from '@/lib/model/templates';
 import { faultVerdict } from '../fault';
-import { MAX_DEPTH, TOO_DEEP } from '../limits';
+import { MAX_DEPTH, MAX_INPUT_LENGTH, TOO_DEEP } from '../limits';
 import type { Pass } from '../pass';
 import { inputScope } from '../scope';
 import { globalScope } from '../scope/globals';
@@ -50,6 +50,10 @@ function withDisplayName(pass: Pass, node: RunNode, { annotations }: Template): 
 }
 
 function nodeFor(pass: Pass, wantedPlace: Place, call: Invocation, given: Given): RunNode {
+  if (call.arguments && pass.nodes.tally(TOP).sums.inputLength > MAX_INPUT_LENGTH) {
+    const most = `${MAX_INPUT_LENGTH / 1e6} million characters`;
+    throw new NodeFault(`a run's input parameters may add up to ${most}; pass large values as artifacts`);
+  }
   const names = substituteDeep(
     { template: call.template, templateRef: call.templateRef },
     given.scope,
