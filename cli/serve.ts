@@ -36,7 +36,7 @@ function takeSecret(name: string): string | undefined {
 }
 
 function banner(mode: Mode, dataDir: string, { link, runtime, notes = [] }: Serving): string {
-  const local = runtime ? [`Data   ${dataDir}`, `Steps  ${HOW_STEPS_RUN[runtime]}`] : [];
+  const local = runtime && runtime !== 'pod' ? [`Data   ${dataDir}`, `Steps  ${HOW_STEPS_RUN[runtime]}`] : [];
   const lines = [...local, ...notes.map((note) => `Note   ${note}`), `Open   ${link}`];
   return `\n  Headway ${manifest.version}, in ${mode} mode\n\n${lines.map((line) => `  ${line}\n`).join('')}`;
 }

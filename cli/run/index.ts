@@ -32,13 +32,19 @@ interface Flags {
 }
 
 export async function runCommand(files: readonly string[], flags: Flags): Promise<void> {
-  const dataDir = flags.dataDir ?? (await mkdtemp(join(tmpdir(), 'headway-run-')));
+  const dataDir = flags.dataDir ?? (await temporaryFolder());
   try {
     process.exitCode = await runIn(dataDir, files, flags);
   } finally {
     if (!flags.dataDir) await rm(dataDir, { recursive: true, force: true, maxRetries: 3 });
     process.stdin.destroy();
   }
+}
+
+function temporaryFolder(): Promise<string> {
+  return mkdtemp(join(tmpdir(), 'headway-run-')).catch(() => {
+    throw new HeadwayError('Invalid', `cannot write to ${tmpdir()}; set TMPDIR, or give --data-dir`);
+  });
 }
 
 async function runIn(dataDir: string, files: readonly string[], flags: Flags): Promise<number> {

@@ -1,16 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { quoted } from '@/lib/language/errors';
+import type { Path } from '@/lib/language/fault';
 import { guidance } from '@/lib/language/suggest';
-import {
-  type Fault,
-  formatFault,
-  formatPath,
-  inFileOrder,
-  isError,
-  type Path,
-  partFaults,
-} from '@/lib/language/validate';
+import { type Fault, formatFault, formatPath, inFileOrder, isError, partFaults } from '@/lib/language/validate';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';
 import type { Mode } from '../service/context';

@@ -86,6 +86,11 @@ test('an engine that is installed and cannot start a container is passed over, w
   expect(await runWith(scratch())).toMatchObject({ code: 0, stderr: '' });
 });
 
+test('a temporary folder that cannot be written gets one clear line', async () => {
+  const { stderr } = await headway(['run', '-'], { env: { TMPDIR: '/dev/null' } });
+  expect(stderr).toBe('headway: cannot write to /dev/null; set TMPDIR, or give --data-dir\n');
+});
+
 test('does not wait for ever for a person who is not there', async () => {
   expect(await run(waiting('w'))).toMatchObject({ code: 1, stdout: expect.stringContaining('--approve') });
   expect((await run(waiting('w'), '--approve')).code).toBe(0);
