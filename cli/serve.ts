@@ -5,16 +5,17 @@ import type { Mode } from '@/controller/service/context';
 import type { AuthWay, LogLevel, RuntimeChoice } from '@/controller/start/choices';
 import { createLog } from '@/controller/start/log';
 import { type Serving, serve } from '@/controller/start/serve';
+import type { Runtime } from '@/lib/model/node';
 import manifest from '../package.json';
 
 /** Under the 30 s after which Kubernetes kills. Nothing is lost by leaving early: the next start picks up. */
 const SHUTDOWN_LIMIT_MS = 20_000;
 
-const HOW_STEPS_RUN = {
+const HOW_STEPS_RUN: Partial<Record<Runtime, string>> = {
   container: 'run in their images',
   sandbox: "run in a sandbox, with this machine's programs",
   process: 'run as plain processes, and can do all that you can',
-} as const;
+};
 
 interface Flags {
   readonly mode: Mode;
@@ -36,7 +37,7 @@ function takeSecret(name: string): string | undefined {
 }
 
 function banner(mode: Mode, dataDir: string, { link, runtime, notes = [] }: Serving): string {
-  const local = runtime && runtime !== 'pod' ? [`Data   ${dataDir}`, `Steps  ${HOW_STEPS_RUN[runtime]}`] : [];
+  const local = mode === 'local' && runtime ? [`Data   ${dataDir}`, `Steps  ${HOW_STEPS_RUN[runtime]}`] : [];
   const lines = [...local, ...notes.map((note) => `Note   ${note}`), `Open   ${link}`];
   return `\n  Headway ${manifest.version}, in ${mode} mode\n\n${lines.map((line) => `  ${line}\n`).join('')}`;
 }
