@@ -66,7 +66,9 @@ test('a token with no right learns nothing and changes nothing, by any page or r
       if (response.ok && !response.headers.get('content-type').includes('html')) answered.add(`${method} ${path}`);
     }
   }
-  expect(answered).toEqual(new Set(['GET /api/v1/info', 'GET /api/v1/userinfo', 'GET /api/v1/version']));
+  // These tell only of the caller and of Headway itself.
+  const harmless = ['/api/v1/info', '/api/v1/userinfo', '/api/v1/version', '/api/headway/examples'];
+  expect(answered).toEqual(new Set(harmless.map((path) => `GET ${path}`)));
   expect(replica.program.stderr).not.toMatch(/serviceaccount[^\n]*"audit"/);
 });
 

@@ -1,7 +1,7 @@
 // The calls to the API server that an attempt needs once its pod may exist.
 import type { Stored } from '@/lib/model/objects';
 import { isManaged, isOver, statusOf, trimPod } from './assess/evidence';
-import { holdFromEvent, holdOf } from './assess/holds';
+import { holdOf } from './assess/holds';
 import type { Collector } from './collector';
 import type { PodContext } from './context';
 import { belongsTo, POD_ANNOTATION, podKeyOf, resultKeyOf } from './identity';
@@ -42,7 +42,7 @@ export const CHORES: Record<ChoreKind, (tracked: Tracked, context: ChoreContext)
   },
 
   async readEvents(tracked, { events, clock }) {
-    tracked.takeHint(holdFromEvent(tracked.pod && (await events.latestOf(tracked.pod))), clock.now());
+    tracked.takeHint(tracked.pod && (await events.holdOn(tracked.pod)), clock.now());
   },
 
   async giveUp(tracked) {

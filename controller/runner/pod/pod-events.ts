@@ -1,4 +1,5 @@
 import type { Stored } from '@/lib/model/objects';
+import { type DetailedHold, holdFromEvent } from './assess/holds';
 import type { PodContext } from './context';
 import { POD_EVENT, type Pod, type PodEvent } from './kinds';
 
@@ -12,13 +13,14 @@ export class PodEvents {
 
   constructor(private readonly context: PodContext) {}
 
-  /** The latest that is not routine. It is a courtesy, so a fault gives none. */
-  async latestOf({ metadata: { namespace, uid } }: Stored<Pod>): Promise<PodEvent | undefined> {
+  /** The latest that its events tell of. It is a courtesy, so a fault gives none. */
+  async holdOn({ metadata: { namespace, uid } }: Stored<Pod>): Promise<DetailedHold | undefined> {
     const events = await (this.listings.get(namespace) ?? this.list(namespace));
     return events
       .filter(({ involvedObject }) => involvedObject?.uid === uid)
       .sort((a, b) => Number(a.metadata.resourceVersion) - Number(b.metadata.resourceVersion))
-      .at(-1);
+      .map(holdFromEvent)
+      .findLast(Boolean);
   }
 
   private list(namespace: string): Promise<Stored<PodEvent>[]> {

@@ -5,11 +5,12 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import yaml from 'js-yaml';
-import { onTestFinished, vi } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { connect, type KubeClient } from '@/controller/kubernetes/client';
 import { hasCode } from '@/lib/model/errors';
 import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject } from '@/lib/model/objects';
+import { until } from '../../support/until';
 
 export const DEPLOY_DIR = fileURLToPath(new URL('../../../deploy/', import.meta.url));
 /** For `expect.poll`. The limit only catches a hang. */
@@ -54,7 +55,7 @@ export async function installCrd(client: KubeClient, crd: Crd): Promise<void> {
   await createIfMissing(client, CRD, crd);
   const { group, names, versions } = crd.spec;
   const path = `/apis/${group}/${versions[0]?.name}/${names.plural}`;
-  await vi.waitFor(() => client.request({ path, query: { limit: 1 } }), PATIENTLY);
+  await until(`${path} to be served`, () => client.request({ path, query: { limit: 1 } }).catch(() => undefined));
 }
 
 export async function replaceCrds(crds: readonly Crd[]): Promise<void> {

@@ -215,6 +215,9 @@ describe('a pod that waits says for what', () => {
     const mount = { type: 'Warning', reason: 'FailedMount', message: 'no secret' };
     expect(holdFromEvent(mount)).toEqual({ kind: 'volume', detail: 'FailedMount: no secret' });
     expect(holdFromEvent({ type: 'Normal', reason: 'AddedInterface' })).toBeUndefined();
+    for (const reason of ['MissingClusterDNS', 'DNSConfigForming', 'FailedToRetrieveImagePullSecret']) {
+      expect(holdFromEvent({ type: 'Warning', reason })).toBeUndefined();
+    }
   });
 
   test('a daemon, until it is ready', () => {

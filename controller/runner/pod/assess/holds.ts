@@ -5,6 +5,8 @@ import type { Explained, Pod, PodEvent } from '../kinds';
 export type DetailedHold = Extract<StepHold, { detail: string }>;
 
 const ORDINARY_REASONS = new Set(['ContainerCreating', 'PodInitializing']);
+/** The kubelet also warns of what holds nothing up, such as its DNS settings or a pull secret that it did without. */
+const HOLDING_EVENTS = /^(Pulling$|NetworkNotReady$|Failed(?!ToRetrieveImagePullSecret))/;
 
 export function explain({ reason, message }: Explained): string {
   return [reason, message].filter(Boolean).join(': ');
@@ -25,7 +27,7 @@ export function holdOf({ status }: Pod): DetailedHold | undefined {
 
 /** A pod's status says nothing of a volume that will not mount, or of a long pull. Its events do. */
 export function holdFromEvent(event: PodEvent | undefined): DetailedHold | undefined {
-  if (!event || (event.type !== 'Warning' && event.reason !== 'Pulling')) return undefined;
+  if (!event || !HOLDING_EVENTS.test(event.reason ?? '')) return undefined;
   const kind = event.reason === 'Pulling' ? 'image' : /Mount|Volume/.test(event.reason ?? '') ? 'volume' : 'config';
   return { kind, detail: explain(event) };
 }
