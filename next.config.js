@@ -9,6 +9,8 @@ export default {
   poweredByHeader: false,
   // Argo's clients end a path with a slash to mean "every namespace".
   skipTrailingSlashRedirect: true,
+  // A server that only answers the API need not hold every page in memory.
+  experimental: { preloadEntriesOnStart: false },
   images: { unoptimized: true },
   outputFileTracingRoot: fileURLToPath(new URL('.', import.meta.url)),
   // `npm run typecheck` covers the whole project.

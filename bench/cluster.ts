@@ -77,11 +77,14 @@ async function measureServer(column: string, api: Client, pids: Pids): Promise<v
   const pods = await PodWatch.open(client, api.namespace);
   const workflows = await WorkflowWatch.open(api, hasNodes ? 'changes' : 'ends');
   const clear = (): Promise<void> => workflows.clear().then(() => pods.clear());
-  for (const trial of trials) {
-    note(trial.title, column, await measure(trial, () => trial.onServer(workflows, pods), clear, pids));
+  try {
+    for (const trial of trials) {
+      note(trial.title, column, await measure(trial, () => trial.onServer(workflows, pods), clear, pids));
+    }
+  } finally {
+    workflows.close();
+    await pods.close();
   }
-  workflows.close();
-  await pods.close();
   if (pids.length > 0) note('Memory afterwards', column, `${Math.round(memoryMb(pids, 'VmRSS'))} MB`);
 }
 

@@ -10,7 +10,9 @@ import { hasStatus } from './errors';
 import { type KubeRequest, Transport, type TransportOptions } from './transport';
 
 const PAGE_SIZE = 250;
-const PATCH_TYPES = {
+/** As `Accept`: of the object that was written, only the metadata is sent back. */
+export const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1';
+export const PATCH_TYPES = {
   merge: 'application/merge-patch+json',
   strategic: 'application/strategic-merge-patch+json',
   json: 'application/json-patch+json',
@@ -36,8 +38,8 @@ export interface RemoveOptions {
 
 /** Finds the cluster as kubectl does, unless a kubeconfig file is named. */
 export async function connect(kubeconfigPath?: string): Promise<KubeClient> {
-  // Importing it takes about a second, which local mode should not pay.
-  const { KubeConfig } = await import('@kubernetes/client-node');
+  // Local mode should not pay for loading it.
+  const { KubeConfig } = await import('./library');
   const load = (): KubeConfig => {
     const config = new KubeConfig();
     try {

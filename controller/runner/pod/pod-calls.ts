@@ -2,7 +2,7 @@
 import { hasCode } from '@/lib/model/errors';
 import { LABEL } from '@/lib/model/labels';
 import type { ObjectKey, Stored, StringMap } from '@/lib/model/objects';
-import { type KubeClient, pathOf, type Selection } from '../../kubernetes/client';
+import { type KubeClient, METADATA_ONLY, PATCH_TYPES, pathOf, type Selection } from '../../kubernetes/client';
 import { FINALIZER } from './identity';
 import { POD, type Pod, TASK_RESULT } from './kinds';
 
@@ -42,7 +42,8 @@ export async function deleteResults(client: KubeClient, { namespace, ...query }:
 
 async function patchPod(client: KubeClient, pod: Stored<Pod>, metadata: object, spec?: object): Promise<void> {
   const body = { metadata: { ...metadata, uid: pod.metadata.uid }, spec };
-  await client.patch(POD, pod.metadata, body, { type: 'strategic' }).catch(unlessReplaced);
+  const headers = { 'Content-Type': PATCH_TYPES.strategic, Accept: METADATA_ONLY };
+  await client.request({ method: 'PATCH', path: pathOf(POD, pod.metadata), body, headers }).catch(unlessReplaced);
 }
 
 function unlessReplaced(error: unknown): void {

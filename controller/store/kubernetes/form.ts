@@ -7,7 +7,7 @@ import type { RunNode } from '@/lib/model/node';
 import type { Stored } from '@/lib/model/objects';
 import { NODES_UNAVAILABLE, type Run, type RunPatch } from '@/lib/model/run';
 import { NodeTree } from '@/lib/model/tree';
-import { asStored, type KubeClient, pathOf } from '../../kubernetes/client';
+import { asStored, type KubeClient, METADATA_ONLY, pathOf } from '../../kubernetes/client';
 import { WORKFLOW } from '../../kubernetes/kinds';
 import { checkVersion, notFound } from '../rules';
 import { keepingState, withoutState } from './annotation';
@@ -15,7 +15,6 @@ import { keptIfSame } from './changes';
 import { withNodesUnpacked } from './packing';
 
 export const OFFLOADED_BY_HEADWAY = 'headway';
-const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1';
 
 /** A run, and what its form must remember of how it is stored. */
 export interface Reading<Memo> {

@@ -33,6 +33,9 @@ const MOST_NODES_SHOWN_WHILE_OPEN = 5000;
 /** A write costs the API server about a millisecond for each 4 kB; we leave it twice as long for others. */
 const BYTES_PER_MS_OF_REST = 2000;
 const SMALL_RUN_BYTES = 64 * 1024;
+/** The more steps are under way, the more changes one write can take in, and the less any of them is waited for. */
+const REST_MS_PER_OPEN_NODE = 0.5;
+const FEW_OPEN_NODES = 100;
 const LONGEST_REST_MS = 1000;
 
 export interface OwnMemo {
@@ -118,8 +121,11 @@ export class OwnForm implements RunForm<OwnMemo> {
       const { workflow, plainBytes } = await fitted(after, earlier, stateBytes(journal));
       const exists = after.metadata.uid !== '';
       const accepted = await send(this.client, withState(workflow ?? offloaded(after), journal), exists);
-      const restMs = plainBytes > SMALL_RUN_BYTES ? Math.min(plainBytes / BYTES_PER_MS_OF_REST, LONGEST_REST_MS) : 0;
-      const memo = { journal, isOffloaded: !workflow, restsUntilMs: performance.now() + restMs };
+      const memo = {
+        journal,
+        isOffloaded: !workflow,
+        restsUntilMs: performance.now() + restMsAfter(after, plainBytes),
+      };
       return { run: asAccepted(after, accepted), memo };
     } catch (error) {
       // Without an answer, the write may have been stored and its chunks be in use.
@@ -141,6 +147,13 @@ export class OwnForm implements RunForm<OwnMemo> {
   private tidy(work: Promise<void>): void {
     work.catch((error) => this.log.warn({ error: messageOf(error) }, 'unused chunks could not be removed'));
   }
+}
+
+function restMsAfter({ nodes }: Run, plainBytes: number): number {
+  const openCount = nodes.group('open').size;
+  const forSize = plainBytes > SMALL_RUN_BYTES ? plainBytes / BYTES_PER_MS_OF_REST : 0;
+  const forBustle = openCount > FEW_OPEN_NODES ? openCount * REST_MS_PER_OPEN_NODE : 0;
+  return Math.min(Math.max(forSize, forBustle), LONGEST_REST_MS);
 }
 
 async function fitted(run: Run, { isOffloaded }: OwnMemo, reservedBytes: number): Promise<Fitted> {
