@@ -4,6 +4,7 @@ import { runsPath } from '@/lib/format/paths';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import { TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
+import { stepsFinished } from '@/lib/model/sums';
 import { failuresIn } from '@/lib/views/failures';
 import { formatCount, plural } from '@/lib/views/format';
 import { lastAction, originsOf, runtimeNotice } from '@/lib/views/origin';
@@ -79,7 +80,8 @@ function RunProgress(): ReactNode {
   const failed = failuresIn(run.nodes, TOP).length;
   const { estimates } = useOutline();
   const { work, startedMs, finishedMs, phase } = summary;
-  const steps = `${formatCount(Math.floor(work.done))} of ${plural(work.total, 'step')}`;
+  const finished = phase === 'Succeeded' ? work.total : stepsFinished(run.nodes.tally(TOP).sums);
+  const steps = `${formatCount(finished)} of ${plural(work.total, 'step')}`;
   const left = useClock((nowMs) =>
     estimates && run.status.epoch === 0 && startedMs !== undefined && !hasEnded(phase)
       ? (formatTimeLeft(startedMs + estimates.runMs - nowMs) ?? '')

@@ -5,7 +5,7 @@ import type { ConfigColumn } from '@/lib/api/settings';
 import { cronPath, runPath, templatePath } from '@/lib/format/paths';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import type { RunSummary } from '@/lib/model/summary';
-import { formatCount, percentOf, plural } from '@/lib/views/format';
+import { percentOf, plural } from '@/lib/views/format';
 import { flaggedStatus, runStatus } from '@/lib/views/status';
 import { runReason } from '@/lib/views/waits';
 import { useClock } from '../live/use-now';
@@ -133,14 +133,12 @@ const Parameters = memo(function Parameters({ run }: { run: RunSummary }): React
 
 const Progress = memo(function Progress({ run }: { run: RunSummary }): ReactNode {
   const { done, total } = run.work;
-  const steps = `${formatCount(Math.floor(done))} of ${plural(Math.ceil(total), 'step')}`;
   return (
-    <div title={steps} className="flex items-center gap-2">
+    <div title={plural(Math.ceil(total), 'step')} className="flex items-center gap-2">
       <ProgressBar
         label={`Progress of ${run.name}`}
         done={done}
         total={total}
-        valueText={steps}
         status={runStatus(run).status}
         className="h-1 w-12 shrink-0 rounded-full"
       />

@@ -15,6 +15,8 @@ export interface Sums {
   readonly workTotal: number;
   /** The part of `workDone` that ended without being done: it failed, or was omitted. */
   readonly workLost: number;
+  /** The part of `workDone` that open steps report. */
+  readonly workReported: number;
   /** Steps that take a slot of the workflow's `parallelism`. */
   readonly activeSteps: number;
   /** Steps that failed, attempts included. */
@@ -29,6 +31,7 @@ export const NO_SUMS: Sums = {
   workDone: 0,
   workTotal: 0,
   workLost: 0,
+  workReported: 0,
   activeSteps: 0,
   failedSteps: 0,
   inputLength: 0,
@@ -72,6 +75,7 @@ export function ownSums(node: RunNode | undefined): Sums {
     workDone: work.done,
     workTotal: work.total,
     workLost: isFailure(node.phase) || node.phase === 'Omitted' ? work.done : 0,
+    workReported: hasEnded(node.phase) ? 0 : work.done,
     activeSteps: Number(node.step !== undefined && !hasEnded(node.phase) && !node.daemoned),
     failedSteps: Number(isStep(node) && isFailure(node.phase)),
     inputLength: inputLengthOf(node),
@@ -85,13 +89,19 @@ export function addSums(a: Sums, b: Sums, sign: 1 | -1 = 1): Sums {
     workDone: a.workDone + sign * b.workDone,
     workTotal: a.workTotal + sign * b.workTotal,
     workLost: a.workLost + sign * b.workLost,
+    workReported: a.workReported + sign * b.workReported,
     activeSteps: a.activeSteps + sign * b.activeSteps,
     failedSteps: a.failedSteps + sign * b.failedSteps,
     inputLength: a.inputLength + sign * b.inputLength,
   };
 }
 
-/** How many steps' work is done under a node. */
+/** For a bar: two steps that are half done make one. */
 export function stepsDone({ workDone, workLost }: Sums): number {
   return (workDone - workLost) / STEP_WEIGHT;
+}
+
+/** For a count, in which only whole steps belong. */
+export function stepsFinished({ workDone, workLost, workReported }: Sums): number {
+  return (workDone - workLost - workReported) / STEP_WEIGHT;
 }

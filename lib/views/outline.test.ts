@@ -128,3 +128,9 @@ test('a template in which every step waits is not shown as running', () => {
   const play = new Play(workflow({ steps: [[{ name: 'ask', template: 'gate' }]] }, [{ name: 'gate', suspend: {} }]));
   expect(lines(play)).toEqual(['wf: Waiting', '  ask: Needs approval']);
 });
+
+test('two steps that are half done move the bar by one step, and count as none', () => {
+  const play = new Play(workflow({ steps: [[work('a'), work('b')]] }));
+  for (const name of ['a', 'b']) play.report(name, { progress: { done: 1, total: 2 } });
+  expect(progressOf(play.run.nodes, play.node('wf'))).toEqual({ fraction: 0.5, count: { done: 0, total: 2 } });
+});

@@ -1,7 +1,7 @@
 import { isStep, type RunNode } from '../model/node';
 import { hasEnded, isFailure } from '../model/phases';
 import type { Progress } from '../model/progress';
-import { STEP_WEIGHT, stepsDone } from '../model/sums';
+import { STEP_WEIGHT, stepsDone, stepsFinished } from '../model/sums';
 import type { NodeTree } from '../model/tree';
 import { bodyOf } from './attempts';
 import { formatCount, formatElapsed } from './format';
@@ -29,7 +29,8 @@ export function progressOf(nodes: NodeTree, step: RunNode | undefined): NodeProg
     return { fraction: 1, count: count && { done: count.total, total: count.total } };
   }
   if (!count) return { fraction: 0 };
-  return { fraction: count.done / count.total, count: { done: Math.floor(count.done), total: count.total } };
+  const done = node.progress || isStep(node) ? count.done : stepsFinished(nodes.tally(node.id).sums);
+  return { fraction: count.done / count.total, count: { done: Math.min(done, count.total), total: count.total } };
 }
 
 function countOf(nodes: NodeTree, node: RunNode): Progress | undefined {

@@ -80,7 +80,8 @@ export function criticalPath(outline: Outline): ReadonlySet<NodeId> {
       item = lastToEnd(item.after.flatMap((id) => byId.get(id) ?? []));
     }
   };
-  follow(outline.top());
+  // The exit handler comes after the entrypoint without naming it, and other hooks run beside it.
+  for (const item of outline.top()) if (!item.hook || item.hook === 'exit') follow([item]);
   return path;
 }
 

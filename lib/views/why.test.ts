@@ -128,3 +128,10 @@ test('an action that cannot work says why', () => {
     (['terminate', 'retry', 'resume', 'resubmit'] as const).map((action) => obstacleTo(action, run, rights)),
   ).toEqual([undefined, 'The run has not ended', 'Nothing is suspended', 'You may not create runs in default']);
 });
+
+test('the critical path leads through the steps as well as the exit handler', () => {
+  const play = new Play(workflow({ steps: [[work('short'), work('long')]] }, [], { onExit: 'work' }));
+  play.wait(1000).succeed('short').wait(9000).succeed('long').wait(1000).drain();
+  const outline = new Outline(play.run);
+  expect([...criticalPath(outline)].map((id) => outline.find(id)?.label)).toEqual(['wf', 'long', 'work']);
+});
