@@ -49,3 +49,11 @@ test.each([
   const client = await clientAnswered(422, { reason: 'Invalid', message: `ConfigMap "one" is invalid: ${fault}` });
   expect(await codeOf(client.patch(CONFIG_MAP, KEY, {}))).toBe(code);
 });
+
+test.each([
+  ['not yet ready to handle request', 'Unavailable'],
+  ['User "someone" cannot patch resource "configmaps"', 'Forbidden'],
+])('a 403 that says "%s" is %s', async (fault, code) => {
+  const client = await clientAnswered(403, { reason: 'Forbidden', message: `configmaps "one" is forbidden: ${fault}` });
+  expect(await codeOf(client.patch(CONFIG_MAP, KEY, {}))).toBe(code);
+});

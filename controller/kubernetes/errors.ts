@@ -6,6 +6,8 @@ const TOO_LARGE =
   /request is too large|larger than max|entity too large|Too long: (may not be more than|must have at most) \d+ bytes/i;
 /** A uid that is not the object's is a failed precondition in a PUT or a DELETE, but an invalid edit in a PATCH. */
 const OTHER_UID = /metadata\.uid: Invalid value: .*field is immutable/;
+/** An API server that has just started answers 403 until its admission plugins have filled their caches. */
+const NOT_READY = 'not yet ready to handle request';
 const LONGEST_QUOTED_BODY = 300;
 
 /** The API server's refusal, with its HTTP status and the `reason` that it gave. */
@@ -29,7 +31,7 @@ function codeOf(status: number, reason: string, message: string): ErrorCode {
     case 401:
       return 'Unauthenticated';
     case 403:
-      return 'Forbidden';
+      return message.endsWith(NOT_READY) ? 'Unavailable' : 'Forbidden';
     case 404:
       return 'NotFound';
     case 405:
