@@ -4,11 +4,13 @@ import { Harness, shell } from '../testing/harness';
 import { testContainers, testFiles } from '../testing/pod-contract';
 import { findEngine } from './engine';
 
-const engine = await findEngine().catch(() => undefined);
+// Whoever asks for containers by name must hear that they do not work.
+const isAskedFor = process.env.HEADWAY_RUNTIME === 'container';
+const engine = await findEngine().catch((error) => (isAskedFor ? Promise.reject(error) : undefined));
 const hasImage = await engine?.succeeds(['image', 'inspect', 'busybox']);
 const create = () => Harness.create({ runtime: 'container' });
 
-describe.skipIf(!hasImage)('in a container (needs an engine with busybox)', () => {
+describe.runIf(hasImage || isAskedFor)('in a container (needs an engine with busybox)', () => {
   testFiles('container');
   testContainers('container');
 
