@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import { useEffect, useEffectEvent, useState } from 'react';
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { HELD_LINES, joinLines, type LogAddress, type LogExcerpt, type LogMessage } from '@/lib/views/logs';
 import { useTopic } from '../live/use-topic';
 import { fetchLogPage } from './log-api';
@@ -45,10 +45,24 @@ export function useStepLog(address: LogAddress, line: number | undefined): StepL
       lines: joinLines(held?.lines ?? [], page.lines) ?? page.lines,
     }));
   // A callback given here is called only for the latest request, so a slow answer cannot undo a jump.
-  const load = (from?: number): void => request.mutate(from, { onSuccess: hold });
+  const load = (from: number): void => request.mutate(from, { onSuccess: hold });
+  // Until a jump lands, the lines on show are those being left, and what their scrolling asks for must not count.
+  const isJumping = useRef(false);
+  const loadJump = (from?: number): void => {
+    isJumping.current = true;
+    request.mutate(from, {
+      onSuccess(page) {
+        hold(page);
+        setFollowing(from === undefined);
+      },
+      onSettled() {
+        isJumping.current = false;
+      },
+    });
+  };
   const [first = 1, last = 0] = [log?.lines[0]?.number, log?.lines.at(-1)?.number];
   const fetchGoal = useEffectEvent((to: number | undefined) => {
-    if (to !== undefined && (to < first || to > last)) load(Math.max(1, to - PAGE_LINES / 2));
+    if (to !== undefined && (to < first || to > last)) loadJump(Math.max(1, to - PAGE_LINES / 2));
   });
   useEffect(() => fetchGoal(goal?.line), [goal]);
 
@@ -66,14 +80,16 @@ export function useStepLog(address: LogAddress, line: number | undefined): StepL
     log,
     error: fault ?? request.error ?? undefined,
     following,
-    setFollowing: (wanted) => setFollowing(wanted && last >= (log?.total ?? 0)),
+    setFollowing(wanted) {
+      if (!isJumping.current) setFollowing(wanted && last >= (log?.total ?? 0));
+    },
     jump(to) {
       aim(to);
-      if (to === undefined) load();
+      if (to === undefined) loadJump();
     },
     goal,
     extend(edge) {
-      if (request.isPending || !log || log.lines.length === 0) return;
+      if (isJumping.current || request.isPending || !log || log.lines.length === 0) return;
       if (edge === 'start' && first > 1) load(Math.max(1, first - PAGE_LINES));
       if (edge === 'end' && last < log.total) load(last + 1);
     },
