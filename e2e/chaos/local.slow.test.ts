@@ -16,6 +16,7 @@ import { until } from '../support/until';
 const KILLS = Number(process.env.HEADWAY_CHAOS_KILLS ?? 50);
 const WORKFLOWS_PER_KILL = 4;
 const AS_PROCESSES = ['--runtime', 'process'];
+const DISK_FULL = /the disk that holds \S+ is full/;
 
 function folder() {
   const path = mkdtempSync(join(tmpdir(), 'headway-chaos-'));
@@ -160,10 +161,8 @@ describe('one mishap', () => {
     expect(() => writeFileSync(ballast, Buffer.alloc(32 << 20))).toThrow(/ENOSPC/);
     const refusal = await server.api.submit(script('other', `# ${'x'.repeat(50_000)}`)).catch((error) => error);
     expect(refusal).toBeInstanceOf(RefusedError);
-    expect(refusal.message).toMatch(/disk is full/);
-    await until('the run to say why it waits', async () =>
-      /disk is full/.test((await server.cli(['why', 'wf'])).stdout),
-    );
+    expect(refusal.message).toMatch(DISK_FULL);
+    await until('the run to say why it waits', async () => DISK_FULL.test((await server.cli(['why', 'wf'])).stdout));
     expect(isOver(await server.api.get('wf'))).toBe(false);
 
     rmSync(ballast);
