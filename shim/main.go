@@ -4,6 +4,7 @@
 //	headway-shim install DIR [HELPER...]   copy the shim into DIR, then become HELPER
 //	headway-shim run COMMAND...            run one of the step's containers
 //	headway-shim wait [HELPER...]          report for containers that cannot, running HELPER once they have ended
+//	headway-shim stop FILE                 tell the containers that watch for FILE to end
 package main
 
 import (
@@ -32,8 +33,10 @@ func dispatch(args []string) (int, error) {
 		return withSpec(runContainer, args[1:])
 	case len(args) >= 1 && args[0] == "wait":
 		return withSpec(waitForContainers, args[1:])
+	case len(args) == 2 && args[0] == "stop":
+		return 0, writeFile(args[1], nil, sharedFileMode)
 	}
-	return 0, errors.New("usage: install DIR [HELPER...] | run COMMAND... | wait [HELPER...]")
+	return 0, errors.New("usage: install DIR [HELPER...] | run COMMAND... | wait [HELPER...] | stop FILE")
 }
 
 func withSpec(role func(Spec, []string) (int, error), argv []string) (int, error) {

@@ -34,6 +34,9 @@ func runContainer(spec Spec, argv []string) (int, error) {
 	if spec.Report != nil {
 		reporter = startReporter(spec, container.board)
 	}
+	if spec.StopFile != "" {
+		go container.relay.endOnSightOf(spec.StopFile)
+	}
 	if len(spec.EndsWith) > 0 {
 		go container.endAfter(spec.EndsWith)
 	}

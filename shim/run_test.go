@@ -5,6 +5,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func TestReportsTheExitCodeResultAndParameters(t *testing.T) {
@@ -53,6 +54,23 @@ func TestPassesAnOverlongArgumentAsAFile(t *testing.T) {
 	shim := pod.sh(Spec{Name: "main", Args: []string{"short", long}}, `echo $0; cat "${1#@}"`)
 	expect(t, shim.exitCode(), 0)
 	expect(t, shim.stdout.String(), "short\n"+long)
+}
+
+func TestAStopFileStandsForTheKubeletsSIGTERM(t *testing.T) {
+	pod := newPod(t)
+	spec := pod.lone(nil)
+	spec.StopFile = pod.path("stop")
+	shim := pod.sh(spec, `trap 'echo term; touch told' TERM; trap 'exit 7' ALRM; touch up; while :; do sleep 0.1; done`)
+	pod.awaitFile("up")
+	expect(t, pod.start(Spec{}, "stop", spec.StopFile).exitCode(), 0)
+	pod.awaitFile("told")
+	shim.Process.Signal(syscall.SIGTERM)
+	// Time for a second SIGTERM to do its harm.
+	time.Sleep(300 * time.Millisecond)
+	shim.Process.Signal(syscall.SIGALRM)
+	expect(t, shim.exitCode(), 7)
+	expect(t, shim.stdout.String(), "term\n")
+	expect(t, pod.last().state("main").Signalled, true)
 }
 
 func TestPassesSIGTERMToTheWholeGroup(t *testing.T) {

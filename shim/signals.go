@@ -22,6 +22,8 @@ type Relay struct {
 	mutex       sync.Mutex
 	group       int
 	fromOutside bool
+	// The kubelet's SIGTERM was passed on before it came. Many programs take a second one as an order to give up.
+	isAhead bool
 }
 
 func startRelay() *Relay {
@@ -36,9 +38,28 @@ func startRelay() *Relay {
 	return relay
 }
 
+func (r *Relay) endOnSightOf(path string) {
+	await(r.ending, func() bool { return exists(path) })
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if !isClosed(r.ending) {
+		r.isAhead = true
+		r.deliver(syscall.SIGTERM, true)
+	}
+}
+
 func (r *Relay) send(sig syscall.Signal, fromOutside bool) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	if r.isAhead && fromOutside && sig == syscall.SIGTERM {
+		r.isAhead = false
+		return
+	}
+	r.deliver(sig, fromOutside)
+}
+
+// deliver needs the mutex to be held.
+func (r *Relay) deliver(sig syscall.Signal, fromOutside bool) {
 	// An image may name any of these as its stop signal.
 	if sig == syscall.SIGTERM || sig == syscall.SIGINT || sig == syscall.SIGQUIT {
 		r.fromOutside = r.fromOutside || fromOutside

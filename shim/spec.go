@@ -11,13 +11,15 @@ import (
 // Linux limits the size of one variable, so a spec comes in parts: HEADWAY_SHIM_0, HEADWAY_SHIM_1 and so on.
 const specVariablePrefix = "HEADWAY_SHIM_"
 
-// Spec tells the shim what to do in one container. controller/runner/pod/shim-spec.ts writes it.
+// Spec tells the shim what to do in one container. controller/runner/pod/build/shim-spec.ts writes it.
 type Spec struct {
 	// Dir is shared by all containers of the pod.
 	Dir  string `json:"dir"`
 	Name string `json:"name"`
 	// MessagePath is the container's termination message.
 	MessagePath string `json:"messagePath"`
+	// StopFile appears when the step is stopped, a second or two before the kubelet's SIGTERM.
+	StopFile string `json:"stopFile"`
 	// Args are appended to the command. They come this way when they are too large for a command line.
 	Args   []string `json:"args"`
 	Script *Script  `json:"script"`

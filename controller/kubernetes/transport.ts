@@ -9,13 +9,14 @@ import type { Credentials } from './credentials';
 import { refusalOf } from './errors';
 
 const DEFAULT_SILENCE_MS = 30_000;
+const SWITCHING_PROTOCOLS = 101;
 const THROTTLED_TRIES = 3;
 const LONGEST_RETRY_AFTER_MS = 1000;
 
 export interface KubeRequest {
   readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   readonly path: string;
-  readonly query?: Readonly<Record<string, string | number | boolean | undefined>>;
+  readonly query?: Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
   /** A string is taken to be JSON already. */
   readonly body?: object | string;
   readonly headers?: Readonly<Record<string, string>>;
@@ -49,7 +50,7 @@ export class Transport {
     for (let tries = 1; ; tries++) {
       const response = await this.send(request);
       const status = response.statusCode ?? 0;
-      if (status >= 200 && status < 300) return response;
+      if (status === SWITCHING_PROTOCOLS || (status >= 200 && status < 300)) return response;
       const body = await bodyOf(response);
       if (status === 401 && tries === 1 && this.options.bearerToken === undefined) this.credentials.renew();
       else if (status === 429 && tries < THROTTLED_TRIES) await sleep(retryAfterMs(response));
@@ -95,6 +96,7 @@ export class Transport {
         incoming = response;
         resolve(response);
       });
+      outgoing.on('upgrade', resolve);
       outgoing.on('error', (error: NodeJS.ErrnoException) => {
         // The server may close a kept connection just as we take it up again.
         const wasStale = !incoming && outgoing.reusedSocket && error.code === 'ECONNRESET' && method === 'GET';
@@ -110,7 +112,8 @@ function urlOf(server: URL, { path, query = {} }: KubeRequest): URL {
   // A server behind a gateway has a path of its own.
   const url = new URL(server.pathname.replace(/\/$/, '') + path, server);
   for (const [name, value] of Object.entries(query)) {
-    if (value !== undefined && value !== '') url.searchParams.set(name, String(value));
+    if (value === undefined || value === '') continue;
+    for (const each of [value].flat()) url.searchParams.append(name, String(each));
   }
   return url;
 }

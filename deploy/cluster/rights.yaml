@@ -22,6 +22,10 @@ rules:
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]
+  # Optional: without it, a step that is stopped hears of it a second or two later.
+  - apiGroups: [""]
+    resources: [pods/exec]
+    verbs: [get, create]
   # Semaphores, parameters and memoization.
   - apiGroups: [""]
     resources: [configmaps]

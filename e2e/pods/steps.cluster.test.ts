@@ -1,5 +1,9 @@
 import { afterAll, beforeAll, describe, test } from 'vitest';
+import { execIn } from '@/controller/kubernetes/exec';
+import { silentLog } from '@/controller/loop/log';
+import { stopFileOf } from '@/controller/runner/pod/layout';
 import { createPodLogs } from '@/controller/runner/pod/logs';
+import { StopHints } from '@/controller/runner/pod/stop-hints';
 import { shell } from '@/controller/runner/pod/testing';
 import { kubectl, testCluster } from '../cluster/support/cluster';
 import { until } from '../support/until';
@@ -117,6 +121,34 @@ describe.runIf(runsPods).concurrent('a step in a pod', () => {
       ['hello', 'bye'],
       ['hello', 'bye'],
     ]);
+  });
+
+  test('hears of its stop without the kubelet, but not of an earlier attempt’s', async ({ expect }) => {
+    const script = 'trap "ls /var/run/argo; exit" TERM; echo 1/2 >$ARGO_PROGRESS_FILE; sleep 600 & wait';
+    const step = await rig.start(shell(script), { epoch: 1 });
+    await rig.report(step, ({ progress }) => progress);
+    const [pod, earlier] = [await rig.pod(step), stopFileOf({ ...step.attempt, epoch: 0 })];
+    await execIn(rig.client, pod.metadata, 'main', ['sh', '-c', `touch ${earlier}; sleep 1`]);
+    new StopHints({ client: rig.client, log: silentLog }).send(pod, step.attempt);
+    await rig.end(step);
+    expect((await rig.log(step)).filter((line) => line.startsWith('stop-'))).toHaveLength(2);
+  });
+
+  test.for([
+    ['gets one SIGTERM', {}, ['term', 'end']],
+    [
+      'has its preStop hook run first',
+      { preStop: { exec: { command: ['touch', '/tmp/hook'] } } },
+      ['hook', 'term', 'end'],
+    ],
+  ])('that is stopped %s', async ([, hooks, lines], { expect }) => {
+    const script = `trap 'ls /tmp; echo term; left=50' TERM; echo 1/2 >$ARGO_PROGRESS_FILE
+      left=6000; while [ $((left -= 1)) -gt 0 ]; do sleep 0.1 & wait; done; echo end`;
+    const step = await rig.start(shell(script, { container: hooks.preStop && { lifecycle: hooks } }));
+    await rig.report(step, ({ progress }) => progress);
+    await rig.runner.stop(step.attempt);
+    await rig.end(step);
+    expect(await rig.log(step)).toEqual(lines);
   });
 
   test('is killed if it ignores SIGTERM', async ({ expect }) => {

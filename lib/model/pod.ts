@@ -83,6 +83,7 @@ export interface Container {
   resources?: Resources;
   volumeMounts?: readonly VolumeMount[];
   readinessProbe?: Probe;
+  lifecycle?: JsonObject;
   securityContext?: JsonObject;
 }
 

@@ -13,6 +13,7 @@ import type { PodContext } from './context';
 import { belongsTo, instanceSelector, nodeIdOfPod, podKeyOf, resultKeyOf, runOf } from './identity';
 import { POD, type Pod, TASK_RESULT, type TaskResult } from './kinds';
 import { PodEvents } from './pod-events';
+import { StopHints } from './stop-hints';
 import { type Fate, Tracked } from './tracked';
 
 const WORKERS = 16;
@@ -39,7 +40,13 @@ export class Attempts {
     const unreleased = { ...ours, labelSelector: `${ours.labelSelector},${LABEL.completed}=false` };
     this.pods = new WatchCache(client, POD, unreleased, (event) => this.onPod(event), trimPod);
     this.results = new WatchCache(client, TASK_RESULT, ours, (event) => this.onResult(event));
-    this.context = { ...context, collector, events: new PodEvents(context), isWatched: (pod) => this.isWatched(pod) };
+    this.context = {
+      ...context,
+      collector,
+      events: new PodEvents(context),
+      stopHints: new StopHints(context),
+      isWatched: (pod) => this.isWatched(pod),
+    };
     const reconciler = { name: 'pods', reconcile: (key: string) => this.doChores(key), keys: async () => [] };
     this.loop = new Loop(reconciler, { clock, log, workers: WORKERS, sweepMs: 0 });
   }

@@ -10,11 +10,13 @@ import { INIT } from './layout';
 import { deletePod, endPod, letGo } from './pod-calls';
 import type { PodEvents } from './pod-events';
 import { collectionDelayMs } from './pod-gc';
+import type { StopHints } from './stop-hints';
 import type { ChoreKind, Tracked } from './tracked';
 
 export interface ChoreContext extends PodContext {
   readonly collector: Collector;
   readonly events: PodEvents;
+  readonly stopHints: StopHints;
   isWatched(pod: Stored<Pod>): boolean;
 }
 
@@ -28,9 +30,12 @@ export const CHORES: Record<ChoreKind, (tracked: Tracked, context: ChoreContext)
     }
   },
 
-  async end(tracked, { client }) {
+  async end(tracked, { client, stopHints }) {
     const { pod } = tracked;
-    if (pod && !isOver(pod)) await endPod(client, pod, hasStarted(tracked));
+    if (pod && !isOver(pod)) {
+      if (hasStarted(tracked)) stopHints.send(pod, tracked.attempt);
+      await endPod(client, pod, hasStarted(tracked));
+    }
     tracked.endSent = true;
   },
 

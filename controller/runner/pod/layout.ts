@@ -1,5 +1,6 @@
 // Names and paths inside a step's pod. Where Argo has one, it is Argo's, because manifests refer to them.
 import type { Config } from '../../config/schema';
+import type { Attempt } from '../runner';
 
 export type PodConfig = Pick<
   Config,
@@ -27,6 +28,11 @@ export const SHARED_DIR = '/var/run/argo';
 export const SCRIPT_DIR = '/argo/staging';
 export const TOKEN_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';
 export const MESSAGE_PATH = '/dev/termination-log';
+
+/** It names the attempt, since a late request to make it may reach a later pod of the same name. */
+export function stopFileOf({ run, epoch }: Attempt): string {
+  return `${SHARED_DIR}/stop-${run.uid}-${epoch}`;
+}
 
 export function executorImageOf(config: PodConfig): string {
   return config.executor?.image ?? 'headway:dev';

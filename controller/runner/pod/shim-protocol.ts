@@ -17,6 +17,7 @@ export interface ShimSpec {
   readonly dir: string;
   readonly name: string;
   readonly messagePath: string;
+  readonly stopFile?: string;
   readonly args?: readonly string[];
   readonly script?: { readonly path: string; readonly source: string };
   readonly after?: readonly string[];

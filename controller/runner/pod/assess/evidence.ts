@@ -52,9 +52,13 @@ export function isExecutor(name: string): boolean {
 }
 
 /** False for a container that a webhook added: nothing ends it with the step, so it is not waited for. */
-export function isManaged({ name, command = [] }: PodContainer): boolean {
-  const [program = '', verb] = command;
-  return isExecutor(name) || (program.endsWith('shim') && verb === 'run') || verb === 'emissary';
+export function isManaged(container: PodContainer): boolean {
+  return isExecutor(container.name) || shimOf(container) !== undefined || container.command?.[1] === 'emissary';
+}
+
+/** The path of our shim, in a container that it runs. */
+export function shimOf({ command: [program, verb] = [] }: PodContainer): string | undefined {
+  return program?.endsWith('shim') && (verb === 'run' || verb === 'wait') ? program : undefined;
 }
 
 export function isOver({ status }: Pod): boolean {

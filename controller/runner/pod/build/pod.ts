@@ -6,7 +6,7 @@ import type { ArtifactPlan } from '../../../artifacts/locations';
 import type { Step } from '../../runner';
 import type { Transfer } from '../helper/job';
 import type { Pod, PodContainer, PodSpec } from '../kinds';
-import { executorImageOf, IMAGE, INIT, MAIN, type PodConfig, SHARED_DIR, WAIT } from '../layout';
+import { executorImageOf, IMAGE, INIT, MAIN, type PodConfig, SHARED_DIR, stopFileOf, WAIT } from '../layout';
 import { SHIM_VARIABLE, toVariables } from '../shim-protocol';
 import { joinMounts } from './containers';
 import { confinedLike, executorContainer, HELPER_COMMAND, jobVariables, secretsIn } from './executor';
@@ -100,6 +100,8 @@ function wrapped(container: PodContainer, pod: PodSpec, plan: Plan): PodContaine
   const spec = {
     ...bareSpec(container),
     ...dutiesOf(name, step, pod, plan.artifacts, plan.saving),
+    // A preStop hook must run before the signal, and only the kubelet can see to that.
+    stopFile: container.lifecycle ? undefined : stopFileOf(step.attempt),
     args: areArgsTooLong ? args : undefined,
     report: plan.reporter === name ? reportDuty(step, pod, config) : undefined,
   };
