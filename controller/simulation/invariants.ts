@@ -9,14 +9,9 @@ import { type LockRef, lockKey } from '@/lib/model/waits';
 import type { decide } from '../engine/decide';
 import { OUR_BUG } from '../engine/fault';
 import type { Change, Decision } from '../engine/types';
+import type { Breach, Rule } from './rules';
 
-export interface Breach {
-  /** The invariant's name: two runs fail alike if they breach the same one. */
-  readonly rule: string;
-  readonly detail: string;
-}
-
-function* unless(holds: unknown, rule: string, detail: string): Generator<Breach> {
+function* unless(holds: unknown, rule: Rule, detail: string): Generator<Breach> {
   if (!holds) yield { rule, detail };
 }
 

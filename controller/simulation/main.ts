@@ -1,13 +1,14 @@
 // `npm run sim`: see docs/guarantees.md.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
+import { RULES } from './rules';
 import { type Scenario, scenarioOf } from './scenario';
 import { shrink } from './shrink';
 import { simulate } from './simulate';
 
 const USAGE = `Usage: npm run sim -- --seed N [--trace] [--shrink FILE]
        npm run sim -- --scenario FILE [--trace]
-       npm run sim -- --seeds N [--from M] [--minutes T] [--bail]`;
+       npm run sim -- --seeds N [--from M] [--minutes T] [--rule NAME] [--bail]`;
 const FAILURES_SHOWN = 20;
 
 const { values } = parseArgs({
@@ -19,18 +20,28 @@ const { values } = parseArgs({
     seeds: { type: 'string' },
     from: { type: 'string', default: '1' },
     minutes: { type: 'string' },
+    rule: { type: 'string' },
     bail: { type: 'boolean' },
   },
 });
 
-function wholeNumber(text: string | undefined): number {
-  if (text !== undefined && /^\d+$/.test(text)) return Number(text);
-  console.error(USAGE);
+function refuse(message: string): never {
+  console.error(message);
   return process.exit(2);
 }
 
+function wholeNumber(text: string | undefined): number {
+  return text !== undefined && /^\d+$/.test(text) ? Number(text) : refuse(USAGE);
+}
+
+const rule = RULES.find((each) => each === values.rule);
+if (values.rule && !rule) refuse(`The rules are: ${RULES.join(', ')}`);
+
 async function replay(scenario: Scenario): Promise<boolean> {
-  const { digest, breach, steps, fired } = await simulate(scenario, values.trace ? console.log : undefined);
+  const { digest, breach, steps, fired } = await simulate(scenario, {
+    rule,
+    print: values.trace ? console.log : undefined,
+  });
   console.log(`seed ${scenario.seed}: digest ${digest}, ${steps} steps, faults ${JSON.stringify(fired)}`);
   if (!breach) return true;
   console.log(`breach of ${breach.rule}: ${breach.detail}`);
@@ -43,10 +54,10 @@ async function runRange(from: number, count: number): Promise<boolean> {
   const fired = new Map<string, number>();
   let [ran, failed, steps] = [0, 0, 0];
   for (; ran < count && failed < (values.bail ? 1 : FAILURES_SHOWN) && Date.now() < untilMs; ran += 1) {
-    const simulation = await simulate(scenarioOf(from + ran));
+    const simulation = await simulate(scenarioOf(from + ran), { rule });
     steps += simulation.steps;
     for (const [name, times] of Object.entries(simulation.fired)) fired.set(name, (fired.get(name) ?? 0) + times);
-    if (!simulation.breach) continue;
+    if (!simulation.breach || (rule && simulation.breach.rule !== rule)) continue;
     failed += 1;
     console.log(`seed ${from + ran}: breach of ${simulation.breach.rule}: ${simulation.breach.detail.slice(0, 300)}`);
   }

@@ -14,6 +14,7 @@ export const VERBS = [
   'retry',
   'restartNode',
   'resubmit',
+  'delete',
   'recreate',
   'editTemplate',
 ] as const;

@@ -8,9 +8,9 @@ import { LABEL } from '@/lib/model/labels';
 import type { CronWorkflowSpec } from '@/lib/model/manifest';
 import { hasEnded, type RunPhase } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
-import type { Breach } from './invariants';
 import type { MemoryStore } from './memory-store';
 import { Random } from './random';
+import type { Breach } from './rules';
 
 const KEY = { namespace: 'default', name: 'cron' };
 const WORKFLOW = {
@@ -76,8 +76,10 @@ export class Schedule {
     const successes = [...this.phases.values()].filter((phase) => phase === 'Succeeded').length;
     const isCounted = cron.status?.succeeded === successes && cron.status.active?.length === 0;
     return [
-      ...lost.map((detail) => ({ rule: 'every-slot-is-accounted-for', detail })),
-      ...(isCounted ? [] : [{ rule: 'a-run-is-counted-once', detail: `${successes}: ${JSON.stringify(cron.status)}` }]),
+      ...lost.map((detail): Breach => ({ rule: 'every-slot-is-accounted-for', detail })),
+      ...(isCounted
+        ? []
+        : [{ rule: 'a-run-is-counted-once', detail: `${successes}: ${JSON.stringify(cron.status)}` } as const]),
     ];
   }
 }

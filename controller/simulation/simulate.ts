@@ -1,11 +1,12 @@
+import { setImmediate as drainPromises } from 'node:timers/promises';
 import { messageOf } from '@/lib/model/json';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import type { FaultRates } from './faults';
-import type { Breach } from './invariants';
+import type { Breach } from './rules';
 import { type Scenario, STORM_MS } from './scenario';
 import { Users } from './users';
-import { World } from './world';
+import { type Observer, World } from './world';
 
 /** Far more than the largest scenario needs, so that reaching it means work without end. */
 const TICK_BUDGET = 100_000;
@@ -27,8 +28,12 @@ function awaitsPerson({ status, nodes }: Run): boolean {
 
 /** Lets time pass until nothing more happens. Nobody but an event wakes a run: the safety sweep is off. */
 async function runUntilQuiet(world: World): Promise<void> {
+  // A controller that has just been started has set no timer yet.
+  await drainPromises();
   for (let ticks = 0; world.breaches.length === 0 && (await world.clock.tick()); ticks += 1) {
-    if (ticks > TICK_BUDGET) world.report([{ rule: 'bounded-work', detail: 'the controller never comes to rest' }]);
+    // Not through `report`, which may pass it over: nothing else would end this loop.
+    if (ticks > TICK_BUDGET)
+      world.breaches.push({ rule: 'bounded-work', detail: 'the controller never comes to rest' });
   }
 }
 
@@ -65,8 +70,8 @@ function schedule(world: World, users: Users, scenario: Scenario): void {
   at(STORM_MS, 'the faults stop', async () => world.faults.stop());
 }
 
-async function play(scenario: Scenario, print?: (line: string) => void): Promise<Simulation> {
-  const world = new World(scenario, print);
+async function play(scenario: Scenario, observer: Observer): Promise<Simulation> {
+  const world = new World(scenario, observer);
   const users = new Users(scenario, world.store, world.clock);
   await users.prepare();
   await world.taskActions.watch((breaches) => world.report(breaches));
@@ -103,10 +108,10 @@ async function play(scenario: Scenario, print?: (line: string) => void): Promise
 }
 
 /** The same scenario always gives the same simulation. */
-export async function simulate(scenario: Scenario, print?: (line: string) => void): Promise<Simulation> {
-  const stormy = await play(scenario, print);
+export async function simulate(scenario: Scenario, observer: Observer = {}): Promise<Simulation> {
+  const stormy = await play(scenario, observer);
   if (stormy.breach || !scenario.timeless) return stormy;
-  const calm = await play({ ...scenario, faults: {} });
+  const calm = await play({ ...scenario, faults: {} }, { rule: observer.rule });
   if (calm.breach) return calm;
   const differing = Object.keys({ ...calm.phases, ...stormy.phases }).find(
     (name) => calm.phases[name] !== stormy.phases[name],

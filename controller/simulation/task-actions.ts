@@ -4,9 +4,9 @@ import { sameData } from '@/lib/model/json';
 import { attemptsOf } from '../flyte/attempt';
 import { conditionSpec, sampleAction, shellSpec } from '../flyte/samples';
 import type { Attempt } from '../runner/runner';
-import type { Breach } from './invariants';
 import type { MemoryStore } from './memory-store';
 import { Random } from './random';
+import type { Breach } from './rules';
 
 const NAMESPACE = 'default';
 

@@ -68,6 +68,8 @@ export class Users {
       }
       case 'resubmit':
         return store.runs.create(resubmit(run, { name: `${name}-${atMs}`, memoized: this.random.chance(0.7) }, nowMs));
+      case 'delete':
+        return store.runs.delete(run.metadata);
       case 'recreate':
         await store.runs.delete(run.metadata);
         return this.submit(name, run.spec);

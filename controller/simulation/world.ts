@@ -15,9 +15,10 @@ import { WorkflowController } from '../workflows/controller';
 import { ProcessClock, SimulatedClock } from './clock';
 import { connect, type Link } from './connection';
 import { Faults } from './faults';
-import { type Breach, breachesOfFacts, breachesOfLocks, breachesOfPass, breachesOfWrite } from './invariants';
+import { breachesOfFacts, breachesOfLocks, breachesOfPass, breachesOfWrite } from './invariants';
 import { Machine } from './machine';
 import { type MemoryStore, openMemoryStore } from './memory-store';
+import type { Breach, Rule } from './rules';
 import type { Scenario } from './scenario';
 import { Schedule } from './schedules';
 import { TaskActions } from './task-actions';
@@ -27,6 +28,12 @@ interface Replica {
   readonly clock: ProcessClock;
   readonly controller: WorkflowController;
   kill(): void;
+}
+
+export interface Observer {
+  readonly print?: (line: string) => void;
+  /** Breaches of other rules are passed over, so that they cannot hide one of this. */
+  readonly rule?: Rule;
 }
 
 export class World {
@@ -43,7 +50,7 @@ export class World {
 
   constructor(
     private readonly scenario: Scenario,
-    private readonly print?: (line: string) => void,
+    private readonly observer: Observer,
   ) {
     this.faults = new Faults(scenario.seed, scenario.faults);
     this.machine = new Machine(scenario.seed, this.clock, this.faults, {
@@ -62,11 +69,12 @@ export class World {
   trace(line: string): void {
     const stamped = `${String(this.clock.elapsedMs).padStart(7)} ${line}`;
     this.hash.update(stamped);
-    this.print?.(stamped);
+    this.observer.print?.(stamped);
   }
 
   report(breaches: Iterable<Breach>): void {
     for (const breach of breaches) {
+      if (this.observer.rule && this.observer.rule !== breach.rule) continue;
       this.trace(`BREACH ${breach.rule}: ${breach.detail}`);
       this.breaches.push(breach);
     }
