@@ -8,6 +8,7 @@ import { POD_TRIALS } from './cluster/pod-trials';
 import { SCALE_TRIALS } from './cluster/scale-trials';
 import type { Trial } from './cluster/trial';
 import { PodWatch, UnfinishedError, WorkflowWatch } from './cluster/watches';
+import { TRUE } from './support/specs';
 import { median, timeText } from './support/timing';
 import { cpuMs, memoryMb, type Pids } from './support/usage';
 
@@ -54,21 +55,11 @@ async function measure(
   return `${timeText(median(wall))}${showsCpu ? `, CPU ${timeText(median(cpu))}` : ''}`;
 }
 
-async function measureFloor(namespace: string): Promise<void> {
-  const pods = await PodWatch.open(client, namespace);
+async function measureFloor(column: string, pods: PodWatch): Promise<void> {
+  const clear = (): Promise<void> => pods.clear();
   for (const trial of trials) {
     const { bare } = trial;
-    if (bare)
-      note(
-        trial.title,
-        'Bare pods',
-        await measure(
-          trial,
-          () => bare(pods),
-          () => pods.clear(),
-          [],
-        ),
-      );
+    if (bare) note(trial.title, column, await measure(trial, () => bare(pods), clear, []));
   }
   await pods.close();
 }
@@ -91,7 +82,11 @@ async function measureServer(column: string, api: Client, pids: Pids): Promise<v
 async function measureHeadway(): Promise<void> {
   const installation = await Installation.create();
   try {
-    await measureFloor(installation.namespace);
+    const { namespace } = installation;
+    await measureFloor('Bare pods', await PodWatch.open(client, namespace));
+    // A pod needs one to get the shim.
+    const init = { ...TRUE, name: 'init' };
+    if (hasNodes) await measureFloor('With an init container', await PodWatch.open(client, namespace, [init]));
     const replica = await installation.start({ config: { instanceID: INSTANCE_ID } });
     await measureServer('Headway', replica.own, [replica.program.child.pid]);
   } finally {

@@ -41,20 +41,29 @@ export class PodWatch {
   private constructor(
     private readonly client: KubeClient,
     private readonly namespace: string,
+    private readonly initContainers: readonly Container[],
   ) {
     const selection = { namespace, labelSelector: OURS_SELECTOR, log: silentLog };
     this.cache = new WatchCache(client, POD, selection, () => this.changes.announce());
   }
 
-  static async open(client: KubeClient, namespace: string): Promise<PodWatch> {
-    const watch = new PodWatch(client, namespace);
+  static async open(
+    client: KubeClient,
+    namespace: string,
+    initContainers: readonly Container[] = [],
+  ): Promise<PodWatch> {
+    const watch = new PodWatch(client, namespace, initContainers);
     await watch.cache.start();
     return watch;
   }
 
   async run(container: Container): Promise<void> {
     const metadata = { namespace: this.namespace, generateName: 'bare-', labels: OURS };
-    const spec = { restartPolicy: 'Never', containers: [{ ...container, name: 'main' }] };
+    const spec = {
+      restartPolicy: 'Never',
+      initContainers: this.initContainers,
+      containers: [{ ...container, name: 'main' }],
+    };
     const { metadata: key } = await this.client.create(POD, { metadata, spec });
     await this.changes.until(() => this.cache.get(key)?.status?.phase === 'Succeeded');
   }
