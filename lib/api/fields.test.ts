@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseProjection, project } from './fields';
+import { keeps, parseProjection, project } from './fields';
 
 const list = {
   metadata: { continue: 'x' },
@@ -25,4 +25,17 @@ test('a leading minus drops the named paths instead', () => {
 test("a watch's paths may start at the frame", () => {
   const projection = parseProjection('result.type,result.object.metadata.name', 'result.object.');
   expect(project(list.items[0], projection)).toEqual({ metadata: { name: 'a' } });
+});
+
+test.each([
+  [undefined, true],
+  ['status', true],
+  ['status.nodes.a.phase', true],
+  ['status.phase,metadata', false],
+  ['-status', false],
+  ['-status.nodes', false],
+  ['-status.nodes.a,status.phase', true],
+])('the fields %s keep some of the nodes: %s', (fields, isKept) => {
+  expect(keeps(parseProjection(fields), ['status', 'nodes'])).toBe(isKept);
+  expect(project(list.items[0], parseProjection(fields)).status?.nodes !== undefined).toBe(isKept);
 });

@@ -17,6 +17,12 @@ export function project<T extends object>(value: T, projection: Projection): Par
   return cut(value, projection) as Partial<T>;
 }
 
+/** Whether anything at or below the path is kept. */
+export function keeps({ drops, paths }: Projection, path: readonly string[]): boolean {
+  const along = paths.filter((each) => each.slice(0, path.length).every((key, index) => key === path[index]));
+  return drops ? along.every((each) => each.length > path.length) : along.length > 0;
+}
+
 function cut(value: unknown, { drops, paths }: Projection): unknown {
   if (drops && paths.length === 0) return value;
   if (Array.isArray(value)) return value.map((each) => cut(each, { drops, paths }));

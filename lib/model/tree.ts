@@ -96,7 +96,7 @@ export class NodeTree {
   }
 
   pick(ids: Iterable<NodeId>): RunNode[] {
-    return [...ids].flatMap((id) => this.get(id) ?? []);
+    return Array.from(ids, (id) => this.get(id)).filter((node) => node !== undefined);
   }
 
   /** Removes nodes, leaving their descendants alone, and then adds or replaces others. */

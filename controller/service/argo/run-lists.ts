@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { parseProjection, project } from '@/lib/api/fields';
+import { keeps, parseProjection, project } from '@/lib/api/fields';
 import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
@@ -41,6 +41,7 @@ export async function* selectedRuns(
 export async function workflowList(shelf: RunShelf, selection: RunSelection, query: Query): Promise<unknown> {
   const limit = Math.min(wholeNumber(query, 'listOptions.limit') || LONGEST_LIST, LONGEST_LIST);
   const projection = parseProjection(query.fields);
+  const nodes = keeps(projection, ['items', 'status', 'nodes']);
   const items: unknown[] = [];
   let last: RunSummary | undefined;
   let next: string | undefined;
@@ -52,7 +53,7 @@ export async function workflowList(shelf: RunShelf, selection: RunSelection, que
     last = summary;
     const run = await shelf.get(summary);
     // Cut down one by one, so that the nodes of a long list are never all in memory.
-    if (run) items.push(...(project({ items: [toArgoWorkflow(run)] }, projection).items ?? []));
+    if (run) items.push(...(project({ items: [toArgoWorkflow(run, { nodes })] }, projection).items ?? []));
     // A store may answer without ever yielding, and the controller shares this thread.
     await nextTurn();
   }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseProjection, project } from '@/lib/api/fields';
+import { keeps, parseProjection, project } from '@/lib/api/fields';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import type { Run } from '@/lib/model/run';
 import { summarize } from '@/lib/model/summary';
@@ -36,7 +36,7 @@ export async function watchWorkflows(
   const changes = new Mailbox<RunEvent>(signal);
   const eventOf = (type: WatchEvent['type'], run: Run): WatchEvent => ({
     type,
-    object: project(toArgoWorkflow(run), projection),
+    object: project(toArgoWorkflow(run, { nodes: keeps(projection, ['status', 'nodes']) }), projection),
   });
 
   async function* present(): AsyncGenerator<WatchEvent[]> {

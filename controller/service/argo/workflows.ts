@@ -1,4 +1,4 @@
-import { parseProjection, project } from '@/lib/api/fields';
+import { keeps, parseProjection, project } from '@/lib/api/fields';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
@@ -22,7 +22,8 @@ export async function getWorkflow(
   if (query.uid && query.uid !== run.metadata.uid) {
     throw new HeadwayError('NotFound', `workflows.argoproj.io "${key.name}" not found`);
   }
-  return project(toArgoWorkflow(run), parseProjection(query.fields));
+  const projection = parseProjection(query.fields);
+  return project(toArgoWorkflow(run, { nodes: keeps(projection, ['status', 'nodes']) }), projection);
 }
 
 export async function listWorkflows(
