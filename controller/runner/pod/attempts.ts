@@ -17,6 +17,8 @@ import { StopHints } from './stop-hints';
 import { type Fate, Tracked } from './tracked';
 
 const WORKERS = 16;
+/** A new pod changes several times in its first moments, and each report costs a write of the whole run. */
+const PENDING_NEWS_DELAY_MS = 50;
 
 export class Attempts {
   /** Those that have not been released. */
@@ -102,7 +104,15 @@ export class Attempts {
     const report = tracked.assess(this.context.clock.now());
     const isNews = repeat || !sameData(report, tracked.report);
     tracked.report = report;
-    if (report && isNews && !tracked.released) this.emit(report);
+    if (!isNews) return;
+    if (repeat || report?.phase !== 'Pending') this.announce(tracked);
+    else tracked.cancelAnnouncement ??= this.context.clock.after(PENDING_NEWS_DELAY_MS, () => this.announce(tracked));
+  }
+
+  private announce(tracked: Tracked): void {
+    tracked.cancelAnnouncement?.();
+    tracked.cancelAnnouncement = undefined;
+    if (tracked.report && !tracked.released) this.emit(tracked.report);
   }
 
   private add(attempt: Attempt, siblings: readonly Tracked[]): Tracked {

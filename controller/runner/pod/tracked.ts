@@ -5,6 +5,7 @@ import { hasEnded } from '@/lib/model/phases';
 import { DEFAULT_GRACE_SECONDS } from '@/lib/model/pod';
 import type { StepHold } from '@/lib/model/waits';
 import { isNewer } from '../../kubernetes/list-watch';
+import type { CancelTimer } from '../../loop/clock';
 import type { Attempt, Step, StepReport } from '../runner';
 import { assess, type Expectations, expectationsOf, RESULT_HOLD } from './assess/assess';
 import { isOver, shimReportOf } from './assess/evidence';
@@ -50,6 +51,8 @@ export class Tracked {
   /** Its result is stored or unwanted, so its pod is to be let go, or deleted. */
   released?: Fate;
   report?: StepReport;
+  /** Set while its report waits to be made. */
+  cancelAnnouncement?: CancelTimer;
 
   private refusal?: string;
   private hint?: StepHold;
