@@ -3,6 +3,7 @@ import { open } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeFault, errorCodeOf, unlessMissing } from '../../executor/files';
 import type { ContainerReport } from '../runner';
+import { launchTurn } from './launch-turns';
 import { MAIN, type PlannedContainer } from './plan';
 import { NEVER_STARTED } from './reporter';
 import { exitMessage, type StepVerdict } from './runtimes/runtime';
@@ -89,6 +90,7 @@ export class Member {
       signal: runtime.signal?.bind(runtime, folder, name),
     });
     if (!this.hasJournal(round)) {
+      await launchTurn();
       const command = signal.aborted
         ? undefined
         : await runtime.command(await this.workspace.unitOf(this.container), round);
