@@ -7,7 +7,7 @@ import { type KubeClient, pathOf } from '@/controller/kubernetes/client';
 import { linesOf } from '@/controller/kubernetes/transport';
 import { silentLog } from '@/controller/loop/log';
 import { isOver as hasPodEnded } from '@/controller/runner/pod/assess/evidence';
-import { POD, type Pod, TASK_RESULT } from '@/controller/runner/pod/kinds';
+import { POD, type Pod, type PodContainer, TASK_RESULT } from '@/controller/runner/pod/kinds';
 import { type Client, isOver, type ServedWorkflow } from '@/e2e/support/client';
 import { LABEL } from '@/lib/model/labels';
 import type { WorkflowSpec } from '@/lib/model/manifest';
@@ -41,7 +41,7 @@ export class PodWatch {
   private constructor(
     private readonly client: KubeClient,
     private readonly namespace: string,
-    private readonly initContainers: readonly Container[],
+    private readonly initContainers: readonly PodContainer[],
   ) {
     const selection = { namespace, labelSelector: OURS_SELECTOR, log: silentLog };
     this.cache = new WatchCache(client, POD, selection, () => this.changes.announce());
@@ -50,7 +50,7 @@ export class PodWatch {
   static async open(
     client: KubeClient,
     namespace: string,
-    initContainers: readonly Container[] = [],
+    initContainers: readonly PodContainer[] = [],
   ): Promise<PodWatch> {
     const watch = new PodWatch(client, namespace, initContainers);
     await watch.cache.start();
