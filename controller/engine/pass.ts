@@ -65,7 +65,7 @@ export class Pass extends Draft {
   /** Evaluates nodes until none has anything left to react to. */
   settle(): void {
     for (;;) {
-      this.wakeSlotWaiters();
+      this.wakeGateWaiters();
       const next = this.agenda.take();
       if (!next) return;
       this.visit(next.id, next.changed);
@@ -83,9 +83,9 @@ export class Pass extends Draft {
     return { nowMs: this.nowMs, random };
   }
 
-  private wakeSlotWaiters(): void {
+  private wakeGateWaiters(): void {
     if (!this.workflowSlotFreed && this.changedBoundaries.size === 0) return;
-    for (const { id, type, boundaryId, waits } of this.nodes.pick(this.nodes.group('awaitingSlot'))) {
+    for (const { id, type, boundaryId, waits } of this.nodes.pick(this.nodes.group('atGate'))) {
       const wantsFreedSlot =
         this.workflowSlotFreed && waits?.some((wait) => wait.kind === 'slot' && wait.scope === 'workflow');
       if (wantsFreedSlot || this.changedBoundaries.has(type === 'DAG' ? id : boundaryId)) this.wake(id);

@@ -74,7 +74,8 @@ function* limitsHold(run: Run): Generator<Breach> {
   yield* unless(active <= (specOf(run).parallelism ?? active), 'parallelism', `${active} steps are active`);
   for (const node of all) {
     const template = templateOf(run, run.nodes, node)?.template;
-    const attempts = node.type === 'Retry' ? run.nodes.children(node.id).length : 0;
+    // A memoized resubmit has nodes before it has read the template that it refers to.
+    const attempts = node.type === 'Retry' && template ? run.nodes.children(node.id).length : 0;
     yield* unless(
       attempts <= Number(template?.retryStrategy?.limit ?? 0) + 1,
       'retry-limit',

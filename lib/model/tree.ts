@@ -12,7 +12,8 @@ const GROUPS = {
   wakeable: (node: RunNode) => hasWait(node, hasWaker),
   served: (node: RunNode) => node.served === true,
   heldUp: (node: RunNode) => hasWait(node, isHoldUp),
-  awaitingSlot: (node: RunNode) => hasWait(node, (wait) => wait.kind === 'slot'),
+  atGate: (node: RunNode) =>
+    hasWait(node, (wait) => wait.kind === 'slot' || (wait.kind === 'person' && wait.reason === 'resume')),
   claiming: (node: RunNode) => node.claim !== undefined && !hasEnded(node.phase),
 };
 export type NodeGroup = keyof typeof GROUPS;
