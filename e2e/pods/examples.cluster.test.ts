@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import { Installation } from '../cluster/support/replicas';
-import { findCases } from '../conformance/cases';
+import { findCases, KNOWN_DIFFERENCES } from '../conformance/cases';
 import { play } from '../conformance/play';
 import { canServeBucket, serveBucket } from './setup';
 
@@ -41,7 +41,8 @@ describe.runIf(canRun)("Argo's examples, as pods", () => {
   };
 
   for (const theCase of canRun ? findCases(EXAMPLES) : []) {
-    test.concurrent(theCase.name, { timeout: 900_000 }, async ({ expect }) => {
+    test.concurrent(theCase.name, { timeout: 900_000 }, async ({ expect, skip }) => {
+      skip(theCase.name in KNOWN_DIFFERENCES, `a known difference: ${KNOWN_DIFFERENCES[theCase.name]}`);
       expect(await play(theCase, { api: replica.own, apply, patience: PATIENCE })).toEqual([]);
     });
   }
