@@ -37,7 +37,8 @@ export async function openReplica(
     outbound,
     controllerNamespace: client.namespace,
   });
-  const logs = createPodLogs({ client, history: storedLogHistory(records.catalog, repositories) });
+  const history = storedLogHistory(records.catalog, repositories);
+  const logs = createPodLogs({ client, history, isAttached: setup.mode === 'attach' });
   return {
     ports: { store, catalog: records.catalog, metrics: records.metrics, logs, artifacts: repositories, insight },
     records,

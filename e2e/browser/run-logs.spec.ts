@@ -10,7 +10,7 @@ test('job 6: a long log opens at its end, is searched whole, and a line of it ca
 }) => {
   const talk = shell(
     'talk',
-    `seq -f 'row %g' 9000; printf '\\033[31mneedle\\033[0m <b>7</b>\\n'; seq -f 'row %g' 9002 30000`,
+    `seq 9000 | sed 's/^/row /'; printf '\\033[31mneedle\\033[0m <b>7</b>\\n'; seq 9002 30000 | sed 's/^/row /'`,
   );
   const run = await api.submit(runOf('log', [talk]));
   const { name } = run.metadata;

@@ -1,6 +1,7 @@
 import { describe, test } from 'vitest';
 import { connect } from '@/controller/kubernetes/client';
 import { DISRUPTION_BUDGET, POD, TASK_RESULT, VOLUME_CLAIM } from '@/controller/runner/pod/kinds';
+import { createPodLogs } from '@/controller/runner/pod/logs';
 import { shell, stepOf } from '@/controller/runner/pod/testing';
 import { HeadwayError } from '@/lib/model/errors';
 import { testCluster } from '../cluster/support/cluster';
@@ -53,7 +54,19 @@ describe.runIf(runsPods).concurrent('the pod runner', () => {
     await rig.runner.release(first.attempt);
     await rig.restart();
     expect((await rig.pod(second)).metadata.finalizers).toEqual(['headway.dev/result']);
-    expect([await rig.log(first), await rig.log(second)]).toEqual([[], ['second']]);
+    expect([await rig.log(first), await rig.log(second)]).toEqual([['first'], ['second']]);
+  });
+
+  rigTest("keeps the end of an earlier epoch's long log, and says that it is cut", async ({ rig, expect }) => {
+    const run = await rig.newRun();
+    const { attempt } = await rig.run(shell('seq 20000; exit 1'), { run });
+    await rig.run(shell('true'), { run, epoch: 1 });
+    const logs = createPodLogs({ client: rig.client });
+    const { lines, total, notice } = await logs.page({ attempt, container: 'main' }, { from: 1, count: 20_000 });
+    expect(total).toBeGreaterThan(1000);
+    expect(lines.map(({ text }) => text)).toEqual(Array.from({ length: total }, (_, i) => `${20_001 - total + i}`));
+    expect(notice).toContain('only the end');
+    expect(await logs.containers(attempt)).toEqual(['main', 'init']);
   });
 
   rigTest("leaves a stranger's pod of the same name alone", async ({ rig, expect }) => {

@@ -110,3 +110,7 @@ export const VOLUME_CLAIM = kindOf<Specified>('v1', 'PersistentVolumeClaim');
 export const DISRUPTION_BUDGET = kindOf<Specified>('policy/v1', 'PodDisruptionBudget');
 export const COLLECTION_JOB = kindOf<CollectionJob>('batch/v1', 'Job');
 export const TASK_RESULT = kindOf<TaskResult>(ARGO_API_VERSION, 'WorkflowTaskResult');
+
+export function containerNamesOf({ spec }: Pod): string[] {
+  return [...spec.containers, ...(spec.initContainers ?? [])].map(({ name }) => name);
+}

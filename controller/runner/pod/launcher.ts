@@ -1,6 +1,7 @@
 // Creates an attempt's pod, or finds that it exists.
 import type { ArtifactRepository } from '@/lib/model/artifact';
 import { HeadwayError } from '@/lib/model/errors';
+import { messageOf } from '@/lib/model/json';
 import type { Stored } from '@/lib/model/objects';
 import type { ArtifactPlan } from '../../artifacts/locations';
 import type { Step } from '../runner';
@@ -10,8 +11,9 @@ import { draftSpec } from './build/draft';
 import { buildPod } from './build/pod';
 import { executorAccountOf } from './build/settings';
 import type { PodContext } from './context';
-import { belongsTo, ownerReferenceOf, podKeyOf, precedes } from './identity';
+import { belongsTo, ownerReferenceOf, podKeyOf, precedes, runOf } from './identity';
 import { Entrypoints } from './images/entrypoints';
+import { keepLogs } from './kept-logs';
 import { POD, type Pod, SERVICE_ACCOUNT } from './kinds';
 import { deletePod, letGo } from './pod-calls';
 import { Held } from './refusals';
@@ -59,6 +61,7 @@ export class Launcher {
       throw new HeadwayError('Invalid', `a pod named ${attempt.podName} exists, and is not this step's`);
     }
     if (existing) {
+      await this.keepLogsOf(existing, attempt.run.uid);
       await deletePod(client, existing.metadata);
       await letGo(client, existing);
     }
@@ -67,6 +70,16 @@ export class Launcher {
 
   forget(runUid: string): void {
     this.prepared.delete(runUid);
+  }
+
+  /** A log that cannot be read must not hold the retry up. */
+  private async keepLogsOf(earlier: Stored<Pod>, runUid: string): Promise<void> {
+    const { client, log } = this.context;
+    const { metadata } = earlier;
+    if (metadata.deletionTimestamp || runOf(metadata)?.uid !== runUid) return;
+    await keepLogs(client, earlier).catch((error: unknown) =>
+      log.warn({ pod: metadata.name, error: messageOf(error) }, "an earlier attempt's log could not be kept"),
+    );
   }
 
   private prepareRun(step: Step): Promise<ArtifactRepository> {

@@ -9,17 +9,21 @@ import type { LogLine, LogPage, LogRef, LogSource } from '../logs';
 import type { Attempt } from '../runner';
 import { isExecutor, isOver, statusOf } from './assess/evidence';
 import { belongsTo, podKeyOf } from './identity';
-import { POD, type Pod } from './kinds';
+import { type KeptLog, readKeptLogs } from './kept-logs';
+import { containerNamesOf, POD, type Pod } from './kinds';
 import { INIT, MAIN } from './layout';
 
 const POLL_MS = 300;
 /** A step can end before the kubelet has seen it start, and until then the kubelet refuses to show its log. */
 const KUBELET_LAG_POLLS = 10;
 const GONE = 'The pod has been deleted, and its log was not archived.';
+const CUT = 'A retry replaced the pod, and only the end of its log was kept.';
 
 export interface PodLogOptions {
   readonly client: KubeClient;
   readonly history?: LogHistory;
+  /** Argo keeps no earlier attempt's log, and its cluster may not know chunks. */
+  readonly isAttached?: boolean;
 }
 
 /** What the store knows of an attempt that has no pod. */
@@ -49,10 +53,9 @@ class PodLogs implements LogSource {
   /** The step's own first. */
   async containers(attempt: Attempt): Promise<string[]> {
     const pod = await this.podOf(attempt);
-    if (!pod) return [MAIN];
+    const names = pod ? containerNamesOf(pod) : (await this.keptOf(attempt)).map(({ container }) => container);
     const rank = (name: string): number => (name === MAIN ? 0 : name === INIT || isExecutor(name) ? 2 : 1);
-    const names = [...pod.spec.containers, ...(pod.spec.initContainers ?? [])].map(({ name }) => name);
-    return names.sort((a, b) => rank(a) - rank(b));
+    return names.length > 0 ? names.sort((a, b) => rank(a) - rank(b)) : [MAIN];
   }
 
   /** Kubernetes can neither count lines nor seek one, so this reads the whole log. The kubelet keeps 10 MiB of it. */
@@ -96,8 +99,7 @@ class PodLogs implements LogSource {
   private async read(log: LogRef, follow: boolean, signal?: AbortSignal, polls = 0): Promise<Reading> {
     const pod = await this.podOf(log.attempt);
     if (!pod) return this.readArchive(log);
-    const names = [...pod.spec.containers, ...(pod.spec.initContainers ?? [])].map(({ name }) => name);
-    if (!names.includes(log.container)) return { batches: [], complete: true };
+    if (!containerNamesOf(pod).includes(log.container)) return { batches: [], complete: true };
     const isReleased = pod.metadata.labels?.[LABEL.completed] === 'true';
     const { running, terminated } = statusOf(pod, log.container)?.state ?? {};
     if (!running && !terminated) {
@@ -126,13 +128,19 @@ class PodLogs implements LogSource {
     const { history } = this.options;
     if (await history?.isOpen(log.attempt)) return { batches: [], complete: false };
     const input = await history?.archived(log);
-    if (!input) return { batches: [], complete: true, notice: GONE };
-    return { batches: numbered(linesOf(input), (text) => ({ text })), complete: true };
+    if (input) return { batches: numbered(linesOf(input), (text) => ({ text })), complete: true };
+    const kept = (await this.keptOf(log.attempt)).find(({ container }) => container === log.container);
+    if (!kept) return { batches: [], complete: true, notice: GONE };
+    return { batches: numbered([kept.lines], stamped), complete: true, notice: kept.isCut ? CUT : undefined };
+  }
+
+  private async keptOf(attempt: Attempt): Promise<KeptLog[]> {
+    return this.options.isAttached ? [] : readKeptLogs(this.options.client, attempt);
   }
 }
 
 async function* numbered(
-  texts: AsyncIterable<readonly string[]>,
+  texts: AsyncIterable<readonly string[]> | Iterable<readonly string[]>,
   parse: (text: string) => Omit<LogLine, 'number'>,
 ): AsyncGenerator<LogLine[]> {
   let number = 0;

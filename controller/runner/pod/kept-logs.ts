@@ -1,0 +1,66 @@
+// A retry reuses a pod's name and its key in the archive, so the end of the earlier attempt's log is kept in a chunk.
+import { createHash } from 'node:crypto';
+import { hasCode } from '@/lib/model/errors';
+import type { ObjectKey, Stored } from '@/lib/model/objects';
+import { type KubeClient, pathOf } from '../../kubernetes/client';
+import { linesOf } from '../../kubernetes/transport';
+import { WORKFLOW_CHUNK } from '../../store/kubernetes/chunks';
+import { pack, unpack } from '../../store/kubernetes/packing';
+import type { Attempt } from '../runner';
+import { attemptOf } from './identity';
+import { containerNamesOf, POD, type Pod } from './kinds';
+import { unlessItExists } from './run-objects';
+
+/** Of all of a pod's containers together. It keeps a chunk well below etcd's limit, whatever the text. */
+const KEPT_CHARACTERS = 200_000;
+/** A retry is held up for no longer by a kubelet that does not answer. */
+const SILENCE_MS = 5000;
+
+export interface KeptLog {
+  readonly container: string;
+  /** Each begins with its time, as the kubelet gives it. */
+  readonly lines: readonly string[];
+  readonly isCut: boolean;
+}
+
+export async function keepLogs(client: KubeClient, pod: Stored<Pod>): Promise<void> {
+  const attempt = attemptOf(pod.metadata);
+  if (!attempt) return;
+  const names = containerNamesOf(pod);
+  const logs = await Promise.all(names.map((name) => tailOf(client, pod, name, KEPT_CHARACTERS / names.length)));
+  const ownerReferences = pod.metadata.ownerReferences?.map(({ apiVersion, kind, name, uid }) => ({
+    apiVersion,
+    kind,
+    name,
+    uid,
+  }));
+  const metadata = { ...chunkKeyOf(attempt), ownerReferences };
+  await client.create(WORKFLOW_CHUNK, { metadata, data: await pack(logs) }).catch(unlessItExists);
+}
+
+export async function readKeptLogs(client: KubeClient, attempt: Attempt): Promise<KeptLog[]> {
+  const chunk = await client.get(WORKFLOW_CHUNK, chunkKeyOf(attempt));
+  return chunk ? unpack<KeptLog[]>(chunk.data) : [];
+}
+
+function chunkKeyOf({ run, nodeId, epoch }: Attempt): ObjectKey {
+  const digest = createHash('sha256').update(`${run.uid}/${nodeId}/${epoch}`).digest('hex').slice(0, 32);
+  return { namespace: run.namespace, name: `log-${digest}` };
+}
+
+async function tailOf(client: KubeClient, pod: Stored<Pod>, container: string, room: number): Promise<KeptLog> {
+  const request = { path: pathOf(POD, pod.metadata, 'log'), query: { container, timestamps: true } };
+  let [text, isCut] = ['', false];
+  try {
+    for await (const batch of linesOf(await client.stream({ ...request, silenceMs: SILENCE_MS }))) {
+      text += `${batch.join('\n')}\n`;
+      isCut ||= text.length > room;
+      text = text.slice(-room);
+    }
+  } catch (error) {
+    // The container never started, or has gone with its node.
+    if (!hasCode(error, 'Invalid', 'NotFound')) throw error;
+  }
+  const lines = text.split('\n').slice(0, -1);
+  return { container, lines: isCut && lines.length > 1 ? lines.slice(1) : lines, isCut };
+}
