@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type createNext from 'next';
+import { BASE_PATH } from '@/lib/api/base-path';
 import { HeadwayError } from '@/lib/model/errors';
 
 /** This code runs from dist/. */
@@ -25,14 +26,27 @@ async function quietly(work: () => Promise<void>): Promise<void> {
   }
 }
 
+function checkBasePath({ HEADWAY_BASE_PATH: asked = BASE_PATH }: NodeJS.ProcessEnv): void {
+  if (asked === BASE_PATH) return;
+  throw new HeadwayError(
+    'Invalid',
+    `HEADWAY_BASE_PATH is "${asked}", but the dashboard was built with "${BASE_PATH}"; build or install it again`,
+  );
+}
+
 /** Next.js, in this process: the pages and routes under app/. */
 export async function openDashboard(options: { development: boolean; host: string; port: number }): Promise<Dashboard> {
   const { development, host, port } = options;
   if (!development && !existsSync(join(PACKAGE_ROOT, '.next', 'BUILD_ID'))) {
     throw new HeadwayError('Unavailable', 'the dashboard is not built; run `npm run build`');
   }
-  // Next.js and React read these as they load.
-  Object.assign(process.env, { NODE_ENV: development ? 'development' : 'production', NEXT_TELEMETRY_DISABLED: '1' });
+  checkBasePath(process.env);
+  // Next.js, its config and React read these as they load.
+  Object.assign(process.env, {
+    NODE_ENV: development ? 'development' : 'production',
+    NEXT_TELEMETRY_DISABLED: '1',
+    HEADWAY_BASE_PATH: BASE_PATH,
+  });
   const next: typeof createNext = createRequire(import.meta.url)('next');
   // Next.js listens for upgrades on the server of its first request, where they would pass no gate. Only hot reloading
   // needs them, so otherwise it is given a server that nobody can reach.

@@ -62,6 +62,12 @@ describe('serve', () => {
     expect([code, ...stderr.split('\n')]).toEqual([1, expect.stringMatching(line), '']);
   });
 
+  test('refuses a base path that the dashboard was not built with', async () => {
+    const options = { cwd: scratch(), env: { HEADWAY_BASE_PATH: '/elsewhere' } };
+    const { code, stderr } = await headway(['serve', '--port', '0'], options);
+    expect([code, ...stderr.split('\n')]).toEqual([1, expect.stringMatching(/"\/elsewhere".*built with ""/), '']);
+  });
+
   test('SIGTERM ends it cleanly in spite of open streams, and the next start takes the steps up', async () => {
     const own = await startServer({ args: ['--runtime', 'process'] });
     onTestFinished(() => own.stop());
