@@ -10,10 +10,14 @@ test('job 6: a long log opens at its end, is searched whole, and a line of it ca
 }) => {
   const talk = shell(
     'talk',
-    `seq 9000 | sed 's/^/row /'; printf '\\033[31mneedle\\033[0m <b>7</b>\\n'; seq 9002 30000 | sed 's/^/row /'`,
+    `seq 9000 | sed 's/^/row /'; printf '\\033[31mneedle\\033[0m <b>7</b>\\n'; seq 9002 30000 | sed 's/^/row /'; sleep 600`,
   );
   const run = await api.submit(runOf('log', [talk]));
   const { name } = run.metadata;
+  // A busy containerd drops the last of a burst if the container exits, so the step lives until all has arrived.
+  const lastLine = `${api.workflows(name)}/log?logOptions.container=main&logOptions.tailLines=1`;
+  await expect.poll(async () => (await api.fetch(lastLine)).text()).toContain('row 30000');
+  await api.act(name, 'terminate');
   await api.waitFor(name);
   await runPage.open(run, `sidePanel=logs:${name}:main`);
   await expect(runPage.log.getByText('row 30000')).toBeInViewport();

@@ -59,9 +59,14 @@ describe.runIf(runsPods).concurrent('the pod runner', () => {
 
   rigTest("keeps the end of an earlier epoch's long log, and says that it is cut", async ({ rig, expect }) => {
     const run = await rig.newRun();
-    const { attempt } = await rig.run(shell('seq 20000; exit 1'), { run });
-    await rig.run(shell('true'), { run, epoch: 1 });
+    const first = await rig.start(shell('seq 20000; sleep 600'), { run });
+    const { attempt } = first;
     const logs = createPodLogs({ client: rig.client });
+    const written = async () => (await logs.page({ attempt, container: 'main' }, { count: 1 })).total;
+    await expect.poll(written, { timeout: 100_000, interval: 300 }).toBe(20_000);
+    await rig.runner.stop(attempt);
+    await rig.end(first);
+    await rig.run(shell('true'), { run, epoch: 1 });
     const { lines, total, notice } = await logs.page({ attempt, container: 'main' }, { from: 1, count: 20_000 });
     expect(total).toBeGreaterThan(1000);
     expect(lines.map(({ text }) => text)).toEqual(Array.from({ length: total }, (_, i) => `${20_001 - total + i}`));
