@@ -24,8 +24,10 @@ const controller: Product = {
       entryPoints: ENTRY_POINTS,
       outdir: 'dist',
       bundle: true,
-      // Each command loads only its own chunks, so `lint` and `run` start fast.
+      // Each command loads only its own chunks, and little text, so `lint` and `run` start fast. Names stay, for stack traces.
       splitting: true,
+      minifyWhitespace: true,
+      minifySyntax: true,
       format: 'esm',
       platform: 'node',
       target: 'node20',

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { quoted } from '@/lib/language/errors';
 import type { Path } from '@/lib/language/fault';
 import { guidance } from '@/lib/language/suggest';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { goDurationNs } from '@/lib/language/duration';
 import type { ArtifactRepository } from '@/lib/model/artifact';
 import { isRecord, type JsonObject } from '@/lib/model/json';

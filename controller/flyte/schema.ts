@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { TASK_ACTION } from '@/lib/flyte/task-action';
 import type { Fault } from '@/lib/language/fault';
 

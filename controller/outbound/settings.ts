@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Where the server itself may connect on a manifest's word: for `http` templates and for artifacts. */
 export const OUTBOUND_SCHEMA = z.strictObject({

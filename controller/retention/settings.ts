@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { goDurationNs, MILLISECOND_NS } from '@/lib/language/duration';
 
 const DAY_MS = 86_400_000;

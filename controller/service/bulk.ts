@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { BULK_ACTIONS, BULK_BATCH, type BulkAction, type BulkOutcome, type BulkTarget } from '@/lib/api/bulk';
 import { failureOf } from '@/lib/api/failure';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';

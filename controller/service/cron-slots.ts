@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { nextFirings } from '@/lib/cron/schedule';
 import { slotRunName, workflowForSlot } from '@/lib/cron/workflow';
 import { HeadwayError } from '@/lib/model/errors';

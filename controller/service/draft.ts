@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Draft, DraftFault, DraftObject } from '@/lib/api/draft';
 import { type Fault, formatPath, isError, templatesAmong } from '@/lib/language/validate';
 import { hasCode } from '@/lib/model/errors';

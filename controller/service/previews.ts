@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { LanguageError } from '@/lib/language/errors';
 import type { Scope } from '@/lib/language/scope';
 import { substituteDeep } from '@/lib/language/tags';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { RUN_PHASES } from '@/lib/model/phases';
 import type { RunFilter } from '@/lib/model/run-query';
 import type { Right } from '../access/access';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadwayError } from '@/lib/model/errors';
 import type { RunNode } from '@/lib/model/node';
 import type { ObjectKey } from '@/lib/model/objects';

@@ -1,5 +1,5 @@
 // Argo's requests carry their object in a field, beside options.
-import { z } from 'zod';
+import * as z from 'zod';
 import { withoutNulls } from '@/lib/language/manifests';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord } from '@/lib/model/json';

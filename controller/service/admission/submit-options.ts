@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadwayError } from '@/lib/model/errors';
 import { ARGO_API_VERSION } from '@/lib/model/kinds';
 import { LABEL } from '@/lib/model/labels';

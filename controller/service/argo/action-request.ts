@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Argo's clients write what is not set as an empty value. */
 const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> =>

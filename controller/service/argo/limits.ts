@@ -1,5 +1,5 @@
 // The size of a semaphore, which is one key of a ConfigMap.
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadwayError } from '@/lib/model/errors';
 import { CONFIG_MAP } from '@/lib/model/kinds';
 import { retryingConflicts, rightTo } from '../admission/objects';

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Caller, Context } from '../context';
 
 /** Starts each cursor that means something only in this process, so that no other replica honours it. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { LiveRunPage } from '@/lib/live/topics';
 import type { Run } from '@/lib/model/run';
 import type { RunQuery } from '@/lib/model/run-query';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadwayError } from '@/lib/model/errors';
 import { type RunNode, TOP } from '@/lib/model/node';
 import type { Run } from '@/lib/model/run';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Line, type LogExcerpt, type LogMatches, plainText } from '@/lib/views/logs';
 import { stepPath } from '@/lib/views/names';
 import type { Caller, Context } from '../context';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadwayError } from '@/lib/model/errors';
 import { SECRET } from '@/lib/model/kinds';
 import type { KeySelector } from '@/lib/model/objects';

@@ -1,6 +1,6 @@
 // The annotation that carries our journal, and the seal that ties it to the Argo status it was written with.
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import type { ObjectMeta } from '@/lib/model/objects';
 import { JOURNAL, type Journal } from './journal';

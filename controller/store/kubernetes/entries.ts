@@ -1,5 +1,5 @@
 // One part of a journal. Whoever may edit a Workflow can write one, so it is checked before it touches a tree.
-import { z } from 'zod';
+import * as z from 'zod';
 import { type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import { RUN_PHASES } from '@/lib/model/phases';
 import type { Run, RunStatus } from '@/lib/model/run';

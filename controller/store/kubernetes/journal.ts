@@ -1,7 +1,7 @@
 // A run in our own form, as a journal of changes. Its tail rides in an annotation, and so is stored atomically with
 // the status; when the tail outgrows that, it moves to chunks. A write therefore costs by the tail, not by the run.
 import { randomBytes } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { NodeId, RunNode } from '@/lib/model/node';
 import type { ObjectKey } from '@/lib/model/objects';
 import type { Run, RunPatch } from '@/lib/model/run';

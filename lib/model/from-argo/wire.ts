@@ -1,5 +1,5 @@
 // Anybody may write a Workflow's status, and the minimal CRDs check none of it. A malformed field counts as missing.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ArgoNode, ArgoStatus } from '../argo-status';
 import { isRecord } from '../json';
 import type { WorkflowSpec } from '../manifest';

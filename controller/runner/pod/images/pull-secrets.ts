@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { SECRET } from '@/lib/model/kinds';
 import type { Secret } from '@/lib/model/objects';
 import type { KubeClient } from '../../../kubernetes/client';

@@ -1,5 +1,5 @@
 // Reads an image's entrypoint from its registry, by the OCI distribution protocol.
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import type { Entrypoint } from '../build/pod';
