@@ -58,5 +58,5 @@ test('a Flyte run is a live tree, with logs of each try, a signal and an abort',
   await page.getByRole('button', { name: 'Abort' }).click();
   await page.getByRole('dialog').getByRole('button', { name: 'Abort' }).click();
   await expect(row(/driver/)).toBeHidden();
-  expect(await processesNaming(unique)).toEqual([]);
+  await expect.poll(() => processesNaming(unique)).toEqual([]);
 });
