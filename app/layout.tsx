@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Providers } from '@/components/shell/providers';
 import { parseTheme, THEME_COOKIE } from '@/components/shell/theme';
 import { Workspace } from '@/components/shell/workspace';
-import { pageApi } from './_server/service';
+import { pageApi } from './_server/page-api';
 import './globals.css';
 
 export const metadata: Metadata = { title: { default: 'Headway', template: '%s · Headway' } };

@@ -14,6 +14,8 @@ import { cpuMs, memoryMb, type Pids } from './support/usage';
 
 /** So that an Argo which looks after every namespace leaves our workflows alone. */
 const INSTANCE_ID = 'bench';
+/** One client submits hundreds of workflows at once. */
+const LIMITS = { openRequests: 2000, requestsPerSecond: 100_000 };
 
 const text = { type: 'string' } as const;
 const { values: flags } = parseArgs({
@@ -87,7 +89,7 @@ async function measureHeadway(): Promise<void> {
     // A pod needs one to get the shim.
     const init = { ...TRUE, name: 'init' };
     if (hasNodes) await measureFloor('With an init container', await PodWatch.open(client, namespace, [init]));
-    const replica = await installation.start({ config: { instanceID: INSTANCE_ID } });
+    const replica = await installation.start({ config: { instanceID: INSTANCE_ID, server: LIMITS } });
     await measureServer('Headway', replica.own, [replica.program.child.pid]);
   } finally {
     await installation.remove();

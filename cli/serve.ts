@@ -57,6 +57,10 @@ export async function serveCommand(flags: Flags): Promise<void> {
     development: flags.dev === true,
   });
 
+  // One fault must not stop every run. Next.js does the same, but only once a page has been asked for.
+  const survive = (error: unknown): void => log.error({ err: error }, 'an error was not handled');
+  process.on('uncaughtException', survive).on('unhandledRejection', survive);
+
   let stopping = false;
   const stop = (signal: NodeJS.Signals): void => {
     // npm passes a terminal's Ctrl-C on, so one press arrives twice.

@@ -5,11 +5,13 @@ import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 import manifest from '../package.json';
 import { buildIfStale, type Product } from './fingerprint';
+import { ROUTE_TABLE, routeTable } from './route-table';
 
-/** Programs, by their name in dist/. All files land in dist/ itself, so each can find the others beside it. */
+/** Programs and app/'s routes, by their name in dist/. All files land in dist/ itself, so each can find the others beside it. */
 const ENTRY_POINTS = {
   headway: 'cli/main.ts',
   'pod-helper': 'controller/runner/pod/helper/main.ts',
+  routes: ROUTE_TABLE,
 };
 
 const COMMON_SOURCES = ['lib', 'examples', 'package.json', 'package-lock.json', 'tsconfig.json'];
@@ -17,11 +19,12 @@ const COMMON_SOURCES = ['lib', 'examples', 'package.json', 'package-lock.json', 
 const controller: Product = {
   name: 'the controller',
   folder: 'dist',
-  sources: [...COMMON_SOURCES, 'cli', 'controller', 'scripts/build.ts'],
+  sources: [...COMMON_SOURCES, 'app', 'cli', 'controller', 'scripts/build.ts', 'scripts/route-table.ts'],
   async build() {
     rmSync('dist', { recursive: true, force: true });
     await build({
       entryPoints: ENTRY_POINTS,
+      plugins: [routeTable],
       outdir: 'dist',
       bundle: true,
       // Each command loads only its own chunks, and little text, so `lint` and `run` start fast. Names stay, for stack traces.

@@ -38,8 +38,12 @@ export function route<Params = object>(handle: (call: Call<Params>) => Promise<u
   };
 }
 
+/** With its length, so that a short one is not compressed. */
 function jsonReply(body: unknown, status: number): Response {
-  return Response.json(body, { status, headers: { 'cache-control': 'no-store' } });
+  const text = JSON.stringify(body);
+  const length = String(Buffer.byteLength(text));
+  const headers = { 'content-type': 'application/json', 'content-length': length, 'cache-control': 'no-store' };
+  return new Response(text, { status, headers });
 }
 
 export function noSuchRoute({ method, url }: Request): HeadwayError {

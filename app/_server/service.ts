@@ -1,4 +1,3 @@
-import { headers } from 'next/headers';
 import type { Api, Service } from '@/controller/service/service';
 import { HeadwayError } from '@/lib/model/errors';
 
@@ -10,9 +9,4 @@ export function service(): Service {
 export function signIn(from: Pick<Headers, 'get'>): Promise<Api> {
   const header = (name: string): string | undefined => from.get(name) ?? undefined;
   return service().signIn({ authorization: header('authorization'), cookie: header('cookie'), host: header('host') });
-}
-
-/** The service, as the caller who asked for the page that is being rendered. */
-export async function pageApi(): Promise<Api> {
-  return signIn(await headers());
 }

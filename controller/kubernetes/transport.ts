@@ -1,7 +1,6 @@
 import http from 'node:http';
 import https from 'node:https';
 import type { Readable } from 'node:stream';
-import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
@@ -122,12 +121,16 @@ function unreachable(cause: unknown): HeadwayError {
   return new HeadwayError('Unavailable', `the Kubernetes API cannot be reached: ${messageOf(cause)}`, { cause });
 }
 
-async function bodyOf(response: http.IncomingMessage): Promise<string> {
-  try {
-    return await text(response);
-  } catch (error) {
-    throw unreachable(error);
-  }
+/** By events, since iterating a stream costs more than parsing a small answer does. */
+function bodyOf(response: http.IncomingMessage): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    response
+      .on('data', (chunk: Buffer) => chunks.push(chunk))
+      .on('end', () => resolve(Buffer.concat(chunks).toString()))
+      .on('error', (error) => reject(unreachable(error)));
+    if (response.destroyed) reject(unreachable(response.errored ?? 'the answer was cut off'));
+  });
 }
 
 function parseOrKeep(body: string): unknown {

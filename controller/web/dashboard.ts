@@ -6,6 +6,8 @@ import { fileURLToPath } from 'node:url';
 import type createNext from 'next';
 import { BASE_PATH } from '@/lib/api/base-path';
 import { HeadwayError } from '@/lib/model/errors';
+import { answerWith } from './fetch-adapter';
+import { RouteTable } from './route-table';
 
 /** This code runs from dist/. */
 export const PACKAGE_ROOT = fileURLToPath(new URL('..', import.meta.url));
@@ -34,9 +36,25 @@ function checkBasePath({ HEADWAY_BASE_PATH: asked = BASE_PATH }: NodeJS.ProcessE
   );
 }
 
-/** Next.js, in this process: the pages and routes under app/. */
-export async function openDashboard(options: { development: boolean; host: string; port: number }): Promise<Dashboard> {
-  const { development, host, port } = options;
+interface Options {
+  readonly development: boolean;
+  readonly host: string;
+  readonly port: number;
+}
+
+async function openNext({ development, host, port }: Options): Promise<Dashboard> {
+  const next: typeof createNext = createRequire(import.meta.url)('next');
+  // Next.js listens for upgrades on the server of its first request, where they would pass no gate. Only hot reloading
+  // needs them, so otherwise it is given a server that nobody can reach.
+  const httpServer = development ? undefined : createServer();
+  const app = next({ dev: development, dir: PACKAGE_ROOT, hostname: host, port, httpServer });
+  await (development ? app.prepare() : quietly(() => app.prepare()));
+  return { handle: app.getRequestHandler(), close: () => app.close() };
+}
+
+/** The pages and routes under app/, in this process. Next.js is loaded when a request first needs it. */
+export async function openDashboard(options: Options): Promise<Dashboard> {
+  const { development } = options;
   if (!development && !existsSync(join(PACKAGE_ROOT, '.next', 'BUILD_ID'))) {
     throw new HeadwayError('Unavailable', 'the dashboard is not built; run `npm run build`');
   }
@@ -47,11 +65,16 @@ export async function openDashboard(options: { development: boolean; host: strin
     NEXT_TELEMETRY_DISABLED: '1',
     HEADWAY_BASE_PATH: BASE_PATH,
   });
-  const next: typeof createNext = createRequire(import.meta.url)('next');
-  // Next.js listens for upgrades on the server of its first request, where they would pass no gate. Only hot reloading
-  // needs them, so otherwise it is given a server that nobody can reach.
-  const httpServer = development ? undefined : createServer();
-  const app = next({ dev: development, dir: PACKAGE_ROOT, hostname: host, port, httpServer });
-  await (development ? app.prepare() : quietly(() => app.prepare()));
-  return { handle: app.getRequestHandler(), close: () => app.close() };
+  if (development) return openNext(options);
+  const routes = new RouteTable((await import(new URL('routes.js', import.meta.url).href)).default, BASE_PATH);
+  let next: Promise<Dashboard> | undefined;
+  return {
+    async handle(request, response) {
+      const route = routes.find(request.method, request.url);
+      if (route) return answerWith(route, request, response);
+      next ??= openNext(options);
+      return (await next).handle(request, response);
+    },
+    close: async () => (await next)?.close(),
+  };
 }

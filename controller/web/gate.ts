@@ -1,4 +1,4 @@
-// Every request passes here before Next.js sees it, so no page, route or file can forget a check.
+// Every request passes here first, so no page, route or file can forget a check.
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { BASE_PATH } from '@/lib/api/base-path';
 import { failureOf } from '@/lib/api/failure';

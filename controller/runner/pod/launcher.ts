@@ -30,6 +30,8 @@ export class Launcher {
   private readonly entrypoints: Entrypoints;
   /** By run uid: its claims and budget are made, and its repository is found, once. */
   private readonly prepared = new Map<string, Promise<ArtifactRepository>>();
+  /** By namespace and reference, those under way: runs that start together share one. */
+  private readonly searches = new Map<string, Promise<ArtifactRepository>>();
 
   constructor(
     private readonly context: PodContext,
@@ -87,13 +89,21 @@ export class Launcher {
     const preparing =
       this.prepared.get(run.uid) ??
       createRunObjects(this.context.client, step)
-        .then(() => repositoryOf(this.context, run, step.workflow))
+        .then(() => this.findRepository(step))
         .catch((error: unknown) => {
           this.forget(run.uid);
           throw error;
         });
     this.prepared.set(run.uid, preparing);
     return preparing;
+  }
+
+  private findRepository({ attempt: { run }, workflow }: Step): Promise<ArtifactRepository> {
+    const key = JSON.stringify([run.namespace, workflow.artifactRepositoryRef]);
+    const search =
+      this.searches.get(key) ?? repositoryOf(this.context, run, workflow).finally(() => this.searches.delete(key));
+    this.searches.set(key, search);
+    return search;
   }
 
   /** A pod is given tokens of its own account only, so another's must come from a Secret, named as Argo names it. */

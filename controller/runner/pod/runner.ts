@@ -2,7 +2,9 @@
 import { HeadwayError, hasCode } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import { LABEL } from '@/lib/model/labels';
+import type { ObjectMeta } from '@/lib/model/objects';
 import { type Run, specOf } from '@/lib/model/run';
+import type { Selection } from '../../kubernetes/client';
 import type { Unsubscribe } from '../../store/store';
 import type { Attempt, RunId, Runner, Step, StepReport } from '../runner';
 import { ArtifactCollector } from './artifact-gc';
@@ -21,6 +23,8 @@ import { holdAfter } from './refusals';
 import { deleteRunObjects } from './run-objects';
 import type { Fate, Tracked } from './tracked';
 
+/** Up to this many are deleted by name. For labels alone, the API server reads every result in the namespace. */
+const FEW_RESULTS = 10;
 const RELEASE_POLL_MS = 20;
 /** A caller that is kept longer gets an error and calls again, and meanwhile can do other work. */
 const RELEASE_PATIENCE_MS = 5000;
@@ -179,13 +183,16 @@ class PodRunner implements Runner {
   }
 
   private async deleteResultsOf({ namespace, name, uid }: RunId): Promise<void> {
-    const { client } = this.context;
     const known = [...this.attempts.results.all()].filter(({ metadata }) => runOf(metadata)?.uid === uid);
-    if (known.some(({ metadata }) => metadata.labels?.[POD_LABEL.runUid])) {
-      await deleteResults(client, { namespace, labelSelector: `${POD_LABEL.runUid}=${uid}` });
-    }
-    if (known.some(({ metadata }) => !metadata.labels?.[POD_LABEL.runUid])) {
-      await deleteResults(client, { namespace, labelSelector: `${LABEL.workflow}=${name},!${POD_LABEL.runUid}` });
-    }
+    const selectorOf = ({ labels }: ObjectMeta): string =>
+      labels?.[POD_LABEL.runUid] ? `${POD_LABEL.runUid}=${uid}` : `${LABEL.workflow}=${name},!${POD_LABEL.runUid}`;
+    const selections: Selection[] =
+      known.length > FEW_RESULTS
+        ? [...new Set(known.map(({ metadata }) => selectorOf(metadata)))].map((labelSelector) => ({ labelSelector }))
+        : known.map(({ metadata }) => ({
+            labelSelector: selectorOf(metadata),
+            fieldSelector: `metadata.name=${metadata.name}`,
+          }));
+    for (const selection of selections) await deleteResults(this.context.client, { ...selection, namespace });
   }
 }

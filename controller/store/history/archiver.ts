@@ -10,7 +10,8 @@ import type { CopiedHistory } from './copies';
 
 /** The key whose pass compares all runs with their copies. As a pass it is retried while the database is away. */
 const COMPARE_ALL = '*';
-const WORKERS = 4;
+/** Enough for many runs to share a commit. */
+const WORKERS = 16;
 const SWEEP_MS = 600_000;
 
 function keyOf(run: RunId): string {

@@ -10,8 +10,9 @@ import { IndexedHistory, KEPT } from './indexed-history';
 
 export interface SqlClient {
   readonly dialect: Dialect;
-  /** Runs the statements as one transaction, and gives the rows of the last. */
-  execute(...statements: readonly Sql[]): Promise<Row[]>;
+  read(query: Sql): Promise<Row[]>;
+  /** Stores all of the statements' changes, or none. */
+  write(...statements: readonly Sql[]): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -48,7 +49,7 @@ type Body = RunHead & { readonly nodes: readonly RunNode[] };
 /** A history in a database of its own, which an `Archiver` fills with a copy of each run that ends. */
 export class CopiedHistory extends IndexedHistory implements History {
   constructor(private readonly client: SqlClient) {
-    super(client.dialect, (query) => client.execute(query));
+    super(client.dialect, (query) => client.read(query));
   }
 
   async get(uid: string): Promise<Run | undefined> {
@@ -65,7 +66,7 @@ export class CopiedHistory extends IndexedHistory implements History {
 
   /** While the run has an object its index row stays, so that it is not copied again. */
   async delete(uid: string): Promise<void> {
-    await this.client.execute(sql`UPDATE run_index SET kept = 0 WHERE uid = ${uid}`, ...tidying(uid));
+    await this.client.write(sql`UPDATE run_index SET kept = 0 WHERE uid = ${uid}`, ...tidying(uid));
   }
 
   async wasDeleted(uid: string): Promise<boolean> {
@@ -79,7 +80,7 @@ export class CopiedHistory extends IndexedHistory implements History {
     const indexed = indexColumns(summary);
     const body: Body = { ...run, nodes: [...run.nodes.all()] };
     const copy = { summary: JSON.stringify(summary), retired: JSON.stringify(retired), body: JSON.stringify(body) };
-    await this.client.execute(
+    await this.client.write(
       sql`INSERT INTO run_index ${insertion({ ...indexed, run_id: uid, live: 1, kept: 1 })}
           ON CONFLICT (uid) DO UPDATE SET ${assignments(indexed)},
             kept = CASE WHEN run_index.finished_ms <> excluded.finished_ms THEN 1 ELSE run_index.kept END`,
@@ -90,7 +91,7 @@ export class CopiedHistory extends IndexedHistory implements History {
   }
 
   async markGone(uid: string): Promise<void> {
-    await this.client.execute(sql`UPDATE run_index SET live = 0 WHERE uid = ${uid}`, ...tidying(uid));
+    await this.client.write(sql`UPDATE run_index SET live = 0 WHERE uid = ${uid}`, ...tidying(uid));
   }
 
   /** The copies whose objects were there when last heard of. */

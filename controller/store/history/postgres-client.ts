@@ -25,7 +25,19 @@ export class PostgresClient implements SqlClient {
     private readonly log: Log,
   ) {}
 
-  async execute(...statements: readonly Sql[]): Promise<Row[]> {
+  read(query: Sql): Promise<Row[]> {
+    return this.execute([query]);
+  }
+
+  async write(...statements: readonly Sql[]): Promise<void> {
+    await this.execute(statements);
+  }
+
+  async close(): Promise<void> {
+    await (await this.pool?.catch(() => undefined))?.end();
+  }
+
+  private async execute(statements: readonly Sql[]): Promise<Row[]> {
     try {
       this.pool ??= this.connect().catch((error) => {
         this.pool = undefined;
@@ -41,10 +53,6 @@ export class PostgresClient implements SqlClient {
       const message = `the history in PostgreSQL at ${this.settings.connection.host} cannot be used: ${messageOf(cause)}`;
       throw new HeadwayError('Unavailable', message, { cause });
     }
-  }
-
-  async close(): Promise<void> {
-    await (await this.pool?.catch(() => undefined))?.end();
   }
 
   private async connect(): Promise<pg.Pool> {

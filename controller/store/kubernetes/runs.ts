@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { HeadwayError, hasCode } from '@/lib/model/errors';
 import type { RunNode } from '@/lib/model/node';
 import { keyText, type ObjectKey, type ObjectMeta } from '@/lib/model/objects';
@@ -20,6 +21,8 @@ import { Mirror, type MirrorOptions } from './mirror';
 import { checkNamespace, withInstanceLabel } from './scope';
 
 const NAME_TRIES = 5;
+/** Each request under way has a connection to itself, and a burst of handshakes costs both sides more than the wait. */
+const CREATES_AT_ONCE = 16;
 
 export interface RunStoreOptions extends MirrorOptions {
   /** Hears of each write that this store has made, and of nobody else's. */
@@ -29,6 +32,7 @@ export interface RunStoreOptions extends MirrorOptions {
 export class KubeRunStore<Memo> implements RunStore {
   readonly known: KnownRuns<Memo>;
   readonly mirror: Mirror<Memo>;
+  private readonly inTurn = pLimit(CREATES_AT_ONCE);
 
   constructor(
     private readonly form: RunForm<Memo>,
@@ -43,7 +47,7 @@ export class KubeRunStore<Memo> implements RunStore {
     checkNamespace(this.options.scope, run.metadata);
     for (let tries = 1; ; tries++) {
       try {
-        return await this.createNamed(this.draftOf(run));
+        return await this.inTurn(() => this.createNamed(this.draftOf(run)));
       } catch (error) {
         if (run.metadata.name || !hasCode(error, 'AlreadyExists') || tries === NAME_TRIES) throw error;
       }

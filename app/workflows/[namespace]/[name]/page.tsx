@@ -1,6 +1,6 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { pageApi } from '@/app/_server/service';
+import { pageApi } from '@/app/_server/page-api';
 import { RunScreen } from '@/components/run/run-screen';
 import { keyText, type ObjectKey } from '@/lib/model/objects';
 
