@@ -1,4 +1,6 @@
 // Headway on KUBECONFIG's cluster, beside the floor of bare pods and any running Argo. See docs/performance.md.
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
 import { parseArgs } from 'node:util';
 import { testCluster } from '@/e2e/cluster/support/cluster';
 import { Installation } from '@/e2e/cluster/support/replicas';
@@ -9,7 +11,7 @@ import { SCALE_TRIALS } from './cluster/scale-trials';
 import type { Trial } from './cluster/trial';
 import { PodWatch, UnfinishedError, WorkflowWatch } from './cluster/watches';
 import { TRUE } from './support/specs';
-import { median, timeText } from './support/timing';
+import { median, timedMs, timeText } from './support/timing';
 import { cpuMs, memoryMb, type Pids } from './support/usage';
 
 /** So that an Argo which looks after every namespace leaves our workflows alone. */
@@ -31,6 +33,10 @@ const table: Record<string, Record<string, string>> = {};
 function note(row: string, column: string, value: string): void {
   table[row] = { ...table[row], [column]: value };
   console.error(`${row}, ${column}: ${value}`);
+}
+
+function noteMemory(row: string, column: string, pids: Pids): void {
+  if (pids.length > 0) note(row, column, `${Math.round(memoryMb(pids, 'VmRSS'))} MB`);
 }
 
 /** Each repeat starts with nothing in the namespace, so that none pays for clearing away another's. */
@@ -66,6 +72,20 @@ async function measureFloor(column: string, pods: PodWatch): Promise<void> {
   await pods.close();
 }
 
+async function measureBareController(namespace: string): Promise<void> {
+  const pods = await PodWatch.open(client, namespace);
+  const controller = fork(new URL('cluster/bare-controller.ts', import.meta.url), [namespace]);
+  await once(controller, 'message');
+  for (const trial of trials) {
+    const { load } = trial;
+    if (!load) continue;
+    const run = (): Promise<number> => timedMs(() => Promise.all([controller.send(load), once(controller, 'message')]));
+    note(trial.title, 'Bare controller', await measure(trial, run, () => pods.clear(), [controller.pid]));
+  }
+  controller.disconnect();
+  await pods.close();
+}
+
 async function measureServer(column: string, api: Client, pids: Pids): Promise<void> {
   const pods = await PodWatch.open(client, api.namespace);
   const workflows = await WorkflowWatch.open(api, hasNodes ? 'changes' : 'ends');
@@ -78,7 +98,7 @@ async function measureServer(column: string, api: Client, pids: Pids): Promise<v
     workflows.close();
     await pods.close();
   }
-  if (pids.length > 0) note('Memory afterwards', column, `${Math.round(memoryMb(pids, 'VmRSS'))} MB`);
+  noteMemory('Memory afterwards', column, pids);
 }
 
 async function measureHeadway(): Promise<void> {
@@ -89,8 +109,12 @@ async function measureHeadway(): Promise<void> {
     // A pod needs one to get the shim.
     const init = { ...TRUE, name: 'init' };
     if (hasNodes) await measureFloor('With an init container', await PodWatch.open(client, namespace, [init]));
+    else await measureBareController(namespace);
     const replica = await installation.start({ config: { instanceID: INSTANCE_ID, server: LIMITS } });
-    await measureServer('Headway', replica.own, [replica.program.child.pid]);
+    const pids = [replica.program.child.pid];
+    await measureServer('Headway', replica.own, pids);
+    await (await replica.own.fetch('/workflows')).text();
+    noteMemory('Memory once a page has been opened', 'Headway', pids);
   } finally {
     await installation.remove();
   }

@@ -1,11 +1,12 @@
 // Builds what is out of date: `tsx scripts/build.ts [controller] [dashboard]`, and both if neither is named.
 import { spawnSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 import manifest from '../package.json';
 import { buildIfStale, type Product } from './fingerprint';
 import { ROUTE_TABLE, routeTable } from './route-table';
+import { withCheapSpreads } from './spreads';
 
 /** Programs and app/'s routes, by their name in dist/. All files land in dist/ itself, so each can find the others beside it. */
 const ENTRY_POINTS = {
@@ -19,10 +20,11 @@ const COMMON_SOURCES = ['lib', 'examples', 'package.json', 'package-lock.json', 
 const controller: Product = {
   name: 'the controller',
   folder: 'dist',
-  sources: [...COMMON_SOURCES, 'app', 'cli', 'controller', 'scripts/build.ts', 'scripts/route-table.ts'],
+  sources: [...COMMON_SOURCES, 'app', 'cli', 'controller', 'scripts'],
   async build() {
     rmSync('dist', { recursive: true, force: true });
-    await build({
+    mkdirSync('dist');
+    const { outputFiles } = await build({
       entryPoints: ENTRY_POINTS,
       plugins: [routeTable],
       outdir: 'dist',
@@ -45,7 +47,11 @@ const controller: Product = {
         js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
       },
       logLevel: 'warning',
+      write: false,
     });
+    for (const { path, text } of outputFiles) {
+      writeFileSync(path, withCheapSpreads(text), { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+    }
   },
 };
 

@@ -7,6 +7,7 @@ function loop(count: number): Trial {
   return {
     title: `Loop of ${count.toLocaleString('en')}`,
     onServer: (workflows) => timedMs(() => workflows.run(loopOf(count))),
+    load: count <= 5000 ? { workflows: 1, steps: count } : undefined,
     isLong: count > 500,
   };
 }
@@ -27,6 +28,7 @@ export const SCALE_TRIALS: Trials = {
   many: {
     title: '500 one-step workflows',
     bare: barePods,
+    load: { workflows: 500, steps: 1 },
     onServer: (workflows) => timedMs(() => Promise.all(times(500, () => workflows.run(oneStep())))),
   },
   large: loop(5000),

@@ -4,6 +4,7 @@ import { Readable } from 'node:stream';
 import type { ReadableStream } from 'node:stream/web';
 import { WatchCache } from '@/controller/kubernetes/cache';
 import { type KubeClient, pathOf } from '@/controller/kubernetes/client';
+import { WORKFLOW } from '@/controller/kubernetes/kinds';
 import { linesOf } from '@/controller/kubernetes/transport';
 import { silentLog } from '@/controller/loop/log';
 import { isOver as hasPodEnded } from '@/controller/runner/pod/assess/evidence';
@@ -14,8 +15,9 @@ import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { Container } from '@/lib/model/pod';
 
 const PATIENCE_MS = 300_000;
+const ANY = '*';
 /** Marks the pods that are the bench's to wait for and to delete. */
-const OURS = { bench: 'pods' };
+export const OURS = { bench: 'pods' };
 export const OURS_SELECTOR = 'bench=pods';
 const ENDS_ONLY = `?listOptions.labelSelector=${LABEL.completed}=true&fields=result.object.metadata.name,result.object.status.phase,result.object.status.message`;
 
@@ -24,13 +26,15 @@ export class UnfinishedError extends Error {}
 class Changes {
   private readonly emitter = new EventEmitter().setMaxListeners(0);
 
-  announce(): void {
-    this.emitter.emit('change');
+  announce(name: string): void {
+    this.emitter.emit(name);
+    this.emitter.emit(ANY);
   }
 
-  async until(holds: () => unknown): Promise<void> {
+  /** With a name, it looks again only when the object of that name changes. */
+  async until(holds: () => unknown, name = ANY): Promise<void> {
     const signal = AbortSignal.timeout(PATIENCE_MS);
-    while (!holds()) await once(this.emitter, 'change', { signal });
+    while (!holds()) await once(this.emitter, name, { signal });
   }
 }
 
@@ -44,7 +48,7 @@ export class PodWatch {
     private readonly initContainers: readonly PodContainer[],
   ) {
     const selection = { namespace, labelSelector: OURS_SELECTOR, log: silentLog };
-    this.cache = new WatchCache(client, POD, selection, () => this.changes.announce());
+    this.cache = new WatchCache(client, POD, selection, ({ object }) => this.changes.announce(object.metadata.name));
   }
 
   static async open(
@@ -65,7 +69,7 @@ export class PodWatch {
       containers: [{ ...container, name: 'main' }],
     };
     const { metadata: key } = await this.client.create(POD, { metadata, spec });
-    await this.changes.until(() => this.cache.get(key)?.status?.phase === 'Succeeded');
+    await this.changes.until(() => this.cache.get(key)?.status?.phase === 'Succeeded', key.name);
   }
 
   /** Until the kubelet says that every pod of the workflow is in this state. */
@@ -78,14 +82,14 @@ export class PodWatch {
 
   async clear(): Promise<void> {
     // A bare API server has no garbage collector, and gives up on a large deletion after a minute.
-    for (const kind of [POD, TASK_RESULT]) {
+    for (const kind of [POD, TASK_RESULT, WORKFLOW]) {
       const [path, query] = [
         pathOf(kind, { namespace: this.namespace }),
         { labelSelector: OURS_SELECTOR, limit: 1000 },
       ];
       while ((await this.client.request<{ items?: object[] }>({ method: 'DELETE', path, query })).items?.length);
     }
-    await this.changes.until(() => [...this.cache.all()].length === 0);
+    await this.changes.until(() => this.cache.all()[Symbol.iterator]().next().done);
   }
 
   close(): Promise<void> {
@@ -127,7 +131,7 @@ export class WorkflowWatch {
     return this.changes.until(() => {
       const workflow = this.latest.get(name);
       return workflow && holds(workflow);
-    });
+    }, name);
   }
 
   async run(spec: WorkflowSpec): Promise<void> {
@@ -157,7 +161,7 @@ export class WorkflowWatch {
       for (const line of lines.filter((each) => each.trim())) {
         const { object }: { object: ServedWorkflow } = JSON.parse(line).result;
         this.latest.set(object.metadata.name, object);
-        this.changes.announce();
+        this.changes.announce(object.metadata.name);
       }
     }
   }

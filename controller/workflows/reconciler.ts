@@ -82,7 +82,10 @@ export class WorkflowReconciler implements Reconciler {
   }
 
   private async pass(key: string, memory: Memory): Promise<Reconciled> {
-    const stored = await this.parts.store.runs.get(parseKey(key));
+    const { runs } = this.parts.store;
+    // Before anything is read, so that the one write takes in all that came meanwhile.
+    if (runs.rested) await runs.rested(parseKey(key));
+    const stored = await runs.get(parseKey(key));
     const run = stored?.metadata.deletionTimestamp ? undefined : stored;
     const isNews = !run || this.concerns(run);
     if (isNews) this.parts.locks.sync(key, run);

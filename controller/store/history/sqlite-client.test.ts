@@ -9,7 +9,11 @@ const idsIn = async (client) => (await client.read(sql`SELECT id FROM runs ORDER
 test('of writes that come together, one that fails stores nothing and the others are stored', async () => {
   const client = openHistoryFile(temporaryFolder());
   const writes = [client.write(insert('a')), client.write(insert('b'), insert('a')), client.write(insert('c'))];
-  expect((await Promise.allSettled(writes)).map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
+  expect((await Promise.allSettled(writes)).map(({ status }) => status)).toEqual([
+    'fulfilled',
+    'rejected',
+    'fulfilled',
+  ]);
   expect(await idsIn(client)).toEqual(['a', 'c']);
   await client.close();
 });

@@ -27,7 +27,7 @@ export interface RunForm<Memo> {
   read(workflow: Stored<ArgoWorkflow>, earlier?: Reading<Memo>): Promise<Reading<Memo>>;
   /** The draft's uid, version and creation time are empty. */
   create(draft: Run): Promise<Reading<Memo>>;
-  /** When the next change of the run's nodes may be written. Those that come before then are merged with it. */
+  /** Until when the controller is to gather the run's changes, and not write them. */
   restsUntilMs(memo: Memo): number;
   write(patch: RunPatch, memo: Memo): Promise<Reading<Memo>>;
   retiredNodes(reading: Reading<Memo>): Promise<RunNode[]>;

@@ -34,7 +34,7 @@ const MOST_NODES_SHOWN_WHILE_OPEN = 5000;
 const BYTES_PER_MS_OF_REST = 2000;
 const SMALL_RUN_BYTES = 64 * 1024;
 /** The more steps are under way, the more changes one write can take in, and the less any of them is waited for. */
-const REST_MS_PER_OPEN_NODE = 0.5;
+const REST_MS_PER_OPEN_NODE = 2;
 const FEW_OPEN_NODES = 100;
 const LONGEST_REST_MS = 1000;
 

@@ -15,7 +15,7 @@ import type { DeleteOptions, NewRun, RunEvent, RunStore, Unsubscribe } from '../
 import { withoutState } from './annotation';
 import { changeBetween, type RunChanged } from './changes';
 import { deleteFound } from './deletion';
-import { leavesStatus, type Reading, type RunForm } from './form';
+import { type Reading, type RunForm } from './form';
 import { KnownRuns } from './known-runs';
 import { Mirror, type MirrorOptions } from './mirror';
 import { checkNamespace, withInstanceLabel } from './scope';
@@ -60,7 +60,6 @@ export class KubeRunStore<Memo> implements RunStore {
 
   async write(patch: RunPatch): Promise<Run> {
     const key = keyText(patch.before.metadata);
-    await this.rest(key, patch);
     return this.mirror.inLane(key, async () => {
       try {
         return await this.writeInLane(key, patch);
@@ -70,6 +69,12 @@ export class KubeRunStore<Memo> implements RunStore {
         throw error;
       }
     });
+  }
+
+  async rested(key: ObjectKey): Promise<void> {
+    const reading = this.known.get(keyText(key));
+    const restMs = reading ? this.form.restsUntilMs(reading.memo) - performance.now() : 0;
+    if (restMs > 0) await sleep(restMs);
   }
 
   delete(key: ObjectKey, options?: DeleteOptions): Promise<void> {
@@ -125,13 +130,6 @@ export class KubeRunStore<Memo> implements RunStore {
       this.known.record({ type: 'created', run }, memo);
       return run;
     });
-  }
-
-  /** Outside the lane, so that a person's terminate or suspend does not wait for it. */
-  private async rest(key: string, patch: RunPatch): Promise<void> {
-    const reading = this.known.get(key);
-    const restMs = reading && !leavesStatus(patch) ? this.form.restsUntilMs(reading.memo) - performance.now() : 0;
-    if (restMs > 0) await sleep(restMs);
   }
 
   private async writeInLane(key: string, patch: RunPatch): Promise<Run> {
