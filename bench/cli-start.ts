@@ -1,24 +1,27 @@
-// How long the CLI takes to start.
-import { once } from 'node:events';
-import { startHeadway } from '@/e2e/support/cli';
+// How long the CLI takes to start, beside Node itself.
+import { headway, Program } from '@/e2e/support/cli';
 import { script } from '@/e2e/support/manifests';
-import { medianOf } from './support/timing';
+import { median, timedMs } from './support/timing';
 
-const TRIES = 11;
-const input = JSON.stringify(script('bench', 'true'));
+const TRIES = 21;
+const input = JSON.stringify(script('bench', 'echo "at $(date +%s%3N)"'));
 
-/** `run` first prints when its step is running, and `lint` when it has finished. */
-async function firstOutputMs(command: string): Promise<number> {
-  const startedMs = performance.now();
-  const program = startHeadway([command, '-'], { input });
-  await Promise.race([once(program.child.stdout, 'data'), program.exit]);
-  const tookMs = performance.now() - startedMs;
-  const { code, stderr } = await program.exit;
+async function succeed(command: string): Promise<string> {
+  const { code, stdout, stderr } = await headway([command, '-'], { input });
   if (code !== 0) throw new Error(`${command} failed: ${stderr}`);
-  return tookMs;
+  return stdout;
 }
 
-for (const command of ['lint', 'run']) {
-  const median = await medianOf(TRIES, () => firstOutputMs(command));
-  console.log(`${command}: first output after ${Math.round(median)} ms (median of ${TRIES})`);
-}
+const TRIALS: Record<string, () => Promise<number>> = {
+  'Node, with nothing to run': () => timedMs(() => new Program(process.execPath, ['-e', '0']).exit),
+  'lint, until it has ended': () => timedMs(() => succeed('lint')),
+  'run, until its first step is running': async () => {
+    const startedMs = Date.now();
+    return Number(/at (\d+)/.exec(await succeed('run'))?.[1]) - startedMs;
+  },
+};
+
+// In turns, because the machine's pace drifts.
+const trials = Object.entries(TRIALS).map(([title, measure]) => ({ title, measure, times: [] as number[] }));
+for (let round = 0; round < TRIES; round += 1) for (const { measure, times } of trials) times.push(await measure());
+for (const { title, times } of trials) console.log(`${title}: ${Math.round(median(times))} ms (median of ${TRIES})`);

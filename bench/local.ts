@@ -1,6 +1,10 @@
 // Local mode with plain processes and a durable store, beside the floor: a bare loop that starts the same processes.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { closeSync, fsyncSync, mkdirSync, mkdtempSync, openSync, rmSync, writeSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { SUPERVISOR_SCRIPT } from '@/controller/runner/local/supervisor/script';
 import { isOver, type ServedWorkflow } from '@/e2e/support/client';
 import { resultsOf } from '@/e2e/support/frames';
 import { manifest, shell, specOf } from '@/e2e/support/manifests';
@@ -51,6 +55,25 @@ function bareChain(): Promise<number> {
   });
 }
 
+/** With what no durable step can do without: a synced write, a folder, and a supervisor that outlives the server. */
+async function durableChain(): Promise<number> {
+  const root = mkdtempSync(join(tmpdir(), 'headway-bench-'));
+  const store = openSync(join(root, 'store'), 'a');
+  const ms = await timedMs(async () => {
+    for (let i = 0; i < CHAIN_LENGTH; i += 1) {
+      writeSync(store, `${i}\n`);
+      fsyncSync(store);
+      const cwd = join(root, String(i));
+      mkdirSync(cwd);
+      const args = ['-c', SUPERVISOR_SCRIPT, 'sh', 'journal', 'log', '', 'boot', '/usr/bin:/bin', ...WORK.command];
+      await once(spawn('sh', args, { cwd, stdio: 'ignore', detached: true }), 'exit');
+    }
+  });
+  closeSync(store);
+  rmSync(root, { recursive: true });
+  return ms;
+}
+
 /** Each measurement gets a server of its own, so that its peak memory is its own too. */
 async function onServer(measure: (server: TestServer) => Promise<number>): Promise<{ ms: number; peakMb: number }> {
   const server = await startServer({ args: ['--runtime', 'process'] });
@@ -73,8 +96,16 @@ async function progressDelayMs(server: TestServer): Promise<number> {
   return median([...delays.values()]);
 }
 
-const bareMs = await medianOf(REPEATS, bareChain);
-const chained = await onServer((server) => medianOf(REPEATS, () => timeRun(server, chainOf(CHAIN_LENGTH, WORK))));
+// In turns, because the machine's pace drifts.
+const floors: Record<'bare' | 'durable', number[]> = { bare: [], durable: [] };
+const chained = await onServer((server) =>
+  medianOf(REPEATS, async () => {
+    floors.bare.push(await bareChain());
+    floors.durable.push(await durableChain());
+    return timeRun(server, chainOf(CHAIN_LENGTH, WORK));
+  }),
+);
+const [bareMs, durableMs] = [median(floors.bare), median(floors.durable)];
 const small = await onServer((server) => timeRun(server, loopOf(1000, WORK)));
 const large = await onServer((server) => timeRun(server, loopOf(10_000, WORK)));
 const progress = await onServer(progressDelayMs);
@@ -85,6 +116,11 @@ console.table({
     Headway: timeText(chained.ms),
     against: `bare loop, ${timeText(bareMs)}`,
     ratio: times(chained.ms, bareMs),
+  },
+  'The same, against a durable floor': {
+    Headway: timeText(chained.ms),
+    against: `with a supervisor and a synced write, ${timeText(durableMs)}`,
+    ratio: times(chained.ms, durableMs),
   },
   'Loop of 10,000': {
     Headway: timeText(large.ms),

@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { openAccess } from '@/controller/access/tokens';
 import { systemClock } from '@/controller/loop/clock';
+import { type Log, silentLog } from '@/controller/loop/log';
 import type { Context } from '@/controller/service/context';
 import type { RuntimeChoice } from '@/controller/start/choices';
 import { openLocal } from '@/controller/start/local';
-import { createLog } from '@/controller/start/log';
 import type { RunStore } from '@/controller/store/store';
 import { HeadwayError } from '@/lib/model/errors';
 import { hasEnded } from '@/lib/model/phases';
@@ -19,6 +19,7 @@ import { launch } from './launch';
 import { Report } from './report';
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const log: Log = { ...silentLog, error: (fields, message) => console.error(`headway: ${message}`, fields) };
 
 interface Flags {
   readonly parameter?: string[];
@@ -53,8 +54,8 @@ async function runIn(dataDir: string, files: readonly string[], flags: Flags): P
     ? await (await import('@/controller/config/read')).readConfig(flags.config, 'local')
     : {};
   for (const warning of warnings) console.error(warning);
-  const setup = { mode: 'local', config, clock: systemClock, log: createLog('error') } as const;
-  const backend = await openLocal({ ...setup, dataDir, runtime: flags.runtime });
+  const setup = { mode: 'local', config, clock: systemClock, log } as const;
+  const backend = await openLocal({ ...setup, dataDir, runtime: flags.runtime, withoutMetrics: true });
   for (const note of backend.notes ?? []) console.error(`Note: ${note}`);
   // With JSON on standard output, what is meant for a person goes to standard error.
   const stream = flags.output === 'json' ? process.stderr : process.stdout;

@@ -4,12 +4,11 @@ import { HeadwayError } from '@/lib/model/errors';
 import type { OutboundSettings } from './settings';
 
 /** All that is not the public internet, and the IPv6 ranges that can carry an IPv4 address. */
-const PRIVATE = rangesOf(
-  [
-    '0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.168.0.0/16',
-    '198.18.0.0/15 224.0.0.0/3 ::/96 64:ff9b::/96 64:ff9b:1::/48 2001::/32 2002::/16 fc00::/7 fe80::/9 ff00::/8',
-  ].flatMap((line) => line.split(' ')),
-);
+const PRIVATE = [
+  '0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.168.0.0/16',
+  '198.18.0.0/15 224.0.0.0/3 ::/96 64:ff9b::/96 64:ff9b:1::/48 2001::/32 2002::/16 fc00::/7 fe80::/9 ff00::/8',
+].flatMap((line) => line.split(' '));
+let privateRanges: BlockList | undefined;
 
 function familyOf(address: string): 'ipv4' | 'ipv6' {
   return isIP(address) === 6 ? 'ipv6' : 'ipv4';
@@ -46,7 +45,8 @@ export class NetworkGuard {
     const names = (pattern: string): boolean =>
       pattern.startsWith('*.') ? host.endsWith(pattern.slice(1)) : host === pattern;
     if (allowPrivateNetworks || allowedHosts.some((pattern) => names(pattern.toLowerCase()))) return true;
-    return !PRIVATE.check(address, familyOf(address)) || this.allowedRanges.check(address, familyOf(address));
+    privateRanges ??= rangesOf(PRIVATE);
+    return !privateRanges.check(address, familyOf(address)) || this.allowedRanges.check(address, familyOf(address));
   }
 
   /**

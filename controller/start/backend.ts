@@ -8,6 +8,8 @@ export interface Setup extends Pick<Context, 'mode' | 'config' | 'clock' | 'log'
   /** It may not exist yet. */
   readonly dataDir: string;
   readonly runtime: RuntimeChoice;
+  /** Nobody could read them, so their library is not loaded. */
+  readonly withoutMetrics?: boolean;
 }
 
 /** What a mode gives the service. */

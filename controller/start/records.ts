@@ -1,29 +1,33 @@
 import type { PassRecord } from '../loop/loop';
 import type { RunningLoop } from '../loop/running';
-import { Metrics } from '../metrics/metrics';
+import type { Metrics } from '../metrics/metrics';
 import { historyRules, startLimits } from '../retention/limits';
 import { type HistoryOptions, openHistory } from '../store/history';
 import type { Catalog } from '../store/history/catalog';
 import type { Setup } from './backend';
 
+type Meter = Pick<Metrics, 'lead' | 'recordPass' | 'recordWriteError' | 'text'>;
+
+const NO_METRICS: Meter = { lead: async () => () => {}, recordPass() {}, recordWriteError() {}, text: async () => '' };
+
 /** The history and the metrics, which every replica has in every mode. */
 export interface Records {
   readonly catalog: Catalog;
-  readonly metrics: Metrics;
+  readonly metrics: Meter;
   start(): Promise<void>;
   close(): Promise<void>;
 }
 
 /** `namespace` is where the Secrets of the history's database are. */
 export async function openRecords(
-  { config, dataDir, clock, log }: Setup,
+  { config, dataDir, clock, log, withoutMetrics }: Setup,
   parts: Pick<HistoryOptions, 'store' | 'runner' | 'namespace'>,
 ): Promise<Records> {
   const { runs } = parts.store;
   const { persistence, instanceID: instanceId } = config;
   const history = await openHistory({ ...parts, persistence, instanceId, dataDir, log });
   const { catalog, archiver } = history;
-  const metrics = new Metrics(runs, clock, log);
+  const metrics = withoutMetrics ? NO_METRICS : new (await import('../metrics/metrics')).Metrics(runs, clock, log);
   const options = { clock, log, onPass: (record: PassRecord) => metrics.recordPass(record) };
   const loops: RunningLoop[] = [];
   return {

@@ -2,8 +2,6 @@ const SECOND_MS = 1000;
 const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
 const ORDINAL_WORDS = ['first', 'second', 'third', 'fourth', 'fifth'];
 const ORDINAL_SUFFIXES: Partial<Record<Intl.LDMLPluralRule, string>> = { one: 'st', two: 'nd', few: 'rd' };
-const ordinalRules = new Intl.PluralRules('en', { type: 'ordinal' });
-const counts = new Intl.NumberFormat('en');
 
 /** The two largest units, as in `4m 12s`. Below a second, milliseconds. */
 export function formatDuration(durationMs: number): string {
@@ -31,7 +29,7 @@ export function formatElapsed(durationMs: number): string {
 }
 
 export function formatCount(count: number): string {
-  return counts.format(count);
+  return count.toLocaleString('en');
 }
 
 export function plural(count: number, one: string, many: string = `${one}s`): string {
@@ -40,7 +38,8 @@ export function plural(count: number, one: string, many: string = `${one}s`): st
 
 /** From 1. */
 export function ordinal(place: number): string {
-  return ORDINAL_WORDS[place - 1] ?? `${formatCount(place)}${ORDINAL_SUFFIXES[ordinalRules.select(place)] ?? 'th'}`;
+  const rule = new Intl.PluralRules('en', { type: 'ordinal' }).select(place);
+  return ORDINAL_WORDS[place - 1] ?? `${formatCount(place)}${ORDINAL_SUFFIXES[rule] ?? 'th'}`;
 }
 
 export function formatBytes(bytes: number): string {

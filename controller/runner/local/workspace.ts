@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Outputs } from '@/lib/model/template';
 import { isMissing } from '../../executor/files';
@@ -90,7 +90,7 @@ export class Workspace implements Site {
       throw new Error(`${mounter.name}: plain processes cannot mount volumes; install Docker, Podman or bubblewrap`);
     }
     // Anything here was left by a server that died while it did this.
-    rmSync(folder.work, { recursive: true, force: true });
+    if (existsSync(folder.work)) rmSync(folder.work, { recursive: true, force: true });
     mkdirSync(folder.shared, { recursive: true });
     chmodSync(folder.shared, 0o777);
     const source = this.step.template.script?.source;

@@ -61,7 +61,7 @@ export async function inspectFile(
     const neighbours = documents.filter((each) => isClusterScoped(each.value) || namespaceOf(each) === namespace);
     const atHand = templatesAmong(neighbours.map(({ value }) => value));
     const templates = await templatesFor(context, caller, document.value, { namespace, atHand });
-    const checked = check(context, document.value, templates, request);
+    const checked = await check(context, document.value, templates, request);
     faults.push(...checked.faults.map((fault) => ({ ...fault, position: document.locate(fault.path, fault.excerpt) })));
     if (checked.manifest) manifests.push(placed(checked.manifest, namespace));
     // The controller shares this thread.
@@ -82,15 +82,15 @@ function placed(manifest: KubeObject, namespace: string): KubeObject {
 }
 
 /** There is a manifest only if it has no error. */
-function check(
+async function check(
   context: Context,
   value: unknown,
   templates: ValidationContext['templates'],
   { parameters = [], draft = false }: { parameters?: string[]; draft?: boolean },
-): { faults: Fault[]; manifest?: KubeObject } {
+): Promise<{ faults: Fault[]; manifest?: KubeObject }> {
   // A template may be stored before those that it uses, as with kubectl. A workflow needs them now.
   const tolerate = isWorkflow(value) ? [] : (['missingTemplates'] as const);
-  const faults = faultsOf(context, value, {
+  const faults = await faultsOf(context, value, {
     templates,
     tolerate,
     submitting: isWorkflow(value) && parameters.length === 0 && !draft,
@@ -99,7 +99,7 @@ function check(
   if (!isWorkflow(value) || parameters.length === 0) return { faults, manifest: value as KubeObject };
   const manifest = withSubmitOptions(value, { parameters });
   const undeclared = undeclaredParameters(value, manifest, templates);
-  return { faults: [...undeclared, ...faultsOf(context, manifest, { templates, submitting: true })], manifest };
+  return { faults: [...undeclared, ...(await faultsOf(context, manifest, { templates, submitting: true }))], manifest };
 }
 
 /** Argo lets them pass, so they are warnings; most are a slip of the hand. */

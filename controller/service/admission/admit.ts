@@ -48,11 +48,11 @@ export async function templatesFor(
 }
 
 /** By the language, and by what this server can and may run. */
-export function faultsOf(
+export async function faultsOf(
   { mode, config }: Context,
   manifest: unknown,
   options: Omit<ValidationContext, 'mode' | 'defaults'>,
-): Fault[] {
+): Promise<Fault[]> {
   if (isRecord(manifest) && manifest.kind === TASK_ACTION.kind) return taskActionFaults({ mode, config }, manifest);
   const faults = validateManifest(manifest, { ...options, mode, defaults: config.workflowDefaults });
   const isRestricted =
@@ -77,5 +77,5 @@ export async function admit(
   const templates = await templatesFor(context, caller, manifest, { namespace: manifest.metadata.namespace ?? '' });
   // Argo's server runs a workflow with fields that it does not know. So do we, with a warning on the run.
   const tolerate = submitting ? (['unknownFields'] as const) : [];
-  return refuseErrors(faultsOf(context, manifest, { templates, submitting, tolerate }));
+  return refuseErrors(await faultsOf(context, manifest, { templates, submitting, tolerate }));
 }

@@ -1,28 +1,9 @@
-import * as z from 'zod';
 import { HeadwayError } from '@/lib/model/errors';
 import { ARGO_API_VERSION } from '@/lib/model/kinds';
 import { LABEL } from '@/lib/model/labels';
 import type { Workflow, WorkflowTemplateRef } from '@/lib/model/manifest';
-import type { OwnerReference, StringMap } from '@/lib/model/objects';
-
-/** Argo's SubmitOpts. */
-export const SUBMIT_OPTIONS = z.object({
-  name: z.string().optional(),
-  generateName: z.string().optional(),
-  entryPoint: z.string().optional(),
-  parameters: z.array(z.string()).optional(),
-  artifacts: z.array(z.string()).max(0, 'uploaded artifacts are not supported').optional(),
-  serviceAccount: z.string().optional(),
-  podPriorityClassName: z.string().optional(),
-  priority: z.int().optional(),
-  labels: z.string().optional(),
-  annotations: z.string().optional(),
-  ownerReference: z.custom<OwnerReference>().optional(),
-  dryRun: z.boolean().optional(),
-  serverDryRun: z.boolean().optional(),
-});
-
-export type SubmitOptions = z.infer<typeof SUBMIT_OPTIONS>;
+import type { StringMap } from '@/lib/model/objects';
+import type { SubmitOptions } from './submit-schema';
 
 export function workflowFromTemplate({ name, clusterScope }: WorkflowTemplateRef): Workflow {
   const label = clusterScope ? LABEL.clusterWorkflowTemplate : LABEL.workflowTemplate;

@@ -2,7 +2,6 @@ import { type Action, TASK_ACTION } from '@/lib/flyte/task-action';
 import type { Fault } from '@/lib/language/fault';
 import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
-import { schemaFaults } from '../../flyte/schema';
 import { notFound } from '../../store/rules';
 import { rightTo } from '../admission/objects';
 import { authorise } from '../authorise';
@@ -22,9 +21,10 @@ function requireOwnFlyte(context: Server): void {
 }
 
 /** Throws if this server takes no TaskActions at all. */
-export function taskActionFaults(server: Server, manifest: unknown): Fault[] {
+export async function taskActionFaults(server: Server, manifest: unknown): Promise<Fault[]> {
   requireOwnFlyte(server);
-  return schemaFaults(manifest);
+  // `headway run` has no other use for zod.
+  return (await import('../../flyte/schema')).schemaFaults(manifest);
 }
 
 export async function authorisedAction(

@@ -6,7 +6,8 @@ import { Archiver } from './archiver';
 import { Catalog } from './catalog';
 import { CopiedHistory, type SqlClient } from './copies';
 import type { History } from './history';
-import { type Persistence, postgresSettings } from './settings';
+import { postgresSettings } from './postgres-settings';
+import type { Persistence } from './settings';
 import { openHistoryFile } from './sqlite-client';
 
 const NO_HISTORY: History = {

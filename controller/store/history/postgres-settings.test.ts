@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { postgresSettings } from './settings';
+import { postgresSettings } from './postgres-settings';
 
 const schemaOf = (clusterName, instanceId) => postgresSettings({ clusterName }, {}, { instanceId }).schema;
 
