@@ -19,16 +19,22 @@ const INSTANCE_ID = 'bench';
 /** One client submits hundreds of workflows at once. */
 const LIMITS = { openRequests: 2000, requestsPerSecond: 100_000 };
 
+type Planned = Trial & { readonly repeats: number };
+
 const text = { type: 'string' } as const;
 const { values: flags } = parseArgs({
   options: { only: text, repeats: text, argo: { ...text, multiple: true }, 'argo-only': { type: 'boolean' } },
 });
 const client = await testCluster();
 const hasNodes = (await client.request<{ items: object[] }>({ path: '/api/v1/nodes' })).items.length > 0;
-const trials = Object.entries(hasNodes ? POD_TRIALS : SCALE_TRIALS)
-  .filter(([name]) => flags.only?.split(',').includes(name) ?? true)
-  .map(([, trial]) => trial);
 const table: Record<string, Record<string, string>> = {};
+
+/** The trials that `only` names. One that takes minutes is not repeated. */
+function planOf({ only, repeats = '3' }: { only?: string; repeats?: string }): Planned[] {
+  return Object.entries(hasNodes ? POD_TRIALS : SCALE_TRIALS)
+    .filter(([name]) => only?.split(',').includes(name) ?? true)
+    .map(([, trial]) => ({ ...trial, repeats: trial.isLong ? 1 : Number(repeats) }));
+}
 
 function note(row: string, column: string, value: string): void {
   table[row] = { ...table[row], [column]: value };
@@ -41,13 +47,13 @@ function noteMemory(row: string, column: string, pids: Pids): void {
 
 /** Each repeat starts with nothing in the namespace, so that none pays for clearing away another's. */
 async function measure(
-  trial: Trial,
+  trial: Planned,
   run: () => Promise<number>,
   clear: () => Promise<void>,
   pids: Pids,
 ): Promise<string> {
   const [wall, cpu]: [number[], number[]] = [[], []];
-  while (wall.length < (trial.isLong ? 1 : Number(flags.repeats ?? 3))) {
+  while (wall.length < trial.repeats) {
     const cpuBeforeMs = cpuMs(pids);
     try {
       wall.push(await run());
@@ -65,7 +71,7 @@ async function measure(
 
 async function measureFloor(column: string, pods: PodWatch): Promise<void> {
   const clear = (): Promise<void> => pods.clear();
-  for (const trial of trials) {
+  for (const trial of planOf(flags)) {
     const { bare } = trial;
     if (bare) note(trial.title, column, await measure(trial, () => bare(pods), clear, []));
   }
@@ -76,7 +82,7 @@ async function measureBareController(namespace: string): Promise<void> {
   const pods = await PodWatch.open(client, namespace);
   const controller = fork(new URL('cluster/bare-controller.ts', import.meta.url), [namespace]);
   await once(controller, 'message');
-  for (const trial of trials) {
+  for (const trial of planOf(flags)) {
     const { load } = trial;
     if (!load) continue;
     const run = (): Promise<number> => timedMs(() => Promise.all([controller.send(load), once(controller, 'message')]));
@@ -86,7 +92,7 @@ async function measureBareController(namespace: string): Promise<void> {
   await pods.close();
 }
 
-async function measureServer(column: string, api: Client, pids: Pids): Promise<void> {
+async function measureServer(column: string, api: Client, pids: Pids, trials: readonly Planned[]): Promise<void> {
   const pods = await PodWatch.open(client, api.namespace);
   const workflows = await WorkflowWatch.open(api, hasNodes ? 'changes' : 'ends');
   const clear = (): Promise<void> => workflows.clear().then(() => pods.clear());
@@ -112,7 +118,7 @@ async function measureHeadway(): Promise<void> {
     else await measureBareController(namespace);
     const replica = await installation.start({ config: { instanceID: INSTANCE_ID, server: LIMITS } });
     const pids = [replica.program.child.pid];
-    await measureServer('Headway', replica.own, pids);
+    await measureServer('Headway', replica.own, pids, planOf(flags));
     await (await replica.own.fetch('/workflows')).text();
     noteMemory('Memory once a page has been opened', 'Headway', pids);
   } finally {
@@ -120,11 +126,12 @@ async function measureHeadway(): Promise<void> {
   }
 }
 
-/** As in http://127.0.0.1:2747/NAMESPACE?pids=CONTROLLER,SERVER */
+/** As in http://127.0.0.1:2747/NAMESPACE?pids=CONTROLLER,SERVER, where `only` and `repeats` may stand too. */
 function measureArgo(address: string): Promise<void> {
   const { origin, pathname, searchParams } = new URL(address);
   const api = new Client(origin, process.env.ARGO_TOKEN?.replace(/^Bearer /, '') ?? '', pathname.slice(1) || 'argo');
-  return measureServer(`Argo in ${api.namespace}`, api, searchParams.get('pids')?.split(',') ?? []);
+  const trials = planOf({ ...flags, ...Object.fromEntries(searchParams) });
+  return measureServer(`Argo in ${api.namespace}`, api, searchParams.get('pids')?.split(',') ?? [], trials);
 }
 
 const kubelet = hasNodes ? undefined : await playKubelet(client);
