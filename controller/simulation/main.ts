@@ -1,6 +1,7 @@
 // `npm run sim`: see docs/guarantees.md.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
+import { messageOf } from '@/lib/model/json';
 import { RULES } from './rules';
 import { type Scenario, scenarioOf } from './scenario';
 import { shrink } from './shrink';
@@ -10,9 +11,7 @@ const USAGE = `Usage: npm run sim -- --seed N [--trace] [--shrink FILE]
        npm run sim -- --scenario FILE [--trace]
        npm run sim -- --seeds N [--from M] [--minutes T] [--rule NAME] [--bail]`;
 const FAILURES_SHOWN = 20;
-
-const { values } = parseArgs({
-  options: {
+const OPTIONS = {
     seed: { type: 'string' },
     scenario: { type: 'string' },
     trace: { type: 'boolean' },
@@ -22,8 +21,7 @@ const { values } = parseArgs({
     minutes: { type: 'string' },
     rule: { type: 'string' },
     bail: { type: 'boolean' },
-  },
-});
+  } as const;
 
 function refuse(message: string): never {
   console.error(message);
@@ -34,6 +32,15 @@ function wholeNumber(text: string | undefined): number {
   return text !== undefined && /^\d+$/.test(text) ? Number(text) : refuse(USAGE);
 }
 
+function flags(): ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'] {
+  try {
+    return parseArgs({ options: OPTIONS }).values;
+  } catch (error) {
+    return refuse(`${messageOf(error)}\n${USAGE}`);
+  }
+}
+
+const values = flags();
 const rule = RULES.find((each) => each === values.rule);
 if (values.rule && !rule) refuse(`The rules are: ${RULES.join(', ')}`);
 

@@ -3,6 +3,7 @@ import { ARGO_API_VERSION } from '@/lib/model/kinds';
 import { LABEL } from '@/lib/model/labels';
 import type { Workflow, WorkflowTemplateRef } from '@/lib/model/manifest';
 import type { StringMap } from '@/lib/model/objects';
+import { withParameters } from '../../actions/parameters';
 import type { SubmitOptions } from './submit-schema';
 
 export function workflowFromTemplate({ name, clusterScope }: WorkflowTemplateRef): Workflow {
@@ -42,21 +43,12 @@ export function withSubmitOptions(workflow: Workflow, options: SubmitOptions): W
       annotations: merged(metadata.annotations, options.annotations),
     },
     spec: {
-      ...withParameters(spec, options.parameters ?? []),
+      // Against no enums: admission checks those, and names every fault at once.
+      ...withParameters(spec, options.parameters, {}),
       ...(entryPoint && { entrypoint: entryPoint }),
       ...(serviceAccount && { serviceAccountName: serviceAccount }),
       ...(podPriorityClassName && { podPriorityClassName }),
       ...(priority !== undefined && { priority }),
     },
   };
-}
-
-/** A parameter keeps its place, its description and its choices. */
-function withParameters(spec: Workflow['spec'], texts: readonly string[]): Workflow['spec'] {
-  if (texts.length === 0) return spec;
-  const parameters = new Map(spec.arguments?.parameters?.map((parameter) => [parameter.name, parameter]));
-  for (const [name, value] of Object.entries(pairsOf(texts))) {
-    parameters.set(name, { ...parameters.get(name), name, value, valueFrom: undefined });
-  }
-  return { ...spec, arguments: { ...spec.arguments, parameters: [...parameters.values()] } };
 }

@@ -9,9 +9,11 @@ const HEADER_BYTES = 100;
 const HEADER_MAGIC = 'SQLite format 3\0';
 const USER_VERSION_OFFSET = 60;
 const CHECKPOINT = 'PRAGMA wal_checkpoint(TRUNCATE)';
+/** Without `fullfsync`, a sync on macOS leaves the data in the drive's cache. */
 const SETTINGS = `
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = FULL;
+  PRAGMA fullfsync = ON;
   PRAGMA foreign_keys = ON;
   PRAGMA journal_size_limit = 16777216;`;
 
