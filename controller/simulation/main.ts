@@ -12,16 +12,16 @@ const USAGE = `Usage: npm run sim -- --seed N [--trace] [--shrink FILE]
        npm run sim -- --seeds N [--from M] [--minutes T] [--rule NAME] [--bail]`;
 const FAILURES_SHOWN = 20;
 const OPTIONS = {
-    seed: { type: 'string' },
-    scenario: { type: 'string' },
-    trace: { type: 'boolean' },
-    shrink: { type: 'string' },
-    seeds: { type: 'string' },
-    from: { type: 'string', default: '1' },
-    minutes: { type: 'string' },
-    rule: { type: 'string' },
-    bail: { type: 'boolean' },
-  } as const;
+  seed: { type: 'string' },
+  scenario: { type: 'string' },
+  trace: { type: 'boolean' },
+  shrink: { type: 'string' },
+  seeds: { type: 'string' },
+  from: { type: 'string', default: '1' },
+  minutes: { type: 'string' },
+  rule: { type: 'string' },
+  bail: { type: 'boolean' },
+} as const;
 
 function refuse(message: string): never {
   console.error(message);
