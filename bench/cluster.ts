@@ -85,7 +85,11 @@ async function measureBareController(namespace: string): Promise<void> {
   for (const trial of planOf(flags)) {
     const { load } = trial;
     if (!load) continue;
-    const run = (): Promise<number> => timedMs(() => Promise.all([controller.send(load), once(controller, 'message')]));
+    const run = (): Promise<number> =>
+      timedMs(() => {
+        controller.send(load);
+        return once(controller, 'message');
+      });
     note(trial.title, 'Bare controller', await measure(trial, run, () => pods.clear(), [controller.pid]));
   }
   controller.disconnect();
