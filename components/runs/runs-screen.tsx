@@ -19,6 +19,7 @@ import { QueryBar } from './query-bar';
 import { runColumns } from './run-columns';
 import { SavedViews } from './saved-views';
 import { type Selection, selectionOf, useChosen } from './selection';
+import { useRunCounts } from './use-run-counts';
 import { PAGE_SIZE, type RunList, useRunList } from './use-run-list';
 import { type RunsQuery, useRunsQuery } from './use-runs-query';
 import { Welcome } from './welcome';
@@ -30,10 +31,11 @@ export function RunsScreen(): ReactNode {
   const chosen = useChosen(scope);
   const [inUse, setInUse] = useState(false);
   const list = useRunList(filter, cursor, inUse || chosen[0] !== undefined);
-  const { runs, counts } = list;
+  const { runs } = list;
+  const counts = useRunCounts(filter);
   const selection = selectionOf(runs ?? [], chosen);
   const total = counts && [...new Set(filter.phases ?? RUN_PHASES)].reduce((sum, phase) => sum + counts[phase], 0);
-  const isFirstVisit = total === 0 && !list.loading && text === '' && query.settled === '';
+  const isFirstVisit = runs?.length === 0 && !list.loading && !cursor && text === '' && query.settled === '';
   useRowKeys();
 
   return (

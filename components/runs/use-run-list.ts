@@ -2,7 +2,7 @@ import { useMemo, useState } from 'react';
 import type { TopicFault } from '@/lib/live/protocol';
 import type { LiveRunPage } from '@/lib/live/topics';
 import { compareNewestFirst, listPosition } from '@/lib/model/run-filter';
-import type { PhaseCounts, RunFilter } from '@/lib/model/run-query';
+import type { RunFilter } from '@/lib/model/run-query';
 import type { RunSummary } from '@/lib/model/summary';
 import { useLiveValue } from '../live/use-topic';
 
@@ -11,7 +11,6 @@ export const PAGE_SIZE = 50;
 export interface RunList {
   /** Unset until the first answer. While a new query loads, the answer to the one before. */
   readonly runs?: readonly RunSummary[];
-  readonly counts?: PhaseCounts;
   readonly next?: string;
   readonly loading: boolean;
   readonly fault?: TopicFault;
@@ -42,7 +41,6 @@ export function useRunList(filter: RunFilter, cursor: string | undefined, held: 
 
   return {
     runs: useMemo(() => rowsOf(shown?.page), [shown]),
-    counts: (newest.value ?? shown?.page)?.counts,
     next: shown?.page.next,
     loading: !newest.value,
     fault: newest.fault,

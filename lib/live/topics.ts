@@ -3,7 +3,7 @@ import type { GridRun } from '../catalog/step-grid';
 import type { ActionView, FlyteRunRow } from '../flyte/runs';
 import type { CronWorkflow, WorkflowTemplate } from '../model/manifest';
 import type { ObjectKey } from '../model/objects';
-import type { PhaseCounts, RunQuery } from '../model/run-query';
+import type { PhaseCounts, RunFilter, RunQuery } from '../model/run-query';
 import type { RunSummary } from '../model/summary';
 import type { LockState } from '../model/waits';
 import type { LogAddress, LogMessage, MergedLogMessage } from '../views/logs';
@@ -14,8 +14,6 @@ export interface LiveRunPage {
   /** By uid, so that a change to one row is a small patch. */
   readonly runs: Readonly<Record<string, RunSummary>>;
   readonly next?: string;
-  /** Of all that match, on any page and in any phase. */
-  readonly counts: PhaseCounts;
 }
 
 type NoParams = Record<string, never>;
@@ -23,6 +21,8 @@ type NoParams = Record<string, never>;
 /** Topics that are one value. */
 interface Values {
   runs: { params: RunQuery; value: LiveRunPage };
+  /** Apart from the page, since counting reads every run and a page seldom does. */
+  runCounts: { params: RunFilter; value: PhaseCounts };
   /** Lists are keyed by uid. A ClusterWorkflowTemplate has the empty namespace. */
   templates: { params: NoParams; value: Readonly<Record<string, CatalogRow>> };
   /** The names of templates and schedules, which cost far less than their rows. */

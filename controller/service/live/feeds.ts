@@ -5,6 +5,7 @@ import { cronsFeed, namesFeed, templatesFeed } from './catalog-feeds';
 import { cronFeed, templateFeed } from './entry-feeds';
 import type { Feed } from './feed';
 import { locksFeed } from './locks-feed';
+import { runCountsFeed } from './run-counts-feed';
 import { runFeed } from './run-feed';
 import { runsFeed } from './runs-feed';
 import { stepGridFeed } from './step-grid-feed';
@@ -14,6 +15,7 @@ export const FEEDS: { readonly [Name in TopicName]: Feed<TopicMessage<Name>> } =
   log: logFeed,
   mergedLog: mergedLogFeed,
   runs: runsFeed,
+  runCounts: runCountsFeed,
   templates: templatesFeed,
   names: namesFeed,
   template: templateFeed,

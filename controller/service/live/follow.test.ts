@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterEach, beforeEach, describe, expect, it } from 'vitest';
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { applyPatch } from '@/lib/live/merge-patch';
 import { encodeFrame } from '@/lib/live/protocol';
 import { foldRun, LOADING_RUN } from '@/lib/live/run-changes';
@@ -165,8 +165,27 @@ describe('a list', () => {
 
     await write([], { status: { phase: 'Failed', finishedMs: 2 } });
     list = applyPatch(list, (await next()).message.patch);
-    expect(list.value).toMatchObject({ counts: { Running: 0, Failed: 1 } });
     expect(list.value.runs).toEqual({});
+  });
+
+  it('has its counts follow a run into another phase', async () => {
+    await createRun(1);
+    const next = await follow({ topic: 'runCounts', params: {} });
+    const counts = (await next()).message;
+    expect(counts.value).toMatchObject({ Running: 1, Failed: 0 });
+    await write([], { status: { phase: 'Failed', finishedMs: 2 } });
+    expect(applyPatch(counts, (await next()).message.patch).value).toMatchObject({ Running: 0, Failed: 1 });
+  });
+
+  it('is sent before the runs are counted', async () => {
+    await createRun(1);
+    const count = vi.spyOn(context.catalog, 'count');
+    const next = await follow([
+      { topic: 'runCounts', params: {} },
+      { topic: 'runs', params },
+    ]);
+    expect([(await next()).event, count.mock.calls.length]).toEqual(['tab.1', 0]);
+    expect([(await next()).event, count.mock.calls.length]).toEqual(['tab.0', 1]);
   });
 
   it('is not sent again to a reader that has it', async () => {
@@ -188,6 +207,8 @@ describe('rights', () => {
     ['runs', { limit: 1 }, 'Forbidden'],
     ['runs', { limit: 1, namespaces: ['ml', 'hr'] }, 'Forbidden'],
     ['runs', { limit: 1, namespaces: [] }, 'Invalid'],
+    ['runCounts', {}, 'Forbidden'],
+    ['runCounts', { namespaces: ['ml', 'hr'] }, 'Forbidden'],
     ['template', { namespace: 'hr', name: 'pay' }, 'Forbidden'],
     ['cron', { namespace: 'hr', name: 'pay' }, 'Forbidden'],
     ['constructor', {}, 'Invalid'],

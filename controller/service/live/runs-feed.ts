@@ -51,8 +51,8 @@ export const runsFeed = valueFeed<LiveRunPage>(async ({ context, caller, params 
 });
 
 async function loadPage(runs: Catalog, query: RunQuery): Promise<LiveRunPage> {
-  const [found, counts] = await Promise.all([runs.list(query), runs.count({ ...query, phases: undefined })]);
-  return { runs: byUid(found.runs), next: found.next, counts };
+  const found = await runs.list(query);
+  return { runs: byUid(found.runs), next: found.next };
 }
 
 function byUid(runs: readonly RunSummary[]): LiveRunPage['runs'] {
