@@ -6,6 +6,10 @@ export interface Clock {
   after(delayMs: number, callback: () => void): CancelTimer;
 }
 
+export function sleep(clock: Clock, delayMs: number): Promise<void> {
+  return new Promise((resolve) => clock.after(delayMs, resolve));
+}
+
 /** Node fires a longer timer at once. Callers look at the time when they wake, so waking early is harmless. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 

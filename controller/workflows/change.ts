@@ -1,7 +1,7 @@
 import { HeadwayError, hasCode } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
 import { isEmptyPatch, type Run, type RunPatch } from '@/lib/model/run';
-import { type Clock, systemClock } from '../loop/clock';
+import { type Clock, sleep, systemClock } from '../loop/clock';
 import type { RunStore } from '../store/store';
 
 /** The controller may be writing a busy run all the time, so an action has to be patient. */
@@ -24,7 +24,7 @@ export async function changeRun(
       return await runs.write(patch);
     } catch (error) {
       if (!hasCode(error, 'Conflict') || tries === MOST_TRIES) throw error;
-      await new Promise<void>((resolve) => clock.after(Math.min((tries - 1) * 5, LONGEST_PAUSE_MS), resolve));
+      await sleep(clock, Math.min((tries - 1) * 5, LONGEST_PAUSE_MS));
     }
   }
 }

@@ -30,7 +30,7 @@ export function runMatcher(filter: RunFilter): (summary: RunSummary) => boolean 
   const words = searchWords(filter.text);
   const parameters = Object.entries(filter.parameters ?? {});
   return (run) =>
-    (filter.namespaces?.includes(run.namespace) ?? true) &&
+    inNamespaces(filter.namespaces, run.namespace) &&
     (filter.phases?.includes(run.phase) ?? true) &&
     (filter.name ?? run.name) === run.name &&
     (filter.uid ?? run.uid) === run.uid &&
@@ -105,4 +105,9 @@ export function countsOf(count: (phase: RunPhase) => number): PhaseCounts {
     Failed: count('Failed'),
     Error: count('Error'),
   };
+}
+
+/** With no list, every namespace is meant. */
+export function inNamespaces(namespaces: RunFilter['namespaces'], namespace: string): boolean {
+  return namespaces?.includes(namespace) ?? true;
 }

@@ -5,6 +5,7 @@ import { LABEL } from '@/lib/model/labels';
 import type { ObjectMeta } from '@/lib/model/objects';
 import { type Run, specOf } from '@/lib/model/run';
 import type { Selection } from '../../kubernetes/client';
+import { sleep } from '../../loop/clock';
 import type { Unsubscribe } from '../../store/store';
 import type { Attempt, RunId, Runner, Step, StepReport } from '../runner';
 import { ArtifactCollector } from './artifact-gc';
@@ -165,7 +166,7 @@ class PodRunner implements Runner {
     this.launcher.forget(uid);
     for (const untilMs = clock.now() + RELEASE_PATIENCE_MS; this.attempts.hasAny(uid); ) {
       if (clock.now() > untilMs) throw new HeadwayError('Unavailable', "the run's pods are still being released");
-      await new Promise<void>((resolve) => clock.after(RELEASE_POLL_MS, resolve));
+      await sleep(clock, RELEASE_POLL_MS);
     }
   }
 

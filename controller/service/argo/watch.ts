@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { keeps, parseProjection, project } from '@/lib/api/fields';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import type { Run } from '@/lib/model/run';
+import { inNamespaces } from '@/lib/model/run-filter';
 import { summarize } from '@/lib/model/summary';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
 import type { RunEvent } from '../../store/store';
@@ -71,7 +72,7 @@ export async function watchWorkflows(
   }
 
   const concerns = ({ metadata }: Run): boolean =>
-    (namespaces?.includes(metadata.namespace) ?? true) && (name ?? metadata.name) === metadata.name;
+    inNamespaces(namespaces, metadata.namespace) && (name ?? metadata.name) === metadata.name;
   changes.closeWith(runs.watch((event) => concerns(event.run) && changes.put(event.run.metadata.uid, event)));
   return events();
 }

@@ -1,4 +1,6 @@
+import { inNamespaces } from '@/lib/model/run-filter';
 import type { PhaseCounts } from '@/lib/model/run-query';
+import { sleep } from '../../loop/clock';
 import { parseRequest } from '../request';
 import { authorisedFilter, RUN_FILTER_SCHEMA } from '../run-filter';
 import { watchRunMoves } from './run-moves';
@@ -9,12 +11,12 @@ export const runCountsFeed = valueFeed<PhaseCounts>(async ({ context, caller, pa
   const { catalog, clock } = context;
   closeWith(
     watchRunMoves(catalog, ({ metadata }, moved) => {
-      if (moved && (filter.namespaces?.includes(metadata.namespace) ?? true)) changed();
+      if (moved && inNamespaces(filter.namespaces, metadata.namespace)) changed();
     }),
   );
   return async () => {
     // SQLite holds the thread while it counts, so the rows that were asked for with the counts leave first.
-    await new Promise<void>((resolve) => clock.after(0, resolve));
+    await sleep(clock, 0);
     return catalog.count(filter);
   };
 });

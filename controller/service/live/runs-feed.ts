@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { LiveRunPage } from '@/lib/live/topics';
 import type { Run } from '@/lib/model/run';
+import { inNamespaces } from '@/lib/model/run-filter';
 import type { RunQuery } from '@/lib/model/run-query';
 import { type RunSummary, summarize } from '@/lib/model/summary';
 import type { Catalog } from '../../store/history/catalog';
@@ -29,7 +30,7 @@ export const runsFeed = valueFeed<LiveRunPage>(async ({ context, caller, params 
   closeWith(
     watchRunMoves(catalog, (run, moved) => {
       const { uid, namespace } = run.metadata;
-      if (query.namespaces && !query.namespaces.includes(namespace)) return;
+      if (!inNamespaces(query.namespaces, namespace)) return;
       if (moved || !page) {
         page = undefined;
         moves++;

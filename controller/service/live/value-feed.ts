@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { diff } from '@/lib/live/merge-patch';
 import type { ValueMessage } from '@/lib/live/topics';
+import { sleep } from '../../loop/clock';
 import type { Unsubscribe } from '../../store/store';
 import { Mailbox } from '../mailbox';
 import type { Feed, FeedRequest } from './feed';
@@ -35,7 +36,7 @@ export function valueFeed<Value>(open: OpenValue<Value>): Feed<ValueMessage<Valu
       if (patch) yield { message: { patch }, cursor: digest(current) };
       else if (!sent && digest(current) !== request.cursor) yield { message: current, cursor: digest(current) };
       sent = current;
-      await new Promise<void>((resolve) => clock.after(restMs, resolve));
+      await sleep(clock, restMs);
     }
   };
 }
