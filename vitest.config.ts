@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
-const UNIT = ['{lib,controller,cli,components,app,scripts}/**/*.test.{ts,tsx}'];
+const UNIT = ['{lib,controller,cli,components,app,scripts,testing}/**/*.test.{ts,tsx}'];
 // These need a Kubernetes cluster, Podman, PostgreSQL or an S3 server.
 const CLUSTER = ['**/*.cluster.test.ts'];
 const SLOW = ['**/*.slow.test.ts'];

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { closeSync, fsyncSync, mkdirSync, mkdtempSync, openSync, rmSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { SUPERVISOR_SCRIPT } from '@/controller/runner/local/supervisor/script';
+import { SUPERVISOR_SCRIPT } from '@/controller/adapters/runners/local/supervisor/script';
 import { isOver, type ServedWorkflow } from '@/e2e/support/client';
 import { resultsOf } from '@/e2e/support/frames';
 import { manifest, shell, specOf } from '@/e2e/support/manifests';

@@ -1,4 +1,4 @@
-import type { Applied } from '@/controller/service/apply';
+import type { Applied } from '@/controller/api/service/apply';
 import { readInput } from './input';
 import { askServer } from './remote';
 

@@ -1,5 +1,5 @@
+import { isLoopback } from '@/controller/api/http/origin';
 import { readKeptToken, TOKEN_FILE } from '@/controller/start/data-folder';
-import { isLoopback } from '@/controller/web/origin';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';
 import { DEFAULT_DATA_DIR } from './defaults';

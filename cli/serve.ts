@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
+import type { Mode } from '@/controller/api/service/context';
+import { systemClock } from '@/controller/base/clock';
 import { readConfig } from '@/controller/config/read';
-import { systemClock } from '@/controller/loop/clock';
-import type { Mode } from '@/controller/service/context';
 import type { AuthWay, LogLevel, RuntimeChoice } from '@/controller/start/choices';
 import { createLog } from '@/controller/start/log';
 import { type Serving, serve } from '@/controller/start/serve';

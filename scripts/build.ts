@@ -11,7 +11,7 @@ import { withCheapSpreads } from './spreads';
 /** Programs and app/'s routes, by their name in dist/. All files land in dist/ itself, so each can find the others beside it. */
 const ENTRY_POINTS = {
   headway: 'cli/main.ts',
-  'pod-helper': 'controller/runner/pod/helper/main.ts',
+  'pod-helper': 'controller/adapters/runners/pod/helper/main.ts',
   routes: ROUTE_TABLE,
 };
 

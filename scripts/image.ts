@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { IMAGE } from '../controller/runner/pod/layout';
+import { IMAGE } from '@/controller/adapters/runners/pod/layout';
 
 const USAGE = `Usage: npm run image -- DIR [--steps-only] [--without-node]
 

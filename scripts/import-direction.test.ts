@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { temporaryFolder } from '@/controller/testing/folder';
+import { temporaryFolder } from '@/testing/folder';
 
 const WRONG = {
   'lib/model/a.ts': "import { x } from '@/controller/x';",

@@ -11,7 +11,7 @@ import (
 // Linux limits the size of one variable, so a spec comes in parts: HEADWAY_SHIM_0, HEADWAY_SHIM_1 and so on.
 const specVariablePrefix = "HEADWAY_SHIM_"
 
-// Spec tells the shim what to do in one container. controller/runner/pod/build/shim-spec.ts writes it.
+// Spec tells the shim what to do in one container. controller/adapters/runners/pod/build/shim-spec.ts writes it.
 type Spec struct {
 	// Dir is shared by all containers of the pod.
 	Dir  string `json:"dir"`

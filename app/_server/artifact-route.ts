@@ -1,5 +1,5 @@
 // A step wrote these bytes and names, so a browser is never let to take them for a page of ours.
-import type { ArtifactAddress } from '@/controller/service/argo/artifacts';
+import type { ArtifactAddress } from '@/controller/api/service/argo/artifacts';
 import { escapeHtml } from '@/lib/api/html';
 import { type Route, route } from './route';
 import { streamReply } from './stream';

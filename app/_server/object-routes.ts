@@ -1,5 +1,5 @@
 // Templates at both scopes, cron workflows and event bindings have the same routes, and differ only in their kind.
-import type { ArgoKindName } from '@/controller/service/argo/kinds';
+import type { ArgoKindName } from '@/controller/api/service/argo/kinds';
 import { noSuchRoute, type Route, route } from './route';
 
 /** A kind without namespaces, or a list across all of them, has none in its path. */

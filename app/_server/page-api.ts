@@ -1,5 +1,5 @@
 import { headers } from 'next/headers';
-import type { Api } from '@/controller/service/service';
+import type { Api } from '@/controller/api/service/service';
 import { signIn } from './service';
 
 /** The service, as the caller who asked for the page that is being rendered. */

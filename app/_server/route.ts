@@ -1,4 +1,4 @@
-import type { Api } from '@/controller/service/service';
+import type { Api } from '@/controller/api/service/service';
 import { failureOf } from '@/lib/api/failure';
 import { HeadwayError } from '@/lib/model/errors';
 import { readBytes, readJson } from './body';

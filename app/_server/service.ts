@@ -1,4 +1,4 @@
-import type { Api, Service } from '@/controller/service/service';
+import type { Api, Service } from '@/controller/api/service/service';
 import { HeadwayError } from '@/lib/model/errors';
 
 export function service(): Service {

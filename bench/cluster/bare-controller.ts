@@ -2,12 +2,12 @@
 // It is a process of its own, so that its CPU time is its own too. Each message from its parent is one `Load`.
 import { EventEmitter, once } from 'node:events';
 import pLimit from 'p-limit';
-import { connect } from '@/controller/kubernetes/client';
-import { WORKFLOW } from '@/controller/kubernetes/kinds';
-import { ListWatch } from '@/controller/kubernetes/list-watch';
-import { silentLog } from '@/controller/loop/log';
-import { POD, type Pod, TASK_RESULT } from '@/controller/runner/pod/kinds';
-import { letGo } from '@/controller/runner/pod/pod-calls';
+import { connect } from '@/controller/adapters/kubernetes/client';
+import { WORKFLOW } from '@/controller/adapters/kubernetes/kinds';
+import { ListWatch } from '@/controller/adapters/kubernetes/list-watch';
+import { POD, type Pod, TASK_RESULT } from '@/controller/adapters/kubernetes/pod-kinds';
+import { letGo } from '@/controller/adapters/runners/pod/pod-calls';
+import { silentLog } from '@/controller/base/log';
 import type { Kind } from '@/lib/model/kinds';
 import { LABEL } from '@/lib/model/labels';
 import type { KubeObject, Stored, StoredMeta } from '@/lib/model/objects';

@@ -1,9 +1,9 @@
 // Plays the kubelet and the executor on an API server that has no node: every pod of the bench succeeds at once.
-import type { KubeClient } from '@/controller/kubernetes/client';
-import { ListWatch } from '@/controller/kubernetes/list-watch';
-import { silentLog } from '@/controller/loop/log';
-import { nodeIdOfPod } from '@/controller/runner/pod/identity';
-import { POD, type Pod, TASK_RESULT } from '@/controller/runner/pod/kinds';
+import type { KubeClient } from '@/controller/adapters/kubernetes/client';
+import { ListWatch } from '@/controller/adapters/kubernetes/list-watch';
+import { POD, type Pod, TASK_RESULT } from '@/controller/adapters/kubernetes/pod-kinds';
+import { nodeIdOfPod } from '@/controller/adapters/runners/pod/identity';
+import { silentLog } from '@/controller/base/log';
 import { hasCode } from '@/lib/model/errors';
 import { LABEL } from '@/lib/model/labels';
 import type { Stored } from '@/lib/model/objects';

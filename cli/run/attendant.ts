@@ -1,6 +1,6 @@
-import { resume, terminate } from '@/controller/actions';
-import type { RunStore } from '@/controller/store/store';
-import { changeRun } from '@/controller/workflows/change';
+import { resume, terminate } from '@/controller/engine/actions';
+import type { RunStore } from '@/controller/ports/store';
+import { changeRun } from '@/controller/reconcilers/change-run';
 import { messageOf } from '@/lib/model/json';
 import { isStep } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';

@@ -1,13 +1,13 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { openAccess } from '@/controller/access/tokens';
-import { systemClock } from '@/controller/loop/clock';
-import { type Log, silentLog } from '@/controller/loop/log';
-import type { Context } from '@/controller/service/context';
+import { openAccess } from '@/controller/api/auth/tokens';
+import type { Context } from '@/controller/api/service/context';
+import { systemClock } from '@/controller/base/clock';
+import { type Log, silentLog } from '@/controller/base/log';
+import type { RunStore } from '@/controller/ports/store';
 import type { RuntimeChoice } from '@/controller/start/choices';
 import { openLocal } from '@/controller/start/local';
-import type { RunStore } from '@/controller/store/store';
 import { HeadwayError } from '@/lib/model/errors';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';

@@ -1,9 +1,9 @@
-import { admit } from '@/controller/service/admission/admit';
-import { admitFile, isWorkflow } from '@/controller/service/admission/admit-file';
-import { storeRun } from '@/controller/service/admission/create-run';
-import { putObject } from '@/controller/service/admission/put-object';
-import { withSubmitOptions, workflowFromTemplate } from '@/controller/service/admission/submit-options';
-import type { Caller, Context } from '@/controller/service/context';
+import { admit } from '@/controller/api/service/admission/admit';
+import { admitFile, isWorkflow } from '@/controller/api/service/admission/admit-file';
+import { storeRun } from '@/controller/api/service/admission/create-run';
+import { putObject } from '@/controller/api/service/admission/put-object';
+import { withSubmitOptions, workflowFromTemplate } from '@/controller/api/service/admission/submit-options';
+import type { Caller, Context } from '@/controller/api/service/context';
 import { HeadwayError } from '@/lib/model/errors';
 import { CLUSTER_WORKFLOW_TEMPLATE, CRON_WORKFLOW, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
 import type { CronWorkflow, Workflow, WorkflowTemplate } from '@/lib/model/manifest';

@@ -1,5 +1,5 @@
 import { attemptOf } from '@/controller/engine/attempt';
-import type { LogSource } from '@/controller/runner/logs';
+import type { LogSource } from '@/controller/ports/logs';
 import { isStep, type RunNode, TOP } from '@/lib/model/node';
 import type { Run } from '@/lib/model/run';
 import { summarize } from '@/lib/model/summary';

@@ -5,9 +5,9 @@ import { isRecord, type JsonObject } from '@/lib/model/json';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { ObjectMeta } from '@/lib/model/objects';
 import type { EnvFromSource, EnvVar, Resources } from '@/lib/model/pod';
-import { OUTBOUND_SCHEMA } from '../outbound/settings';
-import { RETENTION_POLICY_SCHEMA, RETENTION_SCHEMA } from '../retention/settings';
-import { PERSISTENCE_SCHEMA } from '../store/history/settings';
+import { OUTBOUND_SCHEMA } from './outbound';
+import { PERSISTENCE_SCHEMA } from './persistence';
+import { RETENTION_POLICY_SCHEMA, RETENTION_SCHEMA } from './retention';
 
 /** A map whose fields are Kubernetes' or Argo's to define, passed on as it is. */
 const mapOf = <T>(): z.ZodType<T> => z.custom<T>(isRecord, 'expected a map');

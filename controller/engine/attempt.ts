@@ -1,8 +1,8 @@
+import type { Attempt } from '@/controller/ports/runner';
 import { ANNOTATION } from '@/lib/model/labels';
 import { podNameOf } from '@/lib/model/names';
 import type { RunNode } from '@/lib/model/node';
 import type { RunHead } from '@/lib/model/run';
-import type { Attempt } from '../runner/runner';
 
 export function attemptOf(
   { metadata }: RunHead,

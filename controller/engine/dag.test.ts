@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
-import { workflow } from './testing/manifests';
-import { Play } from './testing/play';
+import { workflow } from '@/testing/engine/manifests';
+import { Play } from '@/testing/engine/play';
 
 const dag = (tasks, main = {}) => new Play(workflow({ dag: { tasks }, ...main }));
 const task = (name, fields = {}) => ({ name, template: 'work', ...fields });

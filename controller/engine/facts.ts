@@ -1,7 +1,8 @@
 // Facts are folded in before anything that can fail: nothing here reads the spec.
+
+import type { StepReport } from '@/controller/ports/runner';
 import { type NodeId, type RunNode, type StepFacts, TOP } from '@/lib/model/node';
 import { type FinalRunPhase, hasEnded } from '@/lib/model/phases';
-import type { StepReport } from '../runner/runner';
 import { finish } from './ending';
 import type { Pass } from './pass';
 import type { Done } from './types';

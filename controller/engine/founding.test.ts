@@ -1,8 +1,8 @@
 // The reports that Headway was founded on. The second and the fifth are the loop's: see workflows/founding.test.ts.
 import { describe, expect, it } from 'vitest';
-import { retry, terminate } from '../actions';
-import { leaf, workflow } from './testing/manifests';
-import { Play } from './testing/play';
+import { leaf, workflow } from '@/testing/engine/manifests';
+import { Play } from '@/testing/engine/play';
+import { retry, terminate } from './actions';
 
 const openNodes = (play) => play.run.nodes.group('open').size;
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { nodeIdOf } from '@/lib/model/names';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
-import { leaf, workflow } from './testing/manifests';
-import { Play } from './testing/play';
+import { leaf, workflow } from '@/testing/engine/manifests';
+import { Play } from '@/testing/engine/play';
 
 const step = (name, fields = {}) => ({ name, template: 'work', ...fields });
 const echo = (name, text, fields = {}) => ({

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { leaf, workflow } from './testing/manifests';
-import { Play, START_MS } from './testing/play';
+import { leaf, workflow } from '@/testing/engine/manifests';
+import { Play, START_MS } from '@/testing/engine/play';
 
 const one = (fields, spec = {}) =>
   new Play(workflow({ steps: [[{ name: 'a', template: 'subject' }]] }, [leaf('subject', fields)], spec));

@@ -1,10 +1,10 @@
+import type { Attempt, Step, StepReport } from '@/controller/ports/runner';
 import type { WorkflowSpec, WorkflowTemplate } from '@/lib/model/manifest';
 import type { NodeId, Verdict } from '@/lib/model/node';
 import type { ConfigMap } from '@/lib/model/objects';
 import type { RunPatch } from '@/lib/model/run';
 import type { Outputs } from '@/lib/model/template';
 import type { Awaited } from '@/lib/model/waits';
-import type { Attempt, Step, StepReport } from '../runner/runner';
 
 export type Change =
   | { readonly kind: 'report'; readonly report: StepReport }

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { systemClock } from './clock';
+import { systemClock } from '@/controller/base/clock';
+import { silentLog } from '@/controller/base/log';
 import { Election } from './election';
-import { silentLog } from './log';
 
 const DURATION_MS = 15_000;
 let stored;

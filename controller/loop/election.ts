@@ -1,9 +1,10 @@
 // Leader election by a lease. It uses timers only and never compares clocks, so replicas' clocks may differ or jump.
 // It does not guarantee that leaders never overlap: one that is paused for longer than the lease learns that it has
 // lost only when it runs again.
+
+import type { CancelTimer, Clock } from '@/controller/base/clock';
+import type { Log } from '@/controller/base/log';
 import { messageOf } from '@/lib/model/json';
-import type { CancelTimer, Clock } from './clock';
-import type { Log } from './log';
 
 /** Shares of the lease's duration. A leader gives up well before anybody else may take over. */
 const RENEW_EVERY = 2 / 15;

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { SimulatedClock } from '../simulation/clock';
-import { silentLog } from './log';
+import { silentLog } from '@/controller/base/log';
+import { SimulatedClock } from '@/testing/simulation/clock';
 import { Loop } from './loop';
 
 async function started(reconcile, { keys = [], sweepMs = 0 } = {}) {

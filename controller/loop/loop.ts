@@ -1,7 +1,8 @@
 // Level-triggered: a key says only that something may have changed. Nothing here knows a kind of object.
+
+import type { CancelTimer, Clock } from '@/controller/base/clock';
+import type { Log } from '@/controller/base/log';
 import { messageOf } from '@/lib/model/json';
-import type { CancelTimer, Clock } from './clock';
-import type { Log } from './log';
 
 const FIRST_BACKOFF_MS = 20;
 const LONGEST_BACKOFF_MS = 10_000;

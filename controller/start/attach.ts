@@ -1,7 +1,7 @@
-import { openAttachStore } from '../attach/store';
-import { connect } from '../kubernetes/client';
+import { connect } from '@/controller/adapters/kubernetes/client';
+import { openAttachStore } from '@/controller/adapters/store/attach/store';
 import type { Backend, Setup } from './backend';
-import { Pulse } from './pulse';
+import { Pulse } from './heartbeat';
 import { openReplica, scopeOf } from './replica';
 
 const USUAL_STUCK_AFTER_SECONDS = 60;

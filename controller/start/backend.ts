@@ -1,6 +1,6 @@
-import type { KubeClient } from '../kubernetes/client';
-import type { Context } from '../service/context';
-import type { Health } from '../web/gate';
+import type { KubeClient } from '@/controller/adapters/kubernetes/client';
+import type { Health } from '@/controller/api/http/gate';
+import type { Context } from '@/controller/api/service/context';
 import type { RuntimeChoice } from './choices';
 
 /** What a mode is opened with. */

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { hostname } from 'node:os';
-import { connect, type KubeClient } from '../kubernetes/client';
-import { KubeLease, leaseName } from '../kubernetes/lease';
+import { connect, type KubeClient } from '@/controller/adapters/kubernetes/client';
+import { KubeLease, leaseName } from '@/controller/adapters/kubernetes/lease';
+import { withHttpSteps } from '@/controller/adapters/runners/http';
+import { createPodRunner } from '@/controller/adapters/runners/pod/runner';
+import { openKubeStore } from '@/controller/adapters/store/kubernetes';
 import { Election, type ElectionOptions } from '../loop/election';
-import { withHttpSteps } from '../runner/http';
-import { createPodRunner } from '../runner/pod/runner';
-import { openKubeStore } from '../store/kubernetes';
 import type { Backend, Setup } from './backend';
 import { type Controllers, createControllers } from './controllers';
 import { openReplica, scopeOf } from './replica';

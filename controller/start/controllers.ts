@@ -1,13 +1,13 @@
+import { keepingHistoryFiles } from '@/controller/adapters/history/keeping-runner';
+import type { Health } from '@/controller/api/http/gate';
+import type { Insight } from '@/controller/ports/insight';
+import type { Runner } from '@/controller/ports/runner';
+import type { Store, Unsubscribe } from '@/controller/ports/store';
+import { countingFailures } from '@/controller/reconcilers/metrics/counted-store';
+import { WorkflowController } from '@/controller/reconcilers/workflow/controller';
 import type { LoopOptions } from '../loop/loop';
-import { countingFailures } from '../metrics/counted-store';
-import type { Runner } from '../runner/runner';
-import { keepingHistoryFiles } from '../store/history/keeping-runner';
-import type { Store, Unsubscribe } from '../store/store';
-import type { Health } from '../web/gate';
-import { WorkflowController } from '../workflows/controller';
-import type { Insight } from '../workflows/insight';
 import type { Setup } from './backend';
-import { Pulse } from './pulse';
+import { Pulse } from './heartbeat';
 import type { Records } from './records';
 import { SideLoops } from './side-loops';
 

@@ -1,6 +1,6 @@
-import { createLocalRunner } from '../runner/local';
-import { staysInStore } from '../store/history';
-import { openSqliteStore } from '../store/sqlite';
+import { staysInStore } from '@/controller/adapters/history';
+import { createLocalRunner } from '@/controller/adapters/runners/local';
+import { openSqliteStore } from '@/controller/adapters/store/sqlite';
 import type { Backend, Setup } from './backend';
 import { createControllers } from './controllers';
 import { prepareDataFolder } from './data-folder';

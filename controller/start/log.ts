@@ -1,5 +1,5 @@
 import pino from 'pino';
-import type { Log } from '../loop/log';
+import type { Log } from '@/controller/base/log';
 import type { LogLevel } from './choices';
 
 const STANDARD_ERROR = 2;

@@ -1,9 +1,9 @@
+import { type HistoryOptions, openHistory } from '@/controller/adapters/history';
+import type { Catalog } from '@/controller/adapters/history/merged-runs';
+import type { Metrics } from '@/controller/reconcilers/metrics/metrics';
+import { historyRules, startLimits } from '@/controller/reconcilers/retention/limits';
 import type { PassRecord } from '../loop/loop';
 import type { RunningLoop } from '../loop/running';
-import type { Metrics } from '../metrics/metrics';
-import { historyRules, startLimits } from '../retention/limits';
-import { type HistoryOptions, openHistory } from '../store/history';
-import type { Catalog } from '../store/history/catalog';
 import type { Setup } from './backend';
 
 type Meter = Pick<Metrics, 'lead' | 'recordPass' | 'recordWriteError' | 'text'>;
@@ -27,7 +27,9 @@ export async function openRecords(
   const { persistence, instanceID: instanceId } = config;
   const history = await openHistory({ ...parts, persistence, instanceId, dataDir, log });
   const { catalog, archiver } = history;
-  const metrics = withoutMetrics ? NO_METRICS : new (await import('../metrics/metrics')).Metrics(runs, clock, log);
+  const metrics = withoutMetrics
+    ? NO_METRICS
+    : new (await import('@/controller/reconcilers/metrics/metrics')).Metrics(runs, clock, log);
   const options = { clock, log, onPass: (record: PassRecord) => metrics.recordPass(record) };
   const loops: RunningLoop[] = [];
   return {

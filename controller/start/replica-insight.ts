@@ -1,10 +1,10 @@
+import type { Insight, InsightEvent } from '@/controller/ports/insight';
+import type { RunEvent, Store, Unsubscribe } from '@/controller/ports/store';
+import { Locks } from '@/controller/reconcilers/workflow/locks';
 import { messageOf } from '@/lib/model/json';
 import { keyText, type ObjectKey, parseKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import type { LockState, Wait } from '@/lib/model/waits';
-import type { RunEvent, Store, Unsubscribe } from '../store/store';
-import type { Insight, InsightEvent } from '../workflows/insight';
-import { Locks } from '../workflows/locks';
 import type { Setup } from './backend';
 
 /** For a process that may not be the one that drives the runs. Locks are worked out from the claims that are stored. */

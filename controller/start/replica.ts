@@ -1,9 +1,9 @@
-import { Repositories } from '../artifacts/repositories';
-import type { KubeClient } from '../kubernetes/client';
-import { storedLogHistory } from '../runner/pod/log-history';
-import { createPodLogs } from '../runner/pod/logs';
-import type { Scope } from '../store/kubernetes/scope';
-import type { Store } from '../store/store';
+import { Repositories } from '@/controller/adapters/artifacts/repositories';
+import type { KubeClient } from '@/controller/adapters/kubernetes/client';
+import { storedLogHistory } from '@/controller/adapters/runners/pod/log-history';
+import { createPodLogs } from '@/controller/adapters/runners/pod/logs';
+import type { Scope } from '@/controller/adapters/store/kubernetes/scope';
+import type { Store } from '@/controller/ports/store';
 import type { Ports, Setup } from './backend';
 import { openRecords, type Records } from './records';
 import { ReplicaInsight } from './replica-insight';

@@ -1,9 +1,9 @@
+import { openDashboard } from '@/controller/api/http/dashboard';
+import { gate } from '@/controller/api/http/gate';
+import { listen } from '@/controller/api/http/server';
+import { createService } from '@/controller/api/service/service';
 import { BASE_PATH } from '@/lib/api/base-path';
-import { createService } from '../service/service';
-import { openDashboard } from '../web/dashboard';
-import { gate } from '../web/gate';
-import { listen } from '../web/server';
-import { type AdmittanceOptions, chosenWays, openAdmittance } from './admittance';
+import { type AdmittanceOptions, chosenWays, openAdmittance } from './auth';
 import type { Backend, Ports } from './backend';
 import { openBackend } from './modes';
 

@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { silentLog } from '@/controller/base/log';
 import { HeadwayError } from '@/lib/model/errors';
-import { silentLog } from '../loop/log';
-import { openTestHistory } from '../store/history/testing';
-import { openTestStore } from '../store/sqlite/testing';
-import { ManualClock } from '../testing/manual-clock';
+import { ManualClock } from '@/testing/manual-clock';
+import { openTestHistory } from '@/testing/stores/history';
+import { openTestStore } from '@/testing/stores/sqlite';
 import { SideLoops } from './side-loops';
 
 test('a loop that cannot start holds up no other, and starts once it can', async () => {

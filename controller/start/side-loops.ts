@@ -1,11 +1,11 @@
-import { startCron } from '../cron/controller';
+import type { Catalog } from '@/controller/adapters/history/merged-runs';
+import type { Runner } from '@/controller/ports/runner';
+import type { Store } from '@/controller/ports/store';
+import { startCron } from '@/controller/reconcilers/cron/controller';
+import { startExpiry } from '@/controller/reconcilers/retention/expiry';
+import { objectRules, startLimits } from '@/controller/reconcilers/retention/limits';
 import { Loop, type LoopOptions, type Reconciled } from '../loop/loop';
 import type { RunningLoop } from '../loop/running';
-import { startExpiry } from '../retention/expiry';
-import { objectRules, startLimits } from '../retention/limits';
-import type { Runner } from '../runner/runner';
-import type { Catalog } from '../store/history/catalog';
-import type { Store } from '../store/store';
 import type { Setup } from './backend';
 
 interface LoopParts {
@@ -26,7 +26,7 @@ function startsOf({ mode, config }: Setup, parts: LoopParts, options: LoopOption
   ]);
   // Its protobuf bindings are large, so they are loaded only where Flyte is in use.
   const startFlyte: Start = async () =>
-    (await import('../flyte/controller')).startFlyte(store.objects, runner, options);
+    (await import('@/controller/reconcilers/flyte/controller')).startFlyte(store.objects, runner, options);
   return config.flyte?.enabled ? starts.set('flyte', startFlyte) : starts;
 }
 

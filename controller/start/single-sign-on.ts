@@ -1,10 +1,10 @@
+import type { KubeClient } from '@/controller/adapters/kubernetes/client';
+import { Oidc } from '@/controller/api/auth/oidc';
+import { rbacDecisions } from '@/controller/api/auth/reviews';
 import { parseDurationMs } from '@/lib/language/duration';
 import { HeadwayError } from '@/lib/model/errors';
 import { SECRET } from '@/lib/model/kinds';
 import type { KeySelector } from '@/lib/model/objects';
-import { Oidc } from '../access/oidc';
-import { rbacDecisions } from '../access/reviews';
-import type { KubeClient } from '../kubernetes/client';
 import type { Setup } from './backend';
 
 /** The client's id and secret are in Secrets of the server's own namespace, as Argo keeps them. */

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { sampleAction, shellSpec } from '@/controller/flyte/samples';
+import { sampleAction, shellSpec } from '@/testing/flyte';
 import { startServer } from '../support/server';
 
 test("apply refuses a TaskAction while Flyte is off, and one that Flyte's CRD would refuse", async () => {

@@ -2,8 +2,8 @@
 // who has signed in and has no right. Routes are called in this process, so it needs no cluster.
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { FEEDS } from '@/controller/service/live/feeds';
-import { createService } from '@/controller/service/service';
+import { FEEDS } from '@/controller/api/service/live/feeds';
+import { createService } from '@/controller/api/service/service';
 import { SAYING, waiting } from '../support/manifests';
 import { everyAddress, THING } from '../support/paths';
 

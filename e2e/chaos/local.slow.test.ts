@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { Random } from '@/controller/simulation/random';
+import { Random } from '@/testing/simulation/random';
 import { headway } from '../support/cli';
 import { isOver, nodeCalled, nodesOf, RefusedError } from '../support/client';
 import { manifest, script, shell, specOf } from '../support/manifests';

@@ -1,13 +1,13 @@
 // Real crashes of the built product on a real cluster.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { WatchCache } from '@/controller/kubernetes/cache';
-import { WORKFLOW } from '@/controller/kubernetes/kinds';
-import { silentLog } from '@/controller/loop/log';
-import { POD } from '@/controller/runner/pod/kinds';
-import { Random } from '@/controller/simulation/random';
+import { WatchCache } from '@/controller/adapters/kubernetes/cache';
+import { WORKFLOW } from '@/controller/adapters/kubernetes/kinds';
+import { POD } from '@/controller/adapters/kubernetes/pod-kinds';
+import { silentLog } from '@/controller/base/log';
 import { LABEL } from '@/lib/model/labels';
 import { hasEnded } from '@/lib/model/phases';
+import { Random } from '@/testing/simulation/random';
 import { PATIENTLY, testCluster } from '../cluster/support/cluster';
 import { FaultProxy } from '../cluster/support/fault-proxy';
 import { Installation } from '../cluster/support/replicas';

@@ -1,8 +1,8 @@
 // The tests here write the objects that Argo's controller would.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { WORKFLOW } from '@/controller/kubernetes/kinds';
-import { POD, TASK_RESULT } from '@/controller/runner/pod/kinds';
-import { pack } from '@/controller/store/kubernetes/packing';
+import { WORKFLOW } from '@/controller/adapters/kubernetes/kinds';
+import { POD, TASK_RESULT } from '@/controller/adapters/kubernetes/pod-kinds';
+import { pack } from '@/controller/adapters/store/kubernetes/packing';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import { nodeIdOf, podNameOf } from '@/lib/model/names';
 import { toTimestamp } from '@/lib/model/time';

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import yaml from 'js-yaml';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { conditionSpec, sampleAction, shellSpec } from '@/controller/flyte/samples';
-import { POD } from '@/controller/runner/pod/kinds';
+import { POD } from '@/controller/adapters/kubernetes/pod-kinds';
 import { endingOf, standingOf, TASK_ACTION } from '@/lib/flyte/task-action';
+import { conditionSpec, sampleAction, shellSpec } from '@/testing/flyte';
 import { runsPods } from '../pods/setup';
 import { until } from '../support/until';
 import { installCrd, testCluster } from './support/cluster';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { KubeLease } from '@/controller/kubernetes/lease';
+import { KubeLease } from '@/controller/adapters/kubernetes/lease';
 import { nodeCalled } from '../support/client';
 import { PATIENTLY, testCluster } from './support/cluster';
 import { Installation } from './support/replicas';

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { pipeline } from 'node:stream';
 import { chromium } from '@playwright/test';
 import { expect, onTestFinished, test } from 'vitest';
-import { serve } from '@/controller/testing/server';
+import { serve } from '@/testing/server';
 import { LAUNCH_OPTIONS } from '../../playwright.config';
 import { RunPage } from '../browser/support/run-page';
 import { Program } from '../support/cli';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, test } from 'vitest';
-import { POD } from '@/controller/runner/pod/kinds';
-import { shell } from '@/controller/runner/pod/testing';
+import { POD } from '@/controller/adapters/kubernetes/pod-kinds';
+import { shell } from '@/testing/runners/pod';
 import { kubectl } from '../cluster/support/cluster';
 import { until } from '../support/until';
 import { Rig } from './rig';

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, test } from 'vitest';
-import { shell } from '@/controller/runner/pod/testing';
 import { CONFIG_MAP } from '@/lib/model/kinds';
+import { shell } from '@/testing/runners/pod';
 import { until } from '../support/until';
 import { Rig } from './rig';
 import { canServeBucket, runsPods, serveBucket } from './setup';

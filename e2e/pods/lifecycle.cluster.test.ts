@@ -1,9 +1,9 @@
 import { describe, test } from 'vitest';
-import { connect } from '@/controller/kubernetes/client';
-import { DISRUPTION_BUDGET, POD, TASK_RESULT, VOLUME_CLAIM } from '@/controller/runner/pod/kinds';
-import { createPodLogs } from '@/controller/runner/pod/logs';
-import { shell, stepOf } from '@/controller/runner/pod/testing';
+import { connect } from '@/controller/adapters/kubernetes/client';
+import { DISRUPTION_BUDGET, POD, TASK_RESULT, VOLUME_CLAIM } from '@/controller/adapters/kubernetes/pod-kinds';
+import { createPodLogs } from '@/controller/adapters/runners/pod/logs';
 import { HeadwayError } from '@/lib/model/errors';
+import { shell, stepOf } from '@/testing/runners/pod';
 import { testCluster } from '../cluster/support/cluster';
 import { FaultProxy } from '../cluster/support/fault-proxy';
 import { until } from '../support/until';

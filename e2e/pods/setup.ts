@@ -8,7 +8,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import type { PodConfig } from '@/controller/runner/pod/layout';
+import type { PodConfig } from '@/controller/adapters/runners/pod/layout';
 import type { ArtifactRepository } from '@/lib/model/artifact';
 import { kubectl } from '../cluster/support/cluster';
 import { until } from '../support/until';

@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, describe, test } from 'vitest';
-import { execIn } from '@/controller/kubernetes/exec';
-import { silentLog } from '@/controller/loop/log';
-import { stopFileOf } from '@/controller/runner/pod/layout';
-import { createPodLogs } from '@/controller/runner/pod/logs';
-import { StopHints } from '@/controller/runner/pod/stop-hints';
-import { shell } from '@/controller/runner/pod/testing';
+import { execIn } from '@/controller/adapters/kubernetes/exec';
+import { stopFileOf } from '@/controller/adapters/runners/pod/layout';
+import { createPodLogs } from '@/controller/adapters/runners/pod/logs';
+import { StopHints } from '@/controller/adapters/runners/pod/stop-hints';
+import { silentLog } from '@/controller/base/log';
+import { shell } from '@/testing/runners/pod';
 import { kubectl, testCluster } from '../cluster/support/cluster';
 import { until } from '../support/until';
 import { Rig } from './rig';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { retry } from '@/controller/actions';
-import { leaf, workflow } from '@/controller/engine/testing/manifests';
-import { Play } from '@/controller/engine/testing/play';
+import { retry } from '@/controller/engine/actions';
+import { leaf, workflow } from '@/testing/engine/manifests';
+import { Play } from '@/testing/engine/play';
 import { summarize } from '../model/summary';
 import { historyOf } from './attempts';
 import { captionOf } from './caption';

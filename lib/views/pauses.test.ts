@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { retry } from '@/controller/actions';
-import { workflow } from '@/controller/engine/testing/manifests';
-import { Play } from '@/controller/engine/testing/play';
+import { retry } from '@/controller/engine/actions';
+import { workflow } from '@/testing/engine/manifests';
+import { Play } from '@/testing/engine/play';
 import { pausesOf, withoutPauses } from './pauses';
 import { runSpan } from './timeline';
 

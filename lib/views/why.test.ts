@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { planRetry, suspend, terminate } from '@/controller/actions';
-import { leaf, workflow } from '@/controller/engine/testing/manifests';
-import { Play } from '@/controller/engine/testing/play';
+import { planRetry, suspend, terminate } from '@/controller/engine/actions';
+import { leaf, workflow } from '@/testing/engine/manifests';
+import { Play } from '@/testing/engine/play';
 import { obstacleTo } from './actions';
 import { compareRuns } from './comparison';
 import { estimateFrom, usualMs } from './estimates';

@@ -1,10 +1,10 @@
+import type { Step } from '@/controller/ports/runner';
 import { layered } from '@/lib/language/scope';
 import { substituteDeep } from '@/lib/language/tags';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { RunNode } from '@/lib/model/node';
 import { specOf } from '@/lib/model/run';
 import type { Template } from '@/lib/model/template';
-import type { Step } from '../../runner/runner';
 import { attemptOf } from '../attempt';
 import { inExitHandler } from '../gate';
 import type { Pass } from '../pass';

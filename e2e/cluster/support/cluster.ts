@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import yaml from 'js-yaml';
 import { onTestFinished } from 'vitest';
-import { connect, type KubeClient } from '@/controller/kubernetes/client';
+import { connect, type KubeClient } from '@/controller/adapters/kubernetes/client';
 import { hasCode } from '@/lib/model/errors';
 import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject } from '@/lib/model/objects';

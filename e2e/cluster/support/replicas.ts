@@ -1,8 +1,8 @@
 // The built product on the test cluster.
 import { onTestFinished } from 'vitest';
-import { WatchCache } from '@/controller/kubernetes/cache';
-import { silentLog } from '@/controller/loop/log';
-import { POD } from '@/controller/runner/pod/kinds';
+import { WatchCache } from '@/controller/adapters/kubernetes/cache';
+import { POD } from '@/controller/adapters/kubernetes/pod-kinds';
+import { silentLog } from '@/controller/base/log';
 import { grantStepRights, podConfig } from '../../pods/setup';
 import type { Client } from '../../support/client';
 import { startServer, type TestServer } from '../../support/server';

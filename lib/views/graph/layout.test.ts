@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { workflow } from '@/controller/engine/testing/manifests';
-import { Play } from '@/controller/engine/testing/play';
+import { workflow } from '@/testing/engine/manifests';
+import { Play } from '@/testing/engine/play';
 import { Outline } from '../outline';
 import { fitted, neighbour, showing } from './camera';
 import { cellsOf } from './cells';

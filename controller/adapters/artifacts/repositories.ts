@@ -1,0 +1,99 @@
+import { join } from 'node:path';
+import { load } from 'js-yaml';
+import type { OutboundSettings } from '@/controller/config/outbound';
+import type { ObjectStore } from '@/controller/ports/store';
+import { AS_KUBECTL } from '@/lib/language/yaml/scalars';
+import type { Artifact, ArtifactRepository } from '@/lib/model/artifact';
+import { HeadwayError, hasCode } from '@/lib/model/errors';
+import { isRecord } from '@/lib/model/json';
+import { CONFIG_MAP } from '@/lib/model/kinds';
+import type { WorkflowSpec } from '@/lib/model/manifest';
+import { type RunHead, specOf } from '@/lib/model/run';
+import { safeName } from '../executor/files';
+import { References } from '../executor/references';
+import { NetworkGuard } from '../outbound/guard';
+import type { ArtifactAccess } from './access';
+import { describeLocation, withWholeLocation } from './locations';
+import { type Content, read } from './stores/stores';
+
+const DEFAULT_CONFIG_MAP = 'artifact-repositories';
+const DEFAULT_KEY_ANNOTATION = 'workflows.argoproj.io/default-artifact-repository';
+
+export interface RepositoriesOptions {
+  readonly objects: Pick<ObjectStore, 'get'>;
+  /** From the config. */
+  readonly artifactRepository?: ArtifactRepository;
+  /** Without `allowPrivateNetworks`, only repositories may be on the server's own network. */
+  readonly outbound?: OutboundSettings;
+  /** In local mode: artifacts that have no repository are kept under it. */
+  readonly dataDir?: string;
+  /** On a cluster: searched for an `artifactRepositoryRef` after the workflow's own namespace. */
+  readonly controllerNamespace?: string;
+}
+
+/** The server's way to artifacts: which repository a workflow uses, and what is stored there. */
+export class Repositories {
+  constructor(private readonly options: RepositoriesOptions) {}
+
+  /** The one that `artifactRepositoryRef` names, else the namespace's default, else the configured one. It may be empty. */
+  async of(namespace: string, { artifactRepositoryRef: ref }: WorkflowSpec): Promise<ArtifactRepository> {
+    const { objects, artifactRepository = {}, controllerNamespace = namespace } = this.options;
+    const name = ref?.configMap || DEFAULT_CONFIG_MAP;
+    for (const where of ref ? new Set([namespace, controllerNamespace]) : [namespace]) {
+      const configMap = await objects.get(CONFIG_MAP, { namespace: where, name }).catch((error) => {
+        if (ref || !hasCode(error, 'Forbidden')) throw error;
+      });
+      const key = ref?.key || configMap?.metadata.annotations?.[DEFAULT_KEY_ANNOTATION];
+      const text = key && configMap?.data?.[key];
+      if (text) return parseRepository(text, `key "${key}" of ConfigMap "${name}"`);
+    }
+    if (!ref) return artifactRepository;
+    throw new HeadwayError(
+      'NotFound',
+      `artifactRepositoryRef: there is no ConfigMap "${name}" with ${ref.key ? `the key "${ref.key}"` : 'a default key'}`,
+    );
+  }
+
+  access(namespace: string, repository: ArtifactRepository, signal?: AbortSignal): ArtifactAccess {
+    const { objects, artifactRepository, outbound = {}, dataDir } = this.options;
+    const references = new References(objects, namespace);
+    const guard = new NetworkGuard(outbound);
+    const endpoint = `http://${repository.s3?.endpoint}`;
+    const configured = artifactRepository?.s3;
+    return {
+      secret: async (selector) => (await references.text('Secret', selector)) ?? '',
+      guard,
+      bucketGuard:
+        repository.s3?.endpoint && URL.canParse(endpoint) ? guard.allowing(new URL(endpoint).hostname) : guard,
+      folder: dataDir && join(dataDir, 'artifacts', safeName(namespace)),
+      mayUseOwnIdentity: ({ endpoint, bucket }) => endpoint === configured?.endpoint && bucket === configured?.bucket,
+      signal,
+    };
+  }
+
+  /** An artifact of a run as it is stored or, with `path`, a part of a folder. NotFound if it is not there. */
+  async open(
+    run: RunHead,
+    artifact: Artifact,
+    options: { path?: string; signal?: AbortSignal } = {},
+  ): Promise<Content> {
+    const { namespace } = run.metadata;
+    const repository = await this.of(namespace, specOf(run));
+    const location = withWholeLocation(artifact, repository);
+    const content = await read(location, this.access(namespace, repository, options.signal), options.path);
+    if (content) return content;
+    const missing = options.path ? `${options.path} in ${describeLocation(location)}` : describeLocation(location);
+    throw new HeadwayError(
+      'NotFound',
+      `artifact "${artifact.name}": ${missing} does not exist; it may have been collected`,
+    );
+  }
+}
+
+function parseRepository(text: string, where: string): ArtifactRepository {
+  const repository = load(text, AS_KUBECTL);
+  if (!isRecord(repository)) throw new HeadwayError('Invalid', `${where} is not an artifact repository`);
+  const unsupported = Object.keys(repository).find((key) => key !== 's3' && key !== 'archiveLogs');
+  if (unsupported) throw new HeadwayError('Unsupported', `${where}: ${unsupported} repositories are not supported`);
+  return repository;
+}

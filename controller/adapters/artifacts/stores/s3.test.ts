@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { testAccess } from '@/testing/artifacts';
+import { serve } from '@/testing/server';
+import { regionOf, s3Bucket } from './s3';
+
+test.each([
+  ['s3.eu-west-1.amazonaws.com', 'eu-west-1'],
+  ['s3-us-gov-west-1.amazonaws.com', 'us-gov-west-1'],
+  ['s3-fips.dualstack.us-east-2.amazonaws.com:443', 'us-east-2'],
+  ['s3.cn-north-1.amazonaws.com.cn', 'cn-north-1'],
+  ['bucket.vpce-1a2b.s3.ap-southeast-2.vpce.amazonaws.com', 'ap-southeast-2'],
+  ['s3.amazonaws.com', 'us-east-1'],
+  ['minio:9000', 'us-east-1'],
+])('a request to %s is signed for %s, unless a region is given', (endpoint, region) => {
+  expect([regionOf({ endpoint }), regionOf({ endpoint, region: 'given' })]).toEqual([region, 'given']);
+});
+
+test.each([
+  [404, 'NoSuchKey', 'removed'],
+  [403, 'AccessDenied', 'AccessDenied'],
+])('removing a folder, where deleting its own key gives %i %s: %s', async (status, code, outcome) => {
+  const deleted = [];
+  const url = await serve(({ method, url }, response) => {
+    const [path] = url.split('?');
+    if (method === 'DELETE') deleted.push(path);
+    if (method === 'GET') response.end('<ListBucketResult><Contents><Key>dir/a</Key></Contents></ListBucketResult>');
+    else if (path.endsWith('/a')) response.writeHead(204).end();
+    else response.writeHead(status).end(`<Error><Code>${code}</Code></Error>`);
+  });
+  const bucket = await s3Bucket({ endpoint: new URL(url).host, insecure: true, bucket: 'b' }, testAccess());
+  expect(
+    await bucket.remove('dir').then(
+      () => 'removed',
+      ({ name }) => name,
+    ),
+  ).toBe(outcome);
+  expect(deleted).toEqual(['/b/dir/a', '/b/dir']);
+});

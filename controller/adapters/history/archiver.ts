@@ -1,0 +1,86 @@
+import { Loop, type LoopOptions, type Reconciled, type Reconciler } from '@/controller/loop/loop';
+import { type RunningLoop, runLoop } from '@/controller/loop/running';
+import { everyRun } from '@/controller/ports/paging';
+import type { RunId } from '@/controller/ports/runner';
+import type { RunEvent, RunStore } from '@/controller/ports/store';
+import { keyText, parseKey } from '@/lib/model/objects';
+import { hasEnded } from '@/lib/model/phases';
+import type { Run } from '@/lib/model/run';
+import type { CopiedHistory } from './copies';
+
+/** The key whose pass compares all runs with their copies. As a pass it is retried while the database is away. */
+const COMPARE_ALL = '*';
+/** Enough for many runs to share a commit. */
+const WORKERS = 16;
+const SWEEP_MS = 600_000;
+
+function keyOf(run: RunId): string {
+  return `${keyText(run)}/${run.uid}`;
+}
+
+/** Copies each run that ends into the history, and notes there when its object goes. */
+export class Archiver implements Reconciler {
+  readonly name = 'history';
+  /** Ended runs whose objects have gone, until their last copy is made. They may be nowhere else. */
+  private readonly departed = new Map<string, Run>();
+  private loop?: Loop;
+
+  constructor(
+    private readonly runs: RunStore,
+    private readonly history: CopiedHistory,
+  ) {}
+
+  start(options: LoopOptions): Promise<RunningLoop> {
+    this.loop = new Loop(this, { ...options, workers: WORKERS, sweepMs: SWEEP_MS });
+    return runLoop(
+      this.loop,
+      this.runs.watch((event) => this.hear(event)),
+    );
+  }
+
+  /** Whether the history has, or is about to have, a run whose object has gone. */
+  async keeps(uid: string): Promise<boolean> {
+    // Lets the deletion reach `hear`, which may come after the caller among the store's listeners.
+    await Promise.resolve();
+    if (this.departed.has(uid) && (await this.history.wasDeleted(uid))) return false;
+    return this.departed.has(uid) || this.history.has(uid);
+  }
+
+  async keys(): Promise<string[]> {
+    return [COMPARE_ALL];
+  }
+
+  async reconcile(key: string): Promise<Reconciled> {
+    if (key === COMPARE_ALL) return this.compareAll();
+    const slash = key.lastIndexOf('/');
+    const uid = key.slice(slash + 1);
+    const run = await this.runs.get(parseKey(key.slice(0, slash)));
+    if (run?.metadata.uid !== uid) {
+      const last = this.departed.get(uid);
+      if (last) await this.history.put(last, await this.history.retiredNodes(uid));
+      await this.history.markGone(uid);
+      this.departed.delete(uid);
+    } else if (hasEnded(run.status.phase)) {
+      await this.history.put(run, await this.runs.retiredNodes(run.metadata));
+    }
+    return { worked: true };
+  }
+
+  private hear({ type, run }: RunEvent): void {
+    const ended = hasEnded(run.status.phase);
+    if (type === 'deleted' && ended) this.departed.set(run.metadata.uid, run);
+    if (type === 'deleted' || ended) this.loop?.enqueue(keyOf(run.metadata));
+  }
+
+  private async compareAll(): Promise<Reconciled> {
+    const copied = new Map((await this.history.liveCopies()).map((copy) => [keyOf(copy), copy.finishedMs]));
+    const stale: string[] = [];
+    for await (const run of everyRun(this.runs, {})) {
+      if (hasEnded(run.phase) && copied.get(keyOf(run)) !== Math.floor(run.finishedMs ?? 0)) stale.push(keyOf(run));
+      copied.delete(keyOf(run));
+    }
+    const keys = [...stale, ...copied.keys()];
+    for (const key of keys) this.loop?.enqueue(key);
+    return { worked: keys.length > 0 };
+  }
+}

@@ -1,0 +1,120 @@
+import type { History } from '@/controller/ports/history';
+import type { RunId } from '@/controller/ports/runner';
+import type { RunNode } from '@/lib/model/node';
+import { asHistorical, type Run, type RunHead } from '@/lib/model/run';
+import { summarize } from '@/lib/model/summary';
+import { NodeTree } from '@/lib/model/tree';
+import { indexColumns } from '../sql/run-index';
+import { assignments, type Dialect, insertion, type Row, type Sql, sql } from '../sql/sql';
+import { IndexedHistory, KEPT } from './indexed-history';
+
+export interface SqlClient {
+  readonly dialect: Dialect;
+  read(query: Sql): Promise<Row[]>;
+  /** Stores all of the statements' changes, or none. */
+  write(...statements: readonly Sql[]): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** In order, in SQL that both databases read. `placed` is the type of text that is sorted byte by byte. */
+export function copyMigrations(placed: string): string[] {
+  return [
+    `
+    CREATE TABLE runs (id TEXT PRIMARY KEY, summary TEXT NOT NULL, retired TEXT NOT NULL, body TEXT NOT NULL);
+
+    -- live: the run has an object. kept: it has not been deleted from the history.
+    CREATE TABLE run_index (
+      position ${placed} NOT NULL,
+      live INTEGER NOT NULL,
+      kept INTEGER NOT NULL,
+      phase TEXT NOT NULL,
+      namespace TEXT NOT NULL,
+      name TEXT NOT NULL,
+      uid TEXT PRIMARY KEY,
+      run_id TEXT NOT NULL,
+      finished_ms BIGINT,
+      expires_ms BIGINT,
+      template TEXT,
+      labels TEXT NOT NULL,
+      search TEXT NOT NULL,
+      parameters TEXT NOT NULL
+    );
+    CREATE INDEX run_index_by_position ON run_index (live, position);
+    CREATE INDEX run_index_by_name ON run_index (name);`,
+  ];
+}
+
+type Body = RunHead & { readonly nodes: readonly RunNode[] };
+
+/** A history in a database of its own, which an `Archiver` fills with a copy of each run that ends. */
+export class CopiedHistory extends IndexedHistory implements History {
+  constructor(private readonly client: SqlClient) {
+    super(client.dialect, (query) => client.read(query));
+  }
+
+  async get(uid: string): Promise<Run | undefined> {
+    const row = await this.copyOf(uid, sql`live, body`);
+    if (!row) return undefined;
+    const { nodes, ...head }: Body = JSON.parse(String(row.body));
+    const run = { ...head, nodes: NodeTree.of(nodes) };
+    return row.live ? run : asHistorical(run);
+  }
+
+  async retiredNodes(uid: string): Promise<RunNode[]> {
+    return JSON.parse(String((await this.copyOf(uid, sql`retired`))?.retired ?? '[]'));
+  }
+
+  /** While the run has an object its index row stays, so that it is not copied again. */
+  async delete(uid: string): Promise<void> {
+    await this.client.write(sql`UPDATE run_index SET kept = 0 WHERE uid = ${uid}`, ...tidying(uid));
+  }
+
+  async wasDeleted(uid: string): Promise<boolean> {
+    return (await this.ask(sql`SELECT 1 FROM run_index WHERE uid = ${uid} AND kept = 0`)).length > 0;
+  }
+
+  /** A run that was deleted from the history comes back only by ending again. */
+  async put(run: Run, retired: readonly RunNode[]): Promise<void> {
+    const { uid } = run.metadata;
+    const summary = summarize(run);
+    const indexed = indexColumns(summary);
+    const body: Body = { ...run, nodes: [...run.nodes.all()] };
+    const copy = { summary: JSON.stringify(summary), retired: JSON.stringify(retired), body: JSON.stringify(body) };
+    await this.client.write(
+      sql`INSERT INTO run_index ${insertion({ ...indexed, run_id: uid, live: 1, kept: 1 })}
+          ON CONFLICT (uid) DO UPDATE SET ${assignments(indexed)},
+            kept = CASE WHEN run_index.finished_ms <> excluded.finished_ms THEN 1 ELSE run_index.kept END`,
+      sql`INSERT INTO runs ${insertion({ id: uid, ...copy })} ON CONFLICT (id) DO UPDATE
+          SET summary = excluded.summary, retired = excluded.retired, body = excluded.body`,
+      ...tidying(uid),
+    );
+  }
+
+  async markGone(uid: string): Promise<void> {
+    await this.client.write(sql`UPDATE run_index SET live = 0 WHERE uid = ${uid}`, ...tidying(uid));
+  }
+
+  /** The copies whose objects were there when last heard of. */
+  async liveCopies(): Promise<(RunId & { readonly finishedMs: number })[]> {
+    const rows = await this.ask(sql`SELECT namespace, name, uid, finished_ms FROM run_index WHERE live = 1`);
+    return rows.map((row) => ({
+      namespace: String(row.namespace),
+      name: String(row.name),
+      uid: String(row.uid),
+      finishedMs: Number(row.finished_ms),
+    }));
+  }
+
+  private async copyOf(uid: string, columns: Sql): Promise<Row | undefined> {
+    return (
+      await this.ask(sql`SELECT ${columns} FROM run_index JOIN runs ON id = run_id WHERE uid = ${uid} AND ${KEPT}`)
+    )[0];
+  }
+}
+
+function tidying(uid: string): Sql[] {
+  return [
+    sql`DELETE FROM runs WHERE id IN (SELECT run_id FROM run_index WHERE uid = ${uid} AND kept = 0)`,
+    sql`DELETE FROM run_index WHERE uid = ${uid} AND kept = 0 AND live = 0`,
+  ];
+}

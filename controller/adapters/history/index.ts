@@ -1,0 +1,78 @@
+import type { Log } from '@/controller/base/log';
+import type { Persistence } from '@/controller/config/persistence';
+import type { History } from '@/controller/ports/history';
+import type { Runner } from '@/controller/ports/runner';
+import type { Store } from '@/controller/ports/store';
+import { countsOf } from '@/lib/model/run-filter';
+import { Archiver } from './archiver';
+import { CopiedHistory, type SqlClient } from './copies';
+import { Catalog } from './merged-runs';
+import { postgresSettings } from './postgres-settings';
+import { openHistoryFile } from './sqlite-client';
+
+const NO_HISTORY: History = {
+  has: async () => false,
+  get: async () => undefined,
+  retiredNodes: async () => [],
+  list: async () => ({ runs: [] }),
+  count: async () => countsOf(() => 0),
+  labels: async () => ({}),
+  delete: async () => {},
+};
+
+export interface HistoryOptions {
+  /** A store with a history of its own needs no copies. */
+  readonly store: Store & { readonly history?: History };
+  readonly runner?: Pick<Runner, 'forgetRun'>;
+  readonly persistence?: Persistence;
+  readonly dataDir: string;
+  /** Where the database's Secrets are. */
+  readonly namespace: string;
+  readonly instanceId?: string;
+  readonly log: Log;
+}
+
+export interface OpenHistory {
+  readonly catalog: Catalog;
+  /** To be started wherever the history is a database of its own. It only copies, so every replica may run it. */
+  readonly archiver?: Archiver;
+  close(): Promise<void>;
+}
+
+/** Whether a store that can keep the history itself is to do so. */
+export function staysInStore({ archive = true, postgresql }: Persistence = {}): boolean {
+  return archive && !postgresql;
+}
+
+export async function openHistory(options: HistoryOptions): Promise<OpenHistory> {
+  const { store, runner, persistence = {}, log } = options;
+  const client = await openClient(options);
+  const copies = client && new CopiedHistory(client);
+  const archiver = copies && new Archiver(store.runs, copies);
+  const history = copies ?? (staysInStore(persistence) ? store.history : undefined) ?? NO_HISTORY;
+  const catalog = new Catalog({
+    runs: store.runs,
+    history,
+    keeps: (uid) => archiver?.keeps(uid) ?? history.has(uid),
+    removeFiles: async (run) => runner?.forgetRun(run),
+    log,
+  });
+  const unsubscribe = store.runs.watch((event) => catalog.hear(event));
+  return {
+    catalog,
+    archiver,
+    async close() {
+      unsubscribe();
+      await client?.close();
+    },
+  };
+}
+
+async function openClient(options: HistoryOptions): Promise<SqlClient | undefined> {
+  const { store, persistence = {}, dataDir, namespace, instanceId, log } = options;
+  if (persistence.archive === false) return undefined;
+  if (!persistence.postgresql) return store.history ? undefined : openHistoryFile(dataDir);
+  const { PostgresClient } = await import('./postgres-client');
+  const owner = { objects: store.objects, namespace, instanceId };
+  return new PostgresClient(postgresSettings(persistence, persistence.postgresql, owner), log);
+}

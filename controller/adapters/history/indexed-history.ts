@@ -1,0 +1,44 @@
+import type { HistoryScope } from '@/controller/ports/history';
+import { firstPage, mergePages } from '@/lib/model/run-filter';
+import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
+import { RunIndexQueries, readCounts, readLabels, readSummary } from '../sql/run-index';
+import { type Dialect, type Row, type Sql, sql } from '../sql/sql';
+
+export const KEPT = sql`kept = 1`;
+
+function within({ historical }: HistoryScope): Sql {
+  return historical === undefined ? KEPT : sql`live = ${Number(!historical)} AND ${KEPT}`;
+}
+
+/** The part of a history that its table `run_index` can answer. */
+export class IndexedHistory {
+  private readonly queries: RunIndexQueries;
+
+  constructor(
+    dialect: Dialect,
+    protected readonly ask: (query: Sql) => Promise<Row[]>,
+  ) {
+    this.queries = new RunIndexQueries(dialect);
+  }
+
+  async has(uid: string): Promise<boolean> {
+    return (await this.ask(sql`SELECT 1 FROM run_index WHERE uid = ${uid} AND ${KEPT}`)).length > 0;
+  }
+
+  async list(query: RunQuery & HistoryScope): Promise<RunPage> {
+    if (query.historical === undefined) {
+      // The index holds the two kinds apart, each in order.
+      const pages = [await this.list({ ...query, historical: false }), await this.list({ ...query, historical: true })];
+      return mergePages(pages, query.limit);
+    }
+    return firstPage((await this.ask(this.queries.page(query, within(query)))).map(readSummary), query.limit);
+  }
+
+  async count(filter: RunFilter & HistoryScope): Promise<PhaseCounts> {
+    return readCounts(await this.ask(this.queries.counts(filter, within(filter))));
+  }
+
+  async labels(filter: Pick<RunFilter, 'namespaces'>): Promise<Record<string, string[]>> {
+    return readLabels(await this.ask(this.queries.labels(filter, KEPT)));
+  }
+}

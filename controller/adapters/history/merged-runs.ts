@@ -1,0 +1,131 @@
+import type { Log } from '@/controller/base/log';
+import type { History } from '@/controller/ports/history';
+import type { RunId } from '@/controller/ports/runner';
+import type { RunEvent, RunStore, Unsubscribe } from '@/controller/ports/store';
+import { hasCode } from '@/lib/model/errors';
+import { messageOf } from '@/lib/model/json';
+import type { RunNode } from '@/lib/model/node';
+import type { ObjectKey } from '@/lib/model/objects';
+import { hasEnded } from '@/lib/model/phases';
+import { asHistorical, isHistorical, type Run } from '@/lib/model/run';
+import { countsOf, mergePages } from '@/lib/model/run-filter';
+import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
+
+export interface CatalogParts {
+  readonly runs: RunStore;
+  readonly history: History;
+  readonly keeps: (uid: string) => Promise<boolean>;
+  /** Removes the logs and artifacts of a run that has no object. */
+  readonly removeFiles: (run: RunId) => Promise<void>;
+  readonly log: Log;
+}
+
+/** Live and historical runs as one collection, for what people read. Controllers and actions use the `RunStore`. */
+export class Catalog implements Pick<RunStore, 'get' | 'list' | 'count' | 'retiredNodes' | 'watch'> {
+  readonly history: History;
+  private readonly listeners = new Set<(event: RunEvent) => void>();
+  /** A run's page asks for it many times. */
+  private lastRead?: Run;
+  /** Set while events wait behind a question to the history. */
+  private backlog?: Promise<void>;
+
+  constructor(private readonly parts: CatalogParts) {
+    this.history = parts.history;
+  }
+
+  /** The run that has this name now, or else the last one that had it. */
+  async get(key: ObjectKey): Promise<Run | undefined> {
+    return (await this.parts.runs.get(key)) ?? this.lastHistorical(key);
+  }
+
+  async retiredNodes(key: ObjectKey): Promise<RunNode[]> {
+    const run = await this.get(key);
+    return run && isHistorical(run) ? this.history.retiredNodes(run.metadata.uid) : this.parts.runs.retiredNodes(key);
+  }
+
+  async list(query: RunQuery): Promise<RunPage> {
+    const live = await this.parts.runs.list(query);
+    const past = await this.unlessAway(this.history.list({ ...query, historical: true }));
+    return past ? mergePages([live, past], query.limit) : live;
+  }
+
+  async count(filter: RunFilter): Promise<PhaseCounts> {
+    const live = await this.parts.runs.count(filter);
+    const past = await this.unlessAway(this.history.count({ ...filter, historical: true }));
+    return countsOf((phase) => live[phase] + (past?.[phase] ?? 0));
+  }
+
+  /** A run that passes into the history is `changed`; only one that can no longer be read is `deleted`. */
+  watch(listener: (event: RunEvent) => void): Unsubscribe {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Deletes the run for good: its object, its history, its logs and its artifacts. */
+  async purge(id: RunId): Promise<void> {
+    await this.unarchive(id);
+    await this.parts.runs.delete(id, { uid: id.uid }).catch((error) => {
+      if (!hasCode(error, 'NotFound')) throw error;
+    });
+  }
+
+  /** Takes the run out of the history. If it has no object, that is the end of it and of its files. */
+  async unarchive(id: RunId): Promise<void> {
+    const { runs, removeFiles } = this.parts;
+    const isLive = (await runs.get(id))?.metadata.uid === id.uid;
+    const run = isLive ? undefined : await this.history.get(id.uid);
+    // Files first: after a crash in between, the record is still there to be deleted again.
+    if (run) await removeFiles(id);
+    await this.history.delete(id.uid);
+    if (run) this.emit({ type: 'deleted', run });
+  }
+
+  /** Whether a run whose object has just gone lives on in the history. */
+  keeps(uid: string): Promise<boolean> {
+    return this.parts.keeps(uid);
+  }
+
+  /** To be called with each of the store's events. */
+  hear(event: RunEvent): void {
+    const mayBeKept = event.type === 'deleted' && hasEnded(event.run.status.phase);
+    if (!mayBeKept && !this.backlog) {
+      this.emit(event);
+      return;
+    }
+    const turn: Promise<void> = Promise.resolve(this.backlog).then(async () => {
+      const kept = mayBeKept && (await this.keeps(event.run.metadata.uid).catch(() => false));
+      this.emit(kept ? { type: 'changed', run: asHistorical(event.run), changedIds: [], removedIds: [] } : event);
+      if (this.backlog === turn) this.backlog = undefined;
+    });
+    this.backlog = turn;
+  }
+
+  private emit(event: RunEvent): void {
+    for (const listener of this.listeners) {
+      try {
+        listener(event);
+      } catch (error) {
+        this.parts.log.error({ error: messageOf(error) }, 'a listener to the catalog failed');
+      }
+    }
+  }
+
+  private async lastHistorical({ namespace, name }: ObjectKey): Promise<Run | undefined> {
+    const [found] = (await this.history.list({ namespaces: [namespace], name, historical: true, limit: 1 })).runs;
+    if (!found) return undefined;
+    const run = this.lastRead?.metadata.uid === found.uid ? this.lastRead : await this.history.get(found.uid);
+    this.lastRead = run;
+    return run;
+  }
+
+  /** The live runs must stay in sight while the history's database is away. */
+  private async unlessAway<T>(answer: Promise<T>): Promise<T | undefined> {
+    try {
+      return await answer;
+    } catch (error) {
+      if (!hasCode(error, 'Unavailable')) throw error;
+      this.parts.log.warn({ error: error.message }, 'the list of runs leaves out the history');
+      return undefined;
+    }
+  }
+}

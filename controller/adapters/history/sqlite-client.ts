@@ -1,0 +1,46 @@
+import { openDataFile } from '../sql/data-file';
+import { SQLITE, type Sql } from '../sql/sql';
+import { copyMigrations, type SqlClient } from './copies';
+
+/** A commit holds the whole process until the disk has it, so writes that come this close together share one. */
+const GATHERING_MS = 50;
+
+interface Write {
+  readonly statements: readonly Sql[];
+  readonly resolve: () => void;
+  readonly reject: (error: unknown) => void;
+}
+
+export function openHistoryFile(dataDir: string): SqlClient {
+  const file = openDataFile(dataDir, 'history', copyMigrations('TEXT'));
+  const { database } = file;
+  const gathered: Write[] = [];
+
+  function commit(writes: readonly Write[]): void {
+    if (writes.length === 0) return;
+    try {
+      database.transaction(() => {
+        for (const statement of writes.flatMap(({ statements }) => statements)) database.run(statement);
+      });
+      for (const { resolve } of writes) resolve();
+    } catch (error) {
+      // One that cannot be stored must not fail the others.
+      if (writes.length > 1) for (const write of writes) commit([write]);
+      else writes[0]?.reject(error);
+    }
+  }
+
+  const flush = (): void => commit(gathered.splice(0));
+  return {
+    dialect: SQLITE,
+    read: async (query) => database.all(query),
+    write: (...statements) =>
+      new Promise((resolve, reject) => {
+        if (gathered.push({ statements, resolve, reject }) === 1) setTimeout(flush, GATHERING_MS);
+      }),
+    async close() {
+      flush();
+      file.close();
+    },
+  };
+}

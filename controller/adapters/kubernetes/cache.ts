@@ -1,0 +1,73 @@
+import type { ObjectEvent } from '@/controller/ports/store';
+import { messageOf } from '@/lib/model/json';
+import type { Kind } from '@/lib/model/kinds';
+import { type KubeObject, keyText, type ObjectKey, type Stored } from '@/lib/model/objects';
+import type { KubeClient, Listing } from './client';
+import { ListWatch, type WatchOptions } from './list-watch';
+
+/** The objects of one kind, kept up to date. It may lag behind any writer, ourselves included. */
+export class WatchCache<T extends KubeObject> {
+  private readonly objects = new Map<string, Stored<T>>();
+  private readonly watch: ListWatch<T>;
+
+  /** The listener hears of the first list too. An object that no longer meets the selectors counts as deleted. */
+  constructor(
+    client: KubeClient,
+    kind: Kind<T>,
+    private readonly options: WatchOptions,
+    private readonly listener: (event: ObjectEvent<T>) => void,
+    /** Cuts an object down to what is worth keeping in memory. */
+    private readonly trim: (object: Stored<T>) => Stored<T> = (object) => object,
+  ) {
+    const sink = {
+      listed: (listing: Listing<T>) => this.replaceAll(listing.items),
+      put: (object: Stored<T>) => this.put(object),
+      deleted: (object: Stored<T>) => this.remove(object),
+    };
+    this.watch = new ListWatch(client, kind, sink, options);
+  }
+
+  /** Resolves once it is filled. Rejects if the kind is unknown, or we may not list it. */
+  start(): Promise<void> {
+    return this.watch.start();
+  }
+
+  stop(): Promise<void> {
+    return this.watch.stop();
+  }
+
+  get(key: ObjectKey): Stored<T> | undefined {
+    return this.objects.get(keyText(key));
+  }
+
+  all(): Iterable<Stored<T>> {
+    return this.objects.values();
+  }
+
+  private replaceAll(items: readonly Stored<T>[]): void {
+    const uids = new Set(items.map((item) => item.metadata.uid));
+    for (const known of this.objects.values()) if (!uids.has(known.metadata.uid)) this.remove(known);
+    for (const item of items) this.put(item);
+  }
+
+  private put(whole: Stored<T>): void {
+    if (this.get(whole.metadata)?.metadata.resourceVersion === whole.metadata.resourceVersion) return;
+    const object = this.trim(whole);
+    this.objects.set(keyText(object.metadata), object);
+    this.tell({ type: 'put', object });
+  }
+
+  private remove(object: Stored<T>): void {
+    this.objects.delete(keyText(object.metadata));
+    this.tell({ type: 'deleted', object });
+  }
+
+  private tell(event: ObjectEvent<T>): void {
+    try {
+      this.listener(event);
+    } catch (error) {
+      const fields = { kind: event.object.kind, key: keyText(event.object.metadata), error: messageOf(error) };
+      this.options.log.error(fields, 'a change could not be taken in');
+    }
+  }
+}

@@ -1,0 +1,157 @@
+import { hostname } from 'node:os';
+import type { Log } from '@/controller/base/log';
+import type { Step, StepReport } from '@/controller/ports/runner';
+import type { Unsubscribe } from '@/controller/ports/store';
+import { describeFault } from '../../executor/files';
+import type { Slots } from '../slots';
+import { conclude } from './conclusion';
+import { Group } from './group';
+import { LogTimer } from './logs/times';
+import { readProgress } from './progress';
+import { untilServing } from './readiness';
+import { type Change, NEVER_STARTED, Reporter } from './reporter';
+import type { Runtimes } from './runtimes/choose';
+import type { Runtime } from './runtimes/runtime';
+import { watchFolder } from './waking';
+import { warningsOf } from './warnings';
+import { readPrepared, type Services, Workspace } from './workspace';
+
+export interface ExecutionServices extends Services {
+  readonly runtime: Runtime;
+  readonly runtimes: Runtimes;
+  readonly slots: Slots;
+  readonly log: Log;
+  readonly onReport: (report: StepReport) => void;
+  readonly onOutput: (step: Step) => void;
+}
+
+/** One attempt, from the queue to its final report. After a restart it goes the same way, and finds the work done. */
+export class Execution {
+  readonly reporter: Reporter;
+  /** Resolves after the final report, or once it is detached. */
+  readonly done: Promise<void>;
+  /** Interrupts what it is busy with: first all up to the containers' end, then the saving of outputs. */
+  private ending = new AbortController();
+  private group?: Group;
+  private detached = false;
+
+  constructor(
+    private readonly step: Step,
+    private readonly services: ExecutionServices,
+  ) {
+    this.reporter = new Reporter(step.attempt, services.onReport);
+    const fault = (error: unknown): Change =>
+      this.ending.signal.reason === 'stopped' ? NEVER_STARTED : { phase: 'Error', message: describeFault(error) };
+    this.done = this.carryOut()
+      .catch(fault)
+      .then((last) => this.reporter.finish(last));
+  }
+
+  stop(): void {
+    this.ending.abort('stopped');
+    for (const member of this.group?.members ?? []) member.stop();
+  }
+
+  detach(): void {
+    this.detached = true;
+    this.reporter.silence();
+    this.ending.abort('detached');
+    for (const member of this.group?.members ?? []) member.detach();
+  }
+
+  private async carryOut(): Promise<Change> {
+    const { step, services, reporter } = this;
+    const { slots } = services;
+    const prepared = readPrepared(services.layout.attempt(step.attempt));
+    if (!prepared && step.mustExist) return { phase: 'Error', message: 'the step vanished: its folder was removed' };
+    if (prepared) reporter.note({ exists: true });
+    // A daemon holds no slot: the steps that it waits for would never get one.
+    const needsSlot = !step.template.daemon;
+    if (needsSlot && prepared) slots.seize();
+    else if (needsSlot) await slots.take(step.attempt.run.uid, this.ending.signal, reporter.hold);
+    try {
+      const runtime = prepared ? await services.runtimes.get(prepared.runtime) : services.runtime;
+      const workspace = new Workspace(step, runtime, services);
+      const image = workspace.plan.mains[0]?.image;
+      reporter.note({
+        runtime: runtime.kind,
+        image,
+        host: hostname(),
+        warnings: warningsOf(workspace),
+        hold: undefined,
+      });
+      if (!prepared) await this.prepare(workspace);
+      return this.detached ? {} : await this.run(workspace);
+    } finally {
+      if (needsSlot) slots.free();
+    }
+  }
+
+  private async prepare(workspace: Workspace): Promise<void> {
+    const { signal } = this.ending;
+    signal.throwIfAborted();
+    await workspace.runtime.open?.(workspace, this.reporter.hold, signal);
+    await workspace.prepare(this.reporter.during, signal);
+    this.reporter.note({ exists: true, hold: undefined });
+  }
+
+  private async run(workspace: Workspace): Promise<Change> {
+    const group = new Group(workspace, () => this.followMembers(group, workspace));
+    this.group = group;
+    if (this.ending.signal.aborted) this.stop();
+    const unwatch = this.watch(group, workspace);
+    const outcome = await group.run().finally(unwatch);
+    if (this.detached) return {};
+    this.ending.abort('ended');
+    this.ending = new AbortController();
+    return conclude(workspace, outcome, this.reporter.during, this.ending.signal);
+  }
+
+  private watch({ members }: Group, { folder, progressFile }: Workspace): Unsubscribe {
+    const timer = new LogTimer(members.map(({ container }) => folder.log(container.name)));
+    const unwatchFolder = watchFolder(folder.path, (name) => {
+      if (name === undefined || name.endsWith('.journal')) for (const member of members) member.look();
+      if (name === undefined || name.endsWith('.log')) {
+        timer.touch();
+        this.services.onOutput(this.step);
+      }
+    });
+    const unwatchProgress = watchFolder(folder.shared, () => {
+      const progress = readProgress(progressFile);
+      if (progress) this.reporter.update({ progress });
+    });
+    this.reporter.note({ progress: readProgress(progressFile) });
+    return () => {
+      unwatchFolder();
+      unwatchProgress();
+      timer.close();
+    };
+  }
+
+  private followMembers(group: Group, workspace: Workspace): void {
+    const { reporter } = this;
+    const { containerSet, daemon } = this.step.template;
+    const { runningMs, initializing, setReports, sidecarFaults } = group.state();
+    if (containerSet) reporter.note({ containers: setReports });
+    // Main may be waiting for that sidecar, so it is told now, not when main ends.
+    if (sidecarFaults.length > 0) reporter.note({ warnings: [...warningsOf(workspace), ...sidecarFaults] });
+    if (initializing) reporter.note({ hold: { kind: 'inputs', detail: `init container ${initializing} is running` } });
+    const starts = runningMs !== undefined && reporter.report.phase === 'Pending';
+    if (starts) reporter.note({ phase: 'Running', hold: undefined, runningMs });
+    reporter.publishSoon();
+    if (starts && daemon) void this.announceWhenServing(workspace);
+  }
+
+  private async announceWhenServing(workspace: Workspace): Promise<void> {
+    const { signal } = this.ending;
+    const notReady = (detail: string): void => {
+      if (!signal.aborted) this.reporter.hold({ kind: 'readiness', detail });
+    };
+    try {
+      const ip = await untilServing(workspace, signal, notReady);
+      if (!signal.aborted) this.reporter.update({ ready: true, ip, hold: undefined });
+    } catch (error) {
+      notReady(describeFault(error));
+    }
+  }
+}

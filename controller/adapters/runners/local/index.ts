@@ -1,0 +1,67 @@
+import { mkdir, realpath } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import type { Log } from '@/controller/base/log';
+import type { OutboundSettings } from '@/controller/config/outbound';
+import type { LogSource } from '@/controller/ports/logs';
+import type { Runner } from '@/controller/ports/runner';
+import type { ObjectStore } from '@/controller/ports/store';
+import type { ArtifactRepository } from '@/lib/model/artifact';
+import { Repositories } from '../../artifacts/repositories';
+import { withHttpSteps } from '../http';
+import { Slots } from '../slots';
+import { ArtifactCollector } from './artifact-collector';
+import { Layout } from './layout';
+import { LocalLogs } from './logs/source';
+import type { ImageCommands } from './plan';
+import { LocalRunner } from './runner';
+import { type RuntimeChoice, Runtimes } from './runtimes/choose';
+import type { RuntimeKind } from './runtimes/runtime';
+
+/** Many steps only wait, so the cap is well above the number of cores. It is there to keep a large loop from swamping the machine. */
+const DEFAULT_MAX_RUNNING_STEPS = Math.max(32, 4 * availableParallelism());
+
+export interface LocalRunnerOptions {
+  readonly dataDir: string;
+  readonly runtime: RuntimeChoice;
+  readonly objects: Pick<ObjectStore, 'get'>;
+  readonly log: Log;
+  readonly maxRunningSteps?: number;
+  readonly artifactRepository?: ArtifactRepository;
+  readonly images?: ImageCommands;
+  /** Unless it says otherwise, manifests may name this machine and its network. */
+  readonly outbound?: OutboundSettings;
+}
+
+export interface Local {
+  readonly runner: Runner;
+  readonly logs: LogSource;
+  readonly artifacts: Repositories;
+  /** What new steps run as. */
+  readonly runtime: RuntimeKind;
+  /** Why they do not run as something better that is installed. */
+  readonly passedOver: readonly string[];
+}
+
+/** Rejects, with the reason, if a runtime is asked for by name and does not work here. */
+export async function createLocalRunner(options: LocalRunnerOptions): Promise<Local> {
+  const { objects, log, artifactRepository, images, maxRunningSteps = DEFAULT_MAX_RUNNING_STEPS } = options;
+  // Steps' folders are open to any user of an image, so these keep the machine's other users out.
+  for (const name of ['steps', 'volumes', 'artifacts'])
+    await mkdir(join(options.dataDir, name), { recursive: true, mode: 0o700 });
+  const layout = new Layout(await realpath(options.dataDir));
+  const runtimes = new Runtimes(layout.dataDir);
+  const { runtime, passedOver } = await runtimes.choose(options.runtime);
+  const outbound = { allowPrivateNetworks: true, ...options.outbound };
+  const repositories = new Repositories({ objects, artifactRepository, outbound, dataDir: layout.dataDir });
+  const collector = new ArtifactCollector(layout, repositories, log);
+  const slots = new Slots(maxRunningSteps);
+  const runner = new LocalRunner({ layout, objects, images, runtime, runtimes, slots, repositories, collector, log });
+  return {
+    runner: withHttpSteps(runner, { objects, outbound }),
+    logs: new LocalLogs(layout, runner),
+    artifacts: repositories,
+    runtime: runtime.kind,
+    passedOver,
+  };
+}

@@ -1,0 +1,65 @@
+import { errorCodeOf } from '@/controller/adapters/executor/files';
+import { HeadwayError } from '@/lib/model/errors';
+import { messageOf } from '@/lib/model/json';
+import { ContainerRuntime } from './container';
+import { findEngine, NotInstalled } from './engine';
+import { createProcessRuntime } from './process';
+import type { Runtime, RuntimeKind } from './runtime';
+import { checkSandbox, createSandboxRuntime } from './sandbox';
+
+export type RuntimeChoice = RuntimeKind | 'auto';
+
+const BEST_FIRST: readonly RuntimeKind[] = ['container', 'sandbox'];
+
+interface Chosen {
+  readonly runtime: Runtime;
+  /** Why `auto` did not take a better one that is installed. */
+  readonly passedOver: readonly string[];
+}
+
+function isMissing(error: unknown): boolean {
+  return error instanceof NotInstalled || errorCodeOf(error) === 'ENOENT';
+}
+
+/** The runtimes that work here. A step is adopted by the one that started it, whatever is chosen today. */
+export class Runtimes {
+  private readonly opened = new Map<RuntimeKind, Promise<Runtime>>();
+
+  constructor(private readonly dataDir: string) {}
+
+  get(kind: RuntimeKind): Promise<Runtime> {
+    const runtime = this.opened.get(kind) ?? this.open(kind);
+    this.opened.set(kind, runtime);
+    return runtime;
+  }
+
+  async choose(choice: RuntimeChoice): Promise<Chosen> {
+    if (process.platform === 'win32') throw new HeadwayError('Unsupported', 'on Windows, local mode runs under WSL');
+    if (choice !== 'auto') return { runtime: await this.get(choice), passedOver: [] };
+    const passedOver: string[] = [];
+    for (const kind of BEST_FIRST) {
+      try {
+        return { runtime: await this.get(kind), passedOver };
+      } catch (error) {
+        if (!(error instanceof Error && isMissing(error.cause))) passedOver.push(messageOf(error));
+      }
+    }
+    return { runtime: await this.get('process'), passedOver };
+  }
+
+  private async open(kind: RuntimeKind): Promise<Runtime> {
+    try {
+      if (kind === 'process') return createProcessRuntime();
+      if (kind === 'container') return new ContainerRuntime(await findEngine());
+      await checkSandbox();
+      return createSandboxRuntime(this.dataDir);
+    } catch (error) {
+      this.opened.delete(kind);
+      const reason = messageOf(error)
+        .trim()
+        .replace(/\s*\n\s*/g, ' ');
+      const refusal = new HeadwayError('Unsupported', `the ${kind} runtime does not work here: ${reason}`);
+      throw Object.assign(refusal, { cause: error });
+    }
+  }
+}

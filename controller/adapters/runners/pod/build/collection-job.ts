@@ -1,0 +1,65 @@
+// A Job that deletes artifacts. Like the steps that made them, it runs in the workflow's namespace, with its secrets.
+
+import type { CollectionJob, PodSpec } from '@/controller/adapters/kubernetes/pod-kinds';
+import type { RunId } from '@/controller/ports/runner';
+import type { Artifact, ArtifactGC } from '@/lib/model/artifact';
+import type { JsonObject } from '@/lib/model/json';
+import { fnv32a } from '@/lib/model/names';
+import { epochLabels } from '../identity';
+import { MAIN, type PodConfig } from '../layout';
+import { patched } from './draft';
+import { executorContainer, HELPER_COMMAND, jobVariables, secretsIn } from './executor';
+
+const KEEP_SECONDS = 3600;
+/** The Job controller's backoff makes this about an hour. */
+const TRIES = 12;
+const NOBODY = 65532;
+const CONFINED: JsonObject = {
+  runAsNonRoot: true,
+  runAsUser: NOBODY,
+  readOnlyRootFilesystem: true,
+  allowPrivilegeEscalation: false,
+  capabilities: { drop: ['ALL'] },
+  seccompProfile: { type: 'RuntimeDefault' },
+};
+
+export interface Collection {
+  readonly run: RunId;
+  readonly epoch: number;
+  readonly artifacts: readonly Artifact[];
+  readonly settings: ArtifactGC;
+  readonly imagePullSecrets: PodSpec['imagePullSecrets'];
+  /** It waits for the workflow's deletion. */
+  readonly suspend: boolean;
+}
+
+/** It has no owner, because it may have to outlive the workflow. Its name follows from its work. */
+export function collectionJob(collection: Collection, config: PodConfig): CollectionJob {
+  const { run, epoch, artifacts, settings, imagePullSecrets, suspend } = collection;
+  const executor = executorContainer(MAIN, config);
+  const container = {
+    ...executor,
+    command: HELPER_COMMAND,
+    env: [
+      ...(executor.env ?? []),
+      ...jobVariables({ verb: 'delete', items: artifacts, secrets: secretsIn(artifacts) }),
+    ],
+    securityContext: executor.securityContext ?? CONFINED,
+  };
+  const { serviceAccountName, podMetadata, podSpecPatch } = settings;
+  const pod = { restartPolicy: 'Never', serviceAccountName, imagePullSecrets, containers: [container] };
+  const hash = fnv32a(JSON.stringify([run.uid, epoch, suspend, artifacts]));
+  return {
+    metadata: {
+      namespace: run.namespace,
+      name: `${run.name.slice(0, 40).replace(/\W+$/, '')}-artgc-${hash}`,
+      labels: epochLabels({ run, epoch }, config.instanceID),
+    },
+    spec: {
+      suspend,
+      backoffLimit: TRIES,
+      ttlSecondsAfterFinished: KEEP_SECONDS,
+      template: { metadata: podMetadata, spec: patched(pod, podSpecPatch) },
+    },
+  };
+}

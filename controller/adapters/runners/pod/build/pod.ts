@@ -1,0 +1,188 @@
+// Puts the shim into a drafted pod. The plain case is one init container, which copies the shim, and `main`, whose
+// shim also reports. A `wait` container reports instead when `main` cannot.
+
+import type { ArtifactPlan } from '@/controller/adapters/artifacts/locations';
+import type { Pod, PodContainer, PodSpec } from '@/controller/adapters/kubernetes/pod-kinds';
+import type { Step } from '@/controller/ports/runner';
+import type { ArtifactRepository } from '@/lib/model/artifact';
+import type { EnvVar, VolumeMount } from '@/lib/model/pod';
+import type { Transfer } from '../helper/job';
+import { executorImageOf, IMAGE, INIT, MAIN, type PodConfig, SHARED_DIR, stopFileOf, WAIT } from '../layout';
+import { SHIM_VARIABLE, toVariables } from '../shim-protocol';
+import { joinMounts } from './containers';
+import { confinedLike, executorContainer, HELPER_COMMAND, jobVariables, secretsIn } from './executor';
+import { podMetadata } from './metadata';
+import { bareSpec, dutiesOf, reportDuty, resourceJobOf } from './shim-spec';
+import { type Loading, planLoading, planSaving, type Saving } from './transfers';
+import { IMAGE_MOUNT, ourVolumes, SCRATCH_MOUNT, SCRIPT_MOUNT, SHARED_MOUNT, TOKEN_MOUNT } from './volumes';
+
+/** Linux takes no longer argument. */
+const LONGEST_ARGUMENT_BYTES = 128 * 1024 - 1;
+
+export interface Entrypoint {
+  readonly entrypoint?: readonly string[];
+  readonly cmd?: readonly string[];
+}
+
+export interface PodParts {
+  readonly step: Step;
+  readonly config: PodConfig;
+  readonly draft: PodSpec;
+  readonly artifacts: ArtifactPlan;
+  readonly repository: ArtifactRepository;
+  /** By image, for the containers that `lackingCommand` lists. */
+  readonly entrypoints: ReadonlyMap<string, Entrypoint>;
+  /** Holds the token of `executor.serviceAccountName`. */
+  readonly tokenSecret?: string;
+}
+
+interface Plan extends PodParts {
+  readonly loading: Loading;
+  readonly saving: Saving;
+  /** The pod's own token is not there for the taking, or is not the one to report with. */
+  readonly hasOwnToken: boolean;
+  readonly reporter: typeof MAIN | typeof WAIT;
+}
+
+export function lackingCommand(draft: PodSpec): PodContainer[] {
+  return draft.containers.filter(({ name, command }) => name !== WAIT && !command?.length);
+}
+
+export function buildPod(parts: PodParts): Pod {
+  const plan = planOf(parts);
+  const { step, config, draft } = plan;
+  const own = draft.containers.filter(({ name }) => name !== WAIT);
+  const needsInit = plan.loading.transfers.length > 0 || own.some((each) => shimPathIn(each, config) === undefined);
+  const initContainers = [
+    ...(needsInit ? [initContainer(plan)] : []),
+    ...(draft.initContainers ?? [])
+      .filter(({ name }) => name !== INIT)
+      .map((container) => extended(container, stepVariables(container, step), [SHARED_MOUNT])),
+  ];
+  const pod = { ...draft, initContainers, containers: plan.reporter === WAIT ? draft.containers : own };
+  const containers = [
+    ...own.map((container) => wrapped(container, pod, plan)),
+    ...(plan.reporter === WAIT ? [waitContainer(pod, plan)] : []),
+  ];
+  const added = ourVolumes([...initContainers, ...containers], executorContainer(INIT, config), plan.tokenSecret);
+  const volumes = [...(draft.volumes ?? []), ...added];
+  return { metadata: podMetadata(step, config), spec: { ...pod, containers, volumes } };
+}
+
+function planOf(parts: PodParts): Plan {
+  const { step, draft, artifacts, tokenSecret } = parts;
+  const main = draft.containers.find(({ name }) => name === MAIN);
+  const saving = planSaving(artifacts, parts.repository, main);
+  const hasOwnToken = tokenSecret !== undefined || draft.automountServiceAccountToken === false;
+  const isAlone = main !== undefined && draft.containers.every(({ name }) => name === MAIN || name === WAIT);
+  // A resource template's `main` is ours, so it may have the token.
+  const mainMayReport = isAlone && saving.transfers.length === 0 && (!hasOwnToken || Boolean(step.template.resource));
+  return {
+    ...parts,
+    loading: planLoading(artifacts, main),
+    saving,
+    hasOwnToken,
+    reporter: mainMayReport ? MAIN : WAIT,
+  };
+}
+
+/** Where the container has the shim without an init container's help. */
+function shimPathIn({ image }: PodContainer, config: PodConfig): string | undefined {
+  if (image === executorImageOf(config)) return IMAGE.shim;
+  return config.initlessPod?.enabled ? IMAGE_MOUNT.mountPath + IMAGE.shim : undefined;
+}
+
+function wrapped(container: PodContainer, pod: PodSpec, plan: Plan): PodContainer {
+  const { step, config } = plan;
+  const { name } = container;
+  const shim = shimPathIn(container, config) ?? `${SHARED_DIR}/shim`;
+  const { command, args } = commandLineOf(container, plan);
+  const areArgsTooLong = args.some((argument) => Buffer.byteLength(argument) > LONGEST_ARGUMENT_BYTES);
+  const spec = {
+    ...bareSpec(container),
+    ...dutiesOf(name, step, pod, plan.artifacts, plan.saving),
+    // A preStop hook must run before the signal, and only the kubelet can see to that.
+    stopFile: container.lifecycle ? undefined : stopFileOf(step.attempt),
+    args: areArgsTooLong ? args : undefined,
+    report: plan.reporter === name ? reportDuty(step, pod, config) : undefined,
+  };
+  const job = name === MAIN ? resourceJobOf(step) : undefined;
+  const variables = [
+    ...stepVariables(container, step),
+    ...toVariables(SHIM_VARIABLE, spec),
+    ...(job ? jobVariables(job) : []),
+  ];
+  const mounts = [
+    SHARED_MOUNT,
+    ...(shim.startsWith(IMAGE_MOUNT.mountPath) ? [IMAGE_MOUNT] : []),
+    ...(spec.script ? [SCRIPT_MOUNT] : []),
+    ...(name === MAIN ? plan.loading.mainMounts : []),
+    ...(job && plan.hasOwnToken ? [TOKEN_MOUNT] : []),
+  ];
+  return {
+    ...extended(container, variables, mounts),
+    command: [shim, 'run', ...command],
+    args: areArgsTooLong ? undefined : args,
+    securityContext: container.securityContext ?? (job && confinedLike({ capabilities: { drop: ['ALL'] } })),
+  };
+}
+
+function commandLineOf(
+  { command, args, image = '' }: PodContainer,
+  { entrypoints }: Plan,
+): { command: readonly string[]; args: readonly string[] } {
+  if (command?.length) return { command, args: args ?? [] };
+  const { entrypoint = [], cmd = [] } = entrypoints.get(image) ?? {};
+  // The kubelet would expand `$(NAME)` and `$$` in these, as it does not when they come from the image.
+  const verbatim = (words: readonly string[]): string[] => words.map((word) => word.replaceAll('$', '$$$$'));
+  return { command: verbatim(entrypoint), args: args?.length ? args : verbatim(cmd) };
+}
+
+function initContainer(plan: Plan): PodContainer {
+  const { transfers, helperMounts } = plan.loading;
+  const drafted = plan.draft.initContainers?.find(({ name }) => name === INIT) ?? executorContainer(INIT, plan.config);
+  const container = { ...drafted, command: [IMAGE.shim, 'install', SHARED_DIR] };
+  return asExecutor(container, plan, 'load', transfers, helperMounts);
+}
+
+function waitContainer(pod: PodSpec, plan: Plan): PodContainer {
+  const { transfers, helperMounts } = plan.saving;
+  const drafted = plan.draft.containers.find(({ name }) => name === WAIT) ?? executorContainer(WAIT, plan.config);
+  const spec = { ...bareSpec(drafted), report: reportDuty(plan.step, pod, plan.config) };
+  const container = extended(drafted, toVariables(SHIM_VARIABLE, spec), plan.hasOwnToken ? [TOKEN_MOUNT] : []);
+  return asExecutor({ ...container, command: [IMAGE.shim, 'wait'] }, plan, 'save', transfers, helperMounts);
+}
+
+/** Node joins the pod only when there are artifacts to move. */
+function asExecutor(
+  container: PodContainer,
+  { draft }: Plan,
+  verb: 'load' | 'save',
+  items: readonly Transfer[],
+  mounts: readonly VolumeMount[],
+): PodContainer {
+  const main = draft.containers.find(({ name }) => name === MAIN) ?? draft.containers[0];
+  const securityContext =
+    container.securityContext ?? confinedLike(main?.securityContext, draft.securityContext, items.length > 0);
+  if (items.length === 0) return extended({ ...container, securityContext }, [], [SHARED_MOUNT]);
+  const variables = jobVariables({ verb, items, secrets: secretsIn(items.map(({ artifact }) => artifact)) });
+  const helper = { ...container, securityContext, args: HELPER_COMMAND };
+  return extended(helper, variables, [SHARED_MOUNT, SCRATCH_MOUNT, ...mounts]);
+}
+
+function stepVariables({ name }: PodContainer, { attempt }: Step): EnvVar[] {
+  return [
+    { name: 'ARGO_CONTAINER_NAME', value: name },
+    { name: 'ARGO_NODE_ID', value: attempt.nodeId },
+    { name: 'ARGO_WORKFLOW_NAME', value: attempt.run.name },
+    { name: 'ARGO_PROGRESS_FILE', value: `${SHARED_DIR}/progress` },
+  ];
+}
+
+function extended(container: PodContainer, env: readonly EnvVar[], mounts: readonly VolumeMount[]): PodContainer {
+  return {
+    ...container,
+    env: [...(container.env ?? []), ...env],
+    volumeMounts: joinMounts(container.volumeMounts, mounts),
+  };
+}

@@ -1,0 +1,76 @@
+// How artifacts get between the step's container and the helper's, which share nothing but volumes.
+import { posix } from 'node:path';
+import { type ArtifactPlan, withShortLocation } from '@/controller/adapters/artifacts/locations';
+import { isWithin } from '@/controller/adapters/executor/files';
+import type { PodContainer } from '@/controller/adapters/kubernetes/pod-kinds';
+import type { ArtifactRepository } from '@/lib/model/artifact';
+import type { VolumeMount } from '@/lib/model/pod';
+import type { Transfer } from '../helper/job';
+import { SHARED_DIR } from '../layout';
+
+export const INPUTS_VOLUME = 'input-artifacts';
+const INPUTS_DIR = '/argo/inputs/artifacts';
+/** Under this, the helper sees the main container's volumes. */
+const MIRROR_DIR = '/mainctrfs';
+
+export interface Loading {
+  readonly transfers: readonly Transfer[];
+  readonly helperMounts: readonly VolumeMount[];
+  readonly mainMounts: readonly VolumeMount[];
+}
+
+export interface Saving {
+  readonly transfers: readonly Transfer[];
+  readonly helperMounts: readonly VolumeMount[];
+  /** For the shim to make, of what is on no volume. */
+  readonly copies: readonly { readonly from: string; readonly to: string }[];
+}
+
+/** An input that falls on one of the step's volumes is written there; any other is mounted by itself. */
+export function planLoading({ inputs }: ArtifactPlan, main: PodContainer | undefined): Loading {
+  const placed = inputs.map((artifact, index) => {
+    const path = posix.resolve(main?.workingDir ?? '/', artifact.path ?? '');
+    if (isOnVolume(path, main)) return { artifact, root: MIRROR_DIR, file: MIRROR_DIR + path, mounts: [] };
+    const mount = { name: INPUTS_VOLUME, mountPath: path, subPath: String(index) };
+    return { artifact, root: INPUTS_DIR, file: `${INPUTS_DIR}/${index}`, mounts: [mount] };
+  });
+  const transfers = placed.map(({ artifact, root, file }) => ({ artifact, root, file }));
+  const own = inputs.length > 0 ? [{ name: INPUTS_VOLUME, mountPath: INPUTS_DIR }] : [];
+  return {
+    transfers,
+    helperMounts: [...own, ...mirrorsFor(transfers, main).map((mount) => ({ ...mount, readOnly: undefined }))],
+    mainMounts: placed.flatMap(({ mounts }) => mounts),
+  };
+}
+
+export function planSaving(
+  { outputs, logs }: ArtifactPlan,
+  repository: ArtifactRepository,
+  main: PodContainer | undefined,
+): Saving {
+  const placed = outputs.map((artifact, index) => {
+    const path = posix.normalize(artifact.path ?? '').replace(/(.)\/$/, '$1');
+    if (isOnVolume(path, main)) return { artifact, root: MIRROR_DIR, file: MIRROR_DIR + path, copies: [] };
+    // An archive holds the file under its own name.
+    const file = `${SHARED_DIR}/outputs/${index}/${posix.basename(posix.resolve('/', path)) || 'root'}`;
+    return { artifact, root: SHARED_DIR, file, copies: [{ from: path, to: file }] };
+  });
+  const transfers = [
+    ...placed.map(({ artifact, root, file }) => ({ artifact, root, file })),
+    ...[...logs].map(([container, artifact]) => ({
+      artifact,
+      root: SHARED_DIR,
+      file: `${SHARED_DIR}/ctr/${container}/combined`,
+    })),
+  ].map((transfer) => ({ ...transfer, reported: withShortLocation(transfer.artifact, repository) }));
+  return { transfers, helperMounts: mirrorsFor(transfers, main), copies: placed.flatMap(({ copies }) => copies) };
+}
+
+function isOnVolume(path: string, main: PodContainer | undefined): boolean {
+  return main?.volumeMounts?.some(({ mountPath }) => isWithin(posix.resolve('/', mountPath), path)) ?? false;
+}
+
+function mirrorsFor(transfers: readonly Transfer[], main: PodContainer | undefined): VolumeMount[] {
+  if (!transfers.some(({ root }) => root === MIRROR_DIR)) return [];
+  return (main?.volumeMounts ?? []).map((mount) => ({ ...mount, mountPath: posix.join(MIRROR_DIR, mount.mountPath) }));
+}

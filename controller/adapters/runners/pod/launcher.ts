@@ -1,0 +1,119 @@
+// Creates an attempt's pod, or finds that it exists.
+
+import type { Step } from '@/controller/ports/runner';
+import type { ArtifactRepository } from '@/lib/model/artifact';
+import { HeadwayError } from '@/lib/model/errors';
+import { messageOf } from '@/lib/model/json';
+import type { Stored } from '@/lib/model/objects';
+import type { ArtifactPlan } from '../../artifacts/locations';
+import { POD, type Pod, SERVICE_ACCOUNT } from '../../kubernetes/pod-kinds';
+import type { ArtifactCollector } from './artifact-gc';
+import { planForPod, repositoryOf } from './artifacts';
+import { draftSpec } from './build/draft';
+import { buildPod } from './build/pod';
+import { executorAccountOf } from './build/settings';
+import type { PodContext } from './context';
+import { belongsTo, ownerReferenceOf, podKeyOf, precedes, runOf } from './identity';
+import { Entrypoints } from './images/entrypoints';
+import { keepLogs } from './kept-logs';
+import { deletePod, letGo } from './pod-calls';
+import { Held } from './refusals';
+import { createRunObjects, unlessItExists } from './run-objects';
+
+const TOKEN_SECRET_ANNOTATION = 'workflows.argoproj.io/service-account-token.name';
+
+interface Prepared {
+  readonly pod: Pod;
+  readonly artifacts: ArtifactPlan;
+}
+
+export class Launcher {
+  private readonly entrypoints: Entrypoints;
+  /** By run uid: its claims and budget are made, and its repository is found, once. */
+  private readonly prepared = new Map<string, Promise<ArtifactRepository>>();
+  /** By namespace and reference, those under way: runs that start together share one. */
+  private readonly searches = new Map<string, Promise<ArtifactRepository>>();
+
+  constructor(
+    private readonly context: PodContext,
+    private readonly artifactCollector: ArtifactCollector,
+  ) {
+    this.entrypoints = new Entrypoints(context);
+  }
+
+  /** Everything short of the pod itself. `holdAfter` says whether a rejection will pass. */
+  async prepare(step: Step): Promise<Prepared> {
+    const { config } = this.context;
+    const draft = draftSpec(step, config);
+    const entrypoints = await this.entrypoints.forPod(draft, step.attempt.run.namespace);
+    const tokenSecret = await this.tokenSecretOf(step);
+    const repository = await this.prepareRun(step);
+    const artifacts = planForPod(step, repository);
+    return { pod: buildPod({ step, config, draft, entrypoints, artifacts, repository, tokenSecret }), artifacts };
+  }
+
+  /** The pod's name is the attempt's, so however often this is called there is one pod. */
+  async create(step: Step, { pod, artifacts }: Prepared): Promise<Stored<Pod>> {
+    const { client } = this.context;
+    const { attempt } = step;
+    const created = await client.create(POD, pod).catch(unlessItExists);
+    if (created) this.artifactCollector.noteOutputs(step, [...artifacts.outputs, ...artifacts.logs.values()]);
+    const existing = created ?? (await client.get(POD, podKeyOf(attempt)));
+    if (existing && belongsTo(existing.metadata, attempt, false)) return existing;
+    if (existing && !precedes(existing.metadata, attempt, ownerReferenceOf(step).kind)) {
+      throw new HeadwayError('Invalid', `a pod named ${attempt.podName} exists, and is not this step's`);
+    }
+    if (existing) {
+      await this.keepLogsOf(existing, attempt.run.uid);
+      await deletePod(client, existing.metadata);
+      await letGo(client, existing);
+    }
+    throw new Held('api', `The pod ${attempt.podName} of an earlier attempt has yet to go`);
+  }
+
+  forget(runUid: string): void {
+    this.prepared.delete(runUid);
+  }
+
+  /** A log that cannot be read must not hold the retry up. */
+  private async keepLogsOf(earlier: Stored<Pod>, runUid: string): Promise<void> {
+    const { client, log } = this.context;
+    const { metadata } = earlier;
+    if (metadata.deletionTimestamp || runOf(metadata)?.uid !== runUid) return;
+    await keepLogs(client, earlier).catch((error: unknown) =>
+      log.warn({ pod: metadata.name, error: messageOf(error) }, "an earlier attempt's log could not be kept"),
+    );
+  }
+
+  private prepareRun(step: Step): Promise<ArtifactRepository> {
+    const { run } = step.attempt;
+    const preparing =
+      this.prepared.get(run.uid) ??
+      createRunObjects(this.context.client, step)
+        .then(() => this.findRepository(step))
+        .catch((error: unknown) => {
+          this.forget(run.uid);
+          throw error;
+        });
+    this.prepared.set(run.uid, preparing);
+    return preparing;
+  }
+
+  private findRepository({ attempt: { run }, workflow }: Step): Promise<ArtifactRepository> {
+    const key = JSON.stringify([run.namespace, workflow.artifactRepositoryRef]);
+    const search =
+      this.searches.get(key) ?? repositoryOf(this.context, run, workflow).finally(() => this.searches.delete(key));
+    this.searches.set(key, search);
+    return search;
+  }
+
+  /** A pod is given tokens of its own account only, so another's must come from a Secret, named as Argo names it. */
+  private async tokenSecretOf(step: Step): Promise<string | undefined> {
+    const name = executorAccountOf(step);
+    if (!name) return undefined;
+    const account = await this.context.client.get(SERVICE_ACCOUNT, { namespace: step.attempt.run.namespace, name });
+    if (!account) throw new Held('config', `The executor's service account ${name} does not exist`);
+    const named = account.secrets?.[0]?.name ?? account.metadata.annotations?.[TOKEN_SECRET_ANNOTATION];
+    return named ?? `${name}.service-account-token`;
+  }
+}

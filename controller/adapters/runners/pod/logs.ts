@@ -1,0 +1,153 @@
+// Reads steps' logs from their pods, ours or Argo's, and from the archive once a pod has gone. It keeps no state.
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { LogLine, LogPage, LogRef, LogSource } from '@/controller/ports/logs';
+import type { Attempt } from '@/controller/ports/runner';
+import { hasCode } from '@/lib/model/errors';
+import { LABEL } from '@/lib/model/labels';
+import { type KubeClient, pathOf } from '../../kubernetes/client';
+import { containerNamesOf, POD, type Pod } from '../../kubernetes/pod-kinds';
+import { linesOf } from '../../kubernetes/transport';
+import { isExecutor, isOver, statusOf } from './assess/evidence';
+import { belongsTo, podKeyOf } from './identity';
+import { type KeptLog, readKeptLogs } from './kept-logs';
+import { INIT, MAIN } from './layout';
+
+const POLL_MS = 300;
+/** A step can end before the kubelet has seen it start, and until then the kubelet refuses to show its log. */
+const KUBELET_LAG_POLLS = 10;
+const GONE = 'The pod has been deleted, and its log was not archived.';
+const CUT = 'A retry replaced the pod, and only the end of its log was kept.';
+
+export interface PodLogOptions {
+  readonly client: KubeClient;
+  readonly history?: LogHistory;
+  /** Argo keeps no earlier attempt's log, and its cluster may not know chunks. */
+  readonly isAttached?: boolean;
+}
+
+/** What the store knows of an attempt that has no pod. */
+export interface LogHistory {
+  /** Its pod may be yet to come. */
+  isOpen(attempt: Attempt): Promise<boolean>;
+  archived(log: LogRef): Promise<Readable | undefined>;
+}
+
+type Batches = AsyncIterable<readonly LogLine[]> | Iterable<readonly LogLine[]>;
+
+/** One reading of a log, from its first line. */
+interface Reading {
+  readonly batches: Batches;
+  /** The log had all its lines when the reading began. */
+  readonly complete: boolean;
+  readonly notice?: string;
+}
+
+export function createPodLogs(options: PodLogOptions): LogSource {
+  return new PodLogs(options);
+}
+
+class PodLogs implements LogSource {
+  constructor(private readonly options: PodLogOptions) {}
+
+  /** The step's own first. */
+  async containers(attempt: Attempt): Promise<string[]> {
+    const pod = await this.podOf(attempt);
+    const names = pod ? containerNamesOf(pod) : (await this.keptOf(attempt)).map(({ container }) => container);
+    const rank = (name: string): number => (name === MAIN ? 0 : name === INIT || isExecutor(name) ? 2 : 1);
+    return names.length > 0 ? names.sort((a, b) => rank(a) - rank(b)) : [MAIN];
+  }
+
+  /** Kubernetes can neither count lines nor seek one, so this reads the whole log. The kubelet keeps 10 MiB of it. */
+  async page(log: LogRef, { from, count }: { from?: number; count: number }): Promise<LogPage> {
+    const { batches, complete, notice } = await this.read(log, false);
+    let lines: LogLine[] = [];
+    let total = 0;
+    for await (const batch of batches) {
+      total += batch.length;
+      if (from === undefined) lines = [...lines, ...batch].slice(Math.max(0, lines.length + batch.length - count));
+      else lines.push(...batch.filter(({ number }) => number >= from && number < from + count));
+    }
+    return { lines, total, complete, notice };
+  }
+
+  /** A followed log can break off at any time, so it has ended only once it has been read after its container's end. */
+  async *stream(
+    log: LogRef,
+    { from, follow, signal }: { from: number; follow: boolean; signal: AbortSignal },
+  ): AsyncIterable<readonly LogLine[]> {
+    for (let next = from; !signal.aborted; await sleep(POLL_MS, undefined, { signal }).catch(() => {})) {
+      try {
+        const { batches, complete } = await this.read(log, follow, signal);
+        for await (const batch of batches) {
+          const fresh = batch.filter(({ number }) => number >= next);
+          next += fresh.length;
+          if (fresh.length > 0) yield fresh;
+        }
+        if (complete || !follow) return;
+      } catch (error) {
+        if (!signal.aborted && !(follow && hasCode(error, 'Unavailable'))) throw error;
+      }
+    }
+  }
+
+  private async podOf(attempt: Attempt): Promise<Pod | undefined> {
+    const pod = await this.options.client.get(POD, podKeyOf(attempt));
+    return pod && belongsTo(pod.metadata, attempt, true) ? pod : undefined;
+  }
+
+  private async read(log: LogRef, follow: boolean, signal?: AbortSignal, polls = 0): Promise<Reading> {
+    const pod = await this.podOf(log.attempt);
+    if (!pod) return this.readArchive(log);
+    if (!containerNamesOf(pod).includes(log.container)) return { batches: [], complete: true };
+    const isReleased = pod.metadata.labels?.[LABEL.completed] === 'true';
+    const { running, terminated } = statusOf(pod, log.container)?.state ?? {};
+    if (!running && !terminated) {
+      const isLagging = isReleased && !isOver(pod) && pod.spec.nodeName && polls < KUBELET_LAG_POLLS;
+      if (!isLagging) return { batches: [], complete: isOver(pod) || isReleased };
+      await sleep(POLL_MS, undefined, { signal });
+      return this.read(log, follow, signal, polls + 1);
+    }
+    try {
+      const stream = await this.options.client.stream({
+        path: pathOf(POD, podKeyOf(log.attempt), 'log'),
+        query: { container: log.container, timestamps: true, follow: follow && !terminated },
+        silenceMs: follow ? 0 : undefined,
+        signal,
+      });
+      const batches = numbered(linesOf(stream), stamped);
+      return { batches, complete: terminated !== undefined || isOver(pod) };
+    } catch (error) {
+      // The pod's object has outlived its containers, or its node.
+      if (hasCode(error, 'Invalid', 'NotFound')) return this.readArchive(log);
+      throw error;
+    }
+  }
+
+  private async readArchive(log: LogRef): Promise<Reading> {
+    const { history } = this.options;
+    if (await history?.isOpen(log.attempt)) return { batches: [], complete: false };
+    const input = await history?.archived(log);
+    if (input) return { batches: numbered(linesOf(input), (text) => ({ text })), complete: true };
+    const kept = (await this.keptOf(log.attempt)).find(({ container }) => container === log.container);
+    if (!kept) return { batches: [], complete: true, notice: GONE };
+    return { batches: numbered([kept.lines], stamped), complete: true, notice: kept.isCut ? CUT : undefined };
+  }
+
+  private async keptOf(attempt: Attempt): Promise<KeptLog[]> {
+    return this.options.isAttached ? [] : readKeptLogs(this.options.client, attempt);
+  }
+}
+
+async function* numbered(
+  texts: AsyncIterable<readonly string[]> | Iterable<readonly string[]>,
+  parse: (text: string) => Omit<LogLine, 'number'>,
+): AsyncGenerator<LogLine[]> {
+  let number = 0;
+  for await (const batch of texts) yield batch.map((text) => ({ number: ++number, ...parse(text) }));
+}
+
+function stamped(line: string): Omit<LogLine, 'number'> {
+  const [stamp] = /^\d{4}-\d\d-\d\dT\S+ /.exec(line) ?? [];
+  return stamp ? { text: line.slice(stamp.length), timeMs: Date.parse(stamp.trim()) } : { text: line };
+}

@@ -1,0 +1,52 @@
+// Writes to one pod. Each names the pod's uid, because a later attempt's pod has the same name.
+import { hasCode } from '@/lib/model/errors';
+import { LABEL } from '@/lib/model/labels';
+import type { ObjectKey, Stored, StringMap } from '@/lib/model/objects';
+import { type KubeClient, METADATA_ONLY, PATCH_TYPES, pathOf, type Selection } from '../../kubernetes/client';
+import { POD, type Pod, TASK_RESULT } from '../../kubernetes/pod-kinds';
+import { FINALIZER } from './identity';
+
+/** Argo's controller has a finalizer to the same end, which nobody else would take off a pod that we adopt. */
+const RESULT_FINALIZERS = [FINALIZER, 'workflows.argoproj.io/status'];
+
+export async function deletePod(client: KubeClient, pod: ObjectKey & { uid: string }): Promise<void> {
+  await client.delete(POD, pod, { uid: pod.uid }).catch(unlessReplaced);
+}
+
+/**
+ * A deadline that has passed makes the kubelet end the containers as a deletion would, but their logs stay. A pod in
+ * which nothing has run has none to lose, and only a deletion interrupts its wait for a node, a volume or an image.
+ */
+export async function endPod(client: KubeClient, pod: Stored<Pod>, hasStarted: boolean): Promise<void> {
+  if (!hasStarted) return deletePod(client, pod.metadata);
+  try {
+    await patchPod(client, pod, {}, { activeDeadlineSeconds: 1 });
+  } catch (error) {
+    if (!hasCode(error, 'Forbidden', 'Invalid')) throw error;
+    await deletePod(client, pod.metadata);
+  }
+}
+
+/** Takes the finalizer off, and the pod out of our watch. */
+export async function letGo(client: KubeClient, pod: Stored<Pod>, labels: StringMap = {}): Promise<void> {
+  await patchPod(client, pod, {
+    labels: { ...labels, [LABEL.completed]: 'true' },
+    '$deleteFromPrimitiveList/finalizers': RESULT_FINALIZERS,
+  });
+}
+
+/** By selector, since that is the only kind of deletion that Argo's own role allows. */
+export async function deleteResults(client: KubeClient, { namespace, ...query }: Selection): Promise<void> {
+  await client.request({ method: 'DELETE', path: pathOf(TASK_RESULT, { namespace }), query });
+}
+
+async function patchPod(client: KubeClient, pod: Stored<Pod>, metadata: object, spec?: object): Promise<void> {
+  const body = { metadata: { ...metadata, uid: pod.metadata.uid }, spec };
+  const headers = { 'Content-Type': PATCH_TYPES.strategic, Accept: METADATA_ONLY };
+  await client.request({ method: 'PATCH', path: pathOf(POD, pod.metadata), body, headers }).catch(unlessReplaced);
+}
+
+function unlessReplaced(error: unknown): void {
+  if (hasCode(error, 'NotFound') || (hasCode(error, 'Conflict') && /\bUID\b|metadata\.uid/.test(error.message))) return;
+  throw error;
+}

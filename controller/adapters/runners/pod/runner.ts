@@ -1,0 +1,200 @@
+// Runs steps as pods. Calls only note what is wanted; bounded queues behind them talk to the API server.
+
+import { sleep } from '@/controller/base/clock';
+import type { Attempt, RunId, Runner, Step, StepReport } from '@/controller/ports/runner';
+import type { Unsubscribe } from '@/controller/ports/store';
+import { HeadwayError, hasCode } from '@/lib/model/errors';
+import { messageOf } from '@/lib/model/json';
+import { LABEL } from '@/lib/model/labels';
+import type { ObjectMeta } from '@/lib/model/objects';
+import { type Run, specOf } from '@/lib/model/run';
+import type { Selection } from '../../kubernetes/client';
+import { POD } from '../../kubernetes/pod-kinds';
+import { ArtifactCollector } from './artifact-gc';
+import { expectationsOf } from './assess/assess';
+import { trimPod } from './assess/evidence';
+import { Attempts } from './attempts';
+import { Collector } from './collector';
+import type { PodContext } from './context';
+import { attemptOf, ownerKindOf, POD_LABEL, resultKeyOf, runOf, WORKFLOW_OWNER } from './identity';
+import { LaunchQueue } from './launch-queue';
+import { Launcher } from './launcher';
+import { deleteResults } from './pod-calls';
+import { collectionDelayMs, collectionNote } from './pod-gc';
+import { holdAfter } from './refusals';
+import { deleteRunObjects } from './run-objects';
+import type { Fate, Tracked } from './tracked';
+
+/** Up to this many are deleted by name. For labels alone, the API server reads every result in the namespace. */
+const FEW_RESULTS = 10;
+const RELEASE_POLL_MS = 20;
+/** A caller that is kept longer gets an error and calls again, and meanwhile can do other work. */
+const RELEASE_PATIENCE_MS = 5000;
+
+/** Resolves once it knows every pod that is under way. For one leader at a time. */
+export async function createPodRunner(context: PodContext): Promise<Runner> {
+  const runner = new PodRunner(context);
+  try {
+    await runner.open();
+  } catch (error) {
+    await runner.close();
+    throw error;
+  }
+  return runner;
+}
+
+class PodRunner implements Runner {
+  private readonly listeners = new Set<(report: StepReport) => void>();
+  private readonly collector: Collector;
+  private readonly artifactCollector: ArtifactCollector;
+  private readonly attempts: Attempts;
+  private readonly launcher: Launcher;
+  private readonly launches: LaunchQueue;
+
+  constructor(private readonly context: PodContext) {
+    this.collector = new Collector(context);
+    this.artifactCollector = new ArtifactCollector(context);
+    this.attempts = new Attempts(context, this.collector, (report) => {
+      for (const listener of this.listeners) listener(report);
+    });
+    this.launcher = new Launcher(context, this.artifactCollector);
+    this.launches = new LaunchQueue(context.clock);
+  }
+
+  async open(): Promise<void> {
+    await this.attempts.start();
+    await this.collector.start();
+    await this.artifactCollector.start();
+  }
+
+  async start(step: Step): Promise<void> {
+    const tracked = this.attempts.track(step.attempt, step.mustExist);
+    tracked.expects = expectationsOf(step);
+    if (!step.mustExist && tracked.mayBeCreated) {
+      tracked.step = step;
+      this.launches.add(step.attempt.run.uid, () => this.launch(tracked));
+    }
+    this.attempts.review(tracked, true);
+  }
+
+  async stop(attempt: Attempt): Promise<void> {
+    const tracked = this.attempts.track(attempt);
+    tracked.isStopping = true;
+    tracked.cancelLaunch();
+    this.attempts.review(tracked, tracked.hasEnded);
+  }
+
+  async release(attempt: Attempt): Promise<void> {
+    this.attempts.dismiss(this.attempts.track(attempt), 'keep');
+  }
+
+  /** The results go last: as long as there is one, a restarted controller comes back to this run. */
+  async finishRun(run: Run): Promise<void> {
+    const { namespace, name, uid } = run.metadata;
+    const id = { namespace, name, uid };
+    await this.dismissRun(id, 'keep');
+    await this.collectPods(run);
+    await deleteRunObjects(this.context.client, run);
+    await this.artifactCollector.finish(run);
+    await this.deleteResultsOf(id);
+  }
+
+  /** What has been released is deleted by Kubernetes, along with its owner. */
+  async forgetRun(run: RunId): Promise<void> {
+    await this.dismissRun(run, 'delete');
+    await this.artifactCollector.forget(run);
+    await this.deleteResultsOf(run);
+  }
+
+  async unfinishedRuns(ownerKind = WORKFLOW_OWNER.kind): Promise<RunId[]> {
+    const awaited = ownerKind === WORKFLOW_OWNER.kind ? this.artifactCollector.awaitedRuns() : [];
+    const runs = new Map(awaited.map((run) => [run.uid, run]));
+    for (const { metadata } of [...this.attempts.pods.all(), ...this.attempts.results.all()]) {
+      const run = ownerKindOf(metadata) === ownerKind && runOf(metadata);
+      if (run) runs.set(run.uid, run);
+    }
+    return [...runs.values()];
+  }
+
+  onReport(listener: (report: StepReport) => void): Unsubscribe {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  async close(): Promise<void> {
+    this.listeners.clear();
+    await Promise.all([this.launches.close(), this.attempts.stop(), this.collector.stop()]);
+  }
+
+  /** False if it is to be tried again. */
+  private async launch(tracked: Tracked): Promise<boolean> {
+    const { step } = tracked;
+    if (!step) return true;
+    try {
+      const prepared = await this.launcher.prepare(step);
+      if (!tracked.step) return true;
+      tracked.isLaunching = true;
+      await this.clearEarlierResult(tracked);
+      this.attempts.show(tracked, trimPod(await this.launcher.create(step, prepared)));
+    } catch (error) {
+      tracked.mayTurnUp ||= tracked.isLaunching && hasCode(error, 'Unavailable');
+      const hold = holdAfter(error);
+      if (hold) tracked.launchHold = hold;
+      else tracked.refuse(messageOf(error));
+    }
+    tracked.isLaunching = false;
+    this.attempts.review(tracked);
+    return !tracked.step;
+  }
+
+  private async clearEarlierResult({ attempt, result }: Tracked): Promise<void> {
+    const key = resultKeyOf(attempt);
+    if (result || !this.attempts.results.get(key)) return;
+    await deleteResults(this.context.client, {
+      namespace: key.namespace,
+      fieldSelector: `metadata.name=${key.name}`,
+      labelSelector: `${POD_LABEL.epoch}!=${attempt.epoch}`,
+    });
+  }
+
+  private async dismissRun({ uid }: RunId, fate: Fate): Promise<void> {
+    const { clock } = this.context;
+    for (const { metadata } of this.attempts.pods.all()) {
+      const attempt = runOf(metadata)?.uid === uid && attemptOf(metadata);
+      if (attempt) this.attempts.track(attempt);
+    }
+    for (const tracked of this.attempts.ofRun(uid)) this.attempts.dismiss(tracked, fate);
+    this.launcher.forget(uid);
+    for (const untilMs = clock.now() + RELEASE_PATIENCE_MS; this.attempts.hasAny(uid); ) {
+      if (clock.now() > untilMs) throw new HeadwayError('Unavailable', "the run's pods are still being released");
+      await sleep(clock, RELEASE_POLL_MS);
+    }
+  }
+
+  private async collectPods(run: Run): Promise<void> {
+    const { client, config } = this.context;
+    const { podGC } = specOf(run);
+    if (!podGC?.strategy?.startsWith('OnWorkflow')) return;
+    const { namespace, name, uid } = run.metadata;
+    const labelSelector = `${LABEL.workflow}=${name},!${POD_LABEL.collectAt}`;
+    for (const pod of (await client.list(POD, { namespace, labelSelector })).items) {
+      const note = collectionNote(podGC, pod.metadata.labels ?? {}, config);
+      const delayMs = collectionDelayMs(note, 'Workflow', run.status.phase);
+      if (delayMs !== undefined && runOf(pod.metadata)?.uid === uid) await this.collector.collect(pod, delayMs);
+    }
+  }
+
+  private async deleteResultsOf({ namespace, name, uid }: RunId): Promise<void> {
+    const known = [...this.attempts.results.all()].filter(({ metadata }) => runOf(metadata)?.uid === uid);
+    const selectorOf = ({ labels }: ObjectMeta): string =>
+      labels?.[POD_LABEL.runUid] ? `${POD_LABEL.runUid}=${uid}` : `${LABEL.workflow}=${name},!${POD_LABEL.runUid}`;
+    const selections: Selection[] =
+      known.length > FEW_RESULTS
+        ? [...new Set(known.map(({ metadata }) => selectorOf(metadata)))].map((labelSelector) => ({ labelSelector }))
+        : known.map(({ metadata }) => ({
+            labelSelector: selectorOf(metadata),
+            fieldSelector: `metadata.name=${metadata.name}`,
+          }));
+    for (const selection of selections) await deleteResults(this.context.client, { ...selection, namespace });
+  }
+}

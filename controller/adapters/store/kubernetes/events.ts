@@ -1,0 +1,107 @@
+// Argo's Kubernetes events. They are a courtesy: none is retried, and none may slow a run.
+import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Log } from '@/controller/base/log';
+import { messageOf } from '@/lib/model/json';
+import type { Kind } from '@/lib/model/kinds';
+import { ANNOTATION } from '@/lib/model/labels';
+import type { RunNode } from '@/lib/model/node';
+import type { KubeObject, StringMap } from '@/lib/model/objects';
+import { isFailure, wasPassedOver } from '@/lib/model/phases';
+import type { Run, RunPatch } from '@/lib/model/run';
+import { toTimestamp } from '@/lib/model/time';
+import type { KubeClient } from '../../kubernetes/client';
+import { WORKFLOW } from '../../kubernetes/kinds';
+
+const LONGEST_QUEUE = 1000;
+const PAUSE_MS = 20;
+const LONGEST_MESSAGE = 1024;
+const EVENT: Kind = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };
+
+interface Notice {
+  readonly reason: string;
+  readonly message: string;
+  readonly isWarning: boolean;
+  readonly annotations?: StringMap;
+}
+
+export class EventRecorder {
+  private readonly ofRuns: KubeObject[] = [];
+  private readonly ofNodes: KubeObject[] = [];
+  private isSending = false;
+
+  constructor(
+    private readonly client: KubeClient,
+    private readonly options: { readonly log: Log; readonly nodeEvents: boolean },
+  ) {}
+
+  record({ before, after, changedIds }: RunPatch): void {
+    const enqueue = (queue: KubeObject[], notice: Notice): void => {
+      if (queue.length < LONGEST_QUEUE) queue.push(eventOf(after, notice));
+    };
+    for (const notice of runNotices(before, after)) enqueue(this.ofRuns, notice);
+    for (const node of this.options.nodeEvents ? after.nodes.pick(changedIds) : []) {
+      const isNews = node.phase !== before.nodes.get(node.id)?.phase;
+      if (isNews && node.phase !== 'Pending' && !wasPassedOver(node.phase)) enqueue(this.ofNodes, nodeNotice(node));
+    }
+    if (!this.isSending) void this.send();
+  }
+
+  /** Drops what has not been sent. */
+  close(): void {
+    this.ofRuns.length = 0;
+    this.ofNodes.length = 0;
+  }
+
+  private async send(): Promise<void> {
+    this.isSending = true;
+    for (let event = this.next(); event; event = this.next()) {
+      await this.client
+        .create(EVENT, event)
+        .catch((error) => this.options.log.debug({ error: messageOf(error) }, 'an event could not be recorded'));
+      await sleep(PAUSE_MS);
+    }
+    this.isSending = false;
+  }
+
+  private next(): KubeObject | undefined {
+    return this.ofRuns.shift() ?? this.ofNodes.shift();
+  }
+}
+
+function runNotices(before: Run, { status: { phase, message = '', halt } }: Run): Notice[] {
+  const notices: Notice[] = [];
+  if (halt === 'Deadline' && before.status.halt !== halt) {
+    notices.push({ reason: 'WorkflowTimedOut', message: 'Workflow passed its deadline', isWarning: true });
+  }
+  if (phase === before.status.phase || phase === 'Pending') return notices;
+  if (isFailure(phase)) return [...notices, { reason: 'WorkflowFailed', message, isWarning: true }];
+  const said = phase === 'Running' ? 'Workflow Running' : 'Workflow completed';
+  return [...notices, { reason: `Workflow${phase}`, message: said, isWarning: false }];
+}
+
+function nodeNotice({ id, name, type, phase, message }: RunNode): Notice {
+  return {
+    reason: `WorkflowNode${phase}`,
+    message: `${phase} node ${name}${message ? `: ${message}` : ''}`,
+    isWarning: isFailure(phase),
+    annotations: { [ANNOTATION.nodeId]: id, [ANNOTATION.nodeName]: name, 'workflows.argoproj.io/node-type': type },
+  };
+}
+
+function eventOf({ metadata }: Run, { reason, message, isWarning, annotations }: Notice): KubeObject {
+  const { namespace, name, uid, resourceVersion } = metadata;
+  const now = toTimestamp(Date.now());
+  const event = {
+    metadata: { namespace, name: `${name}.${randomBytes(8).toString('hex')}`, annotations },
+    involvedObject: { apiVersion: WORKFLOW.apiVersion, kind: WORKFLOW.kind, namespace, name, uid, resourceVersion },
+    type: isWarning ? 'Warning' : 'Normal',
+    reason,
+    message: message.slice(0, LONGEST_MESSAGE),
+    source: { component: 'workflow-controller' },
+    firstTimestamp: now,
+    lastTimestamp: now,
+    count: 1,
+  };
+  return event;
+}

@@ -1,0 +1,61 @@
+import type { Log } from '@/controller/base/log';
+import type { Store } from '@/controller/ports/store';
+import { HeadwayError, hasCode } from '@/lib/model/errors';
+import type { Kind } from '@/lib/model/kinds';
+import { type KubeClient, pathOf } from '../../kubernetes/client';
+import { WORKFLOW } from '../../kubernetes/kinds';
+import { WORKFLOW_CHUNK } from './chunks';
+import { EventRecorder } from './events';
+import { KubeObjectStore } from './objects';
+import { OwnForm } from './own-form';
+import { KubeRunStore } from './runs';
+import type { Scope } from './scope';
+
+export interface KubeStoreOptions {
+  readonly scope: Scope;
+  readonly log: Log;
+  /** Whether nodes get Kubernetes events, as runs always do. */
+  readonly nodeEvents?: boolean;
+}
+
+export interface KubeStore extends Store {
+  /** For a new leader, which must know every lock that is held before it grants one. */
+  catchUp(): Promise<void>;
+}
+
+/** The store of cluster mode. It resolves once every run has been read, and leaves the client open when it closes. */
+export async function openKubeStore(client: KubeClient, options: KubeStoreOptions): Promise<KubeStore> {
+  const { scope, log, nodeEvents = true } = options;
+  await checkServed(client, scope, [WORKFLOW, WORKFLOW_CHUNK]);
+  const events = new EventRecorder(client, { log, nodeEvents });
+  const objects = new KubeObjectStore(client, scope, log);
+  const runs = new KubeRunStore(new OwnForm(client, log), {
+    client,
+    scope,
+    log,
+    onWritten: (patch) => events.record(patch),
+  });
+  await runs.mirror.start();
+  return {
+    objects,
+    runs,
+    catchUp: () => runs.mirror.catchUp(),
+    async close() {
+      events.close();
+      await Promise.all([objects.close(), runs.mirror.stop()]);
+    },
+  };
+}
+
+/** A missing CRD or right is told at the start, not when the first large run needs it. */
+export async function checkServed(client: KubeClient, { namespace }: Scope, kinds: readonly Kind[]): Promise<void> {
+  for (const kind of kinds) {
+    try {
+      await client.request({ path: pathOf(kind, { namespace }), query: { limit: 1 } });
+    } catch (error) {
+      if (hasCode(error, 'Unavailable')) continue;
+      if (!hasCode(error, 'NotFound')) throw error;
+      throw new HeadwayError('NotFound', `the cluster has no ${kind.kind} CRD: apply deploy/crds/${kind.plural}.yaml`);
+    }
+  }
+}

@@ -1,0 +1,64 @@
+import type { Log } from '@/controller/base/log';
+import type { RunEvent, Unsubscribe } from '@/controller/ports/store';
+import { messageOf } from '@/lib/model/json';
+import { keyText } from '@/lib/model/objects';
+import type { Run } from '@/lib/model/run';
+import { type RunSummary, summarize } from '@/lib/model/summary';
+import { NodeTree } from '@/lib/model/tree';
+import { Shelf } from './compressed-run-cache';
+import type { Reading } from './form';
+
+/** The runs in memory. They change only through `record`, so listeners hear of everything. */
+export class KnownRuns<Memo> {
+  private readonly shelf = new Shelf();
+  private readonly entries = new Map<string, { readonly summary: RunSummary; readonly memo: Memo }>();
+  private readonly listeners = new Set<(event: RunEvent) => void>();
+
+  constructor(private readonly log: Log) {}
+
+  get(key: string): Reading<Memo> | undefined {
+    const run = this.shelf.get(key);
+    const entry = this.entries.get(key);
+    return run && entry && { run, memo: entry.memo };
+  }
+
+  summary(key: string): RunSummary | undefined {
+    return this.entries.get(key)?.summary;
+  }
+
+  summaries(): RunSummary[] {
+    return [...this.entries.values()].map(({ summary }) => summary);
+  }
+
+  record(event: RunEvent, memo: Memo): void {
+    const key = keyText(event.run.metadata);
+    if (event.type === 'deleted') {
+      this.shelf.delete(key);
+      this.entries.delete(key);
+    } else {
+      this.shelf.set(key, event.run);
+      this.entries.set(key, { summary: summarizeAny(event.run), memo });
+    }
+    for (const listener of this.listeners) {
+      try {
+        listener(event);
+      } catch (error) {
+        this.log.error({ key, error: messageOf(error) }, 'a change of a run could not be taken in');
+      }
+    }
+  }
+
+  watch(listener: (event: RunEvent) => void): Unsubscribe {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+}
+
+/** kubectl can store any spec. Such a run is still listed, and the engine says what is wrong with it. */
+function summarizeAny(run: Run): RunSummary {
+  try {
+    return summarize(run);
+  } catch {
+    return summarize({ ...run, spec: {}, frozen: {}, nodes: NodeTree.empty });
+  }
+}

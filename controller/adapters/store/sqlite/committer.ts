@@ -1,0 +1,53 @@
+import type { Log } from '@/controller/base/log';
+import { messageOf } from '@/lib/model/json';
+import type { Database } from '../../sql/database';
+
+/** What a transaction leaves to be done once it is on disk. */
+export interface Commit {
+  /** Brings a cache up to date. It must not throw. */
+  remember(update: () => void): void;
+  announce<E>(listeners: ReadonlySet<(event: E) => void>, event: E): void;
+}
+
+/** Runs transactions, and tells listeners of them in the order in which they were committed. */
+export class Committer {
+  private readonly deliveries: (() => void)[] = [];
+  private delivering = false;
+
+  constructor(
+    private readonly database: Database,
+    private readonly log: Log,
+  ) {}
+
+  commit<T>(work: (commit: Commit) => T): T {
+    const updates: (() => void)[] = [];
+    const deliveries: (() => void)[] = [];
+    const result = this.database.transaction(() =>
+      work({
+        remember: (update) => updates.push(update),
+        announce(listeners, event) {
+          for (const listener of listeners) deliveries.push(() => listeners.has(listener) && listener(event));
+        },
+      }),
+    );
+    for (const update of updates) update();
+    for (const delivery of deliveries) this.deliveries.push(delivery);
+    this.deliver();
+    return result;
+  }
+
+  /** A listener may write to the store; the events of that write then wait for their turn. */
+  private deliver(): void {
+    if (this.delivering) return;
+    this.delivering = true;
+    for (const delivery of this.deliveries) {
+      try {
+        delivery();
+      } catch (error) {
+        this.log.error({ error: messageOf(error) }, 'a listener to the store failed');
+      }
+    }
+    this.deliveries.length = 0;
+    this.delivering = false;
+  }
+}

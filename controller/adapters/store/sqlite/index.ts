@@ -1,0 +1,50 @@
+import { type Clock, systemClock } from '@/controller/base/clock';
+import { type Log, silentLog } from '@/controller/base/log';
+import type { History } from '@/controller/ports/history';
+import type { Store } from '@/controller/ports/store';
+import { openDataFile } from '../../sql/data-file';
+import { Committer } from './committer';
+import { SqliteHistory } from './history';
+import { SqliteIssuer } from './issuer';
+import { SqliteObjects } from './objects';
+import { Owners } from './owners';
+import { SqliteRuns } from './runs';
+import { MIGRATIONS } from './schema';
+
+export interface SqliteStore extends Store {
+  readonly history: History;
+  /** How many rows it has inserted, changed or deleted since it was opened. */
+  rowsWritten(): number;
+}
+
+export interface SqliteStoreOptions {
+  readonly clock?: Pick<Clock, 'now'>;
+  readonly log?: Log;
+  /** Whether a run that has ended outlives its object. It does, unless the history is kept elsewhere or not at all. */
+  readonly keepsHistory?: boolean;
+}
+
+/** Makes the folder if it is missing. Whatever keeps it from opening is a `HeadwayError` of one line, fit to print. */
+export async function openSqliteStore(dataDir: string, options: SqliteStoreOptions = {}): Promise<SqliteStore> {
+  const { clock = systemClock, log = silentLog, keepsHistory = true } = options;
+  const file = openDataFile(dataDir, 'headway', MIGRATIONS);
+  const { database } = file;
+  try {
+    const parts = {
+      database,
+      committer: new Committer(database, log),
+      issuer: new SqliteIssuer(database, clock),
+      owners: new Owners(database),
+    };
+    return {
+      objects: new SqliteObjects(parts),
+      runs: new SqliteRuns(parts, keepsHistory),
+      history: new SqliteHistory(database),
+      rowsWritten: () => database.rowsWritten,
+      close: async () => file.close(),
+    };
+  } catch (error) {
+    file.close();
+    throw error;
+  }
+}

@@ -1,0 +1,146 @@
+import type { DeleteOptions, ObjectEvent, ObjectStore, Unsubscribe } from '@/controller/ports/store';
+import { sameData } from '@/lib/model/json';
+import type { Kind } from '@/lib/model/kinds';
+import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
+import { matchesSelector, parseSelector } from '@/lib/model/selectors';
+import { type Sql, sql } from '../../sql/sql';
+import {
+  checkVersion,
+  createdMeta,
+  deletingMeta,
+  differInSpec,
+  isFinalized,
+  normalized,
+  notFound,
+  scopedKey,
+  updatedMeta,
+} from '../rules';
+import type { Commit } from './committer';
+import type { StoreParts } from './parts';
+
+type Listener = (event: ObjectEvent<KubeObject>) => void;
+
+/** As in `CronWorkflow.argoproj.io`: with the group, and without the version. */
+function kindKey({ apiVersion = '', kind = '' }: Pick<KubeObject, 'apiVersion' | 'kind'>): string {
+  return [kind, ...apiVersion.split('/').slice(0, -1)].join('.');
+}
+
+function statusOf(object: KubeObject): unknown {
+  return 'status' in object ? object.status : undefined;
+}
+
+export class SqliteObjects implements ObjectStore {
+  private readonly listeners = new Map<string, Set<Listener>>();
+
+  constructor(private readonly parts: StoreParts) {
+    parts.owners.collectWith((uid, commit) => {
+      for (const object of this.select(sql`uid = ${uid}`)) this.remove(object, commit);
+    });
+  }
+
+  async get<T extends KubeObject>(kind: Kind<T>, key: ObjectKey): Promise<Stored<T> | undefined> {
+    return this.find(kind, key);
+  }
+
+  async list<T extends KubeObject>(
+    kind: Kind<T>,
+    { namespace, labelSelector }: { namespace?: string; labelSelector?: string } = {},
+  ): Promise<Stored<T>[]> {
+    const selector = parseSelector(labelSelector);
+    const scope = namespace && kind.namespaced ? sql`namespace = ${namespace}` : sql`TRUE`;
+    const found = this.select<T>(sql`kind = ${kindKey(kind)} AND ${scope} ORDER BY namespace, name`);
+    return found.filter(({ metadata }) => matchesSelector(metadata.labels, selector));
+  }
+
+  async create<T extends KubeObject>(kind: Kind<T>, object: T): Promise<Stored<T>> {
+    const { committer, issuer } = this.parts;
+    return committer.commit((commit) => {
+      const metadata = createdMeta(kind, object.metadata, issuer, (key) => this.find(kind, key) !== undefined);
+      const status = kind.statusSubresource ? undefined : statusOf(object);
+      return this.put<T>({ ...normalized(kind, object), metadata, status }, commit);
+    });
+  }
+
+  async update<T extends KubeObject>(kind: Kind<T>, object: T): Promise<Stored<T>> {
+    return this.change(kind, object, (stored) => ({
+      ...normalized(kind, object),
+      status: statusOf(kind.statusSubresource ? stored : object),
+    }));
+  }
+
+  async updateStatus<T extends KubeObject>(kind: Kind<T>, object: Stored<T>): Promise<Stored<T>> {
+    return this.change(kind, object, (stored) => ({ ...stored, status: statusOf(object) }));
+  }
+
+  async delete(kind: Kind, key: ObjectKey, options?: DeleteOptions): Promise<void> {
+    this.parts.committer.commit((commit) => this.remove(this.require(kind, key), commit, options));
+  }
+
+  async watch<T extends KubeObject>(kind: Kind<T>, listener: (event: ObjectEvent<T>) => void): Promise<Unsubscribe> {
+    const listeners = this.listenersTo(kind);
+    const ofKind: Listener = (event) => listener(event as ObjectEvent<T>);
+    listeners.add(ofKind);
+    return () => listeners.delete(ofKind);
+  }
+
+  private change<T extends KubeObject>(kind: Kind<T>, known: T, next: (stored: Stored<T>) => T): Stored<T> {
+    const { committer, issuer } = this.parts;
+    return committer.commit((commit) => {
+      const stored = this.require(kind, scopedKey(kind, known.metadata));
+      checkVersion(kind, stored.metadata, known.metadata);
+      const wanted = next(stored);
+      const specChanged = differInSpec(stored, wanted);
+      const metadata = updatedMeta(kind, stored.metadata, wanted.metadata, { issuer, specChanged });
+      const { resourceVersion } = stored.metadata;
+      const changesNothing = sameData(stored, { ...wanted, metadata: { ...metadata, resourceVersion } });
+      return changesNothing ? stored : this.put<T>({ ...wanted, metadata }, commit);
+    });
+  }
+
+  private remove(stored: Stored<KubeObject>, commit: Commit, options?: DeleteOptions): void {
+    const metadata = deletingMeta(stored.metadata, this.parts.issuer, options);
+    if (metadata) this.put({ ...stored, metadata }, commit);
+  }
+
+  private put<T extends KubeObject>(object: Stored<T>, commit: Commit): Stored<T> {
+    const { database, owners } = this.parts;
+    const { namespace, name, uid } = object.metadata;
+    const body = JSON.stringify(object);
+    const stored: Stored<T> = JSON.parse(body);
+    const isGone = isFinalized(stored.metadata);
+    commit.announce(this.listenersTo(stored), { type: isGone ? 'deleted' : 'put', object: stored });
+    if (isGone) {
+      database.run(sql`DELETE FROM objects WHERE uid = ${uid}`);
+      owners.release(uid, commit);
+    } else {
+      database.run(sql`
+        INSERT INTO objects (kind, namespace, name, uid, body)
+        VALUES (${kindKey(stored)}, ${namespace}, ${name}, ${uid}, ${body})
+        ON CONFLICT DO UPDATE SET body = excluded.body`);
+      owners.record(stored.metadata);
+    }
+    return stored;
+  }
+
+  private listenersTo(kind: Pick<KubeObject, 'apiVersion' | 'kind'>): Set<Listener> {
+    const listeners = this.listeners.get(kindKey(kind)) ?? new Set();
+    this.listeners.set(kindKey(kind), listeners);
+    return listeners;
+  }
+
+  private require<T extends KubeObject>(kind: Kind<T>, key: ObjectKey): Stored<T> {
+    const stored = this.find(kind, key);
+    if (!stored) throw notFound(kind, key);
+    return stored;
+  }
+
+  private find<T extends KubeObject>(kind: Kind<T>, key: ObjectKey): Stored<T> | undefined {
+    const { namespace, name } = scopedKey(kind, key);
+    return this.select<T>(sql`kind = ${kindKey(kind)} AND namespace = ${namespace} AND name = ${name}`)[0];
+  }
+
+  private select<T extends KubeObject>(where: Sql): Stored<T>[] {
+    const rows = this.parts.database.all<{ body: string }>(sql`SELECT body FROM objects WHERE ${where}`);
+    return rows.map(({ body }) => JSON.parse(body));
+  }
+}

@@ -1,0 +1,12 @@
+import type { Database } from '../../sql/database';
+import type { Issuer } from '../rules';
+import type { Committer } from './committer';
+import type { Owners } from './owners';
+
+/** What the stores of objects and of runs share. */
+export interface StoreParts {
+  readonly database: Database;
+  readonly committer: Committer;
+  readonly issuer: Issuer;
+  readonly owners: Owners;
+}

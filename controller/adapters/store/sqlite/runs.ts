@@ -1,0 +1,139 @@
+import type { DeleteOptions, NewRun, RunEvent, RunStore, Unsubscribe } from '@/controller/ports/store';
+import type { RunNode } from '@/lib/model/node';
+import type { ObjectKey } from '@/lib/model/objects';
+import { isEmptyPatch, NEW_STATUS, patchHead, type Run, type RunPatch } from '@/lib/model/run';
+import { firstPage } from '@/lib/model/run-filter';
+import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
+import { NodeTree } from '@/lib/model/tree';
+import { RunIndexQueries, readCounts, readSummary } from '../../sql/run-index';
+import { SQLITE, sql } from '../../sql/sql';
+import { checkVersion, createdMeta, deletingMeta, isFinalized, notFound, updatedMeta, WORKFLOW_KIND } from '../rules';
+import type { Commit } from './committer';
+import type { StoreParts } from './parts';
+import { RunCache } from './run-cache';
+import { liveAt, type RunRecord, RunTables } from './run-tables';
+
+const LIVE = sql`live = 1`;
+const queries = new RunIndexQueries(SQLITE);
+
+export class SqliteRuns implements RunStore {
+  private readonly listeners = new Set<(event: RunEvent) => void>();
+  private readonly cache = new RunCache();
+  private readonly tables: RunTables;
+
+  /** With `keepsHistory`, deleting a run that has ended leaves its rows to the history. */
+  constructor(
+    private readonly parts: StoreParts,
+    private readonly keepsHistory: boolean,
+  ) {
+    this.tables = new RunTables(parts.database);
+    parts.owners.collectWith((uid, commit) => {
+      const id = this.tables.findId(sql`uid = ${uid} AND ${LIVE}`);
+      if (id !== undefined) this.remove(this.tables.read(id), commit);
+    });
+  }
+
+  async create({ metadata: given, spec, frozen = {}, status = NEW_STATUS, nodes }: NewRun): Promise<Run> {
+    const { committer, issuer, owners } = this.parts;
+    return committer.commit((commit) => {
+      const isTaken = (key: ObjectKey): boolean => this.tables.findId(liveAt(key)) !== undefined;
+      const metadata = createdMeta(WORKFLOW_KIND, given, issuer, isTaken);
+      const run: Run = { metadata, spec, frozen, status, nodes: nodes ?? NodeTree.empty };
+      const record = this.tables.insert(run);
+      if (metadata.ownerReferences) owners.record(metadata);
+      commit.remember(() => this.cache.set(record));
+      commit.announce(this.listeners, { type: 'created', run });
+      return run;
+    });
+  }
+
+  async get(key: ObjectKey): Promise<Run | undefined> {
+    return this.find(key)?.run;
+  }
+
+  async write(patch: RunPatch): Promise<Run> {
+    const { committer, issuer } = this.parts;
+    const { before, after } = patch;
+    const record = this.require(before.metadata);
+    checkVersion(WORKFLOW_KIND, record.run.metadata, before.metadata);
+    if (isEmptyPatch(patch)) return record.run;
+    return committer.commit((commit) => {
+      const specChanged = after.spec !== before.spec;
+      const metadata = updatedMeta(WORKFLOW_KIND, record.run.metadata, after.metadata, { issuer, specChanged });
+      return this.apply(record, { ...patch, after: { ...after, metadata } }, commit);
+    });
+  }
+
+  async delete(key: ObjectKey, options?: DeleteOptions): Promise<void> {
+    this.parts.committer.commit((commit) => this.remove(this.require(key), commit, options));
+  }
+
+  async list(query: RunQuery): Promise<RunPage> {
+    // Left to itself, SQLite would look at every run for the few that have a TTL.
+    const hint = query.expiresBeforeMs === undefined ? undefined : sql`INDEXED BY run_index_expiring`;
+    return firstPage(this.parts.database.all(queries.page(query, LIVE, hint)).map(readSummary), query.limit);
+  }
+
+  async count(filter: RunFilter): Promise<PhaseCounts> {
+    return readCounts(this.parts.database.all(queries.counts(filter, LIVE)));
+  }
+
+  async openKeys(): Promise<ObjectKey[]> {
+    return this.parts.database.all<ObjectKey>(sql`
+      SELECT namespace, name FROM run_index INDEXED BY run_index_open
+      WHERE phase IN ('Pending', 'Running') ORDER BY position`);
+  }
+
+  async retiredNodes(key: ObjectKey): Promise<RunNode[]> {
+    const id = this.tables.findId(liveAt(key));
+    return id === undefined ? [] : this.tables.retiredNodes(id);
+  }
+
+  watch(listener: (event: RunEvent) => void): Unsubscribe {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  private remove(record: RunRecord, commit: Commit, options?: DeleteOptions): void {
+    const metadata = deletingMeta(record.run.metadata, this.parts.issuer, options);
+    if (metadata) this.apply(record, patchHead(record.run, { metadata }), commit);
+  }
+
+  private apply(record: RunRecord, patch: RunPatch, commit: Commit): Run {
+    const { owners } = this.parts;
+    const { before, after: run } = patch;
+    const { metadata } = run;
+    const updated = this.tables.update(record, patch);
+    if (isFinalized(metadata)) {
+      if (!this.keepsHistory) this.tables.drop(metadata.uid, 'kept');
+      this.tables.drop(metadata.uid, 'live');
+      commit.remember(() => this.cache.delete(metadata));
+      commit.announce(this.listeners, { type: 'deleted', run });
+      owners.release(metadata.uid, commit);
+      return run;
+    }
+    if (metadata.ownerReferences !== before.metadata.ownerReferences) owners.record(metadata);
+    const touchedIds = [...new Set([...patch.changedIds, ...patch.retired.map(({ id }) => id)])];
+    const changedIds = touchedIds.filter((id) => run.nodes.get(id));
+    const removedIds = touchedIds.filter((id) => !run.nodes.get(id));
+    commit.remember(() => this.cache.set(updated));
+    commit.announce(this.listeners, { type: 'changed', run, changedIds, removedIds });
+    return run;
+  }
+
+  private require(key: ObjectKey): RunRecord {
+    const record = this.find(key);
+    if (!record) throw notFound(WORKFLOW_KIND, key);
+    return record;
+  }
+
+  private find(key: ObjectKey): RunRecord | undefined {
+    const cached = this.cache.get(key);
+    if (cached) return cached;
+    const id = this.tables.findId(liveAt(key));
+    if (id === undefined) return undefined;
+    const record = this.tables.read(id);
+    this.cache.set(record);
+    return record;
+  }
+}

@@ -1,0 +1,77 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { systemClock } from '@/controller/base/clock';
+import { silentLog } from '@/controller/base/log';
+import { Browser, startProvider } from '@/e2e/support/oidc-provider';
+import { gate } from '../http/gate';
+import { tokenOf } from './credentials';
+import { Oidc } from './oidc';
+
+const clock = { ...systemClock, aheadMs: 0, now: () => Date.now() + clock.aheadMs };
+const server = createServer();
+let provider;
+let url;
+
+beforeAll(async () => {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  url = `http://127.0.0.1:${server.address().port}`;
+  provider = await startProvider(`${url}/oauth2/callback`, {
+    ada: { email: 'ada@example.com', email_verified: true, groups: ['data', 'system:masters', 'chess'] },
+    mallory: { email: 'ada@example.com', email_verified: false },
+  });
+  const settings = {
+    ...provider.settings,
+    scopes: ['email', 'groups'],
+    sessionSeconds: 3600,
+    usernameClaim: 'email',
+    groupsClaim: 'groups',
+    groupPatterns: ['^data$', '^system'],
+    prefix: 'oidc:',
+  };
+  const oidc = new Oidc(settings, async () => false, clock, silentLog);
+  const whoAmI = async ({ url: path, headers }, response) =>
+    response.end(JSON.stringify({ path, caller: await oidc.identify(tokenOf(headers)) }));
+  server.on('request', gate({ access: oidc, singleSignOn: oidc, host: '127.0.0.1', clock, log: silentLog }, whoAmI));
+});
+
+afterAll(() => {
+  provider.close();
+  server.close().closeAllConnections();
+});
+
+test("a user comes back to the page, with a name and groups that cannot be Kubernetes' own, until the session ends", async () => {
+  const browser = new Browser();
+  const arrived = await browser.signIn(`${url}/oauth2/redirect?redirect=/workflows/a/b`, 'ada');
+  expect(await arrived.json()).toEqual({
+    path: '/workflows/a/b',
+    caller: {
+      source: 'oidc',
+      name: 'oidc:ada@example.com',
+      email: 'ada@example.com',
+      groups: ['oidc:data', 'oidc:system:masters'],
+    },
+  });
+
+  clock.aheadMs = 3601_000;
+  expect((await browser.open(url)).status).toBe(401);
+  clock.aheadMs = 0;
+});
+
+test('an address that the provider has not verified names nobody', async () => {
+  const refused = await new Browser().signIn(`${url}/oauth2/redirect`, 'mallory');
+  expect([refused.status, await refused.text()]).toEqual([401, expect.stringContaining('not verified')]);
+});
+
+test('a callback that this browser did not ask for signs nobody in', async () => {
+  const browser = new Browser();
+  expect((await browser.open(`${url}/oauth2/callback?code=c&state=s`)).status).toBe(401);
+  await browser.open(`${url}/oauth2/redirect`);
+  expect((await browser.open(`${url}/oauth2/callback?code=c&state=s`)).status).toBe(401);
+  expect((await browser.open(url)).status).toBe(401);
+});
+
+test('signing in never leads to another site', async () => {
+  const arrived = await new Browser().signIn(`${url}/oauth2/redirect?redirect=${provider.settings.issuer}/jwks`, 'ada');
+  expect(arrived.url).toBe(`${url}/`);
+});

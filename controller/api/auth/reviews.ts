@@ -1,0 +1,90 @@
+// Kubernetes says who a token's owner is, and what anybody may do. Headway then acts with its own identity.
+import { createHash, randomUUID } from 'node:crypto';
+import type { KubeClient } from '@/controller/adapters/kubernetes/client';
+import type { Clock } from '@/controller/base/clock';
+import { HeadwayError, hasCode } from '@/lib/model/errors';
+import type { Access, Caller, Right } from './access';
+import { Recent } from './recent';
+
+const AUTHORIZATION = '/apis/authorization.k8s.io/v1';
+const CORE_RESOURCES = ['pods', 'configmaps', 'secrets', 'events', 'namespaces'];
+/** What an HTTP header can carry. */
+const TOKEN_SHAPE = /^[!-~]+$/;
+
+type Asker = Pick<KubeClient, 'request'>;
+export type Reviewer = Asker & { as(token: string): Asker };
+
+function attributesOf({ verb, resource: path, namespace, name }: Right): object {
+  const [resource = '', subresource] = path.split('/');
+  return {
+    verb,
+    group: CORE_RESOURCES.includes(resource) ? '' : resource === 'taskactions' ? 'flyte.org' : 'argoproj.io',
+    resource,
+    subresource,
+    namespace,
+    name,
+  };
+}
+
+async function review(asker: Asker, plural: string, spec: object): Promise<boolean> {
+  const path = `${AUTHORIZATION}/${plural}`;
+  const { status } = await asker.request<{ status?: { allowed?: boolean } }>({ method: 'POST', path, body: { spec } });
+  return status?.allowed === true;
+}
+
+async function ownerOf(asker: Asker): Promise<Caller | undefined> {
+  const path = '/apis/authentication.k8s.io/v1/selfsubjectreviews';
+  type Answer = { status?: { userInfo?: { username?: string; groups?: string[] } } };
+  try {
+    const { status } = await asker.request<Answer>({ method: 'POST', path, body: {} });
+    const { username, groups = [] } = status?.userInfo ?? {};
+    return username && username !== 'system:anonymous' ? { name: username, groups, source: 'kubernetes' } : undefined;
+  } catch (error) {
+    if (hasCode(error, 'Unauthenticated', 'Forbidden')) return undefined;
+    throw error;
+  }
+}
+
+/** Callers who bring a Kubernetes token. The reviews are made with that token, so they need no right of Headway's. */
+export function kubernetesAccess(kube: Reviewer, clock: Clock): Access {
+  const owners = new Recent<Caller | undefined>(clock);
+  const decisions = new Recent<boolean>(clock);
+  // Not on the Caller, which is shown to browsers.
+  const sessions = new WeakMap<Caller, { readonly asker: Asker; readonly digest: string }>();
+
+  async function signIn(token: string, digest: string): Promise<Caller | undefined> {
+    const asker = kube.as(token);
+    const caller = await ownerOf(asker);
+    if (!caller) return undefined;
+    // `kubectl proxy` and its like add an identity of their own to every request, whatever token it carries.
+    if (await owners.get('a stranger', () => ownerOf(kube.as(randomUUID())))) {
+      throw new HeadwayError('Unauthenticated', "the cluster's address accepts any token, so it cannot vouch for one");
+    }
+    sessions.set(caller, { asker, digest });
+    return caller;
+  }
+
+  return {
+    async identify(token) {
+      if (!token || !TOKEN_SHAPE.test(token)) return undefined;
+      const digest = createHash('sha256').update(token).digest('hex');
+      return owners.get(digest, () => signIn(token, digest));
+    },
+    async allows(caller, right) {
+      const session = sessions.get(caller);
+      if (!session) return false;
+      const spec = { resourceAttributes: attributesOf(right) };
+      const key = JSON.stringify([session.digest, spec]);
+      return decisions.get(key, () => review(session.asker, 'selfsubjectaccessreviews', spec));
+    },
+  };
+}
+
+/** For callers whom Kubernetes has never seen: what RBAC grants to a user of that name, in those groups. */
+export function rbacDecisions(kube: Asker, clock: Clock): Access['allows'] {
+  const decisions = new Recent<boolean>(clock);
+  return ({ name, groups }, right) => {
+    const spec = { user: name, groups, resourceAttributes: attributesOf(right) };
+    return decisions.get(JSON.stringify(spec), () => review(kube, 'subjectaccessreviews', spec));
+  };
+}

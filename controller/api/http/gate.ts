@@ -1,0 +1,89 @@
+// Every request passes here first, so no page, route or file can forget a check.
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import type { Clock } from '@/controller/base/clock';
+import type { Log } from '@/controller/base/log';
+import { BASE_PATH } from '@/lib/api/base-path';
+import { failureOf } from '@/lib/api/failure';
+import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
+import { tokenOf, unauthenticated } from '../auth/credentials';
+import { setSecurityHeaders } from './headers';
+import { Limiter, type Limits } from './limits';
+import { checkHost, checkOrigin, type HostRules } from './origin';
+import { ownPage, redirect, reply } from './replies';
+import { type Exchange, SignIn, type SignInOptions } from './sign-in';
+
+/** Each gives what is wrong, or nothing. */
+export interface Health {
+  alive(): Promise<string | undefined>;
+  ready(): Promise<string | undefined>;
+}
+
+export interface GateOptions extends SignInOptions, HostRules, Limits {
+  readonly health: Health;
+  readonly development: boolean;
+  readonly clock: Clock;
+  readonly log: Log;
+}
+
+type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+export function gate(options: GateOptions, behind: Handler): RequestListener {
+  const signIn = new SignIn(options);
+  const limiter = new Limiter(options, options.clock);
+
+  async function pass(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { headers, method = 'GET' } = request;
+    const address = request.socket.remoteAddress ?? '';
+    const exchange = { request, response, url: parseTarget(request.url) };
+    const { pathname, search } = exchange.url;
+    const path = pathname.startsWith(`${BASE_PATH}/`) ? pathname.slice(BASE_PATH.length) : pathname;
+    setSecurityHeaders(request, response, { path, development: options.development });
+    limiter.count(address);
+    if (path === '/healthz') return answerProbe(response, await options.health.alive());
+    if (path === '/readyz') return answerProbe(response, await options.health.ready());
+
+    checkHost(headers, options);
+    checkOrigin(method, headers, options);
+    if (BASE_PATH && pathname === '/') return redirect(response, BASE_PATH + search);
+    if (await signIn.handle(exchange, path)) return;
+    const token = tokenOf(headers);
+    const caller = await options.access.identify(token);
+    if (!caller && wantsPage(exchange)) return signIn.showPage(exchange, ownPage(request.url));
+    if (!caller) throw unauthenticated(token);
+
+    if (response.closed) return;
+    response.once('close', limiter.hold(`${caller.name} ${address}`));
+    await behind(request, response);
+  }
+
+  return (request, response) => {
+    pass(request, response).catch((error) => refuse(response, error, options.log));
+  };
+}
+
+function parseTarget(target = '/'): URL {
+  if (!target.startsWith('/')) throw new HeadwayError('Invalid', 'the request does not name a path');
+  return new URL(`http://headway.invalid${target}`);
+}
+
+function wantsPage({ request }: Exchange): boolean {
+  return request.method === 'GET' && (request.headers.accept ?? '').includes('text/html');
+}
+
+function answerProbe(response: ServerResponse, problem: string | undefined): void {
+  reply(response, problem ? 503 : 200, 'text/plain', `${problem ?? 'ok'}\n`);
+}
+
+function refuse(response: ServerResponse, error: unknown, log: Log): void {
+  if (!isHeadwayError(error) && !response.closed) log.error({ err: error }, 'a request failed');
+  if (response.headersSent) {
+    response.destroy();
+    return;
+  }
+  const { status, body } = failureOf(error);
+  // Otherwise Node reads the rest of the body, however long, to use the connection again.
+  response.setHeader('connection', 'close');
+  if (status === 401) response.setHeader('www-authenticate', 'Bearer');
+  if (status === 429) response.setHeader('retry-after', '1');
+  reply(response, status, 'application/json', JSON.stringify(body));
+}

@@ -1,0 +1,28 @@
+import { generatedName } from '@/controller/base/generated-name';
+import { resubmit, resubmitPrefix } from '@/controller/engine/actions';
+import type { Run } from '@/lib/model/run';
+import { authorise } from '../authorise';
+import type { Caller, Context } from '../context';
+import { retryLimits } from '../runs';
+import { admit } from './admit';
+import { retryingConflicts } from './objects';
+import { audit, createdBy } from './provenance';
+
+/** The name is made here, not by the store, because the ids of the nodes that are kept come from it. */
+export async function resubmitRun(
+  context: Context,
+  caller: Caller,
+  run: Run,
+  { parameters, memoized }: { parameters?: string[]; memoized?: boolean },
+): Promise<Run> {
+  await authorise(context, caller, { verb: 'create', resource: 'workflows', namespace: run.metadata.namespace });
+  const created = await retryingConflicts(async () => {
+    const name = generatedName(resubmitPrefix(run));
+    const copy = resubmit(run, { parameters, memoized, name, ...retryLimits(context) }, context.clock.now());
+    const metadata = createdBy(context, caller, copy.metadata);
+    await admit(context, caller, { kind: 'Workflow', metadata, spec: copy.spec });
+    return context.store.runs.create({ ...copy, metadata });
+  });
+  audit(context, caller, 'Resubmit', 'Workflow', created.metadata);
+  return created;
+}

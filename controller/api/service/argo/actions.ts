@@ -1,0 +1,51 @@
+import { type RetryOptions, resume, retry, set, stop, suspend, terminate } from '@/controller/engine/actions';
+import { changeRun } from '@/controller/reconcilers/change-run';
+import type { ArgoWorkflow } from '@/lib/model/argo-status';
+import { HeadwayError } from '@/lib/model/errors';
+import type { ObjectKey } from '@/lib/model/objects';
+import type { Run, RunPatch } from '@/lib/model/run';
+import { toArgoWorkflow } from '@/lib/model/to-argo';
+import { type ActionName, actedOnBy, audit } from '../admission/provenance';
+import { resubmitRun } from '../admission/resubmit';
+import type { Caller, Context } from '../context';
+import { parseRequest } from '../request';
+import { authorisedRun, retryLimits } from '../runs';
+import { shownRun } from '../shown-run';
+import { ACTION_REQUEST, type ActionRequest } from './action-request';
+import { resolveAlias } from './run-lists';
+
+type Edit = (run: Run, request: ActionRequest & RetryOptions, nowMs: number) => RunPatch;
+
+const EDITS = new Map<string, readonly [ActionName, Edit]>([
+  ['terminate', ['Terminate', terminate]],
+  ['stop', ['Stop', stop]],
+  ['suspend', ['Suspend', suspend]],
+  ['resume', ['Resume', resume]],
+  ['retry', ['Retry', retry]],
+  [
+    'set',
+    ['Update', (run, { nodeFieldSelector = '', ...rest }, nowMs) => set(run, { nodeFieldSelector, ...rest }, nowMs)],
+  ],
+]);
+
+/** Gives the workflow as the action left it; for a resubmit, the new one. */
+export async function actOnWorkflow(
+  context: Context,
+  caller: Caller,
+  { action, body, ...named }: ObjectKey & { action: string; body: unknown },
+): Promise<ArgoWorkflow> {
+  const key = await resolveAlias(context, caller, named);
+  const found = await shownRun(context, caller, key);
+  const request = parseRequest(ACTION_REQUEST, body);
+  if (action === 'resubmit') return toArgoWorkflow(await resubmitRun(context, caller, found, request));
+
+  const [name, edit] = EDITS.get(action) ?? [];
+  if (!name || !edit) throw new HeadwayError('NotFound', `"${action}" is not an action on a workflow`);
+  await authorisedRun(context, caller, key, 'update');
+  const changed = await changeRun(context.store.runs, key, (run) => {
+    const patch = edit(run, { ...request, ...retryLimits(context) }, context.clock.now());
+    return { ...patch, after: { ...patch.after, metadata: actedOnBy(caller, name, patch.after.metadata) } };
+  });
+  audit(context, caller, name, 'Workflow', key);
+  return toArgoWorkflow(changed);
+}

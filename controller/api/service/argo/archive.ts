@@ -1,0 +1,87 @@
+// Argo's archive is our history: every run that has ended, whether or not its object is still there.
+
+import { retry } from '@/controller/engine/actions';
+import type { ArgoWorkflow } from '@/lib/model/argo-status';
+import { HeadwayError } from '@/lib/model/errors';
+import type { Run } from '@/lib/model/run';
+import { parseSelector } from '@/lib/model/selectors';
+import { toArgoWorkflow } from '@/lib/model/to-argo';
+import type { Right } from '../../auth/access';
+import { admit } from '../admission/admit';
+import { actedOnBy, audit } from '../admission/provenance';
+import { resubmitRun } from '../admission/resubmit';
+import { authorise } from '../authorise';
+import type { Caller, Context } from '../context';
+import { parseRequest } from '../request';
+import { retryLimits } from '../runs';
+import { ACTION_REQUEST } from './action-request';
+import { archivedRun, asArchived } from './archived-run';
+import { type Query, runSelection } from './list-options';
+import { workflowList } from './run-lists';
+
+function rightIn(verb: Right['verb'], namespace = ''): Right {
+  return { verb, resource: 'workflows', namespace };
+}
+
+export async function listArchivedWorkflows(context: Context, caller: Caller, query: Query): Promise<unknown> {
+  const { history } = context.catalog;
+  const selection = runSelection(query.namespace ?? '', query);
+  await authorise(context, caller, rightIn('list', selection.filter.namespaces?.[0]));
+  const get = async ({ uid }: { uid: string }): Promise<Run | undefined> => {
+    const run = await history.get(uid);
+    return run && asArchived(run);
+  };
+  return workflowList({ list: (page) => history.list(page), get }, selection, query);
+}
+
+export async function getArchivedWorkflow(context: Context, caller: Caller, uid: string): Promise<ArgoWorkflow> {
+  return toArgoWorkflow(await archivedRun(context, caller, uid));
+}
+
+export async function deleteArchivedWorkflow(context: Context, caller: Caller, uid: string): Promise<void> {
+  const { metadata } = await archivedRun(context, caller, uid);
+  await authorise(context, caller, { ...rightIn('delete', metadata.namespace), name: metadata.name });
+  await context.catalog.unarchive(metadata);
+  audit(context, caller, 'DeleteArchived', 'Workflow', metadata);
+}
+
+/** The keys of all labels in use, or with `values` the values of the one key that the selector names. */
+export async function archivedLabels(
+  context: Context,
+  caller: Caller,
+  part: 'keys' | 'values',
+  query: Query,
+): Promise<{ items: string[] }> {
+  const { namespace } = query;
+  await authorise(context, caller, rightIn('list', namespace));
+  const labels = new Map(
+    Object.entries(await context.catalog.history.labels({ namespaces: namespace ? [namespace] : undefined })),
+  );
+  if (part === 'keys') return { items: [...labels.keys()] };
+  const [only, ...more] = parseSelector(query['listOptions.labelSelector']);
+  if (only?.operator === 'exists' && more.length === 0) return { items: labels.get(only.key) ?? [] };
+  throw new HeadwayError('Invalid', "listOptions.labelSelector must be one label's key");
+}
+
+export async function actOnArchivedWorkflow(
+  context: Context,
+  caller: Caller,
+  { uid, action, body }: { uid: string; action: string; body: unknown },
+): Promise<ArgoWorkflow> {
+  const request = parseRequest(ACTION_REQUEST, body);
+  const run = await archivedRun(context, caller, uid);
+  if (action === 'resubmit') return toArgoWorkflow(await resubmitRun(context, caller, run, request));
+  if (action !== 'retry') throw new HeadwayError('NotFound', `"${action}" is not an action on an archived workflow`);
+
+  await authorise(context, caller, rightIn('create', run.metadata.namespace));
+  if (await context.store.runs.get(run.metadata)) {
+    throw new HeadwayError('AlreadyExists', `the workflow "${run.metadata.name}" still exists; retry that instead`);
+  }
+  const { after } = retry(run, { ...request, ...retryLimits(context) }, context.clock.now());
+  const { name, namespace, labels, annotations } = actedOnBy(caller, 'Retry', after.metadata);
+  const metadata = { name, namespace, labels, annotations };
+  await admit(context, caller, { kind: 'Workflow', metadata, spec: after.spec });
+  const created = await context.store.runs.create({ ...after, metadata });
+  audit(context, caller, 'Retry', 'Workflow', metadata);
+  return toArgoWorkflow(created);
+}

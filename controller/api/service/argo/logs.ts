@@ -1,0 +1,155 @@
+import { once, setMaxListeners } from 'node:events';
+import { PassThrough } from 'node:stream';
+import { Mailbox } from '@/controller/base/mailbox';
+import { attemptOf } from '@/controller/engine/attempt';
+import type { RunEvent } from '@/controller/ports/store';
+import { HeadwayError } from '@/lib/model/errors';
+import { LABEL } from '@/lib/model/labels';
+import { type NodeId, type RunNode, TOP } from '@/lib/model/node';
+import type { ObjectKey } from '@/lib/model/objects';
+import { hasEnded } from '@/lib/model/phases';
+import { type Run, specOf } from '@/lib/model/run';
+import { matchesSelector, parseSelector } from '@/lib/model/selectors';
+import { authorise } from '../authorise';
+import type { Caller, Context } from '../context';
+import { shownRun } from '../shown-run';
+import type { Query } from './list-options';
+import { type LogOptions, logOptions } from './log-options';
+import { resolveAlias } from './run-lists';
+
+export interface LogEntry {
+  readonly content: string;
+  readonly podName: string;
+}
+
+/** Batches that may wait for a slow client. */
+const BUFFERED_BATCHES = 4;
+
+interface Reading {
+  readonly context: Context;
+  readonly options: LogOptions;
+  readonly signal: AbortSignal;
+  /** The steps whose logs are wanted, among these nodes, oldest first. */
+  readonly stepsOf: (run: Run, nodes: Iterable<RunNode>) => RunNode[];
+}
+
+/** Step after step, in the order in which they started. When following, as lines come, until the run has ended. */
+export async function workflowLogs(
+  context: Context,
+  caller: Caller,
+  named: ObjectKey,
+  query: Query,
+  signal: AbortSignal,
+): Promise<AsyncIterable<readonly LogEntry[]>> {
+  const run = await shownRun(context, caller, await resolveAlias(context, caller, named));
+  await authorise(context, caller, { verb: 'get', resource: 'pods/log', namespace: named.namespace });
+  const options = logOptions(query, context.clock.now());
+  const reading = { context, options, signal, stepsOf: stepChooser(query) };
+  const steps = reading.stepsOf(run, run.nodes.all());
+  const isOver = hasEnded(run.status.phase) || !options.follow;
+  if (query.podName && isOver && ![...run.nodes.all()].some((node) => isNamed(run, node, query.podName))) {
+    throw new HeadwayError('NotFound', `the workflow "${run.metadata.name}" has no step "${query.podName}"`);
+  }
+  return isOver ? inTurn(reading, run, steps) : following(reading, run.metadata, Boolean(query.podName));
+}
+
+function isNamed(run: Run, node: RunNode, podName: string | undefined): boolean {
+  return !podName || node.id === podName || attemptOf(run, node).podName === podName;
+}
+
+function stepChooser({ podName, selector: selectorText }: Query): Reading['stepsOf'] {
+  const selector = parseSelector(selectorText);
+  const labelsOf = (run: Run, node: RunNode): Record<string, string> => ({
+    ...specOf(run).podMetadata?.labels,
+    ...specOf(run).templates?.find(({ name }) => name === node.templateName)?.metadata?.labels,
+    [LABEL.workflow]: run.metadata.name,
+  });
+  return (run, nodes) =>
+    [...nodes]
+      .filter((node) => node.type === 'Pod' && (node.step?.seen || (node.step && hasEnded(node.phase))))
+      .filter((node) => isNamed(run, node, podName) && matchesSelector(labelsOf(run, node), selector))
+      .sort((a, b) => a.startedMs - b.startedMs || a.index - b.index);
+}
+
+async function* entriesOf({ context, options, signal }: Reading, run: Run, node: RunNode): AsyncGenerator<LogEntry[]> {
+  const { container, tailLines, limitBytes } = options;
+  const log = { attempt: attemptOf(run, node), container };
+  const skipped = tailLines === undefined ? 0 : (await context.logs.page(log, { count: 1 })).total - tailLines;
+  const follow = options.follow && !hasEnded(node.phase);
+  let bytesLeft = limitBytes || Number.POSITIVE_INFINITY;
+  for await (const lines of context.logs.stream(log, { from: Math.max(skipped, 0) + 1, follow, signal })) {
+    const entries: LogEntry[] = [];
+    for (const content of lines.flatMap((line) => options.present(line) ?? [])) {
+      if (limitBytes) bytesLeft -= Buffer.byteLength(content) + 1;
+      if (bytesLeft >= 0) entries.push({ content, podName: log.attempt.podName });
+    }
+    if (entries.length > 0) yield entries;
+    if (bytesLeft <= 0) return;
+  }
+}
+
+async function* inTurn(reading: Reading, run: Run, steps: readonly RunNode[]): AsyncGenerator<LogEntry[]> {
+  for (const node of steps) yield* entriesOf(reading, run, node);
+}
+
+function following(reading: Reading, key: Run['metadata'], onePod: boolean): AsyncIterable<LogEntry[]> {
+  const { signal } = reading;
+  const out = new PassThrough({ objectMode: true, highWaterMark: BUFFERED_BATCHES, signal });
+  setMaxListeners(0, out, signal);
+  // An error that comes before the first read is still thrown by that read.
+  out.on('error', () => {});
+  const copy = async (run: Run, node: RunNode): Promise<void> => {
+    for await (const entries of entriesOf(reading, run, node)) if (!out.write(entries)) await once(out, 'drain');
+  };
+  const fail = (error: Error): unknown => out.destroy(error);
+
+  async function pump(): Promise<void> {
+    const live: Promise<unknown>[] = [];
+    for await (const [run, node] of startedSteps(reading, key)) {
+      // Only live steps are read side by side, so a long run does not open all of its logs at once.
+      if (hasEnded(node.phase)) await copy(run, node);
+      else live.push(copy(run, node).catch(fail));
+      if (onePod) break;
+    }
+    await Promise.all(live);
+    out.end();
+  }
+
+  pump().catch(fail);
+  return out;
+}
+
+/** Every attempt once, as it starts, until the run has ended or is gone. */
+async function* startedSteps(
+  { context, signal, stepsOf }: Reading,
+  key: Run['metadata'],
+): AsyncGenerator<[Run, RunNode]> {
+  const { runs } = context.store;
+  const changes = new Mailbox<{ event: RunEvent; nodeId?: NodeId }>(signal);
+  changes.closeWith(
+    runs.watch((event) => {
+      if (event.run.metadata.uid !== key.uid) return;
+      if (event.type === 'changed') for (const nodeId of event.changedIds) changes.put(nodeId, { event, nodeId });
+      changes.put(TOP, { event });
+    }),
+  );
+  const begun = new Set<string>();
+  function* newAmong(run: Run, nodes: Iterable<RunNode>): Generator<[Run, RunNode]> {
+    for (const node of stepsOf(run, nodes)) {
+      const attempt = `${node.id}/${node.epoch}`;
+      if (!begun.has(attempt)) yield [run, node];
+      begun.add(attempt);
+    }
+  }
+
+  const first = await runs.get(key);
+  if (first?.metadata.uid !== key.uid) return;
+  yield* newAmong(first, first.nodes.all());
+  if (hasEnded(first.status.phase)) return;
+  for await (const batch of changes) {
+    const latest = batch.find(({ nodeId }) => nodeId === undefined)?.event;
+    if (!latest || latest.type === 'deleted') return;
+    yield* newAmong(latest.run, latest.run.nodes.pick(batch.flatMap(({ nodeId }) => nodeId ?? [])));
+    if (hasEnded(latest.run.status.phase)) return;
+  }
+}

@@ -1,0 +1,37 @@
+import type { Repositories } from '@/controller/adapters/artifacts/repositories';
+import type { Catalog } from '@/controller/adapters/history/merged-runs';
+import type { KubeClient } from '@/controller/adapters/kubernetes/client';
+import type { Clock } from '@/controller/base/clock';
+import type { Log } from '@/controller/base/log';
+import type { Config } from '@/controller/config/schema';
+import type { Insight } from '@/controller/ports/insight';
+import type { LogSource } from '@/controller/ports/logs';
+import type { Store } from '@/controller/ports/store';
+import type { Metrics } from '@/controller/reconcilers/metrics/metrics';
+import type { Runtime } from '@/lib/model/node';
+import type { Access } from '../auth/access';
+
+export type { Caller } from '../auth/access';
+
+export const MODES = ['local', 'cluster', 'attach'] as const;
+export type Mode = (typeof MODES)[number];
+
+/** What a verb works with. */
+export interface Context {
+  readonly mode: Mode;
+  /** What local mode runs steps as. */
+  readonly runtime?: Runtime;
+  readonly config: Config;
+  readonly store: Store;
+  /** Live runs and the history, as one. */
+  readonly catalog: Catalog;
+  readonly metrics: Pick<Metrics, 'text'>;
+  readonly artifacts: Pick<Repositories, 'open'>;
+  readonly logs: LogSource;
+  readonly insight: Insight;
+  /** Absent in local mode. */
+  readonly kube?: KubeClient;
+  readonly access: Access;
+  readonly clock: Clock;
+  readonly log: Log;
+}

@@ -1,0 +1,34 @@
+import * as z from 'zod';
+import { notFound } from '@/controller/adapters/store/rules';
+import { nextFirings } from '@/lib/cron/schedule';
+import { slotRunName, workflowForSlot } from '@/lib/cron/workflow';
+import { HeadwayError } from '@/lib/model/errors';
+import { CRON_WORKFLOW } from '@/lib/model/kinds';
+import type { ObjectKey } from '@/lib/model/objects';
+import { toTimestamp } from '@/lib/model/time';
+import { createRun } from './admission/create-run';
+import { authorise } from './authorise';
+import type { Caller, Context } from './context';
+import { parseRequest } from './request';
+
+const REQUEST = z.object({ slotMs: z.int().nonnegative() });
+
+/** Runs a slot that was skipped or missed, under its own name and with its own `workflow.scheduledTime`. */
+export async function runCronSlot(context: Context, caller: Caller, key: ObjectKey, body: unknown): Promise<ObjectKey> {
+  const { namespace } = key;
+  await authorise(context, caller, { verb: 'get', resource: CRON_WORKFLOW.plural, ...key });
+  await authorise(context, caller, { verb: 'create', resource: 'workflows', namespace });
+  const { slotMs } = parseRequest(REQUEST, body);
+  const cron = await context.store.objects.get(CRON_WORKFLOW, key);
+  if (!cron) throw notFound(CRON_WORKFLOW, key);
+  if (slotMs > context.clock.now()) throw new HeadwayError('Invalid', 'that slot is still to come');
+  if (nextFirings(cron, slotMs - 1, 1)[0] !== slotMs) {
+    throw new HeadwayError('Invalid', `the schedule of "${key.name}" has no slot at ${toTimestamp(slotMs)}`);
+  }
+  const name = slotRunName(cron, slotMs);
+  if (await context.catalog.get({ namespace, name })) {
+    throw new HeadwayError('AlreadyExists', `that slot has already run, as "${name}"`);
+  }
+  await createRun(context, caller, workflowForSlot(cron, slotMs));
+  return { namespace, name };
+}

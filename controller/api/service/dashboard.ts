@@ -1,0 +1,39 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { load } from 'js-yaml';
+import type { DashboardSettings, Example } from '@/lib/api/settings';
+import { ANNOTATION } from '@/lib/model/labels';
+import type { Workflow } from '@/lib/model/manifest';
+import { PACKAGE_ROOT } from '../http/dashboard';
+import type { Caller, Context } from './context';
+
+/** In the order in which a newcomer should try them. */
+const EXAMPLES = ['pipeline', 'fan-out', 'flaky', 'daemon', 'approval'];
+
+export async function getDashboardSettings(context: Context, caller: Caller): Promise<DashboardSettings> {
+  const { mode, runtime, config } = context;
+  return {
+    mode,
+    runtime: mode === 'local' ? runtime : 'pod',
+    namespace: config.namespace ?? 'default',
+    user: caller.source === 'open' ? undefined : caller.name,
+    flyte: config.flyte?.enabled,
+    links: config.links ?? [],
+    columns: config.columns ?? [],
+  };
+}
+
+export function listExamples(): Promise<Example[]> {
+  return Promise.all(
+    EXAMPLES.map(async (name) => {
+      const text = await readFile(join(PACKAGE_ROOT, 'examples', `${name}.yaml`), 'utf8');
+      const { annotations = {} } = (load(text) as Workflow).metadata;
+      return {
+        name,
+        text,
+        title: annotations[ANNOTATION.title] ?? name,
+        description: annotations[ANNOTATION.description] ?? '',
+      };
+    }),
+  );
+}

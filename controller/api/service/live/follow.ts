@@ -1,0 +1,106 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import { Mailbox } from '@/controller/base/mailbox';
+import { failureOf } from '@/lib/api/failure';
+import { type Delivery, type Frame, HEARTBEAT, HEARTBEAT_MS, type Subscription } from '@/lib/live/protocol';
+import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
+import type { Caller, Context } from '../context';
+import { parseRequest } from '../request';
+import type { Feed, FeedRequest } from './feed';
+import { FEEDS } from './feeds';
+
+const MOST_SUBSCRIPTIONS = 500;
+/** Changes that come faster are sent together. */
+const UPDATE_GAP_MS = 40;
+const FAULT_RETRY_MS = 3000;
+/** The browser opens the next stream at once, and its rights are checked anew. */
+const STREAM_LIFE_MS = 10 * 60_000;
+
+const SUBSCRIPTIONS_SCHEMA = z
+  .array(
+    z.object({
+      id: z.string().regex(/^[\w-]+\.[\w-]+$/),
+      topic: z.string(),
+      params: z.unknown(),
+      cursor: z.string().optional(),
+    }),
+  )
+  .max(MOST_SUBSCRIPTIONS);
+
+/** Resolves when the reader has taken the frame. */
+type Send = (frame: Frame) => Promise<void>;
+
+/** Each subscription has at most one frame waiting, so a slow reader cannot make the server's memory grow. */
+export async function followTopics(
+  context: Context,
+  caller: Caller,
+  subscriptions: unknown,
+  readerGone: AbortSignal,
+): Promise<AsyncIterable<Frame>> {
+  const wanted = parseRequest(SUBSCRIPTIONS_SCHEMA, subscriptions);
+  const life = new AbortController();
+  const { signal } = life;
+  setMaxListeners(0, signal);
+  const outbox = new Mailbox<{ frame: Frame; taken: () => void }>(signal);
+  const send: Send = (frame) => new Promise((taken) => outbox.put(frame.event, { frame, taken }));
+
+  readerGone.addEventListener('abort', () => life.abort(), { once: true });
+  outbox.closeWith(context.clock.after(STREAM_LIFE_MS, () => life.abort()));
+  if (readerGone.aborted) life.abort();
+  void beat(context, send, signal);
+  for (const subscription of wanted) void serve(subscription, { context, caller, signal }, send);
+
+  return (async function* () {
+    for await (const batch of outbox) {
+      for (const { frame, taken } of batch) {
+        yield frame;
+        taken();
+      }
+    }
+  })();
+}
+
+function pause(delayMs: number, signal: AbortSignal): Promise<void> {
+  return sleep(delayMs, undefined, { signal }).catch(() => undefined);
+}
+
+async function beat({ clock }: Context, send: Send, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    await send({ event: HEARTBEAT, data: String(clock.now()) });
+    await pause(HEARTBEAT_MS, signal);
+  }
+}
+
+/** A fault ends only its own subscription, and one that may pass starts it afresh. */
+async function serve(subscription: Subscription, stream: Omit<FeedRequest, 'params'>, send: Send): Promise<void> {
+  const { id, topic, params } = subscription;
+  const deliver = (delivery: Delivery, cursor?: string): Promise<void> =>
+    send({ event: id, id: cursor, data: JSON.stringify(delivery) });
+  for (let { cursor } = subscription; !stream.signal.aborted; cursor = undefined) {
+    const attempt = new AbortController();
+    const end = (): void => attempt.abort();
+    stream.signal.addEventListener('abort', end, { signal: attempt.signal });
+    try {
+      for await (const update of feedOf(topic)({ ...stream, params, cursor, signal: attempt.signal })) {
+        await deliver({ message: update.message }, update.cursor);
+        await pause(UPDATE_GAP_MS, attempt.signal);
+      }
+      return end();
+    } catch (error) {
+      end();
+      if (stream.signal.aborted) return;
+      if (!isHeadwayError(error)) stream.context.log.error({ err: error, topic }, 'a live topic failed');
+      const code = isHeadwayError(error) ? error.code : 'Unavailable';
+      await deliver({ fault: { code, message: failureOf(error).body.message } });
+      if (code !== 'Unavailable') return;
+      await pause(FAULT_RETRY_MS, stream.signal);
+    }
+  }
+}
+
+function feedOf(topic: string): Feed<unknown> {
+  const feed = new Map<string, Feed<unknown>>(Object.entries(FEEDS)).get(topic);
+  if (!feed) throw new HeadwayError('Invalid', `there is no topic "${topic}"`);
+  return feed;
+}

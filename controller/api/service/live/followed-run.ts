@@ -1,0 +1,85 @@
+import type { CancelTimer } from '@/controller/base/clock';
+import type { RunEvent, Unsubscribe } from '@/controller/ports/store';
+import { keyText, type ObjectKey } from '@/lib/model/objects';
+import type { Run } from '@/lib/model/run';
+import type { Context } from '../context';
+import { RunJournal } from './run-journal';
+
+/** A browser reopens its stream whenever a tab navigates; the journal waits for it, to spare it a snapshot. */
+const LINGER_MS = 15_000;
+
+const followedByContext = new WeakMap<Context, Map<string, FollowedRun>>();
+
+/** Keeps the journal of whatever run has a name, for as long as it has readers. */
+export class FollowedRun {
+  private journal: RunJournal | undefined;
+  private readonly readers = new Set<() => void>();
+  private readonly watches: Unsubscribe[];
+  private events = 0;
+  private cancelClosing: CancelTimer | undefined;
+
+  static of(context: Context, key: ObjectKey): FollowedRun {
+    const all = followedByContext.get(context) ?? new Map<string, FollowedRun>();
+    const followed = all.get(keyText(key)) ?? new FollowedRun(context, key);
+    followedByContext.set(context, all.set(keyText(key), followed));
+    return followed;
+  }
+
+  private constructor(
+    private readonly context: Context,
+    private readonly key: ObjectKey,
+  ) {
+    const isOurs = ({ namespace, name }: ObjectKey): boolean => name === key.name && namespace === key.namespace;
+    this.watches = [
+      context.catalog.watch((event) => isOurs(event.run.metadata) && this.hear(event)),
+      context.insight.watch((event) => {
+        if (event.type !== 'write' || !isOurs(event.key)) return;
+        this.journal?.recordWriteWait(context.insight.writeWait(key));
+        this.wakeReaders();
+      }),
+    ];
+  }
+
+  /** Nothing if there is no such run. One whose object was deleted may still be in the history. */
+  async current(): Promise<RunJournal | undefined> {
+    if (this.journal) return this.journal;
+    const eventsBefore = this.events;
+    const run = await this.context.catalog.get(this.key);
+    // An event that came meanwhile knows better than this answer.
+    if (this.events !== eventsBefore) return this.current();
+    this.journal ??= run && this.newJournal(run);
+    return this.journal;
+  }
+
+  addReader(wake: () => void): Unsubscribe {
+    this.cancelClosing?.();
+    this.readers.add(wake);
+    return () => {
+      this.readers.delete(wake);
+      if (this.readers.size === 0) this.cancelClosing = this.context.clock.after(LINGER_MS, () => this.close());
+    };
+  }
+
+  private hear(event: RunEvent): void {
+    this.events++;
+    if (event.type === 'changed' && this.journal?.uid === event.run.metadata.uid) {
+      this.journal.recordWrite(event.run, [...event.removedIds, ...event.changedIds]);
+    } else {
+      this.journal = event.type === 'deleted' ? undefined : this.newJournal(event.run);
+    }
+    this.wakeReaders();
+  }
+
+  private newJournal(run: Run): RunJournal {
+    return new RunJournal(run, this.context.insight.writeWait(this.key));
+  }
+
+  private wakeReaders(): void {
+    for (const wake of this.readers) wake();
+  }
+
+  private close(): void {
+    for (const unsubscribe of this.watches) unsubscribe();
+    followedByContext.get(this.context)?.delete(keyText(this.key));
+  }
+}

@@ -1,0 +1,58 @@
+import type { ObjectEvent, ObjectStore, Unsubscribe } from '@/controller/ports/store';
+import type { Kind } from '@/lib/model/kinds';
+import { type KubeObject, keyText, type ObjectKey, type Stored } from '@/lib/model/objects';
+
+const mirrorsByStore = new WeakMap<ObjectStore, Map<Kind, Promise<ObjectMirror<KubeObject>>>>();
+
+/**
+ * All objects of one kind, kept up to date from the first time that a browser asks until the store closes. Browsers
+ * reopen their streams often, and on a cluster each new watch would list the kind again.
+ */
+export class ObjectMirror<T extends KubeObject> {
+  /** A deletion is remembered only while the first list, which may still hold the object, is under way. */
+  private readonly objects = new Map<string, Stored<T> | undefined>();
+  private readonly listeners = new Set<(key: ObjectKey) => void>();
+  private filled = false;
+
+  static of<T extends KubeObject>(store: ObjectStore, kind: Kind<T>): Promise<ObjectMirror<T>> {
+    const mirrors = mirrorsByStore.get(store) ?? new Map<Kind, Promise<ObjectMirror<KubeObject>>>();
+    const mirror = mirrors.get(kind) ?? new ObjectMirror<KubeObject>().fill(store, kind);
+    mirrorsByStore.set(store, mirrors.set(kind, mirror));
+    mirror.catch(() => mirrors.delete(kind));
+    return mirror as Promise<ObjectMirror<T>>;
+  }
+
+  all(): Stored<T>[] {
+    return [...this.objects.values()].filter((object) => object !== undefined);
+  }
+
+  get(key: ObjectKey): Stored<T> | undefined {
+    return this.objects.get(keyText(key));
+  }
+
+  watch(listener: (key: ObjectKey) => void): Unsubscribe {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  private async fill(store: ObjectStore, kind: Kind<T>): Promise<this> {
+    const unsubscribe = await store.watch(kind, (event) => this.hear(event));
+    try {
+      for (const object of await store.list(kind)) {
+        if (!this.objects.has(keyText(object.metadata))) this.objects.set(keyText(object.metadata), object);
+      }
+    } catch (error) {
+      unsubscribe();
+      throw error;
+    }
+    this.filled = true;
+    return this;
+  }
+
+  private hear({ type, object }: ObjectEvent<T>): void {
+    const key = keyText(object.metadata);
+    if (type === 'deleted' && this.filled) this.objects.delete(key);
+    else this.objects.set(key, type === 'put' ? object : undefined);
+    for (const listener of this.listeners) listener(object.metadata);
+  }
+}

@@ -1,0 +1,22 @@
+import { sleep } from '@/controller/base/clock';
+import { inNamespaces } from '@/lib/model/run-filter';
+import type { PhaseCounts } from '@/lib/model/run-query';
+import { parseRequest } from '../request';
+import { authorisedFilter, RUN_FILTER_SCHEMA } from '../run-filter';
+import { watchRunMoves } from './run-moves';
+import { valueFeed } from './value-feed';
+
+export const runCountsFeed = valueFeed<PhaseCounts>(async ({ context, caller, params }, { changed, closeWith }) => {
+  const filter = await authorisedFilter(context, caller, parseRequest(RUN_FILTER_SCHEMA, params));
+  const { catalog, clock } = context;
+  closeWith(
+    watchRunMoves(catalog, ({ metadata }, moved) => {
+      if (moved && inNamespaces(filter.namespaces, metadata.namespace)) changed();
+    }),
+  );
+  return async () => {
+    // SQLite holds the thread while it counts, so the rows that were asked for with the counts leave first.
+    await sleep(clock, 0);
+    return catalog.count(filter);
+  };
+});

@@ -1,0 +1,28 @@
+import { Mailbox } from '@/controller/base/mailbox';
+import type { RunMessage } from '@/lib/live/run-changes';
+import { authorise } from '../authorise';
+import { parseRequest } from '../request';
+import { type FeedRequest, KEY_SCHEMA, type Update } from './feed';
+import { FollowedRun } from './followed-run';
+
+const ABSENT: Update<RunMessage> = { message: { type: 'absent' }, cursor: 'absent' };
+
+export async function* runFeed(request: FeedRequest): AsyncGenerator<Update<RunMessage>> {
+  const { context, caller, signal } = request;
+  const key = parseRequest(KEY_SCHEMA, request.params);
+  await authorise(context, caller, { verb: 'get', resource: 'workflows', ...key });
+  const followed = FollowedRun.of(context, key);
+  const wakes = new Mailbox<true>(signal);
+  const wake = (): void => wakes.put('', true);
+  wakes.closeWith(followed.addReader(wake));
+  wake();
+
+  let { cursor } = request;
+  for await (const _ of wakes) {
+    const journal = await followed.current();
+    const update = journal ? journal.since(cursor) : ABSENT;
+    if (!update || update.cursor === cursor) continue;
+    cursor = update.cursor;
+    yield update;
+  }
+}

@@ -1,0 +1,66 @@
+import * as z from 'zod';
+import type { Catalog } from '@/controller/adapters/history/merged-runs';
+import type { Insight } from '@/controller/ports/insight';
+import type { LiveRunPage } from '@/lib/live/topics';
+import type { Run } from '@/lib/model/run';
+import { inNamespaces } from '@/lib/model/run-filter';
+import type { RunQuery } from '@/lib/model/run-query';
+import { type RunSummary, summarize } from '@/lib/model/summary';
+import { parseRequest } from '../request';
+import { authorisedFilter, RUN_FILTER_SCHEMA } from '../run-filter';
+import { watchRunMoves } from './run-moves';
+import { valueFeed } from './value-feed';
+
+const LARGEST_PAGE = 200;
+const QUERY_SCHEMA = RUN_FILTER_SCHEMA.extend({
+  limit: z.int().min(1).max(LARGEST_PAGE),
+  cursor: z.string().optional(),
+});
+
+/** The store is asked again only when a run may have entered or left the list; other changes update their row. */
+export const runsFeed = valueFeed<LiveRunPage>(async ({ context, caller, params }, { changed, closeWith }) => {
+  const query = await authorisedFilter(context, caller, parseRequest(QUERY_SCHEMA, params));
+  const { catalog, insight } = context;
+  /** Unset while it has to be asked for again. */
+  let page: LiveRunPage | undefined;
+  let moves = 0;
+  const touched = new Map<string, Run>();
+
+  closeWith(insight.watch((event) => event.type === 'write' && changed()));
+  closeWith(
+    watchRunMoves(catalog, (run, moved) => {
+      const { uid, namespace } = run.metadata;
+      if (!inNamespaces(query.namespaces, namespace)) return;
+      if (moved || !page) {
+        page = undefined;
+        moves++;
+        touched.clear();
+      } else if (page.runs[uid]) touched.set(uid, run);
+      else return;
+      changed();
+    }),
+  );
+
+  return async () => {
+    const movesBefore = moves;
+    const base = page ?? (await loadPage(catalog, query));
+    const current = { ...base, runs: { ...base.runs, ...byUid([...touched.values()].map(summarize)) } };
+    touched.clear();
+    if (moves === movesBefore) page = current;
+    return { ...current, runs: byUid(Object.values(current.runs).map((run) => withWriteWait(run, insight))) };
+  };
+});
+
+async function loadPage(runs: Catalog, query: RunQuery): Promise<LiveRunPage> {
+  const found = await runs.list(query);
+  return { runs: byUid(found.runs), next: found.next };
+}
+
+function byUid(runs: readonly RunSummary[]): LiveRunPage['runs'] {
+  return Object.fromEntries(runs.map((run) => [run.uid, run]));
+}
+
+function withWriteWait(run: RunSummary, insight: Insight): RunSummary {
+  const wait = insight.writeWait(run);
+  return wait ? { ...run, waiting: { wait } } : run;
+}

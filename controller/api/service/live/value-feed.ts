@@ -1,0 +1,46 @@
+import { createHash } from 'node:crypto';
+import { sleep } from '@/controller/base/clock';
+import { Mailbox } from '@/controller/base/mailbox';
+import type { Unsubscribe } from '@/controller/ports/store';
+import { diff } from '@/lib/live/merge-patch';
+import type { ValueMessage } from '@/lib/live/topics';
+import type { Feed, FeedRequest } from './feed';
+
+export interface Watcher {
+  /** Has the value loaded again, once the reader is ready for it. */
+  readonly changed: () => void;
+  readonly closeWith: (unsubscribe: Unsubscribe) => void;
+}
+
+/** Authorises, starts watching, and gives the function that loads the value. */
+type OpenValue<Value> = (request: FeedRequest, watcher: Watcher) => Promise<() => Promise<Value>>;
+
+/** After a load, a feed rests this many times as long as the load took, so that a dear query cannot hog the server. */
+const REST_FACTOR = 4;
+const LONGEST_REST_MS = 2000;
+
+/** A value's cursor is its digest, so any process can tell that a browser already has it. */
+export function valueFeed<Value>(open: OpenValue<Value>): Feed<ValueMessage<Value>> {
+  return async function* (request) {
+    const { clock } = request.context;
+    const wakes = new Mailbox<true>(request.signal);
+    const changed = (): void => wakes.put('', true);
+    const load = await open(request, { changed, closeWith: (unsubscribe) => wakes.closeWith(unsubscribe) });
+    let sent: { value: Value } | undefined;
+    changed();
+    for await (const _ of wakes) {
+      const startedMs = clock.now();
+      const current = { value: await load() };
+      const restMs = Math.min(LONGEST_REST_MS, REST_FACTOR * (clock.now() - startedMs));
+      const patch = sent && diff(sent, current);
+      if (patch) yield { message: { patch }, cursor: digest(current) };
+      else if (!sent && digest(current) !== request.cursor) yield { message: current, cursor: digest(current) };
+      sent = current;
+      await sleep(clock, restMs);
+    }
+  };
+}
+
+function digest(value: object): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('base64url').slice(0, 16);
+}

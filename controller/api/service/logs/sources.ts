@@ -1,0 +1,61 @@
+import * as z from 'zod';
+import { attemptOf } from '@/controller/engine/attempt';
+import type { LogRef } from '@/controller/ports/logs';
+import { HeadwayError } from '@/lib/model/errors';
+import { type RunNode, TOP } from '@/lib/model/node';
+import type { Run } from '@/lib/model/run';
+import type { LogAddress } from '@/lib/views/logs';
+import { authorise } from '../authorise';
+import type { Caller, Context } from '../context';
+import { actionAsRun } from '../flyte/logs';
+import { KEY_SCHEMA } from '../live/feed';
+import { findNode, NODE_SCHEMA, shownRun } from '../shown-run';
+
+const MAIN = 'main';
+
+export const ADDRESS_SCHEMA = KEY_SCHEMA.extend({
+  ...NODE_SCHEMA.partial().shape,
+  container: z.string().optional(),
+  kind: z.literal('TaskAction').optional(),
+});
+
+export interface StepLog {
+  readonly node: RunNode;
+  readonly ref: LogRef;
+}
+
+export interface Addressed {
+  readonly run: Run;
+  /** Unset for the whole run. */
+  readonly node?: RunNode;
+}
+
+/** What an address names, if the caller may read its logs. */
+export async function addressed(context: Context, caller: Caller, address: LogAddress): Promise<Addressed> {
+  const { namespace, nodeId, epoch } = address;
+  const run = await (address.kind ? actionAsRun : shownRun)(context, caller, address);
+  await authorise(context, caller, { verb: 'get', resource: 'pods/log', namespace });
+  return { run, node: nodeId ? await findNode(context, run, { nodeId, epoch }) : undefined };
+}
+
+export function hasLog(node: RunNode): boolean {
+  return node.type === 'Pod' && node.step !== undefined;
+}
+
+/** The steps that have a log, the earliest first. */
+export function stepsOf({ run, node }: Addressed): RunNode[] {
+  if (node?.type === 'Pod') return [node];
+  return [...run.nodes.descendants(node?.id ?? TOP)].filter(hasLog).sort((a, b) => a.startedMs - b.startedMs);
+}
+
+/** Without a container's name: `main`, or the first member of a container set that has none such. */
+export function logOf(run: Run, node: RunNode, container?: string): StepLog {
+  const members = run.nodes.children(node.id).map(({ name }) => name.slice(node.name.length + 1));
+  const usual = members.includes(MAIN) ? MAIN : (members[0] ?? MAIN);
+  return { node, ref: { attempt: attemptOf(run, node), container: container ?? usual } };
+}
+
+export function oneLogOf({ run, node }: Addressed, container?: string): StepLog {
+  if (node?.type !== 'Pod') throw new HeadwayError('Invalid', 'nodeId: expected a step that runs a container');
+  return logOf(run, node, container);
+}

@@ -1,0 +1,66 @@
+import { Mailbox } from '@/controller/base/mailbox';
+import type { LogSource } from '@/controller/ports/logs';
+import type { Line } from '@/lib/views/logs';
+import type { StepLog } from './sources';
+
+export const TAIL_LINES = 500;
+
+export interface TailNews {
+  readonly lines: readonly Line[];
+  /** Some came faster than they were taken, and were let go. */
+  readonly skipped: boolean;
+  /** How many logs are still being written. */
+  readonly open: number;
+}
+
+/** Follows logs as fast as they are written, and keeps only their newest lines for a reader that may be slower. */
+export class Tail implements AsyncIterable<TailNews> {
+  private readonly wakes: Mailbox<true>;
+  private lines: Line[] = [];
+  private skipped = false;
+  private failure?: { readonly error: unknown };
+  private following = 0;
+
+  constructor(
+    private readonly logs: LogSource,
+    private readonly signal: AbortSignal,
+  ) {
+    this.wakes = new Mailbox(signal);
+  }
+
+  get open(): number {
+    return this.following;
+  }
+
+  follow({ ref }: StepLog, from: number, stamp: Pick<Line, 'nodeId'> = {}): void {
+    const read = async (): Promise<void> => {
+      for await (const batch of this.logs.stream(ref, { from, follow: true, signal: this.signal })) {
+        this.skipped ||= this.lines.length + batch.length > TAIL_LINES;
+        const stamped = batch.slice(-TAIL_LINES).map((line) => ({ ...line, ...stamp }));
+        this.lines = [...this.lines, ...stamped].slice(-TAIL_LINES);
+        this.wakes.put('', true);
+      }
+    };
+    this.following++;
+    void read()
+      .catch((error: unknown) => (this.failure = { error }))
+      .finally(() => {
+        this.following--;
+        this.wakes.put('', true);
+      });
+  }
+
+  closeWith(unsubscribe: () => void): void {
+    this.wakes.closeWith(unsubscribe);
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<TailNews> {
+    for await (const _ of this.wakes) {
+      if (this.failure) throw this.failure.error;
+      const news = { lines: this.lines, skipped: this.skipped, open: this.following };
+      this.lines = [];
+      this.skipped = false;
+      yield news;
+    }
+  }
+}

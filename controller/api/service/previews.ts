@@ -1,0 +1,81 @@
+import { posix } from 'node:path';
+import * as z from 'zod';
+import { previewOf } from '@/controller/adapters/artifacts/preview';
+import { planRetry } from '@/controller/engine/actions';
+import { Library } from '@/controller/engine/library';
+import { templateScope } from '@/controller/engine/scope';
+import { templateFor } from '@/controller/engine/templates';
+import { LanguageError } from '@/lib/language/errors';
+import type { Scope } from '@/lib/language/scope';
+import { substituteDeep } from '@/lib/language/tags';
+import { HeadwayError } from '@/lib/model/errors';
+import type { ObjectKey } from '@/lib/model/objects';
+import { specOf } from '@/lib/model/run';
+import type { Template } from '@/lib/model/template';
+import { templateOf } from '@/lib/model/templates';
+import type { ArtifactPreview } from '@/lib/views/artifact-preview';
+import type { RetryPreview } from '@/lib/views/retry-preview';
+import type { Caller, Context } from './context';
+import { parseRequest } from './request';
+import { retryLimits } from './runs';
+import { findNode, NODE_SCHEMA, shownRun } from './shown-run';
+
+const RETRY_SCHEMA = z.object({ restartSuccessful: z.boolean().optional(), nodeFieldSelector: z.string().optional() });
+const ARTIFACT_SCHEMA = NODE_SCHEMA.extend({
+  side: z.enum(['inputs', 'outputs']),
+  artifact: z.string(),
+  path: z.string().optional(),
+});
+
+/** Takes the body of Argo's retry, and changes nothing. */
+export async function previewRetry(
+  context: Context,
+  caller: Caller,
+  key: ObjectKey,
+  request: unknown,
+): Promise<RetryPreview> {
+  const run = await shownRun(context, caller, key);
+  const { rerun, follow, kept } = planRetry(run, { ...parseRequest(RETRY_SCHEMA, request), ...retryLimits(context) });
+  return { rerun, follow, kept: kept.length };
+}
+
+/** The template that a node runs, with the values that the engine gives it. A tag that has none stays as written. */
+export async function getResolvedTemplate(
+  context: Context,
+  caller: Caller,
+  key: ObjectKey,
+  request: unknown,
+): Promise<{ template?: Template }> {
+  const run = await shownRun(context, caller, key);
+  const node = await findNode(context, run, parseRequest(NODE_SCHEMA, request));
+  if (!templateOf(run, run.nodes, node)) return {};
+  // The engine's random numbers are not kept, and a guess would pass for the truth.
+  const random = (): never => {
+    throw new LanguageError('a random number cannot be worked out again');
+  };
+  const chance = { nowMs: node.startedMs, random };
+  const library = new Library(key.namespace, new Map());
+  const known = templateScope({ run, nowMs: node.startedMs, library, chance: () => chance }, node);
+  // The caller may have no right to read a ConfigMap, and it may have changed since.
+  const fromConfigMaps = (specOf(run).arguments?.parameters ?? [])
+    .filter(({ value, valueFrom }) => value === undefined && valueFrom)
+    .map(({ name }) => `workflow.parameters.${name}`);
+  const scope: Scope = { ...known, value: (name) => (fromConfigMaps.includes(name) ? undefined : known.value(name)) };
+  const body = { ...templateFor(run, node).template, inputs: undefined };
+  return { template: { ...substituteDeep(body, scope, { ...chance, lenient: true }), inputs: node.inputs } };
+}
+
+export async function previewArtifact(
+  context: Context,
+  caller: Caller,
+  key: ObjectKey,
+  request: unknown,
+  signal: AbortSignal,
+): Promise<ArtifactPreview> {
+  const { side, artifact: name, path, ...named } = parseRequest(ARTIFACT_SCHEMA, request);
+  const run = await shownRun(context, caller, key);
+  const artifact = (await findNode(context, run, named))[side]?.artifacts?.find((each) => each.name === name);
+  if (!artifact) throw new HeadwayError('NotFound', `the node has no artifact "${name}" in its ${side}`);
+  const content = await context.artifacts.open(run, artifact, { path, signal });
+  return previewOf(content, posix.basename(path ?? artifact.path ?? name));
+}

@@ -1,0 +1,40 @@
+import * as z from 'zod';
+import { RUN_PHASES } from '@/lib/model/phases';
+import type { RunFilter } from '@/lib/model/run-query';
+import type { Right } from '../auth/access';
+import { authorise } from './authorise';
+import type { Caller, Context } from './context';
+
+export const RUN_FILTER_SCHEMA = z.object({
+  namespaces: z.array(z.string().min(1)).min(1).optional(),
+  phases: z.array(z.enum(RUN_PHASES)).optional(),
+  name: z.string().optional(),
+  namePrefix: z.string().optional(),
+  labelSelector: z.string().optional(),
+  template: z.string().optional(),
+  parameters: z.record(z.string(), z.string()).optional(),
+  createdAfterMs: z.number().optional(),
+  createdBeforeMs: z.number().optional(),
+  text: z.string().optional(),
+});
+
+/** A caller who names no namespace, and may not list them all, gets the server's own and their service account's. */
+export async function authorisedFilter<Filter extends RunFilter>(
+  context: Context,
+  caller: Caller,
+  filter: Filter,
+): Promise<Filter> {
+  const rightIn = (namespace: string): Right => ({ verb: 'list', resource: 'workflows', namespace });
+  if (!filter.namespaces && !(await context.access.allows(caller, rightIn('')))) {
+    const namespaces: string[] = [];
+    for (const namespace of new Set([
+      context.config.namespace,
+      /^system:serviceaccount:([^:]+):/.exec(caller.name)?.[1],
+    ])) {
+      if (namespace && (await context.access.allows(caller, rightIn(namespace)))) namespaces.push(namespace);
+    }
+    if (namespaces.length > 0) return { ...filter, namespaces };
+  }
+  for (const namespace of filter.namespaces ?? ['']) await authorise(context, caller, rightIn(namespace));
+  return filter;
+}

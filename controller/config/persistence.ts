@@ -1,0 +1,25 @@
+import * as z from 'zod';
+import { AGE_SCHEMA } from './retention';
+
+const SECRET_KEY = z.strictObject({ name: z.string(), key: z.string() });
+
+/** Argo's `persistence`. */
+export const PERSISTENCE_SCHEMA = z.strictObject({
+  archive: z.boolean().optional(),
+  archiveTTL: AGE_SCHEMA.optional(),
+  clusterName: z.string().optional(),
+  connectionPool: z.strictObject({ maxOpenConns: z.int().nonnegative().optional() }).optional(),
+  postgresql: z
+    .strictObject({
+      host: z.string(),
+      port: z.int().optional(),
+      database: z.string(),
+      userNameSecret: SECRET_KEY,
+      passwordSecret: SECRET_KEY,
+      ssl: z.boolean().optional(),
+      sslMode: z.enum(['disable', 'require', 'verify-ca', 'verify-full']).optional(),
+    })
+    .optional(),
+});
+
+export type Persistence = z.infer<typeof PERSISTENCE_SCHEMA>;

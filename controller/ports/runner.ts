@@ -1,0 +1,108 @@
+import type { Json } from '@/lib/model/json';
+import type { WorkflowSpec } from '@/lib/model/manifest';
+import type { NodeId, StepFacts } from '@/lib/model/node';
+import type { ObjectKey, StringMap } from '@/lib/model/objects';
+import type { NodePhase, RunPhase } from '@/lib/model/phases';
+import type { Progress } from '@/lib/model/progress';
+import type { Run } from '@/lib/model/run';
+import type { Outputs, Template } from '@/lib/model/template';
+import type { Unsubscribe } from './store';
+
+export interface RunId extends ObjectKey {
+  readonly uid: string;
+}
+
+export function runIdOf({ metadata: { namespace, name, uid } }: { readonly metadata: RunId }): RunId {
+  return { namespace, name, uid };
+}
+
+/** A retry reuses node ids and pod names, so only all of this tells two attempts apart. */
+export interface Attempt {
+  readonly run: RunId;
+  readonly nodeId: NodeId;
+  readonly epoch: number;
+  readonly podName: string;
+}
+
+export function attemptKey({ run, nodeId, epoch }: Attempt): string {
+  return `${run.uid}/${nodeId}/${epoch}`;
+}
+
+/** All that is needed to run a step. No `{{...}}` is left in it, and nothing in it may be substituted again. */
+export interface Step {
+  readonly attempt: Attempt;
+  readonly nodeName: string;
+  /** A container, script, containerSet, resource or http template. Its inputs hold their values and locations. */
+  readonly template: Template;
+  /** The workflow's settings for pods, volumes and artifacts; no templates, hooks or arguments. */
+  readonly workflow: WorkflowSpec;
+  readonly workflowLabels: StringMap;
+  /** `workflow.*`, `pod.name` and `retries`, for texts that come from the controller's config, such as `keyFormat`. */
+  readonly variables: Readonly<Record<string, Json>>;
+  /** Somebody reads `outputs.result`. */
+  readonly captureResult: boolean;
+  readonly inExitHandler: boolean;
+  /** Hosts on which earlier attempts failed, when the retry strategy asks to avoid them. */
+  readonly avoidHosts: readonly string[];
+  /** It was seen before. If it is gone, report Error and do not create it again. */
+  readonly mustExist: boolean;
+  /** The kind of object that `attempt.run` is, if not a Workflow. It owns the pod; `template.metadata` labels it. */
+  readonly owner?: { readonly apiVersion: string; readonly kind: string };
+}
+
+export interface ContainerReport {
+  readonly phase: NodePhase;
+  readonly message?: string;
+  readonly startedMs?: number;
+  readonly finishedMs?: number;
+}
+
+/**
+ * Where an attempt stands: the whole of it, so a later report replaces an earlier one. A final phase means that
+ * nothing of the step is alive and that its outputs are complete. A non-zero exit is Failed, with the message
+ * `main: Error (exit code N)`; trouble of ours, a missing output or a vanished step is Error.
+ */
+export interface StepReport extends Omit<StepFacts, 'launchedMs' | 'placedMs' | 'seen'> {
+  readonly attempt: Attempt;
+  readonly phase: RunPhase;
+  /** It exists outside this process: a pod was created, or a folder claimed. */
+  readonly exists: boolean;
+  /** Every container passes its readiness probe. */
+  readonly ready?: boolean;
+  readonly message?: string;
+  readonly progress?: Progress;
+  /** Parameters with their values, artifacts with their locations, `result` and `exitCode`. */
+  readonly outputs?: Outputs;
+  readonly finishedMs?: number;
+  /** A container set's members, by name. */
+  readonly containers?: Readonly<Record<string, ContainerReport>>;
+}
+
+/**
+ * Carries steps out, and knows nothing of what they are part of. Deadlines are the caller's business. Every method
+ * may be called again with the same arguments, also after a restart. One that rejects is called again with backoff,
+ * so a fault that will not pass must become a report instead.
+ */
+export interface Runner {
+  /** Creates the step, or adopts it if it exists. Either way reports follow, up to a final one. */
+  start(step: Step): Promise<void>;
+  /** SIGTERM, then SIGKILL after the grace period. A final report follows, also for an attempt that never started. */
+  stop(attempt: Attempt): Promise<void>;
+  /** The attempt's result is stored, so its evidence may go. Its logs stay. */
+  release(attempt: Attempt): Promise<void>;
+  /** The run has ended, and that is stored: end whatever of it is alive, and collect what its spec says to collect. */
+  finishRun(run: Run): Promise<void>;
+  /**
+   * The run was deleted: end its steps and remove all that it left. With `keepFiles` it lives on in the history, so the
+   * logs and artifacts in the runner's own keeping stay until a later call without it.
+   */
+  forgetRun(run: RunId, options?: { readonly keepFiles?: boolean }): Promise<void>;
+  /**
+   * Runs for which something is alive or not yet released. After a restart, each is resumed, finished or forgotten.
+   * Workflows, unless the `kind` of another owner is given.
+   */
+  unfinishedRuns(ownerKind?: string): Promise<RunId[]>;
+  onReport(listener: (report: StepReport) => void): Unsubscribe;
+  /** Stops watching. Steps go on running. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,30 @@
+import { type Clock, sleep, systemClock } from '@/controller/base/clock';
+import type { RunStore } from '@/controller/ports/store';
+import { HeadwayError, hasCode } from '@/lib/model/errors';
+import type { ObjectKey } from '@/lib/model/objects';
+import { isEmptyPatch, type Run, type RunPatch } from '@/lib/model/run';
+
+/** The controller may be writing a busy run all the time, so an action has to be patient. */
+const MOST_TRIES = 100;
+const LONGEST_PAUSE_MS = 100;
+
+/** Applies an action to the stored run, again and again if somebody else gets there first. */
+export async function changeRun(
+  runs: RunStore,
+  key: ObjectKey,
+  action: (run: Run) => RunPatch,
+  clock: Clock = systemClock,
+): Promise<Run> {
+  for (let tries = 1; ; tries += 1) {
+    const run = await runs.get(key);
+    if (!run) throw new HeadwayError('NotFound', `workflows.argoproj.io "${key.name}" not found`);
+    const patch = action(run);
+    if (isEmptyPatch(patch)) return run;
+    try {
+      return await runs.write(patch);
+    } catch (error) {
+      if (!hasCode(error, 'Conflict') || tries === MOST_TRIES) throw error;
+      await sleep(clock, Math.min((tries - 1) * 5, LONGEST_PAUSE_MS));
+    }
+  }
+}

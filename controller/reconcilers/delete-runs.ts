@@ -1,0 +1,29 @@
+import { setImmediate } from 'node:timers/promises';
+import type { RunId } from '@/controller/ports/runner';
+import type { RunStore } from '@/controller/ports/store';
+import { hasCode } from '@/lib/model/errors';
+
+/** Removes every run that it can, and only then throws the first failure. Tells whether there was any to remove. */
+export async function removeEach(runs: AsyncIterable<RunId>, remove: (run: RunId) => Promise<void>): Promise<boolean> {
+  const failures: unknown[] = [];
+  let found = false;
+  for await (const { namespace, name, uid } of runs) {
+    found = true;
+    await remove({ namespace, name, uid }).catch((error) => failures.push(error));
+    // SQLite answers without leaving the event loop, and a long clean-up must not hold up the workflows.
+    await setImmediate();
+  }
+  if (failures.length > 0) throw failures[0];
+  return found;
+}
+
+/** Deletes the object of a run that has ended, unless it has been retried since it was chosen. */
+export async function deleteEnded(runs: RunStore, { namespace, name, uid }: RunId): Promise<void> {
+  const { runs: ended } = await runs.list({ namespaces: [namespace], name, uid, phases: FINAL_PHASES, limit: 1 });
+  if (ended.length === 0) return;
+  await runs.delete({ namespace, name }, { uid }).catch((error) => {
+    if (!hasCode(error, 'NotFound')) throw error;
+  });
+}
+
+export const FINAL_PHASES = ['Succeeded', 'Failed', 'Error'] as const;

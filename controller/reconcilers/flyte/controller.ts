@@ -1,0 +1,121 @@
+import type { Effect } from '@/controller/engine/types';
+import { Loop, type LoopOptions, type Reconciled, type Reconciler } from '@/controller/loop/loop';
+import { type RunningLoop, runLoop } from '@/controller/loop/running';
+import type { RunId, Runner, StepReport } from '@/controller/ports/runner';
+import { runIdOf } from '@/controller/ports/runner';
+import type { ObjectStore } from '@/controller/ports/store';
+import { type Action, TASK_ACTION } from '@/lib/flyte/task-action';
+import { hasCode } from '@/lib/model/errors';
+import { keyText, parseKey } from '@/lib/model/objects';
+import { hasEnded } from '@/lib/model/phases';
+import { Effects } from '../effects';
+import { type ActionDecision, decideAction, mayHaveSteps } from './decide';
+
+/** What this process knows of an action that may have steps. */
+interface Tracked {
+  readonly run: RunId;
+  /** The effects that have been handed over, as `kind/epoch`. */
+  readonly asked: Set<string>;
+  report?: StepReport;
+}
+
+export async function startFlyte(objects: ObjectStore, runner: Runner, options: LoopOptions): Promise<RunningLoop> {
+  const hear = (report: StepReport): void => {
+    if (reconciler.noteReport(report)) loop.enqueue(keyText(report.attempt.run));
+  };
+  const effects = new Effects(runner, options, hear);
+  const reconciler = new ActionReconciler(objects, runner, effects, options);
+  const loop = new Loop(reconciler, options);
+  for (const run of await runner.unfinishedRuns(TASK_ACTION.kind)) reconciler.track(run);
+  const unwatch = await objects.watch(TASK_ACTION, ({ object }) => loop.enqueue(keyText(object.metadata)));
+  const running = await runLoop(loop, unwatch, runner.onReport(hear));
+  await effects.start();
+  return {
+    loop,
+    async stop() {
+      await Promise.all([running.stop(), effects.stop()]);
+    },
+  };
+}
+
+class ActionReconciler implements Reconciler {
+  readonly name = 'flyte';
+  /** By key, then by uid: an action may be replaced by a namesake before its steps are gone. */
+  private readonly tracked = new Map<string, Map<string, Tracked>>();
+
+  constructor(
+    private readonly objects: ObjectStore,
+    private readonly runner: Runner,
+    private readonly effects: Effects,
+    private readonly options: LoopOptions,
+  ) {}
+
+  async keys(): Promise<string[]> {
+    const stored = (await this.objects.list(TASK_ACTION)).map(({ metadata }) => keyText(metadata));
+    return [...stored, ...this.tracked.keys()];
+  }
+
+  track(run: RunId): Tracked {
+    const namesakes = this.tracked.get(keyText(run)) ?? new Map<string, Tracked>();
+    const tracked = namesakes.get(run.uid) ?? { run, asked: new Set() };
+    this.tracked.set(keyText(run), namesakes.set(run.uid, tracked));
+    return tracked;
+  }
+
+  /** False for the report of a workflow's step, and for one that is out of date. */
+  noteReport(report: StepReport): boolean {
+    const { run, epoch } = report.attempt;
+    const tracked = this.tracked.get(keyText(run))?.get(run.uid);
+    const known = tracked?.report;
+    const isStale = known && (epoch < known.attempt.epoch || (epoch === known.attempt.epoch && hasEnded(known.phase)));
+    if (!tracked || isStale) return false;
+    tracked.report = report;
+    return true;
+  }
+
+  async reconcile(key: string): Promise<Reconciled> {
+    const action = await this.objects.get(TASK_ACTION, parseKey(key));
+    const tracked = action && this.track(runIdOf(action));
+    await this.forgetAllBut(key, action && mayHaveSteps(action) ? action.metadata.uid : undefined);
+    if (!action) return { worked: false };
+    const decision = decideAction(action, tracked?.report, this.options.clock.now());
+    if (decision.write) {
+      await this.write(action, decision);
+      // The write's own event may be late, or merged away.
+      return { worked: true, wakeAtMs: this.options.clock.now() };
+    }
+    if (tracked) for (const effect of decision.effects) this.ask(tracked, effect);
+    return { worked: false, wakeAtMs: decision.wakeAtMs };
+  }
+
+  private async write(action: Action, decision: ActionDecision): Promise<void> {
+    const { objects } = this;
+    const { metadata } = action;
+    try {
+      if (decision.write === 'status') await objects.updateStatus(TASK_ACTION, { ...action, status: decision.status });
+      if (decision.write === 'delete') await objects.delete(TASK_ACTION, metadata, { uid: metadata.uid });
+      if (decision.write === 'metadata') {
+        await objects.update(TASK_ACTION, { ...action, metadata: { ...metadata, ...decision.metadata } });
+      }
+    } catch (error) {
+      if (!hasCode(error, 'NotFound')) throw error;
+    }
+  }
+
+  private ask({ asked }: Tracked, effect: Effect): void {
+    const name = `${effect.kind}/${effect.attempt.epoch}`;
+    if (!asked.has(name)) this.effects.add(effect);
+    asked.add(name);
+  }
+
+  private async forgetAllBut(key: string, keptUid: string | undefined): Promise<void> {
+    const namesakes = this.tracked.get(key);
+    for (const { run } of namesakes?.values() ?? []) {
+      if (run.uid === keptUid) continue;
+      await this.effects.cancelStarts(run.uid);
+      await this.runner.forgetRun(run);
+      namesakes?.delete(run.uid);
+    }
+    if (namesakes?.size === 0) this.tracked.delete(key);
+  }
+}

@@ -1,0 +1,116 @@
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import type { Clock } from '@/controller/base/clock';
+import type { Log } from '@/controller/base/log';
+import type { PassRecord } from '@/controller/loop/loop';
+import type { RunStore, Unsubscribe } from '@/controller/ports/store';
+import { isHeadwayError } from '@/lib/model/errors';
+import type { Wait } from '@/lib/model/waits';
+import { WorkflowMetrics } from './workflow-metrics';
+
+const PASS_BUCKETS_SECONDS = [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10];
+const WAIT_KINDS: readonly Wait['kind'][] = ['step', 'timer', 'lock', 'slot', 'person', 'controller', 'write'];
+
+interface Description {
+  name: string;
+  help: string;
+  labelNames: string[];
+  registers: Registry[];
+}
+
+type Depths = () => Readonly<Record<string, number>>;
+
+/** What `/metrics` serves. A figure that Argo has too goes by Argo's name, for the boards that people have. */
+export class Metrics {
+  private readonly registry = new Registry();
+  private readonly passSeconds = new Histogram({
+    ...this.about('headway_pass_duration_seconds', 'How long passes take.', 'loop'),
+    buckets: PASS_BUCKETS_SECONDS,
+  });
+  private readonly passFailures = new Counter(
+    this.about('headway_pass_failures_total', 'Passes that failed and were tried again.', 'loop'),
+  );
+  private readonly sweepFinds = new Counter(
+    this.about('headway_sweep_found_total', 'Work that the safety sweep found and no event announced.', 'loop'),
+  );
+  private readonly writeErrors = new Counter(
+    this.about('headway_write_errors_total', "The controller's writes that the store did not take.", 'code'),
+  );
+  private readonly phasesEntered = new Counter(
+    this.about('argo_workflows_total_count', 'Workflows that have entered each phase.', 'phase', 'namespace'),
+  );
+  private readonly depth = new Gauge(this.about('headway_queue_depth', 'Keys that wait for a pass.', 'loop'));
+  private readonly waits = new Gauge(
+    this.about('headway_waits', 'What open workflows and their nodes wait for.', 'kind'),
+  );
+  private readonly phases = new Gauge(this.about('argo_workflows_gauge', 'Workflows that are in each phase.', 'phase'));
+  private readonly leader = new Gauge(this.about('argo_workflows_is_leader', '1 if this replica runs the workflows.'));
+  private readonly memory = new Gauge(this.about('process_resident_memory_bytes', 'Resident memory.'));
+  private readonly own: WorkflowMetrics;
+  private readonly troubledRuns = new Set<string>();
+  /** Set while this replica leads. */
+  private depths?: Depths;
+
+  constructor(
+    private readonly runs: RunStore,
+    clock: Clock,
+    log: Log,
+  ) {
+    this.own = new WorkflowMetrics(runs, clock, log, ({ status, metadata }) =>
+      this.phasesEntered.inc({ phase: status.phase, namespace: metadata.namespace }),
+    );
+    // A series that is missing until its first event cannot be alerted on.
+    for (const counter of [this.passFailures, this.sweepFinds]) counter.inc({ loop: 'workflows' }, 0);
+    this.writeErrors.inc({ code: 'Unavailable' }, 0);
+  }
+
+  /** For as long as this replica runs the controllers. */
+  async lead(depths: Depths): Promise<Unsubscribe> {
+    const unwatch = await this.own.watch();
+    this.depths = depths;
+    return () => {
+      unwatch();
+      this.depths = undefined;
+      this.troubledRuns.clear();
+    };
+  }
+
+  recordPass({ loop, key, durationMs, trouble, foundBySweep }: PassRecord): void {
+    this.passSeconds.observe({ loop }, Math.max(0, durationMs) / 1000);
+    if (trouble) this.passFailures.inc({ loop });
+    if (foundBySweep) this.sweepFinds.inc({ loop });
+    if (loop !== 'workflows') return;
+    if (trouble) this.troubledRuns.add(key);
+    else this.troubledRuns.delete(key);
+  }
+
+  recordWriteError(error: unknown): void {
+    this.writeErrors.inc({ code: isHeadwayError(error) ? error.code : 'Internal' });
+  }
+
+  /** In Prometheus' text format. */
+  async text(): Promise<string> {
+    for (const [phase, count] of Object.entries(await this.runs.count({}))) this.phases.set({ phase }, count);
+    const waits = await this.countWaits();
+    for (const kind of WAIT_KINDS) this.waits.set({ kind }, waits.get(kind) ?? 0);
+    this.depth.reset();
+    for (const [loop, depth] of Object.entries(this.depths?.() ?? {})) this.depth.set({ loop }, depth);
+    this.leader.set(Number(this.depths !== undefined));
+    this.memory.set(process.memoryUsage.rss());
+    return `${await this.registry.metrics()}\n${this.own.text()}`;
+  }
+
+  private async countWaits(): Promise<Map<Wait['kind'], number>> {
+    const counts = new Map<Wait['kind'], number>([['write', this.troubledRuns.size]]);
+    for (const key of await this.runs.openKeys()) {
+      const run = await this.runs.get(key).catch(() => undefined);
+      for (const { waits = [] } of run ? [run.status, ...run.nodes.pick(run.nodes.group('open'))] : []) {
+        for (const { kind } of waits) counts.set(kind, (counts.get(kind) ?? 0) + 1);
+      }
+    }
+    return counts;
+  }
+
+  private about(name: string, help: string, ...labelNames: string[]): Description {
+    return { name, help, labelNames, registers: [this.registry] };
+  }
+}

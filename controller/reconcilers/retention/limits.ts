@@ -1,0 +1,109 @@
+import type { Catalog } from '@/controller/adapters/history/merged-runs';
+import type { RetentionSettings } from '@/controller/config/retention';
+import { Loop, type LoopOptions, type Reconciled } from '@/controller/loop/loop';
+import { type RunningLoop, runLoop } from '@/controller/loop/running';
+import { everyRun } from '@/controller/ports/paging';
+import type { RunId } from '@/controller/ports/runner';
+import type { RunStore } from '@/controller/ports/store';
+import { hasEnded } from '@/lib/model/phases';
+import type { RunFilter } from '@/lib/model/run-query';
+import type { RunSummary } from '@/lib/model/summary';
+import { deleteEnded, FINAL_PHASES, removeEach } from '../delete-runs';
+
+const DEFAULT_ARCHIVE_TTL_MS = 30 * 86_400_000;
+/** An age is checked this many times in its span, within the bounds below. */
+const CHECKS_PER_AGE = 10;
+const SHORTEST_CHECK_MS = 1000;
+const LONGEST_CHECK_MS = 3_600_000;
+/** Applying a count reads that many rows, so a rule then rests this many times as long as it worked. */
+const REST_RATIO = 20;
+const LONGEST_REST_MS = 60_000;
+
+/** Which runs are too many or too old, and what is done with them. */
+interface Rule {
+  /** Without one, it is a count, which only a run's end can break. */
+  readonly ageMs?: number;
+  surplus(nowMs: number): AsyncIterable<RunId>;
+  remove(run: RunId): Promise<void>;
+}
+
+/** The history's own limit. A `persistence` written for Argo has none unless it says so. */
+export function historyRules(catalog: Catalog, { persistence }: RetentionSettings): Map<string, Rule> {
+  const ageMs = persistence ? persistence.archiveTTL : DEFAULT_ARCHIVE_TTL_MS;
+  if (!ageMs) return new Map();
+  const surplus: Rule['surplus'] = (nowMs) =>
+    everyRun(catalog.history, { ...endedBefore(nowMs - ageMs), historical: true });
+  return new Map([['archiveTTL', { ageMs, surplus, remove: (run) => catalog.unarchive(run) }]]);
+}
+
+/** The limits that delete objects. */
+export function objectRules(runs: RunStore, catalog: Catalog, settings: RetentionSettings): Map<string, Rule> {
+  const { maxAge: ageMs, maxRuns } = settings.retention ?? {};
+  const { completed, failed, errored } = settings.retentionPolicy ?? {};
+  const rules = new Map<string, Rule>();
+  const purge: Rule['remove'] = async (run) => {
+    await catalog.unarchive(run);
+    await deleteEnded(runs, run);
+  };
+  if (ageMs) {
+    const surplus: Rule['surplus'] = (nowMs) => everyRun(catalog, endedBefore(nowMs - ageMs));
+    rules.set('maxAge', { ageMs, surplus, remove: purge });
+  }
+  if (maxRuns)
+    rules.set('maxRuns', { surplus: () => beyond(catalog, { phases: FINAL_PHASES }, maxRuns), remove: purge });
+  const kept = { Succeeded: completed, Failed: failed, Error: errored };
+  for (const phase of FINAL_PHASES) {
+    const count = kept[phase];
+    if (count === undefined) continue;
+    rules.set(phase, {
+      surplus: () => beyond(runs, { phases: [phase] }, count),
+      remove: (run) => deleteEnded(runs, run),
+    });
+  }
+  return rules;
+}
+
+/** The bound on its creation follows from the other, and spares the store a look at every newer run. */
+function endedBefore(ms: number): RunFilter {
+  return { finishedBeforeMs: ms, createdBeforeMs: ms };
+}
+
+async function* beyond(
+  source: Pick<RunStore, 'list' | 'count'>,
+  filter: RunFilter,
+  kept: number,
+): AsyncGenerator<RunSummary> {
+  if (Object.values(await source.count(filter)).reduce((sum, count) => sum + count) <= kept) return;
+  let seen = 0;
+  for await (const run of everyRun(source, filter)) if (++seen > kept) yield run;
+}
+
+/** Keeps applying the rules. Each is a key of the loop. */
+export function startLimits(
+  name: string,
+  rules: ReadonlyMap<string, Rule>,
+  runs: RunStore,
+  options: LoopOptions,
+): Promise<RunningLoop> {
+  const { clock } = options;
+  const restsUntilMs = new Map<string, number>();
+
+  async function reconcile(key: string): Promise<Reconciled> {
+    const rule = rules.get(key);
+    const nowMs = clock.now();
+    const restMs = (restsUntilMs.get(key) ?? 0) - nowMs;
+    if (!rule || (restMs > 0 && restMs <= LONGEST_REST_MS)) return { worked: false, wakeAtMs: nowMs + restMs };
+    const worked = await removeEach(rule.surplus(nowMs), (run) => rule.remove(run));
+    restsUntilMs.set(key, clock.now() + Math.min((clock.now() - nowMs) * REST_RATIO, LONGEST_REST_MS));
+    if (rule.ageMs === undefined) return { worked };
+    const checkMs = Math.min(Math.max(rule.ageMs / CHECKS_PER_AGE, SHORTEST_CHECK_MS), LONGEST_CHECK_MS);
+    return { worked, wakeAtMs: nowMs + checkMs };
+  }
+
+  const loop = new Loop({ name, keys: async () => [...rules.keys()], reconcile }, { ...options, sweepMs: 0 });
+  const unsubscribe = runs.watch(({ type, run }) => {
+    if (type === 'deleted' || !hasEnded(run.status.phase)) return;
+    for (const [key, rule] of rules) if (rule.ageMs === undefined) loop.enqueue(key);
+  });
+  return runLoop(loop, unsubscribe);
+}

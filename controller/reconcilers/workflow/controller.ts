@@ -1,0 +1,116 @@
+import { Loop, type LoopOptions, type PassRecord } from '@/controller/loop/loop';
+import type { Insight, InsightEvent } from '@/controller/ports/insight';
+import { type Runner, runIdOf, type StepReport } from '@/controller/ports/runner';
+import type { RunEvent, Unsubscribe } from '@/controller/ports/store';
+import { CLUSTER_WORKFLOW_TEMPLATE, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
+import { keyText, type ObjectKey, parseKey } from '@/lib/model/objects';
+import type { Wait } from '@/lib/model/waits';
+import { Effects } from '../effects';
+import { Locks } from './locks';
+import { WorkflowReconciler } from './reconciler';
+import type { Deciding } from './references';
+
+export interface WorkflowControllerOptions extends LoopOptions, Deciding {
+  readonly runner: Runner;
+}
+
+/** One conflict is an everyday event, and not yet worth telling a user. */
+const FAILURES_WORTH_TELLING = 2;
+
+/** Drives every workflow of a store. It runs once: a replica that leads again makes a new one. */
+export class WorkflowController {
+  readonly insight: Insight;
+  private readonly loop: Loop;
+  private readonly effects: Effects;
+  private readonly locks: Locks;
+  private readonly reconciler: WorkflowReconciler;
+  private readonly listeners = new Set<(event: InsightEvent) => void>();
+  private readonly subscriptions: Unsubscribe[] = [];
+
+  constructor(private readonly options: WorkflowControllerOptions) {
+    const { store, runner, settings } = options;
+    this.effects = new Effects(runner, options, (report) => this.onReport(report));
+    this.locks = new Locks(store.objects, settings, {
+      wake: (key) => this.loop.enqueue(key),
+      changed: () => this.announce({ type: 'locks' }),
+    });
+    this.reconciler = new WorkflowReconciler({ ...options, effects: this.effects, locks: this.locks });
+    this.loop = new Loop(this.reconciler, { ...options, onPass: (record) => this.onPass(record) });
+    this.insight = {
+      writeWait: (key) => this.writeWait(key),
+      locks: () => this.locks.states(),
+      watch: (listener) => {
+        this.listeners.add(listener);
+        return () => void this.listeners.delete(listener);
+      },
+    };
+  }
+
+  /** How many keys wait for a pass, by loop. */
+  get depths(): Record<string, number> {
+    return { workflows: this.loop.depth, steps: this.effects.depth };
+  }
+
+  async start(): Promise<void> {
+    const { store, runner, settings } = this.options;
+    this.subscriptions.push(
+      store.runs.watch((event) => this.onRunEvent(event)),
+      runner.onReport((report) => this.onReport(report)),
+    );
+    if (settings.templateReferencing === 'Secure') await this.watchTemplates();
+    for (const run of await runner.unfinishedRuns()) this.reconciler.noteUnfinished(run);
+    for (const key of await store.runs.openKeys()) {
+      // A run that cannot be read holds no lock that we could know of; its own passes will say what is wrong.
+      this.locks.sync(keyText(key), await store.runs.get(key).catch(() => undefined));
+    }
+    this.locks.open();
+    await this.effects.start();
+    await this.loop.start();
+  }
+
+  /** Steps go on running, for the next controller to adopt. */
+  async stop(): Promise<void> {
+    for (const unsubscribe of this.subscriptions.splice(0)) unsubscribe();
+    await Promise.all([this.loop.stop(), this.effects.stop(), this.locks.close()]);
+  }
+
+  private onRunEvent({ type, run }: RunEvent): void {
+    const isGone = type === 'deleted' || run.metadata.deletionTimestamp !== undefined;
+    if (isGone) this.reconciler.noteUnfinished(runIdOf(run));
+    // A newer version is what a pass that met a conflict is waiting for.
+    if (isGone || this.reconciler.concerns(run)) this.loop.enqueue(keyText(run.metadata), { despiteBackoff: true });
+  }
+
+  private onReport(report: StepReport): void {
+    this.reconciler.noteReport(report);
+    this.loop.enqueue(keyText(report.attempt.run));
+  }
+
+  /** Edits to templates are rare, so each simply has every open run look at its own. */
+  private async watchTemplates(): Promise<void> {
+    const wakeAll = (): void => {
+      for (const key of this.reconciler.activeKeys()) this.loop.enqueue(key);
+    };
+    const { objects } = this.options.store;
+    this.subscriptions.push(
+      await objects.watch(WORKFLOW_TEMPLATE, wakeAll),
+      await objects.watch(CLUSTER_WORKFLOW_TEMPLATE, wakeAll),
+    );
+  }
+
+  private writeWait(key: ObjectKey): Wait | undefined {
+    const trouble = this.loop.troubleOf(keyText(key));
+    if (!trouble || trouble.failures < FAILURES_WORTH_TELLING) return undefined;
+    const { error, failures, sinceMs, retryAtMs } = trouble;
+    return { kind: 'write', error, failures, sinceMs, untilMs: retryAtMs };
+  }
+
+  private onPass(record: PassRecord): void {
+    if (record.trouble || record.recovered) this.announce({ type: 'write', key: parseKey(record.key) });
+    this.options.onPass?.(record);
+  }
+
+  private announce(event: InsightEvent): void {
+    for (const listener of this.listeners) listener(event);
+  }
+}

@@ -1,0 +1,87 @@
+import type { Clock } from '@/controller/base/clock';
+import type { Log } from '@/controller/base/log';
+import { decide as productionDecide } from '@/controller/engine/decide';
+import { templateReference } from '@/controller/engine/library';
+import {
+  type Change,
+  type Decision,
+  type MemoEntry,
+  type Reference,
+  type Referenced,
+  referenceKey,
+  type Settings,
+} from '@/controller/engine/types';
+import { isLasting } from '@/controller/loop/commit';
+import type { ObjectStore, Store } from '@/controller/ports/store';
+import { hasCode } from '@/lib/model/errors';
+import { CLUSTER_WORKFLOW_TEMPLATE, CONFIG_MAP, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
+import { LABEL } from '@/lib/model/labels';
+import type { Run } from '@/lib/model/run';
+
+export interface Deciding {
+  readonly store: Store;
+  readonly clock: Clock;
+  readonly settings: Settings;
+  /** The simulator wraps the engine, to check each of its passes. */
+  readonly decide?: typeof productionDecide;
+}
+
+async function read(objects: ObjectStore, { kind, ...key }: Reference, refusals: number): Promise<Referenced> {
+  try {
+    if (kind === 'ConfigMap') return (await objects.get(CONFIG_MAP, key)) ?? null;
+    return (
+      (await objects.get(kind === 'WorkflowTemplate' ? WORKFLOW_TEMPLATE : CLUSTER_WORKFLOW_TEMPLATE, key)) ?? null
+    );
+  } catch (error) {
+    // Trying for ever would hold up all else in the run, its results and its terminate included.
+    if (hasCode(error, 'Forbidden') && isLasting(refusals)) return { refusal: error.message };
+    throw error;
+  }
+}
+
+/** The engine cannot read, so it says what it lacked, and decides again with that at hand. */
+export async function decideWithReferences(
+  { store, clock, settings, decide = productionDecide }: Deciding,
+  run: Run,
+  changes: readonly Change[],
+  refusals: number,
+): Promise<Decision> {
+  const references = new Map<string, Referenced>();
+  const checkedEachPass = settings.templateReferencing === 'Secure' ? run.spec.workflowTemplateRef : undefined;
+  let missing: readonly Reference[] = checkedEachPass
+    ? [templateReference(run.metadata.namespace, checkedEachPass)]
+    : [];
+  // One time for every round: a name may depend on it, and would then be a new one to read each time.
+  const nowMs = clock.now();
+  for (;;) {
+    await Promise.all(
+      missing.map(async (each) => references.set(referenceKey(each), await read(store.objects, each, refusals))),
+    );
+    const decision = decide(run, changes, nowMs, { settings, references });
+    if (decision.missing.length === 0) return decision;
+    missing = decision.missing;
+  }
+}
+
+/** A cache that will never take an entry costs a later run some time, and must not hold this one up. */
+export async function saveMemos(
+  objects: ObjectStore,
+  namespace: string,
+  memos: readonly MemoEntry[],
+  log: Log,
+): Promise<void> {
+  for (const name of new Set(memos.map(({ cacheName }) => cacheName))) {
+    const entries = Object.fromEntries(
+      memos.filter(({ cacheName }) => cacheName === name).map(({ key, text }) => [key, text]),
+    );
+    try {
+      const cache = await objects.get(CONFIG_MAP, { namespace, name });
+      const metadata = { namespace, name, labels: { [LABEL.configMapType]: 'Cache' } };
+      if (cache) await objects.update(CONFIG_MAP, { ...cache, data: { ...cache.data, ...entries } });
+      else await objects.create(CONFIG_MAP, { metadata, data: entries });
+    } catch (error) {
+      if (!hasCode(error, 'TooLarge', 'Invalid', 'Forbidden')) throw error;
+      log.warn({ namespace, cache: name, error: error.message }, 'a result could not be memoized');
+    }
+  }
+}

@@ -1,0 +1,70 @@
+// Who is let in, as `--auth` says.
+
+import type { KubeClient } from '@/controller/adapters/kubernetes/client';
+import { firstOf } from '@/controller/api/auth/access';
+import { kubernetesAccess } from '@/controller/api/auth/reviews';
+import { openAccess, type Tokens, tokenAccess } from '@/controller/api/auth/tokens';
+import { isLoopback } from '@/controller/api/http/origin';
+import type { SignInOptions } from '@/controller/api/http/sign-in';
+import { HeadwayError } from '@/lib/model/errors';
+import type { Setup } from './backend';
+import type { AuthWay } from './choices';
+import { keptToken, READ_ONLY_TOKEN_FILE, TOKEN_FILE } from './data-folder';
+
+export interface AdmittanceOptions extends Setup {
+  readonly auth?: readonly AuthWay[];
+  readonly host: string;
+  readonly tokens: Partial<Tokens>;
+}
+
+export interface Admittance extends SignInOptions {
+  /** A token that only the server knows, so that it has to be told to the user. */
+  readonly madeToken?: string;
+}
+
+export function chosenWays({ auth, mode, config, host }: AdmittanceOptions): readonly AuthWay[] {
+  const onCluster: AuthWay[] = config.sso ? ['kubernetes', 'sso'] : ['kubernetes'];
+  const ways = auth ?? ['token', ...(mode === 'local' ? [] : onCluster)];
+  const refuse = (reason: string): never => {
+    throw new HeadwayError('Invalid', reason);
+  };
+  if (ways.includes('none') && ways.length > 1) refuse('--auth none cannot be combined with another way');
+  if (ways.includes('none') && !isLoopback(host)) {
+    refuse(`--auth none would let anybody who can reach ${host} run commands; it is for loopback only`);
+  }
+  if (mode === 'local' && (ways.includes('kubernetes') || ways.includes('sso') || config.sso)) {
+    refuse("Kubernetes tokens and sso get their rights from a cluster's RBAC, so they need --mode cluster or attach");
+  }
+  return ways;
+}
+
+export async function openAdmittance(
+  ways: readonly AuthWay[],
+  options: AdmittanceOptions,
+  kube: KubeClient | undefined,
+): Promise<Admittance> {
+  if (ways.includes('none')) return { access: openAccess };
+  const tokens = ways.includes('token') ? await ownTokens(options) : undefined;
+  const cluster = kube && ways.includes('kubernetes') ? kubernetesAccess(kube, options.clock) : undefined;
+  const singleSignOn =
+    kube && ways.includes('sso') ? await (await import('./single-sign-on')).openSingleSignOn(options, kube) : undefined;
+  const madeToken = options.tokens.full ? undefined : tokens?.full;
+  const hints = [
+    cluster && 'A Kubernetes token, such as `kubectl create token` prints, gives you its rights.',
+    tokens && !madeToken && "The server's own token is its HEADWAY_TOKEN.",
+    madeToken &&
+      'The server\'s own token is in the link that it printed at start, and in the file "token" in its data folder.',
+  ];
+  // Our own secrets are tried first, so that they are never sent to the cluster.
+  const access = firstOf([tokens && tokenAccess(tokens), singleSignOn, cluster].filter((way) => way !== undefined));
+  return { access, singleSignOn, madeToken, tokenHint: hints.filter(Boolean).join(' ') };
+}
+
+/** A server that was given its token makes none, and so needs no folder to keep one in. */
+async function ownTokens({ tokens: { full, readOnly }, dataDir }: AdmittanceOptions): Promise<Tokens> {
+  if (full) return { full, readOnly };
+  return {
+    full: await keptToken(dataDir, TOKEN_FILE),
+    readOnly: readOnly ?? (await keptToken(dataDir, READ_ONLY_TOKEN_FILE)),
+  };
+}

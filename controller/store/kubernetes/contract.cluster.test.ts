@@ -1,6 +1,0 @@
-import { describeStoreContract } from '../contract';
-import { describeRoundTrips } from './round-trip';
-import { openSubject } from './testing';
-
-describeStoreContract('Kubernetes', openSubject);
-describeRoundTrips('our CRDs');
