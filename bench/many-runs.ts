@@ -120,11 +120,11 @@ async function measure(dataDir: string): Promise<Record<string, number>> {
     'start and stop': await medianMs(async () => (await start(dataDir)).close()),
   };
   const backend = await start(dataDir);
-  const { catalog } = backend.ports;
+  const { allRuns } = backend.ports;
   times['a new run of one step'] = await medianMs(() => runOneStep(backend));
   for (const [name, filter] of Object.entries(FILTERS)) {
-    times[`page: ${name}`] = await medianMs(() => catalog.list({ ...filter, limit: PAGE }));
-    times[`counts: ${name}`] = await medianMs(() => catalog.count(filter));
+    times[`page: ${name}`] = await medianMs(() => allRuns.list({ ...filter, limit: PAGE }));
+    times[`counts: ${name}`] = await medianMs(() => allRuns.count(filter));
   }
   await backend.close();
   return times;

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Each command imports its own code only when it is chosen, so that none pays for another.
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { MODES } from '@/controller/api/service/context';
+import { MODES } from '@/controller/config/mode';
 import { AUTH_WAYS, LOG_LEVELS, RUNTIME_CHOICES } from '@/controller/start/choices';
 import { isHeadwayError } from '@/lib/model/errors';
 import manifest from '../package.json';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import type { Mode } from '@/controller/api/service/context';
 import { systemClock } from '@/controller/base/clock';
+import type { Mode } from '@/controller/config/mode';
 import { readConfig } from '@/controller/config/read';
 import type { AuthWay, LogLevel, RuntimeChoice } from '@/controller/start/choices';
 import { createLog } from '@/controller/start/log';

@@ -16,7 +16,7 @@ import { ActionPanel } from './action-panel';
 
 const CRUMBS = [{ label: 'Flyte runs', href: '/flyte' }];
 const INDENT_REM = 1.25;
-const DEEPEST_INDENT = 8;
+const MAX_INDENT = 8;
 
 type Row = { action: ActionView; depth: number };
 
@@ -64,7 +64,7 @@ function ActionRow({ action, depth, isSelected }: Row & { isSelected: boolean })
         type="button"
         aria-current={isSelected}
         onClick={() => setSearchParams({ action: actionName })}
-        style={{ paddingLeft: `${1 + Math.min(Math.max(0, depth - 1), DEEPEST_INDENT) * INDENT_REM}rem` }}
+        style={{ paddingLeft: `${1 + Math.min(Math.max(0, depth - 1), MAX_INDENT) * INDENT_REM}rem` }}
         className={clsx(
           'flex h-8 w-full items-center gap-2 pr-4 text-left -outline-offset-2',
           isSelected ? 'bg-accent/8' : 'hover:bg-hover',

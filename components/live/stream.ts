@@ -1,9 +1,9 @@
+import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import { type Frame, frameDecoder, HEARTBEAT, HEARTBEAT_MS, LIVE_PATH, type Subscription } from '@/lib/live/protocol';
 import { serverUrl } from '../ui/api';
 
 const SILENCE_LIMIT_MS = 3 * HEARTBEAT_MS;
-const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 3000;
+const BACKOFF: Backoff = { firstMs: 250, maxMs: 3000 };
 /** A page mounts and unmounts its topics in a burst; one new stream serves them all. */
 const SETTLE_MS = 10;
 
@@ -15,7 +15,7 @@ export class LiveStream {
   private subscriptions = new Map<string, Subscription>();
   private request: AbortController | undefined;
   private timer: ReturnType<typeof setTimeout> | undefined;
-  private retryMs = FIRST_RETRY_MS;
+  private retries = 0;
 
   constructor(private readonly tell: (news: StreamNews) => void) {}
 
@@ -63,7 +63,7 @@ export class LiveStream {
   private pass(frame: Frame): void {
     const subscription = this.subscriptions.get(frame.event);
     if (subscription) this.subscriptions.set(frame.event, { ...subscription, cursor: frame.id });
-    if (frame.event === HEARTBEAT) this.retryMs = FIRST_RETRY_MS;
+    if (frame.event === HEARTBEAT) this.retries = 0;
     this.tell({ type: 'frame', frame });
   }
 
@@ -74,7 +74,6 @@ export class LiveStream {
 
   private recover(signedOut: boolean): void {
     this.tell({ type: 'lost', signedOut });
-    this.openAfter(this.retryMs);
-    this.retryMs = Math.min(2 * this.retryMs, LONGEST_RETRY_MS);
+    this.openAfter(backoffMs(BACKOFF, this.retries++));
   }
 }

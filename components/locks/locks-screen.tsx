@@ -15,7 +15,7 @@ import { ProgressBar } from '../ui/progress-bar';
 import { EmptyState, ErrorState, Notice, Skeleton } from '../ui/states';
 import { StatusGlyph } from '../ui/status';
 
-const MOST_PARTIES_SHOWN = 50;
+const MAX_PARTIES_SHOWN = 50;
 
 export function LocksScreen(): ReactNode {
   const { value: locks, fault } = useLiveValue('locks', {});
@@ -92,7 +92,7 @@ function Parties({
     <div className="min-w-0">
       <h3 className="mb-1 text-xs font-medium text-muted">{title}</h3>
       <ol aria-label={title}>
-        {parties.slice(0, MOST_PARTIES_SHOWN).map(({ namespace, workflow, nodeId, displayName }, index) => (
+        {parties.slice(0, MAX_PARTIES_SHOWN).map(({ namespace, workflow, nodeId, displayName }, index) => (
           <li key={index} className="flex h-7 items-center gap-2">
             <StatusGlyph status={status} decorative />
             {status === 'waiting' && <span className="text-muted tabular-nums">{index + 1}</span>}
@@ -113,8 +113,8 @@ function Parties({
         ))}
       </ol>
       {parties.length === 0 && <p className="py-1 text-muted">Nobody</p>}
-      {parties.length > MOST_PARTIES_SHOWN && (
-        <p className="py-1 text-muted">and {formatCount(parties.length - MOST_PARTIES_SHOWN)} more</p>
+      {parties.length > MAX_PARTIES_SHOWN && (
+        <p className="py-1 text-muted">and {formatCount(parties.length - MAX_PARTIES_SHOWN)} more</p>
       )}
     </div>
   );

@@ -15,7 +15,7 @@ import { useArrows } from './use-arrows';
 const ROW_HEIGHT = 32;
 const INDENT = 16;
 /** Deeper rows are indented no further, so that their names stay in sight. */
-const DEEPEST_INDENT = 10;
+const MAX_INDENT = 10;
 
 interface RowListProps {
   label: string;
@@ -123,7 +123,7 @@ function RowLine(props: { id?: string; row: Row; index: number; columns: string;
       <div
         role="rowheader"
         className="-ml-2 flex min-w-0 items-center gap-2"
-        style={{ paddingLeft: Math.min(depth, DEEPEST_INDENT) * INDENT }}
+        style={{ paddingLeft: Math.min(depth, MAX_INDENT) * INDENT }}
       >
         <span className="-mr-1.5 w-6 shrink-0">
           {open !== undefined && <FoldButton item={item} open={open} tabIndex={-1} />}

@@ -13,7 +13,7 @@ import { Legend, Track } from './timeline-track';
 
 const COLUMNS = 'grid-cols-2 @2xl:grid-cols-[minmax(0,18rem)_3.5rem_minmax(0,1fr)]';
 const TIME_COLUMN = 'text-right @max-2xl:hidden';
-const MOST_TICKS = 8;
+const MAX_TICKS = 8;
 const ZOOM_STEP = 2;
 
 export function TimelineView(): ReactNode {
@@ -25,7 +25,7 @@ export function TimelineView(): ReactNode {
   const [chosen, choose] = useState<Span>();
   const range = chosen ?? whole;
   const critical = useMemo(() => criticalPath(outline), [outline]);
-  const ticks = ticksOf(range, whole.startMs, MOST_TICKS).map((offsetMs) => ({
+  const ticks = ticksOf(range, whole.startMs, MAX_TICKS).map((offsetMs) => ({
     text: formatOffset(offsetMs),
     left: `${share(whole.startMs + offsetMs, range) * 100}%`,
   }));

@@ -14,7 +14,7 @@ import { THEMES } from './preferences-menu';
 import { useSections } from './sections';
 import { applyTheme } from './theme';
 
-const MOST_OF_A_KIND = 6;
+const MAX_PER_KIND = 6;
 const TYPING_PAUSE_MS = 100;
 
 interface Entry {
@@ -31,12 +31,12 @@ function iconOf(Icon: LucideIcon): ReactNode {
 function useEntries(search: string, onHelp: () => void): Record<string, Entry[]> {
   const navigate = useNavigate();
   const text = useSettled(search.trim(), TYPING_PAUSE_MS);
-  const runs = useLiveValue('runs', { text, limit: MOST_OF_A_KIND }).value?.runs;
+  const runs = useLiveValue('runs', { text, limit: MAX_PER_KIND }).value?.runs;
   const { templates = [], crons = [] } = useLiveValue('names', {}).value ?? {};
   const sections = useSections();
   const words = searchWords(search);
   const found = (entries: Entry[]): Entry[] =>
-    entries.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word))).slice(0, MOST_OF_A_KIND);
+    entries.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word))).slice(0, MAX_PER_KIND);
   const link = (label: string, path: string, icon: ReactNode, hint?: string): Entry => ({
     label,
     icon,

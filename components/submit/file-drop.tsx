@@ -6,11 +6,10 @@ import { messageOf } from '@/lib/model/json';
 import { Button } from '../ui/button';
 import { toast } from '../ui/toast';
 
-const LARGEST_FILE_MIB = 4;
+const MAX_FILE_MIB = 4;
 
 async function textOf(file: File): Promise<string> {
-  if (file.size > LARGEST_FILE_MIB * 1024 * 1024)
-    throw new Error(`${file.name} is larger than ${LARGEST_FILE_MIB} MiB.`);
+  if (file.size > MAX_FILE_MIB * 1024 * 1024) throw new Error(`${file.name} is larger than ${MAX_FILE_MIB} MiB.`);
   const text = decode(new Uint8Array(await file.arrayBuffer()));
   if (typeof text !== 'string') throw new Error(`${file.name} is not UTF-8 or UTF-16 text: see line ${text.line}.`);
   return text;

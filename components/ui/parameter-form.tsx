@@ -3,7 +3,7 @@ import type { StringMap } from '@/lib/model/objects';
 import { type Parameter, parameterText } from '@/lib/model/template';
 import { Field, Input, Select, Textarea } from './inputs';
 
-const LONGEST_ONE_LINE_VALUE = 80;
+const MAX_ONE_LINE_VALUE_LENGTH = 80;
 
 interface ParameterFormProps {
   parameters: readonly Parameter[];
@@ -46,7 +46,7 @@ function ParameterField(props: {
     required: value === undefined && !source,
     onChange: (event: ChangeEvent<{ value: string }>) => props.onChange(event.target.value),
   };
-  const isLong = original.includes('\n') || original.length > LONGEST_ONE_LINE_VALUE;
+  const isLong = original.includes('\n') || original.length > MAX_ONE_LINE_VALUE_LENGTH;
   return (
     <Field label={name} hint={description}>
       {(control) =>

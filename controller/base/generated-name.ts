@@ -3,7 +3,7 @@ import { randomInt } from 'node:crypto';
 /** Kubernetes' own: no vowels, so no words. */
 const ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';
 const SUFFIX_LENGTH = 5;
-const LONGEST_PREFIX = 58;
+const MAX_PREFIX_LENGTH = 58;
 
 export function randomSuffix(): string {
   return Array.from({ length: SUFFIX_LENGTH }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
@@ -11,5 +11,5 @@ export function randomSuffix(): string {
 
 /** What an API server makes of a `generateName`. */
 export function generatedName(prefix: string, suffix: string = randomSuffix()): string {
-  return prefix.slice(0, LONGEST_PREFIX) + suffix;
+  return prefix.slice(0, MAX_PREFIX_LENGTH) + suffix;
 }

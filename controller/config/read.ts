@@ -1,12 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import * as z from 'zod';
-import type { Mode } from '@/controller/api/service/context';
 import { quoted } from '@/lib/language/errors';
 import type { Path } from '@/lib/language/fault';
 import { guidance } from '@/lib/language/suggest';
 import { type Fault, formatFault, formatPath, inFileOrder, isError, partFaults } from '@/lib/language/validate';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';
+import type { Mode } from './mode';
 import { CONFIG_SCHEMA, type Config } from './schema';
 import { readSource } from './source';
 import { argoOnlyWarning, isArgoOnly, modeWarnings } from './unused';

@@ -1,7 +1,7 @@
 // Settings that are well formed and do nothing. Each is warned of, so that Argo's own ConfigMap can be given as it is.
 
-import type { Mode } from '@/controller/api/service/context';
 import type { Fault, Path } from '@/lib/language/fault';
+import type { Mode } from './mode';
 import type { Config } from './schema';
 
 /** By the path of the map that holds them. */

@@ -85,16 +85,17 @@ function applyMetadata(pass: Pass): void {
   });
 
   const { labels = {}, annotations = {}, labelsFrom = {} } = specOf(pass.run).workflowMetadata ?? {};
-  const chance = pass.chance('workflowMetadata');
+  const timeAndRandom = pass.timeAndRandom('workflowMetadata');
   const setLabel = (key: string, value: string): void => {
     if (!isLabelValue(value))
       throw new NodeFault(`workflowMetadata gives the label '${key}' the value '${value}', which a label cannot have`);
     pass.setMetadata('labels', { [key]: value });
   };
-  pass.setMetadata('annotations', substituteDeep(annotations, globalScope(pass), { ...chance, lenient: true }));
-  for (const [key, value] of Object.entries(substituteDeep(labels, globalScope(pass), chance))) setLabel(key, value);
+  pass.setMetadata('annotations', substituteDeep(annotations, globalScope(pass), { ...timeAndRandom, lenient: true }));
+  for (const [key, value] of Object.entries(substituteDeep(labels, globalScope(pass), timeAndRandom)))
+    setLabel(key, value);
   for (const [key, { expression }] of Object.entries(labelsFrom))
-    setLabel(key, evaluateText(expression, globalScope(pass), chance));
+    setLabel(key, evaluateText(expression, globalScope(pass), timeAndRandom));
 }
 
 /** Nothing if the run may go on. */

@@ -13,10 +13,10 @@ import {
   AWAIT_CHILDREN,
   type Change,
   type Decision,
+  type DecisionContext,
   type Done,
   isWaiting,
   type Outcome,
-  type Surroundings,
 } from './types';
 import { dueMs, earliest, nextWaits } from './waiting';
 import { deadlineMs, evaluateWorkflow } from './workflow';
@@ -25,8 +25,8 @@ import { deadlineMs, evaluateWorkflow } from './workflow';
  * Brings a run as far as it can go. Pure and total: it reads only its arguments, changes none of them, and gives
  * a run that has either ended or lists what it waits for.
  */
-export function decide(run: Run, changes: readonly Change[], nowMs: number, surroundings: Surroundings): Decision {
-  const pass = new Pass(run, nowMs, surroundings, evaluateNode);
+export function decide(run: Run, changes: readonly Change[], nowMs: number, context: DecisionContext): Decision {
+  const pass = new Pass(run, nowMs, context, evaluateNode);
   for (const change of changes) {
     if (change.kind === 'report') foldReport(pass, change.report);
     if (change.kind === 'granted') foldGrant(pass, change.nodeId);

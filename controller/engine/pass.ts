@@ -6,7 +6,7 @@ import { isCall } from '@/lib/model/tally';
 import { Agenda, type Changed } from './agenda';
 import { Draft } from './draft';
 import { Library } from './library';
-import type { Effect, MemoEntry, Settings, Surroundings } from './types';
+import type { DecisionContext, Effect, MemoEntry, Settings } from './types';
 
 export type Evaluate = (pass: Pass, id: NodeId, changed: Changed) => void;
 
@@ -26,7 +26,7 @@ export class Pass extends Draft {
   constructor(
     run: Run,
     nowMs: number,
-    { settings, references }: Surroundings,
+    { settings, references }: DecisionContext,
     private readonly evaluate: Evaluate,
   ) {
     super(run, nowMs);
@@ -73,7 +73,7 @@ export class Pass extends Draft {
   }
 
   /** For expressions. The numbers depend on the run, the time and `purpose` alone, so that a pass can be replayed. */
-  chance(purpose: string): { nowMs: number; random: () => number } {
+  timeAndRandom(purpose: string): { nowMs: number; random: () => number } {
     let draws = 0;
     const random = (): number => {
       draws += 1;

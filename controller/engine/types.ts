@@ -55,7 +55,7 @@ export interface Settings {
   readonly namespaceParallelism?: number;
 }
 
-export interface Surroundings {
+export interface DecisionContext {
   readonly settings: Settings;
   readonly references: References;
 }

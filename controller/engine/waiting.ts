@@ -3,7 +3,7 @@ import { type Awaited, isHoldUp, type PastWait, type Wait } from '@/lib/model/wa
 
 /** Enough to tell a node's story, and few enough that a flapping step cannot swell the run. */
 const PAST_WAITS_KEPT = 20;
-const SHORTEST_PAST_WAIT_MS = 100;
+const MIN_PAST_WAIT_MS = 100;
 
 interface Waits {
   readonly waits?: readonly Wait[];
@@ -19,7 +19,7 @@ function sameCause(a: Awaited, b: Awaited): boolean {
 /** A wait that goes on keeps its start; a hold-up that is over joins the past ones. */
 export function nextWaits({ waits = [], pastWaits }: Waits, awaited: readonly Awaited[], nowMs: number): Waits {
   const over = waits
-    .filter((wait) => isHoldUp(wait) && nowMs - wait.sinceMs >= SHORTEST_PAST_WAIT_MS)
+    .filter((wait) => isHoldUp(wait) && nowMs - wait.sinceMs >= MIN_PAST_WAIT_MS)
     .filter((wait) => !awaited.some((next) => sameCause(wait, next)))
     .map((wait) => ({ ...wait, untilMs: undefined, endedMs: nowMs }));
   const current = awaited.map((next) => ({

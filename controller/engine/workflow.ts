@@ -28,7 +28,7 @@ function locksOfRun(pass: Pass): LockRef[] {
   const synchronization = substituteDeep(
     specOf(pass.run).synchronization ?? {},
     globalScope(pass),
-    pass.chance('locks'),
+    pass.timeAndRandom('locks'),
   );
   return [
     ...locksOf(pass, synchronization),

@@ -2,10 +2,10 @@
 
 import type { CancelTimer, Clock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
+import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import { messageOf } from '@/lib/model/json';
 
-const FIRST_BACKOFF_MS = 20;
-const LONGEST_BACKOFF_MS = 10_000;
+const BACKOFF: Backoff = { firstMs: 20, maxMs: 10_000 };
 const DEFAULT_WORKERS = 32;
 const DEFAULT_SWEEP_MS = 60_000;
 
@@ -141,7 +141,7 @@ export class Loop {
       if (foundBySweep) log.warn({ loop, key }, 'the safety sweep found work that no event announced');
     } catch (error) {
       const failures = (earlier?.failures ?? 0) + 1;
-      const retryAtMs = clock.now() + Math.min(FIRST_BACKOFF_MS * 2 ** (failures - 1), LONGEST_BACKOFF_MS);
+      const retryAtMs = clock.now() + backoffMs(BACKOFF, failures - 1);
       this.troubles.set(key, { error: messageOf(error), failures, sinceMs: earlier?.sinceMs ?? startedMs, retryAtMs });
       this.queued.delete(key);
       this.wakeAt(key, retryAtMs);

@@ -1,6 +1,6 @@
+import type { Unsubscribe } from '@/lib/base/emitter';
 import type { ObjectKey } from '@/lib/model/objects';
 import type { LockState, Wait } from '@/lib/model/waits';
-import type { Unsubscribe } from './store';
 
 export type InsightEvent = { readonly type: 'locks' } | { readonly type: 'write'; readonly key: ObjectKey };
 

@@ -1,3 +1,4 @@
+import type { Unsubscribe } from '@/lib/base/emitter';
 import type { Json } from '@/lib/model/json';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { NodeId, StepFacts } from '@/lib/model/node';
@@ -6,7 +7,6 @@ import type { NodePhase, RunPhase } from '@/lib/model/phases';
 import type { Progress } from '@/lib/model/progress';
 import type { Run } from '@/lib/model/run';
 import type { Outputs, Template } from '@/lib/model/template';
-import type { Unsubscribe } from './store';
 
 export interface RunId extends ObjectKey {
   readonly uid: string;

@@ -1,10 +1,9 @@
+import type { Unsubscribe } from '@/lib/base/emitter';
 import type { Kind } from '@/lib/model/kinds';
 import type { RunNode } from '@/lib/model/node';
 import type { KubeObject, ObjectKey, ObjectMeta, Stored } from '@/lib/model/objects';
 import type { Run, RunPatch } from '@/lib/model/run';
 import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
-
-export type Unsubscribe = () => void;
 
 /**
  * Where objects live. Expected failures are `HeadwayError`s: NotFound, AlreadyExists, Conflict, TooLarge, Invalid,

@@ -1,12 +1,13 @@
 import { type Clock, sleep, systemClock } from '@/controller/base/clock';
 import type { RunStore } from '@/controller/ports/store';
+import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import { HeadwayError, hasCode } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
 import { isEmptyPatch, type Run, type RunPatch } from '@/lib/model/run';
 
 /** The controller may be writing a busy run all the time, so an action has to be patient. */
-const MOST_TRIES = 100;
-const LONGEST_PAUSE_MS = 100;
+const MAX_TRIES = 100;
+const BACKOFF: Backoff = { firstMs: 1, maxMs: 100 };
 
 /** Applies an action to the stored run, again and again if somebody else gets there first. */
 export async function changeRun(
@@ -23,8 +24,8 @@ export async function changeRun(
     try {
       return await runs.write(patch);
     } catch (error) {
-      if (!hasCode(error, 'Conflict') || tries === MOST_TRIES) throw error;
-      await sleep(clock, Math.min((tries - 1) * 5, LONGEST_PAUSE_MS));
+      if (!hasCode(error, 'Conflict') || tries === MAX_TRIES) throw error;
+      await sleep(clock, backoffMs(BACKOFF, tries - 1));
     }
   }
 }

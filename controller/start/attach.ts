@@ -1,17 +1,17 @@
 import { connect } from '@/controller/adapters/kubernetes/client';
 import { openAttachStore } from '@/controller/adapters/store/attach/store';
 import type { Backend, Setup } from './backend';
-import { Pulse } from './heartbeat';
+import { Heartbeat } from './heartbeat';
 import { openReplica, scopeOf } from './replica';
 
-const USUAL_STUCK_AFTER_SECONDS = 60;
+const DEFAULT_STUCK_AFTER_SECONDS = 60;
 
 /** A dashboard over the runs of Argo's own controller. It has no loop that acts on them. */
 export async function openAttach(setup: Setup): Promise<Backend> {
   const { config, clock, log } = setup;
   const kube = await connect();
-  const graceMs = (config.doctor?.stuckAfterSeconds ?? USUAL_STUCK_AFTER_SECONDS) * 1000;
+  const graceMs = (config.doctor?.stuckAfterSeconds ?? DEFAULT_STUCK_AFTER_SECONDS) * 1000;
   const store = await openAttachStore(kube, { scope: scopeOf(setup), log, graceMs });
   const replica = await openReplica(setup, kube, store);
-  return { ...replica, kube, health: new Pulse(clock) };
+  return { ...replica, kube, health: new Heartbeat(clock) };
 }

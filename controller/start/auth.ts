@@ -11,18 +11,18 @@ import type { Setup } from './backend';
 import type { AuthWay } from './choices';
 import { keptToken, READ_ONLY_TOKEN_FILE, TOKEN_FILE } from './data-folder';
 
-export interface AdmittanceOptions extends Setup {
+export interface AuthOptions extends Setup {
   readonly auth?: readonly AuthWay[];
   readonly host: string;
   readonly tokens: Partial<Tokens>;
 }
 
-export interface Admittance extends SignInOptions {
+export interface Auth extends SignInOptions {
   /** A token that only the server knows, so that it has to be told to the user. */
   readonly madeToken?: string;
 }
 
-export function chosenWays({ auth, mode, config, host }: AdmittanceOptions): readonly AuthWay[] {
+export function chosenWays({ auth, mode, config, host }: AuthOptions): readonly AuthWay[] {
   const onCluster: AuthWay[] = config.sso ? ['kubernetes', 'sso'] : ['kubernetes'];
   const ways = auth ?? ['token', ...(mode === 'local' ? [] : onCluster)];
   const refuse = (reason: string): never => {
@@ -38,11 +38,11 @@ export function chosenWays({ auth, mode, config, host }: AdmittanceOptions): rea
   return ways;
 }
 
-export async function openAdmittance(
+export async function openAuth(
   ways: readonly AuthWay[],
-  options: AdmittanceOptions,
+  options: AuthOptions,
   kube: KubeClient | undefined,
-): Promise<Admittance> {
+): Promise<Auth> {
   if (ways.includes('none')) return { access: openAccess };
   const tokens = ways.includes('token') ? await ownTokens(options) : undefined;
   const cluster = kube && ways.includes('kubernetes') ? kubernetesAccess(kube, options.clock) : undefined;
@@ -61,7 +61,7 @@ export async function openAdmittance(
 }
 
 /** A server that was given its token makes none, and so needs no folder to keep one in. */
-async function ownTokens({ tokens: { full, readOnly }, dataDir }: AdmittanceOptions): Promise<Tokens> {
+async function ownTokens({ tokens: { full, readOnly }, dataDir }: AuthOptions): Promise<Tokens> {
   if (full) return { full, readOnly };
   return {
     full: await keptToken(dataDir, TOKEN_FILE),

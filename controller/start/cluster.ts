@@ -11,7 +11,7 @@ import type { Backend, Setup } from './backend';
 import { type Controllers, createControllers } from './controllers';
 import { openReplica, scopeOf } from './replica';
 
-const USUAL_LEASE_SECONDS = 15;
+const DEFAULT_LEASE_SECONDS = 15;
 
 /** Objects in Argo's CRDs, and steps as pods. Every replica serves; the one that holds the lease runs the loops. */
 export async function openCluster(setup: Setup): Promise<Backend> {
@@ -59,7 +59,7 @@ export async function openCluster(setup: Setup): Promise<Backend> {
 }
 
 function electionOf({ config, clock, log }: Setup, kube: KubeClient, lead: ElectionOptions['lead']): Election {
-  const { namespace = config.namespace ?? kube.namespace, leaseSeconds = USUAL_LEASE_SECONDS } =
+  const { namespace = config.namespace ?? kube.namespace, leaseSeconds = DEFAULT_LEASE_SECONDS } =
     config.leaderElection ?? {};
   const durationMs = leaseSeconds * 1000;
   // A request that hangs must leave time for another.

@@ -2,12 +2,13 @@ import { keepingHistoryFiles } from '@/controller/adapters/history/keeping-runne
 import type { Health } from '@/controller/api/http/gate';
 import type { Insight } from '@/controller/ports/insight';
 import type { Runner } from '@/controller/ports/runner';
-import type { Store, Unsubscribe } from '@/controller/ports/store';
+import type { Store } from '@/controller/ports/store';
 import { countingFailures } from '@/controller/reconcilers/metrics/counted-store';
 import { WorkflowController } from '@/controller/reconcilers/workflow/controller';
+import type { Unsubscribe } from '@/lib/base/emitter';
 import type { LoopOptions } from '../loop/loop';
 import type { Setup } from './backend';
-import { Pulse } from './heartbeat';
+import { Heartbeat } from './heartbeat';
 import type { Records } from './records';
 import { SideLoops } from './side-loops';
 
@@ -21,12 +22,12 @@ export interface Controllers {
 
 export function createControllers(setup: Setup, ownStore: Store, runner: Runner, records: Records): Controllers {
   const { mode, config, clock, log } = setup;
-  const { catalog, metrics } = records;
+  const { allRuns, metrics } = records;
   const store = countingFailures(ownStore, (error) => metrics.recordWriteError(error));
-  const pulse = new Pulse(clock);
+  const heartbeat = new Heartbeat(clock);
   const workflows = new WorkflowController({
     store,
-    runner: keepingHistoryFiles(runner, catalog),
+    runner: keepingHistoryFiles(runner, allRuns),
     clock,
     log,
     settings: {
@@ -37,20 +38,20 @@ export function createControllers(setup: Setup, ownStore: Store, runner: Runner,
       namespaceParallelism: config.namespaceParallelism,
     },
     onPass(record) {
-      pulse.record(record);
+      heartbeat.record(record);
       metrics.recordPass(record);
     },
   });
   const watches: Unsubscribe[] = [];
   const options: LoopOptions = { clock, log, onPass: (record) => metrics.recordPass(record) };
-  const sideLoops = new SideLoops(setup, { store, runner, catalog }, options);
+  const sideLoops = new SideLoops(setup, { store, runner, allRuns }, options);
   return {
     insight: workflows.insight,
-    health: pulse,
+    health: heartbeat,
     async start() {
       watches.push(await metrics.lead(() => ({ ...workflows.depths, ...sideLoops.depths })));
       watches.push(
-        store.runs.watch(({ type, run }) => type === 'created' && !run.status.finishedMs && pulse.expectPass()),
+        store.runs.watch(({ type, run }) => type === 'created' && !run.status.finishedMs && heartbeat.expectPass()),
       );
       await workflows.start();
       await sideLoops.start();

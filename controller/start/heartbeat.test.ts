@@ -1,33 +1,33 @@
 import { expect, test } from 'vitest';
-import { Pulse } from './heartbeat';
+import { Heartbeat } from './heartbeat';
 
 function pulseAt() {
   const clock = { ms: 0, now: () => clock.ms };
-  return { clock, pulse: new Pulse(clock) };
+  return { clock, heartbeat: new Heartbeat(clock) };
 }
 
 test('an idle controller is healthy, however long it has been idle', async () => {
-  const { clock, pulse } = pulseAt();
+  const { clock, heartbeat } = pulseAt();
   clock.ms = 1e9;
-  expect([await pulse.alive(), await pulse.ready()]).toEqual([undefined, undefined]);
+  expect([await heartbeat.alive(), await heartbeat.ready()]).toEqual([undefined, undefined]);
 });
 
 test('work that no pass follows fails both checks, until one does', async () => {
-  const { clock, pulse } = pulseAt();
-  pulse.expectPass();
+  const { clock, heartbeat } = pulseAt();
+  heartbeat.expectPass();
   clock.ms = 61_000;
-  expect(await pulse.alive()).toMatch(/no pass/);
-  expect(await pulse.ready()).toMatch(/no pass/);
-  pulse.record({});
-  expect(await pulse.ready()).toBeUndefined();
+  expect(await heartbeat.alive()).toMatch(/no pass/);
+  expect(await heartbeat.ready()).toMatch(/no pass/);
+  heartbeat.record({});
+  expect(await heartbeat.ready()).toBeUndefined();
 });
 
 test('passes that all fail make it unready but leave it alive, and one success mends that', async () => {
-  const { clock, pulse } = pulseAt();
-  pulse.record({ trouble: {} });
+  const { clock, heartbeat } = pulseAt();
+  heartbeat.record({ trouble: {} });
   clock.ms = 61_000;
-  pulse.record({ trouble: {} });
-  expect([await pulse.alive(), await pulse.ready()]).toEqual([undefined, expect.stringContaining('failed')]);
-  pulse.record({});
-  expect(await pulse.ready()).toBeUndefined();
+  heartbeat.record({ trouble: {} });
+  expect([await heartbeat.alive(), await heartbeat.ready()]).toEqual([undefined, expect.stringContaining('failed')]);
+  heartbeat.record({});
+  expect(await heartbeat.ready()).toBeUndefined();
 });

@@ -6,7 +6,7 @@ import type { PassRecord } from '@/controller/loop/loop';
 const PATIENCE_MS = 60_000;
 
 /** Tells from a loop's passes whether it is working. An idle loop is. */
-export class Pulse implements Health {
+export class Heartbeat implements Health {
   private owedSinceMs?: number;
   private failingSinceMs?: number;
 

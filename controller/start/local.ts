@@ -22,10 +22,10 @@ export async function openLocal(setup: Setup): Promise<Backend> {
     maxRunningSteps: config.local?.maxRunningSteps,
   });
   const records = await openRecords(setup, { store, runner, namespace: config.namespace ?? 'default' });
-  const { catalog, metrics } = records;
+  const { allRuns, metrics } = records;
   const controllers = createControllers(setup, store, runner, records);
   return {
-    ports: { store, catalog, metrics, logs, artifacts, runtime, insight: controllers.insight },
+    ports: { store, allRuns, metrics, logs, artifacts, runtime, insight: controllers.insight },
     health: controllers.health,
     notes: passedOver,
     async start() {

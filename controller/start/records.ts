@@ -1,5 +1,5 @@
 import { type HistoryOptions, openHistory } from '@/controller/adapters/history';
-import type { Catalog } from '@/controller/adapters/history/merged-runs';
+import type { AllRuns } from '@/controller/ports/all-runs';
 import type { Metrics } from '@/controller/reconcilers/metrics/metrics';
 import { historyRules, startLimits } from '@/controller/reconcilers/retention/limits';
 import type { PassRecord } from '../loop/loop';
@@ -12,7 +12,7 @@ const NO_METRICS: Meter = { lead: async () => () => {}, recordPass() {}, recordW
 
 /** The history and the metrics, which every replica has in every mode. */
 export interface Records {
-  readonly catalog: Catalog;
+  readonly allRuns: AllRuns;
   readonly metrics: Meter;
   start(): Promise<void>;
   close(): Promise<void>;
@@ -26,18 +26,18 @@ export async function openRecords(
   const { runs } = parts.store;
   const { persistence, instanceID: instanceId } = config;
   const history = await openHistory({ ...parts, persistence, instanceId, dataDir, log });
-  const { catalog, archiver } = history;
+  const { allRuns, archiver } = history;
   const metrics = withoutMetrics
     ? NO_METRICS
     : new (await import('@/controller/reconcilers/metrics/metrics')).Metrics(runs, clock, log);
   const options = { clock, log, onPass: (record: PassRecord) => metrics.recordPass(record) };
   const loops: RunningLoop[] = [];
   return {
-    catalog,
+    allRuns,
     metrics,
     async start() {
       if (archiver) loops.push(await archiver.start(options));
-      loops.push(await startLimits('history-retention', historyRules(catalog, config), runs, options));
+      loops.push(await startLimits('history-retention', historyRules(allRuns, config), runs, options));
     },
     async close() {
       await Promise.all(loops.map((loop) => loop.stop()));

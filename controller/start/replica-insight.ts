@@ -1,6 +1,8 @@
 import type { Insight, InsightEvent } from '@/controller/ports/insight';
-import type { RunEvent, Store, Unsubscribe } from '@/controller/ports/store';
+import type { RunEvent, Store } from '@/controller/ports/store';
 import { Locks } from '@/controller/reconcilers/workflow/locks';
+import type { Unsubscribe } from '@/lib/base/emitter';
+import { Emitter } from '@/lib/base/emitter';
 import { messageOf } from '@/lib/model/json';
 import { keyText, type ObjectKey, parseKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
@@ -10,7 +12,7 @@ import type { Setup } from './backend';
 /** For a process that may not be the one that drives the runs. Locks are worked out from the claims that are stored. */
 export class ReplicaInsight implements Insight {
   private readonly table: Locks;
-  private readonly listeners = new Set<(event: InsightEvent) => void>();
+  private readonly events = new Emitter<InsightEvent>();
   /** When each run that no controller has taken up was created. */
   private readonly untaken = new Map<string, number>();
   private leader?: Insight;
@@ -22,7 +24,7 @@ export class ReplicaInsight implements Insight {
     private readonly otherLeader?: () => string | undefined,
   ) {
     const { parallelism, namespaceParallelism } = setup.config;
-    const listener = { wake: () => {}, changed: () => this.announce({ type: 'locks' }) };
+    const listener = { wake: () => {}, changed: () => this.events.emit({ type: 'locks' }) };
     this.table = new Locks(store.objects, { mode: setup.mode, parallelism, namespaceParallelism }, listener);
   }
 
@@ -44,7 +46,7 @@ export class ReplicaInsight implements Insight {
   /** Adds what only the leader knows, for as long as this replica is it. */
   follow(leader: Insight): Unsubscribe {
     this.leader = leader;
-    const unwatch = leader.watch((event) => event.type === 'write' && this.announce(event));
+    const unwatch = leader.watch((event) => event.type === 'write' && this.events.emit(event));
     return () => {
       this.leader = undefined;
       unwatch();
@@ -62,8 +64,7 @@ export class ReplicaInsight implements Insight {
   }
 
   watch(listener: (event: InsightEvent) => void): Unsubscribe {
-    this.listeners.add(listener);
-    return () => void this.listeners.delete(listener);
+    return this.events.subscribe(listener);
   }
 
   private hear(event: RunEvent): void {
@@ -75,16 +76,13 @@ export class ReplicaInsight implements Insight {
     if (isOpen && (status.claim || !nodes.group('claiming').isEmpty())) this.readSizes();
     if (isOpen && status.startedMs === undefined && !status.waits) {
       this.untaken.set(key, Date.parse(metadata.creationTimestamp));
-    } else if (this.untaken.delete(key) && this.otherLeader?.()) this.announce({ type: 'write', key: parseKey(key) });
+    } else if (this.untaken.delete(key) && this.otherLeader?.())
+      this.events.emit({ type: 'write', key: parseKey(key) });
   }
 
   private readSizes(): void {
     this.table
       .readNewSizes()
       .catch((error) => this.setup.log.warn({ error: messageOf(error) }, "a semaphore's size could not be read"));
-  }
-
-  private announce(event: InsightEvent): void {
-    for (const listener of this.listeners) listener(event);
   }
 }

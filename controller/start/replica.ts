@@ -37,10 +37,10 @@ export async function openReplica(
     outbound,
     controllerNamespace: client.namespace,
   });
-  const history = storedLogHistory(records.catalog, repositories);
+  const history = storedLogHistory(records.allRuns, repositories);
   const logs = createPodLogs({ client, history, isAttached: setup.mode === 'attach' });
   return {
-    ports: { store, catalog: records.catalog, metrics: records.metrics, logs, artifacts: repositories, insight },
+    ports: { store, allRuns: records.allRuns, metrics: records.metrics, logs, artifacts: repositories, insight },
     records,
     async start() {
       await records.start();

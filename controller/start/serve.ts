@@ -3,11 +3,11 @@ import { gate } from '@/controller/api/http/gate';
 import { listen } from '@/controller/api/http/server';
 import { createService } from '@/controller/api/service/service';
 import { BASE_PATH } from '@/lib/api/base-path';
-import { type AdmittanceOptions, chosenWays, openAdmittance } from './auth';
+import { type AuthOptions, chosenWays, openAuth } from './auth';
 import type { Backend, Ports } from './backend';
 import { openBackend } from './modes';
 
-export interface ServeOptions extends AdmittanceOptions {
+export interface ServeOptions extends AuthOptions {
   readonly port: number;
   /** Next.js compiles pages as they are edited. */
   readonly development: boolean;
@@ -25,19 +25,19 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   const ways = chosenWays(options);
   const server = await listen(host, options.port);
   const backend = await openBackend(options);
-  const { madeToken, ...admittance } = await openAdmittance(ways, options, backend.kube);
+  const { madeToken, ...auth } = await openAuth(ways, options, backend.kube);
   globalThis.headwayService = createService({
     mode,
     config,
     clock,
     log,
-    access: admittance.access,
+    access: auth.access,
     kube: backend.kube,
     ...backend.ports,
   });
   const dashboard = await openDashboard({ development, host, port: server.port });
   await backend.start();
-  const rules = { ...config.server, ...admittance, host, development, health: backend.health, clock, log };
+  const rules = { ...config.server, ...auth, host, development, health: backend.health, clock, log };
   server.answerWith(gate(rules, dashboard.handle));
   log.info({ mode, url: server.url }, 'serving');
   return {

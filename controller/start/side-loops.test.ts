@@ -9,10 +9,10 @@ import { SideLoops } from './side-loops';
 test('a loop that cannot start holds up no other, and starts once it can', async () => {
   const clock = new ManualClock(Date.now());
   const store = await openTestStore({ clock });
-  const { catalog } = await openTestHistory(store);
+  const { allRuns } = await openTestHistory(store);
   const watch = store.objects.watch.bind(store.objects);
   store.objects.watch = () => Promise.reject(new HeadwayError('NotFound', 'there is no such CRD'));
-  const loops = new SideLoops({ mode: 'local', config: {} }, { store, catalog }, { clock, log: silentLog });
+  const loops = new SideLoops({ mode: 'local', config: {} }, { store, allRuns }, { clock, log: silentLog });
   onTestFinished(() => loops.stop());
   await loops.start();
   await clock.advance(1000);

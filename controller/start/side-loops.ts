@@ -1,4 +1,4 @@
-import type { Catalog } from '@/controller/adapters/history/merged-runs';
+import type { AllRuns } from '@/controller/ports/all-runs';
 import type { Runner } from '@/controller/ports/runner';
 import type { Store } from '@/controller/ports/store';
 import { startCron } from '@/controller/reconcilers/cron/controller';
@@ -11,18 +11,18 @@ import type { Setup } from './backend';
 interface LoopParts {
   readonly store: Store;
   readonly runner: Runner;
-  readonly catalog: Catalog;
+  readonly allRuns: AllRuns;
 }
 
 type Start = () => Promise<RunningLoop>;
 
 function startsOf({ mode, config }: Setup, parts: LoopParts, options: LoopOptions): Map<string, Start> {
-  const { store, runner, catalog } = parts;
+  const { store, runner, allRuns } = parts;
   const validation = { mode, defaults: config.workflowDefaults };
   const starts = new Map<string, Start>([
-    ['cron', () => startCron({ store, history: catalog.history, validation }, options)],
+    ['cron', () => startCron({ store, history: allRuns.history, validation }, options)],
     ['ttl', () => startExpiry(store.runs, options)],
-    ['retention', () => startLimits('retention', objectRules(store.runs, catalog, config), store.runs, options)],
+    ['retention', () => startLimits('retention', objectRules(store.runs, allRuns, config), store.runs, options)],
   ]);
   // Its protobuf bindings are large, so they are loaded only where Flyte is in use.
   const startFlyte: Start = async () =>

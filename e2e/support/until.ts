@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const PATIENCE_MS = 90_000;
-const LONGEST_PAUSE_MS = 200;
+const MAX_PAUSE_MS = 200;
 
 /** Looks again and again until there is something to give. The limit only catches a hang. */
 export async function until<T>(
@@ -13,7 +13,7 @@ export async function until<T>(
   for (let looks = 1; Date.now() < deadlineMs; looks += 1) {
     const found = await look();
     if (found) return found as Exclude<NonNullable<T>, false>;
-    await sleep(Math.min(looks * 20, LONGEST_PAUSE_MS));
+    await sleep(Math.min(looks * 20, MAX_PAUSE_MS));
   }
   throw new Error(`gave up waiting for ${what}`);
 }

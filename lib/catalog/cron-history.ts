@@ -4,7 +4,7 @@ import { ANNOTATION } from '../model/labels';
 import type { CronWorkflow } from '../model/manifest';
 import type { RunSummary } from '../model/summary';
 
-const MOST_SLOTS_OFFERED = 20;
+const MAX_SLOTS_OFFERED = 20;
 
 export type HistoryEntry =
   | { readonly slotMs: number; readonly run: RunSummary }
@@ -25,8 +25,7 @@ export function cronHistory(cron: CronWorkflow, runs: readonly RunSummary[]): Hi
   const ranMs = new Set(ran.map(({ slotMs }) => slotMs));
   const passedOver = (ledgerOf(cron)?.passed ?? []).map((passed) => {
     const { firstMs, lastMs } = passed;
-    const between =
-      firstMs === lastMs ? [] : nextFirings(cron, firstMs, MOST_SLOTS_OFFERED).filter((ms) => ms < lastMs);
+    const between = firstMs === lastMs ? [] : nextFirings(cron, firstMs, MAX_SLOTS_OFFERED).filter((ms) => ms < lastMs);
     const unrunMs = [...new Set([firstMs, ...between, lastMs])].filter((ms) => !ranMs.has(ms)).reverse();
     return { slotMs: lastMs, passed, unrunMs };
   });

@@ -4,8 +4,8 @@ import type { NodeTree } from '../model/tree';
 import { nodeStatus, type StatusView } from '../views/status';
 import type { Outcome } from './entries';
 
-const DEEPEST_LEVEL = 3;
-const MOST_STEPS = 100;
+const MAX_LEVEL = 3;
+const MAX_STEPS = 100;
 
 export interface StepCell extends StatusView {
   /** The names of the steps around it and its own, joined by ` / `. */
@@ -35,10 +35,10 @@ export function stepCells(nodes: NodeTree, retired: readonly RunNode[]): StepCel
   );
   const cells: StepCell[] = [];
   const visit = (node: RunNode, around: readonly string[]): void => {
-    if (cells.length === MOST_STEPS) return;
+    if (cells.length === MAX_STEPS) return;
     const isFrame = node.type === 'StepGroup' || (node.parentId === TOP && node.role === 'child' && isBoundary(node));
     const names = isFrame ? around : [...around, nameOf(node)];
-    const opens = isFrame || (isBoundary(node) && names.length < DEEPEST_LEVEL);
+    const opens = isFrame || (isBoundary(node) && names.length < MAX_LEVEL);
     const inside = opens ? nodes.children(node.id) : [];
     for (const child of inside) visit(child, names);
     if (isFrame || inside.length > 0) return;

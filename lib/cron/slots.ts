@@ -6,7 +6,7 @@ const MINUTE_MS = 60_000;
 const DAY_MINUTES = 1440;
 /** The 29th of February can be eight years away. */
 const HORIZON_MS = 9 * 366 * DAY_MINUTES * MINUTE_MS;
-const SHORTEST_MONTH_DAYS = 28;
+const MIN_MONTH_DAYS = 28;
 /** A leap towards midnight stops short by more than any daylight saving shifts the clock. */
 const SHIFT_MARGIN_MINUTES = 180;
 
@@ -63,7 +63,7 @@ function nextOnCalendar(pattern: CalendarPattern, afterMs: number): number {
 function minutesWithoutSlot(pattern: CalendarPattern, { month, day, weekday, hour, minute }: Civil): number {
   const toNextHour = 60 - minute;
   const towardsMidnight = Math.max(toNextHour, DAY_MINUTES - SHIFT_MARGIN_MINUTES - hour * 60 - minute);
-  if (!pattern.months.has(month)) return Math.max(towardsMidnight, (SHORTEST_MONTH_DAYS - 1 - day) * DAY_MINUTES);
+  if (!pattern.months.has(month)) return Math.max(towardsMidnight, (MIN_MONTH_DAYS - 1 - day) * DAY_MINUTES);
   const matches = [pattern.days.has(day), pattern.weekdays.has(weekday)];
   if (pattern.eitherDay ? !matches.includes(true) : matches.includes(false)) return towardsMidnight;
   if (!pattern.hours.has(hour)) return toNextHour;

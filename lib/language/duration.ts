@@ -4,7 +4,7 @@ export const SECOND_NS = 1_000_000_000n;
 export const MILLISECOND_NS = 1_000_000n;
 export const MINUTE_NS = 60n * SECOND_NS;
 export const HOUR_NS = 60n * MINUTE_NS;
-const LONGEST_NS = 2n ** 63n - 1n;
+const MAX_DURATION_NS = 2n ** 63n - 1n;
 
 const UNITS_NS = new Map([
   ['ns', 1n],
@@ -29,7 +29,7 @@ export function goDurationNs(text: string): bigint | undefined {
     if (unitNs === undefined || whole + fraction === '') return undefined;
     total += (BigInt(whole + fraction) * unitNs) / 10n ** BigInt(fraction.length);
   } while (part.lastIndex < unsigned.length);
-  if (total > LONGEST_NS) return undefined;
+  if (total > MAX_DURATION_NS) return undefined;
   return text.startsWith('-') ? -total : total;
 }
 

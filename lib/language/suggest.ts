@@ -1,6 +1,6 @@
 import { quoted } from './errors';
 
-const LONGEST_NAME = 200;
+const MAX_NAME_LENGTH = 200;
 const CANDIDATES_TRIED = 2000;
 const CHOICES_LISTED = 8;
 
@@ -23,13 +23,13 @@ function folded(name: string): string {
 
 /** The candidate that `name` is most likely a slip for. */
 export function closest(name: string, candidates: Iterable<string>): string | undefined {
-  if (name.length > LONGEST_NAME) return undefined;
+  if (name.length > MAX_NAME_LENGTH) return undefined;
   const wanted = folded(name);
   let most = wanted.length > 4 ? 2 : Number(wanted.length > 2);
   let best: string | undefined;
   let tried = 0;
   for (const candidate of candidates) {
-    const distance = editDistance(wanted, folded(candidate.slice(0, LONGEST_NAME)), most);
+    const distance = editDistance(wanted, folded(candidate.slice(0, MAX_NAME_LENGTH)), most);
     if (distance <= most && candidate !== name) [best, most] = [candidate, distance - 1];
     if (most < 0 || ++tried === CANDIDATES_TRIED) break;
   }

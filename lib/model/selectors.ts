@@ -12,11 +12,11 @@ export type Selector = readonly Requirement[];
 
 const LABEL_NAME = /^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
 const DNS_SUBDOMAIN = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
-const LONGEST_SUBDOMAIN = 253;
+const MAX_SUBDOMAIN_LENGTH = 253;
 const INTEGER = /^\d+$/;
 
 export function isDnsSubdomain(text: string): boolean {
-  return text.length <= LONGEST_SUBDOMAIN && DNS_SUBDOMAIN.test(text);
+  return text.length <= MAX_SUBDOMAIN_LENGTH && DNS_SUBDOMAIN.test(text);
 }
 
 export function isLabelKey(text: string): boolean {

@@ -4,7 +4,7 @@ import type { RunSummary } from '../model/summary';
 import { QUERY_FIELDS } from './parse';
 import { splitTerms, termText } from './terms';
 
-const MOST_COMPLETIONS = 9;
+const MAX_COMPLETIONS = 9;
 const AGES = ['15m', '1h', '24h', '7d', '30d'];
 
 export interface Completion {
@@ -26,7 +26,7 @@ export function completeQuery(query: string, runs: readonly RunSummary[]): Compl
   const values = typed === '' ? [] : [...new Set(knownTerms(runs))].map((label) => ({ label, hint: undefined }));
   return [...keys, ...values]
     .filter(({ label }) => label.toLowerCase().startsWith(typed) && label.length > typed.length)
-    .slice(0, MOST_COMPLETIONS)
+    .slice(0, MAX_COMPLETIONS)
     .map((each) => ({ ...each, query: `${query.slice(0, start)}${each.label}${each.hint ? '' : ' '}` }));
 }
 

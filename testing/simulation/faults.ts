@@ -41,7 +41,7 @@ export class Faults {
 
   fires(name: FaultName): boolean {
     const rate = this.rates[name];
-    if (this.stopped || !rate || !this.random.chance(rate)) return false;
+    if (this.stopped || !rate || !this.random.bool(rate)) return false;
     this.fired[name] = (this.fired[name] ?? 0) + 1;
     return true;
   }

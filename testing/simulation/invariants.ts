@@ -152,10 +152,10 @@ export function* breachesOfPass(
   given: Parameters<typeof decide>,
   cached: Decision,
 ): Generator<Breach> {
-  const [run, changes, nowMs, surroundings] = given;
+  const [run, changes, nowMs, context] = given;
   const nodes = NodeTree.of([...run.nodes.all()].map((node) => ({ ...node, cursor: undefined })));
   const everything: Change[] = [...changes, { kind: 'resumed' }];
-  const scratch = engine({ ...run, nodes }, everything, nowMs, surroundings);
+  const scratch = engine({ ...run, nodes }, everything, nowMs, context);
   if (cached.missing.length + scratch.missing.length > 0) return;
   const [ours, theirs] = [partsOf(cached), partsOf(scratch)];
   for (const name of new Set([...ours.keys(), ...theirs.keys()])) {

@@ -9,6 +9,7 @@ import {
   type Step,
   type StepReport,
 } from '@/controller/ports/runner';
+import { Emitter } from '@/lib/base/emitter';
 import { HeadwayError } from '@/lib/model/errors';
 import { hasEnded } from '@/lib/model/phases';
 import { type Link, latency } from './connection';
@@ -36,7 +37,7 @@ export class Machine {
   /** By attempt, until it is released. */
   readonly processes = new Map<string, Process>();
   private readonly everCreated = new Set<string>();
-  private readonly watchers = new Set<(report: StepReport) => void>();
+  private readonly reports = new Emitter<StepReport>();
 
   constructor(
     private readonly seed: number,
@@ -67,8 +68,7 @@ export class Machine {
         [...this.processes.values()].flatMap(({ step }) => (step.owner?.kind === kind ? step.attempt.run : [])),
       onReport: (listener) => {
         const watcher = (report: StepReport): void => void link.clock.after(5, () => listener(report));
-        this.watchers.add(watcher);
-        return () => void this.watchers.delete(watcher);
+        return this.reports.subscribe(watcher);
       },
       close: async () => {},
     };
@@ -95,7 +95,7 @@ export class Machine {
     const random = new Random(this.seed, `${nodeName}/${attempt.epoch}`);
     const startMs = random.between(0, 300);
     const endMs = startMs + random.between(1, 3000);
-    const fails = random.chance(0.2);
+    const fails = random.bool(0.2);
     const at = (delayMs: number, news: News): void => void this.clock.after(delayMs, () => this.advance(process, news));
     at(startMs, { phase: 'Running', ready: true, ip: `10.0.0.${this.everCreated.size}` });
     at((startMs + endMs) / 2, { progress: { done: 1, total: 2 } });
@@ -140,6 +140,6 @@ export class Machine {
   }
 
   private tell(report: StepReport): void {
-    for (const watcher of this.watchers) watcher(report);
+    this.reports.emit(report);
   }
 }

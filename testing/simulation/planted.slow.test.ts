@@ -105,7 +105,7 @@ const PLANTED = [
   ],
   [
     'a stale write overwrites a newer one',
-    'store/rules.ts',
+    'adapters/store/rules.ts',
     'if (uid === stored.uid && (',
     'if (uid === stored.uid && (true || ',
     'results-stand',

@@ -42,7 +42,7 @@ function retries(maker: Maker): RetryStrategy {
 function leaf(maker: Maker, name: string): Template {
   const { random } = maker;
   const shared = { name, inputs: { parameters: [{ name: 'text', default: 'none' }] } };
-  if (random.chance(0.1)) return { ...shared, suspend: { duration: random.maybe(0.6, () => '2s') } };
+  if (random.bool(0.1)) return { ...shared, suspend: { duration: random.maybe(0.6, () => '2s') } };
   const step = { ...shared, container: { image: 'busybox', command: ['echo', '{{inputs.parameters.text}}'] } };
   if (timed(maker, 0.2, () => true))
     return { ...step, daemon: true, retryStrategy: random.maybe(0.7, () => retries(maker)) };
@@ -57,7 +57,7 @@ function leaf(maker: Maker, name: string): Template {
 }
 
 function templateBelow({ random }: Maker, level: number): string {
-  const deeper = random.chance(0.7) ? LEVELS : random.between(level + 1, LEVELS);
+  const deeper = random.bool(0.7) ? LEVELS : random.between(level + 1, LEVELS);
   return `t${deeper}-${random.between(1, TEMPLATES_PER_LEVEL)}`;
 }
 
@@ -92,7 +92,7 @@ function call(maker: Maker, level: number, root: string, name: string, earlier: 
 }
 
 function continueOn({ random }: Maker): Call['continueOn'] {
-  return random.maybe(0.3, () => ({ failed: true, error: random.chance(0.5) }));
+  return random.maybe(0.3, () => ({ failed: true, error: random.bool(0.5) }));
 }
 
 function steps(maker: Maker, level: number): Template {
@@ -110,10 +110,10 @@ function steps(maker: Maker, level: number): Template {
 
 function dag(maker: Maker, level: number): Template {
   const { random } = maker;
-  const usesDepends = random.chance(0.6);
+  const usesDepends = random.bool(0.6);
   const tasks: Call[] = [];
   for (let i = random.between(1, 5); i > 0; i -= 1) {
-    const before = tasks.filter(() => random.chance(0.4));
+    const before = tasks.filter(() => random.bool(0.4));
     const depends = before.map(({ name }) => name + random.pick(RESULTS)).join(random.pick([' && ', ' || ']));
     const links = usesDepends
       ? { depends: depends || undefined }
@@ -122,7 +122,7 @@ function dag(maker: Maker, level: number): Template {
   }
   return {
     dag: {
-      tasks: random.chance(0.5) ? tasks : tasks.toReversed(),
+      tasks: random.bool(0.5) ? tasks : tasks.toReversed(),
       target: random.maybe(0.1, () => random.pick(tasks).name),
     },
   };
@@ -133,7 +133,7 @@ function group(maker: Maker, level: number, name: string): Template {
   return {
     name,
     inputs: { parameters: [{ name: 'text', default: 'none' }] },
-    ...(random.chance(0.5) ? steps(maker, level) : dag(maker, level)),
+    ...(random.bool(0.5) ? steps(maker, level) : dag(maker, level)),
     parallelism: random.maybe(0.3, () => random.between(1, 2)),
     failFast: timed(maker, 0.15, () => true),
     retryStrategy: random.maybe(0.1, () => retries(maker)),

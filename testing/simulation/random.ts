@@ -1,6 +1,6 @@
 import { fnv32a } from '@/lib/model/names';
 
-/** Chance that a seed fixes. Each purpose has a stream of its own, so that drawing more for one disturbs no other. */
+/** Seeded random numbers. Each purpose has a stream of its own, so that drawing more for one disturbs no other. */
 export class Random {
   private state: number;
 
@@ -21,12 +21,12 @@ export class Random {
     return least + Math.floor(this.next() * (most - least + 1));
   }
 
-  chance(probability: number): boolean {
+  bool(probability: number): boolean {
     return this.next() < probability;
   }
 
   maybe<T>(probability: number, make: () => T): T | undefined {
-    return this.chance(probability) ? make() : undefined;
+    return this.bool(probability) ? make() : undefined;
   }
 
   pick<T>(choices: readonly T[]): T {

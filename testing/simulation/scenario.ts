@@ -44,7 +44,7 @@ export const STORM_MS = 30_000;
 
 export function scenarioOf(seed: number): Scenario {
   const random = new Random(seed, 'scenario');
-  const timeless = random.chance(0.25);
+  const timeless = random.bool(0.25);
   const workflows = random.list(1, 3, (i) => ({
     name: `w${i}`,
     atMs: random.between(0, 3000),
@@ -57,7 +57,7 @@ export function scenarioOf(seed: number): Scenario {
   });
   // Leaving most faults out of each scenario lets the rare ones meet runs that got far.
   const rates = Object.entries(timeless ? CONTROLLER_FAULTS : { ...CONTROLLER_FAULTS, ...OUTSIDE_FAULTS })
-    .filter(() => random.chance(0.4))
+    .filter(() => random.bool(0.4))
     .map(([name, most]) => [name, Math.ceil(most * random.next() * 1000) / 1000]);
   return {
     seed,

@@ -68,7 +68,7 @@ export class Users {
         return change((current) => retry(current, { restartSuccessful: true, nodeFieldSelector: `id=${id}` }, nowMs));
       }
       case 'resubmit':
-        return store.runs.create(resubmit(run, { name: `${name}-${atMs}`, memoized: this.random.chance(0.7) }, nowMs));
+        return store.runs.create(resubmit(run, { name: `${name}-${atMs}`, memoized: this.random.bool(0.7) }, nowMs));
       case 'delete':
         return store.runs.delete(run.metadata);
       case 'recreate':

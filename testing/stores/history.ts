@@ -1,14 +1,14 @@
 import { onTestFinished } from 'vitest';
 import { type HistoryOptions, openHistory } from '@/controller/adapters/history';
-import type { Catalog } from '@/controller/adapters/history/merged-runs';
 import type { SqliteStore } from '@/controller/adapters/store/sqlite';
 import { systemClock } from '@/controller/base/clock';
 import { silentLog } from '@/controller/base/log';
+import type { AllRuns } from '@/controller/ports/all-runs';
 import type { RunId } from '@/controller/ports/runner';
 import { temporaryFolder } from '../folder';
 
 export interface TestHistory {
-  readonly catalog: Catalog;
+  readonly allRuns: AllRuns;
   /** The names of the runs whose files were removed. */
   readonly forgotten: readonly string[];
   close(): Promise<void>;
@@ -27,5 +27,5 @@ export async function openTestHistory(
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => (closing ??= Promise.resolve(archiving?.stop()).then(() => history.close()));
   onTestFinished(close);
-  return { catalog: history.catalog, forgotten, close };
+  return { allRuns: history.allRuns, forgotten, close };
 }

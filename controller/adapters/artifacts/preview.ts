@@ -7,7 +7,7 @@ import type { Content } from './stores/stores';
 /** Of an artifact as stored, and again once unzipped, so that neither a huge file nor a zip bomb costs more. */
 const READ_BYTES = 4 * 2 ** 20;
 const TEXT_BYTES = 128 * 2 ** 10;
-const MOST_FILES = 100;
+const MAX_FILES = 100;
 const TAR_HEADER_BYTES = 512;
 const IMAGE_TYPES: Partial<Record<string, string>> = {
   '.png': 'image/png',
@@ -27,8 +27,8 @@ interface Start {
 export async function previewOf(content: Content, name: string): Promise<ArtifactPreview> {
   if (content.kind === 'folder') {
     return {
-      files: content.files.slice(0, MOST_FILES).map((file) => ({ name: file })),
-      cut: content.files.length > MOST_FILES,
+      files: content.files.slice(0, MAX_FILES).map((file) => ({ name: file })),
+      cut: content.files.length > MAX_FILES,
     };
   }
   const stored = await startOf(content.stream);
@@ -80,11 +80,11 @@ function filesOfTar({ bytes, cut }: Start): ArtifactPreview {
     },
   });
   parser.write(bytes);
-  const files = entries.slice(0, MOST_FILES).map(({ entry: { path, size }, chunks }): PreviewFile => {
+  const files = entries.slice(0, MAX_FILES).map(({ entry: { path, size }, chunks }): PreviewFile => {
     const data = Buffer.concat(chunks);
     return { name: path, size, view: viewOf(path, { bytes: data, cut: data.length < size }) };
   });
-  return { files, cut: cut || entries.length > MOST_FILES };
+  return { files, cut: cut || entries.length > MAX_FILES };
 }
 
 function viewOf(name: string, { bytes, cut }: Start): FileView {

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { errorCodeOf, isMissing, isWithin } from './files';
 
 /** Linux gives up after as many. */
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 
 /** What a step sees at `target` is at `source` for us. */
 export interface Mount {
@@ -41,7 +41,7 @@ export async function resolveInMounts(mounts: readonly Mount[], path: string): P
       reached = next;
       continue;
     }
-    if (++links > MOST_LINKS) throw new Error(`${path} leads through too many symbolic links`);
+    if (++links > MAX_LINKS) throw new Error(`${path} leads through too many symbolic links`);
     if (link.startsWith('/')) reached = '/';
     ahead.unshift(...link.split('/'));
   }

@@ -20,8 +20,8 @@ describeHistoryContract('an SQLite file of its own', async () => {
 test('with `archive: false`, nothing outlives its object', async () => {
   const persistence = { archive: false };
   const store = await openTestStore({ keepsHistory: staysInStore(persistence) });
-  const { catalog } = await openTestHistory(store, { persistence });
+  const { allRuns } = await openTestHistory(store, { persistence });
   const { metadata } = await endRun(store.runs, await startRun(store.runs, { namespace: 'a', name: 'b' }), 'Failed');
   await store.runs.delete(metadata);
-  expect([await catalog.keeps(metadata.uid), await store.history.has(metadata.uid)]).toEqual([false, false]);
+  expect([await allRuns.keeps(metadata.uid), await store.history.has(metadata.uid)]).toEqual([false, false]);
 });

@@ -6,7 +6,7 @@ import type { Store } from '@/controller/ports/store';
 import { countsOf } from '@/lib/model/run-filter';
 import { Archiver } from './archiver';
 import { CopiedHistory, type SqlClient } from './copies';
-import { Catalog } from './merged-runs';
+import { MergedRuns } from './merged-runs';
 import { postgresSettings } from './postgres-settings';
 import { openHistoryFile } from './sqlite-client';
 
@@ -33,7 +33,7 @@ export interface HistoryOptions {
 }
 
 export interface OpenHistory {
-  readonly catalog: Catalog;
+  readonly allRuns: MergedRuns;
   /** To be started wherever the history is a database of its own. It only copies, so every replica may run it. */
   readonly archiver?: Archiver;
   close(): Promise<void>;
@@ -50,16 +50,16 @@ export async function openHistory(options: HistoryOptions): Promise<OpenHistory>
   const copies = client && new CopiedHistory(client);
   const archiver = copies && new Archiver(store.runs, copies);
   const history = copies ?? (staysInStore(persistence) ? store.history : undefined) ?? NO_HISTORY;
-  const catalog = new Catalog({
+  const allRuns = new MergedRuns({
     runs: store.runs,
     history,
     keeps: (uid) => archiver?.keeps(uid) ?? history.has(uid),
     removeFiles: async (run) => runner?.forgetRun(run),
     log,
   });
-  const unsubscribe = store.runs.watch((event) => catalog.hear(event));
+  const unsubscribe = store.runs.watch((event) => allRuns.hear(event));
   return {
-    catalog,
+    allRuns,
     archiver,
     async close() {
       unsubscribe();

@@ -1,7 +1,10 @@
 import type { Log } from '@/controller/base/log';
+import type { AllRuns } from '@/controller/ports/all-runs';
 import type { History } from '@/controller/ports/history';
 import type { RunId } from '@/controller/ports/runner';
-import type { RunEvent, RunStore, Unsubscribe } from '@/controller/ports/store';
+import type { RunEvent, RunStore } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
+import { Emitter } from '@/lib/base/emitter';
 import { hasCode } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import type { RunNode } from '@/lib/model/node';
@@ -11,7 +14,7 @@ import { asHistorical, isHistorical, type Run } from '@/lib/model/run';
 import { countsOf, mergePages } from '@/lib/model/run-filter';
 import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
 
-export interface CatalogParts {
+export interface MergedRunsParts {
   readonly runs: RunStore;
   readonly history: History;
   readonly keeps: (uid: string) => Promise<boolean>;
@@ -20,20 +23,20 @@ export interface CatalogParts {
   readonly log: Log;
 }
 
-/** Live and historical runs as one collection, for what people read. Controllers and actions use the `RunStore`. */
-export class Catalog implements Pick<RunStore, 'get' | 'list' | 'count' | 'retiredNodes' | 'watch'> {
+export class MergedRuns implements AllRuns {
   readonly history: History;
-  private readonly listeners = new Set<(event: RunEvent) => void>();
+  private readonly events = new Emitter<RunEvent>((error) =>
+    this.parts.log.error({ error: messageOf(error) }, 'a listener to runs failed'),
+  );
   /** A run's page asks for it many times. */
   private lastRead?: Run;
   /** Set while events wait behind a question to the history. */
   private backlog?: Promise<void>;
 
-  constructor(private readonly parts: CatalogParts) {
+  constructor(private readonly parts: MergedRunsParts) {
     this.history = parts.history;
   }
 
-  /** The run that has this name now, or else the last one that had it. */
   async get(key: ObjectKey): Promise<Run | undefined> {
     return (await this.parts.runs.get(key)) ?? this.lastHistorical(key);
   }
@@ -55,13 +58,10 @@ export class Catalog implements Pick<RunStore, 'get' | 'list' | 'count' | 'retir
     return countsOf((phase) => live[phase] + (past?.[phase] ?? 0));
   }
 
-  /** A run that passes into the history is `changed`; only one that can no longer be read is `deleted`. */
   watch(listener: (event: RunEvent) => void): Unsubscribe {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
+    return this.events.subscribe(listener);
   }
 
-  /** Deletes the run for good: its object, its history, its logs and its artifacts. */
   async purge(id: RunId): Promise<void> {
     await this.unarchive(id);
     await this.parts.runs.delete(id, { uid: id.uid }).catch((error) => {
@@ -69,7 +69,6 @@ export class Catalog implements Pick<RunStore, 'get' | 'list' | 'count' | 'retir
     });
   }
 
-  /** Takes the run out of the history. If it has no object, that is the end of it and of its files. */
   async unarchive(id: RunId): Promise<void> {
     const { runs, removeFiles } = this.parts;
     const isLive = (await runs.get(id))?.metadata.uid === id.uid;
@@ -77,10 +76,9 @@ export class Catalog implements Pick<RunStore, 'get' | 'list' | 'count' | 'retir
     // Files first: after a crash in between, the record is still there to be deleted again.
     if (run) await removeFiles(id);
     await this.history.delete(id.uid);
-    if (run) this.emit({ type: 'deleted', run });
+    if (run) this.events.emit({ type: 'deleted', run });
   }
 
-  /** Whether a run whose object has just gone lives on in the history. */
   keeps(uid: string): Promise<boolean> {
     return this.parts.keeps(uid);
   }
@@ -89,25 +87,17 @@ export class Catalog implements Pick<RunStore, 'get' | 'list' | 'count' | 'retir
   hear(event: RunEvent): void {
     const mayBeKept = event.type === 'deleted' && hasEnded(event.run.status.phase);
     if (!mayBeKept && !this.backlog) {
-      this.emit(event);
+      this.events.emit(event);
       return;
     }
     const turn: Promise<void> = Promise.resolve(this.backlog).then(async () => {
       const kept = mayBeKept && (await this.keeps(event.run.metadata.uid).catch(() => false));
-      this.emit(kept ? { type: 'changed', run: asHistorical(event.run), changedIds: [], removedIds: [] } : event);
+      this.events.emit(
+        kept ? { type: 'changed', run: asHistorical(event.run), changedIds: [], removedIds: [] } : event,
+      );
       if (this.backlog === turn) this.backlog = undefined;
     });
     this.backlog = turn;
-  }
-
-  private emit(event: RunEvent): void {
-    for (const listener of this.listeners) {
-      try {
-        listener(event);
-      } catch (error) {
-        this.parts.log.error({ error: messageOf(error) }, 'a listener to the catalog failed');
-      }
-    }
   }
 
   private async lastHistorical({ namespace, name }: ObjectKey): Promise<Run | undefined> {

@@ -6,7 +6,7 @@ import { SECRET } from '@/lib/model/kinds';
 import type { KeySelector } from '@/lib/model/objects';
 import type { PostgresSettings } from './postgres-client';
 
-const LONGEST_IDENTIFIER_BYTES = 63;
+const MAX_IDENTIFIER_BYTES = 63;
 const DIGEST_LENGTH = 12;
 
 type Postgresql = NonNullable<Persistence['postgresql']>;
@@ -35,9 +35,9 @@ export function postgresSettings(
 
 /** PostgreSQL cuts a long name short without an error, which could give two controllers one schema. */
 function identifier(name: string): string {
-  if (Buffer.byteLength(name) <= LONGEST_IDENTIFIER_BYTES) return name;
+  if (Buffer.byteLength(name) <= MAX_IDENTIFIER_BYTES) return name;
   const digest = createHash('sha256').update(name).digest('hex').slice(0, DIGEST_LENGTH);
-  return `${name.replace(/[^ -~]/g, '').slice(0, LONGEST_IDENTIFIER_BYTES - DIGEST_LENGTH - 1)}_${digest}`;
+  return `${name.replace(/[^ -~]/g, '').slice(0, MAX_IDENTIFIER_BYTES - DIGEST_LENGTH - 1)}_${digest}`;
 }
 
 /** As libpq has them: `require` encrypts without checking the certificate, and `verify-ca` leaves out the host name. */

@@ -72,7 +72,7 @@ async function endAndDelete(runs, name) {
   await runs.delete(metadata);
 }
 
-const namesIn = async (catalog) => (await catalog.list({ limit: 9 })).runs.map(({ name }) => name);
+const namesIn = async (allRuns) => (await allRuns.list({ limit: 9 })).runs.map(({ name }) => name);
 
 describeHistoryContract('PostgreSQL', () => controller());
 
@@ -80,23 +80,23 @@ test('replicas that start together share one history, which another cluster does
   const { runs, open } = await controller();
   const replicas = await Promise.all([open(), open(), open()]);
   await endAndDelete(runs, 'shared');
-  for (const { catalog } of replicas) await eventually(async () => expect(await namesIn(catalog)).toEqual(['shared']));
-  expect(await namesIn((await (await controller()).open()).catalog)).toEqual([]);
+  for (const { allRuns } of replicas) await eventually(async () => expect(await namesIn(allRuns)).toEqual(['shared']));
+  expect(await namesIn((await (await controller()).open()).allRuns)).toEqual([]);
 });
 
 test('while the database is away the live runs are still listed, and what ended is copied afterwards', async () => {
   const { runs, open } = await controller();
-  const { catalog } = await open();
-  await catalog.history.count({});
+  const { allRuns } = await open();
+  await allRuns.history.count({});
   await stopServer();
   await endAndDelete(runs, 'meanwhile');
   await startRun(runs, { namespace: 'test', name: 'live' });
-  expect(await namesIn(catalog)).toEqual(['live']);
+  expect(await namesIn(allRuns)).toEqual(['live']);
   await startServer();
-  await eventually(async () => expect(await namesIn(catalog)).toEqual(['live', 'meanwhile']));
+  await eventually(async () => expect(await namesIn(allRuns)).toEqual(['live', 'meanwhile']));
 });
 
 test('a wrong password gets a clear message', async () => {
-  const { catalog } = await (await controller('wrong')).open();
-  await expect(catalog.history.count({})).rejects.toThrow(/history in PostgreSQL .* password authentication failed/);
+  const { allRuns } = await (await controller('wrong')).open();
+  await expect(allRuns.history.count({})).rejects.toThrow(/history in PostgreSQL .* password authentication failed/);
 });

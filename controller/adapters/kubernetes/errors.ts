@@ -8,7 +8,7 @@ const TOO_LARGE =
 const OTHER_UID = /metadata\.uid: Invalid value: .*field is immutable/;
 /** An API server that has just started answers 403 until its admission plugins have filled their caches. */
 const NOT_READY = 'not yet ready to handle request';
-const LONGEST_QUOTED_BODY = 300;
+const MAX_QUOTED_BODY_LENGTH = 300;
 
 /** The API server's refusal, with its HTTP status and the `reason` that it gave. */
 export class KubeError extends HeadwayError {
@@ -50,7 +50,7 @@ export function refusalOf(status: number, body: unknown): KubeError {
   if (isRecord(body) && typeof body.message === 'string') {
     return new KubeError(status, typeof body.reason === 'string' ? body.reason : '', body.message);
   }
-  const text = typeof body === 'string' ? body.trim().slice(0, LONGEST_QUOTED_BODY) : '';
+  const text = typeof body === 'string' ? body.trim().slice(0, MAX_QUOTED_BODY_LENGTH) : '';
   return new KubeError(status, '', `the Kubernetes API answered ${status}${text && `: ${text}`}`);
 }
 

@@ -3,7 +3,7 @@ import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
 import type { KubeClient } from './client';
 
-const USUAL_DURATION_SECONDS = 15;
+const DEFAULT_DURATION_SECONDS = 15;
 
 interface LeaseObject extends KubeObject {
   spec?: {
@@ -58,6 +58,6 @@ export class KubeLease implements Lease {
 }
 
 function stateOf({ metadata, spec }: Stored<LeaseObject>): LeaseState {
-  const durationMs = (spec?.leaseDurationSeconds ?? USUAL_DURATION_SECONDS) * 1000;
+  const durationMs = (spec?.leaseDurationSeconds ?? DEFAULT_DURATION_SECONDS) * 1000;
   return { holder: spec?.holderIdentity ?? '', durationMs, version: metadata.resourceVersion };
 }

@@ -1,6 +1,8 @@
 // Lists, then watches from there, and starts over whenever it must. It gives up only when it is stopped.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Log } from '@/controller/base/log';
+import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import { hasCode } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import type { Kind } from '@/lib/model/kinds';
@@ -9,8 +11,7 @@ import { asStored, type KubeClient, type Listing, pathOf, type Selection } from 
 import { hasStatus, refusalOf } from './errors';
 import { linesOf } from './transport';
 
-const FIRST_BACKOFF_MS = 100;
-const LONGEST_BACKOFF_MS = 5000;
+const BACKOFF: Backoff = { firstMs: 100, maxMs: 5000 };
 const DEFAULT_WATCH_SECONDS = 30;
 /** A watch that lasted this long worked, however it ended. */
 const HEALTHY_MS = 1000;
@@ -130,7 +131,7 @@ export class ListWatch<T extends KubeObject> {
       const fields = { kind: this.kind.kind, failures, error: messageOf(fault) };
       this.options.log.warn(fields, 'a watch failed and will be tried again');
     }
-    const delayMs = Math.min(FIRST_BACKOFF_MS * 2 ** (failures - 1), LONGEST_BACKOFF_MS);
+    const delayMs = backoffMs(BACKOFF, failures - 1);
     await sleep(delayMs * (0.5 + Math.random() / 2), undefined, { signal }).catch(() => {});
   }
 }

@@ -10,7 +10,7 @@ import { refusalOf } from './errors';
 const DEFAULT_SILENCE_MS = 30_000;
 const SWITCHING_PROTOCOLS = 101;
 const THROTTLED_TRIES = 3;
-const LONGEST_RETRY_AFTER_MS = 1000;
+const MAX_RETRY_AFTER_MS = 1000;
 
 export interface KubeRequest {
   readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -143,7 +143,7 @@ function parseOrKeep(body: string): unknown {
 
 function retryAfterMs({ headers }: http.IncomingMessage): number {
   const askedMs = Number(headers['retry-after']) * 1000;
-  return askedMs >= 0 ? Math.min(askedMs, LONGEST_RETRY_AFTER_MS) : LONGEST_RETRY_AFTER_MS;
+  return askedMs >= 0 ? Math.min(askedMs, MAX_RETRY_AFTER_MS) : MAX_RETRY_AFTER_MS;
 }
 
 /** The whole lines of a stream, in the batches in which they arrive. */

@@ -4,7 +4,7 @@ import type { Readable } from 'node:stream';
 import { HeadwayError } from '@/lib/model/errors';
 import type { NetworkGuard } from './guard';
 
-const MOST_REDIRECTS = 10;
+const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const KEEP_METHOD = [307, 308];
 
@@ -29,7 +29,7 @@ export function publicFormOf(url: string): string {
 export async function send(request: OutboundRequest, guard: NetworkGuard): Promise<IncomingMessage> {
   let url = httpUrlOf(request.url);
   let next = request;
-  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const response = await sendOnce(url, next, guard);
     const { statusCode = 0, headers } = response;
     if (!REDIRECTS.includes(statusCode) || !headers.location) return response;
@@ -40,7 +40,7 @@ export async function send(request: OutboundRequest, guard: NetworkGuard): Promi
     if (!KEEP_METHOD.includes(statusCode) && next.method !== 'HEAD') next = { ...next, method: 'GET', body: undefined };
     url = target;
   }
-  throw new Error(`stopped after ${MOST_REDIRECTS} redirects`);
+  throw new Error(`stopped after ${MAX_REDIRECTS} redirects`);
 }
 
 function httpUrlOf(text: string, base?: URL): URL {

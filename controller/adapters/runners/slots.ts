@@ -1,10 +1,10 @@
+import { FairQueue } from '@/controller/base/fair-queue';
 import type { StepHold } from '@/lib/model/waits';
 
 /** A cap on running steps. Runs take turns, so one large loop does not starve the others. */
 export class Slots {
   private taken = 0;
-  /** By run, the next to be served first; within a run, in arrival order. */
-  private readonly queues = new Map<string, Set<() => void>>();
+  private readonly waiting = new FairQueue<() => void>();
 
   constructor(private readonly limit: number) {}
 
@@ -17,10 +17,9 @@ export class Slots {
   async take(runUid: string, signal: AbortSignal, onHold: (hold: StepHold) => void): Promise<void> {
     if (this.taken < this.limit) return this.seize();
     return new Promise((resolve, reject) => {
-      const queue = this.queues.get(runUid) ?? new Set();
-      this.queues.set(runUid, queue.add(resolve));
+      this.waiting.add(runUid, resolve);
       signal.addEventListener('abort', () => {
-        if (queue.delete(resolve) && queue.size === 0) this.queues.delete(runUid);
+        this.waiting.delete(runUid, resolve);
         reject(signal.reason);
       });
       onHold({ kind: 'slot', limit: this.limit });
@@ -29,14 +28,8 @@ export class Slots {
 
   free(): void {
     this.taken--;
-    const [next] = this.queues;
-    if (!next || this.taken >= this.limit) return;
-    const [runUid, queue] = next;
-    const [admit] = queue;
-    this.queues.delete(runUid);
+    const admit = this.taken < this.limit && this.waiting.take();
     if (!admit) return;
-    queue.delete(admit);
-    if (queue.size > 0) this.queues.set(runUid, queue);
     this.seize();
     admit();
   }

@@ -9,7 +9,7 @@ import type { KubeObject, ObjectKey, ObjectMeta, Secret, StoredMeta, StringMap }
 import { isDnsSubdomain, isLabelKey, isLabelValue } from '@/lib/model/selectors';
 import { toTimestamp } from '@/lib/model/time';
 
-const LONGEST_NAMESPACE = 63;
+const MAX_NAMESPACE_LENGTH = 63;
 const NAME_RULE = 'use lower-case letters, digits, "-" and ".", and begin and end with a letter or digit';
 
 type KindName = Pick<Kind, 'kind' | 'namespaced'>;
@@ -136,7 +136,7 @@ function keyFault(kind: KindName, { namespace, name }: ObjectKey): string | unde
   if (typeof name !== 'string' || !isDnsSubdomain(name)) return `metadata.name: ${NAME_RULE} (253 at most)`;
   if (!kind.namespaced) return undefined;
   if (!namespace) return 'metadata.namespace is required';
-  const fits = typeof namespace === 'string' && namespace.length <= LONGEST_NAMESPACE && !namespace.includes('.');
+  const fits = typeof namespace === 'string' && namespace.length <= MAX_NAMESPACE_LENGTH && !namespace.includes('.');
   return fits && isDnsSubdomain(namespace) ? undefined : `metadata.namespace: "${namespace}" is not a DNS label`;
 }
 

@@ -11,7 +11,7 @@ import type { Access, Caller } from './access';
 import { Seal } from './sealed';
 
 /** Browsers drop a cookie of more than 4096 bytes, and ours holds the session in base64. */
-const LONGEST_SESSION = 2900;
+const MAX_SESSION_LENGTH = 2900;
 
 export interface OidcSettings {
   readonly issuer: string;
@@ -79,7 +79,7 @@ export class Oidc implements SingleSignOn, Access {
     const caller = this.callerOf(await this.claimsFor(query, attempt));
     const lifeSeconds = this.settings.sessionSeconds;
     const token = await this.sessions.close(caller, lifeSeconds);
-    if (token.length > LONGEST_SESSION) throw refusal('You are in too many groups; set sso.filterGroupsRegex.');
+    if (token.length > MAX_SESSION_LENGTH) throw refusal('You are in too many groups; set sso.filterGroupsRegex.');
     this.log.info({ actor: caller.name, action: 'SignIn' }, 'audit');
     return { token, lifeSeconds, next: attempt.next };
   }

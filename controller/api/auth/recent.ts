@@ -2,7 +2,7 @@ import type { Clock } from '@/controller/base/clock';
 
 /** How long a right outlives its removal, at most. */
 const LIFE_MS = 10_000;
-const MOST_ENTRIES = 10_000;
+const MAX_ENTRIES = 10_000;
 
 /** Answers that were asked for a moment ago. One page makes dozens of requests, and each would cost a review. */
 export class Recent<T> {
@@ -23,7 +23,7 @@ export class Recent<T> {
   /** Entries are in the order in which they expire. */
   private dropOld(): void {
     for (const [key, { untilMs }] of this.entries) {
-      if (untilMs > this.clock.now() && this.entries.size < MOST_ENTRIES) return;
+      if (untilMs > this.clock.now() && this.entries.size < MAX_ENTRIES) return;
       this.entries.delete(key);
     }
   }

@@ -8,7 +8,7 @@ import { scopeOfRef } from '@/lib/model/templates';
 import type { Caller, Context } from './context';
 
 /** A picture needs no more, however far the references lead. */
-const MOST_REFERENCES = 50;
+const MAX_REFERENCES = 50;
 
 /** What the caller may not read is left out. `unsaved` templates, from the same text, come before stored ones. */
 export async function blueprintOf(
@@ -33,7 +33,7 @@ export async function blueprintOf(
   const references = templateReferences({ spec });
   for (const reference of references) {
     const scope = scopeOfRef(reference);
-    if (seen.has(scope) || seen.size === MOST_REFERENCES) continue;
+    if (seen.has(scope) || seen.size === MAX_REFERENCES) continue;
     seen.add(scope);
     const found = await specOf(reference);
     for (const template of found?.templates ?? []) templates[`${scope}/${template.name}`] = template;

@@ -11,7 +11,7 @@ import type { Caller, Context } from './context';
 import { parseRequest } from './request';
 import { authorisedFilter, RUN_FILTER_SCHEMA } from './run-filter';
 
-const MOST_TARGETS = 10_000;
+const MAX_TARGETS = 10_000;
 
 const RUN_ID_SCHEMA = z.object({ namespace: z.string(), name: z.string(), uid: z.string() });
 const BULK_SCHEMA = z.object({ action: z.enum(BULK_ACTIONS), runs: z.array(RUN_ID_SCHEMA).max(BULK_BATCH) });
@@ -19,8 +19,8 @@ const BULK_SCHEMA = z.object({ action: z.enum(BULK_ACTIONS), runs: z.array(RUN_I
 /** Fixes the set that a person is about to confirm, so that a run which arrives meanwhile is left alone. */
 export async function matchingRuns(context: Context, caller: Caller, request: unknown): Promise<BulkTarget[]> {
   const filter = await authorisedFilter(context, caller, parseRequest(RUN_FILTER_SCHEMA, request));
-  const { runs, next } = await context.catalog.list({ ...filter, limit: MOST_TARGETS });
-  if (next) throw new HeadwayError('TooLarge', `more than ${MOST_TARGETS} runs match; narrow the search`);
+  const { runs, next } = await context.allRuns.list({ ...filter, limit: MAX_TARGETS });
+  if (next) throw new HeadwayError('TooLarge', `more than ${MAX_TARGETS} runs match; narrow the search`);
   return runs.map(({ namespace, name, uid, phase }) => ({ namespace, name, uid, phase }));
 }
 
@@ -46,9 +46,9 @@ async function actOnRun(
   await authorise(context, caller, { verb: action === 'delete' ? 'delete' : 'get', resource: 'workflows', ...key });
   if (action === 'delete') {
     // The history finds a run by its uid alone, and the right that was checked is to this name.
-    const past = (await context.catalog.history.get(uid))?.metadata;
+    const past = (await context.allRuns.history.get(uid))?.metadata;
     if (past && keyText(past) !== keyText(key)) throw new HeadwayError('NotFound', 'no run of that name has that uid');
-    await context.catalog.purge({ ...key, uid });
+    await context.allRuns.purge({ ...key, uid });
     audit(context, caller, 'Delete', 'Workflow', key);
     return { uid };
   }

@@ -1,9 +1,10 @@
 import type { Repositories } from '@/controller/adapters/artifacts/repositories';
-import type { Catalog } from '@/controller/adapters/history/merged-runs';
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import type { Clock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
+import type { Mode } from '@/controller/config/mode';
 import type { Config } from '@/controller/config/schema';
+import type { AllRuns } from '@/controller/ports/all-runs';
 import type { Insight } from '@/controller/ports/insight';
 import type { LogSource } from '@/controller/ports/logs';
 import type { Store } from '@/controller/ports/store';
@@ -13,9 +14,6 @@ import type { Access } from '../auth/access';
 
 export type { Caller } from '../auth/access';
 
-export const MODES = ['local', 'cluster', 'attach'] as const;
-export type Mode = (typeof MODES)[number];
-
 /** What a verb works with. */
 export interface Context {
   readonly mode: Mode;
@@ -24,7 +22,7 @@ export interface Context {
   readonly config: Config;
   readonly store: Store;
   /** Live runs and the history, as one. */
-  readonly catalog: Catalog;
+  readonly allRuns: AllRuns;
   readonly metrics: Pick<Metrics, 'text'>;
   readonly artifacts: Pick<Repositories, 'open'>;
   readonly logs: LogSource;

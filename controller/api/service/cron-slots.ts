@@ -26,7 +26,7 @@ export async function runCronSlot(context: Context, caller: Caller, key: ObjectK
     throw new HeadwayError('Invalid', `the schedule of "${key.name}" has no slot at ${toTimestamp(slotMs)}`);
   }
   const name = slotRunName(cron, slotMs);
-  if (await context.catalog.get({ namespace, name })) {
+  if (await context.allRuns.get({ namespace, name })) {
     throw new HeadwayError('AlreadyExists', `that slot has already run, as "${name}"`);
   }
   await createRun(context, caller, workflowForSlot(cron, slotMs));

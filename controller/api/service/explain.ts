@@ -30,7 +30,7 @@ export async function listRetiredNodes(
   key: ObjectKey,
 ): Promise<{ nodes: RunNode[] }> {
   await shownRun(context, caller, key);
-  return { nodes: await context.catalog.retiredNodes(key) };
+  return { nodes: await context.allRuns.retiredNodes(key) };
 }
 
 /** From the last runs of the same schedule, template or generated name that succeeded before this one was made. */
@@ -43,7 +43,7 @@ export async function estimateRun(
   const { namespace, uid, creationTimestamp } = run.metadata;
   const kin = kinOf(run);
   if (!kin || !(await context.access.allows(caller, { verb: 'list', resource: 'workflows', namespace }))) return {};
-  const { runs } = await context.catalog.list({
+  const { runs } = await context.allRuns.list({
     ...kin,
     namespaces: [namespace],
     phases: ['Succeeded'],
@@ -54,7 +54,7 @@ export async function estimateRun(
   const earlier: Run[] = [];
   for (const summary of runs.filter((each) => each.uid !== uid).slice(0, ESTIMATE_RUNS)) {
     if (earlier.reduce((sum, { nodes }) => sum + nodes.size, 0) >= ESTIMATE_NODES) break;
-    const loaded = await context.catalog.get(summary);
+    const loaded = await context.allRuns.get(summary);
     if (loaded && isKin(loaded, run)) earlier.push(loaded);
   }
   return { estimates: estimateFrom(earlier) };

@@ -53,16 +53,16 @@ export async function getResolvedTemplate(
   const random = (): never => {
     throw new LanguageError('a random number cannot be worked out again');
   };
-  const chance = { nowMs: node.startedMs, random };
+  const timeAndRandom = { nowMs: node.startedMs, random };
   const library = new Library(key.namespace, new Map());
-  const known = templateScope({ run, nowMs: node.startedMs, library, chance: () => chance }, node);
+  const known = templateScope({ run, nowMs: node.startedMs, library, timeAndRandom: () => timeAndRandom }, node);
   // The caller may have no right to read a ConfigMap, and it may have changed since.
   const fromConfigMaps = (specOf(run).arguments?.parameters ?? [])
     .filter(({ value, valueFrom }) => value === undefined && valueFrom)
     .map(({ name }) => `workflow.parameters.${name}`);
   const scope: Scope = { ...known, value: (name) => (fromConfigMaps.includes(name) ? undefined : known.value(name)) };
   const body = { ...templateFor(run, node).template, inputs: undefined };
-  return { template: { ...substituteDeep(body, scope, { ...chance, lenient: true }), inputs: node.inputs } };
+  return { template: { ...substituteDeep(body, scope, { ...timeAndRandom, lenient: true }), inputs: node.inputs } };
 }
 
 export async function previewArtifact(

@@ -1,5 +1,6 @@
+import type { Mode } from '@/controller/config/mode';
 import type { Right } from '../auth/access';
-import type { Caller, Context, Mode } from './context';
+import type { Caller, Context } from './context';
 
 export interface Session {
   readonly caller: Caller;

@@ -15,19 +15,19 @@ export const NODE_SCHEMA = z.object({
 /** The run that its page shows: also one whose object is gone, and which only the history holds. */
 export async function shownRun(context: Context, caller: Caller, { namespace, name }: ObjectKey): Promise<Run> {
   await authorise(context, caller, { verb: 'get', resource: 'workflows', namespace, name });
-  const run = await context.catalog.get({ namespace, name });
+  const run = await context.allRuns.get({ namespace, name });
   if (!run) throw new HeadwayError('NotFound', `there is no run "${name}" in the namespace "${namespace}"`);
   return run;
 }
 
 /** Also one that a retry took out of the run. */
 export async function findNode(
-  { catalog }: Context,
+  { allRuns }: Context,
   run: Run,
   { nodeId, epoch }: z.infer<typeof NODE_SCHEMA>,
 ): Promise<RunNode> {
   const isMeant = (node: RunNode): boolean => node.id === nodeId && (epoch ?? node.epoch) === node.epoch;
-  const node = run.nodes.pick([nodeId]).find(isMeant) ?? (await catalog.retiredNodes(run.metadata)).findLast(isMeant);
+  const node = run.nodes.pick([nodeId]).find(isMeant) ?? (await allRuns.retiredNodes(run.metadata)).findLast(isMeant);
   if (!node) throw new HeadwayError('NotFound', `the run has no node "${nodeId}"`);
   return node;
 }

@@ -10,11 +10,11 @@ import { resolveArtifact } from '../start/artifacts';
 import { NodeFault } from '../types';
 
 function outputValue(pass: Pass, node: RunNode, { name, value, valueFrom = {} }: Parameter, scope: Scope): string {
-  const chance = pass.chance(`${node.name}/${name}`);
-  const fill = (text: string): string => substitute(text, scope, chance);
+  const timeAndRandom = pass.timeAndRandom(`${node.name}/${name}`);
+  const fill = (text: string): string => substitute(text, scope, timeAndRandom);
   try {
     if (!valueFrom.expression) return fill(valueFrom.parameter ?? parameterText(value ?? valueFrom.default ?? ''));
-    const result = evaluate(fill(valueFrom.expression), scope, chance);
+    const result = evaluate(fill(valueFrom.expression), scope, timeAndRandom);
     if (result === null) throw new NodeFault('its expression gives nil');
     return valueText(result);
   } catch (error) {
@@ -28,7 +28,7 @@ export function templateOutputs(pass: Pass, node: RunNode, { outputs }: Template
   if (!outputs?.parameters?.length && !outputs?.artifacts?.length) return undefined;
   const scope = bodyScope(pass, node);
   const globalNameOf = ({ globalName }: { globalName?: string }): string | undefined =>
-    globalName && substitute(globalName, scope, pass.chance(node.name));
+    globalName && substitute(globalName, scope, pass.timeAndRandom(node.name));
   return {
     parameters: outputs.parameters?.map((parameter) => ({
       name: parameter.name,

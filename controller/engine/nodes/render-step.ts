@@ -53,11 +53,13 @@ function workflowSettings(pass: Pass, node: RunNode, template: Template): Workfl
   } = specOf(pass.run);
   // A workflow's volume may be named by an earlier step's output, and then concerns only the steps that mount it.
   const scope = layered(templateScope(pass, node), scopeAround(pass, node));
-  const chance = pass.chance(node.name);
+  const timeAndRandom = pass.timeAndRandom(node.name);
   const mounted = mountedVolumeNames(template);
   return {
-    ...substituteDeep({ ...settings, ...NOT_FOR_THE_RUNNER }, scope, chance),
-    volumes: volumes?.map((volume) => substituteDeep(volume, scope, { ...chance, lenient: !mounted.has(volume.name) })),
+    ...substituteDeep({ ...settings, ...NOT_FOR_THE_RUNNER }, scope, timeAndRandom),
+    volumes: volumes?.map((volume) =>
+      substituteDeep(volume, scope, { ...timeAndRandom, lenient: !mounted.has(volume.name) }),
+    ),
   };
 }
 

@@ -44,8 +44,8 @@ function policyAllows({ retryPolicy, expression }: RetryStrategy, { phase, messa
 
 function expressionAllows(pass: Pass, retry: RunNode, last: RunNode, expression: string): boolean {
   const scope = layered(scopeOf({ retries: String(last.index), ...lastRetryValues(last) }), templateScope(pass, retry));
-  const chance = pass.chance(last.name);
-  return evaluateCondition(substitute(expression, scope, chance), scope, chance);
+  const timeAndRandom = pass.timeAndRandom(last.name);
+  return evaluateCondition(substitute(expression, scope, timeAndRandom), scope, timeAndRandom);
 }
 
 /** When `backoff.maxDuration`, which runs from the first attempt, is over. */

@@ -16,7 +16,7 @@ import { argumentScope, lazyScope, scopeUnder, type Values } from './lazy';
 const CREATED = 'workflow.creationTimestamp';
 
 /** What reading variables takes. A pass is one; so is a stored run with no library, for those who only look. */
-export type Reader = Pick<Pass, 'run' | 'nowMs' | 'library' | 'chance'>;
+export type Reader = Pick<Pass, 'run' | 'nowMs' | 'library' | 'timeAndRandom'>;
 
 /** The variables that cannot change while a run goes on, and cost nothing to list. */
 function listFixedGlobals(run: Run): Record<string, string> {
@@ -80,7 +80,7 @@ function parameterScope(reader: Reader, resolving: readonly string[]): Scope {
     const name = `workflow.parameters.${parameter.name}`;
     const fill = (text: string): string =>
       text.includes('{{')
-        ? substitute(text, globalScope(reader, [...resolving, name]), { ...reader.chance(name), lenient: true })
+        ? substitute(text, globalScope(reader, [...resolving, name]), { ...reader.timeAndRandom(name), lenient: true })
         : text;
     return [name, () => (resolving.includes(name) ? undefined : declaredValue(reader, parameter, fill))];
   });

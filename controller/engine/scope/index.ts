@@ -75,7 +75,7 @@ export function outerScope(reader: Reader, node: RunNode): Scope {
 export function templateScope(reader: Reader, node: RunNode): Scope {
   const scope = layered(inputScope(node), identityScope(reader, node), outerScope(reader, node));
   if (node.type !== 'Pod') return scope;
-  const fill = (text: string): string => substituteDeep(text, scope, reader.chance(node.name));
+  const fill = (text: string): string => substituteDeep(text, scope, reader.timeAndRandom(node.name));
   return layered(pathScope(templateFor(reader.run, node).template, fill), scope);
 }
 
@@ -139,5 +139,5 @@ export function scopeAround(reader: Reader, node: RunNode): Scope {
 /** Fills in the tags of a part of the template that a node runs. */
 export function fillFor<T>(reader: Reader, node: RunNode, value: T): T {
   const isPlain = typeof value === 'string' ? !value.includes('{{') : typeof value !== 'object';
-  return isPlain ? value : substituteDeep(value, templateScope(reader, node), reader.chance(node.name));
+  return isPlain ? value : substituteDeep(value, templateScope(reader, node), reader.timeAndRandom(node.name));
 }

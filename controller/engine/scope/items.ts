@@ -37,7 +37,7 @@ function sequenceItems({ start = 0, end, count, format }: Sequence): string[] {
 
 /** A loop's items, each as JSON text. */
 export function expandItems(reader: Reader, call: Call, scope: Scope): string[] {
-  const fill = <T>(value: T): T => substituteDeep(value, scope, reader.chance(call.name));
+  const fill = <T>(value: T): T => substituteDeep(value, scope, reader.timeAndRandom(call.name));
   if (call.withItems?.length) return fill(call.withItems).map((item) => sortedJson(item));
   if (!call.withParam) return sequenceItems(fill(call.withSequence ?? {})).map((item) => JSON.stringify(item));
   const text = fill(call.withParam);

@@ -23,14 +23,17 @@ function withSubPath(artifact: Artifact, subPath: string | undefined): Artifact 
 /** Follows `from` or `fromExpression`. Nothing comes of an optional artifact that was never made. */
 export function resolveArtifact(reader: Reader, wanted: Artifact, scope: Scope): Artifact | undefined {
   const { name, from, fromExpression, subPath, optional, globalName } = wanted;
-  const chance = reader.chance(name);
-  if (!from && !fromExpression) return substituteDeep(wanted, scope, chance);
+  const timeAndRandom = reader.timeAndRandom(name);
+  if (!from && !fromExpression) return substituteDeep(wanted, scope, timeAndRandom);
   const source = fromExpression
-    ? evaluate(fromExpression, scope, chance)
+    ? evaluate(fromExpression, scope, timeAndRandom)
     : scope.value(soleReference(from ?? '') ?? '');
   if (isRecord(source) && hasLocation(source)) {
     const { s3, git, http, raw, archive }: Omit<Artifact, 'name'> = source;
-    return withSubPath({ name, globalName, s3, git, http, raw, archive }, substituteDeep(subPath, scope, chance));
+    return withSubPath(
+      { name, globalName, s3, git, http, raw, archive },
+      substituteDeep(subPath, scope, timeAndRandom),
+    );
   }
   // What an optional input did not get, it hands on as missing; the next to take it decides whether that matters.
   if (optional || (isRecord(source) && source.optional === true)) return undefined;

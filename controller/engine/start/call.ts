@@ -38,7 +38,7 @@ export function placeOfCall(
 function whenVerdict(pass: Pass, place: Place, { when }: Call, scope: Scope): Done | undefined {
   if (!when) return undefined;
   try {
-    const condition = substitute(when, scope, pass.chance(place.name));
+    const condition = substitute(when, scope, pass.timeAndRandom(place.name));
     const runs = condition.trim() === '' || evaluateWhen(condition);
     return runs ? undefined : { phase: 'Skipped', message: `when '${condition}' evaluated false` };
   } catch (error) {

@@ -25,9 +25,9 @@ export function hookNodeName(watchedName: string, hookName: string): string {
 
 function isDue(pass: Pass, nodeName: string, { expression }: Hook, scope: Scope): boolean {
   if (!expression) return true;
-  const chance = pass.chance(nodeName);
+  const timeAndRandom = pass.timeAndRandom(nodeName);
   try {
-    return evaluateCondition(substitute(expression, scope, chance), scope, chance);
+    return evaluateCondition(substitute(expression, scope, timeAndRandom), scope, timeAndRandom);
   } catch (error) {
     throw new NodeFault(`the expression of the hook '${nodeName}' failed: ${messageOf(error)}`);
   }

@@ -22,7 +22,7 @@ function givenValue(reader: Reader, node: RunNode, input: Parameter, given: Give
   // An argument that is only an absent output gives way to the input's own default.
   if (hasDefault && reference !== undefined && given.scope.value(reference) === null) return undefined;
   return declaredValue(reader, argument, (text) =>
-    substitute(text, given.scope, reader.chance(`${node.name}/${input.name}`)),
+    substitute(text, given.scope, reader.timeAndRandom(`${node.name}/${input.name}`)),
   );
 }
 
@@ -34,7 +34,7 @@ function ownValue(reader: Reader, node: RunNode, input: Parameter, others: reado
     outerScope(reader, node),
   );
   // A Retry node has no pod and no attempt number. Its attempts fill those in.
-  const options = { ...reader.chance(`${node.name}/${input.name}`), lenient: node.type === 'Retry' };
+  const options = { ...reader.timeAndRandom(`${node.name}/${input.name}`), lenient: node.type === 'Retry' };
   return declaredValue(reader, input, (text) => substitute(text, scope, options));
 }
 
@@ -58,7 +58,7 @@ function bindParameters(reader: Reader, node: RunNode, inputs: readonly Paramete
 
 function bindArtifact(reader: Reader, node: RunNode, input: Artifact, given: Given): Artifact {
   const scope = layered(inputScope(node), identityScope(reader, node), outerScope(reader, node));
-  const own = substituteDeep(input, scope, { ...reader.chance(node.name), lenient: node.type === 'Retry' });
+  const own = substituteDeep(input, scope, { ...reader.timeAndRandom(node.name), lenient: node.type === 'Retry' });
   const argument = given.arguments?.artifacts?.find(({ name }) => name === input.name);
   const found =
     argument && resolveArtifact(reader, { ...argument, optional: argument.optional || input.optional }, given.scope);

@@ -46,7 +46,7 @@ function withDisplayName(pass: Pass, node: RunNode, { annotations }: Template): 
   const wanted = annotations?.[ANNOTATION.displayName];
   if (!wanted) return node;
   const scope = layered(inputScope(node), globalScope(pass));
-  return { ...node, displayName: substituteDeep(wanted, scope, { ...pass.chance(node.name), lenient: true }) };
+  return { ...node, displayName: substituteDeep(wanted, scope, { ...pass.timeAndRandom(node.name), lenient: true }) };
 }
 
 function nodeFor(pass: Pass, wantedPlace: Place, call: Invocation, given: Given): RunNode {
@@ -57,7 +57,7 @@ function nodeFor(pass: Pass, wantedPlace: Place, call: Invocation, given: Given)
   const names = substituteDeep(
     { template: call.template, templateRef: call.templateRef },
     given.scope,
-    pass.chance(wantedPlace.name),
+    pass.timeAndRandom(wantedPlace.name),
   );
   const place = { ...wantedPlace, templateName: names.template || undefined, templateRef: names.templateRef };
   const { template } = templateToStart(pass, place.templateScope ?? localScope(pass.run), {

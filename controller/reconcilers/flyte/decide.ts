@@ -17,7 +17,7 @@ import { stepOf } from './step';
 const FINALIZER = 'flyte.org/plugin-finalizer';
 const TERMINATION_LABEL = 'flyte.org/termination-status';
 const COMPLETED_TIME_LABEL = 'flyte.org/completed-time';
-const MOST_SYSTEM_FAILURES = 3;
+const MAX_SYSTEM_FAILURES = 3;
 const KEPT_MS = 3_600_000;
 
 export type ActionDecision =
@@ -144,7 +144,7 @@ function afterReport(status: TaskActionStatus, plan: TaskPlan, report: StepRepor
 
 function afterSystemFailure(status: TaskActionStatus, plan: TaskPlan, cause: string, nowMs: number): TaskActionStatus {
   const { systemFailures = 0 } = status;
-  if (systemFailures <= MOST_SYSTEM_FAILURES) {
+  if (systemFailures <= MAX_SYSTEM_FAILURES) {
     const error = { code: 'SystemError', kind: 'SYSTEM' } as const;
     const failed = entering(status, { reason: 'RetryableFailure', message: SYSTEM_FAILURE + cause, error }, nowMs);
     return queued(failed, plan, nowMs);

@@ -66,7 +66,7 @@ function numberOf(text: string): number {
 
 function metricScope(run: Run, node: RunNode | undefined, nowMs: number): Scope {
   const library = new Library(run.metadata.namespace, new Map());
-  const reader: Reader = { run, nowMs, library, chance: () => ({ nowMs, random: Math.random }) };
+  const reader: Reader = { run, nowMs, library, timeAndRandom: () => ({ nowMs, random: Math.random }) };
   const { phase, startedMs = nowMs, finishedMs = nowMs } = node ?? run.status;
   const measured = node ?? run.nodes.get(run.metadata.name);
   const own = scopeOf({

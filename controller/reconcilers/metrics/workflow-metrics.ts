@@ -1,6 +1,7 @@
 import type { Clock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
-import type { RunEvent, RunStore, Unsubscribe } from '@/controller/ports/store';
+import type { RunEvent, RunStore } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
 import { explained, quoted } from '@/lib/language/errors';
 import { messageOf } from '@/lib/model/json';
 import type { RunNode } from '@/lib/model/node';

@@ -1,7 +1,7 @@
-import type { Catalog } from '@/controller/adapters/history/merged-runs';
 import type { RetentionSettings } from '@/controller/config/retention';
 import { Loop, type LoopOptions, type Reconciled } from '@/controller/loop/loop';
 import { type RunningLoop, runLoop } from '@/controller/loop/running';
+import type { AllRuns } from '@/controller/ports/all-runs';
 import { everyRun } from '@/controller/ports/paging';
 import type { RunId } from '@/controller/ports/runner';
 import type { RunStore } from '@/controller/ports/store';
@@ -13,11 +13,11 @@ import { deleteEnded, FINAL_PHASES, removeEach } from '../delete-runs';
 const DEFAULT_ARCHIVE_TTL_MS = 30 * 86_400_000;
 /** An age is checked this many times in its span, within the bounds below. */
 const CHECKS_PER_AGE = 10;
-const SHORTEST_CHECK_MS = 1000;
-const LONGEST_CHECK_MS = 3_600_000;
+const MIN_CHECK_MS = 1000;
+const MAX_CHECK_MS = 3_600_000;
 /** Applying a count reads that many rows, so a rule then rests this many times as long as it worked. */
 const REST_RATIO = 20;
-const LONGEST_REST_MS = 60_000;
+const MAX_REST_MS = 60_000;
 
 /** Which runs are too many or too old, and what is done with them. */
 interface Rule {
@@ -28,29 +28,29 @@ interface Rule {
 }
 
 /** The history's own limit. A `persistence` written for Argo has none unless it says so. */
-export function historyRules(catalog: Catalog, { persistence }: RetentionSettings): Map<string, Rule> {
+export function historyRules(allRuns: AllRuns, { persistence }: RetentionSettings): Map<string, Rule> {
   const ageMs = persistence ? persistence.archiveTTL : DEFAULT_ARCHIVE_TTL_MS;
   if (!ageMs) return new Map();
   const surplus: Rule['surplus'] = (nowMs) =>
-    everyRun(catalog.history, { ...endedBefore(nowMs - ageMs), historical: true });
-  return new Map([['archiveTTL', { ageMs, surplus, remove: (run) => catalog.unarchive(run) }]]);
+    everyRun(allRuns.history, { ...endedBefore(nowMs - ageMs), historical: true });
+  return new Map([['archiveTTL', { ageMs, surplus, remove: (run) => allRuns.unarchive(run) }]]);
 }
 
 /** The limits that delete objects. */
-export function objectRules(runs: RunStore, catalog: Catalog, settings: RetentionSettings): Map<string, Rule> {
+export function objectRules(runs: RunStore, allRuns: AllRuns, settings: RetentionSettings): Map<string, Rule> {
   const { maxAge: ageMs, maxRuns } = settings.retention ?? {};
   const { completed, failed, errored } = settings.retentionPolicy ?? {};
   const rules = new Map<string, Rule>();
   const purge: Rule['remove'] = async (run) => {
-    await catalog.unarchive(run);
+    await allRuns.unarchive(run);
     await deleteEnded(runs, run);
   };
   if (ageMs) {
-    const surplus: Rule['surplus'] = (nowMs) => everyRun(catalog, endedBefore(nowMs - ageMs));
+    const surplus: Rule['surplus'] = (nowMs) => everyRun(allRuns, endedBefore(nowMs - ageMs));
     rules.set('maxAge', { ageMs, surplus, remove: purge });
   }
   if (maxRuns)
-    rules.set('maxRuns', { surplus: () => beyond(catalog, { phases: FINAL_PHASES }, maxRuns), remove: purge });
+    rules.set('maxRuns', { surplus: () => beyond(allRuns, { phases: FINAL_PHASES }, maxRuns), remove: purge });
   const kept = { Succeeded: completed, Failed: failed, Error: errored };
   for (const phase of FINAL_PHASES) {
     const count = kept[phase];
@@ -92,11 +92,11 @@ export function startLimits(
     const rule = rules.get(key);
     const nowMs = clock.now();
     const restMs = (restsUntilMs.get(key) ?? 0) - nowMs;
-    if (!rule || (restMs > 0 && restMs <= LONGEST_REST_MS)) return { worked: false, wakeAtMs: nowMs + restMs };
+    if (!rule || (restMs > 0 && restMs <= MAX_REST_MS)) return { worked: false, wakeAtMs: nowMs + restMs };
     const worked = await removeEach(rule.surplus(nowMs), (run) => rule.remove(run));
-    restsUntilMs.set(key, clock.now() + Math.min((clock.now() - nowMs) * REST_RATIO, LONGEST_REST_MS));
+    restsUntilMs.set(key, clock.now() + Math.min((clock.now() - nowMs) * REST_RATIO, MAX_REST_MS));
     if (rule.ageMs === undefined) return { worked };
-    const checkMs = Math.min(Math.max(rule.ageMs / CHECKS_PER_AGE, SHORTEST_CHECK_MS), LONGEST_CHECK_MS);
+    const checkMs = Math.min(Math.max(rule.ageMs / CHECKS_PER_AGE, MIN_CHECK_MS), MAX_CHECK_MS);
     return { worked, wakeAtMs: nowMs + checkMs };
   }
 

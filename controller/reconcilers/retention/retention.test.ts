@@ -16,7 +16,7 @@ async function world() {
   const clock = new ManualClock(SAMPLE_START_MS);
   const store = await openTestStore({ clock });
   const { runs } = store;
-  const { catalog, forgotten } = await openTestHistory(store);
+  const { allRuns, forgotten } = await openTestHistory(store);
   const options = { clock, log: silentLog };
   const namesIn = async (source) => (await source.list({ limit: 99 })).runs.map(({ name }) => name);
   const keepRunning = async (starting) => {
@@ -29,7 +29,7 @@ async function world() {
     runs,
     forgotten,
     live: () => namesIn(runs),
-    known: () => namesIn(catalog),
+    known: () => namesIn(allRuns),
     add: async (name, phase, ttlStrategy) => {
       const run = await startRun(runs, { namespace: 'test', name }, { ...SAMPLE_SPEC, ttlStrategy });
       return phase ? endRun(runs, run, phase, clock.now()) : run;
@@ -37,7 +37,7 @@ async function world() {
     expire: () => keepRunning(startExpiry(runs, options)),
     limit: (config) => {
       const settings = CONFIG_SCHEMA.parse(config);
-      const rules = new Map([...historyRules(catalog, settings), ...objectRules(runs, catalog, settings)]);
+      const rules = new Map([...historyRules(allRuns, settings), ...objectRules(runs, allRuns, settings)]);
       return keepRunning(startLimits('retention', rules, runs, options));
     },
   };

@@ -1,7 +1,9 @@
 import { Loop, type LoopOptions, type PassRecord } from '@/controller/loop/loop';
 import type { Insight, InsightEvent } from '@/controller/ports/insight';
 import { type Runner, runIdOf, type StepReport } from '@/controller/ports/runner';
-import type { RunEvent, Unsubscribe } from '@/controller/ports/store';
+import type { RunEvent } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
+import { Emitter } from '@/lib/base/emitter';
 import { CLUSTER_WORKFLOW_TEMPLATE, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
 import { keyText, type ObjectKey, parseKey } from '@/lib/model/objects';
 import type { Wait } from '@/lib/model/waits';
@@ -24,7 +26,7 @@ export class WorkflowController {
   private readonly effects: Effects;
   private readonly locks: Locks;
   private readonly reconciler: WorkflowReconciler;
-  private readonly listeners = new Set<(event: InsightEvent) => void>();
+  private readonly events = new Emitter<InsightEvent>();
   private readonly subscriptions: Unsubscribe[] = [];
 
   constructor(private readonly options: WorkflowControllerOptions) {
@@ -32,7 +34,7 @@ export class WorkflowController {
     this.effects = new Effects(runner, options, (report) => this.onReport(report));
     this.locks = new Locks(store.objects, settings, {
       wake: (key) => this.loop.enqueue(key),
-      changed: () => this.announce({ type: 'locks' }),
+      changed: () => this.events.emit({ type: 'locks' }),
     });
     this.reconciler = new WorkflowReconciler({ ...options, effects: this.effects, locks: this.locks });
     this.loop = new Loop(this.reconciler, { ...options, onPass: (record) => this.onPass(record) });
@@ -40,8 +42,7 @@ export class WorkflowController {
       writeWait: (key) => this.writeWait(key),
       locks: () => this.locks.states(),
       watch: (listener) => {
-        this.listeners.add(listener);
-        return () => void this.listeners.delete(listener);
+        return this.events.subscribe(listener);
       },
     };
   }
@@ -106,11 +107,7 @@ export class WorkflowController {
   }
 
   private onPass(record: PassRecord): void {
-    if (record.trouble || record.recovered) this.announce({ type: 'write', key: parseKey(record.key) });
+    if (record.trouble || record.recovered) this.events.emit({ type: 'write', key: parseKey(record.key) });
     this.options.onPass?.(record);
-  }
-
-  private announce(event: InsightEvent): void {
-    for (const listener of this.listeners) listener(event);
   }
 }

@@ -1,6 +1,7 @@
 import { semaphoreLimit } from '@/controller/engine/claims';
 import type { Settings } from '@/controller/engine/types';
-import type { ObjectStore, Unsubscribe } from '@/controller/ports/store';
+import type { ObjectStore } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
 import { CONFIG_MAP } from '@/lib/model/kinds';
 import type { NodeId } from '@/lib/model/node';
 import { type ConfigMap, keyText } from '@/lib/model/objects';

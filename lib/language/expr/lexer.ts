@@ -16,7 +16,7 @@ const NUMBER =
 const SYMBOL = /#[a-z]*|\?\.(?!\d)|\?\?|\.\.|\*\*|&&|\|\||::|[=!<>]=|[-+*/%^<>!?:;,.|=()[\]{}]/y;
 const ESCAPE = /\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|u\{([\da-fA-F]{1,6})\}|U([\da-fA-F]{8})|([0-3][0-7]{2})|(.))/gs;
 const ESCAPED: Readonly<Record<string, string>> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
-const LARGEST_INT = 2n ** 63n - 1n;
+const MAX_INT = 2n ** 63n - 1n;
 
 export function syntaxError(message: string, offset: number): LanguageError {
   return new LanguageError(`${message} at character ${offset + 1}`);
@@ -32,7 +32,7 @@ function numberValue(text: string, offset: number): Value {
   const size = Number(digits);
   if (!Number.isFinite(size)) throw syntaxError(`${quoted(text)} is not a number`, offset);
   if (/^[\d.]*[.eE]/.test(digits)) return size;
-  if (BigInt(digits) > LARGEST_INT) throw syntaxError(`${quoted(text)} is too large for an int`, offset);
+  if (BigInt(digits) > MAX_INT) throw syntaxError(`${quoted(text)} is too large for an int`, offset);
   return BigInt(digits);
 }
 

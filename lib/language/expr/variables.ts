@@ -11,7 +11,7 @@ const TEXT_ROOTS = new Set(['item', 'retries', 'lastRetry']);
 /** Their keys may have dots. */
 const FLAT_MAP = /\.(?:labels|annotations)$/;
 /** Names longer than this are never a Scope's own, so the search for a prefix starts here. */
-const LONGEST_NAME = 16;
+const MAX_NAME_LENGTH = 16;
 
 function descend(data: Json, keys: readonly string[]): Json | undefined {
   let current: Json | undefined = data;
@@ -26,7 +26,7 @@ function descend(data: Json, keys: readonly string[]): Json | undefined {
 export function lookUp(scope: Scope, keys: readonly string[]): Json | undefined {
   const exact = scope.value(keys.join('.'));
   if (exact !== undefined) return exact;
-  for (let length = Math.min(keys.length - 1, LONGEST_NAME); length > 0; length--) {
+  for (let length = Math.min(keys.length - 1, MAX_NAME_LENGTH); length > 0; length--) {
     const outer = scope.value(keys.slice(0, length).join('.'));
     if (outer === undefined) continue;
     const rest = keys.slice(length);

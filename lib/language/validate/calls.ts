@@ -12,7 +12,7 @@ import { checkExpressionAt, checkTags, itemVariables, producerVariables, togethe
 const TARGETS = ['template', 'templateRef', 'inline'] as const;
 
 /** What the check of a steps or DAG template needs from the check of the whole spec. */
-export interface Surroundings {
+export interface CallContext {
   library: Library;
   home: Home;
   /** The workflow's variables and the template's own. */
@@ -33,7 +33,7 @@ export class Siblings implements Variables {
   constructor(
     private readonly root: 'steps' | 'tasks',
     private readonly calls: readonly (readonly [Call, Place])[],
-    private readonly around: Surroundings,
+    private readonly around: CallContext,
   ) {
     this.indexes = new Map(calls.map(([{ name }], index) => [name, index]));
     this.hasComputedNames = calls.some(([{ name }]) => hasTags(name));
@@ -91,7 +91,7 @@ function checkLoop({ withItems, withParam, withSequence }: Call, at: Place): voi
 }
 
 /** Argo finds a hook's template only when the hook fires, so a fault there is a warning. */
-export function checkHooks(owner: Pick<Call, 'hooks'>, at: Place, around: Surroundings, variables?: Variables): void {
+export function checkHooks(owner: Pick<Call, 'hooks'>, at: Place, around: CallContext, variables?: Variables): void {
   for (const [hook, place, name] of hooksIn(owner, at)) {
     if (name !== 'exit' && !hook.expression) place.error("a hook other than 'exit' needs an expression");
     if (!hook.template && !hook.templateRef) place.error("a hook needs a 'template' or a 'templateRef'");
@@ -101,7 +101,7 @@ export function checkHooks(owner: Pick<Call, 'hooks'>, at: Place, around: Surrou
   }
 }
 
-export function checkCall(call: Call, at: Place, siblings: Variables, around: Surroundings): void {
+export function checkCall(call: Call, at: Place, siblings: Variables, around: CallContext): void {
   const { inline, templateRef, when } = call;
   const variables = together(itemVariables(call), around.variables, siblings);
   if (TARGETS.filter((field) => field in call && call[field] !== '').length !== 1) {

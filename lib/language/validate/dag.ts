@@ -3,7 +3,7 @@ import { dependsOf } from '../depends';
 import { quoted } from '../errors';
 import { guidance } from '../suggest';
 import { hasTags } from '../tags';
-import { checkCall, hasHooks, Siblings, type Surroundings } from './calls';
+import { type CallContext, checkCall, hasHooks, Siblings } from './calls';
 import { cycleMessage, type Edges, ordered, unrelated } from './graph';
 import { checkNames, FIELD_NAME } from './names';
 import type { Place } from './place';
@@ -55,7 +55,7 @@ function reportUnrelated({ name, at, node, ancestor }: Reading, { tasks }: Dag):
   at.report(isRefused && !at.path.includes('hooks') ? 'error' : 'warning', message);
 }
 
-function checkTasks(dag: Dag, at: Place, edges: Edges, siblings: Siblings, around: Surroundings): Reading[] {
+function checkTasks(dag: Dag, at: Place, edges: Edges, siblings: Siblings, around: CallContext): Reading[] {
   const readings: Reading[] = [];
   for (const [node, [task, place]] of at.each('tasks', dag.tasks).entries()) {
     const direct = new Set(edges[node]);
@@ -76,7 +76,7 @@ function checkTasks(dag: Dag, at: Place, edges: Edges, siblings: Siblings, aroun
 }
 
 /** Gives the variables that the template's outputs can read. */
-export function checkDag(dag: Dag, at: Place, around: Surroundings): Variables {
+export function checkDag(dag: Dag, at: Place, around: CallContext): Variables {
   const tasks = at.each('tasks', dag.tasks);
   const siblings = new Siblings('tasks', tasks, around);
   const usesDepends = dag.tasks.some((task) => task.depends);

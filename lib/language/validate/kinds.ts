@@ -14,10 +14,10 @@ import { checkExpressionAt } from './variables';
 type Rule = (manifest: KubeObject, at: Place, context: ValidationContext) => void;
 
 /** A workflow's name becomes the value of a label. */
-const LONGEST_WORKFLOW_NAME = 63;
+const MAX_WORKFLOW_NAME_LENGTH = 63;
 /** Its workflows add a dash and ten digits. */
-const LONGEST_CRON_NAME = 52;
-const LONGEST_OBJECT_NAME = 253;
+const MAX_CRON_NAME_LENGTH = 52;
+const MAX_OBJECT_NAME_LENGTH = 253;
 
 function rule<T extends KubeObject>(
   longestName: number,
@@ -69,16 +69,16 @@ function checkData(data: ConfigMap['data'], at: Place, encoding: 'text' | 'base6
 }
 
 export const RULES: Readonly<Record<keyof typeof SHAPES, Rule>> = {
-  Workflow: rule(LONGEST_WORKFLOW_NAME, checkWorkflow),
-  WorkflowTemplate: rule(LONGEST_WORKFLOW_NAME, checkTemplate),
-  ClusterWorkflowTemplate: rule(LONGEST_WORKFLOW_NAME, checkTemplate),
-  CronWorkflow: rule(LONGEST_CRON_NAME, checkCron),
-  WorkflowEventBinding: rule(LONGEST_OBJECT_NAME, checkEventBinding),
-  ConfigMap: rule(LONGEST_OBJECT_NAME, ({ data, binaryData }: ConfigMap, at) => {
+  Workflow: rule(MAX_WORKFLOW_NAME_LENGTH, checkWorkflow),
+  WorkflowTemplate: rule(MAX_WORKFLOW_NAME_LENGTH, checkTemplate),
+  ClusterWorkflowTemplate: rule(MAX_WORKFLOW_NAME_LENGTH, checkTemplate),
+  CronWorkflow: rule(MAX_CRON_NAME_LENGTH, checkCron),
+  WorkflowEventBinding: rule(MAX_OBJECT_NAME_LENGTH, checkEventBinding),
+  ConfigMap: rule(MAX_OBJECT_NAME_LENGTH, ({ data, binaryData }: ConfigMap, at) => {
     checkData(data, at.in('data'), 'text');
     checkData(binaryData, at.in('binaryData'), 'base64');
   }),
-  Secret: rule(LONGEST_OBJECT_NAME, ({ data, stringData }: Secret, at) => {
+  Secret: rule(MAX_OBJECT_NAME_LENGTH, ({ data, stringData }: Secret, at) => {
     checkData(data, at.in('data'), 'base64');
     checkData(stringData, at.in('stringData'), 'text');
   }),

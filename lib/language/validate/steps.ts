@@ -1,13 +1,13 @@
 import type { Template } from '../../model/template';
 import { quoted } from '../errors';
-import { checkCall, hasHooks, Siblings, type Surroundings } from './calls';
+import { type CallContext, checkCall, hasHooks, Siblings } from './calls';
 import { callsIn } from './library';
 import { checkNames, FIELD_NAME } from './names';
 import type { Place } from './place';
 import type { Variables } from './variables';
 
 /** Gives the variables that the template's outputs can read. */
-export function checkSteps(template: Template, at: Place, around: Surroundings): Variables {
+export function checkSteps(template: Template, at: Place, around: CallContext): Variables {
   const steps = callsIn(template, at);
   const groups = (template.steps ?? []).flatMap((group, index) => group.map(() => index));
   const siblings = new Siblings('steps', steps, around);

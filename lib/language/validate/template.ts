@@ -1,6 +1,6 @@
 import { TEMPLATE_TYPES, type Template, templateType } from '../../model/template';
 import { withTemplateDefaults } from '../merge';
-import type { Surroundings } from './calls';
+import type { CallContext } from './calls';
 import type { ValidationContext } from './context';
 import { checkDag } from './dag';
 import { checkLeaf } from './leaf';
@@ -50,7 +50,7 @@ export class TemplateChecker {
     return merged;
   }
 
-  surroundings(home: Home, variables: Variables): Surroundings {
+  surroundings(home: Home, variables: Variables): CallContext {
     return {
       library: this.library,
       home,

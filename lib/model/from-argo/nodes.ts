@@ -7,7 +7,7 @@ import type { LockRef } from '../waits';
 import { parseLockKey } from './claims';
 import { Declarations } from './declarations';
 import { type Placed, placeNodes } from './places';
-import { holdOf, nodeWaits, type Surroundings } from './waits';
+import { holdOf, type NodeContext, nodeWaits } from './waits';
 import { readTimeMs } from './wire';
 
 export function fromArgoNodes(
@@ -87,8 +87,8 @@ function stepFacts(wire: ArgoNode, launchedMs: number): StepFacts {
   };
 }
 
-function attemptsByRetry(placed: readonly Placed[]): Map<NodeId, Surroundings['attempts']> {
-  const latest = new Map<NodeId, Surroundings['attempts']>();
+function attemptsByRetry(placed: readonly Placed[]): Map<NodeId, NodeContext['attempts']> {
+  const latest = new Map<NodeId, NodeContext['attempts']>();
   for (const { role, parentId, index = 0, wire } of placed) {
     if (role !== 'attempt' || index < (latest.get(parentId)?.count ?? 0)) continue;
     latest.set(parentId, { count: index + 1, endedMs: readTimeMs(wire.finishedAt) });

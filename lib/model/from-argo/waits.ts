@@ -20,13 +20,13 @@ export function holdOf(message = ''): StepHold | undefined {
   return kind && { kind, detail: message };
 }
 
-export interface Surroundings {
+export interface NodeContext {
   readonly template?: Template;
   /** On a Retry node: how many attempts it has had, and when the last of them ended. */
   readonly attempts?: { readonly count: number; readonly endedMs?: number };
 }
 
-export function nodeWaits(node: RunNode, { template, attempts }: Surroundings): Wait[] | undefined {
+export function nodeWaits(node: RunNode, { template, attempts }: NodeContext): Wait[] | undefined {
   if (hasEnded(node.phase)) return undefined;
   const since = (cause: WaitCause, sinceMs = node.startedMs, lastsMs?: number): Wait[] => [
     { ...cause, sinceMs, untilMs: lastsMs === undefined ? undefined : sinceMs + lastsMs },

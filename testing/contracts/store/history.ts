@@ -35,46 +35,46 @@ export function describeHistoryContract(where: string, make: () => Promise<Histo
   describe(`the history in ${where}`, () => {
     test('keeps a run whole after its object has gone, and frees its name', async () => {
       const { runs, open } = await make();
-      const { catalog } = await open();
+      const { allRuns } = await open();
       const retired = taskNode('run', 'b', 1);
       const run = await endRun(runs, await runs.write(nodePatch(await startRun(runs, KEY), [], [retired])), 'Failed');
-      await eventually(async () => expect(await catalog.history.has(run.metadata.uid)).toBe(true));
+      await eventually(async () => expect(await allRuns.history.has(run.metadata.uid)).toBe(true));
       await runs.delete(KEY);
-      const kept = await eventually(async () => (await catalog.get(KEY)) ?? Promise.reject(new Error('not kept')));
+      const kept = await eventually(async () => (await allRuns.get(KEY)) ?? Promise.reject(new Error('not kept')));
       expect([isHistorical(kept), kept.status, kept.spec]).toEqual([true, run.status, run.spec]);
       expect([...kept.nodes.descendants('')]).toEqual([...run.nodes.descendants('')]);
-      expect(await catalog.retiredNodes(KEY)).toEqual([retired]);
+      expect(await allRuns.retiredNodes(KEY)).toEqual([retired]);
 
       const namesake = await startRun(runs, KEY);
-      expect(await catalog.get(KEY)).toBe(namesake);
-      expect((await catalog.list({ limit: 9 })).runs.map(({ historical }) => historical)).toEqual([undefined, true]);
-      expect(await catalog.count({})).toMatchObject({ Running: 1, Failed: 1 });
+      expect(await allRuns.get(KEY)).toBe(namesake);
+      expect((await allRuns.list({ limit: 9 })).runs.map(({ historical }) => historical)).toEqual([undefined, true]);
+      expect(await allRuns.count({})).toMatchObject({ Running: 1, Failed: 1 });
     });
 
     test('keeps a run that is deleted the moment it ends, but none that never ended', async () => {
       const { runs, open } = await make();
-      const { catalog } = await open();
+      const { allRuns } = await open();
       const heard: string[] = [];
       const [done, unfinished] = [await ended(runs), await startRun(runs, { ...KEY, name: 'open' })];
-      catalog.watch(({ type, run }) => heard.push(`${run.metadata.name} ${type}`));
+      allRuns.watch(({ type, run }) => heard.push(`${run.metadata.name} ${type}`));
       await Promise.all([runs.delete(done.metadata), runs.delete(unfinished.metadata)]);
-      expect([await catalog.keeps(done.metadata.uid), await catalog.keeps(unfinished.metadata.uid)]).toEqual([
+      expect([await allRuns.keeps(done.metadata.uid), await allRuns.keeps(unfinished.metadata.uid)]).toEqual([
         true,
         false,
       ]);
       await eventually(() => expect(heard).toEqual(['run changed', 'open deleted']));
-      await eventually(async () => expect((await catalog.list({ limit: 9 })).runs).toMatchObject([{ name: 'run' }]));
+      await eventually(async () => expect((await allRuns.list({ limit: 9 })).runs).toMatchObject([{ name: 'run' }]));
     });
 
     test('catches up with what happened while it was closed', async () => {
       const { runs, open } = await make();
       const first = await open();
       const { metadata } = await ended(runs, 'before');
-      await eventually(async () => expect(await first.catalog.history.has(metadata.uid)).toBe(true));
+      await eventually(async () => expect(await first.allRuns.history.has(metadata.uid)).toBe(true));
       await first.close();
       await runs.delete(metadata);
       await ended(runs, 'meanwhile');
-      const { history } = (await open()).catalog;
+      const { history } = (await open()).allRuns;
       const expected = [{ name: 'meanwhile' }, { name: 'before', historical: true }];
       await eventually(async () => expect((await history.list({ limit: 9 })).runs).toMatchObject(expected));
       expect(await history.labels({})).toMatchObject({ team: ['before', 'meanwhile'], [LABEL.phase]: ['Succeeded'] });
@@ -82,21 +82,21 @@ export function describeHistoryContract(where: string, make: () => Promise<Histo
 
     test('lets go of a run for good, with its files, before or after its object', async () => {
       const { runs, open } = await make();
-      const { catalog, forgotten } = await open();
+      const { allRuns, forgotten } = await open();
       const [gone, live] = [(await ended(runs, 'gone')).metadata, (await ended(runs, 'live')).metadata];
       await runs.delete(gone);
-      await eventually(async () => expect((await catalog.history.count({ historical: true })).Succeeded).toBe(1));
-      await eventually(async () => expect(await catalog.history.has(live.uid)).toBe(true));
-      await catalog.unarchive(gone);
-      await catalog.unarchive(live);
-      expect([forgotten, (await catalog.get(live))?.metadata.uid]).toEqual([['gone'], live.uid]);
+      await eventually(async () => expect((await allRuns.history.count({ historical: true })).Succeeded).toBe(1));
+      await eventually(async () => expect(await allRuns.history.has(live.uid)).toBe(true));
+      await allRuns.unarchive(gone);
+      await allRuns.unarchive(live);
+      expect([forgotten, (await allRuns.get(live))?.metadata.uid]).toEqual([['gone'], live.uid]);
       await runs.delete(live);
-      expect([await catalog.keeps(live.uid), await catalog.list({ limit: 9 })]).toEqual([false, { runs: [] }]);
+      expect([await allRuns.keeps(live.uid), await allRuns.list({ limit: 9 })]).toEqual([false, { runs: [] }]);
     });
 
     test('answers filters as `runMatcher` does, and pages through live and historical runs as one list', async () => {
       const { runs, open } = await make();
-      const { catalog } = await open();
+      const { allRuns } = await open();
       const all: Run[] = [];
       for (const [index, size] of ['1', '10', 'x', '', '09', undefined].entries()) {
         const parameters = [{ name: 'note', value: index % 3 ? 'calm' : "Ärger: it's 100%?\n" }];
@@ -106,14 +106,14 @@ export function describeHistoryContract(where: string, make: () => Promise<Histo
         );
         if (index % 2) await runs.delete(metadata);
       }
-      await eventually(async () => expect((await catalog.history.count({ historical: false })).Failed).toBe(3));
-      await eventually(async () => expect((await catalog.count({})).Failed).toBe(6));
-      const byTwos = { list: (query: RunFilter) => catalog.list({ ...query, limit: 2 }) };
+      await eventually(async () => expect((await allRuns.history.count({ historical: false })).Failed).toBe(3));
+      await eventually(async () => expect((await allRuns.count({})).Failed).toBe(6));
+      const byTwos = { list: (query: RunFilter) => allRuns.list({ ...query, limit: 2 }) };
       for (const filter of [{}, ...FILTERS]) {
         const expected = listRuns(all.map(summarize), { ...filter, limit: 9 }).runs.map(({ name }) => name);
         const paged: string[] = [];
         for await (const { name } of everyRun(byTwos, filter)) paged.push(name);
-        const archived = (await catalog.history.list({ ...filter, limit: 9 })).runs.map(({ name }) => name);
+        const archived = (await allRuns.history.list({ ...filter, limit: 9 })).runs.map(({ name }) => name);
         expect([paged, archived], JSON.stringify(filter)).toEqual([expected, expected]);
       }
     });

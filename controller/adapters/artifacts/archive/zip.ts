@@ -10,7 +10,7 @@ import yazl from 'yazl';
 import { filesUnder } from '../stores/bucket';
 import type { Unpacker } from './unpacker';
 
-const LONGEST_LINK_BYTES = 4096;
+const MAX_LINK_BYTES = 4096;
 
 /** The archive holds `source` under its own name; of a folder, the regular files. */
 export async function packZip(source: string, archive: string): Promise<void> {
@@ -32,7 +32,7 @@ async function unpackEntry(zip: yauzl.ZipFile, entry: yauzl.Entry, into: Unpacke
   const mode = externalFileAttributes >>> 16;
   if (fileName.endsWith('/')) return into.folder(fileName, mode || 0o755);
   const content = await promisify<yauzl.Entry, Readable>(zip.openReadStream.bind(zip))(entry);
-  const isLink = (mode & constants.S_IFMT) === constants.S_IFLNK && uncompressedSize <= LONGEST_LINK_BYTES;
+  const isLink = (mode & constants.S_IFMT) === constants.S_IFLNK && uncompressedSize <= MAX_LINK_BYTES;
   return isLink ? into.symbolicLink(fileName, await text(content)) : into.file(fileName, mode || 0o644, content);
 }
 

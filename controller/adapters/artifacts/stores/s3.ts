@@ -23,7 +23,7 @@ const DEFAULT_REGION = 'us-east-1';
 const REGION_IN_ENDPOINT =
   /(?:^|\.)s3[.-](?:[\w.]+\.)?([a-z]{2}(?:-[a-z]+)+-\d+)\.(?:vpce\.)?amazonaws\.com(?:\.cn)?(?::\d+)?$/;
 const SMALLEST_PART_BYTES = 16 * 1024 * 1024;
-const MOST_PARTS = 10_000;
+const MAX_PARTS = 10_000;
 const UNSUPPORTED = ['roleARN', 'encryptionOptions'];
 
 // The SDK is bundled, so its advice about later versions of itself is nothing that a user can act on.
@@ -131,7 +131,7 @@ export async function s3Bucket(location: S3Location, access: ArtifactAccess): Pr
     },
     async putFile(Key, file) {
       await ensureBucket();
-      const partSize = Math.max(SMALLEST_PART_BYTES, Math.ceil((await stat(file)).size / MOST_PARTS));
+      const partSize = Math.max(SMALLEST_PART_BYTES, Math.ceil((await stat(file)).size / MAX_PARTS));
       const params = { Bucket, Key, Body: createReadStream(file, { signal: access.signal }) };
       await new Upload({ client, params, partSize, queueSize: 2 }).done();
     },

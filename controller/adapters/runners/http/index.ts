@@ -10,7 +10,9 @@ import {
   type Step,
   type StepReport,
 } from '@/controller/ports/runner';
-import type { ObjectStore, Unsubscribe } from '@/controller/ports/store';
+import type { ObjectStore } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
+import { Emitter } from '@/lib/base/emitter';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import type { HttpTemplate } from '@/lib/model/template';
@@ -20,7 +22,7 @@ import { NetworkGuard } from '../../outbound/guard';
 import { Slots } from '../slots';
 import { type Answer, exchange } from './exchange';
 
-const MOST_REQUESTS_AT_ONCE = 64;
+const MAX_CONCURRENT_REQUESTS = 64;
 const REPEATABLE_METHODS = ['GET', 'HEAD', 'OPTIONS', 'PUT', 'DELETE'];
 
 export interface HttpStepOptions {
@@ -37,8 +39,8 @@ interface Request {
 class HttpSteps implements Runner {
   /** By `attemptKey`, until they are released. */
   private readonly requests = new Map<string, Request>();
-  private readonly listeners = new Set<(report: StepReport) => void>();
-  private readonly slots = new Slots(MOST_REQUESTS_AT_ONCE);
+  private readonly reports = new Emitter<StepReport>();
+  private readonly slots = new Slots(MAX_CONCURRENT_REQUESTS);
 
   constructor(
     private readonly inner: Runner,
@@ -92,15 +94,15 @@ class HttpSteps implements Runner {
 
   onReport(listener: (report: StepReport) => void): Unsubscribe {
     const unsubscribe = this.inner.onReport(listener);
-    this.listeners.add(listener);
+    const unsubscribeOwn = this.reports.subscribe(listener);
     return () => {
       unsubscribe();
-      this.listeners.delete(listener);
+      unsubscribeOwn();
     };
   }
 
   close(): Promise<void> {
-    this.listeners.clear();
+    this.reports.clear();
     this.drop(() => true);
     return this.inner.close();
   }
@@ -123,7 +125,7 @@ class HttpSteps implements Runner {
 
   private update(request: Request, change: Partial<StepReport>): void {
     request.report = { ...request.report, ...change };
-    for (const listener of this.listeners) listener(request.report);
+    this.reports.emit(request.report);
   }
 
   private drop(test: (run: RunId) => boolean): void {

@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import type { Log } from '@/controller/base/log';
 import type { Step, StepReport } from '@/controller/ports/runner';
-import type { Unsubscribe } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
 import { describeFault } from '../../executor/files';
 import type { Slots } from '../slots';
 import { conclude } from './conclusion';

@@ -5,6 +5,7 @@ import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { backoffMs } from '@/lib/base/backoff';
 import { messageOf } from '@/lib/model/json';
 import type { IntOrString, Probe } from '@/lib/model/pod';
 import type { Runtime, Unit } from './runtimes/runtime';
@@ -48,7 +49,7 @@ async function untilPassing(
   const { initialDelaySeconds = 0, periodSeconds, successThreshold = 1 } = probe;
   const periodMs = (periodSeconds || DEFAULT_PERIOD_SECONDS) * 1000;
   await sleep(initialDelaySeconds * 1000, undefined, { signal });
-  for (let passes = 0, pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, periodMs)) {
+  for (let passes = 0, tries = 0; ; tries++) {
     try {
       await probeOnce(runtime, unit, probe);
       if (++passes >= successThreshold) return;
@@ -56,7 +57,9 @@ async function untilPassing(
       passes = 0;
       onFailure(messageOf(error));
     }
-    await sleep(passes > 0 ? periodMs : pauseMs, undefined, { signal });
+    await sleep(passes > 0 ? periodMs : backoffMs({ firstMs: FIRST_PAUSE_MS, maxMs: periodMs }, tries), undefined, {
+      signal,
+    });
   }
 }
 

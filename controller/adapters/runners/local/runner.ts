@@ -9,7 +9,8 @@ import {
   type Step,
   type StepReport,
 } from '@/controller/ports/runner';
-import type { Unsubscribe } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
+import { Emitter } from '@/lib/base/emitter';
 import { hasEnded } from '@/lib/model/phases';
 import { type Run, specOf } from '@/lib/model/run';
 import { describeFault, removeTree } from '../../executor/files';
@@ -32,7 +33,7 @@ interface OpenRun {
 
 export class LocalRunner implements Runner, Activity {
   private readonly runs = new Map<string, OpenRun>();
-  private readonly listeners = new Set<(report: StepReport) => void>();
+  private readonly reports = new Emitter<StepReport>();
   /** Emits an attempt's key when it writes output or ends. */
   private readonly activity = new EventEmitter().setMaxListeners(0);
   private readonly services: ExecutionServices;
@@ -103,12 +104,11 @@ export class LocalRunner implements Runner, Activity {
   }
 
   onReport(listener: (report: StepReport) => void): Unsubscribe {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
+    return this.reports.subscribe(listener);
   }
 
   async close(): Promise<void> {
-    this.listeners.clear();
+    this.reports.clear();
     const all = [...this.runs.values()].flatMap(({ attempts }) => [...attempts.values()]);
     for (const each of all) each.detach();
     await Promise.all(all.map(({ done }) => done));
@@ -125,7 +125,7 @@ export class LocalRunner implements Runner, Activity {
   }
 
   private readonly publish = (report: StepReport): void => {
-    for (const listener of this.listeners) listener(report);
+    this.reports.emit(report);
     if (hasEnded(report.phase)) this.activity.emit(attemptKey(report.attempt));
   };
 

@@ -1,27 +1,27 @@
 import { watch } from 'node:fs';
-import type { Unsubscribe } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
 
 const FALLBACK_POLL_MS = 250;
 
-/** Wakes one waiter. A ring that comes while nobody waits is kept, so none is lost between a look and a wait. */
-export class Bell {
-  private rung = false;
+/** Wakes one waiter. A notification that comes while nobody waits is kept, so none is lost. */
+export class ChangeNotifier {
+  private pending = false;
   private wake?: () => void;
 
-  readonly ring = (): void => {
-    this.rung = true;
+  readonly notify = (): void => {
+    this.pending = true;
     this.wake?.();
   };
 
   async wait(timeoutMs?: number): Promise<void> {
-    if (!this.rung) {
-      const timer = timeoutMs === undefined ? undefined : setTimeout(this.ring, timeoutMs);
+    if (!this.pending) {
+      const timer = timeoutMs === undefined ? undefined : setTimeout(this.notify, timeoutMs);
       await new Promise<void>((resolve) => {
         this.wake = resolve;
       });
       clearTimeout(timer);
     }
-    this.rung = false;
+    this.pending = false;
   }
 }
 

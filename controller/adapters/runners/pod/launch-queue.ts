@@ -1,15 +1,17 @@
 import type { CancelTimer, Clock } from '@/controller/base/clock';
+import { FairQueue } from '@/controller/base/fair-queue';
+import { type Backoff, backoffMs } from '@/lib/base/backoff';
 
 const WORKERS = 16;
 /** However many are refused, as by a quota, the API server is asked again only this often. */
 const RETRY_GAP_MS = 100;
-const FIRST_BACKOFF_MS = 200;
-const LONGEST_BACKOFF_MS = 3000;
+const BACKOFF: Backoff = { firstMs: 200, maxMs: 3000 };
 
 /** Resolves false to be tried again later. It never rejects. */
 export type Launch = () => Promise<boolean>;
 
 interface Job {
+  readonly runUid: string;
   readonly launch: Launch;
   readonly refusals: number;
   readonly notBeforeMs: number;
@@ -17,8 +19,8 @@ interface Job {
 
 /** Creates pods a few at a time. Runs take turns, so that a loop of thousands holds up nobody else. */
 export class LaunchQueue {
-  private readonly fresh = new Turns();
-  private readonly refused = new Turns();
+  private readonly fresh = new FairQueue<Job>();
+  private readonly refused = new FairQueue<Job>();
   private readonly running = new Set<Promise<void>>();
   private cancelRetry?: CancelTimer;
   private isOpen = true;
@@ -26,7 +28,7 @@ export class LaunchQueue {
   constructor(private readonly clock: Clock) {}
 
   add(runUid: string, launch: Launch): void {
-    this.fresh.add(runUid, { launch, refusals: 0, notBeforeMs: 0 });
+    this.fresh.add(runUid, { runUid, launch, refusals: 0, notBeforeMs: 0 });
     this.dispatch();
   }
 
@@ -38,9 +40,9 @@ export class LaunchQueue {
 
   private dispatch(): void {
     while (this.hasRoom()) {
-      const turn = this.fresh.take(0);
-      if (!turn) break;
-      this.run(...turn);
+      const job = this.fresh.take();
+      if (!job) break;
+      this.run(job);
     }
     if (!this.isOpen || this.cancelRetry || this.refused.isEmpty) return;
     this.cancelRetry = this.clock.after(RETRY_GAP_MS, () => {
@@ -55,16 +57,16 @@ export class LaunchQueue {
   }
 
   private retry(): void {
-    const turn = this.hasRoom() && this.refused.take(this.clock.now());
-    if (turn) this.run(...turn);
+    const job = this.hasRoom() && this.refused.take(({ notBeforeMs }) => notBeforeMs <= this.clock.now());
+    if (job) this.run(job);
   }
 
-  private run(runUid: string, { launch, refusals }: Job): void {
+  private run({ runUid, launch, refusals }: Job): void {
     const work = launch().then((isDone) => {
       this.running.delete(work);
       if (!isDone) {
-        const notBeforeMs = this.clock.now() + Math.min(FIRST_BACKOFF_MS * 2 ** refusals, LONGEST_BACKOFF_MS);
-        this.refused.add(runUid, { launch, refusals: refusals + 1, notBeforeMs });
+        const notBeforeMs = this.clock.now() + backoffMs(BACKOFF, refusals);
+        this.refused.add(runUid, { runUid, launch, refusals: refusals + 1, notBeforeMs });
       } else if (refusals > 0) {
         // What held this one up may be over for others too.
         this.retry();
@@ -73,30 +75,5 @@ export class LaunchQueue {
       this.dispatch();
     });
     this.running.add(work);
-  }
-}
-
-/** A line for each run, served in rotation. */
-class Turns {
-  private readonly lines = new Map<string, Set<Job>>();
-
-  get isEmpty(): boolean {
-    return this.lines.size === 0;
-  }
-
-  add(runUid: string, job: Job): void {
-    this.lines.set(runUid, (this.lines.get(runUid) ?? new Set<Job>()).add(job));
-  }
-
-  take(nowMs: number): [string, Job] | undefined {
-    for (const [runUid, line] of this.lines) {
-      const [job] = line;
-      if (!job || job.notBeforeMs > nowMs) continue;
-      line.delete(job);
-      this.lines.delete(runUid);
-      if (line.size > 0) this.lines.set(runUid, line);
-      return [runUid, job];
-    }
-    return undefined;
   }
 }

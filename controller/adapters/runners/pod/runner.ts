@@ -2,7 +2,8 @@
 
 import { sleep } from '@/controller/base/clock';
 import type { Attempt, RunId, Runner, Step, StepReport } from '@/controller/ports/runner';
-import type { Unsubscribe } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
+import { Emitter } from '@/lib/base/emitter';
 import { HeadwayError, hasCode } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import { LABEL } from '@/lib/model/labels';
@@ -44,7 +45,7 @@ export async function createPodRunner(context: PodContext): Promise<Runner> {
 }
 
 class PodRunner implements Runner {
-  private readonly listeners = new Set<(report: StepReport) => void>();
+  private readonly reports = new Emitter<StepReport>();
   private readonly collector: Collector;
   private readonly artifactCollector: ArtifactCollector;
   private readonly attempts: Attempts;
@@ -55,7 +56,7 @@ class PodRunner implements Runner {
     this.collector = new Collector(context);
     this.artifactCollector = new ArtifactCollector(context);
     this.attempts = new Attempts(context, this.collector, (report) => {
-      for (const listener of this.listeners) listener(report);
+      this.reports.emit(report);
     });
     this.launcher = new Launcher(context, this.artifactCollector);
     this.launches = new LaunchQueue(context.clock);
@@ -117,12 +118,11 @@ class PodRunner implements Runner {
   }
 
   onReport(listener: (report: StepReport) => void): Unsubscribe {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
+    return this.reports.subscribe(listener);
   }
 
   async close(): Promise<void> {
-    this.listeners.clear();
+    this.reports.clear();
     await Promise.all([this.launches.close(), this.attempts.stop(), this.collector.stop()]);
   }
 

@@ -8,7 +8,7 @@ import type { PodContext } from './context';
 import { stopFileOf } from './layout';
 
 /** Each is a connection through the API server. */
-const MOST_AT_ONCE = 32;
+const MAX_CONCURRENT = 32;
 
 /**
  * Tells a pod's shims that it is being ended, which the kubelet takes a second or two to do. Nothing depends on it: a
@@ -26,7 +26,7 @@ export class StopHints {
       (each) => shimOf(each) && !statusOf(pod, each.name)?.state?.terminated,
     );
     const shim = container && shimOf(container);
-    if (!shim || this.underWay >= MOST_AT_ONCE) return;
+    if (!shim || this.underWay >= MAX_CONCURRENT) return;
     this.underWay++;
     execIn(client, pod.metadata, container.name, [shim, 'stop', stopFileOf(attempt)])
       .catch((error) => log.debug({ pod: pod.metadata.name, error: messageOf(error) }, 'the kubelet alone stops a pod'))

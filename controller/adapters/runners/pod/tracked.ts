@@ -2,6 +2,7 @@
 
 import type { CancelTimer } from '@/controller/base/clock';
 import type { Attempt, Step, StepReport } from '@/controller/ports/runner';
+import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import type { Stored } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { DEFAULT_GRACE_SECONDS } from '@/lib/model/pod';
@@ -18,8 +19,7 @@ const UNWATCHED_POLL_MS = 10_000;
 const RESULT_LAG_MS = 500;
 /** Past its grace period, how long a node has to confirm that a pod has ended. */
 const NODE_PATIENCE_MS = 30_000;
-const FIRST_HINT_MS = 5000;
-const LONGEST_HINT_MS = 30_000;
+const HINTS: Backoff = { firstMs: 5000, maxMs: 30_000 };
 
 export type ChoreKind = 'release' | 'locate' | 'end' | 'seekResult' | 'readEvents' | 'giveUp';
 
@@ -106,7 +106,7 @@ export class Tracked {
 
   takeHint(hint: StepHold | undefined, nowMs: number): void {
     this.hint = hint;
-    this.hintAtMs = nowMs + Math.min(FIRST_HINT_MS * 2 ** this.hintsRead++, LONGEST_HINT_MS);
+    this.hintAtMs = nowMs + backoffMs(HINTS, this.hintsRead++);
   }
 
   /** Nothing while it is not known whether there is a pod. A final report never changes. */
@@ -121,7 +121,7 @@ export class Tracked {
     const report = assess({ attempt, expects, pod, result, isGone, resultSought, isStopping, isOverdue, hint });
     if (isStopping || pod?.metadata.deletionTimestamp) this.endingSinceMs ??= nowMs;
     if (report.hold === RESULT_HOLD) this.resultAwaitedSinceMs ??= nowMs;
-    if (pod?.spec.nodeName) this.hintAtMs ??= nowMs + FIRST_HINT_MS;
+    if (pod?.spec.nodeName) this.hintAtMs ??= nowMs + HINTS.firstMs;
     return report;
   }
 

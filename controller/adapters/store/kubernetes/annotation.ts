@@ -8,7 +8,7 @@ import { JOURNAL, type Journal } from './journal';
 const STATE_ANNOTATION = 'headway.dev/state';
 const ALL_ANNOTATIONS_BYTES = 256 * 1024;
 const POINTERS_BYTES = 16 * 1024;
-const LONGEST_TAIL = 48 * 1024;
+const MAX_TAIL_LENGTH = 48 * 1024;
 
 const STATE = z.object({ version: z.literal(1), name: z.string(), seal: z.string(), journal: JOURNAL });
 
@@ -44,7 +44,7 @@ export function keepingState<M extends ObjectMeta>(metadata: M, stored: ObjectMe
 
 export function roomForTail({ annotations = {} }: ObjectMeta): number {
   const usedBytes = Buffer.byteLength(JSON.stringify(annotations));
-  return Math.min(LONGEST_TAIL, ALL_ANNOTATIONS_BYTES - POINTERS_BYTES - usedBytes);
+  return Math.min(MAX_TAIL_LENGTH, ALL_ANNOTATIONS_BYTES - POINTERS_BYTES - usedBytes);
 }
 
 export function stateBytes({ tail }: Journal): number {

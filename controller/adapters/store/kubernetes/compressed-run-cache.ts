@@ -6,7 +6,7 @@ import { NodeTree } from '@/lib/model/tree';
 const RECENT_RUNS = 100;
 
 /** Runs by key. Those that have ended and were not asked for lately are kept compressed, at a fraction of the memory. */
-export class Shelf {
+export class CompressedRunCache {
   private readonly runs = new Map<string, Run | string>();
   /** Ended runs that are not compressed, least recently used first. */
   private readonly recent = new Map<string, Run>();

@@ -13,9 +13,9 @@ import { toTimestamp } from '@/lib/model/time';
 import type { KubeClient } from '../../kubernetes/client';
 import { WORKFLOW } from '../../kubernetes/kinds';
 
-const LONGEST_QUEUE = 1000;
+const MAX_QUEUE_LENGTH = 1000;
 const PAUSE_MS = 20;
-const LONGEST_MESSAGE = 1024;
+const MAX_MESSAGE_LENGTH = 1024;
 const EVENT: Kind = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };
 
 interface Notice {
@@ -37,7 +37,7 @@ export class EventRecorder {
 
   record({ before, after, changedIds }: RunPatch): void {
     const enqueue = (queue: KubeObject[], notice: Notice): void => {
-      if (queue.length < LONGEST_QUEUE) queue.push(eventOf(after, notice));
+      if (queue.length < MAX_QUEUE_LENGTH) queue.push(eventOf(after, notice));
     };
     for (const notice of runNotices(before, after)) enqueue(this.ofRuns, notice);
     for (const node of this.options.nodeEvents ? after.nodes.pick(changedIds) : []) {
@@ -97,7 +97,7 @@ function eventOf({ metadata }: Run, { reason, message, isWarning, annotations }:
     involvedObject: { apiVersion: WORKFLOW.apiVersion, kind: WORKFLOW.kind, namespace, name, uid, resourceVersion },
     type: isWarning ? 'Warning' : 'Normal',
     reason,
-    message: message.slice(0, LONGEST_MESSAGE),
+    message: message.slice(0, MAX_MESSAGE_LENGTH),
     source: { component: 'workflow-controller' },
     firstTimestamp: now,
     lastTimestamp: now,

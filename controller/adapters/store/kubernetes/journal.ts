@@ -10,9 +10,9 @@ import type { Chunks, Segment } from './chunks';
 import { applyEntries, type Entries, entriesOf } from './entries';
 import { pack, unpack } from './packing';
 
-const MOST_SEGMENTS = 64;
+const MAX_SEGMENTS = 64;
 /** The journal is written anew once it holds this many entries for each node that the run has. */
-const MOST_ENTRIES_PER_NODE = 4;
+const MAX_ENTRIES_PER_NODE = 4;
 
 const SEGMENTS = z.array(z.object({ prefix: z.string(), count: z.int().min(1).max(1000) }));
 
@@ -52,7 +52,7 @@ export async function append(
   { after, changedIds, retired }: Omit<RunPatch, 'before'>,
   longestTail: number,
 ): Promise<OpenJournal> {
-  const isWorn = earlier.segments.length >= MOST_SEGMENTS || earlier.entries > MOST_ENTRIES_PER_NODE * after.nodes.size;
+  const isWorn = earlier.segments.length >= MAX_SEGMENTS || earlier.entries > MAX_ENTRIES_PER_NODE * after.nodes.size;
   const base = isWorn ? emptyJournal(earlier.retired) : earlier;
   const ids =
     base.tail === ''

@@ -1,23 +1,27 @@
 import type { Log } from '@/controller/base/log';
-import type { RunEvent, Unsubscribe } from '@/controller/ports/store';
+import type { RunEvent } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
+import { Emitter } from '@/lib/base/emitter';
 import { messageOf } from '@/lib/model/json';
 import { keyText } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import { type RunSummary, summarize } from '@/lib/model/summary';
 import { NodeTree } from '@/lib/model/tree';
-import { Shelf } from './compressed-run-cache';
+import { CompressedRunCache } from './compressed-run-cache';
 import type { Reading } from './form';
 
 /** The runs in memory. They change only through `record`, so listeners hear of everything. */
 export class KnownRuns<Memo> {
-  private readonly shelf = new Shelf();
+  private readonly cache = new CompressedRunCache();
   private readonly entries = new Map<string, { readonly summary: RunSummary; readonly memo: Memo }>();
-  private readonly listeners = new Set<(event: RunEvent) => void>();
+  private readonly events = new Emitter<RunEvent>((error) =>
+    this.log.error({ error: messageOf(error) }, 'a listener to the store failed'),
+  );
 
   constructor(private readonly log: Log) {}
 
   get(key: string): Reading<Memo> | undefined {
-    const run = this.shelf.get(key);
+    const run = this.cache.get(key);
     const entry = this.entries.get(key);
     return run && entry && { run, memo: entry.memo };
   }
@@ -33,24 +37,17 @@ export class KnownRuns<Memo> {
   record(event: RunEvent, memo: Memo): void {
     const key = keyText(event.run.metadata);
     if (event.type === 'deleted') {
-      this.shelf.delete(key);
+      this.cache.delete(key);
       this.entries.delete(key);
     } else {
-      this.shelf.set(key, event.run);
+      this.cache.set(key, event.run);
       this.entries.set(key, { summary: summarizeAny(event.run), memo });
     }
-    for (const listener of this.listeners) {
-      try {
-        listener(event);
-      } catch (error) {
-        this.log.error({ key, error: messageOf(error) }, 'a change of a run could not be taken in');
-      }
-    }
+    this.events.emit(event);
   }
 
   watch(listener: (event: RunEvent) => void): Unsubscribe {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
+    return this.events.subscribe(listener);
   }
 }
 

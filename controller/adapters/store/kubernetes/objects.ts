@@ -1,5 +1,6 @@
 import type { Log } from '@/controller/base/log';
-import type { DeleteOptions, ObjectEvent, ObjectStore, Unsubscribe } from '@/controller/ports/store';
+import type { DeleteOptions, ObjectEvent, ObjectStore } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
 import { hasCode } from '@/lib/model/errors';
 import { ARGO_API_VERSION, CRON_WORKFLOW, type Kind, WORKFLOW_EVENT_BINDING } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';

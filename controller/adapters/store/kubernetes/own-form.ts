@@ -30,14 +30,14 @@ import { append, emptyJournal, type OpenJournal, readRetired, replay, segmentsOf
 import { type Fitted, fitNodes } from './packing';
 
 /** Argo's form of the nodes costs by the size of the run, so beyond this it is left out until the run ends. */
-const MOST_NODES_SHOWN_WHILE_OPEN = 5000;
+const MAX_NODES_SHOWN_WHILE_OPEN = 5000;
 /** A write costs the API server about a millisecond for each 4 kB; we leave it twice as long for others. */
 const BYTES_PER_MS_OF_REST = 2000;
 const SMALL_RUN_BYTES = 64 * 1024;
 /** The more steps are under way, the more changes one write can take in, and the less any of them is waited for. */
 const REST_MS_PER_OPEN_NODE = 2;
 const FEW_OPEN_NODES = 100;
-const LONGEST_REST_MS = 1000;
+const MAX_REST_MS = 1000;
 
 export interface OwnMemo {
   /** Empty if the run was not read from one. */
@@ -153,12 +153,12 @@ export class OwnForm implements RunForm<OwnMemo> {
 function restMsAfter({ nodes }: Run, plainBytes: number): number {
   const openCount = nodes.group('open').size;
   const forSize = plainBytes > SMALL_RUN_BYTES ? plainBytes / BYTES_PER_MS_OF_REST : 0;
-  const forBustle = openCount > FEW_OPEN_NODES ? openCount * REST_MS_PER_OPEN_NODE : 0;
-  return Math.min(Math.max(forSize, forBustle), LONGEST_REST_MS);
+  const forOpenNodes = openCount > FEW_OPEN_NODES ? openCount * REST_MS_PER_OPEN_NODE : 0;
+  return Math.min(Math.max(forSize, forOpenNodes), MAX_REST_MS);
 }
 
 async function fitted(run: Run, { isOffloaded }: OwnMemo, reservedBytes: number): Promise<Fitted> {
-  const staysOut = !hasEnded(run.status.phase) && (isOffloaded || run.nodes.size > MOST_NODES_SHOWN_WHILE_OPEN);
+  const staysOut = !hasEnded(run.status.phase) && (isOffloaded || run.nodes.size > MAX_NODES_SHOWN_WHILE_OPEN);
   return staysOut ? { plainBytes: 0 } : fitNodes(toArgoWorkflow(run), reservedBytes);
 }
 

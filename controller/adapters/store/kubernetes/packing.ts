@@ -4,10 +4,10 @@ import { decompress as unzstd } from 'fzstd';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 
 /** Argo's limit on a Workflow. It leaves room below etcd's 1.5 MiB. */
-const LARGEST_WORKFLOW_BYTES = 1024 * 1024;
+const MAX_WORKFLOW_BYTES = 1024 * 1024;
 /** Below this, handing the work to another thread costs more than doing it. */
 const SMALL_BYTES = 32 * 1024;
-const LARGEST_UNPACKED_BYTES = 500 * 1024 * 1024;
+const MAX_UNPACKED_BYTES = 500 * 1024 * 1024;
 const GZIP_MAGIC = '1f8b';
 const ZSTD_MAGIC = '28b52ffd';
 
@@ -23,8 +23,7 @@ export async function unpack<T>(packed: string): Promise<T> {
   const bytes = Buffer.from(packed, 'base64');
   const magic = bytes.toString('hex', 0, 4);
   const inflate = magic.startsWith(GZIP_MAGIC) ? promisify(gunzip) : promisify(brotliDecompress);
-  const plain =
-    magic === ZSTD_MAGIC ? unzstd(bytes) : await inflate(bytes, { maxOutputLength: LARGEST_UNPACKED_BYTES });
+  const plain = magic === ZSTD_MAGIC ? unzstd(bytes) : await inflate(bytes, { maxOutputLength: MAX_UNPACKED_BYTES });
   return JSON.parse(new TextDecoder().decode(plain));
 }
 
@@ -41,7 +40,7 @@ export interface Fitted {
 
 /** Compresses the nodes if the object, with `reservedBytes` yet to be added, is too large otherwise. */
 export async function fitNodes(workflow: ArgoWorkflow, reservedBytes = 0): Promise<Fitted> {
-  const room = LARGEST_WORKFLOW_BYTES - reservedBytes;
+  const room = MAX_WORKFLOW_BYTES - reservedBytes;
   const plainBytes = sizeOf(workflow);
   const { nodes, ...status } = workflow.status ?? {};
   if (plainBytes <= room || !nodes) return { workflow, plainBytes };

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { generatedName } from '@/controller/base/generated-name';
-import type { DeleteOptions, NewRun, RunEvent, RunStore, Unsubscribe } from '@/controller/ports/store';
+import type { DeleteOptions, NewRun, RunEvent, RunStore } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
 import { HeadwayError, hasCode } from '@/lib/model/errors';
 import type { RunNode } from '@/lib/model/node';
 import { keyText, type ObjectKey, type ObjectMeta } from '@/lib/model/objects';

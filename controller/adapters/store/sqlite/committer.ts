@@ -1,4 +1,5 @@
 import type { Log } from '@/controller/base/log';
+import type { Emitter } from '@/lib/base/emitter';
 import { messageOf } from '@/lib/model/json';
 import type { Database } from '../../sql/database';
 
@@ -6,7 +7,7 @@ import type { Database } from '../../sql/database';
 export interface Commit {
   /** Brings a cache up to date. It must not throw. */
   remember(update: () => void): void;
-  announce<E>(listeners: ReadonlySet<(event: E) => void>, event: E): void;
+  announce<E>(emitter: Emitter<E>, event: E): void;
 }
 
 /** Runs transactions, and tells listeners of them in the order in which they were committed. */
@@ -25,9 +26,7 @@ export class Committer {
     const result = this.database.transaction(() =>
       work({
         remember: (update) => updates.push(update),
-        announce(listeners, event) {
-          for (const listener of listeners) deliveries.push(() => listeners.has(listener) && listener(event));
-        },
+        announce: (emitter, event) => deliveries.push(...emitter.deliveries(event)),
       }),
     );
     for (const update of updates) update();

@@ -1,4 +1,6 @@
-import type { DeleteOptions, ObjectEvent, ObjectStore, Unsubscribe } from '@/controller/ports/store';
+import type { DeleteOptions, ObjectEvent, ObjectStore } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
+import { Emitter } from '@/lib/base/emitter';
 import { sameData } from '@/lib/model/json';
 import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
@@ -30,7 +32,7 @@ function statusOf(object: KubeObject): unknown {
 }
 
 export class SqliteObjects implements ObjectStore {
-  private readonly listeners = new Map<string, Set<Listener>>();
+  private readonly emitters = new Map<string, Emitter<ObjectEvent<KubeObject>>>();
 
   constructor(private readonly parts: StoreParts) {
     parts.owners.collectWith((uid, commit) => {
@@ -77,10 +79,8 @@ export class SqliteObjects implements ObjectStore {
   }
 
   async watch<T extends KubeObject>(kind: Kind<T>, listener: (event: ObjectEvent<T>) => void): Promise<Unsubscribe> {
-    const listeners = this.listenersTo(kind);
     const ofKind: Listener = (event) => listener(event as ObjectEvent<T>);
-    listeners.add(ofKind);
-    return () => listeners.delete(ofKind);
+    return this.emitterOf(kind).subscribe(ofKind);
   }
 
   private change<T extends KubeObject>(kind: Kind<T>, known: T, next: (stored: Stored<T>) => T): Stored<T> {
@@ -108,7 +108,7 @@ export class SqliteObjects implements ObjectStore {
     const body = JSON.stringify(object);
     const stored: Stored<T> = JSON.parse(body);
     const isGone = isFinalized(stored.metadata);
-    commit.announce(this.listenersTo(stored), { type: isGone ? 'deleted' : 'put', object: stored });
+    commit.announce(this.emitterOf(stored), { type: isGone ? 'deleted' : 'put', object: stored });
     if (isGone) {
       database.run(sql`DELETE FROM objects WHERE uid = ${uid}`);
       owners.release(uid, commit);
@@ -122,10 +122,10 @@ export class SqliteObjects implements ObjectStore {
     return stored;
   }
 
-  private listenersTo(kind: Pick<KubeObject, 'apiVersion' | 'kind'>): Set<Listener> {
-    const listeners = this.listeners.get(kindKey(kind)) ?? new Set();
-    this.listeners.set(kindKey(kind), listeners);
-    return listeners;
+  private emitterOf(kind: Pick<KubeObject, 'apiVersion' | 'kind'>): Emitter<ObjectEvent<KubeObject>> {
+    const emitter = this.emitters.get(kindKey(kind)) ?? new Emitter();
+    this.emitters.set(kindKey(kind), emitter);
+    return emitter;
   }
 
   private require<T extends KubeObject>(kind: Kind<T>, key: ObjectKey): Stored<T> {

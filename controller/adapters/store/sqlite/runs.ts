@@ -1,4 +1,6 @@
-import type { DeleteOptions, NewRun, RunEvent, RunStore, Unsubscribe } from '@/controller/ports/store';
+import type { DeleteOptions, NewRun, RunEvent, RunStore } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
+import { Emitter } from '@/lib/base/emitter';
 import type { RunNode } from '@/lib/model/node';
 import type { ObjectKey } from '@/lib/model/objects';
 import { isEmptyPatch, NEW_STATUS, patchHead, type Run, type RunPatch } from '@/lib/model/run';
@@ -17,7 +19,7 @@ const LIVE = sql`live = 1`;
 const queries = new RunIndexQueries(SQLITE);
 
 export class SqliteRuns implements RunStore {
-  private readonly listeners = new Set<(event: RunEvent) => void>();
+  private readonly events = new Emitter<RunEvent>();
   private readonly cache = new RunCache();
   private readonly tables: RunTables;
 
@@ -42,7 +44,7 @@ export class SqliteRuns implements RunStore {
       const record = this.tables.insert(run);
       if (metadata.ownerReferences) owners.record(metadata);
       commit.remember(() => this.cache.set(record));
-      commit.announce(this.listeners, { type: 'created', run });
+      commit.announce(this.events, { type: 'created', run });
       return run;
     });
   }
@@ -90,8 +92,7 @@ export class SqliteRuns implements RunStore {
   }
 
   watch(listener: (event: RunEvent) => void): Unsubscribe {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
+    return this.events.subscribe(listener);
   }
 
   private remove(record: RunRecord, commit: Commit, options?: DeleteOptions): void {
@@ -108,7 +109,7 @@ export class SqliteRuns implements RunStore {
       if (!this.keepsHistory) this.tables.drop(metadata.uid, 'kept');
       this.tables.drop(metadata.uid, 'live');
       commit.remember(() => this.cache.delete(metadata));
-      commit.announce(this.listeners, { type: 'deleted', run });
+      commit.announce(this.events, { type: 'deleted', run });
       owners.release(metadata.uid, commit);
       return run;
     }
@@ -117,7 +118,7 @@ export class SqliteRuns implements RunStore {
     const changedIds = touchedIds.filter((id) => run.nodes.get(id));
     const removedIds = touchedIds.filter((id) => !run.nodes.get(id));
     commit.remember(() => this.cache.set(updated));
-    commit.announce(this.listeners, { type: 'changed', run, changedIds, removedIds });
+    commit.announce(this.events, { type: 'changed', run, changedIds, removedIds });
     return run;
   }
 

@@ -10,7 +10,7 @@ import type { Caller, Context } from '../context';
 import { faultsOf, refuseErrors, templatesFor } from './admit';
 import { withSubmitOptions } from './submit-options';
 
-const MOST_DOCUMENTS = 1000;
+const MAX_DOCUMENTS = 1000;
 
 export interface ManifestFile {
   /** YAML or JSON, with any number of documents. */
@@ -49,8 +49,8 @@ export async function inspectFile(
   request: ManifestFile & { readonly draft?: boolean },
 ): Promise<{ manifests: KubeObject[]; faults: Fault[] }> {
   const { documents, faults } = readManifests(request.source);
-  if (documents.length > MOST_DOCUMENTS)
-    throw new HeadwayError('TooLarge', `the file has more than ${MOST_DOCUMENTS} documents`);
+  if (documents.length > MAX_DOCUMENTS)
+    throw new HeadwayError('TooLarge', `the file has more than ${MAX_DOCUMENTS} documents`);
   const namespaceOf = ({ value }: ManifestDocument): string => {
     const named = isRecord(value) && isRecord(value.metadata) ? value.metadata.namespace : undefined;
     return (typeof named === 'string' && named) || request.namespace || 'default';

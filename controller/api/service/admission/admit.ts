@@ -20,7 +20,7 @@ import { taskActionFaults } from '../flyte/access';
 import { rightTo } from './objects';
 
 /** Each costs a read, and on a cluster a review. */
-const MOST_TEMPLATES = 500;
+const MAX_TEMPLATES = 500;
 
 type Templates = ValidationContext['templates'];
 
@@ -35,8 +35,8 @@ export async function templatesFor(
   const wanted = templateReferences(manifest);
   for (const ref of wanted) {
     if (found.has(scopeOfRef(ref))) continue;
-    if (found.size === MOST_TEMPLATES)
-      throw new HeadwayError('TooLarge', `it uses more than ${MOST_TEMPLATES} templates`);
+    if (found.size === MAX_TEMPLATES)
+      throw new HeadwayError('TooLarge', `it uses more than ${MAX_TEMPLATES} templates`);
     const kind = ref.clusterScope ? CLUSTER_WORKFLOW_TEMPLATE : WORKFLOW_TEMPLATE;
     const key = { namespace: ref.clusterScope ? '' : namespace, name: ref.name };
     await authorise(context, caller, rightTo('get', kind, key));

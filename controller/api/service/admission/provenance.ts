@@ -3,7 +3,7 @@ import { LABEL } from '@/lib/model/labels';
 import type { ObjectMeta, StringMap } from '@/lib/model/objects';
 import type { Caller, Context } from '../context';
 
-const LONGEST_LABEL_VALUE = 63;
+const MAX_LABEL_VALUE_LENGTH = 63;
 const CREATOR_LABELS = [LABEL.creator, LABEL.creatorEmail];
 const ACTOR_LABELS = [LABEL.actor, LABEL.actorEmail, LABEL.action];
 
@@ -11,7 +11,7 @@ export type ActionName = 'Update' | 'Suspend' | 'Resume' | 'Stop' | 'Terminate' 
 
 function labelValue(text: string): string {
   const plain = text.replace('@', '.at.').replace(/[^-\w.]/g, '-');
-  return plain.slice(-LONGEST_LABEL_VALUE).replace(/^[-_.]+|[-_.]+$/g, '');
+  return plain.slice(-MAX_LABEL_VALUE_LENGTH).replace(/^[-_.]+|[-_.]+$/g, '');
 }
 
 function identity({ name, email }: Caller, nameKey: string, emailKey: string): StringMap {

@@ -24,7 +24,7 @@ function rightIn(verb: Right['verb'], namespace = ''): Right {
 }
 
 export async function listArchivedWorkflows(context: Context, caller: Caller, query: Query): Promise<unknown> {
-  const { history } = context.catalog;
+  const { history } = context.allRuns;
   const selection = runSelection(query.namespace ?? '', query);
   await authorise(context, caller, rightIn('list', selection.filter.namespaces?.[0]));
   const get = async ({ uid }: { uid: string }): Promise<Run | undefined> => {
@@ -41,7 +41,7 @@ export async function getArchivedWorkflow(context: Context, caller: Caller, uid:
 export async function deleteArchivedWorkflow(context: Context, caller: Caller, uid: string): Promise<void> {
   const { metadata } = await archivedRun(context, caller, uid);
   await authorise(context, caller, { ...rightIn('delete', metadata.namespace), name: metadata.name });
-  await context.catalog.unarchive(metadata);
+  await context.allRuns.unarchive(metadata);
   audit(context, caller, 'DeleteArchived', 'Workflow', metadata);
 }
 
@@ -55,7 +55,7 @@ export async function archivedLabels(
   const { namespace } = query;
   await authorise(context, caller, rightIn('list', namespace));
   const labels = new Map(
-    Object.entries(await context.catalog.history.labels({ namespaces: namespace ? [namespace] : undefined })),
+    Object.entries(await context.allRuns.history.labels({ namespaces: namespace ? [namespace] : undefined })),
   );
   if (part === 'keys') return { items: [...labels.keys()] };
   const [only, ...more] = parseSelector(query['listOptions.labelSelector']);

@@ -9,8 +9,8 @@ export function asArchived(run: Run): Run {
 }
 
 /** A uid says nothing of its namespace, so a run that the caller may not read is, for them, not there. */
-export async function archivedRun({ catalog, access }: Context, caller: Caller, uid: string): Promise<Run> {
-  const run = await catalog.history.get(uid);
+export async function archivedRun({ allRuns, access }: Context, caller: Caller, uid: string): Promise<Run> {
+  const run = await allRuns.history.get(uid);
   const { namespace = '', name } = run?.metadata ?? {};
   if (run && (await access.allows(caller, { verb: 'get', resource: 'workflows', namespace, name })))
     return asArchived(run);

@@ -13,24 +13,24 @@ import { type Query, type RunSelection, wholeNumber } from './list-options';
 
 const SCAN_PAGE = 200;
 /** A longer list comes in pages, also to a client that set no limit. */
-const LONGEST_LIST = 5000;
+const MAX_LIST_LENGTH = 5000;
 const LATEST = '@latest';
 
 /** Live runs, or those in the history. */
-export interface RunShelf {
+export interface RunSource {
   list(query: RunQuery): Promise<RunPage>;
   get(summary: RunSummary): Promise<Run | undefined>;
 }
 
 /** Newest first. */
 export async function* selectedRuns(
-  shelf: Pick<RunShelf, 'list'>,
+  source: Pick<RunSource, 'list'>,
   { filter, matches }: RunSelection,
   from?: string,
 ): AsyncGenerator<RunSummary> {
   let cursor = from;
   do {
-    const page = await shelf.list({ ...filter, limit: SCAN_PAGE, cursor });
+    const page = await source.list({ ...filter, limit: SCAN_PAGE, cursor });
     yield* page.runs.filter(matches);
     cursor = page.next;
     await nextTurn();
@@ -38,20 +38,20 @@ export async function* selectedRuns(
 }
 
 /** One page of a WorkflowList, cut down to the `fields` that were asked for. */
-export async function workflowList(shelf: RunShelf, selection: RunSelection, query: Query): Promise<unknown> {
-  const limit = Math.min(wholeNumber(query, 'listOptions.limit') || LONGEST_LIST, LONGEST_LIST);
+export async function workflowList(source: RunSource, selection: RunSelection, query: Query): Promise<unknown> {
+  const limit = Math.min(wholeNumber(query, 'listOptions.limit') || MAX_LIST_LENGTH, MAX_LIST_LENGTH);
   const projection = parseProjection(query.fields);
   const nodes = keeps(projection, ['items', 'status', 'nodes']);
   const items: unknown[] = [];
   let last: RunSummary | undefined;
   let next: string | undefined;
-  for await (const summary of selectedRuns(shelf, selection, query['listOptions.continue'] || undefined)) {
+  for await (const summary of selectedRuns(source, selection, query['listOptions.continue'] || undefined)) {
     if (last && items.length === limit) {
       next = listPosition(last);
       break;
     }
     last = summary;
-    const run = await shelf.get(summary);
+    const run = await source.get(summary);
     // Cut down one by one, so that the nodes of a long list are never all in memory.
     if (run) items.push(...(project({ items: [toArgoWorkflow(run, { nodes })] }, projection).items ?? []));
     // A store may answer without ever yielding, and the controller shares this thread.

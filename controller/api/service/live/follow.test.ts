@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { Catalog } from '@/controller/adapters/history/merged-runs';
+import { MergedRuns } from '@/controller/adapters/history/merged-runs';
 import { openSqliteStore } from '@/controller/adapters/store/sqlite';
 import { systemClock } from '@/controller/base/clock';
 import { silentLog } from '@/controller/base/log';
@@ -27,13 +27,13 @@ beforeEach(async () => {
   context = {
     store,
     config: {},
-    catalog: new Catalog({ runs: store.runs, history: store.history, keeps: async () => false, log: silentLog }),
+    allRuns: new MergedRuns({ runs: store.runs, history: store.history, keeps: async () => false, log: silentLog }),
     insight: { writeWait: () => undefined, locks: () => locks, watch: () => () => {} },
     access: { allows: async (caller, { namespace }) => caller === ADMIN || namespace === 'ml' },
     clock: systemClock,
     log: silentLog,
   };
-  store.runs.watch((event) => context.catalog.hear(event));
+  store.runs.watch((event) => context.allRuns.hear(event));
 });
 
 afterEach(async () => {
@@ -179,7 +179,7 @@ describe('a list', () => {
 
   it('is sent before the runs are counted', async () => {
     await createRun(1);
-    const count = vi.spyOn(context.catalog, 'count');
+    const count = vi.spyOn(context.allRuns, 'count');
     const next = await follow([
       { topic: 'runCounts', params: {} },
       { topic: 'runs', params },

@@ -10,7 +10,7 @@ import { parseRequest } from '../request';
 import type { Feed, FeedRequest } from './feed';
 import { FEEDS } from './feeds';
 
-const MOST_SUBSCRIPTIONS = 500;
+const MAX_SUBSCRIPTIONS = 500;
 /** Changes that come faster are sent together. */
 const UPDATE_GAP_MS = 40;
 const FAULT_RETRY_MS = 3000;
@@ -26,7 +26,7 @@ const SUBSCRIPTIONS_SCHEMA = z
       cursor: z.string().optional(),
     }),
   )
-  .max(MOST_SUBSCRIPTIONS);
+  .max(MAX_SUBSCRIPTIONS);
 
 /** Resolves when the reader has taken the frame. */
 type Send = (frame: Frame) => Promise<void>;

@@ -1,5 +1,6 @@
 import type { CancelTimer } from '@/controller/base/clock';
-import type { RunEvent, Unsubscribe } from '@/controller/ports/store';
+import type { RunEvent } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
 import { keyText, type ObjectKey } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import type { Context } from '../context';
@@ -31,7 +32,7 @@ export class FollowedRun {
   ) {
     const isOurs = ({ namespace, name }: ObjectKey): boolean => name === key.name && namespace === key.namespace;
     this.watches = [
-      context.catalog.watch((event) => isOurs(event.run.metadata) && this.hear(event)),
+      context.allRuns.watch((event) => isOurs(event.run.metadata) && this.hear(event)),
       context.insight.watch((event) => {
         if (event.type !== 'write' || !isOurs(event.key)) return;
         this.journal?.recordWriteWait(context.insight.writeWait(key));
@@ -44,7 +45,7 @@ export class FollowedRun {
   async current(): Promise<RunJournal | undefined> {
     if (this.journal) return this.journal;
     const eventsBefore = this.events;
-    const run = await this.context.catalog.get(this.key);
+    const run = await this.context.allRuns.get(this.key);
     // An event that came meanwhile knows better than this answer.
     if (this.events !== eventsBefore) return this.current();
     this.journal ??= run && this.newJournal(run);

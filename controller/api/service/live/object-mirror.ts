@@ -1,4 +1,6 @@
-import type { ObjectEvent, ObjectStore, Unsubscribe } from '@/controller/ports/store';
+import type { ObjectEvent, ObjectStore } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
+import { Emitter } from '@/lib/base/emitter';
 import type { Kind } from '@/lib/model/kinds';
 import { type KubeObject, keyText, type ObjectKey, type Stored } from '@/lib/model/objects';
 
@@ -11,7 +13,7 @@ const mirrorsByStore = new WeakMap<ObjectStore, Map<Kind, Promise<ObjectMirror<K
 export class ObjectMirror<T extends KubeObject> {
   /** A deletion is remembered only while the first list, which may still hold the object, is under way. */
   private readonly objects = new Map<string, Stored<T> | undefined>();
-  private readonly listeners = new Set<(key: ObjectKey) => void>();
+  private readonly changes = new Emitter<ObjectKey>();
   private filled = false;
 
   static of<T extends KubeObject>(store: ObjectStore, kind: Kind<T>): Promise<ObjectMirror<T>> {
@@ -31,8 +33,7 @@ export class ObjectMirror<T extends KubeObject> {
   }
 
   watch(listener: (key: ObjectKey) => void): Unsubscribe {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
+    return this.changes.subscribe(listener);
   }
 
   private async fill(store: ObjectStore, kind: Kind<T>): Promise<this> {
@@ -53,6 +54,6 @@ export class ObjectMirror<T extends KubeObject> {
     const key = keyText(object.metadata);
     if (type === 'deleted' && this.filled) this.objects.delete(key);
     else this.objects.set(key, type === 'put' ? object : undefined);
-    for (const listener of this.listeners) listener(object.metadata);
+    this.changes.emit(object.metadata);
   }
 }

@@ -36,7 +36,7 @@ export function recentRuns(
   watcher: Watcher,
   lineage: Lineage,
 ): (origin: ObjectKey) => Promise<RunSummary[]> {
-  const runs = request.context.catalog;
+  const runs = request.context.allRuns;
   const known = new Map<string, Promise<RunSummary[]>>();
   watcher.closeWith(
     watchRunMoves(runs, (run, moved) => {

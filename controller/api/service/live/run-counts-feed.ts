@@ -8,15 +8,15 @@ import { valueFeed } from './value-feed';
 
 export const runCountsFeed = valueFeed<PhaseCounts>(async ({ context, caller, params }, { changed, closeWith }) => {
   const filter = await authorisedFilter(context, caller, parseRequest(RUN_FILTER_SCHEMA, params));
-  const { catalog, clock } = context;
+  const { allRuns, clock } = context;
   closeWith(
-    watchRunMoves(catalog, ({ metadata }, moved) => {
+    watchRunMoves(allRuns, ({ metadata }, moved) => {
       if (moved && inNamespaces(filter.namespaces, metadata.namespace)) changed();
     }),
   );
   return async () => {
     // SQLite holds the thread while it counts, so the rows that were asked for with the counts leave first.
     await sleep(clock, 0);
-    return catalog.count(filter);
+    return allRuns.count(filter);
   };
 });

@@ -1,4 +1,5 @@
-import type { RunStore, Unsubscribe } from '@/controller/ports/store';
+import type { RunStore } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 

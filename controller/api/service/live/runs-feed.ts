@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Catalog } from '@/controller/adapters/history/merged-runs';
+import type { AllRuns } from '@/controller/ports/all-runs';
 import type { Insight } from '@/controller/ports/insight';
 import type { LiveRunPage } from '@/lib/live/topics';
 import type { Run } from '@/lib/model/run';
@@ -11,16 +11,16 @@ import { authorisedFilter, RUN_FILTER_SCHEMA } from '../run-filter';
 import { watchRunMoves } from './run-moves';
 import { valueFeed } from './value-feed';
 
-const LARGEST_PAGE = 200;
+const MAX_PAGE_SIZE = 200;
 const QUERY_SCHEMA = RUN_FILTER_SCHEMA.extend({
-  limit: z.int().min(1).max(LARGEST_PAGE),
+  limit: z.int().min(1).max(MAX_PAGE_SIZE),
   cursor: z.string().optional(),
 });
 
 /** The store is asked again only when a run may have entered or left the list; other changes update their row. */
 export const runsFeed = valueFeed<LiveRunPage>(async ({ context, caller, params }, { changed, closeWith }) => {
   const query = await authorisedFilter(context, caller, parseRequest(QUERY_SCHEMA, params));
-  const { catalog, insight } = context;
+  const { allRuns, insight } = context;
   /** Unset while it has to be asked for again. */
   let page: LiveRunPage | undefined;
   let moves = 0;
@@ -28,7 +28,7 @@ export const runsFeed = valueFeed<LiveRunPage>(async ({ context, caller, params 
 
   closeWith(insight.watch((event) => event.type === 'write' && changed()));
   closeWith(
-    watchRunMoves(catalog, (run, moved) => {
+    watchRunMoves(allRuns, (run, moved) => {
       const { uid, namespace } = run.metadata;
       if (!inNamespaces(query.namespaces, namespace)) return;
       if (moved || !page) {
@@ -43,7 +43,7 @@ export const runsFeed = valueFeed<LiveRunPage>(async ({ context, caller, params 
 
   return async () => {
     const movesBefore = moves;
-    const base = page ?? (await loadPage(catalog, query));
+    const base = page ?? (await loadPage(allRuns, query));
     const current = { ...base, runs: { ...base.runs, ...byUid([...touched.values()].map(summarize)) } };
     touched.clear();
     if (moves === movesBefore) page = current;
@@ -51,7 +51,7 @@ export const runsFeed = valueFeed<LiveRunPage>(async ({ context, caller, params 
   };
 });
 
-async function loadPage(runs: Catalog, query: RunQuery): Promise<LiveRunPage> {
+async function loadPage(runs: AllRuns, query: RunQuery): Promise<LiveRunPage> {
   const found = await runs.list(query);
   return { runs: byUid(found.runs), next: found.next };
 }

@@ -9,7 +9,7 @@ import { valueFeed } from './value-feed';
 export const stepGridFeed = valueFeed<readonly GridRun[]>(async (request, watcher) => {
   const { context, caller } = request;
   const template = parseRequest(KEY_SCHEMA, request.params);
-  const runs = context.catalog;
+  const runs = context.allRuns;
   const runsOf = recentRuns(request, watcher, BY_TEMPLATE);
   let cellsByRun = new Map<string, Promise<GridRun['cells']>>();
   watcher.closeWith(runs.watch(({ run }) => cellsByRun.delete(keyText(run.metadata)) && watcher.changed()));

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { sleep } from '@/controller/base/clock';
 import { Mailbox } from '@/controller/base/mailbox';
-import type { Unsubscribe } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
 import { diff } from '@/lib/live/merge-patch';
 import type { ValueMessage } from '@/lib/live/topics';
 import type { Feed, FeedRequest } from './feed';
@@ -17,7 +17,7 @@ type OpenValue<Value> = (request: FeedRequest, watcher: Watcher) => Promise<() =
 
 /** After a load, a feed rests this many times as long as the load took, so that a dear query cannot hog the server. */
 const REST_FACTOR = 4;
-const LONGEST_REST_MS = 2000;
+const MAX_REST_MS = 2000;
 
 /** A value's cursor is its digest, so any process can tell that a browser already has it. */
 export function valueFeed<Value>(open: OpenValue<Value>): Feed<ValueMessage<Value>> {
@@ -31,7 +31,7 @@ export function valueFeed<Value>(open: OpenValue<Value>): Feed<ValueMessage<Valu
     for await (const _ of wakes) {
       const startedMs = clock.now();
       const current = { value: await load() };
-      const restMs = Math.min(LONGEST_REST_MS, REST_FACTOR * (clock.now() - startedMs));
+      const restMs = Math.min(MAX_REST_MS, REST_FACTOR * (clock.now() - startedMs));
       const patch = sent && diff(sent, current);
       if (patch) yield { message: { patch }, cursor: digest(current) };
       else if (!sent && digest(current) !== request.cursor) yield { message: current, cursor: digest(current) };

@@ -10,7 +10,7 @@ import { TAIL_LINES, Tail } from './tail';
 /** The cursor of a log that has been sent to its end. */
 const END = 'end';
 /** On a cluster each is a request to a kubelet. */
-const MOST_MERGED_STEPS = 50;
+const MAX_MERGED_STEPS = 50;
 const SEE_MORE = 'Search and download cover everything.';
 
 /** Its cursor is the number of the last line sent. */
@@ -51,7 +51,7 @@ export const mergedLogFeed: Feed<MergedLogMessage> = async function* ({ context,
       for (const log of changedLogs(event, target)) {
         if (known.has(`${log.node.id} ${log.node.epoch}`)) continue;
         known.add(`${log.node.id} ${log.node.epoch}`);
-        if (tail.open < MOST_MERGED_STEPS) tail.follow(log, 1, { nodeId: log.node.id });
+        if (tail.open < MAX_MERGED_STEPS) tail.follow(log, 1, { nodeId: log.node.id });
         else leftOut = true;
       }
     }),
@@ -59,7 +59,7 @@ export const mergedLogFeed: Feed<MergedLogMessage> = async function* ({ context,
 
   const shown = steps
     .toSorted((a, b) => Number(hasEnded(b.phase)) - Number(hasEnded(a.phase)))
-    .slice(-MOST_MERGED_STEPS);
+    .slice(-MAX_MERGED_STEPS);
   const count = Math.floor(HELD_LINES / Math.max(1, shown.length));
   const pages = await Promise.all(
     shown.map(async (node) => {

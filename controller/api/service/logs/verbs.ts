@@ -6,14 +6,14 @@ import { parseRequest } from '../request';
 import { matcherFor } from './matcher';
 import { ADDRESS_SCHEMA, addressed, logOf, oneLogOf, stepsOf } from './sources';
 
-const LONGEST_PAGE = 2000;
-const MOST_MATCHES = 500;
+const MAX_PAGE_SIZE = 2000;
+const MAX_MATCHES = 500;
 /** A search then answers with what it has and where to go on, so that a huge log shows its first matches soon. */
 const SEARCH_SLICE_MS = 1000;
 
 const PAGE_SCHEMA = ADDRESS_SCHEMA.extend({
   from: z.coerce.number().int().positive().optional(),
-  count: z.coerce.number().int().positive().max(LONGEST_PAGE).default(500),
+  count: z.coerce.number().int().positive().max(MAX_PAGE_SIZE).default(500),
 });
 
 const SEARCH_SCHEMA = ADDRESS_SCHEMA.extend({
@@ -53,7 +53,7 @@ export async function searchLogs(
         const text = plainText(line.text);
         const span = match(text);
         if (span) matches.push({ ...line, text, span, nodeId: step.id });
-        const isEnough = matches.length >= MOST_MATCHES || (isLate && line === batch.at(-1));
+        const isEnough = matches.length >= MAX_MATCHES || (isLate && line === batch.at(-1));
         if (isEnough) return { matches, next: `${place}:${line.number + 1}` };
       }
     }

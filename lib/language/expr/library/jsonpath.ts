@@ -12,7 +12,7 @@ interface Step {
 }
 
 const QUOTED = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/g;
-const LONGEST_PATH = 4096;
+const MAX_PATH_LENGTH = 4096;
 /** About what it costs to throw and catch. */
 const ERROR_STEPS = 50;
 
@@ -88,7 +88,7 @@ function closingBracket(syntax: string, open: number): number {
 
 function stepsOf(path: string, context: Context): Step[] {
   if (!path.startsWith('$')) throw new LanguageError(`the path ${quoted(path)} must start with $`);
-  if (path.length > LONGEST_PATH) throw new LanguageError(`a path may have at most ${LONGEST_PATH} characters`);
+  if (path.length > MAX_PATH_LENGTH) throw new LanguageError(`a path may have at most ${MAX_PATH_LENGTH} characters`);
   const syntax = masked(path);
   const steps: Step[] = [];
   for (let at = 1; at < path.length; ) {

@@ -3,12 +3,12 @@ import { type FileHandle, open } from 'node:fs/promises';
 import { unlessMissing } from '@/controller/adapters/executor/files';
 import type { LogLine, LogPage, LogRef, LogSource } from '@/controller/ports/logs';
 import type { Attempt } from '@/controller/ports/runner';
-import type { Unsubscribe } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
 import type { Layout } from '../layout';
 import { MAIN } from '../plan';
 import { readJournal } from '../supervisor/journal';
 import { LOG_LIMIT_BYTES } from '../supervisor/script';
-import { Bell } from '../waking';
+import { ChangeNotifier } from '../waking';
 import { type Extent, LineIndex } from './line-index';
 import { LINE_LIMIT_BYTES, LineReader } from './line-reader';
 import { readTimes } from './times';
@@ -74,14 +74,14 @@ export class LocalLogs implements LogSource {
     ref: LogRef,
     { from, follow, signal }: { readonly from: number; readonly follow: boolean; readonly signal: AbortSignal },
   ): AsyncIterable<readonly LogLine[]> {
-    const bell = new Bell();
-    const unsubscribe = this.activity.onActivity(ref.attempt, bell.ring);
-    signal.addEventListener('abort', bell.ring);
+    const notifier = new ChangeNotifier();
+    const unsubscribe = this.activity.onActivity(ref.attempt, notifier.notify);
+    signal.addEventListener('abort', notifier.notify);
     let log: OpenLog | undefined;
     let reader: LineReader | undefined;
     try {
       const isUnknown = !this.activity.isLive(ref.attempt) && !existsSync(this.layout.attempt(ref.attempt).path);
-      if (follow && isUnknown) await bell.wait(START_PATIENCE_MS);
+      if (follow && isUnknown) await notifier.wait(START_PATIENCE_MS);
       while (!signal.aborted) {
         // Asked before reading: what was written before the step ended is then sure to be read.
         const live = this.activity.isLive(ref.attempt);
@@ -92,11 +92,11 @@ export class LocalLogs implements LogSource {
         if (lines.length > 0) yield lines;
         if (batch) continue;
         if (!live || !follow) return;
-        await bell.wait();
+        await notifier.wait();
       }
     } finally {
       unsubscribe();
-      signal.removeEventListener('abort', bell.ring);
+      signal.removeEventListener('abort', notifier.notify);
       await log?.file.close();
     }
   }

@@ -15,17 +15,17 @@ export const HONOURED = [
 ];
 
 /** The engines read no longer line from a file of variables. */
-const LONGEST_FILE_LINE = 16 * 1024;
+const MAX_FILE_LINE_LENGTH = 16 * 1024;
 /** A CPU limit is a quota in each period, as the kubelet sets it: Docker refuses `--cpus` above what the machine has. */
 const CPU_PERIOD_US = 100_000;
-const LEAST_CPU_QUOTA_US = 1000;
+const MIN_CPU_QUOTA_US = 1000;
 /** Docker refuses less. */
-const LEAST_MEMORY_BYTES = 6 * 1024 * 1024;
+const MIN_MEMORY_BYTES = 6 * 1024 * 1024;
 
 /** Variables go in a file, which keeps them out of the process list, unless they do not fit on one of its lines. */
 export function splitEnvironment(environment: Environment): { file: string; options: string[] } {
   const entries = Array.from(environment, ([name, value]) => `${name}=${value}`);
-  const fits = (entry: string): boolean => !/^#|[\r\n]/.test(entry) && entry.length < LONGEST_FILE_LINE;
+  const fits = (entry: string): boolean => !/^#|[\r\n]/.test(entry) && entry.length < MAX_FILE_LINE_LENGTH;
   return {
     file: `${entries.filter(fits).join('\n')}\n`,
     options: entries.filter((entry) => !fits(entry)).map((entry) => `--env=${entry}`),
@@ -41,8 +41,8 @@ function mountOption({ source, target, readOnly }: Mount): string {
 function limitOptions({ resources }: PlannedContainer): string[] {
   const { cpu, memory } = resources?.limits ?? {};
   const [cores, bytes] = [parseQuantity(cpu || 0), parseQuantity(memory || 0)];
-  const quotaUs = Math.max(Math.round(cores * CPU_PERIOD_US), LEAST_CPU_QUOTA_US);
-  const limitBytes = Math.max(Math.ceil(bytes), LEAST_MEMORY_BYTES);
+  const quotaUs = Math.max(Math.round(cores * CPU_PERIOD_US), MIN_CPU_QUOTA_US);
+  const limitBytes = Math.max(Math.ceil(bytes), MIN_MEMORY_BYTES);
   return [
     ...(cores ? [`--cpu-period=${CPU_PERIOD_US}`, `--cpu-quota=${quotaUs}`] : []),
     ...(bytes ? [`--memory=${limitBytes}`, `--memory-swap=${limitBytes}`] : []),

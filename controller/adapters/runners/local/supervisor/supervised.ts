@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, statSync } from 'node:fs';
+import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import type { StringMap } from '@/lib/model/objects';
-import { Bell } from '../waking';
+import { ChangeNotifier } from '../waking';
 import { ContainerRemains } from './container-remains';
 import { type Claim, type Journal, noteStop, readJournal } from './journal';
 import { BOOT_ID } from './process-table';
@@ -11,8 +12,7 @@ import { PLUMBING_VARIABLE, SUPERVISOR_SCRIPT, TREE_VARIABLE } from './script';
 
 /** An adopted supervisor is no child of ours, so only a look tells if it was killed. */
 const LIVENESS_POLL_MS = 1000;
-const FIRST_POLL_MS = 5;
-const LONGEST_POLL_MS = 200;
+const POLL: Backoff = { firstMs: 5, maxMs: 200 };
 /** How long a supervisor may take to write its claim, its pipe to drain, and a killed process to go. */
 const SETTLE_MS = 10_000;
 const YOUNG_MS = 1000;
@@ -43,7 +43,7 @@ export interface Exit {
 
 /** One run of one command under a supervisor, which this server or an earlier one started. */
 export class Supervised {
-  private readonly bell = new Bell();
+  private readonly notifier = new ChangeNotifier();
   private readonly sinceMs = Date.now();
   private readonly mark: string;
   private child?: { running: boolean; error?: Error };
@@ -61,7 +61,7 @@ export class Supervised {
   }
 
   /** Call it when the journal may have changed. */
-  readonly look = this.bell.ring;
+  readonly look = this.notifier.notify;
 
   launch({ argv, env, cwd, secretsFile }: Command, output: { log: string; stdout?: string }): void {
     const tools = `/usr/bin:/bin:${process.env.PATH ?? ''}`;
@@ -131,7 +131,7 @@ export class Supervised {
   }
 
   private async pause(timeoutMs: number | undefined): Promise<void> {
-    await this.bell.wait(timeoutMs);
+    await this.notifier.wait(timeoutMs);
     if (this.detached) throw new Error('the runner was closed');
   }
 
@@ -143,7 +143,7 @@ export class Supervised {
       if (claim) return claim;
       if (this.child?.running) continue;
       if (Date.now() > this.sinceMs + SETTLE_MS) throw new Error('its supervisor could not write; is the disk full?');
-      await this.pause(LONGEST_POLL_MS);
+      await this.pause(POLL.maxMs);
     }
   }
 
@@ -157,8 +157,9 @@ export class Supervised {
     const giveUpAtMs = Math.max(killAtMs, Date.now()) + SETTLE_MS;
     let asked = alreadyAsked;
     let busyAtMs = Date.now();
-    if (this.child?.running && !this.stopAsked) await this.pause(FIRST_POLL_MS);
-    for (let pollMs = FIRST_POLL_MS; ; pollMs = Math.min(pollMs * 2, LONGEST_POLL_MS)) {
+    if (this.child?.running && !this.stopAsked) await this.pause(POLL.firstMs);
+    for (let polls = 0; ; polls++) {
+      const pollMs = backoffMs(POLL, polls);
       const { work, plumbing, changing } = await tree.members(
         this.child !== undefined && Date.now() < this.sinceMs + YOUNG_MS,
       );
@@ -168,7 +169,7 @@ export class Supervised {
       if (work.length > 0) {
         busyAtMs = nowMs;
         if (nowMs >= killAtMs) await tree.signal(work, 'SIGKILL');
-        else if (changing.length === 0 || pollMs === LONGEST_POLL_MS) asked ||= await tree.signal(work, 'SIGTERM');
+        else if (changing.length === 0 || pollMs === POLL.maxMs) asked ||= await tree.signal(work, 'SIGTERM');
       }
       // Plumbing that lingers waits for a pipe that some process out of our sight holds open.
       if (nowMs > Math.min(giveUpAtMs, busyAtMs + SETTLE_MS)) return signalAll(all, 'SIGKILL');

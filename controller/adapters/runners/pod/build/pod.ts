@@ -17,7 +17,7 @@ import { type Loading, planLoading, planSaving, type Saving } from './transfers'
 import { IMAGE_MOUNT, ourVolumes, SCRATCH_MOUNT, SCRIPT_MOUNT, SHARED_MOUNT, TOKEN_MOUNT } from './volumes';
 
 /** Linux takes no longer argument. */
-const LONGEST_ARGUMENT_BYTES = 128 * 1024 - 1;
+const MAX_ARGUMENT_BYTES = 128 * 1024 - 1;
 
 export interface Entrypoint {
   readonly entrypoint?: readonly string[];
@@ -97,7 +97,7 @@ function wrapped(container: PodContainer, pod: PodSpec, plan: Plan): PodContaine
   const { name } = container;
   const shim = shimPathIn(container, config) ?? `${SHARED_DIR}/shim`;
   const { command, args } = commandLineOf(container, plan);
-  const areArgsTooLong = args.some((argument) => Buffer.byteLength(argument) > LONGEST_ARGUMENT_BYTES);
+  const areArgsTooLong = args.some((argument) => Buffer.byteLength(argument) > MAX_ARGUMENT_BYTES);
   const spec = {
     ...bareSpec(container),
     ...dutiesOf(name, step, pod, plan.artifacts, plan.saving),

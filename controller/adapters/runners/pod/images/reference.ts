@@ -3,7 +3,7 @@ import { HeadwayError } from '@/lib/model/errors';
 const DOCKER_HUB = 'docker.io';
 const REFERENCE = /^(?<name>[\w.[\]:/-]+?)(?::(?<tag>\w[\w.-]*))?(?:@(?<digest>\w+:[0-9a-f]+))?$/;
 const REPOSITORY = /^[a-z0-9][a-z0-9._-]*(\/[a-z0-9][a-z0-9._-]*)*$/;
-const LONGEST_REFERENCE = 512;
+const MAX_REFERENCE_LENGTH = 512;
 
 export interface ImageReference {
   readonly registry: string;
@@ -13,7 +13,7 @@ export interface ImageReference {
 }
 
 export function parseImage(image: string): ImageReference {
-  const match = image.length <= LONGEST_REFERENCE ? REFERENCE.exec(image) : undefined;
+  const match = image.length <= MAX_REFERENCE_LENGTH ? REFERENCE.exec(image) : undefined;
   const { name = '', tag = 'latest', digest } = match?.groups ?? {};
   const [first = '', ...rest] = name.split('/');
   const hasRegistry = rest.length > 0 && (/[.:]/.test(first) || first === 'localhost');

@@ -6,7 +6,7 @@ import type { Entrypoint } from '../build/pod';
 import { type ImageReference, registryUrl } from './reference';
 
 const TIMEOUT_MS = 15_000;
-const LARGEST_ANSWER_BYTES = 4 * 1024 * 1024;
+const MAX_ANSWER_BYTES = 4 * 1024 * 1024;
 const MANIFEST_TYPES = [
   'application/vnd.oci.image.index.v1+json',
   'application/vnd.oci.image.manifest.v1+json',
@@ -95,7 +95,7 @@ async function textOf({ body }: Response): Promise<string> {
   let bytes = 0;
   for await (const chunk of body ?? []) {
     bytes += chunk.length;
-    if (bytes > LARGEST_ANSWER_BYTES) break;
+    if (bytes > MAX_ANSWER_BYTES) break;
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();

@@ -1,8 +1,10 @@
 // Carries out a resource template, with the rights of the pod that it runs in.
+
 import { readFile, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import yaml from 'js-yaml';
 import { type KubeClient, pathOf } from '@/controller/adapters/kubernetes/client';
+import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import { AS_KUBECTL } from '@/lib/language/yaml/scalars';
 import { hasCode } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';
@@ -15,8 +17,8 @@ import { renderJsonPath } from './json-path';
 import { type Target, targetsInFlags, targetsInManifest } from './targets';
 import { VERBS } from './verbs';
 
-const FIRST_POLL_MS = 200;
-const LONGEST_POLL_MS = 2000;
+const RETRY: Backoff = { firstMs: 400, maxMs: 30_000 };
+const POLL: Backoff = { firstMs: 200, maxMs: 2000 };
 const TRIES = 6;
 
 export async function runResource(client: KubeClient, job: ResourceJob, say: (line: string) => void): Promise<void> {
@@ -76,8 +78,8 @@ async function settle(
   const label = `${kind.kind} ${first.metadata.name}`;
   let object = first;
   if (judge(object) === 'waiting') say(`waiting until ${label} has ${resource.successCondition}`);
-  for (let delayMs = FIRST_POLL_MS; judge(object) === 'waiting'; delayMs = Math.min(2 * delayMs, LONGEST_POLL_MS)) {
-    await sleep(delayMs);
+  for (let polls = 0; judge(object) === 'waiting'; polls++) {
+    await sleep(backoffMs(POLL, polls));
     try {
       object = await client.request<KubeObject>({ path: pathOf(kind, first.metadata) });
     } catch (error) {
@@ -104,7 +106,7 @@ async function persistently<T>(call: () => Promise<T>): Promise<T> {
       return await call();
     } catch (error) {
       if (tries === TRIES || !hasCode(error, 'Unavailable', 'TooManyRequests', 'Conflict')) throw error;
-      await sleep(FIRST_POLL_MS * 2 ** tries);
+      await sleep(backoffMs(RETRY, tries - 1));
     }
   }
 }
