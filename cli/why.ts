@@ -1,4 +1,4 @@
-import { plural } from '@/lib/views/format';
+import { plural } from '@/lib/format/quantities';
 import type { FailureInWords, WaitInWords, Why } from '@/lib/views/why';
 import { askServer } from './remote';
 import { harmless } from './terminal';

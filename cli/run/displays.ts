@@ -1,8 +1,8 @@
+import { formatDuration } from '@/lib/format/quantities';
 import { isStep, type NodeId, type RunNode } from '@/lib/model/node';
 import { hasEnded, isFailure } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import { failureText } from '@/lib/views/explanation';
-import { formatDuration } from '@/lib/views/format';
 import { stepPath } from '@/lib/views/names';
 import { formatFraction } from '@/lib/views/progress';
 import { holdUpOf, nodeStatus } from '@/lib/views/status';

@@ -1,12 +1,12 @@
 import { attemptOf } from '@/controller/engine/attempt';
 import type { LogSource } from '@/controller/ports/logs';
+import { formatDuration, plural } from '@/lib/format/quantities';
 import { isStep, type RunNode, TOP } from '@/lib/model/node';
 import type { Run } from '@/lib/model/run';
 import { summarize } from '@/lib/model/summary';
 import { parameterText } from '@/lib/model/template';
 import { failureText } from '@/lib/views/explanation';
 import { failuresIn } from '@/lib/views/failures';
-import { formatDuration, plural } from '@/lib/views/format';
 import { stepPath } from '@/lib/views/names';
 import { runStatus } from '@/lib/views/status';
 import { runReason } from '@/lib/views/waits';

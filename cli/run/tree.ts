@@ -1,7 +1,7 @@
+import { formatDuration, formatElapsed, plural } from '@/lib/format/quantities';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import { captionOf } from '@/lib/views/caption';
-import { formatDuration, formatElapsed, plural } from '@/lib/views/format';
 import { Outline } from '@/lib/views/outline';
 import { progressOf } from '@/lib/views/progress';
 import { type Row, rowsOf } from '@/lib/views/rows';

@@ -5,6 +5,7 @@ import { type ReactNode, useRef, useState } from 'react';
 import type { CatalogRow } from '@/lib/catalog/entries';
 import { keyText } from '@/lib/model/objects';
 import { searchWords } from '@/lib/model/run-filter';
+import { RelativeTime } from '../live/time';
 import type { LiveValue } from '../live/use-topic';
 import { Button, ButtonLink } from '../ui/button';
 import { SearchInput } from '../ui/inputs';
@@ -13,7 +14,6 @@ import { PageHeader } from '../ui/page-header';
 import { RowLink, useRowKeys } from '../ui/row-link';
 import { EmptyState, ErrorState } from '../ui/states';
 import { type Column, Table } from '../ui/table';
-import { RelativeTime } from '../ui/time';
 import { useShortcuts } from '../ui/use-shortcuts';
 import { OutcomeStrip } from './outcome-strip';
 

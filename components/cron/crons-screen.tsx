@@ -7,10 +7,10 @@ import { scheduleTexts, timeZoneOf } from '@/lib/cron/schedule';
 import { scheduleInWords } from '@/lib/cron/words';
 import { cronPath } from '@/lib/format/paths';
 import { CatalogScreen } from '../catalog/catalog-screen';
+import { RelativeTime } from '../live/time';
 import { useLiveValue } from '../live/use-topic';
 import { StatusGlyph, statusColor } from '../ui/status';
 import type { Column } from '../ui/table';
-import { RelativeTime } from '../ui/time';
 import { cronHalt, useNextFirings } from './cron-state';
 
 const COLUMNS: readonly Column<CronRow>[] = [

@@ -2,13 +2,13 @@
 import { OctagonX, Send } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ActionView, Question } from '@/lib/flyte/runs';
+import { RelativeTime } from '../live/time';
 import { useOfflineReason } from '../live/use-connection';
 import { api } from '../ui/api';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Field, Input, Select } from '../ui/inputs';
 import { ErrorState, Notice } from '../ui/states';
-import { RelativeTime } from '../ui/time';
 import { useAction } from '../ui/use-action';
 
 function apiPath({ namespace, name }: ActionView): string {

@@ -1,12 +1,12 @@
 'use client';
 import { type ReactNode, useState } from 'react';
 import { type ActionView, lookOf } from '@/lib/flyte/runs';
+import { RelativeTime } from '../live/time';
 import { StepLog } from '../logs/step-log';
 import { useSettings } from '../shell/settings';
 import { Badge } from '../ui/badge';
 import { Select } from '../ui/inputs';
 import { StatusBadge, StatusGlyph } from '../ui/status';
-import { RelativeTime } from '../ui/time';
 import { AbortButton, SignalForm } from './action-controls';
 
 export function ActionPanel({ action }: { action: ActionView }): ReactNode {

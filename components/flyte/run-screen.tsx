@@ -5,13 +5,13 @@ import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { type ActionView, treeOrder } from '@/lib/flyte/runs';
 import type { ObjectKey } from '@/lib/model/objects';
+import { Duration } from '../live/time';
 import { useLiveValue } from '../live/use-topic';
 import { ButtonLink } from '../ui/button';
 import { setSearchParams } from '../ui/navigation';
 import { PageHeader } from '../ui/page-header';
 import { EmptyState, ErrorState, Skeleton } from '../ui/states';
 import { StatusGlyph } from '../ui/status';
-import { Duration } from '../ui/time';
 import { ActionPanel } from './action-panel';
 
 const CRUMBS = [{ label: 'Flyte runs', href: '/flyte' }];

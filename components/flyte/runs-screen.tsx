@@ -3,6 +3,7 @@ import { ListTree } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type FlyteRunRow, flyteRunPath } from '@/lib/flyte/runs';
 import { keyText } from '@/lib/model/objects';
+import { Duration, RelativeTime } from '../live/time';
 import { useLiveValue } from '../live/use-topic';
 import { PageHeader } from '../ui/page-header';
 import { ProgressBar } from '../ui/progress-bar';
@@ -10,7 +11,6 @@ import { RowLink, useRowKeys } from '../ui/row-link';
 import { EmptyState, ErrorState } from '../ui/states';
 import { StatusGlyph } from '../ui/status';
 import { type Column, Table } from '../ui/table';
-import { Duration, RelativeTime } from '../ui/time';
 
 const COLUMNS: readonly Column<FlyteRunRow>[] = [
   {

@@ -2,8 +2,8 @@
 import { LockOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { runPath } from '@/lib/format/paths';
+import { formatCount } from '@/lib/format/quantities';
 import { type LockParty, type LockRef, type LockState, lockKey } from '@/lib/model/waits';
-import { formatCount } from '@/lib/views/format';
 import type { Status } from '@/lib/views/status';
 import { useLiveValue } from '../live/use-topic';
 import { useSettings } from '../shell/settings';

@@ -1,5 +1,5 @@
+import { runApiPath } from '@/lib/format/paths';
 import type { LogAddress, LogExcerpt, LogMatches } from '@/lib/views/logs';
-import { runApiPath } from '../run/run-api';
 import { api, serverUrl } from '../ui/api';
 
 export interface LogSearch {

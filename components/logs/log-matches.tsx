@@ -1,6 +1,6 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
-import { plural } from '@/lib/views/format';
+import { plural } from '@/lib/format/quantities';
 import type { Line, LogAddress } from '@/lib/views/logs';
 import { ErrorState } from '../ui/states';
 import { fetchMatches, type LogSearch } from './log-api';

@@ -1,6 +1,6 @@
 import { ArrowDownToLine, ArrowUpToLine } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { plural } from '@/lib/views/format';
+import { plural } from '@/lib/format/quantities';
 import type { LogAddress } from '@/lib/views/logs';
 import { Button, IconButton } from '../ui/button';
 import { CopyButton } from '../ui/copy-button';

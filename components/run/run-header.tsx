@@ -1,25 +1,25 @@
 import { Info } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { runsPath } from '@/lib/format/paths';
+import { formatCount, plural } from '@/lib/format/quantities';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import { TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
 import { stepsFinished } from '@/lib/model/sums';
 import { failuresIn } from '@/lib/views/failures';
-import { formatCount, plural } from '@/lib/views/format';
 import { lastAction, originsOf, runtimeNotice } from '@/lib/views/origin';
 import { formatTimeLeft } from '@/lib/views/progress';
 import { flaggedStatus, runStatus } from '@/lib/views/status';
-import { RunActions } from '../actions/run-actions';
+import { Duration, RelativeTime } from '../live/time';
 import { useClock } from '../live/use-now';
 import { MiddleTruncate } from '../ui/middle-truncate';
 import { Link } from '../ui/navigation';
 import { PageHeader } from '../ui/page-header';
 import { ProgressBar } from '../ui/progress-bar';
 import { StatusBadge } from '../ui/status';
-import { Duration, RelativeTime } from '../ui/time';
-import { useOutline } from './outline-context';
-import { useRunPage } from './run-context';
+import { RunActions } from './actions/run-actions';
+import { useOutline } from './store/outline-context';
+import { useRunPage } from './store/run-context';
 
 export function RunHeader(): ReactNode {
   const { run, summary, open } = useRunPage();

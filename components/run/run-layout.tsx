@@ -1,20 +1,20 @@
 import type { ReactNode } from 'react';
 import { runsPath } from '@/lib/format/paths';
 import { specOf } from '@/lib/model/run';
-import { GraphView } from '../graph/graph-view';
-import { MergedLog } from '../logs/merged-log';
 import { Link } from '../ui/navigation';
 import { Notice } from '../ui/states';
+import { useNarrow } from '../ui/use-narrow';
 import { ExplanationStrip } from './explanation/strip';
-import { useOutline } from './outline-context';
+import { GraphView } from './graph/graph-view';
 import { NodePanel } from './panel/node-panel';
 import { RunPanel } from './panel/run-panel';
-import { useRunPage } from './run-context';
+import { MergedLog } from './parts/merged-log';
 import { RunHeader } from './run-header';
-import { TimelineView } from './timeline-view';
+import { useOutline } from './store/outline-context';
+import { useRunPage } from './store/run-context';
+import { TimelineView } from './timeline/timeline-view';
 import { Toolbar } from './toolbar';
-import { TreeView } from './tree-view';
-import { useNarrow } from './use-narrow';
+import { TreeView } from './tree/tree-view';
 import { useRunKeys } from './use-run-keys';
 
 export function RunLayout({ deleted }: { deleted: boolean }): ReactNode {

@@ -9,12 +9,12 @@ import { Outline } from '@/lib/views/outline';
 import type { RetryMarks } from '@/lib/views/retry-preview';
 import { matchingIds } from '@/lib/views/rows';
 import type { ViewState } from '@/lib/views/view-state';
-import { ActionDialog } from '../actions/action-dialog';
 import { useOfflineReason } from '../live/use-connection';
-import { OutlineContext, type OutlineView } from './outline-context';
-import { type Asking, RunContext, type RunPage } from './run-context';
-import { useRunExtras } from './use-run-extras';
-import { updateViewState as update, useViewState } from './use-view-state';
+import { ActionDialog } from './actions/action-dialog';
+import { OutlineContext, type OutlineView } from './store/outline-context';
+import { type Asking, RunContext, type RunPage } from './store/run-context';
+import { useRunExtras } from './store/use-run-extras';
+import { updateViewState as update, useViewState } from './store/use-view-state';
 
 interface RunProviderProps {
   run: Run;

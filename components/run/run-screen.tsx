@@ -11,7 +11,7 @@ import { PageHeader } from '../ui/page-header';
 import { EmptyState, ErrorState, Skeleton } from '../ui/states';
 import { RunLayout } from './run-layout';
 import { RunProvider } from './run-provider';
-import { usePaced } from './use-paced';
+import { usePaced } from './store/use-paced';
 
 /** Drawing costs by the size of the run, so a large one is drawn less often. */
 function gapMsOf({ nodes }: LiveRun): number {

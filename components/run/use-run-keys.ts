@@ -4,8 +4,8 @@ import { failuresIn } from '@/lib/views/failures';
 import { rowsOf } from '@/lib/views/rows';
 import { toast } from '../ui/toast';
 import { useShortcuts } from '../ui/use-shortcuts';
-import { useOutline } from './outline-context';
-import { useRunPage } from './run-context';
+import { useOutline } from './store/outline-context';
+import { useRunPage } from './store/run-context';
 
 /** The keys that work in every view. None of them changes the run. */
 export function useRunKeys(): void {

@@ -1,6 +1,6 @@
 import type { BulkAction } from '@/lib/api/bulk';
 import { hasEnded, isFailure, type RunPhase } from '@/lib/model/phases';
-import { ACTION_LOOKS, type ActionLook } from '../actions/action-looks';
+import { ACTION_LOOKS, type ActionLook } from '../run/actions/action-looks';
 
 export interface BulkActionView extends ActionLook {
   /** The outcome of a run that took it. */

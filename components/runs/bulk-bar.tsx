@@ -2,7 +2,7 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { BULK_ACTIONS, type BulkAction } from '@/lib/api/bulk';
-import { formatCount } from '@/lib/views/format';
+import { formatCount } from '@/lib/format/quantities';
 import { useOfflineReason } from '../live/use-connection';
 import { Button, IconButton } from '../ui/button';
 import { useShortcuts } from '../ui/use-shortcuts';

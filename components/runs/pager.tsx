@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { plural } from '@/lib/views/format';
+import { plural } from '@/lib/format/quantities';
 import { Button } from '../ui/button';
 
 interface PagerProps {

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
+import { formatCount } from '@/lib/format/quantities';
 import { RUN_PHASES, type RunPhase } from '@/lib/model/phases';
 import type { PhaseCounts } from '@/lib/model/run-query';
-import { formatCount } from '@/lib/views/format';
 import type { Status } from '@/lib/views/status';
 import { Button } from '../ui/button';
 import { StatusGlyph } from '../ui/status';

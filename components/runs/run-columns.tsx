@@ -3,18 +3,18 @@ import clsx from 'clsx';
 import { memo, type ReactNode } from 'react';
 import type { ConfigColumn } from '@/lib/api/settings';
 import { cronPath, runPath, templatePath } from '@/lib/format/paths';
+import { percentOf, plural } from '@/lib/format/quantities';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import type { RunSummary } from '@/lib/model/summary';
-import { percentOf, plural } from '@/lib/views/format';
 import { flaggedStatus, runStatus } from '@/lib/views/status';
 import { runReason } from '@/lib/views/waits';
+import { Duration, RelativeTime } from '../live/time';
 import { useClock } from '../live/use-now';
 import { Link } from '../ui/navigation';
 import { ProgressBar } from '../ui/progress-bar';
 import { RowLink } from '../ui/row-link';
 import { StatusGlyph, statusColor } from '../ui/status';
 import type { Column } from '../ui/table';
-import { Duration, RelativeTime } from '../ui/time';
 
 interface RunColumnOptions {
   readonly showNamespace?: boolean;

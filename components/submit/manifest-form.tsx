@@ -2,10 +2,10 @@
 import { Play, Save } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import type { DraftObject } from '@/lib/api/draft';
+import { plural } from '@/lib/format/quantities';
 import type { StringMap } from '@/lib/model/objects';
-import { plural } from '@/lib/views/format';
+import { Workbench } from '../editor/manifest-editor';
 import { useDraftCheck } from '../editor/use-draft';
-import { Workbench } from '../editor/workbench';
 import { useOfflineReason } from '../live/use-connection';
 import { Button } from '../ui/button';
 import { Field, Input } from '../ui/inputs';

@@ -6,7 +6,7 @@ import { ANNOTATION } from '@/lib/model/labels';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { ObjectKey, StringMap } from '@/lib/model/objects';
 import type { Parameter } from '@/lib/model/template';
-import { BlueprintGraph } from '../catalog/blueprint-graph';
+import { BlueprintGraph } from '../editor/workflow-preview';
 import { useOfflineReason } from '../live/use-connection';
 import { useLiveValue } from '../live/use-topic';
 import { Button, ButtonLink } from '../ui/button';

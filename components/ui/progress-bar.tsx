@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { percentOf } from '@/lib/views/format';
+import { percentOf } from '@/lib/format/quantities';
 import type { Status } from '@/lib/views/status';
 import { statusColor } from './status';
 

@@ -1,5 +1,5 @@
 import cronstrue from 'cronstrue';
-import { formatDuration } from '../views/format';
+import { formatDuration } from '../format/quantities';
 import { parsePattern } from './pattern';
 
 /** "At 02:30, Monday through Friday". A schedule that cannot be read is given back as it is. */

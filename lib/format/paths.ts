@@ -21,3 +21,8 @@ export function cronPath({ namespace, name }: ObjectKey): string {
 export function submitTemplatePath({ namespace, name }: ObjectKey): string {
   return namespace ? `/submit?namespace=${namespace}&template=${name}` : `/submit?clusterTemplate=${name}`;
 }
+
+/** One of Headway's own routes on a run. */
+export function runApiPath({ namespace, name }: ObjectKey, part: string): string {
+  return `/api/headway/runs/${namespace}/${name}/${part}`;
+}

@@ -1,3 +1,4 @@
+import { formatCount, formatDuration, plural } from '../format/quantities';
 import type { RunNode } from '../model/node';
 import { hasEnded, isFailure } from '../model/phases';
 import type { NodeTree } from '../model/tree';
@@ -5,7 +6,6 @@ import { bodyOf } from './attempts';
 import { type Estimates, usualMs } from './estimates';
 import { failureText } from './explanation';
 import { failuresAt } from './failures';
-import { formatCount, formatDuration, plural } from './format';
 import type { Item } from './item';
 import type { Outline } from './outline';
 import { formatFraction, formatRate, formatTimeLeft, paceOf, progressOf } from './progress';

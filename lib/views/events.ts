@@ -1,9 +1,9 @@
+import { formatDuration } from '../format/quantities';
 import { type RunNode, TOP } from '../model/node';
 import { hasEnded, wasPassedOver } from '../model/phases';
 import type { Run } from '../model/run';
 import { isHoldUp, type PastWait, type Wait } from '../model/waits';
 import { failuresIn } from './failures';
-import { formatDuration } from './format';
 import { stepPath } from './names';
 import { nodeStatus, type Status, type StatusView } from './status';
 import { waitLabel } from './waits';

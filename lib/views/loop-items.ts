@@ -1,8 +1,8 @@
+import { plural } from '../format/quantities';
 import { sameData } from '../model/json';
 import type { RunNode } from '../model/node';
 import type { Run } from '../model/run';
 import { censusOf } from './census';
-import { plural } from './format';
 import { type Item, LOOP_FOLD_SIZE } from './item';
 import { itemAt, startedItem } from './make-item';
 

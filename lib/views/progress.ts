@@ -1,10 +1,10 @@
+import { formatCount, formatElapsed } from '../format/quantities';
 import { isStep, type RunNode } from '../model/node';
 import { hasEnded, isFailure } from '../model/phases';
 import type { Progress } from '../model/progress';
 import { STEP_WEIGHT, stepsDone, stepsFinished } from '../model/sums';
 import type { NodeTree } from '../model/tree';
 import { bodyOf } from './attempts';
-import { formatCount, formatElapsed } from './format';
 
 /** Over less than this, a rate says more about start-up than about the work. */
 const RATE_MIN_SPAN_MS = 1000;

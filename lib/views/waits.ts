@@ -1,6 +1,6 @@
+import { formatDuration, formatElapsed, ordinal, plural } from '../format/quantities';
 import type { RunSummary } from '../model/summary';
 import { type LockParty, type LockRef, type LockState, lockKey, type StepHold, type Wait } from '../model/waits';
-import { formatDuration, formatElapsed, ordinal, plural } from './format';
 import { plainMessage } from './messages';
 
 export interface WaitContext {

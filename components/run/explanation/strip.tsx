@@ -1,5 +1,6 @@
 import { ChevronDown, ChevronUp } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
+import { formatDuration, plural } from '@/lib/format/quantities';
 import { hasEnded, isFailure } from '@/lib/model/phases';
 import {
   type BlockerGroup,
@@ -10,16 +11,16 @@ import {
   runningSteps,
   sampleFailures,
 } from '@/lib/views/explanation';
-import { formatDuration, plural } from '@/lib/views/format';
-import { nodeStatus, runStatus } from '@/lib/views/status';
+import { nodeStatus, runStatus, type Status } from '@/lib/views/status';
 import { useNow } from '../../live/use-now';
 import { Button, IconButton } from '../../ui/button';
-import { useOutline } from '../outline-context';
-import { useRunPage } from '../run-context';
+import { StatusGlyph } from '../../ui/status';
+import { StepNames } from '../parts/step-names';
+import { WaitText } from '../parts/wait-text';
+import { useOutline } from '../store/outline-context';
+import { useRunPage } from '../store/run-context';
 import { FailureLogs } from './failure-logs';
-import { Finding, StepNames } from './finding';
-import { useHighWater } from './use-high-water';
-import { WaitText } from './wait-text';
+import { useHighWater } from './use-no-shrink';
 
 const SHOWN_GROUPS = 3;
 const SHOWN_LOGS = 3;
@@ -78,6 +79,17 @@ export function ExplanationStrip(): ReactNode {
       )}
       {withLogs.length > 0 && showsLogs && <FailureLogs nodes={withLogs} />}
     </section>
+  );
+}
+
+/** One line of the strip. */
+function Finding(props: { status: Status; action?: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <li className="flex items-start gap-2">
+      <StatusGlyph status={props.status} decorative className="mt-1" />
+      <p className="line-clamp-4 min-w-0 py-0.5 wrap-anywhere">{props.children}</p>
+      {props.action}
+    </li>
   );
 }
 

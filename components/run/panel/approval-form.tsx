@@ -7,8 +7,8 @@ import { Button } from '../../ui/button';
 import { ParameterForm } from '../../ui/parameter-form';
 import { ErrorState } from '../../ui/states';
 import { useAction } from '../../ui/use-action';
-import { actOnRun } from '../run-api';
-import { useRunPage } from '../run-context';
+import { actOnRun } from '../store/run-api';
+import { useRunPage } from '../store/run-context';
 
 export function ApprovalForm({ node }: { node: RunNode }): ReactNode {
   const { run, rights, unreachable } = useRunPage();

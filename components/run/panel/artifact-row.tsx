@@ -2,15 +2,15 @@ import { useQuery } from '@tanstack/react-query';
 import clsx from 'clsx';
 import { ChevronRight, Download } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { runApiPath } from '@/lib/format/paths';
+import { formatBytes } from '@/lib/format/quantities';
 import type { Artifact } from '@/lib/model/artifact';
 import type { RunNode } from '@/lib/model/node';
 import type { ArtifactPreview, FileView } from '@/lib/views/artifact-preview';
-import { formatBytes } from '@/lib/views/format';
 import { api, serverUrl } from '../../ui/api';
 import { Select } from '../../ui/inputs';
 import { ErrorState, Skeleton } from '../../ui/states';
-import { runApiPath } from '../run-api';
-import { useRunPage } from '../run-context';
+import { useRunPage } from '../store/run-context';
 import { CodeBlock } from './parts';
 
 interface ArtifactProps {

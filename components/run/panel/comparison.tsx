@@ -1,13 +1,13 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { runApiPath } from '@/lib/format/paths';
+import { formatDuration, plural } from '@/lib/format/quantities';
 import type { Comparison, Difference, StepComparison, StepSide } from '@/lib/views/comparison';
-import { formatDuration, plural } from '@/lib/views/format';
 import { api } from '../../ui/api';
 import { ErrorState } from '../../ui/states';
 import { StatusGlyph } from '../../ui/status';
-import { runApiPath } from '../run-api';
-import { useRunPage } from '../run-context';
+import { useRunPage } from '../store/run-context';
 import { Section, Sections } from './parts';
 
 const SHOWN_STEPS = 100;

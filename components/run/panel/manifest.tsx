@@ -1,17 +1,17 @@
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { dump } from 'js-yaml';
 import type { ReactNode } from 'react';
+import { runApiPath } from '@/lib/format/paths';
 import type { RunNode } from '@/lib/model/node';
 import type { Template } from '@/lib/model/template';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
 import type { Item } from '@/lib/views/item';
-import { YamlEditor } from '../../editor/yaml-editor';
 import { LogFooter } from '../../logs/log-footer';
 import { api } from '../../ui/api';
 import { CopyButton } from '../../ui/copy-button';
 import { ErrorState } from '../../ui/states';
-import { runApiPath } from '../run-api';
-import { useRunPage } from '../run-context';
+import { YamlEditor } from '../../ui/yaml-editor';
+import { useRunPage } from '../store/run-context';
 import { CodeBlock, Nothing, Section } from './parts';
 
 function useResolvedTemplate(node: RunNode | undefined): UseQueryResult<{ template?: Template }> {

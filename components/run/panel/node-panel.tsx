@@ -7,19 +7,19 @@ import type { Item } from '@/lib/views/item';
 import { podOf } from '@/lib/views/names';
 import { nodeStatus } from '@/lib/views/status';
 import type { PanelTab } from '@/lib/views/view-state';
-import { MergedLog } from '../../logs/merged-log';
 import { StepLog } from '../../logs/step-log';
 import { MiddleTruncate } from '../../ui/middle-truncate';
 import { StatusGlyph } from '../../ui/status';
-import { useOutline } from '../outline-context';
-import { useRunPage } from '../run-context';
+import { MergedLog } from '../parts/merged-log';
+import { useOutline } from '../store/outline-context';
+import { useRunPage } from '../store/run-context';
 import { EventList } from './event-list';
 import { InputsOutputs } from './inputs-outputs';
-import { Lead } from './lead';
 import { ManifestTab } from './manifest';
 import { NodeSummary } from './node-summary';
 import { Nothing } from './parts';
 import { SidePanel } from './side-panel';
+import { Lead } from './step-header';
 
 const TABS: readonly PanelTab[] = ['summary', 'logs', 'io', 'events', 'yaml'];
 

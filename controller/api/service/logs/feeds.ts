@@ -1,6 +1,6 @@
 import type { RunEvent } from '@/controller/ports/store';
+import { formatCount } from '@/lib/format/quantities';
 import { hasEnded } from '@/lib/model/phases';
-import { formatCount } from '@/lib/views/format';
 import { HELD_LINES, type LogMessage, type MergedLogMessage } from '@/lib/views/logs';
 import type { Feed } from '../live/feed';
 import { parseRequest } from '../request';

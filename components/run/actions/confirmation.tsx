@@ -1,0 +1,65 @@
+import type { ReactNode } from 'react';
+import type { ActionName } from '@/lib/views/actions';
+import { Button } from '../../ui/button';
+import { Dialog } from '../../ui/dialog';
+import { ErrorState } from '../../ui/states';
+import { useAction } from '../../ui/use-action';
+import { useRunPage } from '../store/run-context';
+import { ACTION_LOOKS } from './action-looks';
+
+interface ConfirmationProps {
+  action: ActionName;
+  title?: string;
+  description?: string;
+  obstacle?: string;
+  /** The dialog closes when it resolves; with `leaves`, it stays busy until the next page is there. */
+  act: () => Promise<unknown>;
+  leaves?: boolean;
+  children?: ReactNode;
+}
+
+/** Says what an action will do, and does it once. A refusal shows in place, and loses nothing that was typed. */
+export function Confirmation({
+  action,
+  title,
+  description,
+  obstacle,
+  act,
+  leaves,
+  children,
+}: ConfirmationProps): ReactNode {
+  const { key, unreachable, ask, update } = useRunPage();
+  const { label, consequence, destructive } = ACTION_LOOKS[action];
+  const close = (): void => {
+    ask(undefined);
+    update({});
+  };
+  const { start, isPending, isSuccess, error } = useAction(act, { onSuccess: leaves ? undefined : close });
+  const busy = isPending || isSuccess;
+  const reason = busy ? undefined : (unreachable ?? obstacle);
+  return (
+    <Dialog
+      size={action === 'resubmit' ? 'md' : 'sm'}
+      aside={action === 'retry'}
+      title={title ?? `${label} ${key.name}?`}
+      description={description ?? consequence}
+      onClose={close}
+      onSubmit={() => busy || reason || start()}
+      footer={
+        <>
+          <Button onClick={close}>Cancel</Button>
+          <Button type="submit" variant={destructive ? 'danger' : 'primary'} busy={busy} disabledReason={reason}>
+            {label}
+          </Button>
+        </>
+      }
+    >
+      {(children || error) && (
+        <>
+          {children}
+          {error && <ErrorState title={`Could not ${action} the run`} error={error} />}
+        </>
+      )}
+    </Dialog>
+  );
+}

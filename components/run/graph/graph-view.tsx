@@ -1,0 +1,158 @@
+'use client';
+import { Background, ReactFlow, ReactFlowProvider, useReactFlow } from '@xyflow/react';
+import clsx from 'clsx';
+import { Maximize, Minus, Plus } from 'lucide-react';
+import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from 'react';
+import { type Direction, MIN_ZOOM, neighbour } from '@/lib/views/graph/camera';
+import type { Layout, Placed } from '@/lib/views/graph/layout';
+import { drawnAs, type Graph, graphOf, lineageOf } from '@/lib/views/graph/shape';
+import type { Outline } from '@/lib/views/outline';
+import { IconButton } from '../../ui/button';
+import { useShortcuts } from '../../ui/use-shortcuts';
+import { isInTrouble } from '../parts/item-parts';
+import { useArrows } from '../parts/use-arrows';
+import { OutlineContext, type OutlineView, useOutline } from '../store/outline-context';
+import { NODE_TYPES } from './cards';
+import { DrawingContext } from './drawing-context';
+import { EDGE_TYPES } from './edge';
+import { toFlow } from './flow';
+import { useCamera } from './use-camera';
+import { useLayout } from './use-layout';
+import './graph.css';
+
+const MAX_ZOOM = 1.5;
+/** A run opens no smaller than this, and is then cut off at its right: unreadable cards help nobody. */
+const READABLE_ZOOM = 0.62;
+/** A preview is for the shape, so more of it counts for more than its words. */
+const PREVIEW_OPENING = { leastZoom: 0.45 };
+
+interface GraphViewProps {
+  /** For a drawing of a spec that is being edited: it fits each new shape, and leaves keys and scrolling to the page. */
+  preview?: boolean;
+}
+
+/**
+ * The canvas fills the nearest positioned ancestor, also behind whatever stands above this component in it: so a strip
+ * that grows there covers more of the canvas, and moves nothing.
+ */
+export function GraphView(props: GraphViewProps): ReactNode {
+  return (
+    <ReactFlowProvider>
+      <Canvas {...props} />
+    </ReactFlowProvider>
+  );
+}
+
+function Canvas({ preview }: GraphViewProps): ReactNode {
+  const view = useOutline();
+  const { outline, folds, selected, select } = view;
+  const { paneRef, fit, show, centre } = useCamera();
+  const [ready, setReady] = useState(false);
+  const [touchedId, setTouchedId] = useState<string>();
+  const graph = useMemo(() => graphOf(outline, folds), [outline, folds]);
+  const currentId = drawnAs(graph, selected)?.id;
+  const layout = useLayout(graph.shape, (previous) => placeOf(previous, touchedId ?? currentId) ?? centre());
+  const { nodes, edges } = useMemo(() => toFlow(layout), [layout]);
+  const drawing = useMemo(
+    () => ({ items: graph.items, preview, currentId, lineage: currentId ? lineageOf(graph, currentId) : undefined }),
+    [graph, preview, currentId],
+  );
+  const setOpen: OutlineView['setOpen'] = (item, open) => {
+    setTouchedId(item.id);
+    view.setOpen(item, open);
+  };
+
+  const showCurrent = useEffectEvent(() => {
+    const place = placeOf(layout, currentId);
+    if (place && ready) show(layout, place);
+  });
+  useEffect(() => showCurrent(), [currentId]);
+  const refit = useEffectEvent(() => preview && ready && fit(layout, PREVIEW_OPENING));
+  useEffect(() => void refit(), [layout]);
+
+  const move = (direction: Direction): void => {
+    const next = currentId ? neighbour(layout, currentId, direction) : layout.placed[0]?.id;
+    if (next) select(next);
+  };
+  useArrows(preview ? undefined : move);
+  useShortcuts(preview ? {} : { f: () => fit(layout) });
+
+  return (
+    <div ref={paneRef} className="flex min-h-0 flex-1 items-end">
+      <section
+        aria-label="Graph"
+        data-preview={preview}
+        className={clsx('absolute inset-0 isolate', !ready && 'opacity-0')}
+      >
+        <OutlineContext value={{ ...view, setOpen }}>
+          <DrawingContext value={drawing}>
+            <ReactFlow
+              {...READ_ONLY}
+              nodes={nodes}
+              edges={edges}
+              panOnScroll={!preview}
+              preventScrolling={!preview}
+              onPaneClick={() => select(undefined)}
+              onMoveEnd={() => setTouchedId(undefined)}
+              onInit={() => {
+                fit(
+                  layout,
+                  preview
+                    ? PREVIEW_OPENING
+                    : { leastZoom: READABLE_ZOOM, start: placeOf(layout, currentId ?? focusOf(graph, outline)) },
+                );
+                setReady(true);
+              }}
+            >
+              <Background gap={20} size={1} />
+            </ReactFlow>
+          </DrawingContext>
+        </OutlineContext>
+      </section>
+      <ZoomControls onFit={() => fit(layout)} />
+    </div>
+  );
+}
+
+const READ_ONLY = {
+  nodeTypes: NODE_TYPES,
+  edgeTypes: EDGE_TYPES,
+  minZoom: MIN_ZOOM,
+  maxZoom: MAX_ZOOM,
+  zIndexMode: 'manual',
+  nodesDraggable: false,
+  nodesConnectable: false,
+  nodesFocusable: false,
+  edgesFocusable: false,
+  elementsSelectable: false,
+  zoomOnScroll: false,
+  zoomOnDoubleClick: false,
+  disableKeyboardA11y: true,
+  deleteKeyCode: null,
+  selectionKeyCode: null,
+  panActivationKeyCode: null,
+} as const;
+
+function ZoomControls({ onFit }: { onFit: () => void }): ReactNode {
+  const flow = useReactFlow();
+  return (
+    <div className="card relative m-3 flex p-0.5">
+      <IconButton icon={Minus} label="Zoom out" onClick={() => void flow.zoomOut()} />
+      <IconButton icon={Plus} label="Zoom in" onClick={() => void flow.zoomIn()} />
+      <IconButton icon={Maximize} label="Fit the whole graph" onClick={onFit} />
+    </div>
+  );
+}
+
+function placeOf(layout: Layout, id: string | undefined): Placed | undefined {
+  return layout.placed.find((each) => each.id === id);
+}
+
+/** Where a graph that does not fit opens: at its first failure, or else at work that is under way. */
+function focusOf({ items }: Graph, outline: Outline): string | undefined {
+  const innermostFirst = [...items.values()].reverse();
+  const focus =
+    innermostFirst.find((item) => isInTrouble(outline, item)) ??
+    innermostFirst.find((item) => item.node && item.node.finishedMs === undefined);
+  return focus?.id;
+}

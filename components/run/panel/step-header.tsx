@@ -1,0 +1,82 @@
+import clsx from 'clsx';
+import { RotateCcw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { RunNode } from '@/lib/model/node';
+import { hasEnded } from '@/lib/model/phases';
+import { ancestorsOf, type Item } from '@/lib/views/item';
+import { clipMiddle } from '@/lib/views/names';
+import { nodeStatus } from '@/lib/views/status';
+import { Button } from '../../ui/button';
+import { StatusGlyph } from '../../ui/status';
+import { useOutline } from '../store/outline-context';
+import { useRunPage } from '../store/run-context';
+
+/** In characters. */
+const CRUMB_ROOM = 24;
+
+interface LeadProps {
+  item: Item;
+  status: string;
+  tries: readonly RunNode[];
+  shown?: RunNode;
+}
+
+/** Where the step stands in the run, its attempts, and the way to run it again. */
+export function Lead({ item, status, tries, shown }: LeadProps): ReactNode {
+  const { run, summary, rights, unreachable, ask, update } = useRunPage();
+  const { select } = useOutline();
+  const around = ancestorsOf(item).filter(({ parent, hook, node }) => (parent || hook) && node?.role !== 'attempt');
+  const from = hasEnded(run.status.phase) && rights.update && !summary.historical ? item.node : undefined;
+  return (
+    <div className="shrink-0 space-y-2 px-4 pb-1">
+      <div className="flex min-h-6 items-center gap-2 pl-6 text-xs text-muted">
+        <p className="min-w-0 flex-1">
+          {status}
+          {around.toReversed().map(({ id, label }, index) => (
+            <span key={id}>
+              {index === 0 ? ' · in ' : ' › '}
+              <button
+                type="button"
+                title={label}
+                className="hover:text-text hover:underline"
+                onClick={() => select(id)}
+              >
+                {clipMiddle(label, CRUMB_ROOM)}
+              </button>
+            </span>
+          ))}
+        </p>
+        {from && (
+          <Button
+            size="sm"
+            icon={RotateCcw}
+            disabledReason={unreachable}
+            onClick={() => ask({ action: 'retry', from })}
+            className="text-text"
+          >
+            Retry from here
+          </Button>
+        )}
+      </div>
+      {tries.length > (item.node ? 1 : 0) && (
+        <fieldset aria-label="Attempts" className="flex max-h-20 min-w-0 flex-wrap gap-1 overflow-y-auto p-0.5">
+          {tries.map((each, index) => (
+            <button
+              key={`${each.id} ${each.epoch}`}
+              type="button"
+              aria-pressed={each === shown}
+              onClick={() => update({ nodeId: each.id, epoch: each.epoch, line: undefined })}
+              className={clsx(
+                'flex h-6 items-center gap-1 rounded-md border pr-2 pl-1.5 text-xs font-medium',
+                each === shown ? 'border-border-strong bg-sunken' : 'text-muted hover:text-text',
+              )}
+            >
+              <StatusGlyph status={nodeStatus(each).status} className="size-3.5" />
+              Attempt {index + 1}
+            </button>
+          ))}
+        </fieldset>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,67 @@
+import { ArrowDownToLine } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { formatCount, plural } from '@/lib/format/quantities';
+import { HELD_LINES, type Line, type LogAddress, type MergedLogMessage } from '@/lib/views/logs';
+import { stepPath } from '@/lib/views/names';
+import { useTopic } from '../../live/use-topic';
+import { LogFooter, LogPlaceholder } from '../../logs/log-footer';
+import { LogFrame } from '../../logs/log-frame';
+import { LogLines } from '../../logs/log-lines';
+import { Button } from '../../ui/button';
+import { MiddleTruncate } from '../../ui/middle-truncate';
+import { ErrorState } from '../../ui/states';
+import { useOutline } from '../store/outline-context';
+import { useRunPage } from '../store/run-context';
+
+/** The logs of all steps in a node, or in the run, each line labelled with its step. Key it by its address. */
+export function MergedLog({ address }: { address: LogAddress }): ReactNode {
+  const { nodes } = useOutline().outline.run;
+  const { open } = useRunPage();
+  const [log, setLog] = useState<MergedLogMessage>();
+  const [following, setFollowing] = useState(true);
+  const fault = useTopic('mergedLog', address, (news) =>
+    setLog((held) => (news.first || !held ? news : appended(held, news))),
+  );
+  const lines = log?.lines ?? [];
+
+  const openLine = ({ nodeId, number }: Line): void => open(nodeId, { panel: 'logs', line: number });
+  const stepOf = ({ nodeId }: Line): ReactNode => {
+    const node = nodes.get(nodeId);
+    return node && <MiddleTruncate text={stepPath(nodes, node)} />;
+  };
+  return (
+    <LogFrame address={address} hasTimes={lines[0]?.timeMs !== undefined} onOpenMatch={openLine} stepOf={stepOf}>
+      {(format) => (
+        <>
+          {fault && <ErrorState title="Could not read the logs" error={fault} className="m-3" />}
+          {lines.length === 0 ? (
+            <LogPlaceholder>{log && 'No step has written anything.'}</LogPlaceholder>
+          ) : (
+            <LogLines
+              {...format}
+              lines={lines}
+              following={following}
+              onFollowing={setFollowing}
+              stepOf={stepOf}
+              onPick={openLine}
+              pickLabel="Show this line in its step’s log"
+            />
+          )}
+          <LogFooter text={log?.notice ?? plural(lines.length, 'line')}>
+            {!following && (
+              <Button size="sm" icon={ArrowDownToLine} onClick={() => setFollowing(true)}>
+                Follow
+              </Button>
+            )}
+          </LogFooter>
+        </>
+      )}
+    </LogFrame>
+  );
+}
+
+function appended(held: MergedLogMessage, news: MergedLogMessage): MergedLogMessage {
+  const lines = [...held.lines, ...news.lines];
+  const cut = lines.length > HELD_LINES ? `Showing the last ${formatCount(HELD_LINES)} lines.` : undefined;
+  return { first: false, lines: lines.slice(-HELD_LINES), notice: news.notice ?? held.notice ?? cut };
+}

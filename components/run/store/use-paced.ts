@@ -1,0 +1,28 @@
+import { startTransition, useEffect, useState } from 'react';
+import type { Store } from '../../live/store';
+
+/**
+ * The store's state, but after each has been drawn, no other for `gapMsOf` it. However busy the run and however slow
+ * the machine, drawing then leaves time for the reader's own input.
+ */
+export function usePaced<State>(store: Store<State>, gapMsOf: (state: State) => number): State {
+  const [state, setState] = useState(store.get);
+  useEffect(() => {
+    let unsubscribe: (() => void) | undefined;
+    const showNext = (): void => {
+      const latest = store.get();
+      if (latest === state) return;
+      unsubscribe?.();
+      startTransition(() => setState(latest));
+    };
+    const rest = setTimeout(() => {
+      unsubscribe = store.subscribe(showNext);
+      showNext();
+    }, gapMsOf(state));
+    return () => {
+      clearTimeout(rest);
+      unsubscribe?.();
+    };
+  }, [store, state, gapMsOf]);
+  return state;
+}

@@ -1,0 +1,24 @@
+import { useSearchParams } from 'next/navigation';
+import { useMemo, useSyncExternalStore } from 'react';
+import { parseViewState, type ViewState, viewStateParams } from '@/lib/views/view-state';
+import { createStore } from '../../live/store';
+import { setSearchParams } from '../../ui/navigation';
+
+/** Next.js follows the address at a low priority, behind the run's own updates; a click must not wait for those. */
+const edits = createStore(0);
+
+/** The address is the state, so a copied link shows the same view. */
+export function useViewState(): ViewState {
+  const navigated = useSearchParams();
+  const query = useSyncExternalStore(
+    edits.subscribe,
+    () => location.search,
+    () => navigated.toString(),
+  );
+  return useMemo(() => parseViewState(new URLSearchParams(query)), [query]);
+}
+
+export function updateViewState(changes: Partial<ViewState>): void {
+  setSearchParams(viewStateParams({ ...parseViewState(new URLSearchParams(location.search)), ...changes }));
+  edits.set(edits.get() + 1);
+}
