@@ -13,6 +13,6 @@ export interface AllRuns extends Pick<RunStore, 'get' | 'list' | 'count' | 'reti
   purge(id: RunId): Promise<void>;
   /** Takes the run out of the history. If it has no object, that is the end of it and of its files. */
   unarchive(id: RunId): Promise<void>;
-  /** Whether a run whose object has just gone lives on in the history. */
-  keeps(uid: string): Promise<boolean>;
+  /** For a run whose object has just gone: deletes its files, unless it lives on in the history. */
+  deleteFilesUnlessKept(id: RunId): Promise<void>;
 }

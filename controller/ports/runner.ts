@@ -79,30 +79,40 @@ export interface StepReport extends Omit<StepFacts, 'launchedMs' | 'placedMs' | 
 }
 
 /**
- * Carries steps out, and knows nothing of what they are part of. Deadlines are the caller's business. Every method
- * may be called again with the same arguments, also after a restart. One that rejects is called again with backoff,
- * so a fault that will not pass must become a report instead.
+ * Runs steps, and knows nothing of what they are part of. Deadlines are the caller's business. Every method of the
+ * ports in this file may be called again with the same arguments, also after a restart. One that rejects is called
+ * again with backoff, so a permanent fault of a step must become a report instead.
  */
-export interface Runner {
+export interface StepRunner {
   /** Creates the step, or adopts it if it exists. Either way reports follow, up to a final one. */
   start(step: Step): Promise<void>;
   /** SIGTERM, then SIGKILL after the grace period. A final report follows, also for an attempt that never started. */
   stop(attempt: Attempt): Promise<void>;
-  /** The attempt's result is stored, so its evidence may go. Its logs stay. */
+  /** The attempt's result is stored, so its pod or work folder may go. Its logs stay. */
   release(attempt: Attempt): Promise<void>;
+  onReport(listener: (report: StepReport) => void): Unsubscribe;
+}
+
+/** What a run holds while its object exists: processes, pods, volumes, and artifacts that await artifactGC. */
+export interface RunResources {
   /** The run has ended, and that is stored: end whatever of it is alive, and collect what its spec says to collect. */
   finishRun(run: Run): Promise<void>;
-  /**
-   * The run was deleted: end its steps and remove all that it left. With `keepFiles` it lives on in the history, so the
-   * logs and artifacts in the runner's own keeping stay until a later call without it.
-   */
-  forgetRun(run: RunId, options?: { readonly keepFiles?: boolean }): Promise<void>;
+  /** The run's object was deleted: end its steps and free its resources. Its `RunFiles` stay. */
+  forgetRun(run: RunId): Promise<void>;
   /**
    * Runs for which something is alive or not yet released. After a restart, each is resumed, finished or forgotten.
    * Workflows, unless the `kind` of another owner is given.
    */
   unfinishedRuns(ownerKind?: string): Promise<RunId[]>;
-  onReport(listener: (report: StepReport) => void): Unsubscribe;
+}
+
+/** The logs and artifacts that Headway stores for a run. They outlive its object while it is in the history. */
+export interface RunFiles {
+  /** For a run that has neither an object nor a place in the history. */
+  deleteFiles(run: RunId): Promise<void>;
+}
+
+export interface Runner extends StepRunner, RunResources {
   /** Stops watching. Steps go on running. */
   close(): Promise<void>;
 }

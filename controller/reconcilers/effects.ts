@@ -1,6 +1,6 @@
 import type { Effect } from '@/controller/engine/types';
 import { Loop, type LoopOptions, type PassRecord } from '@/controller/loop/loop';
-import { attemptKey, type Runner, type StepReport } from '@/controller/ports/runner';
+import { attemptKey, type StepReport, type StepRunner } from '@/controller/ports/runner';
 
 /** An attempt only ever moves this way, so a later effect replaces an earlier one that has not happened yet. */
 const ORDER: readonly Effect['kind'][] = ['start', 'stop', 'release'];
@@ -11,7 +11,7 @@ export class Effects {
   private readonly loop: Loop;
 
   constructor(
-    private readonly runner: Runner,
+    private readonly runner: StepRunner,
     options: LoopOptions,
     private readonly report: (report: StepReport) => void,
   ) {

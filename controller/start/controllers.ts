@@ -1,4 +1,3 @@
-import { keepingHistoryFiles } from '@/controller/adapters/history/keeping-runner';
 import type { Health } from '@/controller/api/http/gate';
 import type { Insight } from '@/controller/ports/insight';
 import type { Runner } from '@/controller/ports/runner';
@@ -22,12 +21,13 @@ export interface Controllers {
 
 export function createControllers(setup: Setup, ownStore: Store, runner: Runner, records: Records): Controllers {
   const { mode, config, clock, log } = setup;
-  const { allRuns, metrics } = records;
+  const { allRuns, files, metrics } = records;
   const store = countingFailures(ownStore, (error) => metrics.recordWriteError(error));
   const heartbeat = new Heartbeat(clock);
   const workflows = new WorkflowController({
     store,
-    runner: keepingHistoryFiles(runner, allRuns),
+    runner,
+    allRuns,
     clock,
     log,
     settings: {
@@ -44,7 +44,7 @@ export function createControllers(setup: Setup, ownStore: Store, runner: Runner,
   });
   const watches: Unsubscribe[] = [];
   const options: LoopOptions = { clock, log, onPass: (record) => metrics.recordPass(record) };
-  const sideLoops = new SideLoops(setup, { store, runner, allRuns }, options);
+  const sideLoops = new SideLoops(setup, { store, runner, allRuns, files }, options);
   return {
     insight: workflows.insight,
     health: heartbeat,

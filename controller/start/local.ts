@@ -11,7 +11,7 @@ export async function openLocal(setup: Setup): Promise<Backend> {
   const { config, clock, log } = setup;
   const dataDir = await prepareDataFolder(setup.dataDir);
   const store = await openSqliteStore(dataDir, { log, clock, keepsHistory: staysInStore(config.persistence) });
-  const { runner, logs, artifacts, runtime, passedOver } = await createLocalRunner({
+  const { runner, files, logs, artifacts, runtime, passedOver } = await createLocalRunner({
     dataDir,
     runtime: setup.runtime,
     objects: store.objects,
@@ -21,7 +21,7 @@ export async function openLocal(setup: Setup): Promise<Backend> {
     outbound: config.outbound,
     maxRunningSteps: config.local?.maxRunningSteps,
   });
-  const records = await openRecords(setup, { store, runner, namespace: config.namespace ?? 'default' });
+  const records = await openRecords(setup, { store, files, namespace: config.namespace ?? 'default' });
   const { allRuns, metrics } = records;
   const controllers = createControllers(setup, store, runner, records);
   return {

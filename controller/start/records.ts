@@ -1,5 +1,6 @@
 import { type HistoryOptions, openHistory } from '@/controller/adapters/history';
 import type { AllRuns } from '@/controller/ports/all-runs';
+import type { RunFiles } from '@/controller/ports/runner';
 import type { Metrics } from '@/controller/reconcilers/metrics/metrics';
 import { historyRules, startLimits } from '@/controller/reconcilers/retention/limits';
 import type { PassRecord } from '../loop/loop';
@@ -13,6 +14,7 @@ const NO_METRICS: Meter = { lead: async () => () => {}, recordPass() {}, recordW
 /** The history and the metrics, which every replica has in every mode. */
 export interface Records {
   readonly allRuns: AllRuns;
+  readonly files?: RunFiles;
   readonly metrics: Meter;
   start(): Promise<void>;
   close(): Promise<void>;
@@ -21,7 +23,7 @@ export interface Records {
 /** `namespace` is where the Secrets of the history's database are. */
 export async function openRecords(
   { config, dataDir, clock, log, withoutMetrics }: Setup,
-  parts: Pick<HistoryOptions, 'store' | 'runner' | 'namespace'>,
+  parts: Pick<HistoryOptions, 'store' | 'files' | 'namespace'>,
 ): Promise<Records> {
   const { runs } = parts.store;
   const { persistence, instanceID: instanceId } = config;
@@ -34,6 +36,7 @@ export async function openRecords(
   const loops: RunningLoop[] = [];
   return {
     allRuns,
+    files: parts.files,
     metrics,
     async start() {
       if (archiver) loops.push(await archiver.start(options));

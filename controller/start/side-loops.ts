@@ -1,5 +1,5 @@
 import type { AllRuns } from '@/controller/ports/all-runs';
-import type { Runner } from '@/controller/ports/runner';
+import type { RunFiles, Runner } from '@/controller/ports/runner';
 import type { Store } from '@/controller/ports/store';
 import { startCron } from '@/controller/reconcilers/cron/controller';
 import { startExpiry } from '@/controller/reconcilers/retention/expiry';
@@ -12,12 +12,13 @@ interface LoopParts {
   readonly store: Store;
   readonly runner: Runner;
   readonly allRuns: AllRuns;
+  readonly files?: RunFiles;
 }
 
 type Start = () => Promise<RunningLoop>;
 
 function startsOf({ mode, config }: Setup, parts: LoopParts, options: LoopOptions): Map<string, Start> {
-  const { store, runner, allRuns } = parts;
+  const { store, runner, allRuns, files } = parts;
   const validation = { mode, defaults: config.workflowDefaults };
   const starts = new Map<string, Start>([
     ['cron', () => startCron({ store, history: allRuns.history, validation }, options)],
@@ -26,7 +27,10 @@ function startsOf({ mode, config }: Setup, parts: LoopParts, options: LoopOption
   ]);
   // Its protobuf bindings are large, so they are loaded only where Flyte is in use.
   const startFlyte: Start = async () =>
-    (await import('@/controller/reconcilers/flyte/controller')).startFlyte(store.objects, runner, options);
+    (await import('@/controller/reconcilers/flyte/controller')).startFlyte(store.objects, runner, {
+      ...options,
+      files,
+    });
   return config.flyte?.enabled ? starts.set('flyte', startFlyte) : starts;
 }
 

@@ -20,9 +20,9 @@ export async function openTestHistory(
   options: Partial<Pick<HistoryOptions, 'persistence' | 'dataDir'>> = {},
 ): Promise<TestHistory> {
   const forgotten: string[] = [];
-  const runner = { forgetRun: async ({ name }: RunId) => void forgotten.push(name) };
+  const files = { deleteFiles: async ({ name }: RunId) => void forgotten.push(name) };
   const { dataDir = temporaryFolder(), persistence } = options;
-  const history = await openHistory({ store, runner, dataDir, persistence, namespace: 'test', log: silentLog });
+  const history = await openHistory({ store, files, dataDir, persistence, namespace: 'test', log: silentLog });
   const archiving = await history.archiver?.start({ clock: systemClock, log: silentLog });
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => (closing ??= Promise.resolve(archiving?.stop()).then(() => history.close()));

@@ -89,7 +89,7 @@ describe.skipIf(spawnSync('rclone', ['version']).error)('S3 (needs rclone)', () 
     const content = await harness.local.artifacts.open({ metadata: harness.run, spec: {}, frozen: {} }, log);
     expect(await text(content.stream)).toBe('hello\n');
 
-    await harness.local.runner.forgetRun(harness.run);
+    await harness.local.files.deleteFiles(harness.run);
     expect([note, log].map(({ s3 }) => existsSync(join(root, 'artifacts', s3.key)))).toEqual([false, true]);
   });
 });

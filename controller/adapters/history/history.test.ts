@@ -20,8 +20,9 @@ describeHistoryContract('an SQLite file of its own', async () => {
 test('with `archive: false`, nothing outlives its object', async () => {
   const persistence = { archive: false };
   const store = await openTestStore({ keepsHistory: staysInStore(persistence) });
-  const { allRuns } = await openTestHistory(store, { persistence });
+  const { allRuns, forgotten } = await openTestHistory(store, { persistence });
   const { metadata } = await endRun(store.runs, await startRun(store.runs, { namespace: 'a', name: 'b' }), 'Failed');
   await store.runs.delete(metadata);
-  expect([await allRuns.keeps(metadata.uid), await store.history.has(metadata.uid)]).toEqual([false, false]);
+  await allRuns.deleteFilesUnlessKept(metadata);
+  expect([forgotten, await store.history.has(metadata.uid)]).toEqual([['b'], false]);
 });

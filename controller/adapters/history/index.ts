@@ -1,7 +1,7 @@
 import type { Log } from '@/controller/base/log';
 import type { Persistence } from '@/controller/config/persistence';
 import type { History } from '@/controller/ports/history';
-import type { Runner } from '@/controller/ports/runner';
+import type { RunFiles } from '@/controller/ports/runner';
 import type { Store } from '@/controller/ports/store';
 import { countsOf } from '@/lib/model/run-filter';
 import { Archiver } from './archiver';
@@ -23,7 +23,7 @@ const NO_HISTORY: History = {
 export interface HistoryOptions {
   /** A store with a history of its own needs no copies. */
   readonly store: Store & { readonly history?: History };
-  readonly runner?: Pick<Runner, 'forgetRun'>;
+  readonly files?: RunFiles;
   readonly persistence?: Persistence;
   readonly dataDir: string;
   /** Where the database's Secrets are. */
@@ -45,7 +45,7 @@ export function staysInStore({ archive = true, postgresql }: Persistence = {}): 
 }
 
 export async function openHistory(options: HistoryOptions): Promise<OpenHistory> {
-  const { store, runner, persistence = {}, log } = options;
+  const { store, files, persistence = {}, log } = options;
   const client = await openClient(options);
   const copies = client && new CopiedHistory(client);
   const archiver = copies && new Archiver(store.runs, copies);
@@ -54,7 +54,7 @@ export async function openHistory(options: HistoryOptions): Promise<OpenHistory>
     runs: store.runs,
     history,
     keeps: (uid) => archiver?.keeps(uid) ?? history.has(uid),
-    removeFiles: async (run) => runner?.forgetRun(run),
+    files,
     log,
   });
   const unsubscribe = store.runs.watch((event) => allRuns.hear(event));

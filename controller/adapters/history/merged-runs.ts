@@ -1,7 +1,7 @@
 import type { Log } from '@/controller/base/log';
 import type { AllRuns } from '@/controller/ports/all-runs';
 import type { History } from '@/controller/ports/history';
-import type { RunId } from '@/controller/ports/runner';
+import type { RunFiles, RunId } from '@/controller/ports/runner';
 import type { RunEvent, RunStore } from '@/controller/ports/store';
 import type { Unsubscribe } from '@/lib/base/emitter';
 import { Emitter } from '@/lib/base/emitter';
@@ -18,8 +18,7 @@ export interface MergedRunsParts {
   readonly runs: RunStore;
   readonly history: History;
   readonly keeps: (uid: string) => Promise<boolean>;
-  /** Removes the logs and artifacts of a run that has no object. */
-  readonly removeFiles: (run: RunId) => Promise<void>;
+  readonly files?: RunFiles;
   readonly log: Log;
 }
 
@@ -70,17 +69,18 @@ export class MergedRuns implements AllRuns {
   }
 
   async unarchive(id: RunId): Promise<void> {
-    const { runs, removeFiles } = this.parts;
+    const { runs, files } = this.parts;
     const isLive = (await runs.get(id))?.metadata.uid === id.uid;
     const run = isLive ? undefined : await this.history.get(id.uid);
     // Files first: after a crash in between, the record is still there to be deleted again.
-    if (run) await removeFiles(id);
+    if (run) await files?.deleteFiles(id);
     await this.history.delete(id.uid);
     if (run) this.events.emit({ type: 'deleted', run });
   }
 
-  keeps(uid: string): Promise<boolean> {
-    return this.parts.keeps(uid);
+  async deleteFilesUnlessKept(id: RunId): Promise<void> {
+    const { files, keeps } = this.parts;
+    if (files && !(await keeps(id.uid))) await files.deleteFiles(id);
   }
 
   /** To be called with each of the store's events. */
@@ -91,7 +91,7 @@ export class MergedRuns implements AllRuns {
       return;
     }
     const turn: Promise<void> = Promise.resolve(this.backlog).then(async () => {
-      const kept = mayBeKept && (await this.keeps(event.run.metadata.uid).catch(() => false));
+      const kept = mayBeKept && (await this.parts.keeps(event.run.metadata.uid).catch(() => false));
       this.events.emit(
         kept ? { type: 'changed', run: asHistorical(event.run), changedIds: [], removedIds: [] } : event,
       );

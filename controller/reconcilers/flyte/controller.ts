@@ -1,7 +1,7 @@
 import type { Effect } from '@/controller/engine/types';
 import { Loop, type LoopOptions, type Reconciled, type Reconciler } from '@/controller/loop/loop';
 import { type RunningLoop, runLoop } from '@/controller/loop/running';
-import type { RunId, Runner, StepReport } from '@/controller/ports/runner';
+import type { RunFiles, RunId, Runner, RunResources, StepReport } from '@/controller/ports/runner';
 import { runIdOf } from '@/controller/ports/runner';
 import type { ObjectStore } from '@/controller/ports/store';
 import { type Action, TASK_ACTION } from '@/lib/flyte/task-action';
@@ -19,7 +19,11 @@ interface Tracked {
   report?: StepReport;
 }
 
-export async function startFlyte(objects: ObjectStore, runner: Runner, options: LoopOptions): Promise<RunningLoop> {
+interface FlyteOptions extends LoopOptions {
+  readonly files?: RunFiles;
+}
+
+export async function startFlyte(objects: ObjectStore, runner: Runner, options: FlyteOptions): Promise<RunningLoop> {
   const hear = (report: StepReport): void => {
     if (reconciler.noteReport(report)) loop.enqueue(keyText(report.attempt.run));
   };
@@ -45,9 +49,9 @@ class ActionReconciler implements Reconciler {
 
   constructor(
     private readonly objects: ObjectStore,
-    private readonly runner: Runner,
+    private readonly runner: RunResources,
     private readonly effects: Effects,
-    private readonly options: LoopOptions,
+    private readonly options: FlyteOptions,
   ) {}
 
   async keys(): Promise<string[]> {
@@ -113,6 +117,7 @@ class ActionReconciler implements Reconciler {
     for (const { run } of namesakes?.values() ?? []) {
       if (run.uid === keptUid) continue;
       await this.effects.cancelStarts(run.uid);
+      await this.options.files?.deleteFiles(run);
       await this.runner.forgetRun(run);
       namesakes?.delete(run.uid);
     }

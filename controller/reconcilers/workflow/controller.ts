@@ -9,10 +9,10 @@ import { keyText, type ObjectKey, parseKey } from '@/lib/model/objects';
 import type { Wait } from '@/lib/model/waits';
 import { Effects } from '../effects';
 import { Locks } from './locks';
-import { WorkflowReconciler } from './reconciler';
+import { type ReconcilerParts, WorkflowReconciler } from './reconciler';
 import type { Deciding } from './references';
 
-export interface WorkflowControllerOptions extends LoopOptions, Deciding {
+export interface WorkflowControllerOptions extends LoopOptions, Deciding, Pick<ReconcilerParts, 'allRuns'> {
   readonly runner: Runner;
 }
 

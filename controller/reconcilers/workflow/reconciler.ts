@@ -5,7 +5,8 @@ import { abandonments } from '@/controller/engine/abandon';
 import type { Change, Decision } from '@/controller/engine/types';
 import { commit, isRefusal } from '@/controller/loop/commit';
 import type { Reconciled, Reconciler } from '@/controller/loop/loop';
-import { attemptKey, type RunId, type Runner, runIdOf, type StepReport } from '@/controller/ports/runner';
+import type { AllRuns } from '@/controller/ports/all-runs';
+import { attemptKey, type RunId, type RunResources, runIdOf, type StepReport } from '@/controller/ports/runner';
 import { keyText, parseKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { isEmptyPatch, type Run } from '@/lib/model/run';
@@ -14,7 +15,8 @@ import type { Locks } from './locks';
 import { type Deciding, decideWithReferences, saveMemos } from './references';
 
 export interface ReconcilerParts extends Deciding {
-  readonly runner: Runner;
+  readonly runner: RunResources;
+  readonly allRuns?: Pick<AllRuns, 'deleteFilesUnlessKept'>;
   readonly effects: Effects;
   readonly locks: Locks;
   readonly log: Log;
@@ -145,6 +147,8 @@ export class WorkflowReconciler implements Reconciler {
     const gone = [...memory.unfinished.values()].filter(({ uid }) => uid !== current?.metadata.uid);
     for (const run of gone) {
       await this.parts.effects.cancelStarts(run.uid);
+      // Files first: a restart finds only the runs that have not been forgotten.
+      await this.parts.allRuns?.deleteFilesUnlessKept(run);
       await this.parts.runner.forgetRun(run);
       memory.unfinished.delete(run.uid);
     }

@@ -53,15 +53,13 @@ export function describeHistoryContract(where: string, make: () => Promise<Histo
 
     test('keeps a run that is deleted the moment it ends, but none that never ended', async () => {
       const { runs, open } = await make();
-      const { allRuns } = await open();
+      const { allRuns, forgotten } = await open();
       const heard: string[] = [];
       const [done, unfinished] = [await ended(runs), await startRun(runs, { ...KEY, name: 'open' })];
       allRuns.watch(({ type, run }) => heard.push(`${run.metadata.name} ${type}`));
       await Promise.all([runs.delete(done.metadata), runs.delete(unfinished.metadata)]);
-      expect([await allRuns.keeps(done.metadata.uid), await allRuns.keeps(unfinished.metadata.uid)]).toEqual([
-        true,
-        false,
-      ]);
+      for (const { metadata } of [done, unfinished]) await allRuns.deleteFilesUnlessKept(metadata);
+      expect(forgotten).toEqual(['open']);
       await eventually(() => expect(heard).toEqual(['run changed', 'open deleted']));
       await eventually(async () => expect((await allRuns.list({ limit: 9 })).runs).toMatchObject([{ name: 'run' }]));
     });
@@ -91,7 +89,8 @@ export function describeHistoryContract(where: string, make: () => Promise<Histo
       await allRuns.unarchive(live);
       expect([forgotten, (await allRuns.get(live))?.metadata.uid]).toEqual([['gone'], live.uid]);
       await runs.delete(live);
-      expect([await allRuns.keeps(live.uid), await allRuns.list({ limit: 9 })]).toEqual([false, { runs: [] }]);
+      await allRuns.deleteFilesUnlessKept(live);
+      expect([forgotten, await allRuns.list({ limit: 9 })]).toEqual([['gone', 'live'], { runs: [] }]);
     });
 
     test('answers filters as `runMatcher` does, and pages through live and historical runs as one list', async () => {

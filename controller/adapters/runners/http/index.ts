@@ -83,9 +83,9 @@ class HttpSteps implements Runner {
     return this.inner.finishRun(run);
   }
 
-  forgetRun(...[run, options]: Parameters<Runner['forgetRun']>): Promise<void> {
+  forgetRun(run: RunId): Promise<void> {
     this.drop(({ uid }) => uid === run.uid);
-    return this.inner.forgetRun(run, options);
+    return this.inner.forgetRun(run);
   }
 
   unfinishedRuns(ownerKind?: string): Promise<RunId[]> {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Log } from '@/controller/base/log';
 import type { OutboundSettings } from '@/controller/config/outbound';
 import type { LogSource } from '@/controller/ports/logs';
-import type { Runner } from '@/controller/ports/runner';
+import type { RunFiles, Runner } from '@/controller/ports/runner';
 import type { ObjectStore } from '@/controller/ports/store';
 import type { ArtifactRepository } from '@/lib/model/artifact';
 import { Repositories } from '../../artifacts/repositories';
@@ -35,6 +35,7 @@ export interface LocalRunnerOptions {
 
 export interface Local {
   readonly runner: Runner;
+  readonly files: RunFiles;
   readonly logs: LogSource;
   readonly artifacts: Repositories;
   /** What new steps run as. */
@@ -59,6 +60,7 @@ export async function createLocalRunner(options: LocalRunnerOptions): Promise<Lo
   const runner = new LocalRunner({ layout, objects, images, runtime, runtimes, slots, repositories, collector, log });
   return {
     runner: withHttpSteps(runner, { objects, outbound }),
+    files: runner,
     logs: new LocalLogs(layout, runner),
     artifacts: repositories,
     runtime: runtime.kind,

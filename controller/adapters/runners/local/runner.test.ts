@@ -127,9 +127,9 @@ describe('what a run leaves', () => {
     await harness.local.runner.finishRun(finished(harness));
     expect(left()).toEqual([false, true, true]);
     expect(await harness.local.runner.unfinishedRuns()).toEqual([]);
-    await harness.local.runner.forgetRun(harness.run, { keepFiles: true });
-    expect([left(), await harness.log(all[0].report)]).toEqual([[false, false, true], ['hello']]);
     await harness.local.runner.forgetRun(harness.run);
+    expect([left(), await harness.log(all[0].report)]).toEqual([[false, false, true], ['hello']]);
+    await harness.local.files.deleteFiles(harness.run);
     expect([left(), await harness.log(all[0].report)]).toEqual([[false, false, false], []]);
   });
 
@@ -137,7 +137,7 @@ describe('what a run leaves', () => {
     const harness = await create();
     const { exists } = await saved(harness);
     await harness.local.runner.finishRun(finished(harness, [{ memo: { hit: false } }]));
-    await harness.local.runner.forgetRun(harness.run);
+    await harness.local.files.deleteFiles(harness.run);
     expect(exists()).toBe(true);
   });
 });

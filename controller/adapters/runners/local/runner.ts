@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import {
   type Attempt,
   attemptKey,
+  type RunFiles,
   type RunId,
   type Runner,
   type Step,
@@ -31,7 +32,7 @@ interface OpenRun {
   readonly inherited: boolean;
 }
 
-export class LocalRunner implements Runner, Activity {
+export class LocalRunner implements Runner, RunFiles, Activity {
   private readonly runs = new Map<string, OpenRun>();
   private readonly reports = new Emitter<StepReport>();
   /** Emits an attempt's key when it writes output or ends. */
@@ -82,14 +83,16 @@ export class LocalRunner implements Runner, Activity {
     this.closeRun(run.metadata);
   }
 
-  async forgetRun(run: RunId, { keepFiles = false } = {}): Promise<void> {
-    const { layout, collector } = this.services;
-    await this.endAll(run);
-    await collector.collect(run, 'OnWorkflowCompletion');
-    await collector.collect(run, 'OnWorkflowDeletion');
-    if (!keepFiles) await collector.forget(run);
-    await this.remove(keepFiles ? layout.claims(run) : layout.run(run));
+  async forgetRun(run: RunId): Promise<void> {
+    await this.endDeleted(run);
+    await this.remove(this.services.layout.claims(run));
     this.closeRun(run);
+  }
+
+  async deleteFiles(run: RunId): Promise<void> {
+    await this.endDeleted(run);
+    await this.services.collector.forget(run);
+    await this.remove(this.services.layout.run(run));
   }
 
   async unfinishedRuns(ownerKind = WORKFLOW): Promise<RunId[]> {
@@ -150,6 +153,12 @@ export class LocalRunner implements Runner, Activity {
   private closeRun(run: RunId): void {
     rmSync(this.services.layout.openRun(run), { force: true });
     this.runs.delete(run.uid);
+  }
+
+  private async endDeleted(run: RunId): Promise<void> {
+    await this.endAll(run);
+    await this.services.collector.collect(run, 'OnWorkflowCompletion');
+    await this.services.collector.collect(run, 'OnWorkflowDeletion');
   }
 
   private async endAll(run: RunId): Promise<void> {
