@@ -12,34 +12,34 @@ const SEEDS = 1000;
 /** The bug, the file under controller/, what to replace and with what, and the rule that must catch it. */
 const PLANTED = [
   [
-    'founding 1: results are read only after a check that can fail',
+    'results are read only after a check that can fail',
     'engine/decide.ts',
     "if (change.kind === 'report')",
     "if (change.kind === 'report' && !run.status.ending)",
     'facts-first',
   ],
   [
-    'founding 2: a report wakes nobody',
+    'a report wakes nobody',
     'reconcilers/workflow/controller.ts',
     'this.loop.enqueue(keyText(report.attempt.run));',
     '',
     'every-run-ends',
   ],
   [
-    'founding 3: daemons are not stopped with their template',
+    'daemons are not stopped with their template',
     'engine/ending.ts',
     'else if (child.daemon) beginEnding',
     'else if (false) beginEnding',
     'every-run-ends',
   ],
   [
-    "founding 4: a failed item freezes its loop's other items",
+    "a failed item freezes its loop's other items",
     'engine/nodes/fan.ts',
     'gate = gateOf(pass, boundary);',
     'if (pass.nodes.tally(group.id).children.failed > 0) return AWAIT_CHILDREN; gate = gateOf(pass, boundary);',
     'no-engine-error',
   ],
-  ['founding 5: a rejected write is dropped', 'loop/loop.ts', 'this.wakeAt(key, retryAtMs);', '', 'every-run-ends'],
+  ['a rejected write is dropped', 'loop/loop.ts', 'this.wakeAt(key, retryAtMs);', '', 'every-run-ends'],
   [
     'a step is started though its version is stale',
     'reconcilers/workflow/reconciler.ts',

@@ -1,0 +1,15 @@
+/**
+ * For each folder, its subfolders in layers. A subfolder imports only from the layers before its own, so those that
+ * share a layer do not import each other. Elsewhere, any order will do that has no cycle.
+ */
+export const LAYERS: Readonly<Record<string, readonly (readonly string[])[]>> = {
+  '.': [['lib'], ['controller', 'components'], ['app', 'cli'], ['scripts'], ['testing'], ['e2e'], ['bench']],
+  controller: [['base'], ['config'], ['ports'], ['engine', 'loop'], ['adapters', 'reconcilers'], ['api'], ['start']],
+  'controller/adapters': [
+    ['kubernetes', 'outbound', 'sql', 'executor'],
+    ['history', 'artifacts'],
+    ['store'],
+    ['runners'],
+  ],
+  'controller/reconcilers': [['workflow', 'cron', 'flyte', 'retention', 'metrics']],
+};
