@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	resultLimitBytes = 256 << 10
+	// The controller refuses a result over 256 KiB. The excess shows it a cut, even less a newline and a split character.
+	resultLimitBytes = 256<<10 + 1 + utf8.UTFMax
 	// Kubernetes stores no object much larger than this.
 	parameterLimitBytes = 1 << 20
 )

@@ -1,10 +1,13 @@
-// Facts are folded in before anything that can fail: nothing here reads the spec.
+// Facts are folded in before anything that can fail: nothing here needs the spec.
 
 import type { StepReport } from '@/controller/ports/runner';
 import { type NodeId, type RunNode, type StepFacts, TOP } from '@/lib/model/node';
 import { type FinalRunPhase, hasEnded } from '@/lib/model/phases';
 import { finish } from './ending';
+import { faultVerdict } from './fault';
+import { isResultMeasured } from './nodes/result-readers';
 import type { Pass } from './pass';
+import { isTruncated, TruncatedResultError, withBoundedResult } from './scope/truncated-result';
 import type { Done } from './types';
 
 const BEFORE_PLACEMENT: readonly (string | undefined)[] = ['slot', 'scheduling', 'quota'];
@@ -81,7 +84,11 @@ function verdictOf(node: RunNode, phase: FinalRunPhase, { message }: StepReport)
 
 function endStep(pass: Pass, node: RunNode, done: Done, report: StepReport): void {
   for (const container of pass.nodes.pick(pass.nodes.tally(node.id).liveIds)) finish(pass, container.id, done);
-  finish(pass, node.id, { ...done, outputs: report.outputs }, Math.min(report.finishedMs ?? pass.nowMs, pass.nowMs));
+  // An http template's response is never cut: its runner refuses one that is too long.
+  const outputs = node.type === 'Pod' ? withBoundedResult(report.outputs) : report.outputs;
+  const breaksMetric = done.phase === 'Succeeded' && isTruncated(outputs) && isResultMeasured(pass.run, node);
+  const verdict = breaksMetric ? faultVerdict(new TruncatedResultError("a metric's outputs.result")) : done;
+  finish(pass, node.id, { ...verdict, outputs }, Math.min(report.finishedMs ?? pass.nowMs, pass.nowMs));
   pass.effects.push({ kind: 'release', attempt: report.attempt });
 }
 

@@ -28,6 +28,9 @@ export function attemptKey({ run, nodeId, epoch }: Attempt): string {
   return `${run.uid}/${nodeId}/${epoch}`;
 }
 
+/** Of a container's `outputs.result`. A runner may cut a longer one, but keeps more than this, so that the cut shows. */
+export const MAX_RESULT_BYTES = 256 * 1024;
+
 /** All that is needed to run a step. No `{{...}}` is left in it, and nothing in it may be substituted again. */
 export interface Step {
   readonly attempt: Attempt;

@@ -2,8 +2,6 @@ import { readFile, stat } from 'node:fs/promises';
 import { type Parameter, parameterText } from '@/lib/model/template';
 import { describeFault, unlessMissing } from './files';
 
-/** As in Argo, a longer result keeps its end. */
-export const RESULT_LIMIT_BYTES = 256 * 1024;
 /** A Kubernetes object holds no more, so neither can a parameter on a cluster. */
 export const PARAMETER_LIMIT_BYTES = 1024 * 1024;
 

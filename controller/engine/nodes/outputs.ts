@@ -6,6 +6,7 @@ import type { RunNode } from '@/lib/model/node';
 import { type Outputs, type Parameter, parameterText, type Template } from '@/lib/model/template';
 import type { Pass } from '../pass';
 import { bodyScope } from '../scope';
+import { TruncatedResultError } from '../scope/truncated-result';
 import { resolveArtifact } from '../start/artifacts';
 import { NodeFault } from '../types';
 
@@ -18,6 +19,7 @@ function outputValue(pass: Pass, node: RunNode, { name, value, valueFrom = {} }:
     if (result === null) throw new NodeFault('its expression gives nil');
     return valueText(result);
   } catch (error) {
+    if (error instanceof TruncatedResultError) throw error;
     if (valueFrom.default != null) return fill(parameterText(valueFrom.default));
     throw new NodeFault(`output parameter '${name}' has no value and no default: ${messageOf(error)}`);
   }

@@ -3,6 +3,7 @@ import { referencedNames } from '@/lib/language/tags';
 import type { RunNode } from '@/lib/model/node';
 import { type Run, specOf } from '@/lib/model/run';
 import type { Template } from '@/lib/model/template';
+import { templateOf } from '@/lib/model/templates';
 import { callsRoot } from '../scope';
 import { templateFor } from '../templates';
 
@@ -19,6 +20,12 @@ function collectReferences(value: unknown, field: string, found: Set<string>): S
 }
 
 const referencesByTemplate = new WeakMap<Template, Set<string>>();
+
+/** It cannot throw, so a report may be applied with it. */
+export function isResultMeasured(run: Run, node: RunNode): boolean {
+  const metrics = templateOf(run, run.nodes, node)?.template.metrics ?? specOf(run).templateDefaults?.metrics;
+  return collectReferences(metrics, '', new Set()).has('outputs.result');
+}
 
 /** A step's output is kept in the run only if somebody reads it, since it can be large. */
 export function isResultRead(run: Run, node: RunNode, template: Template): boolean {

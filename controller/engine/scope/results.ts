@@ -1,4 +1,5 @@
 // What a step or task shows to those that follow it: `steps.<name>.*` or `tasks.<name>.*`.
+
 import { layered, type Scope, scopeOf } from '@/lib/language/scope';
 import type { RunNode } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
@@ -9,6 +10,7 @@ import { toTimestamp } from '@/lib/model/time';
 import type { NodeTree } from '@/lib/model/tree';
 import { exactJson, isMap, parseExact, sortedJson } from './json-text';
 import { argumentScope, lazyScope, type Values } from './lazy';
+import { readResult } from './truncated-result';
 
 export function attemptAt(nodes: NodeTree, retry: RunNode, index: number): RunNode | undefined {
   return nodes.named(`${retry.name}(${index})`);
@@ -59,7 +61,11 @@ function gathered(run: Run, prefix: string, loop: RunNode): Scope {
     () => gatheredValues(parameterMaps.flatMap((each) => each[name] ?? [])),
   ]);
   const results = (): string =>
-    exactJson(outputs.flatMap(({ result }) => (result === undefined ? [] : [parseExact(result) ?? result])));
+    exactJson(
+      outputs
+        .flatMap((each) => readResult(`${prefix}.outputs.result`, each) ?? [])
+        .map((text) => parseExact(text) ?? text),
+    );
   return lazyScope({
     [`${prefix}.outputs.result`]: results,
     [`${prefix}.outputs.parameters`]: () => `[${parameterMaps.map((each) => sortedJson(each)).join(',')}]`,
@@ -89,9 +95,10 @@ export function resultScope(run: Run, prefix: string, call: Call, node: RunNode)
     [`${prefix}.startedAt`]: toTimestamp(shown.startedMs),
     [`${prefix}.finishedAt`]: shown.finishedMs === undefined ? undefined : toTimestamp(shown.finishedMs),
     [`${prefix}.exitCode`]: shown.outputs?.exitCode,
-    [`${prefix}.outputs.result`]: shown.outputs?.result,
   });
+  const resultName = `${prefix}.outputs.result`;
+  const result = lazyScope({ [resultName]: () => readResult(resultName, shown.outputs) });
   const isWholeLoop = isLoop(call) && run.nodes.get(node.parentId)?.type !== 'TaskGroup' && node.phase !== 'Omitted';
   const outputs = isWholeLoop ? gatheredOnce(run, prefix, node) : argumentScope(`${prefix}.outputs`, shown.outputs);
-  return layered(own, outputs, fallbacks(run, prefix, node));
+  return layered(own, result, outputs, fallbacks(run, prefix, node));
 }

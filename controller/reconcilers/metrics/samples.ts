@@ -3,7 +3,8 @@
 import { Library } from '@/controller/engine/library';
 import { templateScope } from '@/controller/engine/scope';
 import { globalScope, type Reader } from '@/controller/engine/scope/globals';
-import { argumentScope } from '@/controller/engine/scope/lazy';
+import { argumentScope, lazyScope } from '@/controller/engine/scope/lazy';
+import { readResult } from '@/controller/engine/scope/truncated-result';
 import { explained, LanguageError, quoted } from '@/lib/language/errors';
 import { layered, type Scope, scopeOf } from '@/lib/language/scope';
 import { substitute } from '@/lib/language/tags';
@@ -74,10 +75,10 @@ function metricScope(run: Run, node: RunNode | undefined, nowMs: number): Scope 
     status: phase,
     duration: ((finishedMs - startedMs) / 1000).toFixed(6),
     exitCode: measured?.outputs?.exitCode,
-    'outputs.result': measured?.outputs?.result,
   });
+  const result = lazyScope({ 'outputs.result': () => readResult('outputs.result', measured?.outputs) });
   const around = node ? templateScope(reader, node) : globalScope(reader);
-  return layered(own, argumentScope('outputs', measured?.outputs), around, scopeOf({ retries: '0' }));
+  return layered(own, result, argumentScope('outputs', measured?.outputs), around, scopeOf({ retries: '0' }));
 }
 
 function resourceSeconds(run: Run, node: RunNode | undefined): Record<string, string> {

@@ -163,7 +163,7 @@ describe('a plain process', () => {
 
   it('keeps the end of a long result', async () => {
     const { outputs } = await (await create()).finish(shell('seq 200000'));
-    expect(outputs.result).toHaveLength(256 * 1024);
+    expect(outputs.result).toHaveLength(256 * 1024 + 1);
     expect(outputs.result.endsWith('\n200000')).toBe(true);
   });
 });

@@ -1,4 +1,4 @@
-import { RESULT_LIMIT_BYTES } from '@/controller/adapters/executor/parameters';
+import { MAX_RESULT_BYTES } from '@/controller/ports/runner';
 
 export const LOG_LIMIT_BYTES = 1024 ** 3;
 /** Holds the script, which keeps it out of the process list. The supervisor's own processes have it; the step's do not. */
@@ -31,7 +31,7 @@ run() {
 capture() {
   trap '' TERM
   PATH=$headway_path
-  tee /dev/fd/4 | tail -c ${RESULT_LIMIT_BYTES + 1} >"$headway_stdout" || echo lost >>"$headway_journal"
+  tee /dev/fd/4 | tail -c ${MAX_RESULT_BYTES + 2} >"$headway_stdout" || echo lost >>"$headway_journal"
 }
 keep() {
   trap '' TERM XFSZ
