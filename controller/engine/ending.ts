@@ -4,8 +4,6 @@
 import { type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
 import { DEFAULT_GRACE_SECONDS } from '@/lib/model/pod';
-import { specOf } from '@/lib/model/run';
-import { templateOf } from '@/lib/model/templates';
 import { attemptOf } from './attempt';
 import { closeNode } from './close';
 import { rememberResult } from './memo';
@@ -71,16 +69,10 @@ export function endingOutcome(
   { phase, message, sinceMs }: NonNullable<RunNode['ending']>,
 ): Outcome {
   if (node.step) {
-    const untilMs = sinceMs + graceMs(pass, node) + STOP_PATIENCE_MS;
+    const untilMs = sinceMs + (node.step.graceSeconds ?? DEFAULT_GRACE_SECONDS) * 1000 + STOP_PATIENCE_MS;
     if (pass.nowMs < untilMs) return { waits: [{ kind: 'step', state: 'stopping', untilMs }] };
   }
   return hasLiveWork(pass, node) ? AWAIT_CHILDREN : { phase, message, interrupted: node.interrupted };
-}
-
-function graceMs({ run }: Pass, node: RunNode): number {
-  const patches = `${templateOf(run, run.nodes, node)?.template.podSpecPatch} ${specOf(run).podSpecPatch}`;
-  const seconds = /terminationGracePeriodSeconds\W+(\d+)/.exec(patches)?.[1];
-  return Number(seconds ?? DEFAULT_GRACE_SECONDS) * 1000;
 }
 
 /** Closes a node in which nothing is alive. */

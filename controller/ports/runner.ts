@@ -65,7 +65,7 @@ export interface ContainerReport {
  * nothing of the step is alive and that its outputs are complete. A non-zero exit is Failed, with the message
  * `main: Error (exit code N)`; trouble of ours, a missing output or a vanished step is Error.
  */
-export interface StepReport extends Omit<StepFacts, 'launchedMs' | 'placedMs' | 'seen'> {
+export interface StepReport extends Omit<StepFacts, 'launchedMs' | 'graceSeconds' | 'placedMs' | 'seen'> {
   readonly attempt: Attempt;
   readonly phase: RunPhase;
   /** It exists outside this process: a pod was created, or a folder claimed. */

@@ -44,6 +44,8 @@ export interface LockClaim {
 /** What is known of a step that was handed to a runner. */
 export interface StepFacts {
   readonly launchedMs: number;
+  /** The `terminationGracePeriodSeconds` that it was started with, if a `podSpecPatch` gave one. */
+  readonly graceSeconds?: number;
   /** The runner has confirmed that it exists, so it must never be created again. */
   readonly seen?: boolean;
   /** When it got a place to run: `activeDeadlineSeconds` counts from here. */

@@ -1,3 +1,7 @@
+import { load } from 'js-yaml';
+import type { Step } from '@/controller/ports/runner';
+import { AS_KUBECTL } from '@/lib/language/yaml/scalars';
+import { isRecord } from '@/lib/model/json';
 import type { RunNode } from '@/lib/model/node';
 import type { ContainerSet } from '@/lib/model/template';
 import { attemptOf } from '../attempt';
@@ -21,12 +25,23 @@ function addContainers(pass: Pass, pod: RunNode, { containers }: ContainerSet): 
   for (const node of nodes) addNode(pass, { ...node, after: containers[node.index]?.dependencies?.flatMap(idOf) });
 }
 
+function graceSecondsOf({ workflow, template }: Step): number | undefined {
+  try {
+    const patches = [workflow, template].map(({ podSpecPatch }) => podSpecPatch && load(podSpecPatch, AS_KUBECTL));
+    const { terminationGracePeriodSeconds: seconds } = Object.assign({}, ...patches.filter(isRecord));
+    return Number.isInteger(seconds) ? seconds : undefined;
+  } catch {
+    // The runner reports a patch that cannot be read.
+    return undefined;
+  }
+}
+
 /** The intent goes into the patch and the start into the effects, so the one is stored before the other happens. */
 function launch(pass: Pass, node: RunNode): RunNode {
   const step = renderStep(pass, node);
   if (step.template.containerSet) addContainers(pass, node, step.template.containerSet);
   pass.effects.push({ kind: 'start', attempt: step.attempt, step });
-  return pass.update(node.id, { step: { launchedMs: pass.nowMs } });
+  return pass.update(node.id, { step: { launchedMs: pass.nowMs, graceSeconds: graceSecondsOf(step) } });
 }
 
 /** Says again what was said to the runner of a live step, for when it may not have been heard. */
@@ -35,9 +50,11 @@ export function repeatEffect(pass: Pass, node: RunNode): void {
   if (!node.ending && haltVerdict(pass, node)) return;
   try {
     const attempt = attemptOf(pass.run, node);
-    pass.effects.push(
-      node.ending ? { kind: 'stop', attempt } : { kind: 'start', attempt, step: renderStep(pass, node) },
-    );
+    const step = node.ending ? undefined : renderStep(pass, node);
+    pass.effects.push(step ? { kind: 'start', attempt, step } : { kind: 'stop', attempt });
+    // A node that was read from Argo's status, or stored by an earlier release, does not have it.
+    if (step && node.step)
+      pass.update(node.id, { step: { ...node.step, graceSeconds: node.step.graceSeconds ?? graceSecondsOf(step) } });
   } catch (error) {
     beginEnding(pass, node.id, faultVerdict(error));
   }
