@@ -4,7 +4,8 @@ import type { ReactNode } from 'react';
 import { Providers } from '@/components/shell/providers';
 import { parseTheme, THEME_COOKIE } from '@/components/shell/theme';
 import { Workspace } from '@/components/shell/workspace';
-import { pageApi } from './_server/page-api';
+import type { DashboardSettings } from '@/lib/api/settings';
+import { getForPage } from './_server/router';
 import './globals.css';
 
 export const metadata: Metadata = { title: { default: 'Headway', template: '%s Â· Headway' } };
@@ -12,7 +13,7 @@ export const metadata: Metadata = { title: { default: 'Headway', template: '%s Â
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   const theme = parseTheme((await cookies()).get(THEME_COOKIE)?.value);
   const nonce = (await headers()).get('x-nonce') ?? undefined;
-  const settings = await (await pageApi()).getDashboardSettings();
+  const settings = await getForPage<DashboardSettings>('/api/headway/settings');
   return (
     <html lang="en" data-theme={theme}>
       <body>

@@ -5,14 +5,12 @@ import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 import manifest from '../package.json';
 import { buildIfStale, type Product } from './fingerprint';
-import { ROUTE_TABLE, routeTable } from './route-table';
 import { withCheapSpreads } from './spreads';
 
-/** Programs and app/'s routes, by their name in dist/. All files land in dist/ itself, so each can find the others beside it. */
+/** Programs, by their name in dist/. All files land in dist/ itself, so each can find the others beside it. */
 const ENTRY_POINTS = {
   headway: 'cli/main.ts',
   'pod-helper': 'controller/adapters/runners/pod/helper/main.ts',
-  routes: ROUTE_TABLE,
 };
 
 const COMMON_SOURCES = ['lib', 'examples', 'package.json', 'package-lock.json', 'tsconfig.json'];
@@ -20,13 +18,12 @@ const COMMON_SOURCES = ['lib', 'examples', 'package.json', 'package-lock.json', 
 const controller: Product = {
   name: 'the controller',
   folder: 'dist',
-  sources: [...COMMON_SOURCES, 'app', 'cli', 'controller', 'scripts'],
+  sources: [...COMMON_SOURCES, 'cli', 'controller', 'scripts'],
   async build() {
     rmSync('dist', { recursive: true, force: true });
     mkdirSync('dist');
     const { outputFiles } = await build({
       entryPoints: ENTRY_POINTS,
-      plugins: [routeTable],
       outdir: 'dist',
       bundle: true,
       // Each command loads only its own chunks, and little text, so `lint` and `run` start fast. Names stay, for stack traces.

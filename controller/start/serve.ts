@@ -1,7 +1,7 @@
 import { openDashboard } from '@/controller/api/http/dashboard';
 import { gate } from '@/controller/api/http/gate';
 import { listen } from '@/controller/api/http/server';
-import { createService } from '@/controller/api/service/service';
+import { createRouter } from '@/controller/api/routes/router';
 import { BASE_PATH } from '@/lib/api/base-path';
 import { type AuthOptions, chosenWays, openAuth } from './auth';
 import type { Backend, Ports } from './backend';
@@ -26,7 +26,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   const server = await listen(host, options.port);
   const backend = await openBackend(options);
   const { madeToken, ...auth } = await openAuth(ways, options, backend.kube);
-  globalThis.headwayService = createService({
+  const router = createRouter({
     mode,
     config,
     clock,
@@ -35,7 +35,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     kube: backend.kube,
     ...backend.ports,
   });
-  const dashboard = await openDashboard({ development, host, port: server.port });
+  const dashboard = await openDashboard(router, { development, host, port: server.port });
   await backend.start();
   const rules = { ...config.server, ...auth, host, development, health: backend.health, clock, log };
   server.answerWith(gate(rules, dashboard.handle));

@@ -30,7 +30,7 @@ async function send(path, { method = 'GET', headers = {}, body } = {}) {
 
 const bearer = () => ({ authorization: `Bearer ${server.token}` });
 
-describe('every page and route in the file tree', () => {
+describe('every page and route', () => {
   const paths = everyPath({ namespace: 'walk' });
 
   test('refuses a stranger, by every method', async () => {

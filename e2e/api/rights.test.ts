@@ -1,18 +1,24 @@
 // The gate keeps strangers out of every route. This holds the next line, which each verb must draw for itself: a caller
 // who has signed in and has no right. Routes are called in this process, so it needs no cluster.
-import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
+import { createRouter } from '@/controller/api/routes/router';
 import { FEEDS } from '@/controller/api/service/live/feeds';
-import { createService } from '@/controller/api/service/service';
 import { SAYING, waiting } from '../support/manifests';
-import { everyAddress, THING } from '../support/paths';
+import { everyRoute, THING } from '../support/paths';
 
-const PORTS = ['store', 'catalog', 'metrics', 'artifacts', 'logs', 'insight', 'kube'];
+const PORTS = ['store', 'allRuns', 'metrics', 'artifacts', 'logs', 'insight', 'kube'];
 const NOBODY = { name: 'nobody', groups: [], source: 'kubernetes' };
 const RUN = { namespace: 'walk', name: THING, uid: THING };
 
 /** They tell nothing of any object. */
-const OPEN = ['/api/v1/info', '/api/v1/userinfo', '/api/v1/version', '/api/headway/examples'];
+const OPEN = [
+  '/api/v1/info',
+  '/api/v1/userinfo',
+  '/api/v1/version',
+  '/api/headway/examples',
+  '/api/headway/settings',
+  '/api/headway/runs/walk/thing/rights',
+];
 
 // A request that is refused as malformed has not come to its check, so a new route may need its fields added here.
 const FIELDS = { ...RUN, cmName: THING, key: THING, nodeId: THING, side: 'outputs', artifact: THING, q: THING };
@@ -23,14 +29,14 @@ const BODIES = {
   '/api/headway/runs/matching': RUN,
 };
 
-function bodyFor({ path, params }) {
-  const object = { metadata: { name: params.name }, spec: SAYING };
+function bodyFor(path) {
+  const object = { metadata: { name: THING }, spec: SAYING };
   return BODIES[path] ?? { ...FIELDS, limit: 1, workflow: object, template: object, cronWorkflow: object };
 }
 
 /** Notes each call of anything in it. A uid must be looked up to learn whose it is, so that one call is answered. */
 function trap(name, calls) {
-  if (name === 'catalog.history.get') return async () => ({ metadata: RUN });
+  if (name === 'allRuns.history.get') return async () => ({ metadata: RUN });
   return new Proxy(() => {}, {
     get: (_, key) => trap(`${name}.${String(key)}`, calls),
     apply() {
@@ -52,34 +58,24 @@ function contextOf(calls) {
 }
 
 /** What went through that should not have. */
-async function leakOf(handler, method, address) {
+async function leakOf({ method, path }) {
   const calls = [];
-  globalThis.headwayService = createService(contextOf(calls));
-  const request = new Request(`http://localhost${address.path}?${new URLSearchParams(FIELDS).toString()}`, {
-    method,
-    body: method === 'GET' ? undefined : JSON.stringify(bodyFor(address)),
-  });
-  const response = await handler(request, { params: Promise.resolve(address.params) });
+  const body = method === 'GET' ? undefined : JSON.stringify(bodyFor(path));
+  const target = `${path}?${new URLSearchParams(FIELDS).toString()}`;
+  const response = await createRouter(contextOf(calls)).request(target, { method, body }, {});
   const text = await response.text();
   if (calls.length > 0) return `called ${calls.join(', ')}`;
-  return /nobody may not |there is no (?:route|archived workflow) /.test(text)
-    ? undefined
-    : `${response.status} ${text}`;
+  return /nobody may not |there is no archived workflow /.test(text) ? undefined : `${response.status} ${text}`;
 }
 
 test('no route answers, reads or writes for a caller without a right', async () => {
   // The live stream opens for anybody; its topics are tried below.
-  const routes = everyAddress(RUN).filter(
-    ({ file, path }) => file.endsWith('route.ts') && ![...OPEN, '/api/headway/live'].includes(path),
-  );
-  expect(routes.map(({ path }) => path)).toContain('/api/v1/workflows/walk/thing/terminate');
+  const routes = everyRoute(RUN).filter(({ path }) => ![...OPEN, '/api/headway/live'].includes(path));
+  expect(routes).toContainEqual({ method: 'PUT', path: '/api/v1/workflows/walk/thing/terminate' });
   const leaks = [];
-  for (const address of routes) {
-    const exported = await import(resolve('app', address.file));
-    for (const [method, handler] of Object.entries(exported).filter(([name]) => /^[A-Z]+$/.test(name))) {
-      const leak = await leakOf(handler, method, address);
-      if (leak) leaks.push(`${method} ${address.path}: ${leak}`);
-    }
+  for (const route of routes) {
+    const leak = await leakOf(route);
+    if (leak) leaks.push(`${route.method} ${route.path}: ${leak}`);
   }
   expect(leaks).toEqual([]);
 });

@@ -1,51 +1,44 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { createRouter } from '@/controller/api/routes/router';
+import { WORKFLOW_ACTIONS } from '@/controller/api/service/argo/actions';
+import type { Context } from '@/controller/api/service/context';
 
-/** What stands for a dynamic segment that is not listed below. */
+/** What stands for a parameter that is not listed below. */
 export const THING = 'thing';
 
 /** The values to which a route gives a meaning of their own. */
 const MEANINGFUL: Readonly<Record<string, readonly string[]>> = {
-  name: [THING, 'submit', 'lint'],
-  part: ['log', 'terminate', 'stop', 'suspend', 'resume', 'retry', 'resubmit', 'set'],
-  action: ['suspend', 'resume', 'retry', 'resubmit'],
-  shelf: ['workflows', 'archived-workflows'],
+  action: WORKFLOW_ACTIONS,
+  collection: ['workflows', 'archived-workflows'],
   side: ['outputs'],
 };
 
-/** One way to ask for a page or a route. */
-export interface Address {
-  /** Under app/. */
-  readonly file: string;
-  readonly path: string;
-  /** As Next.js gives them to the route. */
-  readonly params: Readonly<Record<string, string | readonly string[]>>;
-}
+type ParamValues = Readonly<Record<string, string>>;
 
-/** Every page and route in app/, so that a new one is tested without being asked. */
-export function everyAddress(values: Readonly<Record<string, string>>): Address[] {
-  const extend = ({ file, path, params }: Address, segment: string): Address[] => {
-    const [, rest, name] = /^\[+(\.*)(\w+)/.exec(segment) ?? [];
-    if (name === undefined) return [{ file, path: `${path}/${segment}`, params }];
-    return (MEANINGFUL[name] ?? [values[name] ?? THING]).map((value) => ({
-      file,
-      path: `${path}/${value}`,
-      params: { ...params, [name]: rest ? [value] : value },
-    }));
+/** Fills in the parameters of Hono's `/:name?` and of Next.js's `/[name]`. */
+function pathsFor(pattern: string, values: ParamValues): string[] {
+  const choicesFor = (segment: string): string[] => {
+    const name = /^[:[](\w+)/.exec(segment)?.[1];
+    const choices = name ? (MEANINGFUL[name] ?? [values[name] ?? THING]) : [segment];
+    return [...choices.map((choice) => `/${choice}`), ...(segment.endsWith('?') ? [''] : [])];
   };
-  const addressesOf = (file: string): Address[] =>
-    dirname(file)
-      .split('/')
-      .filter((segment) => !/^[(.]/.test(segment))
-      .reduce<Address[]>(
-        (found, segment) => found.flatMap((each) => extend(each, segment)),
-        [{ file, path: '', params: {} }],
-      );
-  return readdirSync('app', { recursive: true, encoding: 'utf8' })
-    .filter((file) => /^(route\.ts|page\.tsx)$/.test(basename(file)))
-    .flatMap(addressesOf);
+  return pattern
+    .split('/')
+    .filter((segment) => !/^(\.?$|\()/.test(segment))
+    .reduce((paths, segment) => paths.flatMap((path) => choicesFor(segment).map((next) => path + next)), ['']);
 }
 
-export function everyPath(values: Readonly<Record<string, string>>): string[] {
-  return everyAddress(values).map(({ path }) => path || '/');
+/** Read from the router, so that a new route is tested without being listed. */
+export function everyRoute(values: ParamValues): { method: string; path: string }[] {
+  const { routes } = createRouter({} as Context);
+  return routes.flatMap(({ method, path }) => pathsFor(path, values).map((each) => ({ method, path: each })));
+}
+
+/** Of every route, and of every page in app/. */
+export function everyPath(values: ParamValues): string[] {
+  const pages = readdirSync('app', { recursive: true, encoding: 'utf8' })
+    .filter((file) => basename(file) === 'page.tsx')
+    .flatMap((file) => pathsFor(dirname(file), values));
+  return [...new Set([...everyRoute(values).map(({ path }) => path), ...pages.map((path) => path || '/')])];
 }

@@ -1,19 +1,21 @@
 import { existsSync } from 'node:fs';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer } from 'node:http';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type createNext from 'next';
+import { PACKAGE_ROOT } from '@/controller/base/package-root';
 import { BASE_PATH } from '@/lib/api/base-path';
 import { HeadwayError } from '@/lib/model/errors';
-import { answerWith } from './fetch-adapter';
-import { RouteTable } from './route-table';
+import { ROUTER_PATH, type Router } from '../routes/router';
+import { mount, type NodeHandler } from './mount';
 
-/** This code runs from dist/. */
-export const PACKAGE_ROOT = fileURLToPath(new URL('..', import.meta.url));
+declare global {
+  /** Next.js bundles its own copy of every module, so app/ can reach the running router only through a global. */
+  var headwayRouter: Router | undefined;
+}
 
 export interface Dashboard {
-  readonly handle: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+  readonly handle: NodeHandler;
   close(): Promise<void>;
 }
 
@@ -36,13 +38,13 @@ function checkBasePath({ HEADWAY_BASE_PATH: asked = BASE_PATH }: NodeJS.ProcessE
   );
 }
 
-interface Options {
+interface DashboardOptions {
   readonly development: boolean;
   readonly host: string;
   readonly port: number;
 }
 
-async function openNext({ development, host, port }: Options): Promise<Dashboard> {
+async function openNext({ development, host, port }: DashboardOptions): Promise<Dashboard> {
   const next: typeof createNext = createRequire(import.meta.url)('next');
   // Next.js listens for upgrades on the server of its first request, where they would pass no gate. Only hot reloading
   // needs them, so otherwise it is given a server that nobody can reach.
@@ -52,8 +54,8 @@ async function openNext({ development, host, port }: Options): Promise<Dashboard
   return { handle: app.getRequestHandler(), close: () => app.close() };
 }
 
-/** The pages and routes under app/, in this process. Next.js is loaded when a request first needs it. */
-export async function openDashboard(options: Options): Promise<Dashboard> {
+/** The router, and the pages under app/. Next.js is loaded when a request first needs it. */
+export async function openDashboard(router: Router, options: DashboardOptions): Promise<Dashboard> {
   const { development } = options;
   if (!development && !existsSync(join(PACKAGE_ROOT, '.next', 'BUILD_ID'))) {
     throw new HeadwayError('Unavailable', 'the dashboard is not built; run `npm run build`');
@@ -65,13 +67,15 @@ export async function openDashboard(options: Options): Promise<Dashboard> {
     NEXT_TELEMETRY_DISABLED: '1',
     HEADWAY_BASE_PATH: BASE_PATH,
   });
-  if (development) return openNext(options);
-  const routes = new RouteTable((await import(new URL('routes.js', import.meta.url).href)).default, BASE_PATH);
+  globalThis.headwayRouter = router;
+  const routes = mount(router);
   let next: Promise<Dashboard> | undefined;
   return {
     async handle(request, response) {
-      const route = routes.find(request.method, request.url);
-      if (route) return answerWith(route, request, response);
+      const [target = ''] = (request.url ?? '').split('?', 1);
+      const path = target.startsWith(BASE_PATH) ? target.slice(BASE_PATH.length) : '';
+      // In development, app/api passes these to the same router, so that Next.js logs them beside the pages.
+      if (ROUTER_PATH.test(path) && !(development && path.startsWith('/api/'))) return routes(request, response);
       next ??= openNext(options);
       return (await next).handle(request, response);
     },

@@ -8,6 +8,7 @@ import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
 import { tokenOf, unauthenticated } from '../auth/credentials';
 import { setSecurityHeaders } from './headers';
 import { Limiter, type Limits } from './limits';
+import type { NodeHandler } from './mount';
 import { checkHost, checkOrigin, type HostRules } from './origin';
 import { ownPage, redirect, reply } from './replies';
 import { type Exchange, SignIn, type SignInOptions } from './sign-in';
@@ -25,9 +26,7 @@ export interface GateOptions extends SignInOptions, HostRules, Limits {
   readonly log: Log;
 }
 
-type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
-
-export function gate(options: GateOptions, behind: Handler): RequestListener {
+export function gate(options: GateOptions, behind: NodeHandler): RequestListener {
   const signIn = new SignIn(options);
   const limiter = new Limiter(options, options.clock);
 

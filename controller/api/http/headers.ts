@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { ROUTER_PATH } from '../routes/router';
 
 const FIXED_HEADERS = {
   'x-content-type-options': 'nosniff',
@@ -13,7 +14,6 @@ const FIXED_HEADERS = {
 /** For whatever is not one of our pages: if a browser shows it, nothing in it runs, and it has no origin. */
 const INERT_POLICY =
   "sandbox allow-downloads; default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'; frame-ancestors 'none'";
-const DATA_PATH = /^\/(api|(input-)?artifacts(-by-uid)?|artifact-files)\//;
 
 function pagePolicy(nonce: string, development: boolean): string {
   return [
@@ -40,7 +40,7 @@ export function setSecurityHeaders(
   { path, development }: { path: string; development: boolean },
 ): void {
   const nonce = randomBytes(16).toString('base64');
-  const policy = DATA_PATH.test(path) ? INERT_POLICY : pagePolicy(nonce, development);
+  const policy = ROUTER_PATH.test(path) ? INERT_POLICY : pagePolicy(nonce, development);
   for (const [name, value] of Object.entries(FIXED_HEADERS)) response.setHeader(name, value);
   if (isHttps(request)) response.setHeader('strict-transport-security', 'max-age=31536000');
   response.setHeader('content-security-policy', policy);

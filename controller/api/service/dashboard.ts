@@ -1,10 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { load } from 'js-yaml';
+import { PACKAGE_ROOT } from '@/controller/base/package-root';
 import type { DashboardSettings, Example } from '@/lib/api/settings';
 import { ANNOTATION } from '@/lib/model/labels';
 import type { Workflow } from '@/lib/model/manifest';
-import { PACKAGE_ROOT } from '../http/dashboard';
+import type { ObjectKey } from '@/lib/model/objects';
 import type { Caller, Context } from './context';
 
 /** In the order in which a newcomer should try them. */
@@ -21,6 +22,16 @@ export async function getDashboardSettings(context: Context, caller: Caller): Pr
     links: config.links ?? [],
     columns: config.columns ?? [],
   };
+}
+
+/** For showing only the actions that will work. Each action checks again. */
+export async function getRunRights({ access }: Context, caller: Caller, key: ObjectKey): Promise<object> {
+  const [create, update, remove] = await Promise.all([
+    access.allows(caller, { verb: 'create', resource: 'workflows', namespace: key.namespace }),
+    access.allows(caller, { verb: 'update', resource: 'workflows', ...key }),
+    access.allows(caller, { verb: 'delete', resource: 'workflows', ...key }),
+  ]);
+  return { create, update, delete: remove };
 }
 
 export function listExamples(): Promise<Example[]> {

@@ -1,6 +1,6 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { pageApi } from '@/app/_server/page-api';
+import { getForPage } from '@/app/_server/router';
 import { RunScreen } from '@/components/run/run-screen';
 import { keyText, type ObjectKey } from '@/lib/model/objects';
 
@@ -14,12 +14,8 @@ export async function generateMetadata({ params }: RunPageProps): Promise<Metada
 
 export default async function RunPage({ params }: RunPageProps): Promise<ReactNode> {
   const key = await params;
-  const api = await pageApi();
-  const workflows = { resource: 'workflows', namespace: key.namespace };
-  const [create, update, remove] = await Promise.all([
-    api.mayI({ ...workflows, verb: 'create' }),
-    api.mayI({ ...workflows, verb: 'update', name: key.name }),
-    api.mayI({ ...workflows, verb: 'delete', name: key.name }),
-  ]);
-  return <RunScreen key={keyText(key)} {...key} rights={{ create, update, delete: remove }} />;
+  const rights = await getForPage<Record<'create' | 'update' | 'delete', boolean>>(
+    `/api/headway/runs/${key.namespace}/${key.name}/rights`,
+  );
+  return <RunScreen key={keyText(key)} {...key} rights={rights} />;
 }

@@ -28,6 +28,8 @@ const EDITS = new Map<string, readonly [ActionName, Edit]>([
   ],
 ]);
 
+export const WORKFLOW_ACTIONS = [...EDITS.keys(), 'resubmit'];
+
 /** Gives the workflow as the action left it; for a resubmit, the new one. */
 export async function actOnWorkflow(
   context: Context,

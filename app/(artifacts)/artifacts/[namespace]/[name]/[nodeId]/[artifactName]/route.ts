@@ -1,3 +1,0 @@
-import { plainArtifactRoute } from '@/app/_server/artifact-route';
-
-export const GET = plainArtifactRoute('outputs');

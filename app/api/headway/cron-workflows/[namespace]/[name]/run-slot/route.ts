@@ -1,4 +1,0 @@
-import { route } from '@/app/_server/route';
-import type { ObjectKey } from '@/lib/model/objects';
-
-export const POST = route<ObjectKey>(async ({ api, params, json }) => api.runCronSlot(params, await json()));

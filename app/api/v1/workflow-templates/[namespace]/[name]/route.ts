@@ -1,3 +1,0 @@
-import { itemRoutes } from '@/app/_server/object-routes';
-
-export const { GET, PUT, DELETE, POST } = itemRoutes('WorkflowTemplate');

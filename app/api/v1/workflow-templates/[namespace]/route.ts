@@ -1,3 +1,0 @@
-import { collectionRoutes } from '@/app/_server/object-routes';
-
-export const { GET, POST, PUT } = collectionRoutes('WorkflowTemplate');

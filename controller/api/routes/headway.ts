@@ -1,0 +1,72 @@
+// The routes that are Headway's own, for its dashboard and CLI. The first row that matches answers.
+import { encodeFrame } from '@/lib/live/protocol';
+import { applyManifests } from '../service/apply';
+import { actOnRuns, matchingRuns } from '../service/bulk';
+import { runCronSlot } from '../service/cron-slots';
+import { getDashboardSettings, getRunRights, listExamples } from '../service/dashboard';
+import { checkDraft } from '../service/draft';
+import { compareWithOriginal, estimateRun, explainRun, listRetiredNodes } from '../service/explain';
+import { abortTaskAction, signalTaskAction } from '../service/flyte/verbs';
+import { followTopics } from '../service/live/follow';
+import { downloadLogs, getLogPage, searchLogs } from '../service/logs/verbs';
+import { readMetrics } from '../service/metrics';
+import { getResolvedTemplate, previewArtifact, previewRetry } from '../service/previews';
+import { readBytes } from './body';
+import { DELETE, GET, POST, type Route } from './route';
+import { streamReply } from './stream';
+
+const RUN = '/api/headway/runs/:namespace/:name';
+const METRICS_HEADERS = { 'content-type': 'text/plain; version=0.0.4; charset=utf-8', 'cache-control': 'no-store' };
+
+export const HEADWAY_ROUTES: readonly Route[] = [
+  GET('/metrics', async ({ call }) => new Response(await call(readMetrics), { headers: METRICS_HEADERS })),
+  GET('/api/headway/settings', ({ call }) => call(getDashboardSettings)),
+  GET('/api/headway/examples', listExamples),
+  POST('/api/headway/draft', async ({ call, json }) => call(checkDraft, await json())),
+  POST('/api/headway/apply', async ({ call, request, url, query }) =>
+    call(applyManifests, {
+      source: await readBytes(request),
+      file: query.file,
+      namespace: query.namespace,
+      parameters: url.searchParams.getAll('parameter'),
+      dryRun: query.dryRun === 'true',
+    }),
+  ),
+  POST('/api/headway/live', async ({ call, json, ...route }) => {
+    const subscriptions = await json();
+    return streamReply(route, (signal) => call(followTopics, subscriptions, signal), {
+      headers: { 'content-type': 'text/event-stream' },
+      item: encodeFrame,
+    });
+  }),
+
+  POST('/api/headway/runs/matching', async ({ call, json }) => call(matchingRuns, await json())),
+  POST('/api/headway/runs/actions', async ({ call, json }) => call(actOnRuns, await json())),
+  GET(`${RUN}/rights`, ({ call, params }) => call(getRunRights, params)),
+  GET(`${RUN}/why`, ({ call, params }) => call(explainRun, params)),
+  GET(`${RUN}/attempts`, ({ call, params }) => call(listRetiredNodes, params)),
+  GET(`${RUN}/comparison`, ({ call, params }) => call(compareWithOriginal, params)),
+  GET(`${RUN}/estimates`, ({ call, params }) => call(estimateRun, params)),
+  GET(`${RUN}/template`, ({ call, params, query }) => call(getResolvedTemplate, params, query)),
+  GET(`${RUN}/artifact-preview`, ({ call, params, query, signal }) => call(previewArtifact, params, query, signal)),
+  POST(`${RUN}/retry-preview`, async ({ call, params, json }) => call(previewRetry, params, await json())),
+  GET(`${RUN}/logs`, ({ call, params, query }) => call(getLogPage, { ...query, ...params })),
+  GET(`${RUN}/logs/search`, ({ call, params, query, signal }) => call(searchLogs, { ...query, ...params }, signal)),
+  GET(`${RUN}/logs/download`, ({ call, params, query, ...route }) =>
+    streamReply(route, (signal) => call(downloadLogs, { ...query, ...params }, signal), {
+      headers: {
+        'content-type': 'text/plain; charset=utf-8',
+        'content-disposition': `attachment; filename="${encodeURIComponent(query.nodeId ?? params.name)}.log"`,
+      },
+      item: (text) => text,
+    }),
+  ),
+
+  POST('/api/headway/cron-workflows/:namespace/:name/run-slot', async ({ call, params, json }) =>
+    call(runCronSlot, params, await json()),
+  ),
+  DELETE('/api/headway/task-actions/:namespace/:name', ({ call, params }) => call(abortTaskAction, params)),
+  POST('/api/headway/task-actions/:namespace/:name/signal', async ({ call, params, json }) =>
+    call(signalTaskAction, params, await json()),
+  ),
+];

@@ -1,0 +1,85 @@
+import type { HttpBindings } from '@hono/node-server';
+import { Hono, type Context as HonoContext } from 'hono';
+import { BASE_PATH } from '@/lib/api/base-path';
+import { failureOf } from '@/lib/api/failure';
+import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
+import { tokenOf, unauthenticated } from '../auth/credentials';
+import type { Context } from '../service/context';
+import { ARGO_ROUTES } from './argo';
+import { ARTIFACT_ROUTES } from './artifacts';
+import { readJson } from './body';
+import { HEADWAY_ROUTES } from './headway';
+import type { RouteCall } from './route';
+
+/** The Node objects are absent when Next.js passes the request on. */
+type RouterEnv = { Bindings: Partial<HttpBindings> };
+export type Router = Hono<RouterEnv>;
+
+/** The paths that are the router's, below the base path. All others are pages. */
+export const ROUTER_PATH = /^\/((api|(input-)?artifacts(-by-uid)?|artifact-files)\/|metrics\/?$)/;
+
+export function createRouter(context: Context): Router {
+  const report = (error: unknown): void => {
+    if (!isHeadwayError(error)) context.log.error({ err: error }, 'a request failed');
+  };
+
+  async function callOf({ req, env }: HonoContext<RouterEnv>): Promise<RouteCall> {
+    const signal = disconnection(req.raw, env);
+    const token = tokenOf(req.header());
+    const caller = await context.access.identify(token);
+    if (!caller) throw unauthenticated(token);
+    const url = new URL(req.url);
+    return {
+      request: req.raw,
+      url,
+      params: req.param(),
+      query: Object.fromEntries(url.searchParams),
+      json: () => readJson(req.raw),
+      call: (verb, ...input) => verb(context, caller, ...input),
+      signal,
+      clock: context.clock,
+      report,
+      disconnect: env.outgoing && (() => env.outgoing?.destroy()),
+    };
+  }
+
+  // Not strict, because Argo's clients end a path with a slash to mean "every namespace".
+  const router: Router = new Hono({ strict: false });
+  for (const { method, path, handle } of [...ARGO_ROUTES, ...ARTIFACT_ROUTES, ...HEADWAY_ROUTES]) {
+    router.on(method, BASE_PATH + path, async (hono) => {
+      const reply = await handle((await callOf(hono)) as RouteCall<never>);
+      return reply instanceof Response ? reply : jsonReply(reply ?? {}, 200);
+    });
+  }
+  router.notFound(({ req }) =>
+    failureReply(new HeadwayError('NotFound', `there is no route ${req.method} ${req.path}`)),
+  );
+  return router.onError((error, { env: { incoming, outgoing } }) => {
+    report(error);
+    // Nothing will read the rest of the body, so the connection cannot take another request.
+    if (incoming?.readableDidRead && !incoming.complete) outgoing?.setHeader('connection', 'close');
+    return failureReply(error);
+  });
+}
+
+/** The adapter makes `request.signal` on first use, and so misses a client that left before then. */
+function disconnection(request: Request, { outgoing }: RouterEnv['Bindings']): AbortSignal {
+  if (!outgoing) return request.signal;
+  if (outgoing.closed) return AbortSignal.abort();
+  const client = new AbortController();
+  outgoing.once('close', () => outgoing.writableFinished || client.abort());
+  return client.signal;
+}
+
+export function failureReply(error: unknown): Response {
+  const { status, body } = failureOf(error);
+  return jsonReply(body, status);
+}
+
+/** With its length, so that a short one is not compressed. */
+function jsonReply(body: unknown, status: number): Response {
+  const text = JSON.stringify(body);
+  const length = String(Buffer.byteLength(text));
+  const headers = { 'content-type': 'application/json', 'content-length': length, 'cache-control': 'no-store' };
+  return new Response(text, { status, headers });
+}

@@ -1,0 +1,117 @@
+import type { CancelTimer, Clock } from '@/controller/base/clock';
+import { failureOf } from '@/lib/api/failure';
+
+/** Proxies close a connection that is silent for a minute. */
+const KEEP_ALIVE_MS = 15_000;
+/** A comment with no words: the `argo` CLI takes any longer line for data. */
+const EVENT_STREAM_PING = ':\n\n';
+const encoder = new TextEncoder();
+
+/** What a stream needs from the request that it answers. */
+export interface StreamHost {
+  readonly request: Request;
+  /** Fires when the client disconnects. */
+  readonly signal: AbortSignal;
+  readonly clock: Clock;
+  /** Logs an error that is our bug rather than the caller's. */
+  readonly report: (error: unknown) => void;
+  /** The Node adapter ends a reply normally if its body fails early, so there we close the socket ourselves. */
+  readonly disconnect?: () => void;
+}
+
+/** Starts a stream, which must end when the signal fires. If it rejects, the caller gets an ordinary error reply. */
+type OpenStream<T> = (signal: AbortSignal) => Promise<AsyncIterable<T>>;
+
+interface Framing<T> {
+  readonly headers: Readonly<Record<string, string>>;
+  readonly item: (item: T) => string | Uint8Array;
+  /** The last frame of a stream that broke. Without one the connection is cut, so that a part is not taken for all. */
+  readonly failure?: (error: unknown) => string;
+  /** Sent at once, and whenever the stream is quiet. */
+  readonly ping?: string;
+}
+
+/** Batches in Argo's framing: `{"result": ...}` as events for a client that asks for them, and otherwise as lines. */
+export function argoStream<T>(host: StreamHost, open: OpenStream<readonly T[]>): Promise<Response> {
+  const asEvents = host.request.headers.get('accept')?.includes('text/event-stream');
+  const frame = (data: object): string =>
+    asEvents ? `data: ${JSON.stringify(data)}\n\n` : `${JSON.stringify(data)}\n`;
+  return streamReply(host, open, {
+    headers: { 'content-type': asEvents ? 'text/event-stream' : 'application/json' },
+    item: (batch) => batch.map((result) => frame({ result })).join(''),
+    failure: (error) => frame({ error: failureOf(error).body }),
+    ping: asEvents ? EVENT_STREAM_PING : undefined,
+  });
+}
+
+/** Takes the next item only when the client has taken the last, so a slow reader costs no memory here. */
+export async function streamReply<T>(host: StreamHost, open: OpenStream<T>, framing: Framing<T>): Promise<Response> {
+  const reader = new AbortController();
+  const end = (): void => reader.abort();
+  host.signal.addEventListener('abort', end, { once: true });
+  if (host.signal.aborted) end();
+  try {
+    const body = framedBody(host, (await open(reader.signal))[Symbol.asyncIterator](), framing, reader);
+    // `no-transform` keeps compression, and the last header nginx, from holding frames back.
+    const headers = { 'cache-control': 'no-store, no-transform', 'x-accel-buffering': 'no', ...framing.headers };
+    return new Response(body, { headers });
+  } catch (error) {
+    end();
+    throw error;
+  }
+}
+
+function framedBody<T>(
+  host: StreamHost,
+  items: AsyncIterator<T>,
+  framing: Framing<T>,
+  reader: AbortController,
+): ReadableStream {
+  const bytes = (frame: string | Uint8Array): Uint8Array => (typeof frame === 'string' ? encoder.encode(frame) : frame);
+  let stopPings: CancelTimer | undefined;
+  let finished = false;
+  const finish = (): void => {
+    finished = true;
+    reader.abort();
+    items.return?.().catch((error) => host.report(error));
+  };
+  // The adapter does not cancel the body for a client that left before the reply began.
+  reader.signal.addEventListener('abort', () => stopPings?.());
+  return new ReadableStream<Uint8Array>({
+    start(out) {
+      const { ping } = framing;
+      // Next.js holds the headers back until the first chunk, even an empty one.
+      out.enqueue(bytes(ping ?? ''));
+      if (!ping || reader.signal.aborted) return;
+      stopPings = every(host.clock, KEEP_ALIVE_MS, () => (out.desiredSize ?? 0) > 0 && out.enqueue(bytes(ping)));
+    },
+    async pull(out) {
+      if (finished) return;
+      try {
+        const next = await items.next();
+        if (finished) return;
+        if (!next.done) return out.enqueue(bytes(framing.item(next.value)));
+        out.close();
+      } catch (error) {
+        if (!reader.signal.aborted) host.report(error);
+        if (finished) return;
+        if (framing.failure) {
+          out.enqueue(bytes(framing.failure(error)));
+          out.close();
+        } else if (host.disconnect) host.disconnect();
+        else out.error(error);
+      }
+      finish();
+    },
+    cancel: finish,
+  });
+}
+
+function every(clock: Clock, intervalMs: number, callback: () => unknown): CancelTimer {
+  const tick = (): void => {
+    cancel = clock.after(intervalMs, tick);
+    callback();
+  };
+  let cancel = clock.after(intervalMs, tick);
+  return () => cancel();
+}
