@@ -9,13 +9,13 @@ import { useOfflineReason } from '../live/use-connection';
 import { useSettings } from '../shell/settings';
 import { applyText } from '../submit/requests';
 import { Button } from '../ui/button';
+import { useSavedDraft } from '../ui/saved-drafts';
 import { ErrorState, Notice } from '../ui/states';
 import { toast } from '../ui/toast';
 import { useAction } from '../ui/use-action';
-import { useSaved } from '../ui/use-saved';
 import { useShortcuts } from '../ui/use-shortcuts';
 
-interface Edit {
+interface ManifestEdit {
   /** The stored manifest when the editing began. */
   readonly from: string;
   readonly text: string;
@@ -25,7 +25,7 @@ export function EntryEditor({ entry: { object, yaml } }: { entry: CatalogEntry<K
   const { uid, name } = object.metadata;
   const { namespace: defaultNamespace } = useSettings();
   const namespace = object.metadata.namespace || defaultNamespace;
-  const [edit, setEdit] = useSaved<Edit>(`edit:${uid}`);
+  const [edit, setEdit] = useSavedDraft<ManifestEdit>(`edit:${uid}`);
   const text = edit?.text ?? yaml;
   const check = useDraftCheck(text, namespace);
   const saving = useAction(() => applyText(text, namespace), {

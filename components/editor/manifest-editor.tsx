@@ -3,6 +3,7 @@ import clsx from 'clsx';
 import { Workflow } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import type { DraftFault } from '@/lib/api/draft';
+import { holdsSecret } from '@/lib/views/holds-secret';
 import type { CodeView } from '../ui/code-view';
 import { EmptyState, ErrorState } from '../ui/states';
 import { StatusGlyph } from '../ui/status';
@@ -41,6 +42,11 @@ export function Workbench({
           marks={draft?.faults}
           className="flex-1"
         />
+        {holdsSecret(text) && (
+          <p className="border-t px-4 py-2 text-xs text-muted">
+            This text holds a Secret, so the browser does not store it. A reload discards it.
+          </p>
+        )}
         {error && <ErrorState title="The manifest could not be checked" error={error} className="m-3" />}
         {draft && <Faults faults={draft.faults} onChoose={(fault) => editor.current?.goTo(fault)} />}
       </div>

@@ -4,6 +4,7 @@ import { type ReactNode, useRef } from 'react';
 import { serverUrl } from '../ui/api';
 import { Button } from '../ui/button';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu';
+import { removeDrafts } from '../ui/saved-drafts';
 import { useSettings } from './settings';
 import { applyTheme } from './theme';
 
@@ -25,12 +26,12 @@ export function PreferencesMenu({ onHelp }: { onHelp: () => void }): ReactNode {
           Keyboard shortcuts
         </MenuItem>
         {user && (
-          <MenuItem icon={LogOut} description={user} onSelect={() => signOut.current?.submit()}>
+          <MenuItem icon={LogOut} description={user} onSelect={() => signOut.current?.requestSubmit()}>
             Sign out
           </MenuItem>
         )}
       </Menu>
-      <form ref={signOut} hidden method="post" action={serverUrl('/sign-out')} />
+      <form ref={signOut} hidden method="post" action={serverUrl('/sign-out')} onSubmit={removeDrafts} />
     </>
   );
 }

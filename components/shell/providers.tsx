@@ -2,8 +2,9 @@
 import { CSPProvider } from '@base-ui/react/csp-provider';
 import { Tooltip } from '@base-ui/react/tooltip';
 import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import type { DashboardSettings } from '@/lib/api/settings';
+import { removeSecretDrafts } from '../ui/saved-drafts';
 import { Toaster } from '../ui/toast';
 import { SettingsContext } from './settings';
 
@@ -19,6 +20,7 @@ function createQueryClient(): QueryClient {
 
 export function Providers(props: { nonce?: string; settings: DashboardSettings; children: ReactNode }): ReactNode {
   const [queryClient] = useState(createQueryClient);
+  useEffect(removeSecretDrafts, []);
   return (
     <CSPProvider nonce={props.nonce}>
       <QueryClientProvider client={queryClient}>

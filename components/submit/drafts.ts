@@ -1,4 +1,4 @@
-import { useSaved } from '../ui/use-saved';
+import { useSavedDraft } from '../ui/saved-drafts';
 
 const SPEC = `    entrypoint: greet
     arguments:
@@ -35,8 +35,7 @@ ${SPEC}`,
 
 export type DraftKind = keyof typeof STARTERS;
 
-/** Survives a reload. */
-export function useDraftText(kind: DraftKind): [string, (text: string) => void] {
-  const [text = STARTERS[kind], save] = useSaved<string>(`draft:${kind}`);
+export function useDraftText(kind: DraftKind): [string, (text: string | undefined) => void] {
+  const [text = STARTERS[kind], save] = useSavedDraft<string>(`draft:${kind}`);
   return [text, save];
 }

@@ -31,7 +31,10 @@ const CRUMBS = {
 export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: string }): ReactNode {
   const navigate = useNavigate();
   const form = useRef<HTMLFormElement>(null);
-  const [text, setText] = useDraftText(kind);
+  const [draft, setText] = useDraftText(kind);
+  // The draft is removed once it is submitted, but stays on show until the next page is there.
+  const [submitted, setSubmitted] = useState<string>();
+  const text = submitted ?? draft;
   const [namespace, setNamespace] = useState(first.namespace);
   const [edited, setEdited] = useState<StringMap>({});
   const check = useDraftCheck(text, namespace);
@@ -45,11 +48,14 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
   const submission = useAction(() => applyText(text, namespace, toAssignments(values)), {
     onSuccess(applied) {
       const path = pathOfApplied(applied);
-      if (path) navigate(path);
-      else toast(`Saved ${plural(applied.length, 'object')}`);
+      setText(undefined);
+      if (path) {
+        setSubmitted(text);
+        navigate(path);
+      } else toast(`Saved ${plural(applied.length, 'object')}`);
     },
   });
-  const isLeaving = pathOfApplied(submission.data ?? []) !== undefined;
+  const isLeaving = submitted !== undefined;
   const obstacle = useOfflineReason() ?? check.obstacle;
   useShortcuts({ 'mod+Enter': () => form.current?.requestSubmit() });
 

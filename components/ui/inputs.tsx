@@ -22,7 +22,9 @@ export function SearchInput({ className, ...props }: ComponentProps<'input'> & {
 }
 
 export function Textarea({ className, ...props }: ComponentProps<'textarea'>): ReactNode {
-  return <textarea spellCheck={false} className={clsx(CONTROL, 'block py-1.5', className)} {...props} />;
+  return (
+    <textarea autoComplete="off" spellCheck={false} className={clsx(CONTROL, 'block py-1.5', className)} {...props} />
+  );
 }
 
 export function Select({ className, ...props }: ComponentProps<'select'>): ReactNode {

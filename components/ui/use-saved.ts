@@ -1,49 +1,50 @@
-import { useMemo, useSyncExternalStore } from 'react';
+import { useMemo } from 'react';
+import { createStore, useStore } from 'zustand';
 import { toast } from './toast';
 
-const listeners = new Set<() => void>();
-/** Holds what the browser's storage would not take, for as long as the page lives. */
-const unsaved = new Map<string, string | null>();
+const PREFIX = 'headway:';
 
-function subscribe(listener: () => void): () => void {
-  listeners.add(listener);
-  addEventListener('storage', listener);
-  return () => {
-    listeners.delete(listener);
-    removeEventListener('storage', listener);
-  };
-}
+/** A copy of localStorage, as JSON by key. It also holds what is not written there, for as long as the page lives. */
+const saved = createStore<Record<string, string | undefined>>(() => ({}));
+let hasWarned = false;
 
-function read(key: string): string | null {
-  if (unsaved.has(key)) return unsaved.get(key) ?? null;
+if (typeof window !== 'undefined') {
   try {
-    return localStorage.getItem(key);
+    saved.setState({ ...localStorage });
   } catch {
-    return null;
+    // Storage is off, which the first write reports.
   }
+  addEventListener('storage', ({ key, newValue }) => key && saved.setState({ [key]: newValue ?? undefined }));
 }
 
-function write(key: string, json: string | null): void {
+function write(key: string, json: string | undefined, persist: boolean): void {
+  saved.setState({ [key]: json });
   try {
-    if (json === null) localStorage.removeItem(key);
-    else localStorage.setItem(key, json);
-    unsaved.delete(key);
+    if (json !== undefined && persist) localStorage.setItem(key, json);
+    else localStorage.removeItem(key);
+    hasWarned = false;
   } catch {
-    if (!unsaved.has(key))
+    if (!hasWarned)
       toast('This will not survive a reload', { description: 'The browser’s storage is full or off.', failed: true });
-    unsaved.set(key, json);
+    hasWarned = true;
   }
-  for (const listener of listeners) listener();
 }
 
-/** State that this browser keeps, and shares between its tabs. Undefined until something is saved. */
-export function useSaved<Value>(name: string): [Value | undefined, (value: Value | undefined) => void] {
-  const key = `headway:${name}`;
-  const json = useSyncExternalStore(
-    subscribe,
-    () => read(key),
-    () => null,
-  );
-  const value = useMemo(() => (json === null ? undefined : (JSON.parse(json) as Value)), [json]);
-  return [value, (next) => write(key, next === undefined ? null : JSON.stringify(next))];
+/**
+ * State that this browser keeps, and shares between its tabs. Undefined until something is saved. A value that
+ * `isSensitive` stays in this page's memory.
+ */
+export function useSaved<Value>(
+  name: string,
+  isSensitive?: (value: Value) => boolean,
+): [Value | undefined, (value: Value | undefined) => void] {
+  const json = useStore(saved, (all) => all[PREFIX + name]);
+  const value = useMemo(() => (json === undefined ? undefined : (JSON.parse(json) as Value)), [json]);
+  return [value, (next) => write(PREFIX + name, JSON.stringify(next), next !== undefined && !isSensitive?.(next))];
+}
+
+export function removeSaved(matches: (name: string, json: string) => boolean): void {
+  for (const [key, json] of Object.entries(saved.getState())) {
+    if (json && key.startsWith(PREFIX) && matches(key.slice(PREFIX.length), json)) write(key, undefined, false);
+  }
 }
