@@ -15,6 +15,7 @@ export type StepHold =
         | 'scheduling'
         | 'quota'
         | 'volume'
+        | 'path'
         | 'config'
         | 'inputs'
         | 'readiness'

@@ -16,6 +16,7 @@ const HOLD_LABELS: Record<StepHold['kind'], string> = {
   scheduling: 'a machine to run on',
   quota: 'room in the quota',
   volume: 'a volume',
+  path: 'its turn at a path',
   config: 'its configuration',
   inputs: 'its inputs',
   readiness: 'its readiness probe',

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { chmod, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isRecord, messageOf } from '@/lib/model/json';
@@ -17,6 +18,15 @@ export function unlessMissing(error: unknown): undefined {
   throw error;
 }
 
+/** Gives `undefined` for a file that is missing, or whose writer has not finished it. */
+export function readJsonFile<T>(path: string): T | undefined {
+  try {
+    return JSON.parse(readFileSync(path, 'utf8'));
+  } catch (error) {
+    return error instanceof SyntaxError ? undefined : unlessMissing(error);
+  }
+}
+
 /** An error's message, in plain words where the cause is a full disk. */
 export function describeFault(error: unknown): string {
   // A connection that was tried at several addresses has a message for each, and none of its own.
@@ -32,6 +42,11 @@ export function safeName(text: string): string {
 /** Whether `path` is `folder` or lies under it. Both are absolute and normalised. */
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}
+
+/** Each path once, and none that lies under another. */
+export function outermost(paths: readonly string[]): string[] {
+  return [...new Set(paths)].filter((path, _i, all) => !all.some((other) => other !== path && isWithin(other, path)));
 }
 
 /** Removes a tree that a step made, read-only folders included. Links are never followed. */

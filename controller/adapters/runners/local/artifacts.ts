@@ -1,13 +1,11 @@
 import { existsSync } from 'node:fs';
-import { lstat } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { posix } from 'node:path';
 import type { Step } from '@/controller/ports/runner';
 import type { Artifact, ArtifactRepository } from '@/lib/model/artifact';
 import { collectionStrategyOf, planArtifacts, withShortLocation } from '../../artifacts/locations';
 import type { Repositories } from '../../artifacts/repositories';
 import { loadArtifact, saveArtifact } from '../../artifacts/transfer';
-import { describeFault, isWithin, unlessMissing } from '../../executor/files';
+import { describeFault } from '../../executor/files';
 import { type Mount, resolveInMounts } from '../../executor/mounts';
 import type { Collected, Locate } from '../../executor/parameters';
 import { type ArtifactCollector, ownKeyOf } from './artifact-collector';
@@ -51,16 +49,9 @@ export class StepArtifacts {
     return mounts.filter(({ source }) => existsSync(source));
   }
 
-  /** For a plain process, whose paths are the machine's. Only temporary files are written over, never the user's own. */
+  /** For a plain process, whose paths are the machine's. `HostPaths` has cleared them. */
   loadInPlace(locate: Locate, signal: AbortSignal): Promise<void> {
-    return this.load(signal, async ({ name, path = '' }) => {
-      const destination = (await locate(path)) ?? path;
-      const isTemporary = ['/tmp/', `${tmpdir()}/`].some((folder) => isWithin(folder, destination));
-      if (isTemporary || !(await lstat(destination).catch(unlessMissing))) return destination;
-      throw new Error(
-        `input artifact "${name}": ${destination} exists, and a plain process shares this machine's files`,
-      );
-    });
+    return this.load(signal, async ({ path = '' }) => (await locate(path)) ?? path);
   }
 
   async save(locate: Locate, signal: AbortSignal): Promise<Collected<Artifact>> {

@@ -6,6 +6,7 @@ import { describeFault } from '../../executor/files';
 import type { Slots } from '../slots';
 import { conclude } from './conclusion';
 import { Group } from './group';
+import type { PathLocks } from './host-paths/locks';
 import { LogTimer } from './logs/times';
 import { readProgress } from './progress';
 import { untilServing } from './readiness';
@@ -20,6 +21,7 @@ export interface ExecutionServices extends Services {
   readonly runtime: Runtime;
   readonly runtimes: Runtimes;
   readonly slots: Slots;
+  readonly pathLocks: PathLocks;
   readonly log: Log;
   readonly onReport: (report: StepReport) => void;
   readonly onOutput: (step: Step) => void;
@@ -33,6 +35,7 @@ export class Execution {
   /** Interrupts what it is busy with: first all up to the containers' end, then the saving of outputs. */
   private ending = new AbortController();
   private group?: Group;
+  private hasSlot = false;
   private detached = false;
 
   constructor(
@@ -61,17 +64,17 @@ export class Execution {
 
   private async carryOut(): Promise<Change> {
     const { step, services, reporter } = this;
-    const { slots } = services;
     const prepared = readPrepared(services.layout.attempt(step.attempt));
     if (!prepared && step.mustExist) return { phase: 'Error', message: 'the step vanished: its folder was removed' };
     if (prepared) reporter.note({ exists: true });
-    // A daemon holds no slot: the steps that it waits for would never get one.
-    const needsSlot = !step.template.daemon;
-    if (needsSlot && prepared) slots.seize();
-    else if (needsSlot) await slots.take(step.attempt.run.uid, this.ending.signal, reporter.hold);
     try {
+      if (prepared) this.seizeSlot();
+      else await this.takeSlot();
       const runtime = prepared ? await services.runtimes.get(prepared.runtime) : services.runtime;
       const workspace = new Workspace(step, runtime, services);
+      const paths = workspace.hostPaths?.all ?? [];
+      if (prepared) services.pathLocks.seize(step, paths);
+      else await this.lockPaths(paths);
       const image = workspace.plan.mains[0]?.image;
       reporter.note({
         runtime: runtime.kind,
@@ -80,19 +83,51 @@ export class Execution {
         warnings: warningsOf(workspace),
         hold: undefined,
       });
-      if (!prepared) await this.prepare(workspace);
-      return this.detached ? {} : await this.run(workspace);
+      try {
+        if (!prepared) await this.prepare(workspace);
+        return this.detached ? {} : await this.run(workspace);
+      } finally {
+        // An adopted step may have ended long ago. Its journals say when.
+        if (!prepared) workspace.hostPaths?.markEnded();
+        if (!this.detached) services.pathLocks.markEnded(workspace.folder);
+      }
     } finally {
-      if (needsSlot) slots.free();
+      this.freeSlot();
     }
+  }
+
+  /** A daemon holds no slot: the steps that it waits for would never get one. */
+  private async takeSlot(): Promise<void> {
+    if (this.step.template.daemon) return;
+    await this.services.slots.take(this.step.attempt.run.uid, this.ending.signal, this.reporter.hold);
+    this.hasSlot = true;
+  }
+
+  private seizeSlot(): void {
+    this.hasSlot = !this.step.template.daemon;
+    if (this.hasSlot) this.services.slots.seize();
+  }
+
+  private freeSlot(): void {
+    if (this.hasSlot) this.services.slots.free();
+    this.hasSlot = false;
+  }
+
+  /** A step gives up its slot while it waits for paths, since their holder may need one. */
+  private async lockPaths(paths: readonly string[]): Promise<void> {
+    const { pathLocks } = this.services;
+    if (pathLocks.tryAcquire(this.step, paths)) return;
+    this.freeSlot();
+    await pathLocks.acquire(this.step, paths, this.ending.signal, this.reporter.hold);
+    await this.takeSlot();
   }
 
   private async prepare(workspace: Workspace): Promise<void> {
     const { signal } = this.ending;
     signal.throwIfAborted();
-    await workspace.runtime.open?.(workspace, this.reporter.hold, signal);
+    workspace.warnings = (await workspace.runtime.open?.(workspace, this.reporter.hold, signal)) ?? [];
     await workspace.prepare(this.reporter.during, signal);
-    this.reporter.note({ exists: true, hold: undefined });
+    this.reporter.note({ exists: true, hold: undefined, warnings: warningsOf(workspace) });
   }
 
   private async run(workspace: Workspace): Promise<Change> {

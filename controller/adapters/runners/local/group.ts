@@ -1,3 +1,4 @@
+import { systemClock } from '@/controller/base/clock';
 import type { ContainerReport } from '@/controller/ports/runner';
 import { parseDurationMs } from '@/lib/language/duration';
 import type { ContainerSet } from '@/lib/model/template';
@@ -87,7 +88,11 @@ export class Group {
     const run = async (member: Member): Promise<Outcome> => {
       for (const name of member.container.dependencies ?? []) {
         if ((await outcomes.get(name))?.phase === 'Succeeded') continue;
-        return member.end({ phase: 'Failed', message: `dependency "${name}" did not succeed`, finishedMs: Date.now() });
+        return member.end({
+          phase: 'Failed',
+          message: `dependency "${name}" did not succeed`,
+          finishedMs: systemClock.now(),
+        });
       }
       return member.run(retries);
     };

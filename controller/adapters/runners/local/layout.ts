@@ -3,7 +3,8 @@
 //   steps/<run uid>/<node id>.<epoch>/      an attempt: logs and journals, and `work/` until it is released
 //   steps/<run uid>/claims/<name>/          the run's `volumeClaimTemplates`
 //   volumes/<namespace>/<claim name>/       claims that outlive runs
-import { readdirSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Attempt, RunId } from '@/controller/ports/runner';
 import { isMissing, safeName } from '../../executor/files';
@@ -21,6 +22,16 @@ export function namesIn(folder: string): string[] {
 
 export class AttemptFolder {
   constructor(readonly path: string) {}
+
+  /** Names the attempt outside the data folder. A restarted server works out the same one. */
+  get id(): string {
+    return createHash('sha256').update(this.path).digest('hex').slice(0, 16);
+  }
+
+  /** It was prepared, and has not been released. */
+  get isAdoptable(): boolean {
+    return existsSync(this.prepared) && existsSync(this.work);
+  }
 
   /** Exists once the inputs are in place. From then on the attempt is adopted, never set up again. */
   get prepared(): string {
@@ -69,8 +80,12 @@ export class Layout {
     return join(this.openRuns, safeName(run.uid));
   }
 
+  get steps(): string {
+    return join(this.dataDir, 'steps');
+  }
+
   run(run: RunId): string {
-    return join(this.dataDir, 'steps', safeName(run.uid));
+    return join(this.steps, safeName(run.uid));
   }
 
   attempt({ run, nodeId, epoch }: Attempt): AttemptFolder {

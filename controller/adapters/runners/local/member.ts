@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { sleep, systemClock } from '@/controller/base/clock';
 import type { ContainerReport } from '@/controller/ports/runner';
 import { describeFault, errorCodeOf, unlessMissing } from '../../executor/files';
 import { launchTurn } from './launch-turns';
@@ -58,13 +58,14 @@ export class Member {
     try {
       let outcome = await this.runRound(0);
       for (let round = 1; round <= retries.limit && outcome.phase === 'Failed' && !outcome.stopped; round++) {
-        if (!this.hasJournal(round)) await sleep(retries.delayMs, undefined, this.stopping).catch(() => undefined);
+        if (!this.hasJournal(round))
+          await sleep(systemClock, retries.delayMs, this.stopping.signal).catch(() => undefined);
         outcome = await this.runRound(round);
       }
       return this.end(outcome);
     } catch (error) {
       const message = errorCodeOf(error) === 'E2BIG' ? 'its arguments or variables are too long' : describeFault(error);
-      return this.end({ phase: 'Error', message, finishedMs: Date.now() });
+      return this.end({ phase: 'Error', message, finishedMs: systemClock.now() });
     }
   }
 
@@ -94,7 +95,7 @@ export class Member {
       const command = signal.aborted
         ? undefined
         : await runtime.command(await this.workspace.unitOf(this.container), round);
-      if (!command || signal.aborted) return { ...NEVER_STARTED, stopped: true, finishedMs: Date.now() };
+      if (!command || signal.aborted) return { ...NEVER_STARTED, stopped: true, finishedMs: systemClock.now() };
       supervised.launch(command, {
         log: folder.log(name),
         stdout: name === MAIN ? this.workspace.stdoutFile : undefined,

@@ -4,7 +4,7 @@ import { closeSync, openSync } from 'node:fs';
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { connect } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { sleep, systemClock, withTimeout } from '@/controller/base/clock';
 import { backoffMs } from '@/lib/base/backoff';
 import { messageOf } from '@/lib/model/json';
 import type { IntOrString, Probe } from '@/lib/model/pod';
@@ -48,7 +48,7 @@ async function untilPassing(
 ): Promise<void> {
   const { initialDelaySeconds = 0, periodSeconds, successThreshold = 1 } = probe;
   const periodMs = (periodSeconds || DEFAULT_PERIOD_SECONDS) * 1000;
-  await sleep(initialDelaySeconds * 1000, undefined, { signal });
+  await sleep(systemClock, initialDelaySeconds * 1000, signal);
   for (let passes = 0, tries = 0; ; tries++) {
     try {
       await probeOnce(runtime, unit, probe);
@@ -57,9 +57,8 @@ async function untilPassing(
       passes = 0;
       onFailure(messageOf(error));
     }
-    await sleep(passes > 0 ? periodMs : backoffMs({ firstMs: FIRST_PAUSE_MS, maxMs: periodMs }, tries), undefined, {
-      signal,
-    });
+    const pauseMs = passes > 0 ? periodMs : backoffMs({ firstMs: FIRST_PAUSE_MS, maxMs: periodMs }, tries);
+    await sleep(systemClock, pauseMs, signal);
   }
 }
 
@@ -76,12 +75,12 @@ async function probeOnce(runtime: Runtime, unit: Unit, { exec, httpGet, timeoutS
   if (port === undefined) throw new Error('it names no port of the container');
   // A probe's `host` is not used: it would let a manifest aim the server's requests anywhere.
   const address = (await runtime.reach?.(unit, port)) ?? { host: LOOPBACK, port };
-  const signal = AbortSignal.timeout(timeoutMs);
-  try {
-    await (httpGet ? probeHttp(address, httpGet, signal) : probeTcp(address, signal, runtime.reach !== undefined));
-  } catch (error) {
-    throw signal.aborted ? new Error(`port ${port} did not answer in time`) : error;
-  }
+  await withTimeout(systemClock, timeoutMs, async (signal) => {
+    const probed = httpGet ? probeHttp(address, httpGet, signal) : probeTcp(address, signal, Boolean(runtime.reach));
+    await probed.catch((error) =>
+      Promise.reject(signal.aborted ? new Error(`port ${port} did not answer in time`) : error),
+    );
+  });
 }
 
 async function probeCommand({ argv, env, cwd, secretsFile }: Command, timeoutMs: number): Promise<void> {
@@ -91,7 +90,7 @@ async function probeCommand({ argv, env, cwd, secretsFile }: Command, timeoutMs:
   const child = spawn(program, args, { env: env as NodeJS.ProcessEnv, cwd, detached: true, stdio });
   secrets.forEach(closeSync);
   try {
-    const [code] = await once(child, 'exit', { signal: AbortSignal.timeout(timeoutMs) });
+    const [code] = await withTimeout(systemClock, timeoutMs, (signal) => once(child, 'exit', { signal }));
     if (code !== 0) throw new Error(`its command exited with code ${code}`);
   } finally {
     if (child.pid !== undefined) signalAll([-child.pid], 'SIGKILL');
@@ -126,7 +125,7 @@ async function probeTcp(address: { host: string; port: number }, signal: AbortSi
     await once(socket, 'connect', { signal });
     if (!proxied) return;
     socket.resume();
-    await sleep(PROXY_DROP_MS);
+    await sleep(systemClock, PROXY_DROP_MS);
     if (socket.destroyed && socket.bytesRead === 0) throw new Error('the connection was dropped');
   } finally {
     socket.destroy();

@@ -1,3 +1,4 @@
+import { type CancelTimer, systemClock } from '@/controller/base/clock';
 import type { Attempt, StepReport } from '@/controller/ports/runner';
 import { sameData } from '@/lib/model/json';
 import type { StepHold } from '@/lib/model/waits';
@@ -15,7 +16,7 @@ export type During = <T>(hold: StepHold, work: Promise<T>) => Promise<T>;
 export class Reporter {
   report: StepReport;
   private published: StepReport;
-  private timer?: NodeJS.Timeout;
+  private cancelPublish?: CancelTimer;
 
   constructor(
     attempt: Attempt,
@@ -28,13 +29,8 @@ export class Reporter {
   readonly hold = (hold: StepHold): void => this.update({ hold });
 
   /** Names the work as what the step waits for, if it takes long enough to be noticed. */
-  readonly during: During = async (hold, work) => {
-    const timer = setTimeout(this.hold, NOTICEABLE_MS, hold);
-    try {
-      return await work;
-    } finally {
-      clearTimeout(timer);
-    }
+  readonly during: During = (hold, work) => {
+    return work.finally(systemClock.after(NOTICEABLE_MS, () => this.hold(hold)));
   };
 
   /** For what can wait for the next report. */
@@ -44,8 +40,8 @@ export class Reporter {
 
   update(change: Change): void {
     this.note(change);
-    clearTimeout(this.timer);
-    this.timer = undefined;
+    this.cancelPublish?.();
+    this.cancelPublish = undefined;
     if (sameData(this.report, this.published)) return;
     this.published = this.report;
     this.publish?.(this.report);
@@ -53,11 +49,11 @@ export class Reporter {
 
   /** Publishes what was noted, unless another report comes first. */
   publishSoon(): void {
-    this.timer ??= setTimeout(() => this.update({}), BRIEF_MS);
+    this.cancelPublish ??= systemClock.after(BRIEF_MS, () => this.update({}));
   }
 
   finish(change: Change): void {
-    this.update({ finishedMs: Date.now(), ...change, hold: undefined, ready: undefined });
+    this.update({ finishedMs: systemClock.now(), ...change, hold: undefined, ready: undefined });
   }
 
   silence(): void {

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
@@ -159,6 +160,23 @@ describe('a plain process', () => {
     const harness = await create({ images: { greeter: { entrypoint: ['echo'], cmd: ['hello'] } } });
     expect((await harness.finish({ container: { image: 'greeter' } })).outputs.result).toBe('hello');
     expect((await harness.finish({ container: { image: 'other' } })).message).toContain('add `command`');
+  });
+
+  it('keeps the value of a variable with an odd name out of the process list', async () => {
+    const harness = await create();
+    const env = [{ name: "tls.key'\\", value: `${randomUUID()}\n'second' $HOME` }];
+    const step = await harness.start({
+      container: {
+        command: [
+          'awk',
+          'BEGIN { for (n in ENVIRON) if (n ~ /tls|VALUE_/) print n "=" ENVIRON[n]; system("sleep 600") }',
+        ],
+        env,
+      },
+    });
+    await harness.logged(step, "'second' $HOME");
+    expect(await harness.log(step)).toEqual(`${env[0].name}=${env[0].value}`.split('\n'));
+    expect(execFileSync('ps', ['-Aww', '-o', 'args='], { encoding: 'utf8' })).not.toContain(env[0].value.slice(0, 10));
   });
 
   it('keeps the end of a long result', async () => {

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { systemClock } from '@/controller/base/clock';
 import {
   type Attempt,
   attemptKey,
@@ -16,6 +17,8 @@ import { hasEnded } from '@/lib/model/phases';
 import { type Run, specOf } from '@/lib/model/run';
 import { describeFault, removeTree } from '../../executor/files';
 import { Execution, type ExecutionServices } from './execution';
+import { PathLocks } from './host-paths/locks';
+import { restoreHostPaths } from './host-paths/paths';
 import { type AttemptFolder, namesIn } from './layout';
 import type { Activity } from './logs/source';
 import { Leftovers, Orphan } from './orphan';
@@ -39,9 +42,10 @@ export class LocalRunner implements Runner, RunFiles, Activity {
   private readonly activity = new EventEmitter().setMaxListeners(0);
   private readonly services: ExecutionServices;
 
-  constructor(services: Omit<ExecutionServices, 'onReport' | 'onOutput'>) {
+  constructor(services: Omit<ExecutionServices, 'pathLocks' | 'onReport' | 'onOutput'>) {
     const onOutput = ({ attempt }: Step): void => void this.activity.emit(attemptKey(attempt));
-    this.services = { ...services, onReport: this.publish, onOutput };
+    const pathLocks = new PathLocks(services.layout);
+    this.services = { ...services, pathLocks, onReport: this.publish, onOutput };
   }
 
   async start(step: Step): Promise<void> {
@@ -51,7 +55,13 @@ export class LocalRunner implements Runner, RunFiles, Activity {
     try {
       this.open(attempt.run, step.owner?.kind).attempts.set(attemptKey(attempt), new Execution(step, this.services));
     } catch (error) {
-      this.publish({ attempt, phase: 'Error', exists: false, message: describeFault(error), finishedMs: Date.now() });
+      this.publish({
+        attempt,
+        phase: 'Error',
+        exists: false,
+        message: describeFault(error),
+        finishedMs: systemClock.now(),
+      });
     }
   }
 
@@ -180,7 +190,11 @@ export class LocalRunner implements Runner, RunFiles, Activity {
       .catch((error) =>
         this.services.log.warn({ error: describeFault(error) }, "a step's containers could not be removed"),
       );
+    await restoreHostPaths(folder).catch((error) =>
+      this.services.log.warn({ error: describeFault(error) }, "a step's paths could not be restored"),
+    );
     await this.remove(folder.work);
+    this.services.pathLocks.release(folder);
   }
 
   /** A container may leave files that only root can remove. Asking again would not help, so that is only logged. */

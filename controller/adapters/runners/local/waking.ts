@@ -1,4 +1,5 @@
 import { watch } from 'node:fs';
+import { type CancelTimer, every, systemClock } from '@/controller/base/clock';
 import type { Unsubscribe } from '@/lib/base/emitter';
 
 const FALLBACK_POLL_MS = 250;
@@ -15,11 +16,11 @@ export class ChangeNotifier {
 
   async wait(timeoutMs?: number): Promise<void> {
     if (!this.pending) {
-      const timer = timeoutMs === undefined ? undefined : setTimeout(this.notify, timeoutMs);
+      const cancel = timeoutMs === undefined ? undefined : systemClock.after(timeoutMs, this.notify);
       await new Promise<void>((resolve) => {
         this.wake = resolve;
       });
-      clearTimeout(timer);
+      cancel?.();
     }
     this.pending = false;
   }
@@ -27,18 +28,18 @@ export class ChangeNotifier {
 
 /** Tells of changes in a folder, with the file's name if it is known. Polls where the system has no watch to give. */
 export function watchFolder(folder: string, listener: (name?: string) => void): Unsubscribe {
-  let poller: NodeJS.Timeout | undefined;
+  let stopPolling: CancelTimer | undefined;
   const poll = (): void => {
-    poller ??= setInterval(listener, FALLBACK_POLL_MS);
+    stopPolling ??= every(systemClock, FALLBACK_POLL_MS, listener);
   };
   try {
     const watcher = watch(folder, (_event, name) => listener(name ?? undefined)).on('error', poll);
     return () => {
       watcher.close();
-      clearInterval(poller);
+      stopPolling?.();
     };
   } catch {
     poll();
-    return () => clearInterval(poller);
+    return () => stopPolling?.();
   }
 }

@@ -28,11 +28,11 @@ function unusedFieldsOf(container: PlannedContainer, { honours }: Runtime): stri
 }
 
 /** All that the manifest asks for and this runtime does not do, by name. */
-export function warningsOf({ plan, runtime, step, outputPaths }: Workspace): string[] {
-  const hasPaths = outputPaths.length > 0 || isSet(step.template.inputs?.artifacts);
+export function warningsOf({ plan, runtime, warnings }: Workspace): string[] {
   const unused = new Set([...plan.unused, ...containersOf(plan).flatMap((each) => unusedFieldsOf(each, runtime))]);
   return [
-    ...runtime.caveats(plan, hasPaths),
+    ...runtime.caveats(plan),
+    ...warnings,
     ...(unused.size > 0 ? [`Not applied in local mode: ${[...unused].join(', ')}.`] : []),
   ];
 }

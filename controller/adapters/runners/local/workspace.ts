@@ -1,18 +1,20 @@
-import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Step } from '@/controller/ports/runner';
 import type { ObjectStore } from '@/controller/ports/store';
 import type { Outputs } from '@/lib/model/template';
-import { isMissing } from '../../executor/files';
+import { readJsonFile } from '../../executor/files';
 import type { Mount } from '../../executor/mounts';
 import { collectParameters } from '../../executor/parameters';
 import { References } from '../../executor/references';
 import { type ArtifactServices, StepArtifacts } from './artifacts';
 import { environmentOf, expand } from './environment';
+import { HostPaths, restoreHostPaths } from './host-paths/paths';
 import type { AttemptFolder, Layout } from './layout';
 import { containersOf, type ImageCommands, MAIN, type Plan, type PlannedContainer, planOf } from './plan';
 import { PROGRESS_FILE } from './progress';
 import type { During } from './reporter';
+import { hostPathOf } from './runtimes/process';
 import type { Runtime, RuntimeKind, Site, Unit } from './runtimes/runtime';
 import { Volumes } from './volumes';
 
@@ -35,12 +37,7 @@ export interface Prepared {
 
 /** A file that is cut short was being written when the server died, so nothing had been started. */
 export function readPrepared(folder: AttemptFolder): Prepared | undefined {
-  try {
-    return JSON.parse(readFileSync(folder.prepared, 'utf8'));
-  } catch (error) {
-    if (isMissing(error) || error instanceof SyntaxError) return undefined;
-    throw error;
-  }
+  return readJsonFile(folder.prepared);
 }
 
 /** An attempt's files: what goes in before its containers run, what each is given, and what comes out. */
@@ -48,6 +45,10 @@ export class Workspace implements Site {
   readonly folder: AttemptFolder;
   readonly plan: Plan;
   readonly hostname: string;
+  /** Only a plain process has them. */
+  readonly hostPaths?: HostPaths;
+  /** From opening the runtime. */
+  warnings: readonly string[] = [];
   private readonly volumes: Volumes;
   private readonly references: References;
   private readonly artifacts: StepArtifacts;
@@ -64,6 +65,10 @@ export class Workspace implements Site {
     this.volumes = new Volumes(step, this.plan, layout);
     this.references = new References(objects, step.attempt.run.namespace);
     this.artifacts = new StepArtifacts(step, this.folder, services);
+    const inputs = this.artifacts.inputs.flatMap(({ path }) => path ?? []);
+    if (runtime.canMount || inputs.length + this.outputPaths.length === 0) return;
+    const onHost = (path: string): string => hostPathOf(this, this.main, path);
+    this.hostPaths = new HostPaths(this.folder, { inputs: inputs.map(onHost), outputs: this.outputPaths.map(onHost) });
   }
 
   get progressFile(): string {
@@ -90,12 +95,16 @@ export class Workspace implements Site {
       throw new Error(`${mounter.name}: plain processes cannot mount volumes; install Docker, Podman or bubblewrap`);
     }
     // Anything here was left by a server that died while it did this.
-    if (existsSync(folder.work)) rmSync(folder.work, { recursive: true, force: true });
+    if (existsSync(folder.work)) {
+      await restoreHostPaths(folder);
+      rmSync(folder.work, { recursive: true, force: true });
+    }
     mkdirSync(folder.shared, { recursive: true });
     chmodSync(folder.shared, 0o777);
     const source = this.step.template.script?.source;
     if (source !== undefined) writeFileSync(join(folder.shared, SCRIPT_FILE), source, { mode: 0o755 });
     await this.volumes.create(this.references);
+    await this.hostPaths?.prepare();
     const inputs = this.artifacts.inputs.map(({ name }) => name).join(', ');
     if (inputs) await during({ kind: 'inputs', detail: `loading ${inputs}` }, this.loadInputs(signal));
     const prepared: Prepared = { runtime: runtime.kind, graceMs: plan.graceMs };
@@ -131,14 +140,20 @@ export class Workspace implements Site {
   /** All outputs that are there, and what is wrong with the rest. */
   async collect(during: During, signal: AbortSignal): Promise<{ outputs: Outputs; problems: readonly string[] }> {
     const { parameters: declared = [], artifacts: files = [] } = this.step.template.outputs ?? {};
-    const parameters = await collectParameters(declared, this.locate);
+    this.hostPaths?.checkLock();
+    const parameters = await collectParameters(declared, this.locateOutput);
     const detail = `saving ${files.map(({ name }) => name).join(', ') || 'its log'}`;
-    const artifacts = await during({ kind: 'outputs', detail }, this.artifacts.save(this.locate, signal));
+    const artifacts = await during({ kind: 'outputs', detail }, this.artifacts.save(this.locateOutput, signal));
     const outputs = {
       ...(parameters.found.length > 0 && { parameters: parameters.found }),
       ...(artifacts.found.length > 0 && { artifacts: artifacts.found }),
     };
-    return { outputs, problems: [...parameters.problems, ...artifacts.problems] };
+    const problems = [...parameters.problems, ...artifacts.problems];
+    const unwritten = problems.length > 0 ? [...(this.hostPaths?.unwritten ?? [])] : [];
+    return {
+      outputs,
+      problems: [...problems, ...unwritten.map((path) => `the step did not write the ${path} that is there`)],
+    };
   }
 
   private get main(): PlannedContainer {
@@ -149,6 +164,11 @@ export class Workspace implements Site {
 
   private readonly locate = async (path: string): Promise<string | undefined> =>
     this.runtime.locate(this, this.main, await this.mountsOf(this.main), path);
+
+  private readonly locateOutput = async (path: string): Promise<string | undefined> => {
+    const located = await this.locate(path);
+    return located && this.hostPaths ? this.hostPaths.written(located) : located;
+  };
 
   private async loadInputs(signal: AbortSignal): Promise<void> {
     if (!this.runtime.canMount) return this.artifacts.loadInPlace(this.locate, signal);

@@ -1,7 +1,9 @@
 // A log holds only what the step wrote. Beside it we note, now and then, how long it was at what time.
+
 import { appendFileSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { unlessMissing } from '@/controller/adapters/executor/files';
+import { type CancelTimer, systemClock } from '@/controller/base/clock';
 
 /** How exact a line's time is. */
 const MARK_EVERY_MS = 250;
@@ -12,21 +14,21 @@ function timesFileOf(log: string): string {
 
 export class LogTimer {
   private readonly sizes = new Map<string, number>();
-  private timer?: NodeJS.Timeout;
+  private cancelMark?: CancelTimer;
 
   constructor(private readonly logs: readonly string[]) {}
 
   /** One of the logs may have grown. */
   touch(): void {
-    this.timer ??= setTimeout(() => {
-      this.timer = undefined;
+    this.cancelMark ??= systemClock.after(MARK_EVERY_MS, () => {
+      this.cancelMark = undefined;
       for (const log of this.logs) this.mark(log);
-    }, MARK_EVERY_MS);
+    });
   }
 
   /** What was written since the last mark takes the time of the file. */
   close(): void {
-    clearTimeout(this.timer);
+    this.cancelMark?.();
   }
 
   private mark(log: string): void {

@@ -2,7 +2,8 @@ import { errorCodeOf } from '@/controller/adapters/executor/files';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import { ContainerRuntime } from './container';
-import { findEngine, NotInstalled } from './engine';
+import { NotInstalled } from './engine';
+import { findEngine } from './find-engine';
 import { createProcessRuntime } from './process';
 import type { Runtime, RuntimeKind } from './runtime';
 import { checkSandbox, createSandboxRuntime } from './sandbox';
@@ -50,7 +51,7 @@ export class Runtimes {
   private async open(kind: RuntimeKind): Promise<Runtime> {
     try {
       if (kind === 'process') return createProcessRuntime();
-      if (kind === 'container') return new ContainerRuntime(await findEngine());
+      if (kind === 'container') return new ContainerRuntime(await findEngine(this.dataDir));
       await checkSandbox();
       return createSandboxRuntime(this.dataDir);
     } catch (error) {

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { sleep, systemClock } from '@/controller/base/clock';
 import { messageOf } from '@/lib/model/json';
 import { LOOPBACK, probedPort } from '../readiness';
 import { attemptLabel, containerName } from './container-names';
@@ -20,7 +20,7 @@ const BRIDGE_KNOWN_FOR_MS = 5000;
  * does: they join the network of an anchor, a container that only sleeps.
  */
 export class ContainerNetwork {
-  private bridge?: Promise<void>;
+  private bridge?: { readonly ready: Promise<void>; readonly untilMs: number };
   /** By attempt folder. */
   private readonly anchors = new Map<string, Promise<void>>();
 
@@ -49,7 +49,7 @@ export class ContainerNetwork {
     for (;;) {
       const address = await this.engine.call(['container', 'inspect', '--format', format, ownerOf(site)], { signal });
       if (address) return address;
-      await sleep(ADDRESS_POLL_MS, undefined, { signal });
+      await sleep(systemClock, ADDRESS_POLL_MS, signal);
     }
   }
 
@@ -61,13 +61,13 @@ export class ContainerNetwork {
   }
 
   private provideBridge(): Promise<void> {
-    if (this.bridge) return this.bridge;
-    const forget = (): void => {
+    if (this.bridge && systemClock.now() < this.bridge.untilMs) return this.bridge.ready;
+    const ready = this.createBridge();
+    this.bridge = { ready, untilMs: systemClock.now() + BRIDGE_KNOWN_FOR_MS };
+    ready.catch(() => {
       this.bridge = undefined;
-    };
-    this.bridge = this.createBridge();
-    this.bridge.then(() => setTimeout(forget, BRIDGE_KNOWN_FOR_MS).unref(), forget);
-    return this.bridge;
+    });
+    return ready;
   }
 
   private async createBridge(): Promise<void> {

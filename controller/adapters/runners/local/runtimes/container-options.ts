@@ -1,5 +1,7 @@
 // Pure: a container's settings as options of `docker create`.
+
 import type { Mount } from '@/controller/adapters/executor/mounts';
+import type { StringMap } from '@/lib/model/objects';
 import { parseQuantity } from '../../quantity';
 import type { Environment } from '../environment';
 import type { PlannedContainer } from '../plan';
@@ -15,27 +17,34 @@ export const HONOURED = [
 ];
 
 /** The engines read no longer line from a file of variables. */
-const MAX_FILE_LINE_LENGTH = 16 * 1024;
+const MAX_FILE_LINE_BYTES = 16 * 1024;
 /** A CPU limit is a quota in each period, as the kubelet sets it: Docker refuses `--cpus` above what the machine has. */
 const CPU_PERIOD_US = 100_000;
 const MIN_CPU_QUOTA_US = 1000;
 /** Docker refuses less. */
 const MIN_MEMORY_BYTES = 6 * 1024 * 1024;
 
-/** Variables go in a file, which keeps them out of the process list, unless they do not fit on one of its lines. */
-export function splitEnvironment(environment: Environment): { file: string; options: string[] } {
-  const entries = Array.from(environment, ([name, value]) => `${name}=${value}`);
-  const fits = (entry: string): boolean => !/^#|[\r\n]/.test(entry) && entry.length < MAX_FILE_LINE_LENGTH;
-  return {
-    file: `${entries.filter(fits).join('\n')}\n`,
-    options: entries.filter((entry) => !fits(entry)).map((entry) => `--env=${entry}`),
-  };
+/** Variables that would change what the engine's client does on this machine. A `*` would match the server's own. */
+const STEERS_CLIENT =
+  /^(LD_|DYLD_|DOCKER_(?!AUTH_CONFIG$)|_?CONTAINERS_|PODMAN_|XDG_|BASH_|GCONV_|GLIBC_)|^(PATH|HOME|ENV|TMPDIR|GODEBUG|STORAGE_(DRIVER|OPTS)|CONTAINER_(HOST|CONNECTION|SSHKEY))$|\*/;
+
+/**
+ * No value goes on the command line, which every user of the machine can read. One that fits on a line goes in a file,
+ * and any other in the environment of the engine's client.
+ */
+export function splitEnvironment(environment: Environment): { file: string; inherited: StringMap } {
+  const fits = (line: string): boolean => !/^#|[\r\n]/.test(line) && Buffer.byteLength(line) < MAX_FILE_LINE_BYTES;
+  const lines = Array.from(environment, ([name, value]) => `${name}=${value}`).filter(fits);
+  const inherited = [...environment].filter(([name, value]) => !fits(`${name}=${value}`));
+  const [unsafe] = inherited.find(([name]) => STEERS_CLIENT.test(name)) ?? [];
+  if (unsafe) throw new Error(`the value of ${unsafe} must be one line of less than 16 KiB`);
+  return { file: `${lines.join('\n')}\n`, inherited: Object.fromEntries(inherited) };
 }
 
-function mountOption({ source, target, readOnly }: Mount): string {
-  // A colon would let the path add options of its own.
-  if (`${source}${target}`.includes(':')) throw new Error(`a path with a colon cannot be mounted: ${target}`);
-  return `--volume=${source}:${target}${readOnly ? ':ro' : ''}`;
+/** `--volume` would make an empty folder of a source that the engine cannot see; `--mount` fails. Its value is CSV. */
+export function mountOption({ source, target, readOnly }: Mount): string {
+  const field = (text: string): string => (/[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+  return `--mount=type=bind,${field(`source=${source}`)},${field(`target=${target}`)}${readOnly ? ',readonly' : ''}`;
 }
 
 function limitOptions({ resources }: PlannedContainer): string[] {

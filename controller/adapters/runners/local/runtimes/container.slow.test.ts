@@ -1,12 +1,13 @@
 // Needs Docker or Podman, with a `busybox` image.
+import { tmpdir } from 'node:os';
 import { describe, expect, it } from 'vitest';
 import { testContainers, testFiles } from '@/testing/contracts/runner';
 import { Harness, shell } from '@/testing/runners/local';
-import { findEngine } from './engine';
+import { findEngine } from './find-engine';
 
 // Whoever asks for containers by name must hear that they do not work.
 const isAskedFor = process.env.HEADWAY_RUNTIME === 'container';
-const engine = await findEngine().catch((error) => (isAskedFor ? Promise.reject(error) : undefined));
+const engine = await findEngine(tmpdir()).catch((error) => (isAskedFor ? Promise.reject(error) : undefined));
 const hasImage = await engine?.succeeds(['image', 'inspect', 'busybox']);
 const create = () => Harness.create({ runtime: 'container' });
 
@@ -18,7 +19,9 @@ describe.runIf(hasImage || isAskedFor)('in a container (needs an engine with bus
     const harness = await Harness.create({ runtime: 'auto' });
     const count = async () => (await engine.call(['ps', '--all', '--quiet', '--filter=label=headway.attempt'])).length;
     const before = await count();
-    const report = await harness.finish({ container: { image: 'busybox', args: ['busybox', 'echo', 'in the image'] } });
+    const report = await harness.finish({
+      container: { image: 'busybox', imagePullPolicy: 'IfNotPresent', args: ['busybox', 'echo', 'in the image'] },
+    });
     expect(report).toMatchObject({
       phase: 'Succeeded',
       runtime: 'container',

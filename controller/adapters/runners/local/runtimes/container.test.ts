@@ -1,10 +1,13 @@
 // What is said to an engine. container.slow.test.ts runs a real one.
 
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { temporaryFolder } from '@/testing/folder';
 import { ContainerRuntime } from './container';
 import { Engine } from './engine';
+import { checkEngine } from './find-engine';
+import { Images } from './images';
 
 class FakeEngine extends Engine {
   calls = [];
@@ -12,8 +15,8 @@ class FakeEngine extends Engine {
   folders = new Set(['/']);
   config = {};
 
-  async call(args) {
-    this.calls.push(args);
+  async call(args, options) {
+    this.calls.push(Object.assign([...args], options?.env && { env: options.env }));
     const [verb, detail, target] = args;
     if (verb === 'image' && args.some((arg) => arg.includes('.Config.'))) throw new Error('map has no entry for key');
     if (verb === 'image') return `sha256:1\n${JSON.stringify(this.config)}`;
@@ -29,11 +32,11 @@ class FakeEngine extends Engine {
   }
 }
 
-async function create(engine, settings, runtime = new ContainerRuntime(engine)) {
+async function create(engine, settings, runtime = new ContainerRuntime(engine), more = {}) {
   const path = temporaryFolder();
   const container = { name: 'main', image: 'some', ...settings };
   const site = { folder: { path, scratch: (kind) => join(path, kind) }, plan: { mains: [container], sidecars: [] } };
-  await runtime.command({ ...site, container, command: [], args: [], environment: new Map(), mounts: [] }, 0);
+  await runtime.command({ ...site, container, command: [], args: [], environment: new Map(), mounts: [], ...more }, 0);
   return engine.calls.findLast(([verb]) => verb === 'create');
 }
 
@@ -64,7 +67,7 @@ test('under Podman, a working folder that the image lacks is made', async () => 
 });
 
 test('a network that was pruned is made again', async () => {
-  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  vi.useFakeTimers({ toFake: ['Date'] });
   onTestFinished(() => void vi.useRealTimers());
   const engine = new FakeEngine('docker');
   const runtime = new ContainerRuntime(engine);
@@ -73,4 +76,73 @@ test('a network that was pruned is made again', async () => {
   vi.advanceTimersByTime(60_000);
   await create(engine, {}, runtime);
   expect(engine.hasNetwork).toBe(true);
+});
+
+test("a value of several lines is in the client's environment, and not among its arguments", async () => {
+  const withVariable = (name) =>
+    create(new FakeEngine('docker'), {}, undefined, { environment: new Map([[name, 'top\nsecret']]) });
+  const args = await withVariable('KEY');
+  expect([args.includes('--env=KEY'), args.join().includes('secret'), args.env]).toEqual([
+    true,
+    false,
+    { KEY: 'top\nsecret' },
+  ]);
+  await expect(withVariable('LD_PRELOAD')).rejects.toThrow('LD_PRELOAD must be one line');
+});
+
+test('a mount fails if its source is missing, and its paths add no options', async () => {
+  const mounts = [{ source: '/a:b', target: '/c,readonly=false"', readOnly: true }];
+  expect(await create(new FakeEngine('docker'), {}, undefined, { mounts })).toContain(
+    '--mount=type=bind,source=/a:b,"target=/c,readonly=false""",readonly',
+  );
+});
+
+const fails = (message) => () => Promise.reject(new Error(message));
+const engineThat = (verbs) =>
+  Object.assign(new Engine('podman'), { call: async (args) => (await verbs[args[0]]?.(args)) ?? '' });
+
+test.each([
+  ['sees an empty folder', { cp: () => '' }, 'cannot see the files in'],
+  ['refuses the mount', { create: (args) => fails(`bind source path does not exist: ${args.join()}`)() }, 'cannot see'],
+  ['fails with the name of the image', { create: fails('no space for localhost/headway-probe') }, 'no space'],
+  ['cannot start the container', { start: fails('headway-probe: no cgroups') }, 'no cgroups'],
+])('the probe rejects an engine that %s', async (_, faults, message) => {
+  let source = '';
+  const working = {
+    create: (args) => {
+      source = /source=([^,]+)/.exec(args.join())[1];
+    },
+    start: fails('exec: "/absent-command": no such file or directory'),
+    cp: () => readFileSync(source, 'utf8'),
+  };
+  await checkEngine(engineThat(working), temporaryFolder());
+  await expect(checkEngine(engineThat({ ...working, ...faults }), temporaryFolder())).rejects.toThrow(message);
+});
+
+function provider(pull) {
+  const images = new Images(engineThat({ pull }));
+  return (image, imagePullPolicy) => images.provide({ image, imagePullPolicy }, () => {}, new AbortController().signal);
+}
+
+test.each([
+  ['app', undefined, 1],
+  ['registry:5000/app', undefined, 1],
+  ['app:latest', undefined, 1],
+  ['app:1', undefined, 0],
+  ['app@sha256:1', undefined, 0],
+  ['app:1', 'Always', 1],
+  ['app:latest', 'IfNotPresent', 0],
+])('%s, which is there, with the policy %s is pulled %d times', async (image, policy, times) => {
+  const pull = vi.fn();
+  expect(await provider(pull)(image, policy)).toEqual([]);
+  expect(pull).toHaveBeenCalledTimes(times);
+});
+
+test("offline, the machine's copy is used with a warning, and the next step does not wait for a pull", async () => {
+  const pull = vi.fn(fails('no such host'));
+  const provide = provider(pull);
+  const warning = "The image app could not be pulled, so this machine's copy was used: no such host";
+  expect([await provide('app'), await provide('app'), pull.mock.calls.length]).toEqual([[warning], [warning], 1]);
+  expect(await provide('app', 'Always')).toEqual([warning]);
+  await expect(provider(fails('access denied'))('app', 'Always')).rejects.toThrow('could not be pulled');
 });

@@ -36,8 +36,10 @@ export class ContainerRuntime implements Runtime {
     return [];
   }
 
-  async open({ plan }: Site, hold: (hold: StepHold) => void, signal: AbortSignal): Promise<void> {
-    for (const container of containersOf(plan)) await this.images.provide(container, hold, signal);
+  async open({ plan }: Site, hold: (hold: StepHold) => void, signal: AbortSignal): Promise<string[]> {
+    const warnings: string[] = [];
+    for (const container of containersOf(plan)) warnings.push(...(await this.images.provide(container, hold, signal)));
+    return [...new Set(warnings)];
   }
 
   /** A set's container is retried by starting it again, with the files that it left. */
@@ -130,12 +132,12 @@ export class ContainerRuntime implements Runtime {
       ['create', `--name=${name}`, `--label=${attemptLabel(folder)}`, '--pull=never', '--security-opt=label=disable'],
       this.engine.hasInit ? ['--init'] : [],
       await this.network.join(unit),
-      [`--env-file=${variablesFile}`, ...variables.options],
+      [`--env-file=${variablesFile}`, ...Object.keys(variables.inherited).map((each) => `--env=${each}`)],
       createArguments(unit, await this.images.find(container.image ?? '')),
     ].flat();
     await writeFile(variablesFile, variables.file, { mode: 0o600 });
     try {
-      await this.engine.call(create).catch(async (error) => {
+      await this.engine.call(create, { env: variables.inherited }).catch(async (error) => {
         // A server that was killed may have created it and never started it.
         if (!(await this.engine.succeeds(['container', 'inspect', name]))) throw error;
       });

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { isWithin } from '@/controller/adapters/executor/files';
+import { isWithin, outermost } from '@/controller/adapters/executor/files';
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/opt', '/nix', '/snap', '/sys'];
 /** What a folder of programs needs from beside it, in a prefix, a virtual environment or a version manager. */
@@ -38,10 +38,6 @@ function real(path: string): string[] {
 function installationOf(programs: string): string[] {
   const isConventional = ['bin', 'sbin', 'shims'].includes(basename(programs)) && dirname(programs) !== homedir();
   return [programs, ...(isConventional ? BESIDE_PROGRAMS.map((name) => join(dirname(programs), name)) : [])];
-}
-
-function outermost(paths: readonly string[]): string[] {
-  return [...new Set(paths)].filter((path, _i, all) => !all.some((other) => other !== path && isWithin(other, path)));
 }
 
 export function viewOfHost(toolFolders: readonly string[], dataDir: string): HostView {

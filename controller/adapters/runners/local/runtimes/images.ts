@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { LRUCache } from 'lru-cache';
 import { messageOf } from '@/lib/model/json';
 import type { StepHold } from '@/lib/model/waits';
 import type { PlannedContainer } from '../plan';
@@ -7,6 +8,11 @@ import type { Engine } from './engine';
 const PULL_TIMEOUT_MS = 60 * 60_000;
 /** An image may be built again under its name, so what we know of it is only trusted for a burst of steps. */
 const KNOWN_FOR_MS = 2000;
+/** Offline, a pull may take long to fail, so the steps that follow one do not try. */
+const FAILURE_KNOWN_FOR_MS = 60_000;
+const MAX_KNOWN_IMAGES = 1000;
+/** The registry answered, and said no. */
+const REFUSED = /denied|unauthorized|manifest unknown|not found/i;
 
 export interface Image {
   readonly id: string;
@@ -28,9 +34,15 @@ function qualified(image: string): string {
   return /[.:]|^localhost$/.test(first) ? image : `docker.io/${image}`;
 }
 
+/** Kubernetes' default: a tag that is expected to move is always pulled. */
+function defaultPullPolicy(image: string): string {
+  return /:latest(@|$)/.test(image) || !/[:@][^/]*$/.test(image) ? 'Always' : 'IfNotPresent';
+}
+
 /** An engine's images. Steps that need the same one share a pull, which ends when the last of them is stopped. */
 export class Images {
-  private readonly known = new Map<string, Promise<Image>>();
+  private readonly known = new LRUCache<string, Promise<Image>>({ max: MAX_KNOWN_IMAGES, ttl: KNOWN_FOR_MS });
+  private readonly failures = new LRUCache<string, string>({ max: MAX_KNOWN_IMAGES, ttl: FAILURE_KNOWN_FOR_MS });
   private readonly pulls = new Map<string, Pull>();
 
   constructor(private readonly engine: Engine) {}
@@ -40,29 +52,37 @@ export class Images {
     const known = this.known.get(name);
     if (known) return known;
     const found = this.inspect(name);
-    const forget = (): boolean => this.known.delete(name);
     this.known.set(name, found);
-    found.then(() => setTimeout(forget, KNOWN_FOR_MS).unref(), forget);
+    found.catch(() => this.known.delete(name));
     return found;
   }
 
-  /** Only `imagePullPolicy: Always` pulls an image that is there, so that a laptop works offline. */
+  /** Gives a warning if a pull failed and this machine's copy stands in, as it must offline or for a local build. */
   async provide(
     { name, image, imagePullPolicy }: PlannedContainer,
     hold: (hold: StepHold) => void,
     signal: AbortSignal,
-  ): Promise<void> {
+  ): Promise<string[]> {
     if (!image) throw new Error(`${name}: it names no image`);
-    if (imagePullPolicy !== 'Always' && (await this.find(image).catch(() => undefined))) return;
-    if (imagePullPolicy === 'Never') throw new Error(`the image ${image} is not there, and imagePullPolicy is Never`);
-    hold({ kind: 'image', detail: `pulling ${image}` });
-    await this.pull(image, signal).catch((cause) => {
-      throw new Error(
-        `the image ${image} could not be pulled (to run without images, use --runtime sandbox): ${messageOf(cause)}`,
-        { cause },
-      );
-    });
-    this.known.delete(image);
+    const policy = imagePullPolicy || defaultPullPolicy(image);
+    const isThere = (await this.find(image).catch(() => undefined)) !== undefined;
+    if (isThere && policy !== 'Always') return [];
+    if (policy === 'Never') throw new Error(`the image ${image} is not there, and imagePullPolicy is Never`);
+    let failure = isThere && !imagePullPolicy ? this.failures.get(image) : undefined;
+    if (failure === undefined) {
+      hold({ kind: 'image', detail: `pulling ${image}` });
+      failure = await this.pull(image, signal).then(() => undefined, messageOf);
+      signal.throwIfAborted();
+      this.failures.set(image, failure);
+      this.known.delete(image);
+    }
+    if (failure === undefined) return [];
+    if (isThere && !(imagePullPolicy && REFUSED.test(failure))) {
+      return [`The image ${image} could not be pulled, so this machine's copy was used: ${failure}`];
+    }
+    throw new Error(
+      `the image ${image} could not be pulled (to run without images, use --runtime sandbox): ${failure}`,
+    );
   }
 
   private async inspect(name: string): Promise<Image> {

@@ -47,9 +47,9 @@ export interface Runtime {
   /** Whether a step has a file system of its own, in which things can be mounted. */
   readonly canMount: boolean;
   /** What the user should know of how this step runs. */
-  caveats(plan: Plan, hasPaths: boolean): string[];
-  /** Gets ready for an attempt's containers, before its folder is made. */
-  open?(site: Site, hold: (hold: StepHold) => void, signal: AbortSignal): Promise<void>;
+  caveats(plan: Plan): string[];
+  /** Gets ready for an attempt's containers, before its folder is made. Gives warnings. */
+  open?(site: Site, hold: (hold: StepHold) => void, signal: AbortSignal): Promise<string[]>;
   /** `round` is above zero when a set's container is run again. */
   command(unit: Unit, round: number): Promise<Command>;
   /** Runs `argv` beside a running container, for a probe. */

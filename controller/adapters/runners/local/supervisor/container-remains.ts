@@ -1,5 +1,5 @@
-import type { Claim } from './journal';
-import { isAlive, type Members, type Remains } from './process-tree';
+import { isAlive, type ProcessId } from './process-table';
+import type { Members, Remains } from './process-tree';
 
 /**
  * A container runs under its engine, not under the supervisor, which only holds the engine's client. The helpers that
@@ -7,7 +7,7 @@ import { isAlive, type Members, type Remains } from './process-tree';
  */
 export class ContainerRemains implements Remains {
   constructor(
-    private readonly claim: Claim,
+    private readonly claim: ProcessId,
     private readonly hasExited: () => boolean,
     private readonly send: (signal: NodeJS.Signals) => Promise<boolean>,
   ) {}

@@ -2,17 +2,11 @@
 // newline is there, and it fits the block that the claim took, so an exit code is published even on a full disk.
 import { appendFileSync, readFileSync } from 'node:fs';
 import { isMissing } from '@/controller/adapters/executor/files';
-import { startStampOf } from './process-table';
-
-/** Which process the supervisor is. Pids are reused, so it takes all three to tell. */
-export interface Claim {
-  readonly pid: number;
-  readonly bootId: string;
-  readonly startStamp: string;
-}
+import { type ProcessId, startStampOf } from './process-table';
 
 export interface Journal {
-  readonly claim?: Claim;
+  /** The supervisor that created the journal. */
+  readonly claim?: ProcessId;
   readonly exitCode?: number;
   /** It was told to stop, and gets SIGKILL at this time. */
   readonly killAtMs?: number;

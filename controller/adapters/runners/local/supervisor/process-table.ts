@@ -13,6 +13,13 @@ export interface ProcessEntry {
   readonly startStamp: string;
 }
 
+/** Pids are reused, so it takes all three to identify a process. */
+export interface ProcessId {
+  readonly pid: number;
+  readonly bootId: string;
+  readonly startStamp: string;
+}
+
 const HAS_PROC = existsSync('/proc/self/stat');
 /** Places in /proc/PID/stat, counted from the field after the name. */
 const STAT = { state: 0, parent: 1, session: 3, startTime: 19, codeStart: 23 } as const;
@@ -51,7 +58,8 @@ function fromProc(pid: number): ProcessEntry | undefined {
 }
 
 export function listWithPs(): ProcessEntry[] {
-  const env = { ...process.env, LC_ALL: 'C' };
+  // The supervisor asks in the same locale and zone, whatever its step sets.
+  const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC0' };
   const columns = ['pid=', 'ppid=', 'pgid=', 'stat=', 'lstart=', 'comm='].flatMap((column) => ['-o', column]);
   const table = execFileSync('ps', ['-A', ...columns], { encoding: 'utf8', env });
   const rows = table.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(\S.*? \d{4}) +(.*)$/gm);
@@ -65,8 +73,19 @@ export function listWithPs(): ProcessEntry[] {
 }
 
 /** A zombie counts as gone. */
-export function findProcess(pid: number): ProcessEntry | undefined {
+function findProcess(pid: number): ProcessEntry | undefined {
   return HAS_PROC ? fromProc(pid) : listWithPs().find((entry) => entry.pid === pid);
+}
+
+export function isAlive(id: ProcessId | undefined): boolean {
+  return id?.bootId === BOOT_ID && findProcess(id.pid)?.startStamp === id.startStamp;
+}
+
+let self: ProcessId | undefined;
+
+export function currentProcess(): ProcessId {
+  self ??= { pid: process.pid, bootId: BOOT_ID, startStamp: findProcess(process.pid)?.startStamp ?? '' };
+  return self;
 }
 
 /**

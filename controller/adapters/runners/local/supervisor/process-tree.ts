@@ -1,5 +1,4 @@
-import type { Claim } from './journal';
-import { BOOT_ID, environmentOf, findProcess, listProcesses, type ProcessEntry } from './process-table';
+import { BOOT_ID, environmentOf, listProcesses, type ProcessEntry, type ProcessId } from './process-table';
 import { PLUMBING_VARIABLE, TREE_VARIABLE } from './script';
 
 export interface Members {
@@ -19,10 +18,6 @@ export interface Remains {
   signal(work: readonly number[], signal: NodeJS.Signals): Promise<boolean>;
 }
 
-export function isAlive({ pid, bootId, startStamp }: Claim): boolean {
-  return bootId === BOOT_ID && findProcess(pid)?.startStamp === startStamp;
-}
-
 export function signalAll(pids: readonly number[], signal: NodeJS.Signals): void {
   for (const pid of pids) {
     try {
@@ -39,7 +34,7 @@ export class ProcessTree implements Remains {
   private readonly known = new Map<number, string>();
 
   constructor(
-    private readonly claim: Claim,
+    private readonly claim: ProcessId,
     private readonly mark: string,
     /** Once a session has emptied, its id can be a stranger's. So it counts only if its leader was just seen. */
     private readonly followsSession: boolean,

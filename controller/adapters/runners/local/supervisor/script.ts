@@ -19,7 +19,7 @@ export const SUPERVISOR_SCRIPT = `
 trap : TERM
 headway_journal=$1 headway_log=$2 headway_stdout=$3 headway_boot=$4 headway_path=$5
 shift 5
-read -r headway_self </proc/$$/stat || headway_self=$(PATH=$headway_path LC_ALL=C ps -o lstart= -p $$)
+read -r headway_self </proc/$$/stat || headway_self=$(PATH=$headway_path LC_ALL=C TZ=UTC0 ps -o lstart= -p $$)
 set -C
 printf 'claim %s %s %s\\n' $$ "$headway_boot" "$headway_self" >"$headway_journal" || exit 1
 set +C

@@ -1,13 +1,14 @@
 import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, statSync } from 'node:fs';
+import { systemClock } from '@/controller/base/clock';
 import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import type { StringMap } from '@/lib/model/objects';
 import { ChangeNotifier } from '../waking';
 import { ContainerRemains } from './container-remains';
-import { type Claim, type Journal, noteStop, readJournal } from './journal';
-import { BOOT_ID } from './process-table';
-import { isAlive, ProcessTree, type Remains, signalAll } from './process-tree';
+import { type Journal, noteStop, readJournal } from './journal';
+import { BOOT_ID, isAlive, type ProcessId } from './process-table';
+import { ProcessTree, type Remains, signalAll } from './process-tree';
 import { PLUMBING_VARIABLE, SUPERVISOR_SCRIPT, TREE_VARIABLE } from './script';
 
 /** An adopted supervisor is no child of ours, so only a look tells if it was killed. */
@@ -44,7 +45,7 @@ export interface Exit {
 /** One run of one command under a supervisor, which this server or an earlier one started. */
 export class Supervised {
   private readonly notifier = new ChangeNotifier();
-  private readonly sinceMs = Date.now();
+  private readonly sinceMs = systemClock.now();
   private readonly mark: string;
   private child?: { running: boolean; error?: Error };
   private seenAlive = false;
@@ -112,12 +113,13 @@ export class Supervised {
       await this.pause(this.child?.running ? undefined : LIVENESS_POLL_MS);
       journal = this.read();
     }
-    const killAtMs = journal.killAtMs ?? Date.now() + this.supervision.graceMs;
+    const killAtMs = journal.killAtMs ?? systemClock.now() + this.supervision.graceMs;
     const stopped = journal.killAtMs !== undefined || (this.stopAsked && journal.exitCode === undefined);
     if (stopped && journal.killAtMs === undefined) noteStop(this.supervision.journal, killAtMs);
     await this.endTree(claim, killAtMs, journal.killAtMs !== undefined);
     const { exitCode: code, stdoutLost } = this.read();
-    const finishedMs = this.child || code === undefined ? Date.now() : statSync(this.supervision.journal).mtimeMs;
+    const finishedMs =
+      this.child || code === undefined ? systemClock.now() : statSync(this.supervision.journal).mtimeMs;
     return { code, stopped, stdoutLost, finishedMs: Math.round(finishedMs) };
   }
 
@@ -125,7 +127,7 @@ export class Supervised {
     return readJournal(this.supervision.journal) ?? { logCut: false, stdoutLost: false };
   }
 
-  private isOver({ exitCode, killAtMs }: Journal, claim: Claim): boolean {
+  private isOver({ exitCode, killAtMs }: Journal, claim: ProcessId): boolean {
     const alive = (): boolean => this.child?.running === true || isAlive(claim);
     return exitCode !== undefined || killAtMs !== undefined || this.stopAsked || !alive();
   }
@@ -135,37 +137,38 @@ export class Supervised {
     if (this.detached) throw new Error('the runner was closed');
   }
 
-  private async claimed(): Promise<Claim> {
+  private async claimed(): Promise<ProcessId> {
     for (;;) {
       if (this.child?.running) await this.pause(undefined);
       if (this.child?.error) throw this.child.error;
       const { claim } = this.read();
       if (claim) return claim;
       if (this.child?.running) continue;
-      if (Date.now() > this.sinceMs + SETTLE_MS) throw new Error('its supervisor could not write; is the disk full?');
+      if (systemClock.now() > this.sinceMs + SETTLE_MS)
+        throw new Error('its supervisor could not write; is the disk full?');
       await this.pause(POLL.maxMs);
     }
   }
 
   /** SIGTERM once, as soon as there is work to get it; SIGKILL from `killAtMs` on, until nothing is left. */
-  private async endTree(claim: Claim, killAtMs: number, alreadyAsked: boolean): Promise<void> {
+  private async endTree(claim: ProcessId, killAtMs: number, alreadyAsked: boolean): Promise<void> {
     const { signal } = this.supervision;
     const hasExited = (): boolean => this.read().exitCode !== undefined;
     const tree: Remains = signal
       ? new ContainerRemains(claim, hasExited, signal)
       : new ProcessTree(claim, this.mark, this.seenAlive);
-    const giveUpAtMs = Math.max(killAtMs, Date.now()) + SETTLE_MS;
+    const giveUpAtMs = Math.max(killAtMs, systemClock.now()) + SETTLE_MS;
     let asked = alreadyAsked;
-    let busyAtMs = Date.now();
+    let busyAtMs = systemClock.now();
     if (this.child?.running && !this.stopAsked) await this.pause(POLL.firstMs);
     for (let polls = 0; ; polls++) {
       const pollMs = backoffMs(POLL, polls);
       const { work, plumbing, changing } = await tree.members(
-        this.child !== undefined && Date.now() < this.sinceMs + YOUNG_MS,
+        this.child !== undefined && systemClock.now() < this.sinceMs + YOUNG_MS,
       );
       const all = [...work, ...plumbing, ...changing];
       if (all.length === 0) return;
-      const nowMs = Date.now();
+      const nowMs = systemClock.now();
       if (work.length > 0) {
         busyAtMs = nowMs;
         if (nowMs >= killAtMs) await tree.signal(work, 'SIGKILL');
