@@ -11,7 +11,7 @@ const output = (): Option =>
   new Option('-o, --output <format>', 'how to print').choices(['text', 'json']).default('text');
 const config = (): Option => new Option('--config <file>', "YAML with the keys of Argo's controller ConfigMap");
 const runtime = (): Option =>
-  new Option('--runtime <runtime>', 'how steps run locally')
+  new Option('--runtime <runtime>', 'how steps run locally; with auto they leave their images only if you agree')
     .choices(RUNTIME_CHOICES)
     .env('HEADWAY_RUNTIME')
     .default('auto');

@@ -1,4 +1,4 @@
-import { isLoopback } from '@/controller/api/http/origin';
+import { isLoopback } from '@/controller/base/loopback';
 import { readKeptToken, TOKEN_FILE } from '@/controller/start/data-folder';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';

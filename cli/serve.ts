@@ -5,17 +5,11 @@ import { readConfig } from '@/controller/config/read';
 import type { AuthWay, LogLevel, RuntimeChoice } from '@/controller/start/choices';
 import { createLog } from '@/controller/start/log';
 import { type Serving, serve } from '@/controller/start/serve';
-import type { Runtime } from '@/lib/model/node';
+import { describeRuntime } from '@/lib/views/runtimes';
 import manifest from '../package.json';
 
 /** Under the 30 s after which Kubernetes kills. Nothing is lost by leaving early: the next start picks up. */
 const SHUTDOWN_LIMIT_MS = 20_000;
-
-const HOW_STEPS_RUN: Partial<Record<Runtime, string>> = {
-  container: 'run in their images',
-  sandbox: "run in a sandbox, with this machine's programs",
-  process: 'run as plain processes, and can do all that you can',
-};
 
 interface Flags {
   readonly mode: Mode;
@@ -36,9 +30,9 @@ function takeSecret(name: string): string | undefined {
   return value || undefined;
 }
 
-function banner(mode: Mode, dataDir: string, { link, runtime, notes = [] }: Serving): string {
-  const local = mode === 'local' && runtime ? [`Data   ${dataDir}`, `Steps  ${HOW_STEPS_RUN[runtime]}`] : [];
-  const lines = [...local, ...notes.map((note) => `Note   ${note}`), `Open   ${link}`];
+function banner(mode: Mode, dataDir: string, { link, runtime }: Serving): string {
+  const local = runtime ? [`Data   ${dataDir}`, `Steps  ${describeRuntime(runtime)}`] : [];
+  const lines = [...local, ...(runtime?.problems ?? []).map((problem) => `Note   ${problem}`), `Open   ${link}`];
   return `\n  Headway ${manifest.version}, in ${mode} mode\n\n${lines.map((line) => `  ${line}\n`).join('')}`;
 }
 
@@ -67,7 +61,7 @@ export async function serveCommand(flags: Flags): Promise<void> {
     if (stopping) return;
     stopping = true;
     log.info({ signal }, 'stopping; steps go on running');
-    setTimeout(() => process.exit(1), SHUTDOWN_LIMIT_MS);
+    systemClock.after(SHUTDOWN_LIMIT_MS, () => process.exit(1));
     serving.close().then(
       () => process.exit(0),
       (error) => {

@@ -5,6 +5,7 @@ metadata:
   annotations:
     workflows.argoproj.io/title: Release that needs approval
     workflows.argoproj.io/description: The run builds, then waits for a person to say whether it may deploy.
+    headway.dev/runs-anywhere: "true"
 spec:
   entrypoint: release
   templates:

@@ -5,6 +5,7 @@ metadata:
   annotations:
     workflows.argoproj.io/title: Daemon beside the work
     workflows.argoproj.io/description: A service stays up while two steps run, and is then stopped.
+    headway.dev/runs-anywhere: "true"
 spec:
   entrypoint: main
   templates:

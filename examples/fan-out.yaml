@@ -5,6 +5,7 @@ metadata:
   annotations:
     workflows.argoproj.io/title: Fan-out with one failure
     workflows.argoproj.io/description: One of 24 shards is corrupt. The run says which one, and why.
+    headway.dev/runs-anywhere: "true"
 spec:
   entrypoint: fan-out
   arguments:

@@ -5,6 +5,7 @@ metadata:
   annotations:
     workflows.argoproj.io/title: Flaky step, mended by a retry
     workflows.argoproj.io/description: A download fails twice, backs off, then works. Every attempt keeps its log.
+    headway.dev/runs-anywhere: "true"
 spec:
   entrypoint: main
   templates:

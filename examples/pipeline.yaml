@@ -5,6 +5,7 @@ metadata:
   annotations:
     workflows.argoproj.io/title: Pipeline with live progress
     workflows.argoproj.io/description: A diamond of five tasks, each reporting how far it has come.
+    headway.dev/runs-anywhere: "true"
 spec:
   entrypoint: pipeline
   arguments:

@@ -1,5 +1,6 @@
 import { headers } from 'next/headers';
 import { withBasePath } from '@/lib/api/base-path';
+import { PAGE_KEY_HEADER, SESSION_KEY_HEADER } from '@/lib/api/session';
 
 /** Next.js has taken the base path off the URL of a request that it passes to a route. */
 export async function callRouter(request: Request): Promise<Response> {
@@ -10,9 +11,11 @@ export async function callRouter(request: Request): Promise<Response> {
   return globalThis.headwayRouter.fetch(new Request(origin + withBasePath(pathname) + search, init), {});
 }
 
-/** A GET, as the caller who asked for the page that is being rendered. */
+/** A GET, as the caller who asked for the page that is being rendered. A cookie is enough to get a page, so ask for no data. */
 export async function getForPage<Answer>(path: string): Promise<Answer> {
-  const reply = await callRouter(new Request(`http://localhost${path}`, { headers: await headers() }));
+  const credentials = new Headers(await headers());
+  credentials.set(SESSION_KEY_HEADER, credentials.get(PAGE_KEY_HEADER) ?? '');
+  const reply = await callRouter(new Request(`http://localhost${path}`, { headers: credentials }));
   if (!reply.ok) throw new Error(`${path} answered ${reply.status}`);
   return reply.json();
 }

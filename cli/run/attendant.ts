@@ -5,7 +5,9 @@ import { messageOf } from '@/lib/model/json';
 import { isStep } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run, RunPatch } from '@/lib/model/run';
+import { awaitsRuntimeChoice } from '@/lib/model/waits';
 import { blockersOf } from '@/lib/views/explanation';
+import { describeWait } from '@/lib/views/waits';
 import type { Display } from './displays';
 
 /** npm passes a terminal's Ctrl-C on, so one press arrives twice. */
@@ -36,6 +38,9 @@ export class Attendant {
     const waits = blockersOf(run)
       .flat()
       .map(({ wait }) => wait);
+    // `ensureConsent` cannot foresee a template whose name is computed during the run.
+    const unforeseen = waits.find(awaitsRuntimeChoice);
+    if (unforeseen) return this.end(describeWait(unforeseen, { nowMs: Date.now() }));
     if (this.asking || run.spec.shutdown || !waits.some(({ kind }) => kind === 'person')) return;
     const atWork = run.nodes.pick(run.nodes.group('open')).some((node) => isStep(node) && !node.daemoned);
     if (this.approves) this.approve();

@@ -14,6 +14,7 @@ import type { Run } from '@/lib/model/run';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
 import { readInput } from '../input';
 import { Attendant, INTERRUPTED } from './attendant';
+import { ensureConsent } from './consent';
 import { liveTree, plainLines } from './displays';
 import { launch } from './launch';
 import { Report } from './report';
@@ -56,13 +57,13 @@ async function runIn(dataDir: string, files: readonly string[], flags: Flags): P
   for (const warning of warnings) console.error(warning);
   const setup = { mode: 'local', config, clock: systemClock, log } as const;
   const backend = await openLocal({ ...setup, dataDir, runtime: flags.runtime, withoutMetrics: true });
-  for (const note of backend.notes ?? []) console.error(`Note: ${note}`);
   // With JSON on standard output, what is meant for a person goes to standard error.
   const stream = flags.output === 'json' ? process.stderr : process.stdout;
   try {
     const context: Context = { ...setup, ...backend.ports, access: openAccess };
     const caller = { name: process.env.USER || 'local', groups: [], source: 'open' } as const;
     const first = await launch(context, caller, inputs, { namespace: flags.namespace, parameters: flags.parameter });
+    if (context.consent) await ensureConsent(context, context.consent, first, flags.dataDir);
     const [{ run, interrupted }] = await Promise.all([
       attend(context.store.runs, first, stream, flags),
       backend.start(),

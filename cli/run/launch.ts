@@ -6,6 +6,7 @@ import { withSubmitOptions, workflowFromTemplate } from '@/controller/api/servic
 import type { Caller, Context } from '@/controller/api/service/context';
 import { HeadwayError } from '@/lib/model/errors';
 import { CLUSTER_WORKFLOW_TEMPLATE, CRON_WORKFLOW, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
+import { inheritedAnnotations } from '@/lib/model/labels';
 import type { CronWorkflow, Workflow, WorkflowTemplate } from '@/lib/model/manifest';
 import type { KubeObject } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
@@ -46,7 +47,7 @@ function workflowFrom(manifest: KubeObject, defaultNamespace: string): Workflow 
   if (manifest.kind === CRON_WORKFLOW.kind) {
     return {
       ...made,
-      metadata: { generateName: `${name}-`, namespace },
+      metadata: { generateName: `${name}-`, namespace, annotations: inheritedAnnotations(manifest.metadata) },
       spec: (manifest as CronWorkflow).spec.workflowSpec,
     };
   }

@@ -1,6 +1,6 @@
 import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import { type Frame, frameDecoder, HEARTBEAT, HEARTBEAT_MS, LIVE_PATH, type Subscription } from '@/lib/live/protocol';
-import { serverUrl } from '../ui/api';
+import { serverUrl, sessionHeaders } from '../ui/api';
 
 const SILENCE_LIMIT_MS = 3 * HEARTBEAT_MS;
 const BACKOFF: Backoff = { firstMs: 250, maxMs: 3000 };
@@ -43,7 +43,7 @@ export class LiveStream {
     const response = await fetch(serverUrl(LIVE_PATH), {
       method: 'POST',
       signal: request.signal,
-      headers: { accept: 'text/event-stream', 'content-type': 'application/json' },
+      headers: { ...sessionHeaders(), accept: 'text/event-stream', 'content-type': 'application/json' },
       body: JSON.stringify([...this.subscriptions.values()]),
     }).catch(() => undefined);
     // However a stream ends, the answer is the same: open another.

@@ -1,6 +1,6 @@
 import { runApiPath } from '@/lib/format/paths';
 import type { LogAddress, LogExcerpt, LogMatches } from '@/lib/views/logs';
-import { api, serverUrl } from '../ui/api';
+import { api, fileUrl } from '../ui/api';
 
 export interface LogSearch {
   readonly q: string;
@@ -24,5 +24,5 @@ export function fetchMatches(
 }
 
 export function downloadUrl({ namespace, name, ...log }: LogAddress): string {
-  return serverUrl(runApiPath({ namespace, name }, 'logs/download'), log);
+  return fileUrl(runApiPath({ namespace, name }, 'logs/download'), log);
 }

@@ -1,6 +1,7 @@
 'use client';
 import { WifiOff } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { signInPath } from '@/lib/api/session';
 import { formatClock } from '@/lib/format/time';
 import { useConnection } from '../live/use-connection';
 
@@ -17,7 +18,11 @@ export function ConnectionBanner(): ReactNode {
           <WifiOff aria-hidden className="size-3.5 text-waiting" />
           {state === 'signed-out' ? 'Signed out' : 'Reconnecting'}, last update {formatClock(lastUpdateMs)}
           {state === 'signed-out' && (
-            <button type="button" className="link" onClick={() => location.reload()}>
+            <button
+              type="button"
+              className="link"
+              onClick={() => location.assign(signInPath(location.pathname + location.search))}
+            >
               Sign in
             </button>
           )}

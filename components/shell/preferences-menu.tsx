@@ -1,9 +1,10 @@
 'use client';
-import { Keyboard, LogOut, Monitor, Moon, Settings2, Sun } from 'lucide-react';
+import { HardDrive, Keyboard, LogOut, Monitor, Moon, Settings2, Sun } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { serverUrl } from '../ui/api';
 import { Button } from '../ui/button';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu';
+import { useNavigate } from '../ui/navigation';
 import { removeDrafts } from '../ui/saved-drafts';
 import { useSettings } from './settings';
 import { applyTheme } from './theme';
@@ -16,12 +17,16 @@ export const THEMES = [
 
 export function PreferencesMenu({ onHelp }: { onHelp: () => void }): ReactNode {
   const { user } = useSettings();
+  const navigate = useNavigate();
   const signOut = useRef<HTMLFormElement>(null);
   return (
     <>
       <Menu side="right" trigger={<Button variant="ghost" size="lg" icon={Settings2} aria-label="Preferences" />}>
         <ThemeChoices />
         <MenuSeparator />
+        <MenuItem icon={HardDrive} onSelect={() => navigate('/settings')}>
+          Settings
+        </MenuItem>
         <MenuItem icon={Keyboard} onSelect={onHelp}>
           Keyboard shortcuts
         </MenuItem>

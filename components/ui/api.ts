@@ -1,4 +1,5 @@
 import { withBasePath } from '@/lib/api/base-path';
+import { SESSION_KEY_HEADER, SESSION_KEY_ITEM, SESSION_KEY_PARAMETER } from '@/lib/api/session';
 import { isRecord } from '@/lib/model/json';
 
 /** A refusal by the server, or with status 0 a failure to reach it. */
@@ -32,13 +33,30 @@ export function serverUrl(path: string, query: ApiRequest['query'] = {}): string
   return withBasePath(path + search);
 }
 
+function sessionKey(): string | undefined {
+  return localStorage.getItem(SESSION_KEY_ITEM) ?? undefined;
+}
+
+/** For a link, an image or an EventSource, which cannot send a header. */
+export function fileUrl(path: string, query: ApiRequest['query'] = {}): string {
+  return serverUrl(path, { ...query, [SESSION_KEY_PARAMETER]: sessionKey() });
+}
+
+export function sessionHeaders(): Record<string, string> {
+  return { [SESSION_KEY_HEADER]: sessionKey() ?? '' };
+}
+
 export async function api<Answer>(path: string, request: ApiRequest = {}): Promise<Answer> {
   const body = request.text ?? JSON.stringify(request.body);
   const { signal, query, headers, method = body === undefined ? 'GET' : 'POST' } = request;
   const response = await fetch(serverUrl(path, query), {
     method,
     signal,
-    headers: request.body === undefined ? headers : { 'content-type': 'application/json', ...headers },
+    headers: {
+      ...sessionHeaders(),
+      ...(request.body !== undefined && { 'content-type': 'application/json' }),
+      ...headers,
+    },
     body,
   }).catch((error: unknown) => {
     throw signal?.aborted ? error : new ApiError(0, 'The server could not be reached.');

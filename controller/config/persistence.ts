@@ -9,6 +9,9 @@ export const PERSISTENCE_SCHEMA = z.strictObject({
   archiveTTL: AGE_SCHEMA.optional(),
   clusterName: z.string().optional(),
   connectionPool: z.strictObject({ maxOpenConns: z.int().nonnegative().optional() }).optional(),
+  mysql: z
+    .never('MySQL is not supported; use persistence.postgresql, or remove this to keep the history in the data folder')
+    .optional(),
   postgresql: z
     .strictObject({
       host: z.string(),

@@ -4,12 +4,13 @@ import { goDurationNs, MILLISECOND_NS } from '@/lib/language/duration';
 const DAY_MS = 86_400_000;
 
 function ageMs(text: string): number | undefined {
+  if (text === '') return 0;
   if (/^\d+d$/.test(text)) return Number.parseInt(text, 10) * DAY_MS;
   const ns = goDurationNs(text);
   return ns === undefined || ns < 0n ? undefined : Number(ns / MILLISECOND_NS);
 }
 
-/** Gives milliseconds. Zero means no limit, as it does in Argo. */
+/** Gives milliseconds. Zero or an empty text means no limit, as it does in Argo. */
 export const AGE_SCHEMA = z
   .union([z.string(), z.literal(0)])
   .transform((age) => ageMs(String(age)))

@@ -25,7 +25,6 @@ const ARGO_ONLY_KEYS: Readonly<Record<string, readonly string[]>> = {
   persistence: [
     'archiveLabelSelector',
     'connectionTimeoutSeconds',
-    'mysql',
     'nodeStatusOffLoad',
     'reconnectionConfig',
     'skipMigration',

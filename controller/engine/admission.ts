@@ -7,7 +7,7 @@ import { substituteDeep } from '@/lib/language/tags';
 import { formatFault, validateManifest } from '@/lib/language/validate';
 import { sameData } from '@/lib/model/json';
 import { ARGO_API_VERSION } from '@/lib/model/kinds';
-import { ANNOTATION, LABEL } from '@/lib/model/labels';
+import { ANNOTATION, inheritedAnnotations, LABEL } from '@/lib/model/labels';
 import type { Condition, WorkflowSpec } from '@/lib/model/manifest';
 import { specOf } from '@/lib/model/run';
 import { isLabelValue } from '@/lib/model/selectors';
@@ -81,6 +81,8 @@ function applyMetadata(pass: Pass): void {
   pass.setMetadata('annotations', {
     [ANNOTATION.podNameFormat]: 'v2',
     ...defaults?.annotations,
+    // A template's author cannot speak for templates that the workflow brings along.
+    ...(ref && !spec.templates?.length && inheritedAnnotations(pass.library.template(ref)?.metadata)),
     ...metadata.annotations,
   });
 

@@ -1,4 +1,4 @@
-import type { Attempt } from './runner';
+import type { Attempt, RunFiles } from './runner';
 
 export interface LogRef {
   readonly attempt: Attempt;
@@ -32,4 +32,11 @@ export interface LogSource {
     log: LogRef,
     options: { readonly from: number; readonly follow: boolean; readonly signal: AbortSignal },
   ): AsyncIterable<readonly LogLine[]>;
+}
+
+/** Where a pod's logs are put before the pod is deleted. They go when their run leaves the history. */
+export interface LogArchive extends RunFiles {
+  /** The first that is put for an attempt stays. */
+  put(attempt: Attempt, packed: string): Promise<void>;
+  get(attempt: Attempt): Promise<string | undefined>;
 }

@@ -40,6 +40,8 @@ export interface Step {
   /** The workflow's settings for pods, volumes and artifacts; no templates, hooks or arguments. */
   readonly workflow: WorkflowSpec;
   readonly workflowLabels: StringMap;
+  /** It may run outside its image without the user's consent. */
+  readonly runsAnywhere?: boolean;
   /** `workflow.*`, `pod.name` and `retries`, for texts that come from the controller's config, such as `keyFormat`. */
   readonly variables: Readonly<Record<string, Json>>;
   /** Somebody reads `outputs.result`. */

@@ -2,7 +2,7 @@ import { connect } from '@/controller/adapters/kubernetes/client';
 import { openAttachStore } from '@/controller/adapters/store/attach/store';
 import type { Backend, Setup } from './backend';
 import { Heartbeat } from './heartbeat';
-import { openReplica, scopeOf } from './replica';
+import { openReplica, type Replica, scopeOf } from './replica';
 
 const DEFAULT_STUCK_AFTER_SECONDS = 60;
 
@@ -11,7 +11,12 @@ export async function openAttach(setup: Setup): Promise<Backend> {
   const { config, clock, log } = setup;
   const kube = await connect();
   const graceMs = (config.doctor?.stuckAfterSeconds ?? DEFAULT_STUCK_AFTER_SECONDS) * 1000;
-  const store = await openAttachStore(kube, { scope: scopeOf(setup), log, graceMs });
-  const replica = await openReplica(setup, kube, store);
+  const store = await openAttachStore(kube, {
+    scope: scopeOf(setup),
+    log,
+    graceMs,
+    beforeDelete: (run) => replica.saveLogs(run),
+  });
+  const replica: Replica = await openReplica(setup, kube, store);
   return { ...replica, kube, health: new Heartbeat(clock) };
 }

@@ -4,8 +4,8 @@ import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import { firstOf } from '@/controller/api/auth/access';
 import { kubernetesAccess } from '@/controller/api/auth/reviews';
 import { openAccess, type Tokens, tokenAccess } from '@/controller/api/auth/tokens';
-import { isLoopback } from '@/controller/api/http/origin';
 import type { SignInOptions } from '@/controller/api/http/sign-in';
+import { isLoopback } from '@/controller/base/loopback';
 import { HeadwayError } from '@/lib/model/errors';
 import type { Setup } from './backend';
 import type { AuthWay } from './choices';
@@ -14,17 +14,18 @@ import { keptToken, READ_ONLY_TOKEN_FILE, TOKEN_FILE } from './data-folder';
 export interface AuthOptions extends Setup {
   readonly auth?: readonly AuthWay[];
   readonly host: string;
-  readonly tokens: Partial<Tokens>;
+  readonly tokens: Tokens;
 }
 
-export interface Auth extends SignInOptions {
+export interface Auth extends Omit<SignInOptions, 'sessions'> {
   /** A token that only the server knows, so that it has to be told to the user. */
   readonly madeToken?: string;
 }
 
-export function chosenWays({ auth, mode, config, host }: AuthOptions): readonly AuthWay[] {
+export function chosenWays({ auth, mode, config, host, tokens }: AuthOptions): readonly AuthWay[] {
   const onCluster: AuthWay[] = config.sso ? ['kubernetes', 'sso'] : ['kubernetes'];
-  const ways = auth ?? ['token', ...(mode === 'local' ? [] : onCluster)];
+  const hasToken = mode === 'local' || Boolean(tokens.full ?? tokens.readOnly);
+  const ways = auth ?? [...(hasToken ? (['token'] as const) : []), ...(mode === 'local' ? [] : onCluster)];
   const refuse = (reason: string): never => {
     throw new HeadwayError('Invalid', reason);
   };
@@ -35,6 +36,9 @@ export function chosenWays({ auth, mode, config, host }: AuthOptions): readonly 
   if (mode === 'local' && (ways.includes('kubernetes') || ways.includes('sso') || config.sso)) {
     refuse("Kubernetes tokens and sso get their rights from a cluster's RBAC, so they need --mode cluster or attach");
   }
+  if (ways.includes('token') && !hasToken) refuse(`in ${mode} mode, --auth token needs a token in HEADWAY_TOKEN`);
+  if (config.sso && !ways.includes('sso'))
+    refuse('the config has "sso", but --auth leaves it out; add --auth sso, or drop --auth');
   return ways;
 }
 
@@ -60,9 +64,9 @@ export async function openAuth(
   return { access, singleSignOn, madeToken, tokenHint: hints.filter(Boolean).join(' ') };
 }
 
-/** A server that was given its token makes none, and so needs no folder to keep one in. */
-async function ownTokens({ tokens: { full, readOnly }, dataDir }: AuthOptions): Promise<Tokens> {
-  if (full) return { full, readOnly };
+/** Only local mode makes up a token: on a cluster it would be printed into a log that many can read. */
+async function ownTokens({ tokens: { full, readOnly }, dataDir, mode }: AuthOptions): Promise<Tokens> {
+  if (full || mode !== 'local') return { full, readOnly };
   return {
     full: await keptToken(dataDir, TOKEN_FILE),
     readOnly: readOnly ?? (await keptToken(dataDir, READ_ONLY_TOKEN_FILE)),

@@ -1,6 +1,7 @@
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import type { Health } from '@/controller/api/http/gate';
 import type { Context } from '@/controller/api/service/context';
+import type { SessionStore } from '@/controller/ports/sessions';
 import type { RuntimeChoice } from './choices';
 
 /** What a mode is opened with. */
@@ -21,8 +22,7 @@ export interface Backend {
   readonly health: Health;
   /** The cluster, for access reviews. */
   readonly kube?: KubeClient;
-  /** What whoever started it should know. */
-  readonly notes?: readonly string[];
+  readonly sessions: SessionStore;
   /** Sets the controllers to work. */
   start(): Promise<void>;
   /** Lets passes under way finish, and closes everything. Steps go on running. */

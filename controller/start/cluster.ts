@@ -6,10 +6,11 @@ import { KubeLease, leaseName } from '@/controller/adapters/kubernetes/lease';
 import { withHttpSteps } from '@/controller/adapters/runners/http';
 import { createPodRunner } from '@/controller/adapters/runners/pod/runner';
 import { openKubeStore } from '@/controller/adapters/store/kubernetes';
-import { Election, type ElectionOptions } from '../loop/election';
+import { Election } from '../loop/election';
 import type { Backend, Setup } from './backend';
 import { type Controllers, createControllers } from './controllers';
-import { openReplica, scopeOf } from './replica';
+import { openReplica, type Replica, scopeOf } from './replica';
+import { requireSingleReplica } from './single-replica';
 
 const DEFAULT_LEASE_SECONDS = 15;
 
@@ -17,15 +18,23 @@ const DEFAULT_LEASE_SECONDS = 15;
 export async function openCluster(setup: Setup): Promise<Backend> {
   const { config, clock, log } = setup;
   const kube = await connect();
-  const store = await openKubeStore(kube, { scope: scopeOf(setup), log, nodeEvents: config.nodeEvents?.enabled });
-  const replica = await openReplica(setup, kube, store, () => (election.isLeading ? undefined : election.holder));
+  const store = await openKubeStore(kube, {
+    scope: scopeOf(setup),
+    log,
+    nodeEvents: config.nodeEvents?.enabled,
+    beforeDelete: (run) => replica.saveLogs(run),
+  });
+  const replica: Replica = await openReplica(setup, kube, store, () =>
+    election.isLeading ? undefined : election.holder,
+  );
   let leading: Controllers | undefined;
 
   async function lead(lost: AbortSignal): Promise<void> {
     await store.catchUp();
     // Passes under way may finish after the lease is lost. Their writes are version-checked; their pods would not be.
     const client = kube.limited({ until: lost });
-    const pods = await createPodRunner({ client, config, namespace: config.namespace, clock, log });
+    const { logArchive } = replica.records;
+    const pods = await createPodRunner({ client, config, namespace: config.namespace, logArchive, clock, log });
     const runner = withHttpSteps(pods, { objects: store.objects, outbound: config.outbound });
     const controllers = createControllers(setup, store, runner, replica.records);
     const unfollow = replica.ports.insight.follow(controllers.insight);
@@ -41,15 +50,25 @@ export async function openCluster(setup: Setup): Promise<Backend> {
     }
   }
 
-  const election: Election = electionOf(setup, kube, lead);
+  const identity = `${hostname()}_${randomBytes(4).toString('hex')}`;
+  const election: Election = new Election(leaseOf(setup, kube), {
+    identity,
+    durationMs: leaseDurationMs(setup),
+    clock,
+    log,
+    lead,
+  });
   return {
     ports: replica.ports,
+    sessions: replica.sessions,
     kube,
     // Ready whenever it is alive: a replica serves the dashboard also while it waits for the lease, or cannot write.
     health: { alive: async () => leading?.health.alive(), ready: async () => leading?.health.alive() },
     async start() {
       await replica.start();
       await election.start();
+      if (!election.isLeading && !config.persistence?.postgresql)
+        await requireSingleReplica(leaseOf(setup, kube), clock);
     },
     async close() {
       await election.stop();
@@ -58,13 +77,14 @@ export async function openCluster(setup: Setup): Promise<Backend> {
   };
 }
 
-function electionOf({ config, clock, log }: Setup, kube: KubeClient, lead: ElectionOptions['lead']): Election {
-  const { namespace = config.namespace ?? kube.namespace, leaseSeconds = DEFAULT_LEASE_SECONDS } =
-    config.leaderElection ?? {};
-  const durationMs = leaseSeconds * 1000;
+function leaseDurationMs({ config }: Setup): number {
+  return (config.leaderElection?.leaseSeconds ?? DEFAULT_LEASE_SECONDS) * 1000;
+}
+
+function leaseOf(setup: Setup, kube: KubeClient): KubeLease {
+  const { leaderElection, namespace, instanceID } = setup.config;
   // A request that hangs must leave time for another.
-  const client = kube.limited({ silenceMs: durationMs / 4 });
-  const lease = new KubeLease(client, { namespace, name: leaseName(config.instanceID) });
-  const identity = `${hostname()}_${randomBytes(4).toString('hex')}`;
-  return new Election(lease, { identity, durationMs, clock, log, lead });
+  const client = kube.limited({ silenceMs: leaseDurationMs(setup) / 4 });
+  const key = { namespace: leaderElection?.namespace ?? namespace ?? kube.namespace, name: leaseName(instanceID) };
+  return new KubeLease(client, key);
 }

@@ -1,11 +1,26 @@
 import { randomBytes } from 'node:crypto';
-import { access, constants, mkdir, readFile, writeFile } from 'node:fs/promises';
+import { access, appendFile, constants, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 
 export const TOKEN_FILE = 'token';
 export const READ_ONLY_TOKEN_FILE = 'read-only-token';
+const OWN_FILES = [
+  TOKEN_FILE,
+  READ_ONLY_TOKEN_FILE,
+  'headway.db*',
+  'headway.lock',
+  'history.db*',
+  'history.lock',
+  'runtime-choice',
+  'sessions',
+  'steps',
+  'open-runs',
+  'artifacts',
+  'volumes',
+];
+const OWN_NAME = new RegExp(`^(${OWN_FILES.join('|').replaceAll('*', '.*')})$`);
 
 /** Makes the folder if need be, for this user alone, and gives its absolute path. */
 export async function prepareDataFolder(folder: string): Promise<string> {
@@ -13,6 +28,7 @@ export async function prepareDataFolder(folder: string): Promise<string> {
   try {
     await mkdir(path, { recursive: true, mode: 0o700 });
     await access(path, constants.W_OK);
+    await ignoreInGit(path);
     return path;
   } catch (error) {
     const reason = messageOf(error).replace(/^E[A-Z]+: |,.*$/g, '');
@@ -21,6 +37,18 @@ export async function prepareDataFolder(folder: string): Promise<string> {
       `cannot write to the data folder ${path} (${reason}); choose another with --data-dir`,
     );
   }
+}
+
+/** The folder holds the admin token and Secrets, and by default it lies in the user's project. */
+async function ignoreInGit(folder: string): Promise<void> {
+  const file = join(folder, '.gitignore');
+  const rules = await readFile(file, 'utf8').catch(() => undefined);
+  if (rules === undefined && (await readdir(folder)).every((name) => OWN_NAME.test(name)))
+    return writeFile(file, '*\n');
+  // The folder also holds files of the user's, such as with `--data-dir .`, and git must still see those.
+  const lines = rules?.split(/\r?\n/) ?? [];
+  const missing = OWN_FILES.map((name) => `/${name}`).filter((rule) => !lines.includes(rule));
+  if (!lines.includes('*') && missing.length > 0) await appendFile(file, `\n${missing.join('\n')}\n`);
 }
 
 export async function readKeptToken(folder: string, file: string): Promise<string | undefined> {

@@ -11,7 +11,7 @@ export async function openLocal(setup: Setup): Promise<Backend> {
   const { config, clock, log } = setup;
   const dataDir = await prepareDataFolder(setup.dataDir);
   const store = await openSqliteStore(dataDir, { log, clock, keepsHistory: staysInStore(config.persistence) });
-  const { runner, files, logs, artifacts, runtime, passedOver } = await createLocalRunner({
+  const { runner, files, logs, artifacts, consent } = await createLocalRunner({
     dataDir,
     runtime: setup.runtime,
     objects: store.objects,
@@ -22,12 +22,12 @@ export async function openLocal(setup: Setup): Promise<Backend> {
     maxRunningSteps: config.local?.maxRunningSteps,
   });
   const records = await openRecords(setup, { store, files, namespace: config.namespace ?? 'default' });
-  const { allRuns, metrics } = records;
+  const { allRuns, metrics, dataFolder, sessions } = records;
   const controllers = createControllers(setup, store, runner, records);
   return {
-    ports: { store, allRuns, metrics, logs, artifacts, runtime, insight: controllers.insight },
+    ports: { store, allRuns, metrics, logs, artifacts, consent, dataFolder, insight: controllers.insight },
     health: controllers.health,
-    notes: passedOver,
+    sessions,
     async start() {
       await records.start();
       await controllers.start();

@@ -1,6 +1,11 @@
-import { type HistoryOptions, openHistory } from '@/controller/adapters/history';
+import { FolderSessions } from '@/controller/adapters/data-folder/sessions';
+import { dataFolderAt } from '@/controller/adapters/data-folder/usage';
+import { type HistoryOptions, type OpenHistory, openHistory } from '@/controller/adapters/history';
 import type { AllRuns } from '@/controller/ports/all-runs';
+import type { DataFolder } from '@/controller/ports/data-folder';
+import type { LogArchive } from '@/controller/ports/logs';
 import type { RunFiles } from '@/controller/ports/runner';
+import type { SessionStore } from '@/controller/ports/sessions';
 import type { Metrics } from '@/controller/reconcilers/metrics/metrics';
 import { historyRules, startLimits } from '@/controller/reconcilers/retention/limits';
 import type { PassRecord } from '../loop/loop';
@@ -11,10 +16,13 @@ type Meter = Pick<Metrics, 'lead' | 'recordPass' | 'recordWriteError' | 'text'>;
 
 const NO_METRICS: Meter = { lead: async () => () => {}, recordPass() {}, recordWriteError() {}, text: async () => '' };
 
-/** The history and the metrics, which every replica has in every mode. */
-export interface Records {
+/** The history, the sessions and the metrics, which every replica has in every mode. */
+export interface Records extends Pick<OpenHistory, 'wouldKeep'> {
   readonly allRuns: AllRuns;
   readonly files?: RunFiles;
+  readonly logArchive?: LogArchive;
+  readonly dataFolder: DataFolder;
+  readonly sessions: SessionStore;
   readonly metrics: Meter;
   start(): Promise<void>;
   close(): Promise<void>;
@@ -36,7 +44,11 @@ export async function openRecords(
   const loops: RunningLoop[] = [];
   return {
     allRuns,
-    files: parts.files,
+    files: parts.files ?? history.logs,
+    logArchive: history.logs,
+    wouldKeep: history.wouldKeep,
+    dataFolder: dataFolderAt(dataDir),
+    sessions: history.sessions ?? new FolderSessions(dataDir),
     metrics,
     async start() {
       if (archiver) loops.push(await archiver.start(options));

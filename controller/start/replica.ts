@@ -2,16 +2,20 @@ import { Repositories } from '@/controller/adapters/artifacts/repositories';
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import { storedLogHistory } from '@/controller/adapters/runners/pod/log-history';
 import { createPodLogs } from '@/controller/adapters/runners/pod/logs';
+import { saveRunLogs } from '@/controller/adapters/runners/pod/saved-logs';
 import type { Scope } from '@/controller/adapters/store/kubernetes/scope';
 import type { Store } from '@/controller/ports/store';
+import type { Run } from '@/lib/model/run';
 import type { Ports, Setup } from './backend';
 import { openRecords, type Records } from './records';
 import { ReplicaInsight } from './replica-insight';
 
 /** What every process on a cluster has, whoever drives the runs. */
-export interface Replica {
+export interface Replica extends Pick<Records, 'sessions'> {
   readonly ports: Ports & { readonly insight: ReplicaInsight };
   readonly records: Records;
+  /** For a run that is about to be deleted with its pods, if the history will show it. */
+  saveLogs(run: Run): Promise<void>;
   start(): Promise<void>;
   /** Closes the store and the client too. */
   close(): Promise<void>;
@@ -38,10 +42,16 @@ export async function openReplica(
     controllerNamespace: client.namespace,
   });
   const history = storedLogHistory(records.allRuns, repositories);
-  const logs = createPodLogs({ client, history, isAttached: setup.mode === 'attach' });
+  const logs = createPodLogs({ client, history, logArchive: records.logArchive, isAttached: setup.mode === 'attach' });
+  const { allRuns, metrics, dataFolder, sessions } = records;
   return {
-    ports: { store, allRuns: records.allRuns, metrics: records.metrics, logs, artifacts: repositories, insight },
+    ports: { store, allRuns, metrics, dataFolder, logs, artifacts: repositories, insight },
+    sessions,
     records,
+    async saveLogs(run) {
+      const { logArchive } = records;
+      if (await records.wouldKeep(run)) await saveRunLogs({ client, logArchive, log: setup.log }, run.metadata);
+    },
     async start() {
       await records.start();
       await insight.start();

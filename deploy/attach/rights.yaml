@@ -1,4 +1,4 @@
-# Every right here is one that argo-server has too.
+# Every right here but the last is one that argo-server has too.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -23,6 +23,10 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [watch]
+  # What a user who signed in by sso may do.
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

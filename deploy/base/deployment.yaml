@@ -3,6 +3,10 @@ kind: Deployment
 metadata:
   name: headway
 spec:
+  # More replicas need persistence.postgresql, and an emptyDir in place of the claim.
+  replicas: 1
+  # The old pod must release the claim before the new one can start.
+  strategy: { type: Recreate }
   selector:
     matchLabels:
       app.kubernetes.io/name: headway
@@ -17,6 +21,7 @@ spec:
         runAsUser: 65532
         runAsGroup: 65532
         fsGroup: 65532
+        fsGroupChangePolicy: OnRootMismatch
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: headway
@@ -24,7 +29,6 @@ spec:
           command: [headway, serve]
           args:
             - --host=0.0.0.0
-            - --auth=kubernetes
             - --config=/etc/headway/config.yaml
             - --data-dir=/data
           ports:
@@ -54,5 +58,5 @@ spec:
             - { name: tmp, mountPath: /tmp }
       volumes:
         - { name: config, configMap: { name: headway } }
-        - { name: data, emptyDir: {} }
+        - { name: data, persistentVolumeClaim: { claimName: headway } }
         - { name: tmp, emptyDir: {} }

@@ -6,8 +6,6 @@ resources:
   - ../base
   - rights.yaml
   - step-rights.yaml
-replicas:
-  - { name: headway, count: 2 }
 patches:
   - target: { kind: Deployment, name: headway }
     patch: |-

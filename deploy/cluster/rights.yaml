@@ -47,6 +47,10 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [list, watch, create]
+  # What a user who signed in by sso may do.
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -125,8 +125,41 @@ describe('signing in', () => {
     expect((await post({ token: 'x'.repeat(20_000) })).status).toBe(413);
   });
 
-  test('signing out ends the cookie', async () => {
-    expect((await send('/sign-out', { method: 'POST' })).headers['set-cookie'][0]).toMatch(/^headway-\d+=;.*Max-Age=0/);
+  async function signInAsBrowser() {
+    const { headers } = await send(`/?token=${server.token}`, { headers: { accept: 'text/html' } });
+    return { cookie: headers['set-cookie'][0].split(';')[0], key: headers.location.split('#session-key=')[1] };
+  }
+
+  test("a browser's cookie, which other ports receive too, opens no route without the key", async () => {
+    const { cookie, key } = await signInAsBrowser();
+    const secret = cookie.split('=')[1];
+    const statusOf = async (path, headers) => (await send(path, { headers: { cookie, ...headers } })).status;
+    expect(secret + Buffer.from(secret, 'base64url').toString()).not.toContain(server.token);
+    expect(await statusOf('/api/v1/userinfo', { 'x-headway-session-key': key })).toBe(200);
+    expect(await statusOf(`/api/v1/userinfo?sessionKey=${key}`)).toBe(200);
+    expect(await statusOf('/api/v1/userinfo', { authorization: `Bearer ${secret}` })).toBe(401);
+    expect(await statusOf('/api/v1/userinfo?sessionKey=wrong')).toBe(401);
+    for (const path of [
+      '/api/v1/userinfo',
+      '/metrics',
+      '/%61pi/v1/userinfo',
+      '/x/../api/v1/userinfo',
+      '/API/v1/userinfo',
+    ]) {
+      expect([path, await statusOf(path)]).not.toEqual([path, 200]);
+    }
+    const page = await send('/workflows', { headers: { cookie } });
+    expect([page.status, page.body.includes(key), page.body.includes(server.token)]).toEqual([200, false, false]);
+  });
+
+  test('a session outlives a restart, and signing out ends it for whoever has a copy', async () => {
+    const { cookie, key } = await signInAsBrowser();
+    const headers = { cookie, 'x-headway-session-key': key };
+    await server.restart();
+    expect((await send('/api/v1/userinfo', { headers })).status).toBe(200);
+    const signedOut = await send('/sign-out', { method: 'POST', headers: { cookie } });
+    expect(signedOut.headers['set-cookie'][0]).toMatch(/^headway-\d+=;.*Max-Age=0/);
+    expect((await send('/api/v1/userinfo', { headers })).status).toBe(401);
   });
 
   test('a request to upgrade the connection, as Java clients send, is an ordinary one', async () => {

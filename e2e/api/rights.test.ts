@@ -1,12 +1,14 @@
 // The gate keeps strangers out of every route. This holds the next line, which each verb must draw for itself: a caller
 // who has signed in and has no right. Routes are called in this process, so it needs no cluster.
+
 import { expect, test } from 'vitest';
 import { createRouter } from '@/controller/api/routes/router';
 import { FEEDS } from '@/controller/api/service/live/feeds';
+import { ManualClock } from '@/testing/manual-clock';
 import { SAYING, waiting } from '../support/manifests';
 import { everyRoute, THING } from '../support/paths';
 
-const PORTS = ['store', 'allRuns', 'metrics', 'artifacts', 'logs', 'insight', 'kube'];
+const PORTS = ['store', 'allRuns', 'metrics', 'artifacts', 'logs', 'insight', 'kube', 'consent', 'dataFolder'];
 const NOBODY = { name: 'nobody', groups: [], source: 'kubernetes' };
 const RUN = { namespace: 'walk', name: THING, uid: THING };
 
@@ -51,7 +53,7 @@ function contextOf(calls) {
     ...Object.fromEntries(PORTS.map((name) => [name, trap(name, calls)])),
     mode: 'cluster',
     config: { flyte: { enabled: true } },
-    clock: { now: () => 0 },
+    clock: new ManualClock(0),
     log: { info() {}, warn() {}, error() {} },
     access: { identify: async () => NOBODY, allows: async () => false },
   };
@@ -62,7 +64,11 @@ async function leakOf({ method, path }) {
   const calls = [];
   const body = method === 'GET' ? undefined : JSON.stringify(bodyFor(path));
   const target = `${path}?${new URLSearchParams(FIELDS).toString()}`;
-  const response = await createRouter(contextOf(calls)).request(target, { method, body }, {});
+  const response = await createRouter(contextOf(calls), { tokenOf: async () => undefined }).request(
+    target,
+    { method, body },
+    {},
+  );
   const text = await response.text();
   if (calls.length > 0) return `called ${calls.join(', ')}`;
   return /nobody may not |there is no archived workflow /.test(text) ? undefined : `${response.status} ${text}`;

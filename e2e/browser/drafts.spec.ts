@@ -2,7 +2,8 @@ import { expect, test } from './support/fixtures';
 import { APPROVAL, workflow } from './support/manifests';
 
 const secret = (name) => `apiVersion: v1\nkind: Secret\nmetadata: {name: ${name}}\nstringData: {password: hunter2}\n`;
-const stored = (page) => page.evaluate(() => JSON.stringify({ ...localStorage, ...sessionStorage }));
+const stored = (page) =>
+  page.evaluate(() => JSON.stringify({ ...localStorage, ...sessionStorage, 'headway-session-key:': undefined }));
 
 test('a draft that holds a Secret is never stored, and is still submitted', async ({
   page,
@@ -48,7 +49,7 @@ test('stored Secrets are removed when any page opens, and other drafts stay', as
     localStorage.setItem('headway:draft:template', '"kind: WorkflowTemplate"');
   }, secret('old'));
   await page.reload();
-  await expect.poll(() => page.evaluate(() => Object.keys(localStorage))).toEqual(['headway:draft:template']);
+  await expect.poll(() => stored(page).then((all) => Object.keys(JSON.parse(all)))).toEqual(['headway:draft:template']);
 });
 
 test('signing out removes the drafts', async ({ page, ownServer, submitPage }) => {

@@ -73,17 +73,37 @@ test.each([
   expect(await run(input)).toEqual({ code: 1, stdout: '', stderr: expect.stringMatching(message) });
 });
 
-test('an engine that is installed and cannot start a container is passed over, with its reason', async () => {
+test('with no container engine, steps leave their images only by choice', async () => {
   const bin = scratch({ podman: '#!/bin/sh\necho "Error: no cgroups here" >&2; exit 125' });
   chmodSync(join(bin, 'podman'), 0o755);
-  const input = documents(script('w', 'echo ran'));
-  const runWith = (PATH) => headway(['run', '-', '--runtime', 'auto'], { input, env: { PATH } });
+  const runWith = (PATH, annotations) =>
+    headway(['run', '-', '--runtime', 'auto'], {
+      input: documents(script('w', 'echo ran', { annotations })),
+      env: { PATH },
+    });
   expect(await runWith(bin)).toEqual({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/^headway: [^\n]*no cgroups here[^\n]*--runtime process[^\n]*\n$/),
+  });
+  const anywhere = { 'headway.dev/runs-anywhere': 'true' };
+  expect(await runWith(bin, anywhere)).toEqual({
     code: 0,
     stdout: expect.stringContaining('│ ran'),
     stderr: 'Note: the container runtime does not work here: podman import: no cgroups here\n',
   });
-  expect(await runWith(scratch())).toMatchObject({ code: 0, stderr: '' });
+  expect(await runWith(scratch(), anywhere)).toMatchObject({ code: 0, stderr: '' });
+});
+
+test.runIf(process.platform === 'linux').each([
+  ['y', 0],
+  ['', 1],
+])('on a terminal, asks before a step leaves its image; "%s" exits %i', async (answer, exit) => {
+  const cwd = scratch({ 'w.yaml': script('w', 'echo ran') });
+  const command = `PATH='${cwd}' '${process.execPath}' '${HEADWAY}' run w.yaml --runtime auto`;
+  const { code, stdout } = await new Program('script', ['-qec', command, '/dev/null'], { cwd, input: `${answer}\n` })
+    .exit;
+  expect([code, stdout.includes('[y/N]'), stdout.includes('│ ran')]).toEqual([exit, true, exit === 0]);
 });
 
 test('a temporary folder that cannot be written gets one clear line', async () => {

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -33,6 +34,21 @@ describe('serve', () => {
     await expect(reader.submit(waiting('w'))).rejects.toThrow('read-only');
     expect((await first.stop()).code).toBe(0);
     expect((await serveIn(cwd)).token).toBe(first.token);
+  });
+
+  test.each([
+    ['of its own', '.headway'],
+    ["that holds the user's files too", '.'],
+  ])('git sees nothing of Headway in a data folder %s', async (_, dataDir) => {
+    const cwd = scratch({ 'mine.yaml': 'a: 1' });
+    const git = (...args) => execFileSync('git', args, { cwd, encoding: 'utf8', stdio: 'pipe' });
+    git('init');
+    const { url, token } = await serveIn(cwd, '--data-dir', dataDir, '--runtime', 'process');
+    const api = new Client(url, token);
+    await fetch(`${url}/?token=${token}`, { redirect: 'manual' });
+    await api.submit(script('w', 'true'));
+    await api.waitFor('w');
+    expect(git('status', '--porcelain').replace('?? .gitignore\n', '')).toBe('?? mine.yaml\n');
   });
 
   test('prints only where things are, and how steps run', async () => {

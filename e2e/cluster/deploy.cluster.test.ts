@@ -35,10 +35,13 @@ async function signIn(namespace) {
   const inside = (line) => kubectl(['-n', namespace, ...line.split(' ')]);
   await inside('create serviceaccount person');
   await inside(`create rolebinding person --clusterrole=cluster-admin --serviceaccount=${namespace}:person`);
+  return new Client(await forwardPort(namespace), (await inside('create token person')).trim(), namespace);
+}
+
+async function forwardPort(namespace) {
   const forward = new Program('kubectl', ['-n', namespace, 'port-forward', `service/headway-${namespace}`, ':2746']);
   onTestFinished(() => void forward.child.kill());
-  const [, port] = await forward.printed(/127\.0\.0\.1:(\d+)/);
-  return new Client(`http://127.0.0.1:${port}`, (await inside('create token person')).trim(), namespace);
+  return `http://127.0.0.1:${(await forward.printed(/127\.0\.0\.1:(\d+)/))[1]}`;
 }
 
 const ownLogs = (namespace) => kubectl(['-n', namespace, 'logs', '--tail=-1', '-l', 'app.kubernetes.io/name=headway']);
@@ -60,7 +63,15 @@ test('deploy/cluster runs a workflow and serves its log', { timeout: 600_000 }, 
   await expect
     .poll(() => kubectl(['-n', namespace, 'get', 'workflowtaskresults,pdb', '-o', 'name']), PATIENTLY)
     .toBe('');
-  expect(await ownLogs(namespace)).not.toMatch(/forbidden/i);
+  expect(await ownLogs(namespace)).not.toMatch(/forbidden|token=/i);
+  const account = `--as=system:serviceaccount:${namespace}:headway-${namespace}`;
+  expect(await kubectl(['auth', 'can-i', 'create', 'subjectaccessreviews', '-A', account])).toBe('yes\n');
+
+  await kubectl(['-n', namespace, 'rollout', 'restart', 'deployment']);
+  await kubectl(['-n', namespace, 'rollout', 'status', 'deployment', '--timeout=240s']);
+  const afterwards = new Client(await forwardPort(namespace), api.token, namespace);
+  const { items } = await afterwards.call('GET', `/api/v1/archived-workflows?namespace=${namespace}`);
+  expect(items.map(({ metadata }) => metadata.name)).toEqual(['run']);
 });
 
 test('deploy/attach edits workflows, and starts nothing', { timeout: 600_000 }, async () => {

@@ -1,5 +1,6 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { KubeLease } from '@/controller/adapters/kubernetes/lease';
+import { CREDENTIALS, TestPostgres } from '@/testing/postgres';
 import { nodeCalled } from '../support/client';
 import { PATIENTLY, testCluster } from './support/cluster';
 import { Installation } from './support/replicas';
@@ -10,11 +11,16 @@ const podGC = { strategy: 'OnPodCompletion', deleteDelayDuration: '0s' };
 const isRunning = (name) => (workflow) => nodeCalled(workflow, name)?.phase === 'Running';
 
 async function twoReplicas() {
+  const postgres = await TestPostgres.create();
+  onTestFinished(() => postgres.remove());
   const installation = await Installation.forTest();
-  const leader = await installation.start({ config });
-  const follower = await installation.start({ config });
+  const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'database' }, stringData: CREDENTIALS };
+  await installation.kubectl(['apply', '-f', '-'], secret);
+  const shared = { ...config, persistence: { postgresql: postgres.settings } };
+  const leader = await installation.start({ config: shared });
+  const follower = await installation.start({ config: shared });
   await follower.program.printed(/waiting for the lease, which \S+ holds/);
-  return { leader, follower, podNames: await installation.recordPods() };
+  return { leader, follower, installation, podNames: await installation.recordPods() };
 }
 
 const FIVE_PODS = [{ template: 'quick' }, { template: 'slow', withItems: [1, 2, 3] }, { template: 'quick' }];
@@ -28,6 +34,27 @@ test('a follower takes actions, and finishes the run of a leader that is killed;
   await leader.halt('SIGKILL');
   expect((await follower.own.waitFor('run')).status).toMatchObject({ phase: 'Succeeded', progress: '6/6' });
   expect([podNames().length, new Set(podNames()).size]).toEqual([5, 5]);
+});
+
+test('replicas share saved logs and sessions', async () => {
+  const { leader, follower, installation } = await twoReplicas();
+  await leader.own.submit(stepsWorkflow('run', [{ template: 'quick' }], { podGC }));
+  await leader.own.waitFor('run');
+  await expect.poll(() => installation.kubectl(['get', 'pods', '-o', 'name']), PATIENTLY).toBe('');
+  const signedIn = await fetch(`${leader.url}/?token=${leader.token}`, { redirect: 'manual' });
+  const [, secret] = /=([^;]+)/.exec(signedIn.headers.get('set-cookie'));
+  const headers = { cookie: `headway-${new URL(follower.url).port}=${secret}` };
+  const log = await fetch(follower.url + follower.own.workflows('run', 'log?logOptions.container=main'), { headers });
+  expect(await log.text()).toContain('"content":"done"');
+});
+
+test('without PostgreSQL a second replica refuses to start, and one that follows a crash does not', async () => {
+  const installation = await Installation.forTest();
+  const first = await installation.start({ config });
+  await expect(installation.start({ config })).rejects.toThrow(/another replica is running.*persistence.postgresql/);
+  await first.restart('SIGKILL');
+  await first.own.submit(stepsWorkflow('run', [{ template: 'approval' }]));
+  await first.own.waitFor('run', isRunning('approval-0'));
 });
 
 test('a leader that was paused past its lease gives way, and starts nothing again', async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { ledgerOf } from '@/lib/cron/ledger';
-import { manifest, specOf } from '../support/manifests';
+import { manifest, shell, specOf } from '../support/manifests';
 import { until } from '../support/until';
 import { Installation } from './support/replicas';
 
@@ -37,4 +37,28 @@ test('runs that a schedule starts, and that its limit, a TTL or kubectl deletes,
   };
   await until('every copy', async () => (await archived()).length >= 4);
   expect(await archived()).toEqual(['deleted Succeeded', 'expiring Succeeded', 'tick- Succeeded', 'tick- Succeeded']);
+});
+
+test('a log stays whole when podGC, a TTL or a deletion takes its pod', async () => {
+  const installation = await Installation.forTest();
+  const { own } = await installation.start();
+  const specs = {
+    collected: { podGC: { strategy: 'OnPodCompletion', deleteDelayDuration: '0s' } },
+    expired: { ttlStrategy: { secondsAfterCompletion: 0 } },
+    deleted: {},
+  };
+  const talking = specOf(shell('main', 'seq 50000; sleep 2'));
+  for (const [name, spec] of Object.entries(specs))
+    await own.submit(manifest('Workflow', { name }, { ...talking, ...spec }));
+  await own.waitFor('deleted');
+  await own.delete('deleted');
+  await own.waitFor('collected');
+  await until('no pod to be left', async () => !(await installation.kubectl(['get', 'pods', '-o', 'name'])));
+  const whole = Array.from({ length: 50_000 }, (_, index) => `${index + 1}\n`).join('');
+  for (const name of Object.keys(specs)) {
+    const log = await own.fetch(
+      `/api/headway/runs/${own.namespace}/${name}/logs/download?nodeId=${name}&container=main`,
+    );
+    expect([name, (await log.text()) === whole]).toEqual([name, true]);
+  }
 });

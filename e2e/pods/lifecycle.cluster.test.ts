@@ -1,7 +1,10 @@
+import { createHash } from 'node:crypto';
 import { describe, test } from 'vitest';
 import { connect } from '@/controller/adapters/kubernetes/client';
 import { DISRUPTION_BUDGET, POD, TASK_RESULT, VOLUME_CLAIM } from '@/controller/adapters/kubernetes/pod-kinds';
 import { createPodLogs } from '@/controller/adapters/runners/pod/logs';
+import { WORKFLOW_CHUNK } from '@/controller/adapters/store/kubernetes/chunks';
+import { pack } from '@/controller/adapters/store/kubernetes/packing';
 import { HeadwayError } from '@/lib/model/errors';
 import { shell, stepOf } from '@/testing/runners/pod';
 import { testCluster } from '../cluster/support/cluster';
@@ -57,21 +60,29 @@ describe.runIf(runsPods).concurrent('the pod runner', () => {
     expect([await rig.log(first), await rig.log(second)]).toEqual([['first'], ['second']]);
   });
 
-  rigTest("keeps the end of an earlier epoch's long log, and says that it is cut", async ({ rig, expect }) => {
+  rigTest("keeps all of an earlier epoch's long log", async ({ rig, expect }) => {
     const run = await rig.newRun();
     const first = await rig.start(shell('seq 20000; sleep 600'), { run });
     const { attempt } = first;
-    const logs = createPodLogs({ client: rig.client });
+    const logs = createPodLogs(rig);
     const written = async () => (await logs.page({ attempt, container: 'main' }, { count: 1 })).total;
     await expect.poll(written, { timeout: 100_000, interval: 300 }).toBe(20_000);
     await rig.runner.stop(attempt);
     await rig.end(first);
     await rig.run(shell('true'), { run, epoch: 1 });
     const { lines, total, notice } = await logs.page({ attempt, container: 'main' }, { from: 1, count: 20_000 });
-    expect(total).toBeGreaterThan(1000);
-    expect(lines.map(({ text }) => text)).toEqual(Array.from({ length: total }, (_, i) => `${20_001 - total + i}`));
-    expect(notice).toContain('only the end');
+    expect([total, notice]).toEqual([20_000, undefined]);
+    expect(lines.map(({ text }) => text)).toEqual(Array.from({ length: total }, (_, i) => `${i + 1}`));
     expect(await logs.containers(attempt)).toEqual(['main', 'init']);
+  });
+
+  rigTest('reads the end of a log that format 1 kept in a chunk', async ({ rig, expect }) => {
+    const { attempt } = stepOf(shell('true'), { run: await rig.newRun() });
+    const digest = createHash('sha256').update(`${attempt.run.uid}/${attempt.nodeId}/0`).digest('hex').slice(0, 32);
+    const data = await pack([{ container: 'main', lines: ['2026-12-01T00:00:00Z the end'], isCut: true }]);
+    await rig.client.create(WORKFLOW_CHUNK, { metadata: { namespace: rig.namespace, name: `log-${digest}` }, data });
+    const { lines, notice } = await createPodLogs(rig).page({ attempt, container: 'main' }, { count: 9 });
+    expect([lines.map(({ text }) => text), notice]).toEqual([['the end'], expect.stringContaining('only the end')]);
   });
 
   rigTest("leaves a stranger's pod of the same name alone", async ({ rig, expect }) => {

@@ -1,4 +1,5 @@
 // A pod runner on the test cluster with no engine over it, in a namespace of its own.
+
 import { randomBytes } from 'node:crypto';
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import { POD, type Pod } from '@/controller/adapters/kubernetes/pod-kinds';
@@ -7,6 +8,7 @@ import { createPodLogs } from '@/controller/adapters/runners/pod/logs';
 import { createPodRunner } from '@/controller/adapters/runners/pod/runner';
 import { systemClock } from '@/controller/base/clock';
 import { silentLog } from '@/controller/base/log';
+import type { LogArchive } from '@/controller/ports/logs';
 import { attemptKey, type RunId, type Runner, type Step, type StepReport } from '@/controller/ports/runner';
 import { ARGO_API_VERSION, type Kind } from '@/lib/model/kinds';
 import type { Workflow } from '@/lib/model/manifest';
@@ -30,7 +32,13 @@ export const WORKFLOW: Kind<Workflow> = {
 
 export class Rig {
   private readonly reports = new Map<string, StepReport[]>();
+  private readonly savedLogs = new Map<string, string>();
   private current?: Runner;
+  readonly logArchive: LogArchive = {
+    put: async (attempt, packed) => void this.savedLogs.set(attemptKey(attempt), packed),
+    get: async (attempt) => this.savedLogs.get(attemptKey(attempt)),
+    deleteFiles: async () => this.savedLogs.clear(),
+  };
 
   private constructor(
     readonly client: KubeClient,
@@ -64,6 +72,7 @@ export class Rig {
       client,
       namespace,
       config: this.config,
+      logArchive: this.logArchive,
       clock: systemClock,
       log: silentLog,
     });
@@ -126,7 +135,7 @@ export class Rig {
   async log({ attempt }: Pick<Step, 'attempt'>, container = 'main'): Promise<string[]> {
     const lines: string[] = [];
     const options = { from: 1, follow: true, signal: new AbortController().signal };
-    for await (const batch of createPodLogs({ client: this.client }).stream({ attempt, container }, options)) {
+    for await (const batch of createPodLogs(this).stream({ attempt, container }, options)) {
       lines.push(...batch.map(({ text }) => text));
     }
     return lines;

@@ -31,7 +31,7 @@ function pathsFor(pattern: string, values: ParamValues): string[] {
 
 /** Read from the router, so that a new route is tested without being listed. */
 export function everyRoute(values: ParamValues): { method: string; path: string }[] {
-  const { routes } = createRouter({} as Context);
+  const { routes } = createRouter({} as Context, { tokenOf: async () => undefined });
   return routes.flatMap(({ method, path }) => pathsFor(path, values).map((each) => ({ method, path: each })));
 }
 

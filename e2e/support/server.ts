@@ -34,7 +34,7 @@ export async function startServer({ args = [], config = {}, env }: ServerOptions
   const folder = await mkdtemp(join(tmpdir(), 'headway-e2e-'));
   const dataDir = join(folder, 'data');
   const configFile = join(folder, 'config.yaml');
-  const token = randomUUID();
+  const token = env?.HEADWAY_TOKEN ?? randomUUID();
   await writeFile(configFile, JSON.stringify(config));
   const launch = (port: string): Program =>
     startHeadway(['serve', '--port', port, '--data-dir', dataDir, '--config', configFile, ...args], {

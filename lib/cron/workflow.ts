@@ -1,5 +1,5 @@
 import { ARGO_API_VERSION, CRON_WORKFLOW } from '../model/kinds';
-import { ANNOTATION, LABEL } from '../model/labels';
+import { ANNOTATION, inheritedAnnotations, LABEL } from '../model/labels';
 import type { CronWorkflow, Workflow } from '../model/manifest';
 import type { Stored } from '../model/objects';
 import { toTimestamp } from '../model/time';
@@ -29,7 +29,11 @@ export function workflowFromCron({ metadata, spec }: Stored<CronWorkflow>, sched
       generateName: `${name}-`,
       namespace,
       labels: { ...Object.fromEntries(inherited), ...labels, [LABEL.cronWorkflow]: name },
-      annotations: { [ANNOTATION.scheduledTime]: toTimestamp(scheduledMs), ...annotations },
+      annotations: {
+        [ANNOTATION.scheduledTime]: toTimestamp(scheduledMs),
+        ...inheritedAnnotations(metadata),
+        ...annotations,
+      },
       ownerReferences: [{ ...owner, controller: true, blockOwnerDeletion: true }],
       finalizers,
     },

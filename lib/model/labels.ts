@@ -1,3 +1,5 @@
+import type { ObjectMeta, StringMap } from './objects';
+
 const ARGO = 'workflows.argoproj.io';
 
 export const LABEL = {
@@ -30,4 +32,15 @@ export const ANNOTATION = {
   nodeName: `${ARGO}/node-name`,
   nodeId: `${ARGO}/node-id`,
   progress: `${ARGO}/progress`,
+  runsAnywhere: 'headway.dev/runs-anywhere',
 } as const;
+
+/** Its author says that its steps need nothing from their images. */
+export function runsAnywhere({ annotations }: ObjectMeta): boolean {
+  return annotations?.[ANNOTATION.runsAnywhere] === 'true';
+}
+
+/** The annotations that a template or a schedule passes on to its runs. */
+export function inheritedAnnotations(source: ObjectMeta = {}): StringMap {
+  return runsAnywhere(source) ? { [ANNOTATION.runsAnywhere]: 'true' } : {};
+}

@@ -11,7 +11,7 @@ import { type Diagnosis, isHoldUp, type Wait } from './waits';
 
 const PARAMETER_PREVIEW_LENGTH = 256;
 /** A row shows one wait, so only this many held-up nodes are compared. */
-const WAIT_SAMPLE = 50;
+export const WAIT_SAMPLE = 50;
 const WAIT_RANK: readonly Wait['kind'][] = ['write', 'controller', 'person', 'lock', 'timer', 'step', 'slot'];
 
 /** A run as one row of a list. Making it does not cost by the size of the run. */

@@ -6,10 +6,11 @@ import { type LockClaim, type NodeId, type RunNode, TOP } from './node';
 import { hasEnded } from './phases';
 import { formatProgress } from './progress';
 import type { Run } from './run';
+import { WAIT_SAMPLE } from './summary';
 import { ownProgress } from './sums';
 import { toTimestamp } from './time';
 import type { NodeTree } from './tree';
-import { lockKey } from './waits';
+import { awaitsRuntimeChoice, lockKey } from './waits';
 
 /** A run in Argo's wire form. With `nodes: false` the cost does not depend on the size of the run. */
 export function toArgoWorkflow(run: Run, options: { nodes?: boolean } = {}): ArgoWorkflow {
@@ -28,7 +29,7 @@ function toArgoStatus(run: Run): ArgoStatus {
   return {
     ...status.other,
     phase: untouched ? undefined : status.phase,
-    message: status.message,
+    message: status.message ?? runtimeChoiceMessage(nodes),
     startedAt: timestamp(status.startedMs),
     finishedAt: timestamp(status.finishedMs),
     progress: untouched ? undefined : formatProgress(nodes.tally(TOP).sums),
@@ -38,6 +39,13 @@ function toArgoStatus(run: Run): ArgoStatus {
     storedWorkflowTemplateSpec: frozen.spec,
     synchronization: synchronizationOf(run),
   };
+}
+
+/** Nothing but a person ends this wait, so Argo's clients must see it without looking at the nodes. */
+function runtimeChoiceMessage(nodes: NodeTree): string | undefined {
+  const heldUp = nodes.pick(nodes.group('heldUp').toSeq().take(WAIT_SAMPLE));
+  const node = heldUp.find(({ waits }) => waits?.some(awaitsRuntimeChoice));
+  return node && `Waiting for a choice of runtime: ${holdMessage(node)}`;
 }
 
 function conditionsOf({ status, nodes }: Run): Condition[] {

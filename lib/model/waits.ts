@@ -11,6 +11,7 @@ export type StepHold =
   | { readonly kind: 'slot'; readonly limit: number }
   | {
       readonly kind:
+        | 'runtime'
         | 'image'
         | 'scheduling'
         | 'quota'
@@ -58,6 +59,11 @@ export function lockKey(lock: LockRef): string {
     case 'parallelism':
       return `${lock.namespace}/Parallelism`;
   }
+}
+
+/** The step may not run outside its image until the user agrees. */
+export function awaitsRuntimeChoice(wait: WaitCause): boolean {
+  return wait.kind === 'step' && wait.hold?.kind === 'runtime';
 }
 
 /** False for the waits of work that is simply under way. */

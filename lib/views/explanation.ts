@@ -2,7 +2,7 @@ import { isStep, type RunNode, TOP } from '../model/node';
 import { hasEnded } from '../model/phases';
 import type { Run } from '../model/run';
 import { compareSiblings, type NodeTree } from '../model/tree';
-import { isHoldUp, type Wait } from '../model/waits';
+import { awaitsRuntimeChoice, isHoldUp, type Wait } from '../model/waits';
 import { censusOf } from './census';
 import { failuresIn } from './failures';
 import { plainMessage } from './messages';
@@ -83,7 +83,7 @@ export function blockersOf({ status, metadata, nodes }: Run, writeWait?: Wait): 
 /** Most steps wait a moment for a slot or an image; that is no news. */
 export function isWorthTelling(wait: Wait, nowMs: number): boolean {
   const isRoutine = wait.kind === 'step' || wait.kind === 'slot' || wait.kind === 'controller';
-  return !isRoutine || nowMs - wait.sinceMs >= ROUTINE_WAIT_MS;
+  return !isRoutine || awaitsRuntimeChoice(wait) || nowMs - wait.sinceMs >= ROUTINE_WAIT_MS;
 }
 
 /** The steps that are at work, longest first. */

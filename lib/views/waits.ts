@@ -12,6 +12,7 @@ export interface WaitContext {
 
 const HOLD_LABELS: Record<StepHold['kind'], string> = {
   slot: 'a free slot',
+  runtime: 'a choice of runtime',
   image: 'its image',
   scheduling: 'a machine to run on',
   quota: 'room in the quota',

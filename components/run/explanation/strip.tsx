@@ -2,6 +2,7 @@ import { ChevronDown, ChevronUp } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { formatDuration, plural } from '@/lib/format/quantities';
 import { hasEnded, isFailure } from '@/lib/model/phases';
+import { awaitsRuntimeChoice } from '@/lib/model/waits';
 import {
   type BlockerGroup,
   blockersOf,
@@ -13,6 +14,7 @@ import {
 } from '@/lib/views/explanation';
 import { nodeStatus, runStatus, type Status } from '@/lib/views/status';
 import { useNow } from '../../live/use-now';
+import { RuntimeChoiceButton, useRuntimeStatus } from '../../shell/runtime-choice';
 import { Button, IconButton } from '../../ui/button';
 import { StatusGlyph } from '../../ui/status';
 import { StepNames } from '../parts/step-names';
@@ -139,7 +141,7 @@ function Blocked({ group }: { group: BlockerGroup }): ReactNode {
   return (
     <Finding
       status={wait.kind === 'person' ? 'suspended' : wait.kind === 'write' ? 'error' : 'waiting'}
-      action={review}
+      action={awaitsRuntimeChoice(wait) ? <AllowRuntime /> : review}
     >
       {node && (
         <>
@@ -150,6 +152,11 @@ function Blocked({ group }: { group: BlockerGroup }): ReactNode {
       <WaitText wait={wait} nodeId={node?.id} />
     </Finding>
   );
+}
+
+function AllowRuntime(): ReactNode {
+  const { data } = useRuntimeStatus();
+  return data?.choice === 'needed' && <RuntimeChoiceButton status={data} size="sm" />;
 }
 
 function Failed({ group: { nodes, message }, tolerated }: { group: FailureGroup; tolerated: boolean }): ReactNode {

@@ -7,7 +7,7 @@ import { formatBytes } from '@/lib/format/quantities';
 import type { Artifact } from '@/lib/model/artifact';
 import type { RunNode } from '@/lib/model/node';
 import type { ArtifactPreview, FileView } from '@/lib/views/artifact-preview';
-import { api, serverUrl } from '../../ui/api';
+import { api, fileUrl } from '../../ui/api';
 import { Select } from '../../ui/inputs';
 import { ErrorState, Skeleton } from '../../ui/states';
 import { useRunPage } from '../store/run-context';
@@ -47,7 +47,7 @@ export function ArtifactRow(props: ArtifactProps): ReactNode {
         </button>
         {canDownload && (
           <a
-            href={serverUrl(path)}
+            href={fileUrl(path)}
             download
             aria-label={`Download ${artifact.name}`}
             className="rounded-md p-1.5 text-muted hover:bg-hover hover:text-text"

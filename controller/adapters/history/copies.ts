@@ -41,6 +41,15 @@ export function copyMigrations(placed: string): string[] {
     );
     CREATE INDEX run_index_by_position ON run_index (live, position);
     CREATE INDEX run_index_by_name ON run_index (name);`,
+    `
+    CREATE TABLE logs (
+      run_uid TEXT NOT NULL,
+      node_id TEXT NOT NULL,
+      epoch INTEGER NOT NULL,
+      packed TEXT NOT NULL,
+      PRIMARY KEY (run_uid, node_id, epoch)
+    );
+    CREATE TABLE sessions (id TEXT PRIMARY KEY, sealed TEXT NOT NULL, expires_ms BIGINT NOT NULL);`,
   ];
 }
 

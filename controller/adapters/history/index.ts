@@ -1,13 +1,19 @@
 import type { Log } from '@/controller/base/log';
 import type { Persistence } from '@/controller/config/persistence';
 import type { History } from '@/controller/ports/history';
+import type { LogArchive } from '@/controller/ports/logs';
 import type { RunFiles } from '@/controller/ports/runner';
+import type { SessionStore } from '@/controller/ports/sessions';
 import type { Store } from '@/controller/ports/store';
+import { hasEnded } from '@/lib/model/phases';
+import type { Run } from '@/lib/model/run';
 import { countsOf } from '@/lib/model/run-filter';
 import { Archiver } from './archiver';
 import { CopiedHistory, type SqlClient } from './copies';
+import { sqlLogArchive } from './log-archive';
 import { MergedRuns } from './merged-runs';
 import { postgresSettings } from './postgres-settings';
+import { sqlSessions } from './sessions';
 import { openHistoryFile } from './sqlite-client';
 
 const NO_HISTORY: History = {
@@ -36,6 +42,12 @@ export interface OpenHistory {
   readonly allRuns: MergedRuns;
   /** To be started wherever the history is a database of its own. It only copies, so every replica may run it. */
   readonly archiver?: Archiver;
+  /** Local steps keep their own logs. */
+  readonly logs?: LogArchive;
+  /** Only in a database that replicas share. */
+  readonly sessions?: SessionStore;
+  /** Whether the run would be copied into the history, and stay there, if its object went now. */
+  readonly wouldKeep: (run: Run) => Promise<boolean>;
   close(): Promise<void>;
 }
 
@@ -45,22 +57,27 @@ export function staysInStore({ archive = true, postgresql }: Persistence = {}): 
 }
 
 export async function openHistory(options: HistoryOptions): Promise<OpenHistory> {
-  const { store, files, persistence = {}, log } = options;
+  const { store, persistence = {}, log } = options;
   const client = await openClient(options);
-  const copies = client && new CopiedHistory(client);
+  const logs = client && sqlLogArchive(client);
+  const copies = client && persistence.archive !== false ? new CopiedHistory(client) : undefined;
   const archiver = copies && new Archiver(store.runs, copies);
   const history = copies ?? (staysInStore(persistence) ? store.history : undefined) ?? NO_HISTORY;
   const allRuns = new MergedRuns({
     runs: store.runs,
     history,
     keeps: (uid) => archiver?.keeps(uid) ?? history.has(uid),
-    files,
+    files: options.files ?? logs,
     log,
   });
   const unsubscribe = store.runs.watch((event) => allRuns.hear(event));
   return {
     allRuns,
     archiver,
+    logs,
+    sessions: client && persistence.postgresql && sqlSessions(client),
+    wouldKeep: async ({ status, metadata }) =>
+      copies !== undefined && hasEnded(status.phase) && !(await copies.wasDeleted(metadata.uid)),
     async close() {
       unsubscribe();
       await client?.close();
@@ -70,7 +87,6 @@ export async function openHistory(options: HistoryOptions): Promise<OpenHistory>
 
 async function openClient(options: HistoryOptions): Promise<SqlClient | undefined> {
   const { store, persistence = {}, dataDir, namespace, instanceId, log } = options;
-  if (persistence.archive === false) return undefined;
   if (!persistence.postgresql) return store.history ? undefined : openHistoryFile(dataDir);
   const { PostgresClient } = await import('./postgres-client');
   const owner = { objects: store.objects, namespace, instanceId };

@@ -1,69 +1,25 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { SECRET } from '@/lib/model/kinds';
 import { describeHistoryContract } from '@/testing/contracts/store/history';
 import { endRun, startRun } from '@/testing/contracts/store/samples';
 import { eventually } from '@/testing/contracts/store/subject';
-import { freePort } from '@/testing/server';
+import { CREDENTIALS, TestPostgres } from '@/testing/postgres';
 import { openTestHistory } from '@/testing/stores/history';
 import { openTestStore } from '@/testing/stores/sqlite';
 
-const DEBIAN_FOLDER = '/usr/lib/postgresql';
-const PASSWORD = 'only for this test';
-// PostgreSQL refuses to run as root.
-const NOBODY = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
-
-let folder;
-let port;
-let server;
+let postgres;
 let clusters = 0;
 
-function program(name) {
-  return existsSync(DEBIAN_FOLDER) ? join(DEBIAN_FOLDER, readdirSync(DEBIAN_FOLDER).at(-1), 'bin', name) : name;
-}
-
-async function startServer() {
-  const options = ['-D', 'data', '-h', '127.0.0.1', '-p', String(port), '-k', '', '-F'];
-  server = spawn(program('postgres'), options, { ...NOBODY, cwd: folder, stdio: 'ignore' });
-  await eventually(() => execFileSync(program('pg_isready'), ['-h', '127.0.0.1', '-p', String(port)]));
-}
-
-async function stopServer() {
-  server.kill('SIGINT');
-  await once(server, 'exit');
-}
-
 beforeAll(async () => {
-  folder = join(mkdtempSync(join(tmpdir(), 'headway-postgres-')), 'server');
-  mkdirSync(folder);
-  chmodSync(join(folder, '..'), 0o755);
-  chmodSync(folder, 0o777);
-  writeFileSync(join(folder, 'password'), PASSWORD, { mode: 0o644 });
-  const options = ['-D', 'data', '-U', 'headway', '-A', 'scram-sha-256', '--pwfile', 'password', '-E', 'UTF8', '-N'];
-  execFileSync(program('initdb'), options, { ...NOBODY, cwd: folder, stdio: 'pipe' });
-  port = await freePort();
-  await startServer();
+  postgres = await TestPostgres.create();
 });
+afterAll(() => postgres?.remove());
 
-afterAll(async () => {
-  if (server) await stopServer();
-  rmSync(join(folder, '..'), { recursive: true });
-});
-
-async function controller(password = PASSWORD) {
+async function controller(password = CREDENTIALS.password) {
   const store = await openTestStore({ keepsHistory: false });
-  const stringData = { user: 'headway', password };
+  const stringData = { ...CREDENTIALS, password };
   await store.objects.create(SECRET, { metadata: { namespace: 'test', name: 'database' }, stringData });
-  const secrets = {
-    userNameSecret: { name: 'database', key: 'user' },
-    passwordSecret: { name: 'database', key: 'password' },
-  };
-  const postgresql = { host: '127.0.0.1', port, database: 'postgres', ...secrets };
-  const persistence = { clusterName: `Cluster-${++clusters}`, postgresql };
+  const persistence = { clusterName: `Cluster-${++clusters}`, postgresql: postgres.settings };
   return { runs: store.runs, open: () => openTestHistory(store, { persistence }) };
 }
 
@@ -88,11 +44,11 @@ test('while the database is away the live runs are still listed, and what ended 
   const { runs, open } = await controller();
   const { allRuns } = await open();
   await allRuns.history.count({});
-  await stopServer();
+  await postgres.stop();
   await endAndDelete(runs, 'meanwhile');
   await startRun(runs, { namespace: 'test', name: 'live' });
   expect(await namesIn(allRuns)).toEqual(['live']);
-  await startServer();
+  await postgres.start();
   await eventually(async () => expect(await namesIn(allRuns)).toEqual(['live', 'meanwhile']));
 });
 

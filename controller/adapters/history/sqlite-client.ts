@@ -1,3 +1,4 @@
+import { systemClock } from '@/controller/base/clock';
 import { openDataFile } from '../sql/data-file';
 import { SQLITE, type Sql } from '../sql/sql';
 import { copyMigrations, type SqlClient } from './copies';
@@ -36,7 +37,7 @@ export function openHistoryFile(dataDir: string): SqlClient {
     read: async (query) => database.all(query),
     write: (...statements) =>
       new Promise((resolve, reject) => {
-        if (gathered.push({ statements, resolve, reject }) === 1) setTimeout(flush, GATHERING_MS);
+        if (gathered.push({ statements, resolve, reject }) === 1) systemClock.after(GATHERING_MS, flush);
       }),
     async close() {
       flush();

@@ -1,3 +1,4 @@
+import { parse } from 'hono/utils/cookie';
 import { HeadwayError } from '@/lib/model/errors';
 
 /** The request headers that say who is asking. */
@@ -13,18 +14,16 @@ export function sessionCookieName(host: string | undefined): string {
   return port ? `headway-${port}` : 'headway';
 }
 
-export function readCookie(header: string | undefined, name: string): string | undefined {
-  const pair = header?.split(/;\s*/).find((each) => each.startsWith(`${name}=`));
-  return pair && Buffer.from(pair.slice(name.length + 1), 'base64url').toString();
+export function readCookie({ cookie = '' }: Credentials, name: string): string | undefined {
+  return parse(cookie, name)[name];
 }
 
-/** The value as `readCookie` reads it. A token may hold characters that a cookie may not. */
-export function cookiePair(name: string, value: string): string {
-  return `${name}=${Buffer.from(value).toString('base64url')}`;
+export function sessionSecret(credentials: Credentials): string | undefined {
+  return readCookie(credentials, sessionCookieName(credentials.host));
 }
 
-export function tokenOf({ authorization, cookie, host }: Credentials): string | undefined {
-  return /^Bearer +(\S.*)$/i.exec(authorization ?? '')?.[1] ?? readCookie(cookie, sessionCookieName(host));
+export function bearerToken({ authorization = '' }: Credentials): string | undefined {
+  return /^Bearer +(\S.*)$/i.exec(authorization)?.[1];
 }
 
 export function unauthenticated(token: string | undefined): HeadwayError {

@@ -1,15 +1,21 @@
 import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { FolderSessions } from '@/controller/adapters/data-folder/sessions';
 import { systemClock } from '@/controller/base/clock';
 import { silentLog } from '@/controller/base/log';
 import { Browser, startProvider } from '@/e2e/support/oidc-provider';
 import { gate } from '../http/gate';
-import { tokenOf } from './credentials';
 import { Oidc } from './oidc';
+import { Sessions } from './sessions';
 
 const clock = { ...systemClock, aheadMs: 0, now: () => Date.now() + clock.aheadMs };
 const server = createServer();
+const folder = mkdtempSync(join(tmpdir(), 'headway-test-'));
+const sessions = new Sessions(new FolderSessions(folder), clock);
 let provider;
 let url;
 
@@ -18,6 +24,7 @@ beforeAll(async () => {
   url = `http://127.0.0.1:${server.address().port}`;
   provider = await startProvider(`${url}/oauth2/callback`, {
     ada: { email: 'ada@example.com', email_verified: true, groups: ['data', 'system:masters', 'chess'] },
+    joiner: { email: 'joiner@example.com', groups: Array.from({ length: 400 }, (_, index) => `system-group-${index}`) },
     mallory: { email: 'ada@example.com', email_verified: false },
   });
   const settings = {
@@ -31,11 +38,15 @@ beforeAll(async () => {
   };
   const oidc = new Oidc(settings, async () => false, clock, silentLog);
   const whoAmI = async ({ url: path, headers }, response) =>
-    response.end(JSON.stringify({ path, caller: await oidc.identify(tokenOf(headers)) }));
-  server.on('request', gate({ access: oidc, singleSignOn: oidc, host: '127.0.0.1', clock, log: silentLog }, whoAmI));
+    response.end(JSON.stringify({ path, caller: await oidc.identify(await sessions.tokenOf(headers)) }));
+  server.on(
+    'request',
+    gate({ access: oidc, sessions, singleSignOn: oidc, host: '127.0.0.1', clock, log: silentLog }, whoAmI),
+  );
 });
 
 afterAll(() => {
+  rmSync(folder, { recursive: true });
   provider.close();
   server.close().closeAllConnections();
 });
@@ -74,4 +85,9 @@ test('a callback that this browser did not ask for signs nobody in', async () =>
 test('signing in never leads to another site', async () => {
   const arrived = await new Browser().signIn(`${url}/oauth2/redirect?redirect=${provider.settings.issuer}/jwks`, 'ada');
   expect(arrived.url).toBe(`${url}/`);
+});
+
+test('a user in hundreds of groups signs in', async () => {
+  const arrived = await new Browser().signIn(`${url}/oauth2/redirect`, 'joiner');
+  expect((await arrived.json()).caller.groups).toHaveLength(400);
 });

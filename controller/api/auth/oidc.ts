@@ -1,17 +1,14 @@
-// OpenID Connect's authorization code flow, with PKCE. A session is a sealed cookie, so replicas share no state.
+// OpenID Connect's authorization code flow, with PKCE. The token that it gives is the caller, encrypted.
 import * as client from 'openid-client';
 import type { Clock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
+import { isLoopback } from '@/controller/base/loopback';
 import { compileRegex } from '@/lib/language/regex';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
-import { isLoopback } from '../http/origin';
-import { ATTEMPT_SECONDS, type SingleSignOn } from '../http/sign-in';
 import type { Access, Caller } from './access';
 import { Seal } from './sealed';
-
-/** Browsers drop a cookie of more than 4096 bytes, and ours holds the session in base64. */
-const MAX_SESSION_LENGTH = 2900;
+import { ATTEMPT_SECONDS, type SingleSignOn } from './single-sign-on';
 
 export interface OidcSettings {
   readonly issuer: string;
@@ -79,7 +76,6 @@ export class Oidc implements SingleSignOn, Access {
     const caller = this.callerOf(await this.claimsFor(query, attempt));
     const lifeSeconds = this.settings.sessionSeconds;
     const token = await this.sessions.close(caller, lifeSeconds);
-    if (token.length > MAX_SESSION_LENGTH) throw refusal('You are in too many groups; set sso.filterGroupsRegex.');
     this.log.info({ actor: caller.name, action: 'SignIn' }, 'audit');
     return { token, lifeSeconds, next: attempt.next };
   }

@@ -4,7 +4,7 @@ import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import type { Clock } from '@/controller/base/clock';
 import { HeadwayError, hasCode } from '@/lib/model/errors';
 import type { Access, Caller, Right } from './access';
-import { Recent } from './recent';
+import { recentAnswers } from './recent';
 
 const AUTHORIZATION = '/apis/authorization.k8s.io/v1';
 const CORE_RESOURCES = ['pods', 'configmaps', 'secrets', 'events', 'namespaces'];
@@ -47,8 +47,8 @@ async function ownerOf(asker: Asker): Promise<Caller | undefined> {
 
 /** Callers who bring a Kubernetes token. The reviews are made with that token, so they need no right of Headway's. */
 export function kubernetesAccess(kube: Reviewer, clock: Clock): Access {
-  const owners = new Recent<Caller | undefined>(clock);
-  const decisions = new Recent<boolean>(clock);
+  const owners = recentAnswers<Caller | undefined>(clock);
+  const decisions = recentAnswers<boolean>(clock);
   // Not on the Caller, which is shown to browsers.
   const sessions = new WeakMap<Caller, { readonly asker: Asker; readonly digest: string }>();
 
@@ -82,7 +82,7 @@ export function kubernetesAccess(kube: Reviewer, clock: Clock): Access {
 
 /** For callers whom Kubernetes has never seen: what RBAC grants to a user of that name, in those groups. */
 export function rbacDecisions(kube: Asker, clock: Clock): Access['allows'] {
-  const decisions = new Recent<boolean>(clock);
+  const decisions = recentAnswers<boolean>(clock);
   return ({ name, groups }, right) => {
     const spec = { user: name, groups, resourceAttributes: attributesOf(right) };
     return decisions.get(JSON.stringify(spec), () => review(kube, 'subjectaccessreviews', spec));

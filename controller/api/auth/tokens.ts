@@ -2,7 +2,7 @@ import { createHash, timingSafeEqual } from 'node:crypto';
 import type { Access, Caller, Right } from './access';
 
 export interface Tokens {
-  readonly full: string;
+  readonly full?: string;
   readonly readOnly?: string;
 }
 
@@ -16,7 +16,7 @@ export function tokenAccess({ full, readOnly }: Tokens): Access {
   return {
     async identify(token) {
       if (!token) return undefined;
-      if (sameSecret(token, full)) return OWNER;
+      if (full && sameSecret(token, full)) return OWNER;
       return readOnly && sameSecret(token, readOnly) ? READER : undefined;
     },
     async allows({ source }, { verb, resource }) {
@@ -29,7 +29,7 @@ export function tokenAccess({ full, readOnly }: Tokens): Access {
 export const openAccess: Access = { identify: async () => ANYBODY, allows: async () => true };
 
 /** Digests have one length, so the time taken says nothing of the secret, not even how long it is. */
-function sameSecret(given: string, secret: string): boolean {
+export function sameSecret(given: string, secret: string): boolean {
   const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
   return timingSafeEqual(digest(given), digest(secret));
 }

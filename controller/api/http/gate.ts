@@ -4,14 +4,17 @@ import type { Clock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
 import { BASE_PATH } from '@/lib/api/base-path';
 import { failureOf } from '@/lib/api/failure';
+import { PAGE_KEY_HEADER, SESSION_KEY_HEADER, SESSION_KEY_PARAMETER } from '@/lib/api/session';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
-import { tokenOf, unauthenticated } from '../auth/credentials';
+import { bearerToken, unauthenticated } from '../auth/credentials';
+import type { Sessions } from '../auth/sessions';
+import { ROUTER_PATH } from '../routes/router';
 import { setSecurityHeaders } from './headers';
 import { Limiter, type Limits } from './limits';
 import type { NodeHandler } from './mount';
 import { checkHost, checkOrigin, type HostRules } from './origin';
 import { ownPage, redirect, reply } from './replies';
-import { type Exchange, SignIn, type SignInOptions } from './sign-in';
+import { acceptsHtml, type Exchange, SignIn, type SignInOptions } from './sign-in';
 
 /** Each gives what is wrong, or nothing. */
 export interface Health {
@@ -45,9 +48,16 @@ export function gate(options: GateOptions, behind: NodeHandler): RequestListener
     checkOrigin(method, headers, options);
     if (BASE_PATH && pathname === '/') return redirect(response, BASE_PATH + search);
     if (await signIn.handle(exchange, path)) return;
-    const token = tokenOf(headers);
+    const isPage = !ROUTER_PATH.test(path);
+    const key = isPage ? await lendKey(request, options.sessions) : keyOf(exchange);
+    const token = await options.sessions.tokenOf(headers, key);
     const caller = await options.access.identify(token);
-    if (!caller && wantsPage(exchange)) return signIn.showPage(exchange, ownPage(request.url));
+    if (!caller && method === 'GET' && acceptsHtml(request)) {
+      const next = ownPage(request.url);
+      const lacksKey = !isPage && key === undefined && (await options.sessions.find(headers));
+      if (!lacksKey) return signIn.showPage(exchange, next);
+      return redirect(response, `${BASE_PATH}/sign-in/continue?next=${encodeURIComponent(next)}`);
+    }
     if (!caller) throw unauthenticated(token);
 
     if (response.closed) return;
@@ -65,8 +75,15 @@ function parseTarget(target = '/'): URL {
   return new URL(`http://headway.invalid${target}`);
 }
 
-function wantsPage({ request }: Exchange): boolean {
-  return request.method === 'GET' && (request.headers.accept ?? '').includes('text/html');
+function keyOf({ request, url }: Exchange): string | undefined {
+  return request.headers[SESSION_KEY_HEADER]?.toString() ?? url.searchParams.get(SESSION_KEY_PARAMETER) ?? undefined;
+}
+
+/** A page needs only the cookie, since it holds no data. The router, however it is reached, still asks for the key. */
+async function lendKey({ headers }: IncomingMessage, sessions: Sessions): Promise<string | undefined> {
+  const key = bearerToken(headers) ? undefined : (await sessions.find(headers))?.key;
+  headers[PAGE_KEY_HEADER] = key ?? '';
+  return key;
 }
 
 function answerProbe(response: ServerResponse, problem: string | undefined): void {

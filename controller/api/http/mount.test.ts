@@ -14,7 +14,14 @@ const run = { nodes: new Map([['node', { outputs: { artifacts: [{ name: 'out' }]
 /** A server whose one artifact is what `open` gives. */
 function serving(open) {
   const ports = { allRuns: { get: async () => run }, artifacts: { open: async (_run, _artifact, how) => open(how) } };
-  return serve(mount(createRouter({ ...ports, access: openAccess, clock: systemClock, log: { error() {} } })));
+  return serve(
+    mount(
+      createRouter(
+        { ...ports, access: openAccess, clock: systemClock, log: { error() {} } },
+        { tokenOf: async () => undefined },
+      ),
+    ),
+  );
 }
 
 test('the server sends every route to the router', () => {

@@ -1,17 +1,12 @@
 // This server runs commands, so no other site may make a browser speak to it.
 import type { IncomingHttpHeaders } from 'node:http';
-import { isIP } from 'node:net';
+import { isLoopback } from '@/controller/base/loopback';
 import { HeadwayError } from '@/lib/model/errors';
 
 export interface HostRules {
   /** The address that the server listens on. */
   readonly host: string;
   readonly allowedHosts?: readonly string[];
-}
-
-export function isLoopback(hostname: string): boolean {
-  if (isIP(hostname) === 4) return hostname.startsWith('127.');
-  return ['localhost', '::1', '[::1]'].includes(hostname) || hostname.endsWith('.localhost');
 }
 
 function parseUrl(text: string): URL | undefined {

@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import { BASE_PATH } from '@/lib/api/base-path';
+import { SESSION_KEY_PARAMETER } from '@/lib/api/session';
 
 export function reply(response: ServerResponse, status: number, type: string, body: string): void {
   response.writeHead(status, { 'content-type': `${type}; charset=utf-8`, 'cache-control': 'no-store' }).end(body);
@@ -15,5 +16,6 @@ export function ownPage(wanted: string | null | undefined): string {
   const url = wanted && URL.canParse(wanted, origin) ? new URL(wanted, origin) : undefined;
   if (url?.origin !== origin || url.pathname.startsWith('//')) return `${BASE_PATH}/`;
   url.searchParams.delete('token');
+  url.searchParams.delete(SESSION_KEY_PARAMETER);
   return url.pathname + url.search;
 }

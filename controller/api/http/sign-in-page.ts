@@ -1,6 +1,8 @@
 // Whole in itself, so that nothing of the dashboard has to be served to a stranger.
+
 import { BASE_PATH } from '@/lib/api/base-path';
 import { escapeHtml } from '@/lib/api/html';
+import { SESSION_KEY_PARAMETER, STORE_KEY_SCRIPT } from '@/lib/api/session';
 
 export interface SignInView {
   /** The page to go on to. */
@@ -62,5 +64,20 @@ ${problem ? `<p role="alert">${escapeHtml(problem)}</p>` : ''}
 ${singleSignOn ? `<a class="button" href="${provider}">Continue with single sign-on</a>` : ''}
 ${tokenHint ? tokenForm(next, tokenHint) : ''}
 </main>
+</html>`;
+}
+
+/** A link from elsewhere to an artifact or an API route has no session key. This page adds it, and goes on. */
+export function addKeyPage(next: string, nonce: string): string {
+  return `<!doctype html>
+<html lang="en">
+<title>Headway</title>
+<style>${STYLE}</style>
+<p><a href="${escapeHtml(next)}">Open the file</a>, or <a href="${BASE_PATH}/">go to the dashboard</a>.</p>
+<script nonce="${nonce}">${STORE_KEY_SCRIPT}
+const next = new URL(document.links[0].href);
+next.searchParams.set('${SESSION_KEY_PARAMETER}', key ?? '');
+location.replace(next);
+</script>
 </html>`;
 }

@@ -1,26 +1,26 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { serialize } from 'hono/utils/cookie';
+import { BASE_PATH } from '@/lib/api/base-path';
+import { SESSION_KEY_FRAGMENT } from '@/lib/api/session';
 import { HeadwayError, hasCode } from '@/lib/model/errors';
 import type { Access } from '../auth/access';
 import { readCookie, sessionCookieName } from '../auth/credentials';
-import { setCookie } from './cookies';
+import { randomSecret, type Sessions } from '../auth/sessions';
+import { ATTEMPT_SECONDS, type SignedIn, type SingleSignOn } from '../auth/single-sign-on';
+import { isHttps } from './headers';
 import { ownPage, redirect, reply } from './replies';
-import { signInPage } from './sign-in-page';
+import { addKeyPage, signInPage } from './sign-in-page';
 
 /** Room for a Kubernetes token, and all that is ever read from a stranger. */
 const FORM_LIMIT_BYTES = 16 * 1024;
-const TOKEN_COOKIE_SECONDS = 30 * 24 * 3600;
+const TOKEN_SESSION_SECONDS = 30 * 24 * 3600;
+/** No browser keeps a cookie for longer. */
+const MAX_COOKIE_SECONDS = 400 * 24 * 3600;
 const ATTEMPT_COOKIE = 'headway-sign-in';
-export const ATTEMPT_SECONDS = 600;
-
-/** A provider that the browser is sent to, and comes back from. */
-export interface SingleSignOn {
-  /** `attempt` is kept by the browser meanwhile. */
-  begin(next: string): Promise<{ url: string; attempt: string }>;
-  finish(query: string, attempt: string | undefined): Promise<{ token: string; lifeSeconds: number; next: string }>;
-}
 
 export interface SignInOptions {
   readonly access: Access;
+  readonly sessions: Sessions;
   readonly tokenHint?: string;
   readonly singleSignOn?: SingleSignOn;
 }
@@ -31,7 +31,7 @@ export interface Exchange {
   readonly url: URL;
 }
 
-/** The ways in which a browser gets, and gives up, its cookie. */
+/** The ways in which a browser begins and ends its session. */
 export class SignIn {
   constructor(private readonly options: SignInOptions) {}
 
@@ -44,8 +44,9 @@ export class SignIn {
     if (asked === 'POST /sign-in') {
       const form = await readForm(request);
       await this.withToken(exchange, form.get('token') ?? '', ownPage(form.get('next')));
-    } else if (asked === 'GET /sign-in') this.showPage(exchange, ownPage(undefined));
-    else if (asked === 'POST /sign-out') this.keep(exchange, { token: '', lifeSeconds: 0, next: ownPage(undefined) });
+    } else if (asked === 'GET /sign-in') this.showPage(exchange, ownPage(url.searchParams.get('next')));
+    else if (asked === 'GET /sign-in/continue') addKey(exchange);
+    else if (asked === 'POST /sign-out') await this.signOut(exchange);
     else if (asked === 'GET /oauth2/redirect' && singleSignOn) await this.toProvider(exchange, singleSignOn);
     else if (asked === 'GET /oauth2/callback' && singleSignOn) await this.fromProvider(exchange, singleSignOn);
     else if (linkToken !== null) await this.withToken(exchange, linkToken, ownPage(request.url));
@@ -61,32 +62,64 @@ export class SignIn {
   private async withToken(exchange: Exchange, typed: string, next: string): Promise<void> {
     const token = typed.trim().replace(/^Bearer +/i, '');
     if (await this.options.access.identify(token)) {
-      this.keep(exchange, { token, lifeSeconds: TOKEN_COOKIE_SECONDS, next });
+      await this.begin(exchange, { token, lifeSeconds: TOKEN_SESSION_SECONDS, next });
     } else this.showPage(exchange, next, 'That token is not valid.');
   }
 
-  private async toProvider({ request, response, url }: Exchange, provider: SingleSignOn): Promise<void> {
-    const begun = await provider.begin(ownPage(url.searchParams.get('redirect')));
-    setCookie(request, response, { name: ATTEMPT_COOKIE, value: begun.attempt, lifeSeconds: ATTEMPT_SECONDS });
-    redirect(response, begun.url);
+  private async toProvider(exchange: Exchange, provider: SingleSignOn): Promise<void> {
+    const begun = await provider.begin(ownPage(exchange.url.searchParams.get('redirect')));
+    setCookie(exchange, ATTEMPT_COOKIE, begun.attempt, ATTEMPT_SECONDS);
+    redirect(exchange.response, begun.url);
   }
 
   private async fromProvider(exchange: Exchange, provider: SingleSignOn): Promise<void> {
-    const { request, response, url } = exchange;
-    setCookie(request, response, { name: ATTEMPT_COOKIE, value: '', lifeSeconds: 0 });
+    const { request, url } = exchange;
+    setCookie(exchange, ATTEMPT_COOKIE, '', 0);
     try {
-      this.keep(exchange, await provider.finish(url.search, readCookie(request.headers.cookie, ATTEMPT_COOKIE)));
+      await this.begin(exchange, await provider.finish(url.search, readCookie(request.headers, ATTEMPT_COOKIE)));
     } catch (error) {
       if (!hasCode(error, 'Unauthenticated')) throw error;
       this.showPage(exchange, ownPage(undefined), error.message);
     }
   }
 
-  private keep({ request, response }: Exchange, session: { token: string; lifeSeconds: number; next: string }): void {
-    const name = sessionCookieName(request.headers.host);
-    setCookie(request, response, { name, value: session.token, lifeSeconds: session.lifeSeconds });
-    redirect(response, session.next);
+  private async begin(exchange: Exchange, { token, lifeSeconds, next }: SignedIn): Promise<void> {
+    const { request, response } = exchange;
+    const { sessions } = this.options;
+    const key = acceptsHtml(request) ? randomSecret() : undefined;
+    await sessions.end(request.headers);
+    const secret = await sessions.begin({ token, key }, lifeSeconds);
+    setCookie(exchange, sessionCookieName(request.headers.host), secret, lifeSeconds);
+    redirect(response, key ? next + SESSION_KEY_FRAGMENT + key : next);
   }
+
+  private async signOut(exchange: Exchange): Promise<void> {
+    const { headers } = exchange.request;
+    await this.options.sessions.end(headers);
+    setCookie(exchange, sessionCookieName(headers.host), '', 0);
+    redirect(exchange.response, ownPage(undefined));
+  }
+}
+
+export function acceptsHtml({ headers }: IncomingMessage): boolean {
+  return (headers.accept ?? '').includes('text/html');
+}
+
+function addKey({ request, response, url }: Exchange): void {
+  const nonce = String(request.headers['x-nonce']);
+  reply(response, 200, 'text/html', addKeyPage(ownPage(url.searchParams.get('next')), nonce));
+}
+
+function setCookie({ request, response }: Exchange, name: string, value: string, maxAge: number): void {
+  // Lax, so that a link from a chat or a CI log opens the run.
+  const options = {
+    path: BASE_PATH || '/',
+    maxAge: Math.min(maxAge, MAX_COOKIE_SECONDS),
+    httpOnly: true,
+    sameSite: 'Lax',
+    secure: isHttps(request),
+  } as const;
+  response.appendHeader('set-cookie', serialize(name, value, options));
 }
 
 async function readForm(request: IncomingMessage): Promise<URLSearchParams> {

@@ -1,4 +1,5 @@
 // The routes that are Headway's own, for its dashboard and CLI. The first row that matches answers.
+
 import { encodeFrame } from '@/lib/live/protocol';
 import { applyManifests } from '../service/apply';
 import { actOnRuns, matchingRuns } from '../service/bulk';
@@ -11,8 +12,9 @@ import { followTopics } from '../service/live/follow';
 import { downloadLogs, getLogPage, searchLogs } from '../service/logs/verbs';
 import { readMetrics } from '../service/metrics';
 import { getResolvedTemplate, previewArtifact, previewRetry } from '../service/previews';
+import { chooseRuntime, getRuntime, getStorage } from '../service/settings';
 import { readBytes } from './body';
-import { DELETE, GET, POST, type Route } from './route';
+import { DELETE, GET, POST, PUT, type Route } from './route';
 import { streamReply } from './stream';
 
 const RUN = '/api/headway/runs/:namespace/:name';
@@ -21,6 +23,9 @@ const METRICS_HEADERS = { 'content-type': 'text/plain; version=0.0.4; charset=ut
 export const HEADWAY_ROUTES: readonly Route[] = [
   GET('/metrics', async ({ call }) => new Response(await call(readMetrics), { headers: METRICS_HEADERS })),
   GET('/api/headway/settings', ({ call }) => call(getDashboardSettings)),
+  GET('/api/headway/runtime', ({ call }) => call(getRuntime)),
+  PUT('/api/headway/runtime', async ({ call, json }) => call(chooseRuntime, await json())),
+  GET('/api/headway/storage', ({ call, signal }) => call(getStorage, signal)),
   GET('/api/headway/examples', listExamples),
   POST('/api/headway/draft', async ({ call, json }) => call(checkDraft, await json())),
   POST('/api/headway/apply', async ({ call, request, url, query }) =>

@@ -2,8 +2,10 @@ import type { HttpBindings } from '@hono/node-server';
 import { Hono, type Context as HonoContext } from 'hono';
 import { BASE_PATH } from '@/lib/api/base-path';
 import { failureOf } from '@/lib/api/failure';
+import { SESSION_KEY_HEADER, SESSION_KEY_PARAMETER } from '@/lib/api/session';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
-import { tokenOf, unauthenticated } from '../auth/credentials';
+import { Permit } from '../auth/permit';
+import type { Sessions } from '../auth/sessions';
 import type { Context } from '../service/context';
 import { ARGO_ROUTES } from './argo';
 import { ARTIFACT_ROUTES } from './artifacts';
@@ -18,24 +20,26 @@ export type Router = Hono<RouterEnv>;
 /** The paths that are the router's, below the base path. All others are pages. */
 export const ROUTER_PATH = /^\/((api|(input-)?artifacts(-by-uid)?|artifact-files)\/|metrics\/?$)/;
 
-export function createRouter(context: Context): Router {
+export function createRouter(context: Context, sessions: Pick<Sessions, 'tokenOf'>): Router {
   const report = (error: unknown): void => {
     if (!isHeadwayError(error)) context.log.error({ err: error }, 'a request failed');
   };
 
   async function callOf({ req, env }: HonoContext<RouterEnv>): Promise<RouteCall> {
     const signal = disconnection(req.raw, env);
-    const token = tokenOf(req.header());
-    const caller = await context.access.identify(token);
-    if (!caller) throw unauthenticated(token);
     const url = new URL(req.url);
+    const key = req.header(SESSION_KEY_HEADER) ?? req.query(SESSION_KEY_PARAMETER);
+    url.searchParams.delete(SESSION_KEY_PARAMETER);
+    const access = new Permit(context.access, () => sessions.tokenOf(req.header(), key));
+    const caller = await access.check();
     return {
       request: req.raw,
       url,
       params: req.param(),
       query: Object.fromEntries(url.searchParams),
       json: () => readJson(req.raw),
-      call: (verb, ...input) => verb(context, caller, ...input),
+      call: (verb, ...input) => verb({ ...context, access }, caller, ...input),
+      reauthorise: () => access.check(),
       signal,
       clock: context.clock,
       report,

@@ -1,11 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { HeadwayError } from '@/lib/model/errors';
+import { ManualClock } from '@/testing/manual-clock';
 import { argoStream, streamReply } from './stream';
 
 const report = vi.fn();
 const request = new Request('http://localhost/');
-const host = { request, signal: request.signal, report };
+const host = { request, signal: request.signal, report, clock: new ManualClock(0) };
 
 async function* failingAfterOne(error) {
   yield ['one'];

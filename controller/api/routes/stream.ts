@@ -1,8 +1,10 @@
-import type { CancelTimer, Clock } from '@/controller/base/clock';
+import { type CancelTimer, type Clock, every } from '@/controller/base/clock';
 import { failureOf } from '@/lib/api/failure';
 
 /** Proxies close a connection that is silent for a minute. */
 const KEEP_ALIVE_MS = 15_000;
+/** Answers about rights are cached for a further 10 s. */
+const REAUTHORISE_MS = 30_000;
 /** A comment with no words: the `argo` CLI takes any longer line for data. */
 const EVENT_STREAM_PING = ':\n\n';
 const encoder = new TextEncoder();
@@ -13,6 +15,8 @@ export interface StreamHost {
   /** Fires when the client disconnects. */
   readonly signal: AbortSignal;
   readonly clock: Clock;
+  /** Rejects if the caller may no longer read what the stream carries. */
+  readonly reauthorise: () => Promise<unknown>;
   /** Logs an error that is our bug rather than the caller's. */
   readonly report: (error: unknown) => void;
   /** The Node adapter ends a reply normally if its body fails early, so there we close the socket ourselves. */
@@ -68,22 +72,36 @@ function framedBody<T>(
   reader: AbortController,
 ): ReadableStream {
   const bytes = (frame: string | Uint8Array): Uint8Array => (typeof frame === 'string' ? encoder.encode(frame) : frame);
-  let stopPings: CancelTimer | undefined;
+  const timers: CancelTimer[] = [];
   let finished = false;
   const finish = (): void => {
     finished = true;
     reader.abort();
     items.return?.().catch((error) => host.report(error));
   };
+  const fail = (out: ReadableStreamDefaultController<Uint8Array>, error: unknown): void => {
+    if (!reader.signal.aborted) host.report(error);
+    if (finished) return;
+    if (framing.failure) {
+      out.enqueue(bytes(framing.failure(error)));
+      out.close();
+    } else if (host.disconnect) host.disconnect();
+    else out.error(error);
+    finish();
+  };
   // The adapter does not cancel the body for a client that left before the reply began.
-  reader.signal.addEventListener('abort', () => stopPings?.());
+  reader.signal.addEventListener('abort', () => {
+    for (const cancel of timers) cancel();
+  });
   return new ReadableStream<Uint8Array>({
     start(out) {
       const { ping } = framing;
       // Next.js holds the headers back until the first chunk, even an empty one.
       out.enqueue(bytes(ping ?? ''));
-      if (!ping || reader.signal.aborted) return;
-      stopPings = every(host.clock, KEEP_ALIVE_MS, () => (out.desiredSize ?? 0) > 0 && out.enqueue(bytes(ping)));
+      if (reader.signal.aborted) return;
+      timers.push(every(host.clock, REAUTHORISE_MS, () => void host.reauthorise().catch((error) => fail(out, error))));
+      if (ping)
+        timers.push(every(host.clock, KEEP_ALIVE_MS, () => (out.desiredSize ?? 0) > 0 && out.enqueue(bytes(ping))));
     },
     async pull(out) {
       if (finished) return;
@@ -92,26 +110,11 @@ function framedBody<T>(
         if (finished) return;
         if (!next.done) return out.enqueue(bytes(framing.item(next.value)));
         out.close();
+        finish();
       } catch (error) {
-        if (!reader.signal.aborted) host.report(error);
-        if (finished) return;
-        if (framing.failure) {
-          out.enqueue(bytes(framing.failure(error)));
-          out.close();
-        } else if (host.disconnect) host.disconnect();
-        else out.error(error);
+        fail(out, error);
       }
-      finish();
     },
     cancel: finish,
   });
-}
-
-function every(clock: Clock, intervalMs: number, callback: () => unknown): CancelTimer {
-  const tick = (): void => {
-    cancel = clock.after(intervalMs, tick);
-    callback();
-  };
-  let cancel = clock.after(intervalMs, tick);
-  return () => cancel();
 }

@@ -5,11 +5,12 @@ import type { Log } from '@/controller/base/log';
 import type { Mode } from '@/controller/config/mode';
 import type { Config } from '@/controller/config/schema';
 import type { AllRuns } from '@/controller/ports/all-runs';
+import type { Consent } from '@/controller/ports/consent';
+import type { DataFolder } from '@/controller/ports/data-folder';
 import type { Insight } from '@/controller/ports/insight';
 import type { LogSource } from '@/controller/ports/logs';
 import type { Store } from '@/controller/ports/store';
 import type { Metrics } from '@/controller/reconcilers/metrics/metrics';
-import type { Runtime } from '@/lib/model/node';
 import type { Access } from '../auth/access';
 
 export type { Caller } from '../auth/access';
@@ -17,8 +18,9 @@ export type { Caller } from '../auth/access';
 /** What a verb works with. */
 export interface Context {
   readonly mode: Mode;
-  /** What local mode runs steps as. */
-  readonly runtime?: Runtime;
+  /** Only in local mode. */
+  readonly consent?: Consent;
+  readonly dataFolder: DataFolder;
   readonly config: Config;
   readonly store: Store;
   /** Live runs and the history, as one. */

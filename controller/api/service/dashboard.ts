@@ -12,10 +12,9 @@ import type { Caller, Context } from './context';
 const EXAMPLES = ['pipeline', 'fan-out', 'flaky', 'daemon', 'approval'];
 
 export async function getDashboardSettings(context: Context, caller: Caller): Promise<DashboardSettings> {
-  const { mode, runtime, config } = context;
+  const { mode, config } = context;
   return {
     mode,
-    runtime: mode === 'local' ? runtime : 'pod',
     namespace: config.namespace ?? 'default',
     user: caller.source === 'open' ? undefined : caller.name,
     flyte: config.flyte?.enabled,

@@ -1,6 +1,7 @@
 import type { Step } from '@/controller/ports/runner';
 import { layered } from '@/lib/language/scope';
 import { substituteDeep } from '@/lib/language/tags';
+import { runsAnywhere } from '@/lib/model/labels';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { RunNode } from '@/lib/model/node';
 import { specOf } from '@/lib/model/run';
@@ -92,6 +93,7 @@ export function renderStep(pass: Pass, node: RunNode): Step {
     template,
     workflow: workflowSettings(pass, node, template),
     workflowLabels: run.metadata.labels ?? {},
+    runsAnywhere: runsAnywhere(run.metadata),
     variables: {
       ...fixedGlobals(run),
       'pod.name': attempt.podName,

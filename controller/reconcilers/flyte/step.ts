@@ -2,6 +2,7 @@
 import { type Resources_ResourceEntry, Resources_ResourceName } from '@flyteorg/flyteidl2/flyteidl2/core/tasks_pb.ts';
 import type { Attempt, Step } from '@/controller/ports/runner';
 import type { Action } from '@/lib/flyte/task-action';
+import { runsAnywhere } from '@/lib/model/labels';
 import { fnv32a } from '@/lib/model/names';
 import type { StringMap } from '@/lib/model/objects';
 import { isLabelValue } from '@/lib/model/selectors';
@@ -37,6 +38,7 @@ export function stepOf(action: Action, plan: TaskPlan, attempt: Attempt, mustExi
     template: { name: action.spec.actionName, container, metadata: { labels: podLabels(action) } },
     workflow: { serviceAccountName: plan.template.securityContext?.runAs?.k8sServiceAccount || undefined },
     workflowLabels: {},
+    runsAnywhere: runsAnywhere(action.metadata),
     variables: {},
     captureResult: false,
     inExitHandler: false,

@@ -10,7 +10,6 @@ import type { RunFilter } from '@/lib/model/run-query';
 import type { RunSummary } from '@/lib/model/summary';
 import { deleteEnded, FINAL_PHASES, removeEach } from '../delete-runs';
 
-const DEFAULT_ARCHIVE_TTL_MS = 30 * 86_400_000;
 /** An age is checked this many times in its span, within the bounds below. */
 const CHECKS_PER_AGE = 10;
 const MIN_CHECK_MS = 1000;
@@ -27,9 +26,9 @@ interface Rule {
   remove(run: RunId): Promise<void>;
 }
 
-/** The history's own limit. A `persistence` written for Argo has none unless it says so. */
+/** The history's own limit. */
 export function historyRules(allRuns: AllRuns, { persistence }: RetentionSettings): Map<string, Rule> {
-  const ageMs = persistence ? persistence.archiveTTL : DEFAULT_ARCHIVE_TTL_MS;
+  const ageMs = persistence?.archiveTTL;
   if (!ageMs) return new Map();
   const surplus: Rule['surplus'] = (nowMs) =>
     everyRun(allRuns.history, { ...endedBefore(nowMs - ageMs), historical: true });

@@ -112,15 +112,23 @@ test('`retentionPolicy` limits the objects of the phases that it names', async (
   expect([await live(), (await known()).length]).toEqual([['failed-b', 'succeeded-b', 'failed-a'], 6]);
 });
 
-test.each([
-  [{}, 30 * 24],
-  [{ persistence: { archiveTTL: '12h' } }, 12],
-])('with %j, a run that has no object is kept for %i hours', async (config, hours) => {
+test.each([{}, { persistence: {} }, { persistence: { archiveTTL: '' } }])(
+  'with %j, nothing is ever deleted',
+  async (config) => {
+    const { clock, runs, add, limit, known } = await world();
+    await runs.delete((await add('gone', 'Failed')).metadata);
+    clock.jump(10_000 * HOUR_MS);
+    await limit(config);
+    expect(await known()).toEqual(['gone']);
+  },
+);
+
+test('`archiveTTL` limits the age of runs that have no object', async () => {
   const { clock, runs, add, limit, known, forgotten } = await world();
   await add('live', 'Failed');
   await runs.delete((await add('gone', 'Failed')).metadata);
-  clock.jump((hours - 1) * HOUR_MS);
-  await limit(config);
+  clock.jump(11 * HOUR_MS);
+  await limit({ persistence: { archiveTTL: '12h' } });
   expect(await known()).toEqual(['gone', 'live']);
   await clock.advance(3 * HOUR_MS);
   expect([await known(), forgotten]).toEqual([['live'], ['gone']]);

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type BrowserContext, test as base, expect } from '@playwright/test';
+import { SESSION_KEY_FRAGMENT, SESSION_KEY_ITEM } from '@/lib/api/session';
 import { Client } from '../../support/client';
 import { type ServerOptions, startServer, type TestServer } from '../../support/server';
 import { RunPage } from './run-page';
@@ -24,7 +25,15 @@ interface Fixtures {
 }
 
 async function signIn(context: BrowserContext, { url, token }: Client): Promise<void> {
-  await context.request.get(`${url}/?token=${token}`, { maxRedirects: 0 });
+  const { headers } = await fetch(`${url}/?token=${token}`, { redirect: 'manual', headers: { accept: 'text/html' } });
+  const [, name = '', value = ''] = /^([^=]+)=([^;]+)/.exec(headers.get('set-cookie') ?? '') ?? [];
+  const key = headers.get('location')?.split(SESSION_KEY_FRAGMENT)[1] ?? '';
+  await context.addCookies([{ name, value, url }]);
+  // The same as opening the link, without loading a page for every test.
+  await context.addInitScript(
+    (session) => location.origin === session.url && localStorage.setItem(session.item, session.key),
+    { url, key, item: SESSION_KEY_ITEM },
+  );
 }
 
 /** `page` is signed in to the shared server, and fails its test if it throws or breaks the security policy. */

@@ -38,7 +38,7 @@ export class Installation {
 
   async start({ mode = 'cluster', config, kubeconfig }: ReplicaOptions = {}): Promise<Replica> {
     const { namespace } = this;
-    const env = { KUBECONFIG: kubeconfig ?? process.env.KUBECONFIG };
+    const env = { KUBECONFIG: kubeconfig ?? process.env.KUBECONFIG, HEADWAY_TOKEN: `token-of-${namespace}` };
     const settings = { namespace, ...(mode === 'cluster' && (await podConfig())), ...config };
     const server = await startServer({ args: ['--mode', mode], config: settings, env });
     const replica = Object.assign(server, { own: server.api.in(namespace) });

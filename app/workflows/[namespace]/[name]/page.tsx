@@ -15,7 +15,7 @@ export async function generateMetadata({ params }: RunPageProps): Promise<Metada
 export default async function RunPage({ params }: RunPageProps): Promise<ReactNode> {
   const key = await params;
   const rights = await getForPage<Record<'create' | 'update' | 'delete', boolean>>(
-    `/api/headway/runs/${key.namespace}/${key.name}/rights`,
+    `/api/headway/runs/${encodeURIComponent(key.namespace)}/${encodeURIComponent(key.name)}/rights`,
   );
   return <RunScreen key={keyText(key)} {...key} rights={rights} />;
 }

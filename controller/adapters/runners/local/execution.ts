@@ -12,13 +12,13 @@ import { readProgress } from './progress';
 import { untilServing } from './readiness';
 import { type Change, NEVER_STARTED, Reporter } from './reporter';
 import type { Runtimes } from './runtimes/choose';
-import type { Runtime } from './runtimes/runtime';
+import type { RuntimeConsent } from './runtimes/consent';
 import { watchFolder } from './waking';
 import { warningsOf } from './warnings';
 import { readPrepared, type Services, Workspace } from './workspace';
 
 export interface ExecutionServices extends Services {
-  readonly runtime: Runtime;
+  readonly consent: RuntimeConsent;
   readonly runtimes: Runtimes;
   readonly slots: Slots;
   readonly pathLocks: PathLocks;
@@ -69,8 +69,8 @@ export class Execution {
     if (prepared) reporter.note({ exists: true });
     try {
       if (prepared) this.seizeSlot();
-      else await this.takeSlot();
-      const runtime = prepared ? await services.runtimes.get(prepared.runtime) : services.runtime;
+      else await this.awaitAdmission();
+      const runtime = await services.runtimes.get((prepared ?? services.consent.status).runtime);
       const workspace = new Workspace(step, runtime, services);
       const paths = workspace.hostPaths?.all ?? [];
       if (prepared) services.pathLocks.seize(step, paths);
@@ -94,6 +94,16 @@ export class Execution {
     } finally {
       this.freeSlot();
     }
+  }
+
+  /** A step that waits for consent holds no slot, and consent may be withdrawn while it waits for one. */
+  private async awaitAdmission(): Promise<void> {
+    const { consent } = this.services;
+    do {
+      this.freeSlot();
+      await consent.wait(this.step, this.ending.signal, this.reporter.hold);
+      await this.takeSlot();
+    } while (!consent.allows(this.step));
   }
 
   /** A daemon holds no slot: the steps that it waits for would never get one. */

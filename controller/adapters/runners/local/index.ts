@@ -15,7 +15,8 @@ import { Layout } from './layout';
 import { LocalLogs } from './logs/source';
 import type { ImageCommands } from './plan';
 import { LocalRunner } from './runner';
-import { type RuntimeChoice, Runtimes } from './runtimes/choose';
+import { Runtimes } from './runtimes/choose';
+import { RuntimeConsent } from './runtimes/consent';
 import type { RuntimeKind } from './runtimes/runtime';
 
 /** Many steps only wait, so the cap is well above the number of cores. It is there to keep a large loop from swamping the machine. */
@@ -23,7 +24,7 @@ const DEFAULT_MAX_RUNNING_STEPS = Math.max(32, 4 * availableParallelism());
 
 export interface LocalRunnerOptions {
   readonly dataDir: string;
-  readonly runtime: RuntimeChoice;
+  readonly runtime: RuntimeKind | 'auto';
   readonly objects: Pick<ObjectStore, 'get'>;
   readonly log: Log;
   readonly maxRunningSteps?: number;
@@ -38,10 +39,7 @@ export interface Local {
   readonly files: RunFiles;
   readonly logs: LogSource;
   readonly artifacts: Repositories;
-  /** What new steps run as. */
-  readonly runtime: RuntimeKind;
-  /** Why they do not run as something better that is installed. */
-  readonly passedOver: readonly string[];
+  readonly consent: RuntimeConsent;
 }
 
 /** Rejects, with the reason, if a runtime is asked for by name and does not work here. */
@@ -52,18 +50,17 @@ export async function createLocalRunner(options: LocalRunnerOptions): Promise<Lo
     await mkdir(join(options.dataDir, name), { recursive: true, mode: 0o700 });
   const layout = new Layout(await realpath(options.dataDir));
   const runtimes = new Runtimes(layout.dataDir);
-  const { runtime, passedOver } = await runtimes.choose(options.runtime);
+  const consent = await RuntimeConsent.load(layout.dataDir, await runtimes.select(options.runtime));
   const outbound = { allowPrivateNetworks: true, ...options.outbound };
   const repositories = new Repositories({ objects, artifactRepository, outbound, dataDir: layout.dataDir });
   const collector = new ArtifactCollector(layout, repositories, log);
   const slots = new Slots(maxRunningSteps);
-  const runner = new LocalRunner({ layout, objects, images, runtime, runtimes, slots, repositories, collector, log });
+  const runner = new LocalRunner({ layout, objects, images, consent, runtimes, slots, repositories, collector, log });
   return {
     runner: withHttpSteps(runner, { objects, outbound }),
     files: runner,
     logs: new LocalLogs(layout, runner),
     artifacts: repositories,
-    runtime: runtime.kind,
-    passedOver,
+    consent,
   };
 }

@@ -1,5 +1,6 @@
 // The attempts under way: the watches tell each of its pod and its result, and each change is assessed at once.
 
+import type { CancelTimer } from '@/controller/base/clock';
 import { Loop, type Reconciled } from '@/controller/loop/loop';
 import type { Attempt, StepReport } from '@/controller/ports/runner';
 import type { ObjectEvent } from '@/controller/ports/store';
@@ -9,17 +10,24 @@ import type { Stored, StoredMeta } from '@/lib/model/objects';
 import { WatchCache } from '../../kubernetes/cache';
 import { POD, type Pod, TASK_RESULT, type TaskResult } from '../../kubernetes/pod-kinds';
 import { trimPod } from './assess/evidence';
-import { CHORES, type ChoreContext } from './chores';
 import type { Collector } from './collector';
 import type { PodContext } from './context';
+import { EFFECTS, type EffectContext } from './effects';
 import { belongsTo, instanceSelector, nodeIdOfPod, podKeyOf, resultKeyOf, runOf } from './identity';
+import { type Disposal, initialState, nextEffect, type PodEvent, type PodState, transition } from './lifecycle';
 import { PodEvents } from './pod-events';
 import { StopHints } from './stop-hints';
-import { type Fate, Tracked } from './tracked';
 
 const WORKERS = 16;
 /** A new pod changes several times in its first moments, and each report costs a write of the whole run. */
-const PENDING_NEWS_DELAY_MS = 50;
+const PENDING_REPORT_DELAY_MS = 50;
+
+export interface Tracked {
+  readonly attempt: Attempt;
+  state: PodState;
+  /** Set while a report waits to be made. */
+  cancelReport?: CancelTimer;
+}
 
 export class Attempts {
   /** Those that have not been released. */
@@ -31,7 +39,7 @@ export class Attempts {
   /** Released while a create had no answer. If such a pod turns up after all, nobody else will end it. */
   private readonly abandoned = new Map<string, Attempt>();
   private readonly loop: Loop;
-  private readonly context: ChoreContext;
+  private readonly context: EffectContext;
 
   constructor(
     context: PodContext,
@@ -50,7 +58,7 @@ export class Attempts {
       stopHints: new StopHints(context),
       isWatched: (pod) => this.isWatched(pod),
     };
-    const reconciler = { name: 'pods', reconcile: (key: string) => this.doChores(key), keys: async () => [] };
+    const reconciler = { name: 'pods', reconcile: (key: string) => this.runEffects(key), keys: async () => [] };
     this.loop = new Loop(reconciler, { clock, log, workers: WORKERS, sweepMs: 0 });
   }
 
@@ -76,48 +84,52 @@ export class Attempts {
   track(attempt: Attempt, knownToExist = false): Tracked {
     const siblings = this.byNode.get(keyOf(attempt)) ?? [];
     const tracked = siblings.find((each) => each.attempt.epoch === attempt.epoch) ?? this.add(attempt, siblings);
-    tracked.knownToExist ||= knownToExist;
+    if (knownToExist) this.apply(tracked, { type: 'adopt' });
     const pod = this.pods.get(podKeyOf(attempt));
-    if (pod && belongsTo(pod.metadata, attempt, tracked.knownToExist)) this.show(tracked, pod);
-    const result = this.results.get(resultKeyOf(attempt));
-    if (result && belongsTo(result.metadata, attempt, tracked.knownToExist)) tracked.result ??= result;
+    if (pod && owns(tracked, pod.metadata)) this.show(tracked, pod);
+    const result = tracked.state.result ? undefined : this.results.get(resultKeyOf(attempt));
+    if (result && owns(tracked, result.metadata)) this.apply(tracked, { type: 'resultSeen', result });
     return tracked;
   }
 
-  show(tracked: Tracked, pod: Stored<Pod>): void {
-    tracked.see(pod, this.isWatched(pod), this.context.clock.now());
+  apply(tracked: Tracked, event: PodEvent): void {
+    tracked.state = transition(tracked.state, event, this.context.clock.now());
   }
 
-  /** Reports what is new, or with `repeat` where it stands, and sees to what is left to do. */
+  show(tracked: Tracked, pod: Stored<Pod>): void {
+    this.apply(tracked, { type: 'podSeen', pod, isWatched: this.isWatched(pod) });
+  }
+
+  /** Reports what is new, or with `repeat` where it stands, and schedules the next effect. */
   review(tracked: Tracked, repeat = false): void {
-    this.tell(tracked, repeat);
-    if (tracked.nextChore()) this.loop.enqueue(keyOf(tracked.attempt));
+    this.assess(tracked, repeat);
+    if (nextEffect(tracked.state)) this.loop.enqueue(keyOf(tracked.attempt));
   }
 
   /** Nothing more is reported of it, and its pod is let go or deleted. */
-  dismiss(tracked: Tracked, fate: Fate): void {
-    tracked.released = fate;
-    tracked.cancelLaunch();
+  release(tracked: Tracked, disposal: Disposal): void {
+    this.apply(tracked, { type: 'release', disposal });
     this.review(tracked);
   }
 
-  private tell(tracked: Tracked, repeat: boolean): void {
-    const report = tracked.assess(this.context.clock.now());
-    const isNews = repeat || !sameData(report, tracked.report);
-    tracked.report = report;
-    if (!isNews) return;
-    if (repeat || report?.phase !== 'Pending') this.announce(tracked);
-    else tracked.cancelAnnouncement ??= this.context.clock.after(PENDING_NEWS_DELAY_MS, () => this.announce(tracked));
+  private assess(tracked: Tracked, repeat: boolean): void {
+    const before = tracked.state.report;
+    this.apply(tracked, { type: 'assess' });
+    const { report } = tracked.state;
+    if (!repeat && sameData(report, before)) return;
+    if (repeat || report?.phase !== 'Pending') this.report(tracked);
+    else tracked.cancelReport ??= this.context.clock.after(PENDING_REPORT_DELAY_MS, () => this.report(tracked));
   }
 
-  private announce(tracked: Tracked): void {
-    tracked.cancelAnnouncement?.();
-    tracked.cancelAnnouncement = undefined;
-    if (tracked.report && !tracked.released) this.emit(tracked.report);
+  private report(tracked: Tracked): void {
+    tracked.cancelReport?.();
+    tracked.cancelReport = undefined;
+    const { report, released } = tracked.state;
+    if (report && !released) this.emit(report);
   }
 
   private add(attempt: Attempt, siblings: readonly Tracked[]): Tracked {
-    const tracked = new Tracked(attempt);
+    const tracked = { attempt, state: initialState(attempt) };
     this.byNode.set(keyOf(attempt), [...siblings, tracked]);
     this.byRun.set(attempt.run.uid, (this.byRun.get(attempt.run.uid) ?? new Set<Tracked>()).add(tracked));
     return tracked;
@@ -128,7 +140,7 @@ export class Attempts {
     const siblings = this.byNode.get(key)?.filter((each) => each !== tracked) ?? [];
     if (siblings.length > 0) this.byNode.set(key, siblings);
     else this.byNode.delete(key);
-    if (tracked.mayTurnUp && !tracked.pod) this.abandoned.set(key, tracked.attempt);
+    if (tracked.state.launch.unanswered && !tracked.state.pod) this.abandoned.set(key, tracked.attempt);
     const { uid } = tracked.attempt.run;
     const ofRun = this.byRun.get(uid);
     if (ofRun?.delete(tracked) && ofRun.size === 0) this.byRun.delete(uid);
@@ -139,43 +151,47 @@ export class Attempts {
   }
 
   private ownerOf(metadata: StoredMeta, key: string): Tracked | undefined {
-    return this.byNode.get(key)?.findLast(({ attempt, knownToExist }) => belongsTo(metadata, attempt, knownToExist));
+    return this.byNode.get(key)?.findLast((tracked) => owns(tracked, metadata));
   }
 
   private onPod({ type, object }: ObjectEvent<Pod>): void {
     const key = keyOfObject(object.metadata, nodeIdOfPod(object.metadata));
     const late = this.abandoned.get(key);
     if (late && belongsTo(object.metadata, late, false) && this.abandoned.delete(key)) {
-      this.dismiss(this.track(late), 'delete');
+      this.release(this.track(late), 'delete');
     }
     const tracked = this.ownerOf(object.metadata, key);
     if (tracked?.attempt.podName !== object.metadata.name) return;
     this.show(tracked, type === 'put' ? object : trimPod(object));
-    if (type === 'deleted') tracked.doubt();
+    if (type === 'deleted') this.apply(tracked, { type: 'leftWatch' });
     this.review(tracked);
   }
 
   private onResult({ type, object }: ObjectEvent<TaskResult>): void {
     const tracked = this.ownerOf(object.metadata, keyOfObject(object.metadata, object.metadata.name));
-    if (!tracked || type === 'deleted' || tracked.resultSought) return;
-    tracked.result = object;
+    if (!tracked || type === 'deleted') return;
+    this.apply(tracked, { type: 'resultSeen', result: object });
     this.review(tracked);
   }
 
-  private async doChores(key: string): Promise<Reconciled> {
+  private async runEffects(key: string): Promise<Reconciled> {
     const times: number[] = [];
     for (const tracked of this.byNode.get(key) ?? []) {
-      let chore = tracked.nextChore();
-      while (chore && chore.atMs <= this.context.clock.now()) {
-        await CHORES[chore.kind](tracked, this.context);
-        if (chore.kind === 'release') this.remove(tracked);
-        else this.tell(tracked, false);
-        chore = chore.kind === 'release' ? undefined : tracked.nextChore();
+      let effect = nextEffect(tracked.state);
+      while (effect && effect.atMs <= this.context.clock.now()) {
+        this.apply(tracked, await EFFECTS[effect.kind](tracked.state, this.context));
+        if (effect.kind === 'release') this.remove(tracked);
+        else this.assess(tracked, false);
+        effect = effect.kind === 'release' ? undefined : nextEffect(tracked.state);
       }
-      if (chore) times.push(chore.atMs);
+      if (effect) times.push(effect.atMs);
     }
     return { worked: false, wakeAtMs: times.length > 0 ? Math.min(...times) : undefined };
   }
+}
+
+function owns({ attempt, state }: Tracked, metadata: StoredMeta): boolean {
+  return belongsTo(metadata, attempt, state.knownToExist);
 }
 
 function keyOf({ run, nodeId }: Attempt): string {

@@ -5,14 +5,15 @@ import type { Stored, StoredMeta } from '@/lib/model/objects';
 import { POD, type Pod } from '../../kubernetes/pod-kinds';
 import type { PodContext } from './context';
 import { instanceSelector, POD_LABEL } from './identity';
-import { deletePod, letGo } from './pod-calls';
+import { letGo } from './pod-calls';
+import { saveAndDeletePod } from './saved-logs';
 
 const WORKERS = 4;
 
-type Doomed = Pick<StoredMeta, 'namespace' | 'name' | 'uid'> & { readonly atMs: number };
+type ScheduledPod = Pick<StoredMeta, 'namespace' | 'name' | 'uid'> & { readonly atMs: number };
 
 export class Collector {
-  private readonly doomed = new Map<string, Doomed>();
+  private readonly scheduled = new Map<string, ScheduledPod>();
   private readonly loop: Loop;
 
   constructor(private readonly context: PodContext) {
@@ -36,7 +37,7 @@ export class Collector {
   }
 
   private note({ namespace, name, uid }: StoredMeta, atMs: number): string {
-    this.doomed.set(uid, { namespace, name, uid, atMs });
+    this.scheduled.set(uid, { namespace, name, uid, atMs });
     return uid;
   }
 
@@ -48,10 +49,10 @@ export class Collector {
   }
 
   private async reconcile(uid: string): Promise<Reconciled> {
-    const pod = this.doomed.get(uid);
+    const pod = this.scheduled.get(uid);
     if (!pod || pod.atMs > this.context.clock.now()) return { worked: false, wakeAtMs: pod?.atMs };
-    await deletePod(this.context.client, pod);
-    this.doomed.delete(uid);
+    await saveAndDeletePod(this.context, pod);
+    this.scheduled.delete(uid);
     return { worked: true };
   }
 }

@@ -1,5 +1,6 @@
 import type { Clock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
+import type { LogArchive } from '@/controller/ports/logs';
 import type { KubeClient } from '../../kubernetes/client';
 import type { PodConfig } from './layout';
 
@@ -8,6 +9,7 @@ export interface PodContext {
   readonly config: PodConfig;
   /** The one namespace to look after; all if absent. */
   readonly namespace?: string;
+  readonly logArchive?: LogArchive;
   readonly clock: Clock;
   readonly log: Log;
 }

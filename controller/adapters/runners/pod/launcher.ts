@@ -15,10 +15,10 @@ import { executorAccountOf } from './build/settings';
 import type { PodContext } from './context';
 import { belongsTo, ownerReferenceOf, podKeyOf, precedes, runOf } from './identity';
 import { Entrypoints } from './images/entrypoints';
-import { keepLogs } from './kept-logs';
 import { deletePod, letGo } from './pod-calls';
 import { Held } from './refusals';
 import { createRunObjects, unlessItExists } from './run-objects';
+import { saveLogs } from './saved-logs';
 
 const TOKEN_SECRET_ANNOTATION = 'workflows.argoproj.io/service-account-token.name';
 
@@ -64,7 +64,7 @@ export class Launcher {
       throw new HeadwayError('Invalid', `a pod named ${attempt.podName} exists, and is not this step's`);
     }
     if (existing) {
-      await this.keepLogsOf(existing, attempt.run.uid);
+      await this.saveLogsOf(existing, attempt.run.uid);
       await deletePod(client, existing.metadata);
       await letGo(client, existing);
     }
@@ -75,14 +75,12 @@ export class Launcher {
     this.prepared.delete(runUid);
   }
 
-  /** A log that cannot be read must not hold the retry up. */
-  private async keepLogsOf(earlier: Stored<Pod>, runUid: string): Promise<void> {
-    const { client, log } = this.context;
+  private async saveLogsOf(earlier: Stored<Pod>, runUid: string): Promise<void> {
     const { metadata } = earlier;
     if (metadata.deletionTimestamp || runOf(metadata)?.uid !== runUid) return;
-    await keepLogs(client, earlier).catch((error: unknown) =>
-      log.warn({ pod: metadata.name, error: messageOf(error) }, "an earlier attempt's log could not be kept"),
-    );
+    await saveLogs(this.context, earlier).catch((error: unknown) => {
+      throw new Held('api', `The log of the earlier attempt cannot be saved yet: ${messageOf(error)}`);
+    });
   }
 
   private prepareRun(step: Step): Promise<ArtifactRepository> {

@@ -1,28 +1,28 @@
 // Reads steps' logs from their pods, ours or Argo's, and from the archive once a pod has gone. It keeps no state.
 import type { Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { LogLine, LogPage, LogRef, LogSource } from '@/controller/ports/logs';
+import { sleep, systemClock } from '@/controller/base/clock';
+import type { LogArchive, LogLine, LogPage, LogRef, LogSource } from '@/controller/ports/logs';
 import type { Attempt } from '@/controller/ports/runner';
 import { hasCode } from '@/lib/model/errors';
 import { LABEL } from '@/lib/model/labels';
+import type { Stored } from '@/lib/model/objects';
 import { type KubeClient, pathOf } from '../../kubernetes/client';
 import { containerNamesOf, POD, type Pod } from '../../kubernetes/pod-kinds';
 import { linesOf } from '../../kubernetes/transport';
 import { isExecutor, isOver, statusOf } from './assess/evidence';
 import { belongsTo, podKeyOf } from './identity';
-import { type KeptLog, readKeptLogs } from './kept-logs';
 import { INIT, MAIN } from './layout';
+import { hasLog, readSavedLogs, type SavedLog, untilKubeletKnows } from './saved-logs';
 
 const POLL_MS = 300;
-/** A step can end before the kubelet has seen it start, and until then the kubelet refuses to show its log. */
-const KUBELET_LAG_POLLS = 10;
-const GONE = 'The pod has been deleted, and its log was not archived.';
+const GONE =
+  'The pod was deleted before its log could be saved. With archiveLogs, every log is saved as its step ends.';
 const CUT = 'A retry replaced the pod, and only the end of its log was kept.';
 
 export interface PodLogOptions {
   readonly client: KubeClient;
   readonly history?: LogHistory;
-  /** Argo keeps no earlier attempt's log, and its cluster may not know chunks. */
+  readonly logArchive?: LogArchive;
   readonly isAttached?: boolean;
 }
 
@@ -53,7 +53,7 @@ class PodLogs implements LogSource {
   /** The step's own first. */
   async containers(attempt: Attempt): Promise<string[]> {
     const pod = await this.podOf(attempt);
-    const names = pod ? containerNamesOf(pod) : (await this.keptOf(attempt)).map(({ container }) => container);
+    const names = pod ? containerNamesOf(pod) : (await this.savedOf(attempt)).map(({ container }) => container);
     const rank = (name: string): number => (name === MAIN ? 0 : name === INIT || isExecutor(name) ? 2 : 1);
     return names.length > 0 ? names.sort((a, b) => rank(a) - rank(b)) : [MAIN];
   }
@@ -76,7 +76,7 @@ class PodLogs implements LogSource {
     log: LogRef,
     { from, follow, signal }: { from: number; follow: boolean; signal: AbortSignal },
   ): AsyncIterable<readonly LogLine[]> {
-    for (let next = from; !signal.aborted; await sleep(POLL_MS, undefined, { signal }).catch(() => {})) {
+    for (let next = from; !signal.aborted; await sleep(systemClock, POLL_MS, signal).catch(() => {})) {
       try {
         const { batches, complete } = await this.read(log, follow, signal);
         for await (const batch of batches) {
@@ -91,23 +91,19 @@ class PodLogs implements LogSource {
     }
   }
 
-  private async podOf(attempt: Attempt): Promise<Pod | undefined> {
+  private async podOf(attempt: Attempt): Promise<Stored<Pod> | undefined> {
     const pod = await this.options.client.get(POD, podKeyOf(attempt));
     return pod && belongsTo(pod.metadata, attempt, true) ? pod : undefined;
   }
 
-  private async read(log: LogRef, follow: boolean, signal?: AbortSignal, polls = 0): Promise<Reading> {
-    const pod = await this.podOf(log.attempt);
-    if (!pod) return this.readArchive(log);
-    if (!containerNamesOf(pod).includes(log.container)) return { batches: [], complete: true };
-    const isReleased = pod.metadata.labels?.[LABEL.completed] === 'true';
-    const { running, terminated } = statusOf(pod, log.container)?.state ?? {};
-    if (!running && !terminated) {
-      const isLagging = isReleased && !isOver(pod) && pod.spec.nodeName && polls < KUBELET_LAG_POLLS;
-      if (!isLagging) return { batches: [], complete: isOver(pod) || isReleased };
-      await sleep(POLL_MS, undefined, { signal });
-      return this.read(log, follow, signal, polls + 1);
-    }
+  private async read(log: LogRef, follow: boolean, signal?: AbortSignal): Promise<Reading> {
+    const found = await this.podOf(log.attempt);
+    if (!found) return this.readArchive(log);
+    if (!containerNamesOf(found).includes(log.container)) return { batches: [], complete: true };
+    const isReleased = found.metadata.labels?.[LABEL.completed] === 'true';
+    const pod = isReleased ? await untilKubeletKnows(this.options.client, found, [log.container], signal) : found;
+    if (!hasLog(pod, log.container)) return { batches: [], complete: isOver(pod) || isReleased };
+    const { terminated } = statusOf(pod, log.container)?.state ?? {};
     try {
       const stream = await this.options.client.stream({
         path: pathOf(POD, podKeyOf(log.attempt), 'log'),
@@ -129,13 +125,14 @@ class PodLogs implements LogSource {
     if (await history?.isOpen(log.attempt)) return { batches: [], complete: false };
     const input = await history?.archived(log);
     if (input) return { batches: numbered(linesOf(input), (text) => ({ text })), complete: true };
-    const kept = (await this.keptOf(log.attempt)).find(({ container }) => container === log.container);
-    if (!kept) return { batches: [], complete: true, notice: GONE };
-    return { batches: numbered([kept.lines], stamped), complete: true, notice: kept.isCut ? CUT : undefined };
+    const saved = (await this.savedOf(log.attempt)).find(({ container }) => container === log.container);
+    if (!saved) return { batches: [], complete: true, notice: GONE };
+    return { batches: numbered([saved.lines], stamped), complete: true, notice: saved.isCut ? CUT : undefined };
   }
 
-  private async keptOf(attempt: Attempt): Promise<KeptLog[]> {
-    return this.options.isAttached ? [] : readKeptLogs(this.options.client, attempt);
+  private savedOf(attempt: Attempt): Promise<SavedLog[]> {
+    const { logArchive, client, isAttached } = this.options;
+    return readSavedLogs(attempt, logArchive, isAttached ? undefined : client);
   }
 }
 

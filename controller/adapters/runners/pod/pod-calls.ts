@@ -13,20 +13,6 @@ export async function deletePod(client: KubeClient, pod: ObjectKey & { uid: stri
   await client.delete(POD, pod, { uid: pod.uid }).catch(unlessReplaced);
 }
 
-/**
- * A deadline that has passed makes the kubelet end the containers as a deletion would, but their logs stay. A pod in
- * which nothing has run has none to lose, and only a deletion interrupts its wait for a node, a volume or an image.
- */
-export async function endPod(client: KubeClient, pod: Stored<Pod>, hasStarted: boolean): Promise<void> {
-  if (!hasStarted) return deletePod(client, pod.metadata);
-  try {
-    await patchPod(client, pod, {}, { activeDeadlineSeconds: 1 });
-  } catch (error) {
-    if (!hasCode(error, 'Forbidden', 'Invalid')) throw error;
-    await deletePod(client, pod.metadata);
-  }
-}
-
 /** Takes the finalizer off, and the pod out of our watch. */
 export async function letGo(client: KubeClient, pod: Stored<Pod>, labels: StringMap = {}): Promise<void> {
   await patchPod(client, pod, {
@@ -40,7 +26,7 @@ export async function deleteResults(client: KubeClient, { namespace, ...query }:
   await client.request({ method: 'DELETE', path: pathOf(TASK_RESULT, { namespace }), query });
 }
 
-async function patchPod(client: KubeClient, pod: Stored<Pod>, metadata: object, spec?: object): Promise<void> {
+export async function patchPod(client: KubeClient, pod: Stored<Pod>, metadata: object, spec?: object): Promise<void> {
   const body = { metadata: { ...metadata, uid: pod.metadata.uid }, spec };
   const headers = { 'Content-Type': PATCH_TYPES.strategic, Accept: METADATA_ONLY };
   await client.request({ method: 'PATCH', path: pathOf(POD, pod.metadata), body, headers }).catch(unlessReplaced);

@@ -12,25 +12,24 @@ import { type Run, specOf } from '@/lib/model/run';
 import type { Selection } from '../../kubernetes/client';
 import { POD } from '../../kubernetes/pod-kinds';
 import { ArtifactCollector } from './artifact-gc';
-import { expectationsOf } from './assess/assess';
 import { trimPod } from './assess/evidence';
-import { Attempts } from './attempts';
+import { Attempts, type Tracked } from './attempts';
 import { Collector } from './collector';
 import type { PodContext } from './context';
 import { attemptOf, ownerKindOf, POD_LABEL, resultKeyOf, runOf, WORKFLOW_OWNER } from './identity';
 import { LaunchQueue } from './launch-queue';
 import { Launcher } from './launcher';
+import { type Disposal, isFinal } from './lifecycle';
 import { deleteResults } from './pod-calls';
 import { collectionDelayMs, collectionNote } from './pod-gc';
 import { holdAfter } from './refusals';
 import { deleteRunObjects } from './run-objects';
-import type { Fate, Tracked } from './tracked';
 
 /** Up to this many are deleted by name. For labels alone, the API server reads every result in the namespace. */
 const FEW_RESULTS = 10;
 const RELEASE_POLL_MS = 20;
 /** A caller that is kept longer gets an error and calls again, and meanwhile can do other work. */
-const RELEASE_PATIENCE_MS = 5000;
+const RELEASE_TIMEOUT_MS = 5000;
 
 /** Resolves once it knows every pod that is under way. For one leader at a time. */
 export async function createPodRunner(context: PodContext): Promise<Runner> {
@@ -70,30 +69,27 @@ class PodRunner implements Runner {
 
   async start(step: Step): Promise<void> {
     const tracked = this.attempts.track(step.attempt, step.mustExist);
-    tracked.expects = expectationsOf(step);
-    if (!step.mustExist && tracked.mayBeCreated) {
-      tracked.step = step;
-      this.launches.add(step.attempt.run.uid, () => this.launch(tracked));
-    }
+    const wasQueued = tracked.state.launch.step !== undefined;
+    this.attempts.apply(tracked, { type: 'start', step });
+    if (tracked.state.launch.step && !wasQueued) this.launches.add(step.attempt.run.uid, () => this.launch(tracked));
     this.attempts.review(tracked, true);
   }
 
   async stop(attempt: Attempt): Promise<void> {
     const tracked = this.attempts.track(attempt);
-    tracked.isStopping = true;
-    tracked.cancelLaunch();
-    this.attempts.review(tracked, tracked.hasEnded);
+    this.attempts.apply(tracked, { type: 'stop' });
+    this.attempts.review(tracked, isFinal(tracked.state));
   }
 
   async release(attempt: Attempt): Promise<void> {
-    this.attempts.dismiss(this.attempts.track(attempt), 'keep');
+    this.attempts.release(this.attempts.track(attempt), 'keep');
   }
 
   /** The results go last: as long as there is one, a restarted controller comes back to this run. */
   async finishRun(run: Run): Promise<void> {
     const { namespace, name, uid } = run.metadata;
     const id = { namespace, name, uid };
-    await this.dismissRun(id, 'keep');
+    await this.releaseRun(id, 'keep');
     await this.collectPods(run);
     await deleteRunObjects(this.context.client, run);
     await this.artifactCollector.finish(run);
@@ -102,7 +98,7 @@ class PodRunner implements Runner {
 
   /** What has been released is deleted by Kubernetes, along with its owner. */
   async forgetRun(run: RunId): Promise<void> {
-    await this.dismissRun(run, 'delete');
+    await this.releaseRun(run, 'delete');
     await this.artifactCollector.forget(run);
     await this.deleteResultsOf(run);
   }
@@ -128,26 +124,25 @@ class PodRunner implements Runner {
 
   /** False if it is to be tried again. */
   private async launch(tracked: Tracked): Promise<boolean> {
-    const { step } = tracked;
+    const { attempts, launcher } = this;
+    const { step } = tracked.state.launch;
     if (!step) return true;
     try {
-      const prepared = await this.launcher.prepare(step);
-      if (!tracked.step) return true;
-      tracked.isLaunching = true;
+      const prepared = await launcher.prepare(step);
+      if (!tracked.state.launch.step) return true;
+      attempts.apply(tracked, { type: 'creating' });
       await this.clearEarlierResult(tracked);
-      this.attempts.show(tracked, trimPod(await this.launcher.create(step, prepared)));
+      attempts.show(tracked, trimPod(await launcher.create(step, prepared)));
+      attempts.apply(tracked, { type: 'created' });
     } catch (error) {
-      tracked.mayTurnUp ||= tracked.isLaunching && hasCode(error, 'Unavailable');
-      const hold = holdAfter(error);
-      if (hold) tracked.launchHold = hold;
-      else tracked.refuse(messageOf(error));
+      const unanswered = hasCode(error, 'Unavailable');
+      attempts.apply(tracked, { type: 'launchFailed', hold: holdAfter(error), message: messageOf(error), unanswered });
     }
-    tracked.isLaunching = false;
-    this.attempts.review(tracked);
-    return !tracked.step;
+    attempts.review(tracked);
+    return !tracked.state.launch.step;
   }
 
-  private async clearEarlierResult({ attempt, result }: Tracked): Promise<void> {
+  private async clearEarlierResult({ attempt, state: { result } }: Tracked): Promise<void> {
     const key = resultKeyOf(attempt);
     if (result || !this.attempts.results.get(key)) return;
     await deleteResults(this.context.client, {
@@ -157,15 +152,15 @@ class PodRunner implements Runner {
     });
   }
 
-  private async dismissRun({ uid }: RunId, fate: Fate): Promise<void> {
+  private async releaseRun({ uid }: RunId, disposal: Disposal): Promise<void> {
     const { clock } = this.context;
     for (const { metadata } of this.attempts.pods.all()) {
       const attempt = runOf(metadata)?.uid === uid && attemptOf(metadata);
       if (attempt) this.attempts.track(attempt);
     }
-    for (const tracked of this.attempts.ofRun(uid)) this.attempts.dismiss(tracked, fate);
+    for (const tracked of this.attempts.ofRun(uid)) this.attempts.release(tracked, disposal);
     this.launcher.forget(uid);
-    for (const untilMs = clock.now() + RELEASE_PATIENCE_MS; this.attempts.hasAny(uid); ) {
+    for (const untilMs = clock.now() + RELEASE_TIMEOUT_MS; this.attempts.hasAny(uid); ) {
       if (clock.now() > untilMs) throw new HeadwayError('Unavailable', "the run's pods are still being released");
       await sleep(clock, RELEASE_POLL_MS);
     }

@@ -8,10 +8,10 @@ import { WORKFLOW_CHUNK } from './chunks';
 import { EventRecorder } from './events';
 import { KubeObjectStore } from './objects';
 import { OwnForm } from './own-form';
-import { KubeRunStore } from './runs';
+import { KubeRunStore, type RunStoreOptions } from './runs';
 import type { Scope } from './scope';
 
-export interface KubeStoreOptions {
+export interface KubeStoreOptions extends Pick<RunStoreOptions, 'beforeDelete'> {
   readonly scope: Scope;
   readonly log: Log;
   /** Whether nodes get Kubernetes events, as runs always do. */
@@ -25,7 +25,7 @@ export interface KubeStore extends Store {
 
 /** The store of cluster mode. It resolves once every run has been read, and leaves the client open when it closes. */
 export async function openKubeStore(client: KubeClient, options: KubeStoreOptions): Promise<KubeStore> {
-  const { scope, log, nodeEvents = true } = options;
+  const { scope, log, beforeDelete, nodeEvents = true } = options;
   await checkServed(client, scope, [WORKFLOW, WORKFLOW_CHUNK]);
   const events = new EventRecorder(client, { log, nodeEvents });
   const objects = new KubeObjectStore(client, scope, log);
@@ -33,6 +33,7 @@ export async function openKubeStore(client: KubeClient, options: KubeStoreOption
     client,
     scope,
     log,
+    beforeDelete,
     onWritten: (patch) => events.record(patch),
   });
   await runs.mirror.start();

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { sleep, systemClock } from '@/controller/base/clock';
 import { generatedName } from '@/controller/base/generated-name';
 import type { DeleteOptions, NewRun, RunEvent, RunStore } from '@/controller/ports/store';
 import type { Unsubscribe } from '@/lib/base/emitter';
@@ -28,6 +28,8 @@ const CREATES_AT_ONCE = 16;
 export interface RunStoreOptions extends MirrorOptions {
   /** Hears of each write that this store has made, and of nobody else's. */
   readonly onWritten?: (patch: RunPatch) => void;
+  /** If it rejects, the run is not deleted. */
+  readonly beforeDelete?: (run: Run) => Promise<void>;
 }
 
 export class KubeRunStore<Memo> implements RunStore {
@@ -75,10 +77,12 @@ export class KubeRunStore<Memo> implements RunStore {
   async rested(key: ObjectKey): Promise<void> {
     const reading = this.known.get(keyText(key));
     const restMs = reading ? this.form.restsUntilMs(reading.memo) - performance.now() : 0;
-    if (restMs > 0) await sleep(restMs);
+    if (restMs > 0) await sleep(systemClock, restMs);
   }
 
-  delete(key: ObjectKey, options?: DeleteOptions): Promise<void> {
+  async delete(key: ObjectKey, options?: DeleteOptions): Promise<void> {
+    const run = await this.get(key);
+    if (run && !options?.force) await this.options.beforeDelete?.(run);
     const text = keyText(key);
     return this.mirror.inLane(text, async () => {
       await this.mirror.refresh(text);

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { sleep, systemClock } from '@/controller/base/clock';
 import { Mailbox } from '@/controller/base/mailbox';
 import { failureOf } from '@/lib/api/failure';
 import { type Delivery, type Frame, HEARTBEAT, HEARTBEAT_MS, type Subscription } from '@/lib/live/protocol';
@@ -14,7 +14,7 @@ const MAX_SUBSCRIPTIONS = 500;
 /** Changes that come faster are sent together. */
 const UPDATE_GAP_MS = 40;
 const FAULT_RETRY_MS = 3000;
-/** The browser opens the next stream at once, and its rights are checked anew. */
+/** The browser opens the next stream at once, and so gains the rights that were granted meanwhile. */
 const STREAM_LIFE_MS = 10 * 60_000;
 
 const SUBSCRIPTIONS_SCHEMA = z
@@ -62,7 +62,7 @@ export async function followTopics(
 }
 
 function pause(delayMs: number, signal: AbortSignal): Promise<void> {
-  return sleep(delayMs, undefined, { signal }).catch(() => undefined);
+  return sleep(systemClock, delayMs, signal).catch(() => undefined);
 }
 
 async function beat({ clock }: Context, send: Send, signal: AbortSignal): Promise<void> {

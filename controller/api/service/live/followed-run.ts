@@ -9,7 +9,7 @@ import { RunJournal } from './run-journal';
 /** A browser reopens its stream whenever a tab navigates; the journal waits for it, to spare it a snapshot. */
 const LINGER_MS = 15_000;
 
-const followedByContext = new WeakMap<Context, Map<string, FollowedRun>>();
+const followedByRuns = new WeakMap<Context['allRuns'], Map<string, FollowedRun>>();
 
 /** Keeps the journal of whatever run has a name, for as long as it has readers. */
 export class FollowedRun {
@@ -20,9 +20,9 @@ export class FollowedRun {
   private cancelClosing: CancelTimer | undefined;
 
   static of(context: Context, key: ObjectKey): FollowedRun {
-    const all = followedByContext.get(context) ?? new Map<string, FollowedRun>();
+    const all = followedByRuns.get(context.allRuns) ?? new Map<string, FollowedRun>();
     const followed = all.get(keyText(key)) ?? new FollowedRun(context, key);
-    followedByContext.set(context, all.set(keyText(key), followed));
+    followedByRuns.set(context.allRuns, all.set(keyText(key), followed));
     return followed;
   }
 
@@ -81,6 +81,6 @@ export class FollowedRun {
 
   private close(): void {
     for (const unsubscribe of this.watches) unsubscribe();
-    followedByContext.get(this.context)?.delete(keyText(this.key));
+    followedByRuns.get(this.context.allRuns)?.delete(keyText(this.key));
   }
 }

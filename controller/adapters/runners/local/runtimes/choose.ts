@@ -1,4 +1,5 @@
 import { errorCodeOf } from '@/controller/adapters/executor/files';
+import type { RuntimeStatus } from '@/lib/api/settings';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import { ContainerRuntime } from './container';
@@ -8,15 +9,7 @@ import { createProcessRuntime } from './process';
 import type { Runtime, RuntimeKind } from './runtime';
 import { checkSandbox, createSandboxRuntime } from './sandbox';
 
-export type RuntimeChoice = RuntimeKind | 'auto';
-
 const BEST_FIRST: readonly RuntimeKind[] = ['container', 'sandbox'];
-
-interface Chosen {
-  readonly runtime: Runtime;
-  /** Why `auto` did not take a better one that is installed. */
-  readonly passedOver: readonly string[];
-}
 
 function isMissing(error: unknown): boolean {
   return error instanceof NotInstalled || errorCodeOf(error) === 'ENOENT';
@@ -34,18 +27,20 @@ export class Runtimes {
     return runtime;
   }
 
-  async choose(choice: RuntimeChoice): Promise<Chosen> {
+  /** `auto` finds the best that works, and is no consent to run steps outside their images. */
+  async select(wanted: RuntimeKind | 'auto'): Promise<RuntimeStatus> {
     if (process.platform === 'win32') throw new HeadwayError('Unsupported', 'on Windows, local mode runs under WSL');
-    if (choice !== 'auto') return { runtime: await this.get(choice), passedOver: [] };
-    const passedOver: string[] = [];
+    if (wanted !== 'auto') return { runtime: (await this.get(wanted)).kind, choice: 'flag', problems: [] };
+    const problems: string[] = [];
     for (const kind of BEST_FIRST) {
       try {
-        return { runtime: await this.get(kind), passedOver };
+        await this.get(kind);
+        return { runtime: kind, choice: kind === 'container' ? 'unneeded' : 'needed', problems };
       } catch (error) {
-        if (!(error instanceof Error && isMissing(error.cause))) passedOver.push(messageOf(error));
+        if (!(error instanceof Error && isMissing(error.cause))) problems.push(messageOf(error));
       }
     }
-    return { runtime: await this.get('process'), passedOver };
+    return { runtime: 'process', choice: 'needed', problems };
   }
 
   private async open(kind: RuntimeKind): Promise<Runtime> {

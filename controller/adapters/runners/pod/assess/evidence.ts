@@ -138,3 +138,15 @@ function parseRecord<T>(text: string | undefined): T | undefined {
 export function listOf<T>(value: readonly T[] | undefined): readonly T[] {
   return Array.isArray(value) ? (value.filter(isRecord) as T[]) : [];
 }
+
+/** A container died before its shim ran, so the pod's other shims would wait for it for ever. */
+export function hasFailedStart(pod: Pod, result: TaskResult | undefined): boolean {
+  if (isOver(pod)) return false;
+  const known = shimReportOf(pod, result)?.containers;
+  return (pod.status?.containerStatuses ?? []).some(({ name, state }) => {
+    const { reason, startedAt = '', finishedAt = '' } = state?.terminated ?? {};
+    const diedAtOnce =
+      reason === 'OOMKilled' && !known?.[name] && Date.parse(finishedAt) - Date.parse(startedAt) <= 1000;
+    return reason === 'StartError' || reason === 'ContainerCannotRun' || diedAtOnce;
+  });
+}

@@ -1,0 +1,90 @@
+// The calls to the API server that an attempt needs once its pod may exist.
+import { hasCode } from '@/lib/model/errors';
+import type { Stored } from '@/lib/model/objects';
+import { POD, type Pod, TASK_RESULT } from '../../kubernetes/pod-kinds';
+import { isManaged, isOver, statusOf, trimPod } from './assess/evidence';
+import { holdOf } from './assess/holds';
+import type { Collector } from './collector';
+import type { PodContext } from './context';
+import { belongsTo, POD_ANNOTATION, podKeyOf, resultKeyOf } from './identity';
+import { INIT } from './layout';
+import { type EffectKind, isFinal, type PodEvent, type PodState } from './lifecycle';
+import { deletePod, letGo, patchPod } from './pod-calls';
+import type { PodEvents } from './pod-events';
+import { collectionDelayMs } from './pod-gc';
+import { saveAndDeletePod } from './saved-logs';
+import type { StopHints } from './stop-hints';
+
+export interface EffectContext extends PodContext {
+  readonly collector: Collector;
+  readonly events: PodEvents;
+  readonly stopHints: StopHints;
+  isWatched(pod: Stored<Pod>): boolean;
+}
+
+/** Each gives what it learnt. */
+export const EFFECTS: Record<EffectKind, (state: PodState, context: EffectContext) => Promise<PodEvent>> = {
+  async locate({ attempt, knownToExist }, context) {
+    const pod = await context.client.get(POD, podKeyOf(attempt));
+    if (!pod || !belongsTo(pod.metadata, attempt, knownToExist)) return { type: 'podGone' };
+    return { type: 'podSeen', pod: trimPod(pod), isWatched: context.isWatched(pod) };
+  },
+
+  async end(state, context) {
+    const { pod } = state;
+    if (pod && !isOver(pod)) {
+      if (hasStarted(state)) context.stopHints.send(pod, state.attempt);
+      await endPod(context, pod, hasStarted(state));
+    }
+    return { type: 'endSent' };
+  },
+
+  async seekResult({ attempt, knownToExist }, { client }) {
+    const { namespace, name } = resultKeyOf(attempt);
+    const { items } = await client.list(TASK_RESULT, { namespace, fieldSelector: `metadata.name=${name}` });
+    return { type: 'resultSought', result: items.find(({ metadata }) => belongsTo(metadata, attempt, knownToExist)) };
+  },
+
+  readEvents: async ({ pod }, { events }) => ({ type: 'eventsRead', hint: pod && (await events.holdOn(pod)) }),
+
+  giveUp: async () => ({ type: 'overdue' }),
+
+  /** In this order: a pod that has been let go is not looked at again, whatever happens to this process. */
+  async release(state, context) {
+    const { pod, report } = state;
+    if (!pod || state.isGone) return { type: 'podGone' };
+    // The first has lost its run, and the second its node, so neither has a log to save.
+    if (state.released === 'delete' || state.isOverdue) await deletePod(context.client, pod.metadata);
+    else if (mayBeAlive(state, pod)) await endPod(context, pod, hasStarted(state));
+    const note = pod.metadata.annotations?.[POD_ANNOTATION.collect];
+    const delayMs = collectionDelayMs(note, 'Pod', report?.phase ?? 'Error');
+    await (delayMs === undefined ? letGo(context.client, pod) : context.collector.collect(pod, delayMs));
+    return { type: 'podGone' };
+  },
+};
+
+/**
+ * A deadline that has passed makes the kubelet end the containers as a deletion would, but their logs stay. A pod in
+ * which nothing has run has none to lose, and only a deletion interrupts its wait for a node, a volume or an image.
+ */
+async function endPod(context: PodContext, pod: Stored<Pod>, isStarted: boolean): Promise<void> {
+  if (!isStarted) return deletePod(context.client, pod.metadata);
+  try {
+    await patchPod(context.client, pod, {}, { activeDeadlineSeconds: 1 });
+  } catch (error) {
+    if (!hasCode(error, 'Forbidden', 'Invalid')) throw error;
+    await saveAndDeletePod(context, pod.metadata);
+  }
+}
+
+function hasStarted({ pod, result }: PodState): boolean {
+  const statuses = [...(pod?.status?.initContainerStatuses ?? []), ...(pod?.status?.containerStatuses ?? [])];
+  return result !== undefined || statuses.some(({ name, state }) => name !== INIT && state && !state.waiting);
+}
+
+/** A step can have its verdict while a container that a webhook added runs on, or one waits for an image. */
+function mayBeAlive(state: PodState, pod: Pod): boolean {
+  if (isOver(pod) || state.endSent || pod.metadata.deletionTimestamp) return false;
+  const strays = pod.spec.containers.filter((each) => !isManaged(each) && !statusOf(pod, each.name)?.state?.terminated);
+  return !isFinal(state) || !state.report?.exists || strays.length > 0 || holdOf(pod) !== undefined;
+}

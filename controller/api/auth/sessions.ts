@@ -1,0 +1,71 @@
+import { createHash, randomBytes } from 'node:crypto';
+import type { Clock } from '@/controller/base/clock';
+import type { SessionStore } from '@/controller/ports/sessions';
+import { bearerToken, type Credentials, sessionSecret } from './credentials';
+import { type RecentAnswers, recentAnswers } from './recent';
+import { Seal } from './sealed';
+import { sameSecret } from './tokens';
+
+export interface Session {
+  /** What the caller signed in with. It is checked at each request, so a session ends with its token. */
+  readonly token: string;
+  /** See lib/api/session.ts. A program with a cookie jar visits no other port, and has none. */
+  readonly key?: string;
+}
+
+export function randomSecret(): string {
+  return randomBytes(24).toString('base64url');
+}
+
+function idOf(secret: string): string {
+  return createHash('sha256').update(secret).digest('hex');
+}
+
+/** The cookie holds a random secret. The store holds its digest, and the session encrypted with it. */
+export class Sessions {
+  private readonly recent: RecentAnswers<string | undefined>;
+
+  constructor(
+    private readonly store: SessionStore,
+    private readonly clock: Clock,
+  ) {
+    // Whoever is signed in stays so while the database is away.
+    this.recent = recentAnswers(clock, { staleOnFailure: true });
+  }
+
+  /** Gives the cookie's value. */
+  async begin(session: Session, lifeSeconds: number): Promise<string> {
+    const secret = randomSecret();
+    const nowMs = this.clock.now();
+    await this.store.deleteExpired(nowMs);
+    await this.store.put(idOf(secret), await this.seal(secret).close(session, lifeSeconds), nowMs + lifeSeconds * 1000);
+    return secret;
+  }
+
+  async end(credentials: Credentials): Promise<void> {
+    const secret = sessionSecret(credentials);
+    if (!secret) return;
+    await this.store.delete(idOf(secret));
+    this.recent.forget(idOf(secret));
+  }
+
+  /** By the cookie alone. */
+  async find(credentials: Credentials): Promise<Session | undefined> {
+    const secret = sessionSecret(credentials);
+    if (!secret) return undefined;
+    const id = idOf(secret);
+    return this.seal(secret).open(await this.recent.get(id, () => this.store.get(id)));
+  }
+
+  /** The bearer token, or else the token of the session whose cookie and key these are. */
+  async tokenOf(credentials: Credentials, key: string | undefined): Promise<string | undefined> {
+    const bearer = bearerToken(credentials);
+    if (bearer) return bearer;
+    const session = await this.find(credentials);
+    return session?.key && !sameSecret(key ?? '', session.key) ? undefined : session?.token;
+  }
+
+  private seal(secret: string): Seal<Session> {
+    return new Seal(secret, 'browser session', this.clock);
+  }
+}

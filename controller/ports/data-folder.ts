@@ -1,0 +1,7 @@
+import type { StorageUsage } from '@/lib/api/settings';
+
+export interface DataFolder {
+  readonly path: string;
+  /** The disk space that its files take. */
+  measure(signal: AbortSignal): Promise<StorageUsage['bytes']>;
+}
