@@ -9,6 +9,7 @@ import type { RunStore } from '@/controller/ports/store';
 import type { RuntimeChoice } from '@/controller/start/choices';
 import { openLocal } from '@/controller/start/local';
 import { HeadwayError } from '@/lib/model/errors';
+import { stringifyJson } from '@/lib/model/json-text';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
@@ -69,7 +70,7 @@ async function runIn(dataDir: string, files: readonly string[], flags: Flags): P
       backend.start(),
     ]);
     await new Report(run, context.logs, stream).print({ allLogs: flags.logs === true });
-    if (flags.output === 'json') console.log(JSON.stringify(toArgoWorkflow(run), null, 2));
+    if (flags.output === 'json') console.log(stringifyJson(toArgoWorkflow(run), { indent: 2 }));
     if (interrupted) return INTERRUPTED;
     return run.status.phase === 'Succeeded' ? 0 : 1;
   } finally {

@@ -1,8 +1,9 @@
-import { admit } from '@/controller/api/service/admission/admit';
+import { admit, templatesFor } from '@/controller/api/service/admission/admit';
 import { admitFile, isWorkflow } from '@/controller/api/service/admission/admit-file';
 import { storeRun } from '@/controller/api/service/admission/create-run';
 import { putObject } from '@/controller/api/service/admission/put-object';
 import { withSubmitOptions, workflowFromTemplate } from '@/controller/api/service/admission/submit-options';
+import { refuseUnknownParameters } from '@/controller/api/service/admission/unknown-parameters';
 import type { Caller, Context } from '@/controller/api/service/context';
 import { HeadwayError } from '@/lib/model/errors';
 import { CLUSTER_WORKFLOW_TEMPLATE, CRON_WORKFLOW, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
@@ -36,6 +37,14 @@ export async function launch(
   const last = manifests.flatMap((manifest) => workflowFrom(manifest, options.namespace) ?? []).at(-1);
   if (!last) throw new HeadwayError('Invalid', 'there is no workflow here, and no template that has an entrypoint');
   const workflow = withSubmitOptions(last, options);
+  const templates = await templatesFor(context, caller, last, {
+    namespace: last.metadata.namespace ?? options.namespace,
+  });
+  refuseUnknownParameters(
+    options.parameters ?? [],
+    [{ workflow: last, templates }],
+    context.config.workflowDefaults?.spec,
+  );
   await admit(context, caller, workflow);
   return storeRun(context, caller, workflow);
 }

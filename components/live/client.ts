@@ -1,4 +1,5 @@
 import { type Delivery, HEARTBEAT, type Subscription } from '@/lib/live/protocol';
+import { parseJson } from '@/lib/model/json-text';
 import { createStore } from './store';
 import type { StreamNews } from './stream';
 import { type Announce, connect } from './transport';
@@ -54,7 +55,7 @@ function hear(news: StreamNews): void {
     const follower = followers.get(news.frame.event);
     if (!follower) return;
     follower.subscription = { ...follower.subscription, cursor: news.frame.id };
-    follower.deliver(JSON.parse(news.frame.data) as Delivery);
+    follower.deliver(parseJson<Delivery>(news.frame.data));
   }
 }
 

@@ -2,6 +2,8 @@
 import { FileQuestion, Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { runPath, templatePath } from '@/lib/format/paths';
+import { quoted } from '@/lib/language/errors';
+import { didYouMean } from '@/lib/language/suggest';
 import { ANNOTATION } from '@/lib/model/labels';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { ObjectKey, StringMap } from '@/lib/model/objects';
@@ -90,8 +92,9 @@ function Fields({ template, spec, choices, onChange }: FieldsProps): ReactNode {
   const navigate = useNavigate();
   const offline = useOfflineReason();
   const parameters = parametersOf(spec);
-  const isKnown = (name: string): boolean => parameters.some((each) => each.name === name);
-  const unknown = Object.keys(choices.parameters).filter((name) => !isKnown(name));
+  const names = parameters.map(({ name }) => name);
+  const unknown = Object.keys(choices.parameters).filter((name) => !names.includes(name));
+  const known = Object.fromEntries(Object.entries(choices.parameters).filter(([name]) => names.includes(name)));
   const submission = useAction(
     () =>
       submitFrom(
@@ -99,9 +102,7 @@ function Fields({ template, spec, choices, onChange }: FieldsProps): ReactNode {
         template.namespace ? 'WorkflowTemplate' : 'ClusterWorkflowTemplate',
         template.name,
         {
-          parameters: toAssignments(
-            Object.fromEntries(Object.entries(choices.parameters).filter(([name]) => isKnown(name))),
-          ),
+          parameters: toAssignments(known),
           entryPoint: choices.entrypoint,
           labels: choices.labels?.replace(/\s/g, ''),
         },
@@ -116,10 +117,19 @@ function Fields({ template, spec, choices, onChange }: FieldsProps): ReactNode {
       className="space-y-4"
       onSubmit={(event) => {
         event.preventDefault();
-        submission.start();
+        if (unknown.length === 0) submission.start();
       }}
     >
-      {unknown.length > 0 && <Notice warning>Left out, since it takes no such parameter: {unknown.join(', ')}.</Notice>}
+      {unknown.length > 0 && (
+        <Notice warning>
+          {unknown.map((name) => (
+            <p key={name}>{`The template has no parameter ${quoted(name)}${didYouMean(name, names) || '.'}`}</p>
+          ))}
+          <button type="button" className="link" onClick={() => onChange({ ...choices, parameters: known })}>
+            Go on without {unknown.length === 1 ? 'it' : 'them'}
+          </button>
+        </Notice>
+      )}
       <ParameterForm
         parameters={parameters}
         values={choices.parameters}
@@ -164,7 +174,7 @@ function Fields({ template, spec, choices, onChange }: FieldsProps): ReactNode {
           variant="primary"
           icon={Play}
           busy={submission.isPending || submission.isSuccess}
-          disabledReason={offline}
+          disabledReason={offline ?? (unknown.length > 0 ? 'A parameter is unknown' : undefined)}
         >
           Submit
         </Button>

@@ -1,6 +1,7 @@
 import { withBasePath } from '@/lib/api/base-path';
 import { SESSION_KEY_HEADER, SESSION_KEY_ITEM, SESSION_KEY_PARAMETER } from '@/lib/api/session';
 import { isRecord } from '@/lib/model/json';
+import { parseJson, stringifyJson } from '@/lib/model/json-text';
 
 /** A refusal by the server, or with status 0 a failure to reach it. */
 class ApiError extends Error {
@@ -47,7 +48,7 @@ export function sessionHeaders(): Record<string, string> {
 }
 
 export async function api<Answer>(path: string, request: ApiRequest = {}): Promise<Answer> {
-  const body = request.text ?? JSON.stringify(request.body);
+  const body = request.text ?? stringifyJson(request.body);
   const { signal, query, headers, method = body === undefined ? 'GET' : 'POST' } = request;
   const response = await fetch(serverUrl(path, query), {
     method,
@@ -61,7 +62,7 @@ export async function api<Answer>(path: string, request: ApiRequest = {}): Promi
   }).catch((error: unknown) => {
     throw signal?.aborted ? error : new ApiError(0, 'The server could not be reached.');
   });
-  if (response.ok) return (await response.json()) as Answer;
+  if (response.ok) return parseJson<Answer>(await response.text());
   const refusal: unknown = await response.json().catch(() => undefined);
   const stated = isRecord(refusal) && typeof refusal.message === 'string' ? refusal.message : undefined;
   throw new ApiError(response.status, stated ?? `The server answered ${response.status} ${response.statusText}.`);

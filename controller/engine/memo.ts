@@ -1,6 +1,8 @@
 // Entries have Argo's format, so a cache can be shared with it.
+
 import { parseDurationMs } from '@/lib/language/duration';
 import { isRecord } from '@/lib/model/json';
+import { parseJson } from '@/lib/model/json-text';
 import type { RunNode } from '@/lib/model/node';
 import type { Memoize, Outputs } from '@/lib/model/template';
 import { toTimestamp } from '@/lib/model/time';
@@ -11,7 +13,7 @@ const CONFIG_MAP_KEY = /^[-._a-zA-Z0-9]{1,253}$/;
 
 function readEntry(text: string | undefined): { outputs?: Outputs; createdMs: number } | undefined {
   try {
-    const entry: unknown = JSON.parse(text ?? '');
+    const entry: unknown = parseJson(text ?? '');
     if (!isRecord(entry)) return undefined;
     const outputs = isRecord(entry.outputs) ? entry.outputs : undefined;
     return { outputs, createdMs: Date.parse(String(entry.creationTimestamp)) };

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { hostname } from 'node:os';
 import { connect, type KubeClient } from '@/controller/adapters/kubernetes/client';
 import { KubeLease, leaseName } from '@/controller/adapters/kubernetes/lease';
-import { withHttpSteps } from '@/controller/adapters/runners/http';
 import { createPodRunner } from '@/controller/adapters/runners/pod/runner';
+import { withServerSteps } from '@/controller/adapters/runners/server/runner';
 import { openKubeStore } from '@/controller/adapters/store/kubernetes';
 import { Election } from '../loop/election';
 import type { Backend, Setup } from './backend';
@@ -35,7 +35,7 @@ export async function openCluster(setup: Setup): Promise<Backend> {
     const client = kube.limited({ until: lost });
     const { logArchive } = replica.records;
     const pods = await createPodRunner({ client, config, namespace: config.namespace, logArchive, clock, log });
-    const runner = withHttpSteps(pods, { objects: store.objects, outbound: config.outbound });
+    const runner = withServerSteps(pods, { objects: store.objects, outbound: config.outbound, clock });
     const controllers = createControllers(setup, store, runner, replica.records);
     const unfollow = replica.ports.insight.follow(controllers.insight);
     leading = controllers;

@@ -16,15 +16,37 @@ const inTurn = (...templates) =>
     specOf({ name: 'main', steps: templates.map(({ name }) => [{ name, template: name }]) }, ...templates),
   );
 
-test('takes parameters, warns of one that is not declared, and leaves nothing behind', async () => {
+test('takes parameters, and leaves nothing behind', async () => {
   const cwd = scratch({ 'w.yaml': manifest('Workflow', { generateName: 'w-' }, SAYING) });
-  const { code, stdout, stderr } = await headway(['run', 'w.yaml', '-p', 'word=a=b', '-p', 'wrod=x'], {
-    cwd,
-    env: { TMPDIR: cwd },
-  });
-  expect([code, stdout]).toEqual([0, expect.stringContaining('│ said a=b')]);
-  expect(stderr).toMatch(/^w.yaml:1:\d+: warning: .*"wrod"/);
+  const exit = await headway(['run', 'w.yaml', '-p', 'word=a=b'], { cwd, env: { TMPDIR: cwd } });
+  expect(exit).toEqual({ code: 0, stdout: expect.stringContaining('│ said a=b'), stderr: '' });
   expect(readdirSync(cwd)).toEqual(['w.yaml']);
+});
+
+test.each([
+  manifest('Workflow', { name: 'w' }, SAYING),
+  manifest('WorkflowTemplate', { name: 't' }, SAYING),
+  manifest('CronWorkflow', { name: 'c' }, { schedules: ['* * * * *'], workflowSpec: SAYING }),
+  manifest(
+    'Workflow',
+    { name: 'reads-all' },
+    { ...SAYING, ...specOf(shell('main', "echo '{{workflow.parameters.json}}'")) },
+  ),
+])('refuses a misspelt parameter for a $kind, and runs nothing', async (each) => {
+  expect(await run(each, '-p', 'wrod=x')).toEqual({
+    code: 1,
+    stdout: '',
+    stderr: "headway: the workflow neither declares nor reads a parameter 'wrod'; did you mean 'word'?\n",
+  });
+});
+
+test.each([
+  '{{workflow.parameters.late-word}}',
+  '{{=workflow.parameters["late-word"]}}',
+  '{{workflow.parameters.json}}',
+])('takes a parameter that is not declared, but read as %s', async (tag) => {
+  const { code, stdout } = await run(script('w', `echo '${tag}'`), '-p', 'late-word=arrived');
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/│ .*arrived/)]);
 });
 
 test("exits 1 and prints the failing step's log alone, with nothing that commands a terminal", async () => {

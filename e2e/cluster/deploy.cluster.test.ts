@@ -27,7 +27,30 @@ async function deploy(mode, namespace) {
   onTestFinished(() => kubectl(['delete', '--wait=false', '-f', '-'], manifests));
   await kubectl(['label', 'namespace', namespace, 'pod-security.kubernetes.io/warn=restricted']);
   await kubectl(['apply', '--warnings-as-errors', '-f', '-'], manifests);
+  await openClaim(namespace);
   await kubectl(['-n', namespace, 'rollout', 'status', 'deployment', '--timeout=240s']);
+}
+
+/** Kubernetes applies `fsGroup` to no hostPath volume, which is all that a test cluster may have. */
+function openClaim(namespace) {
+  const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: `headway-${namespace}` } }];
+  const volumeMounts = [{ name: 'data', mountPath: '/data' }];
+  const containers = [
+    {
+      name: 'main',
+      image: 'busybox',
+      imagePullPolicy: 'IfNotPresent',
+      command: ['chmod', '777', '/data'],
+      volumeMounts,
+    },
+  ];
+  const pod = {
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { name: 'open-claim' },
+    spec: { restartPolicy: 'Never', containers, volumes },
+  };
+  return kubectl(['-n', namespace, 'create', '-f', '-'], JSON.stringify(pod));
 }
 
 /** As a person with a Kubernetes token, who may do anything in the namespace. */

@@ -4,7 +4,7 @@ import { isRecord } from '../model/json';
 import { type Fault, isError, type Path, type Position } from './fault';
 import { LIMITS } from './limits';
 import { decode, positionsIn } from './yaml/encoding';
-import { Expander } from './yaml/expand';
+import { DATA_FIELDS, Expander } from './yaml/expand';
 import { likelyCause } from './yaml/hints';
 import { offsetFinder } from './yaml/positions';
 import { AS_KUBECTL } from './yaml/scalars';
@@ -37,8 +37,6 @@ const PASSED_LIMITS = [
   [/maxTotalMergeKeys|^the file has/, TOO_MANY_VALUES],
 ] as const;
 const START: Position = { line: 1, column: 1 };
-/** Fields that hold the author's own data, in which null is a value. */
-const DATA_FIELDS = new Set(['withItems', 'value', 'default']);
 
 /** Each document is parsed by itself, so that a broken one does not hide the faults of the others. */
 function documentTexts(whole: string): string[] {

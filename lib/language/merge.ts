@@ -1,4 +1,5 @@
 import type { Artifact } from '../model/artifact';
+import { storeOf } from '../model/artifact-location';
 import { isRecord, sameData } from '../model/json';
 import type { WorkflowSpec } from '../model/manifest';
 import { type Arguments, type Parameter, TEMPLATE_TYPES, type Template, templateType } from '../model/template';
@@ -21,8 +22,6 @@ const POD_KEYS: ReadonlyMap<string, string> = new Map([
 ]);
 /** A pod's tolerations are replaced as a whole, but Argo merges its own. */
 const ARGO_KEYS: ReadonlyMap<string, string> = new Map([...POD_KEYS, ['tolerations', 'key']]);
-
-const ARTIFACT_STORES = ['s3', 'git', 'http', 'raw'] as const;
 
 interface Rules {
   keys: ReadonlyMap<string, string>;
@@ -128,8 +127,8 @@ function byName<T extends { name: string }>(elements: readonly T[] | undefined):
 
 /** An artifact keeps the weaker one's details only when both are in the same kind of store. */
 function overridingArtifact(merged: Artifact, own: Artifact): Artifact {
-  const store = ARTIFACT_STORES.find((each) => own[each]);
-  return store ? { ...own, [store]: merged[store] } : own;
+  const store = storeOf(own)?.name;
+  return store ? { ...own, [store]: Reflect.get(merged, store) } : own;
 }
 
 /** An argument that gives a value stands whole, so that a `value` is never mixed with a weaker `valueFrom`. */

@@ -2,7 +2,7 @@
 import type { Json } from '../model/json';
 import { checkSize, textSize } from './expr/budget';
 import { fromData } from './expr/json';
-import { display, floatText, typeName, type Value } from './expr/value';
+import { display, floatText, isNumeric, typeName, type Value } from './expr/value';
 
 interface Directive {
   flags: string;
@@ -55,9 +55,9 @@ function floatDigits(size: number, { verb, precision }: Directive): string | und
 function argumentText(value: Value, directive: Directive): string | undefined {
   const { verb, precision } = directive;
   if (typeof value === 'bigint') return intText(value, directive);
-  if (typeof value === 'number') {
-    const digits = floatDigits(Math.abs(value), directive);
-    return digits && signed(value < 0, digits, directive);
+  if (typeof value === 'number' || (isNumeric(value) && verb !== 'v')) {
+    const digits = floatDigits(Math.abs(Number(value)), directive);
+    return digits && signed(Number(value) < 0, digits, directive);
   }
   const isBool = typeof value === 'boolean';
   if (verb === 'v' || verb === (isBool ? 't' : 's')) return padded(display(value).slice(0, precision), directive);

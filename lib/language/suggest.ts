@@ -1,20 +1,14 @@
+import { distance } from 'fastest-levenshtein';
 import { quoted } from './errors';
 
 const MAX_NAME_LENGTH = 200;
 const CANDIDATES_TRIED = 2000;
 const CHOICES_LISTED = 8;
 
-/** Insertions, deletions, changes and swaps of neighbours; anything above `most` may come back as Infinity. */
-function editDistance(a: string, b: string, most: number): number {
-  if (Math.abs(a.length - b.length) > most) return Infinity;
-  let same = 0;
-  while (same < a.length && a[same] === b[same]) same += 1;
-  const [x, y] = [a.slice(same), b.slice(same)];
-  if (x === '' || y === '') return x.length + y.length;
-  if (most === 0) return Infinity;
-  const after = (fromX: number, fromY: number): number => editDistance(x.slice(fromX), y.slice(fromY), most - 1);
-  const swapped = x[0] === y[1] && x[1] === y[0];
-  return 1 + Math.min(after(1, 1), after(1, 0), after(0, 1), swapped ? after(2, 2) : Infinity);
+/** The library counts a swap of neighbours, the commonest slip, as two edits. */
+function editDistance(a: string, b: string): number {
+  const edits = distance(a, b);
+  return edits === 2 && a.split('').sort().join() === b.split('').sort().join() ? 1 : edits;
 }
 
 function folded(name: string): string {
@@ -29,8 +23,9 @@ export function closest(name: string, candidates: Iterable<string>): string | un
   let best: string | undefined;
   let tried = 0;
   for (const candidate of candidates) {
-    const distance = editDistance(wanted, folded(candidate.slice(0, MAX_NAME_LENGTH)), most);
-    if (distance <= most && candidate !== name) [best, most] = [candidate, distance - 1];
+    const other = folded(candidate.slice(0, MAX_NAME_LENGTH));
+    const edits = Math.abs(wanted.length - other.length) > most ? Infinity : editDistance(wanted, other);
+    if (edits <= most && candidate !== name) [best, most] = [candidate, edits - 1];
     if (most < 0 || ++tried === CANDIDATES_TRIED) break;
   }
   return best;

@@ -59,7 +59,9 @@ function tokenAt(source: string, offset: number): Token {
   if (number !== undefined) {
     if (Number.isNaN(Number(number)))
       throw syntaxError(`${quoted(number)} is not a number, so it needs quotes`, offset);
-    return { kind: 'literal', text: number, offset, value: Number(number) };
+    // As floats, two long ids that differ only at the end would be equal.
+    const isLongInteger = /^\d{16,1000}$/.test(number) && !Number.isSafeInteger(Number(number));
+    return { kind: 'literal', text: number, offset, value: isLongInteger ? BigInt(number) : Number(number) };
   }
   const symbol = matchAt(SYMBOL, source, offset);
   if (symbol === undefined) throw syntaxError(`unexpected ${quoted(first)} (text that holds it needs quotes)`, offset);

@@ -1,4 +1,4 @@
-// `when` is not expr but govaluate, read after its tags are filled in. A bare word is text; every number is a float.
+// `when` is not expr but govaluate, read after its tags are filled in. A bare word is text; arithmetic is on floats.
 import { explained, LanguageError, quoted } from './errors';
 import { Budget } from './expr/budget';
 import { Cursor } from './expr/cursor';
@@ -60,7 +60,7 @@ const LEVELS: readonly Readonly<Record<string, Operator>>[] = [
 
 const PREFIXES: Readonly<Record<string, (operand: Value) => Value>> = {
   '!': (operand) => !bool(operand),
-  '-': (operand) => -float(operand),
+  '-': (operand) => (typeof operand === 'bigint' ? -operand : -float(operand)),
   '~': (operand) => Number(~truncated(float(operand))),
 };
 

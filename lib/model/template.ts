@@ -1,5 +1,6 @@
 import type { Artifact, ArtifactLocation } from './artifact';
 import type { Json, JsonObject } from './json';
+import { stringifyJson } from './json-text';
 import type { KeySelector, StringMap } from './objects';
 import type { Container, IntOrString, PodSettings, VolumeMount } from './pod';
 
@@ -196,17 +197,23 @@ export interface Template extends PodSettings {
   metrics?: Metrics;
 }
 
-export const TEMPLATE_TYPES = [
-  'container',
-  'script',
-  'containerSet',
-  'resource',
-  'http',
-  'suspend',
-  'steps',
-  'dag',
-] as const;
-export type TemplateType = (typeof TEMPLATE_TYPES)[number];
+/** Each type of template, with the type of its node. An `HTTP` or `Plugin` node is run by the server itself. */
+export const NODE_TYPES = {
+  container: 'Pod',
+  script: 'Pod',
+  containerSet: 'Pod',
+  resource: 'Pod',
+  http: 'HTTP',
+  suspend: 'Suspend',
+  steps: 'Steps',
+  dag: 'DAG',
+} as const;
+export type TemplateType = keyof typeof NODE_TYPES;
+export const TEMPLATE_TYPES = Object.keys(NODE_TYPES) as readonly TemplateType[];
+
+export function runsInPod(template: Template): boolean {
+  return NODE_TYPES[templateType(template) ?? 'container'] === 'Pod';
+}
 
 export function templateType(template: Template): TemplateType | undefined {
   return TEMPLATE_TYPES.find((type) => template[type] != null);
@@ -221,5 +228,5 @@ export function isLoop(call: Call): boolean {
 }
 
 export function parameterText(value: ParameterValue): string {
-  return typeof value === 'string' ? value : JSON.stringify(value);
+  return typeof value === 'string' ? value : stringifyJson(value);
 }

@@ -1,5 +1,6 @@
 import { plural } from '../format/quantities';
 import { sameData } from '../model/json';
+import { parseJson } from '../model/json-text';
 import type { RunNode } from '../model/node';
 import type { Run } from '../model/run';
 import { censusOf } from './census';
@@ -45,6 +46,6 @@ function isSameTemplate(a: RunNode, b: RunNode): boolean {
 /** As in a node's name, where the item is a plain value that is already known. */
 function itemText({ node, call }: Item, index: number): string {
   const expanded = node?.items?.[index];
-  const value: unknown = typeof expanded === 'string' ? JSON.parse(expanded) : call?.withItems?.[index];
+  const value: unknown = typeof expanded === 'string' ? parseJson(expanded) : call?.withItems?.[index];
   return typeof value === 'string' || typeof value === 'number' ? String(value) : '…';
 }

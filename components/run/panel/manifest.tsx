@@ -1,7 +1,7 @@
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
-import { dump } from 'js-yaml';
 import type { ReactNode } from 'react';
 import { runApiPath } from '@/lib/format/paths';
+import { dumpYaml } from '@/lib/language/yaml/dump';
 import type { RunNode } from '@/lib/model/node';
 import type { Template } from '@/lib/model/template';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
@@ -48,7 +48,7 @@ export function WorkflowManifest(): ReactNode {
 }
 
 function Yaml({ value, note }: { value: object; note: string }): ReactNode {
-  const text = dump(value, { noRefs: true, skipInvalid: true, lineWidth: -1 });
+  const text = dumpYaml(value);
   return (
     <>
       <YamlEditor label="YAML" value={text} className="flex-1" />

@@ -3,10 +3,18 @@ import { posix } from 'node:path';
 import type { Step } from '@/controller/ports/runner';
 import { scopeOf } from '@/lib/language/scope';
 import { substitute } from '@/lib/language/tags';
-import type { Artifact, ArtifactLocation, ArtifactRepository, S3Location } from '@/lib/model/artifact';
-import { sameData } from '@/lib/model/json';
+import type { Artifact, ArtifactLocation, ArtifactRepository } from '@/lib/model/artifact';
+import {
+  hasLocation,
+  isKeyOnly,
+  locatedAt,
+  NO_REPOSITORY,
+  type StoreRef,
+  storeOf,
+} from '@/lib/model/artifact-location';
+import { isRecord, sameData } from '@/lib/model/json';
 import type { KeySelector } from '@/lib/model/objects';
-import { publicFormOf } from '../outbound/request';
+import { redactUrl } from '../outbound/url';
 
 const DEFAULT_KEY_FORMAT = '{{workflow.name}}/{{pod.name}}';
 
@@ -18,40 +26,57 @@ export interface ArtifactPlan {
   readonly logs: ReadonlyMap<string, Artifact>;
 }
 
-export function hasLocation({ s3, git, http, raw }: ArtifactLocation): boolean {
-  return Boolean(s3?.key || git || http || raw);
-}
-
 /** For messages: it holds no secret. */
-export function describeLocation({ s3, git, http }: ArtifactLocation): string {
-  if (s3) return s3.endpoint ? `s3://${s3.bucket}/${s3.key}` : `the key ${s3.key}`;
-  return publicFormOf(http?.url ?? git?.repo ?? 'its data');
+export function describeLocation(location: ArtifactLocation): string {
+  const store = storeOf(location);
+  if (!store || store.name === 'raw') return 'its data';
+  const { name, fields, settings, address = '' } = store;
+  if (!fields.bucket) return redactUrl(address);
+  return isKeyOnly(store)
+    ? `the key ${address}`
+    : `${name}://${String(settings[fields.bucket.at(-1) ?? ''])}/${address}`;
 }
 
-export function secretsOf({ s3, git, http }: ArtifactLocation): KeySelector[] {
-  const login = http?.auth?.basicAuth;
-  return [
-    [s3?.accessKeySecret, s3?.secretKeySecret, s3?.sessionTokenSecret, s3?.caSecret],
-    [git?.usernameSecret, git?.passwordSecret, git?.sshPrivateKeySecret],
-    [login?.usernameSecret, login?.passwordSecret],
-  ].flatMap((selectors) => selectors.filter((each) => each !== undefined));
+/** In every store, a field that refers to a Secret has a name that ends so. */
+export function secretsOf(location: ArtifactLocation): KeySelector[] {
+  const within = (settings: object): KeySelector[] =>
+    Object.entries(settings).flatMap(([field, value]) => {
+      if (!isRecord(value)) return [];
+      return field.endsWith('Secret') ? [value as unknown as KeySelector] : within(value);
+    });
+  return within(storeOf(location)?.settings ?? {});
 }
 
-function bucketOf(location: ArtifactRepository['s3']): S3Location {
-  const { key: _key, keyFormat: _keyFormat, keyPrefix: _keyPrefix, ...bucket } = location ?? {};
-  return bucket;
+/** A repository or a location, without the fields that are about keys. */
+function bucketOf(location: object): StoreRef {
+  const { name, fields, settings } = storeOf(location) ?? NO_REPOSITORY;
+  const aboutKeys = [fields.address, fields.keyFormat, 'keyPrefix'];
+  return {
+    name,
+    fields,
+    settings: Object.fromEntries(Object.entries(settings).filter(([field]) => !aboutKeys.includes(field))),
+  };
 }
 
 /** An artifact that has only a key is in the repository. */
 export function withWholeLocation<T extends ArtifactLocation>(artifact: T, repository: ArtifactRepository): T {
-  if (!artifact.s3 || (artifact.s3.endpoint && artifact.s3.bucket)) return artifact;
-  return { ...artifact, s3: { ...bucketOf(repository.s3), key: artifact.s3.key } };
+  const store = storeOf(artifact);
+  return store && isKeyOnly(store) ? locatedAt(artifact, bucketOf(repository), store.address) : artifact;
 }
 
 /** The reverse: the form in which an output is reported. */
 export function withShortLocation(artifact: Artifact, repository: ArtifactRepository): Artifact {
-  const isInRepository = artifact.s3 && sameData(bucketOf(artifact.s3), bucketOf(repository.s3));
-  return isInRepository ? { ...artifact, s3: { key: artifact.s3?.key } } : artifact;
+  const store = storeOf(artifact);
+  const isInRepository = store && sameData(bucketOf(artifact), bucketOf(repository));
+  return isInRepository ? locatedAt(artifact, { ...store, settings: {} }, store.address) : artifact;
+}
+
+function keyFormatOf(repository: ArtifactRepository): string {
+  const { fields, settings } = storeOf(repository) ?? NO_REPOSITORY;
+  const [format, prefix] = [settings[fields.keyFormat ?? ''], settings.keyPrefix].map((each) =>
+    typeof each === 'string' ? each : '',
+  );
+  return format || posix.join(prefix ?? '', DEFAULT_KEY_FORMAT);
 }
 
 function fileNameOf({ name, path = name, archive }: Artifact): string {
@@ -61,14 +86,17 @@ function fileNameOf({ name, path = name, archive }: Artifact): string {
 
 export function planArtifacts({ template, workflow, variables }: Step, repository: ArtifactRepository): ArtifactPlan {
   const own = template.archiveLocation;
-  const home: ArtifactRepository = own?.s3?.endpoint ? { s3: own.s3 } : repository;
-  const keyFormat = repository.s3?.keyFormat || posix.join(repository.s3?.keyPrefix ?? '', DEFAULT_KEY_FORMAT);
-  const prefix = (): string => own?.s3?.key || substitute(keyFormat, scopeOf(variables), { lenient: true });
-  const placed = (artifact: Artifact, fileName = fileNameOf(artifact)): Artifact =>
-    withWholeLocation(
-      hasLocation(artifact) ? artifact : { ...artifact, s3: { ...artifact.s3, key: posix.join(prefix(), fileName) } },
+  const ownStore = storeOf(own)?.fields.bucket && storeOf(own);
+  const home = own && ownStore && !isKeyOnly(ownStore) ? own : repository;
+  const prefix = (): string =>
+    ownStore?.address || substitute(keyFormatOf(repository), scopeOf(variables), { lenient: true });
+  const placed = (artifact: Artifact, fileName = fileNameOf(artifact)): Artifact => {
+    if (hasLocation(artifact)) return withWholeLocation(artifact, home);
+    return withWholeLocation(
+      locatedAt(artifact, storeOf(artifact) ?? NO_REPOSITORY, posix.join(prefix(), fileName)),
       home,
     );
+  };
   const archivesLogs = repository.archiveLogs || (own?.archiveLogs ?? workflow.archiveLogs);
   const logged = archivesLogs ? (template.containerSet?.containers.map(({ name }) => name) ?? ['main']) : [];
   const hasPath = ({ path }: Artifact): boolean => Boolean(path);

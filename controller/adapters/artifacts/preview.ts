@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { constants, createGunzip } from 'node:zlib';
 import { Header, Parser, type ReadEntry } from 'tar';
+import type { Content } from '@/controller/ports/artifact-store';
 import type { ArtifactPreview, FileView, PreviewFile } from '@/lib/views/artifact-preview';
-import type { Content } from './stores/stores';
 
 /** Of an artifact as stored, and again once unzipped, so that neither a huge file nor a zip bomb costs more. */
 const READ_BYTES = 4 * 2 ** 20;

@@ -4,17 +4,18 @@ import type { OutboundSettings } from '@/controller/config/outbound';
 import type { ObjectStore } from '@/controller/ports/store';
 import { AS_KUBECTL } from '@/lib/language/yaml/scalars';
 import type { Artifact, ArtifactRepository } from '@/lib/model/artifact';
+import { storeOf } from '@/lib/model/artifact-location';
 import { HeadwayError, hasCode } from '@/lib/model/errors';
-import { isRecord } from '@/lib/model/json';
+import { isRecord, sameData } from '@/lib/model/json';
 import { CONFIG_MAP } from '@/lib/model/kinds';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import { type RunHead, specOf } from '@/lib/model/run';
+import type { ArtifactAccess, Content } from '../../ports/artifact-store';
 import { safeName } from '../executor/files';
 import { References } from '../executor/references';
-import { NetworkGuard } from '../outbound/guard';
-import type { ArtifactAccess } from './access';
 import { describeLocation, withWholeLocation } from './locations';
-import { type Content, read } from './stores/stores';
+import { hasDriver } from './stores';
+import { readArtifact } from './transfer';
 
 const DEFAULT_CONFIG_MAP = 'artifact-repositories';
 const DEFAULT_KEY_ANNOTATION = 'workflows.argoproj.io/default-artifact-repository';
@@ -57,16 +58,19 @@ export class Repositories {
   access(namespace: string, repository: ArtifactRepository, signal?: AbortSignal): ArtifactAccess {
     const { objects, artifactRepository, outbound = {}, dataDir } = this.options;
     const references = new References(objects, namespace);
-    const guard = new NetworkGuard(outbound);
-    const endpoint = `http://${repository.s3?.endpoint}`;
-    const configured = artifactRepository?.s3;
+    const configured = storeOf(artifactRepository);
+    const { endpoint } = storeOf(repository)?.settings ?? {};
+    const url = typeof endpoint === 'string' && (endpoint.includes('://') ? endpoint : `http://${endpoint}`);
+    const repositoryHosts = url && URL.canParse(url) ? [new URL(url).hostname] : [];
     return {
       secret: async (selector) => (await references.text('Secret', selector)) ?? '',
-      guard,
-      bucketGuard:
-        repository.s3?.endpoint && URL.canParse(endpoint) ? guard.allowing(new URL(endpoint).hostname) : guard,
+      outbound,
+      bucketOutbound: { ...outbound, allowedHosts: [...(outbound.allowedHosts ?? []), ...repositoryHosts] },
       folder: dataDir && join(dataDir, 'artifacts', safeName(namespace)),
-      mayUseOwnIdentity: ({ endpoint, bucket }) => endpoint === configured?.endpoint && bucket === configured?.bucket,
+      mayUseOwnIdentity: (settings) =>
+        configured?.fields.bucket?.every((field) =>
+          sameData(Reflect.get(settings, field), configured.settings[field]),
+        ) ?? false,
       signal,
     };
   }
@@ -80,7 +84,7 @@ export class Repositories {
     const { namespace } = run.metadata;
     const repository = await this.of(namespace, specOf(run));
     const location = withWholeLocation(artifact, repository);
-    const content = await read(location, this.access(namespace, repository, options.signal), options.path);
+    const content = await readArtifact(location, this.access(namespace, repository, options.signal), options.path);
     if (content) return content;
     const missing = options.path ? `${options.path} in ${describeLocation(location)}` : describeLocation(location);
     throw new HeadwayError(
@@ -93,7 +97,9 @@ export class Repositories {
 function parseRepository(text: string, where: string): ArtifactRepository {
   const repository = load(text, AS_KUBECTL);
   if (!isRecord(repository)) throw new HeadwayError('Invalid', `${where} is not an artifact repository`);
-  const unsupported = Object.keys(repository).find((key) => key !== 's3' && key !== 'archiveLogs');
+  const store = storeOf(repository);
+  const known = ['archiveLogs', store?.fields.bucket && hasDriver(store.name) && store.name];
+  const unsupported = Object.keys(repository).find((key) => !known.includes(key));
   if (unsupported) throw new HeadwayError('Unsupported', `${where}: ${unsupported} repositories are not supported`);
   return repository;
 }

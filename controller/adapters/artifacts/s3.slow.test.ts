@@ -7,6 +7,7 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { readTree, testAccess, writeTree } from '@/testing/artifacts';
+import { describeBucketContract } from '@/testing/contracts/bucket';
 import { temporaryFolder } from '@/testing/folder';
 import { Harness, shell } from '@/testing/runners/local';
 import { loadArtifact, saveArtifact } from './transfer';
@@ -41,6 +42,11 @@ async function startS3() {
 }
 
 describe.skipIf(spawnSync('rclone', ['version']).error)('S3 (needs rclone)', () => {
+  describeBucketContract('S3', async () => ({
+    repository: { s3: (await startS3()).bucket },
+    access: testAccess(KEYS),
+  }));
+
   it('stores folders unarchived, and large files in parts', async () => {
     const { bucket } = await startS3();
     const access = testAccess(KEYS);

@@ -1,12 +1,22 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, createReadStream, existsSync, linkSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  createReadStream,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { Header } from 'tar';
 import { describe, expect, it } from 'vitest';
 import yazl from 'yazl';
-import { readTree, testAccess, writeTree } from '@/testing/artifacts';
+import { readTree, testAccess, writeAwkwardTree, writeTree } from '@/testing/artifacts';
+import { describeBucketContract } from '@/testing/contracts/bucket';
 import { temporaryFolder } from '@/testing/folder';
 import { serve } from '@/testing/server';
 import { loadArtifact, saveArtifact } from './transfer';
@@ -40,12 +50,31 @@ function tarball(...entries) {
   return gzipSync(Buffer.concat([...blocks, Buffer.alloc(1024)]));
 }
 
+describeBucketContract('The data folder', async () => ({ repository: {}, access: testAccess() }));
+
 describe.for([undefined, { tar: { compressionLevel: 0 } }, { zip: {} }, { none: {} }])('with archive %j', (archive) => {
   it('a folder, an empty folder and a file come back as they were', async () => {
     const source = writeTree(FILES);
     expect(readTree(await roundTrip(source, { archive }))).toEqual(FILES);
     expect(readTree(await roundTrip(temporaryFolder(), { archive }))).toEqual({});
     expect(readFileSync(await roundTrip(join(source, 'a.txt'), { archive }), 'utf8')).toBe('one');
+  });
+
+  it('links, empty folders and awkward names come back as they were', async () => {
+    const source = writeAwkwardTree();
+    mkdirSync(join(source, 'sub/nothing'));
+    const copy = await roundTrip(source, { archive });
+    expect(readTree(copy)).toEqual(readTree(source));
+    expect(readFileSync(Buffer.from(join(copy, 'sub/folder-link/café.txt'), 'latin1'), 'utf8')).toBe('three');
+    expect(statSync(join(copy, 'sub/nothing')).isDirectory()).toBe(true);
+  });
+
+  it.skipIf(archive?.none)('modes come back as they were', async () => {
+    const modes = [0o400, 0o444, 0o600, 0o666, 0o775];
+    const source = writeTree(Object.fromEntries(modes.map((mode) => [mode, ''])));
+    for (const mode of modes) chmodSync(join(source, String(mode)), mode);
+    const copy = await roundTrip(source, { archive });
+    expect(modes.map((mode) => statSync(join(copy, String(mode))).mode & 0o777)).toEqual(modes);
   });
 
   it('a link in an output never brings along what it points to', async () => {
@@ -77,6 +106,14 @@ describe('a tarball', () => {
     expect(readTree(await loadBytes(execFileSync('tar', ['-czf', '-', '-C', join(source, 'out'), '.'])))).toEqual(
       readTree(join(source, 'out')),
     );
+  });
+
+  it('keeps awkward names on its way to and from GNU tar', async () => {
+    const [access, source, copy] = [testAccess(), writeAwkwardTree(), temporaryFolder()];
+    await saveArtifact(stored(), source, access);
+    execFileSync('tar', ['-xzf', join(access.folder, 'some/key'), '--strip-components=1', '-C', copy]);
+    expect(readTree(copy)).toEqual(readTree(source));
+    expect(readTree(await loadBytes(execFileSync('tar', ['-czf', '-', '-C', source, '.'])))).toEqual(readTree(source));
   });
 
   it('is left alone under `archive: none`, as is a gzip that holds no tar', async () => {
@@ -162,7 +199,7 @@ describe('what is missing', () => {
       'output artifact "art": /art: no such file',
     );
     expect(existsSync(await load(stored({ optional: true })))).toBe(false);
-    expect(await saveArtifact(stored({ optional: true }), '/no/such', testAccess())).toBe(false);
+    expect(await saveArtifact(stored({ optional: true }), '/no/such', testAccess())).toBeUndefined();
   });
 });
 

@@ -1,14 +1,20 @@
 // Artifacts in and out of a step's files, the same in local mode and in a pod. Each has its whole location.
-import { chmod, lstat, mkdir, mkdtemp, readdir, rename, stat } from 'node:fs/promises';
+
+import { createWriteStream } from 'node:fs';
+import { chmod, lstat, mkdir, mkdtemp, rename, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { Artifact } from '@/lib/model/artifact';
+import { pipeline } from 'node:stream/promises';
+import type { Artifact, ArtifactLocation } from '@/lib/model/artifact';
+import { hasLocation, storeOf } from '@/lib/model/artifact-location';
 import { HeadwayError } from '@/lib/model/errors';
+import type { ArtifactAccess, Content } from '../../ports/artifact-store';
+import { bytesOf, namesIn, walk } from '../executor/file-names';
 import { describeFault, removeTree, unlessMissing } from '../executor/files';
-import type { ArtifactAccess } from './access';
 import { Unpacker } from './archive/unpacker';
-import { describeLocation, hasLocation } from './locations';
-import { fetchTo, storeFrom } from './stores/stores';
+import { download, keyOf, readKey, upload, uploadOfFile } from './bucket';
+import { describeLocation } from './locations';
+import { openStore } from './stores';
 
 async function withScratch<T>(parent: string, work: (folder: string) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(parent, '.headway-'));
@@ -17,6 +23,42 @@ async function withScratch<T>(parent: string, work: (folder: string) => Promise<
   } finally {
     await removeTree(folder);
   }
+}
+
+/** What is stored at a location or, with `path`, inside the folder that is stored there. */
+export async function readArtifact(
+  location: ArtifactLocation,
+  access: ArtifactAccess,
+  path?: string,
+): Promise<Content | undefined> {
+  const ref = storeOf(location);
+  if (!ref) return undefined;
+  const store = await openStore(ref, access);
+  if ('list' in store) return readKey(store, keyOf(ref.address, path));
+  if (!store.get) throw new HeadwayError('Unsupported', `a ${ref.name} artifact cannot be downloaded`);
+  return path ? undefined : store.get();
+}
+
+/** Makes `destination`, a file or a folder. False if nothing is stored there. */
+async function fetchTo(location: ArtifactLocation, destination: string, access: ArtifactAccess): Promise<boolean> {
+  const ref = storeOf(location);
+  const store = ref && (await openStore(ref, access));
+  if (store && 'list' in store) return download(store, keyOf(ref.address), destination);
+  if (store?.clone) return store.clone(destination).then(() => true);
+  const file = await store?.get?.();
+  if (file) await pipeline(file.stream, createWriteStream(destination));
+  return file !== undefined;
+}
+
+async function storeFrom(location: ArtifactLocation, source: string, access: ArtifactAccess): Promise<string[]> {
+  const ref = storeOf(location);
+  const store = ref && (await openStore(ref, access));
+  if (store && 'list' in store) return upload(store, keyOf(ref.address), source);
+  if (!store?.put) throw new HeadwayError('Invalid', `an output cannot be stored in ${ref?.name}`);
+  const [file] = await walk(source);
+  if (!file?.stats.isFile()) throw new HeadwayError('Invalid', 'a folder must be archived to be sent to a URL');
+  await store.put(uploadOfFile(file));
+  return [];
 }
 
 /** Puts an input at `destination`, unpacked and with its mode. False if it is optional and not there. */
@@ -45,28 +87,32 @@ export async function loadArtifact(artifact: Artifact, destination: string, acce
   }
 }
 
-/** Stores an output, archived as it asks. False if it is optional and not there. Archives are made in `scratchParent`. */
+/**
+ * Stores an output, archived as it asks, and gives the keys that it wrote in a bucket. Nothing if it is optional and
+ * not there. Archives are made in `scratchParent`.
+ */
 export async function saveArtifact(
   artifact: Artifact,
   source: string | undefined,
   access: ArtifactAccess,
   scratchParent = tmpdir(),
-): Promise<boolean> {
+): Promise<string[] | undefined> {
   try {
     const stats = source === undefined ? undefined : await stat(source).catch(unlessMissing);
     if (source === undefined || !stats) {
-      if (artifact.optional) return false;
+      if (artifact.optional) return undefined;
       throw new Error(`${artifact.path}: no such file or directory`);
     }
     if (!stats.isFile() && !stats.isDirectory()) throw new Error(`${artifact.path} is neither a file nor a folder`);
-    if (artifact.archive?.none) await storeFrom(artifact, source, access);
-    else
-      await withScratch(scratchParent, async (scratch) =>
-        storeFrom(artifact, await packed(artifact, source, scratch), access),
-      );
-    return true;
+    if (artifact.archive?.none) return await storeFrom(artifact, source, access);
+    return await withScratch(scratchParent, async (scratch) =>
+      storeFrom(artifact, await packed(artifact, source, scratch), access),
+    );
   } catch (cause) {
-    throw new Error(`output artifact "${artifact.name}": ${describeFault(cause)}`, { cause });
+    // The step knows the file by its own path, not by ours.
+    const reason =
+      source && artifact.path ? describeFault(cause).split(source).join(artifact.path) : describeFault(cause);
+    throw new Error(`output artifact "${artifact.name}": ${reason}`, { cause });
   }
 }
 
@@ -86,24 +132,25 @@ async function unpacked({ archive }: Artifact, fetched: string, folder: string):
   const unpacker = new Unpacker(folder);
   await (archive?.zip ? (await import('./archive/zip')).unpackZip : unpackTar)(fetched, unpacker);
   await unpacker.finish();
-  const [only, ...others] = await readdir(folder, { withFileTypes: true });
+  const [only, ...others] = await namesIn(folder);
   if (!only || others.length > 0) return folder;
   // It would be mounted, and a mount follows a link.
-  if (only.isSymbolicLink()) throw new HeadwayError('Invalid', 'the archive holds nothing but a symbolic link');
-  return join(folder, only.name);
+  if ((await lstat(bytesOf(join(folder, only)))).isSymbolicLink()) {
+    throw new HeadwayError('Invalid', 'the archive holds nothing but a symbolic link');
+  }
+  return join(folder, only);
 }
 
-async function setMode(path: string, mode: number, recurse = false): Promise<void> {
-  const stats = await lstat(path);
-  if (stats.isSymbolicLink()) return;
-  if (recurse && stats.isDirectory())
-    for (const name of await readdir(path)) await setMode(join(path, name), mode, true);
-  await chmod(path, mode);
+async function setMode(root: string, mode: number, recurse = false): Promise<void> {
+  if (!recurse) return chmod(bytesOf(root), mode);
+  // Children first, since the mode may close a folder to us.
+  for (const { path, stats } of (await walk(root)).reverse()) if (!stats.isSymbolicLink()) await chmod(path, mode);
 }
 
 /** A folder that is there already, such as the root of a volume, keeps what the artifact does not replace. */
 async function moveOver(content: string, destination: string): Promise<void> {
-  const existing = await lstat(destination).catch(unlessMissing);
-  if (!existing?.isDirectory() || !(await lstat(content)).isDirectory()) return rename(content, destination);
-  for (const name of await readdir(content)) await moveOver(join(content, name), join(destination, name));
+  const [from, to] = [bytesOf(content), bytesOf(destination)];
+  const existing = await lstat(to).catch(unlessMissing);
+  if (!existing?.isDirectory() || !(await lstat(from)).isDirectory()) return rename(from, to);
+  for (const name of await namesIn(content)) await moveOver(join(content, name), join(destination, name));
 }

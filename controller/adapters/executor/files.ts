@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { chmod, readdir, rm } from 'node:fs/promises';
+import { chmod, lstat, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isRecord, messageOf } from '@/lib/model/json';
+import { bytesOf, namesIn } from './file-names';
 
 export function errorCodeOf(error: unknown): string | undefined {
   return isRecord(error) && typeof error.code === 'string' ? error.code : undefined;
@@ -60,9 +61,8 @@ export async function removeTree(path: string): Promise<void> {
   }
 }
 
-async function makeWritable(folder: string): Promise<void> {
-  await chmod(folder, 0o700);
-  for (const entry of await readdir(folder, { withFileTypes: true })) {
-    if (entry.isDirectory()) await makeWritable(join(folder, entry.name));
-  }
+async function makeWritable(path: string): Promise<void> {
+  if (!(await lstat(bytesOf(path))).isDirectory()) return;
+  await chmod(bytesOf(path), 0o700);
+  for (const name of await namesIn(path)) await makeWritable(join(path, name));
 }

@@ -1,5 +1,6 @@
 import type { History } from '@/controller/ports/history';
 import type { RunId } from '@/controller/ports/runner';
+import { parseJson, stringifyJson } from '@/lib/model/json-text';
 import type { RunNode } from '@/lib/model/node';
 import { asHistorical, type Run, type RunHead } from '@/lib/model/run';
 import { summarize } from '@/lib/model/summary';
@@ -64,13 +65,13 @@ export class CopiedHistory extends IndexedHistory implements History {
   async get(uid: string): Promise<Run | undefined> {
     const row = await this.copyOf(uid, sql`live, body`);
     if (!row) return undefined;
-    const { nodes, ...head }: Body = JSON.parse(String(row.body));
+    const { nodes, ...head }: Body = parseJson(String(row.body));
     const run = { ...head, nodes: NodeTree.of(nodes) };
     return row.live ? run : asHistorical(run);
   }
 
   async retiredNodes(uid: string): Promise<RunNode[]> {
-    return JSON.parse(String((await this.copyOf(uid, sql`retired`))?.retired ?? '[]'));
+    return parseJson(String((await this.copyOf(uid, sql`retired`))?.retired ?? '[]'));
   }
 
   /** While the run has an object its index row stays, so that it is not copied again. */
@@ -88,7 +89,7 @@ export class CopiedHistory extends IndexedHistory implements History {
     const summary = summarize(run);
     const indexed = indexColumns(summary);
     const body: Body = { ...run, nodes: [...run.nodes.all()] };
-    const copy = { summary: JSON.stringify(summary), retired: JSON.stringify(retired), body: JSON.stringify(body) };
+    const copy = { summary: JSON.stringify(summary), retired: stringifyJson(retired), body: stringifyJson(body) };
     await this.client.write(
       sql`INSERT INTO run_index ${insertion({ ...indexed, run_id: uid, live: 1, kept: 1 })}
           ON CONFLICT (uid) DO UPDATE SET ${assignments(indexed)},

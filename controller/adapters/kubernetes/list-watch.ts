@@ -5,6 +5,7 @@ import type { Log } from '@/controller/base/log';
 import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import { hasCode } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
+import { parseJson } from '@/lib/model/json-text';
 import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject, Stored } from '@/lib/model/objects';
 import { asStored, type KubeClient, type Listing, pathOf, type Selection } from './client';
@@ -104,7 +105,7 @@ export class ListWatch<T extends KubeObject> {
       signal: this.stopping.signal,
     });
     for await (const lines of linesOf(stream)) {
-      for (const line of lines) this.take(JSON.parse(line));
+      for (const line of lines) this.take(parseJson(line));
     }
   }
 

@@ -4,6 +4,7 @@ import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
+import { parseJson, stringifyJson } from '@/lib/model/json-text';
 import type { Credentials } from './credentials';
 import { refusalOf } from './errors';
 
@@ -72,7 +73,8 @@ export class Transport {
     const { bearerToken, until } = this.options;
     if (until?.aborted) throw new HeadwayError('Unavailable', 'this replica may no longer send that request');
     const { method = 'GET', body, signal, silenceMs = this.options.silenceMs ?? DEFAULT_SILENCE_MS } = request;
-    const payload = typeof body === 'object' ? JSON.stringify(body) : body;
+    // The API server rounds any other number to a double.
+    const payload = typeof body === 'object' ? stringifyJson(body, { quotes: ({ isInt64 }) => !isInt64 }) : body;
     const outgoing = (server.protocol === 'http:' ? http : https).request(urlOf(server, request), {
       method,
       agent,
@@ -135,7 +137,7 @@ function bodyOf(response: http.IncomingMessage): Promise<string> {
 
 function parseOrKeep(body: string): unknown {
   try {
-    return JSON.parse(body);
+    return parseJson(body);
   } catch {
     return body;
   }

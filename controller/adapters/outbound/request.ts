@@ -1,39 +1,45 @@
-import { request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
-import { request as httpsRequest } from 'node:https';
+// undici is slow to load, so only modules that are themselves loaded on demand import this one.
+import { unescape as percentDecode } from 'node:querystring';
 import type { Readable } from 'node:stream';
+import { Client, type Dispatcher, errors } from 'undici';
+import type { OutboundSettings } from '@/controller/config/outbound';
 import { HeadwayError } from '@/lib/model/errors';
-import type { NetworkGuard } from './guard';
+import type { StringMap } from '@/lib/model/objects';
+import { guardedLookup } from './guard';
+import { redactUrl } from './url';
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const KEEP_METHOD = [307, 308];
+/** undici manages the connection and the framing, and refuses a request that sets them. */
+const CONNECTION_HEADERS = ['connection', 'content-length', 'expect', 'keep-alive', 'transfer-encoding', 'upgrade'];
 
 export interface OutboundRequest {
   readonly url: string;
   readonly method: string;
+  /** They may hold secrets, so a redirect to another origin drops them. */
   readonly headers: readonly { readonly name: string; readonly value: string }[];
-  /** Opened anew for each redirect that repeats it. */
-  readonly body?: { readonly size: number; open(): Readable };
+  /** Sent to every origin. */
+  readonly publicHeaders?: StringMap;
+  /** Opened again for each redirect that repeats it. */
+  readonly body?: { readonly size: number; open(): Readable | Buffer };
   readonly insecureSkipVerify?: boolean;
   /** How long the other side may stay silent. */
   readonly idleMs?: number;
   readonly signal?: AbortSignal;
 }
 
-/** For messages: without the credentials and the query, which may be secret. */
-export function publicFormOf(url: string): string {
-  return url.replace(/[?#].*/s, '').replace(/\/\/[^/]*@/, '//');
-}
+export type OutboundResponse = Dispatcher.ResponseData;
 
-/** Follows redirects, each past the guard. The headers may hold secrets, so only the first host gets them. */
-export async function send(request: OutboundRequest, guard: NetworkGuard): Promise<IncomingMessage> {
+/** Follows redirects here, since undici would hand custom headers to other hosts and cannot repeat a streamed body. */
+export async function send(request: OutboundRequest, settings: OutboundSettings): Promise<OutboundResponse> {
   let url = httpUrlOf(request.url);
-  let next = request;
+  let next = { ...request, method: request.method.toUpperCase() };
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const response = await sendOnce(url, next, guard);
-    const { statusCode = 0, headers } = response;
-    if (!REDIRECTS.includes(statusCode) || !headers.location) return response;
-    response.destroy();
+    const response = await sendOnce(url, next, settings);
+    const { statusCode, headers } = response;
+    if (!REDIRECTS.includes(statusCode) || typeof headers.location !== 'string') return response;
+    response.body.destroy();
     const target = httpUrlOf(headers.location, url);
     const isUpgrade = target.host === url.host && target.protocol === 'https:';
     if (target.origin !== url.origin && !isUpgrade) next = { ...next, headers: [] };
@@ -43,41 +49,65 @@ export async function send(request: OutboundRequest, guard: NetworkGuard): Promi
   throw new Error(`stopped after ${MAX_REDIRECTS} redirects`);
 }
 
+export function isSuccess({ statusCode }: OutboundResponse): boolean {
+  return statusCode >= 200 && statusCode < 300;
+}
+
+/** Undefined if the body is larger than `maxBytes`. */
+export async function readText({ body }: OutboundResponse, maxBytes: number): Promise<string | undefined> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > maxBytes) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
 function httpUrlOf(text: string, base?: URL): URL {
   const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
   if (url?.protocol === 'http:' || url?.protocol === 'https:') return url;
-  throw new HeadwayError('Invalid', `"${publicFormOf(text)}" is not an http or https URL`);
+  throw new HeadwayError('Invalid', `"${redactUrl(text)}" is not an http or https URL`);
 }
 
-function headersOf({ headers, body }: OutboundRequest): OutgoingHttpHeaders {
-  const merged = new Map<string, string>();
+function headersOf({ username, password }: URL, { headers, publicHeaders, body }: OutboundRequest): StringMap {
+  const merged = new Headers(publicHeaders);
   for (const { name, value } of headers) {
-    const earlier = merged.get(name.toLowerCase());
-    merged.set(name.toLowerCase(), earlier === undefined ? value : `${earlier}, ${value}`);
+    // The error of `append` would quote the value.
+    if (/[^\t\x20-\x7e\x80-\xff]/.test(value)) throw new HeadwayError('Invalid', `invalid character in header ${name}`);
+    if (!CONNECTION_HEADERS.includes(name.toLowerCase())) merged.append(name, value);
   }
-  return { 'user-agent': 'headway', ...Object.fromEntries(merged), ...(body && { 'content-length': body.size }) };
+  const login = Buffer.from(percentDecode(`${username}:${password}`)).toString('base64');
+  return {
+    'user-agent': 'headway',
+    ...((username || password) && { authorization: `Basic ${login}` }),
+    ...Object.fromEntries(merged),
+    ...(body && { 'content-length': String(body.size) }),
+  };
 }
 
-function sendOnce(url: URL, request: OutboundRequest, guard: NetworkGuard): Promise<IncomingMessage> {
-  const { method, body, insecureSkipVerify, idleMs, signal } = request;
-  const options = {
-    method,
-    headers: headersOf(request),
-    signal,
-    timeout: idleMs,
-    rejectUnauthorized: !insecureSkipVerify,
-  };
-  return new Promise((resolve, reject) => {
-    // No agent: a connection that one guard allowed must not be reused under another.
-    const outgoing = (url.protocol === 'https:' ? httpsRequest : httpRequest)(
-      url,
-      { ...options, ...guard.connectionTo(url), agent: false },
-      resolve,
-    );
-    outgoing.on('error', reject);
-    outgoing.on('timeout', () => outgoing.destroy(new Error(`${url.host} did not answer in time`)));
-    if (!body) return void outgoing.end();
-    const content = body.open().on('error', (error) => outgoing.destroy(error));
-    content.pipe(outgoing.on('close', () => content.destroy()));
-  });
+/** With a client of its own, so that a connection that one guard allowed is never reused under another. */
+async function sendOnce(url: URL, request: OutboundRequest, settings: OutboundSettings): Promise<OutboundResponse> {
+  const { method, body, insecureSkipVerify, idleMs = 0, signal } = request;
+  const lookup = guardedLookup(url, settings);
+  const connect = { lookup, signal, timeout: idleMs, rejectUnauthorized: !insecureSkipVerify };
+  const client = new Client(url.origin, { connect, headersTimeout: idleMs, bodyTimeout: idleMs });
+  try {
+    const response = await client.request({
+      path: url.pathname + url.search,
+      method: method as Dispatcher.HttpMethod,
+      headers: headersOf(url, request),
+      body: body?.open(),
+      signal,
+      reset: true,
+    });
+    // Destroying a body that is not wanted emits an error, which must not end the process.
+    response.body.on('error', () => undefined);
+    return response;
+  } catch (error) {
+    throw error instanceof errors.HeadersTimeoutError ? new Error(`${url.host} did not answer in time`) : error;
+  } finally {
+    client.close(() => undefined);
+  }
 }

@@ -1,6 +1,7 @@
 import { LIMITS } from '@/lib/language/limits';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
+import { parseJson } from '@/lib/model/json-text';
 
 const BODY_LIMIT_MIB = 16;
 const BODY_LIMIT_BYTES = BODY_LIMIT_MIB * 1024 * 1024;
@@ -23,12 +24,12 @@ export async function readBytes(request: Request): Promise<Uint8Array> {
 export async function readJson(request: Request): Promise<unknown> {
   const text = new TextDecoder().decode(await readBytes(request)).trim() || '{}';
   checkSize(text);
-  return parseJson(text);
+  return parseBody(text);
 }
 
-function parseJson(text: string): unknown {
+function parseBody(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch (error) {
     throw new HeadwayError('Invalid', `the request is not JSON: ${messageOf(error)}`);
   }

@@ -4,6 +4,7 @@ import { BASE_PATH } from '@/lib/api/base-path';
 import { failureOf } from '@/lib/api/failure';
 import { SESSION_KEY_HEADER, SESSION_KEY_PARAMETER } from '@/lib/api/session';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
+import { stringifyJson } from '@/lib/model/json-text';
 import { Permit } from '../auth/permit';
 import type { Sessions } from '../auth/sessions';
 import type { Context } from '../service/context';
@@ -82,7 +83,7 @@ export function failureReply(error: unknown): Response {
 
 /** With its length, so that a short one is not compressed. */
 function jsonReply(body: unknown, status: number): Response {
-  const text = JSON.stringify(body);
+  const text = stringifyJson(body);
   const length = String(Buffer.byteLength(text));
   const headers = { 'content-type': 'application/json', 'content-length': length, 'cache-control': 'no-store' };
   return new Response(text, { status, headers });

@@ -1,5 +1,6 @@
 import { type CancelTimer, type Clock, every } from '@/controller/base/clock';
 import { failureOf } from '@/lib/api/failure';
+import { stringifyJson } from '@/lib/model/json-text';
 
 /** Proxies close a connection that is silent for a minute. */
 const KEEP_ALIVE_MS = 15_000;
@@ -38,8 +39,7 @@ interface Framing<T> {
 /** Batches in Argo's framing: `{"result": ...}` as events for a client that asks for them, and otherwise as lines. */
 export function argoStream<T>(host: StreamHost, open: OpenStream<readonly T[]>): Promise<Response> {
   const asEvents = host.request.headers.get('accept')?.includes('text/event-stream');
-  const frame = (data: object): string =>
-    asEvents ? `data: ${JSON.stringify(data)}\n\n` : `${JSON.stringify(data)}\n`;
+  const frame = (data: object): string => (asEvents ? `data: ${stringifyJson(data)}\n\n` : `${stringifyJson(data)}\n`);
   return streamReply(host, open, {
     headers: { 'content-type': asEvents ? 'text/event-stream' : 'application/json' },
     item: (batch) => batch.map((result) => frame({ result })).join(''),

@@ -7,7 +7,7 @@ import { type Outputs, parameterText } from '@/lib/model/template';
 import { closeNode } from '../close';
 import { Draft } from '../draft';
 import { withSuppliedDefaults } from '../nodes/suspend';
-import { parseExact } from '../scope/json-text';
+import { parseVerbatim } from '../scope/json-text';
 import { checkEnum } from './parameters';
 import { parseNodeSelector } from './selector';
 
@@ -49,7 +49,7 @@ export function resume(run: Run, { nodeFieldSelector }: { nodeFieldSelector?: st
 }
 
 function readSupplied(text: string | undefined): [string, string][] {
-  const values = text ? parseExact(text) : {};
+  const values = text ? parseVerbatim(text) : {};
   const entries = isRecord(values) ? Object.entries(values) : undefined;
   const texts = entries?.filter((entry): entry is [string, string] => typeof entry[1] === 'string');
   if (texts && texts.length === entries?.length) return texts;

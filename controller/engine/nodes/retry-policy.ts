@@ -24,7 +24,7 @@ export function strategyOf(pass: Pass, retry: RunNode): RetryStrategy {
 }
 
 export function limitOf({ limit }: RetryStrategy): number | undefined {
-  return limit === undefined || limit === '' ? undefined : wholeNumber('retryStrategy.limit', limit);
+  return limit === undefined || limit === '' ? undefined : Number(wholeNumber('retryStrategy.limit', limit));
 }
 
 function policyAllows({ retryPolicy, expression }: RetryStrategy, { phase, message = '' }: RunNode): boolean {

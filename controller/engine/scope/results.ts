@@ -1,6 +1,8 @@
 // What a step or task shows to those that follow it: `steps.<name>.*` or `tasks.<name>.*`.
 
 import { layered, type Scope, scopeOf } from '@/lib/language/scope';
+import { isRecord } from '@/lib/model/json';
+import { stringifyJson } from '@/lib/model/json-text';
 import type { RunNode } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
@@ -8,7 +10,7 @@ import { type Call, isLoop, type Outputs, parameterText } from '@/lib/model/temp
 import { templateOf } from '@/lib/model/templates';
 import { toTimestamp } from '@/lib/model/time';
 import type { NodeTree } from '@/lib/model/tree';
-import { exactJson, isMap, parseExact, sortedJson } from './json-text';
+import { parseVerbatim, sortedJson } from './json-text';
 import { argumentScope, lazyScope, type Values } from './lazy';
 import { readResult } from './truncated-result';
 
@@ -39,8 +41,8 @@ function fallbacks(run: Run, prefix: string, node: RunNode): Scope {
 
 /** Values that are all JSON maps or lists are gathered as such; any others as strings. */
 function gatheredValues(texts: readonly string[]): string {
-  const parsed = texts.map(parseExact);
-  const structured = parsed.every((value) => Array.isArray(value) || isMap(value));
+  const parsed = texts.map(parseVerbatim);
+  const structured = parsed.every((value) => Array.isArray(value) || isRecord(value));
   return structured ? `[${parsed.map((each) => sortedJson(each)).join(',')}]` : JSON.stringify(texts);
 }
 
@@ -61,10 +63,10 @@ function gathered(run: Run, prefix: string, loop: RunNode): Scope {
     () => gatheredValues(parameterMaps.flatMap((each) => each[name] ?? [])),
   ]);
   const results = (): string =>
-    exactJson(
+    stringifyJson(
       outputs
         .flatMap((each) => readResult(`${prefix}.outputs.result`, each) ?? [])
-        .map((text) => parseExact(text) ?? text),
+        .map((text) => parseVerbatim(text) ?? text),
     );
   return lazyScope({
     [`${prefix}.outputs.result`]: results,

@@ -1,12 +1,13 @@
 import { layered, type Scope } from '@/lib/language/scope';
 import { soleReference, substitute, substituteDeep } from '@/lib/language/tags';
 import type { Artifact } from '@/lib/model/artifact';
+import { hasLocation } from '@/lib/model/artifact-location';
 import type { RunNode } from '@/lib/model/node';
 import { type Arguments, type Parameter, parameterText, type Template } from '@/lib/model/template';
 import { identityScope, inputScope, outerScope } from '../scope';
 import { declaredValue, type Reader } from '../scope/globals';
 import { NodeFault } from '../types';
-import { hasLocation, resolveArtifact } from './artifacts';
+import { resolveArtifact } from './artifacts';
 
 /** The arguments of a call as written, and the variables at the place of the call. */
 export interface Given {

@@ -1,9 +1,9 @@
 import { layered } from '@/lib/language/scope';
 import { substituteDeep } from '@/lib/language/tags';
 import { ANNOTATION } from '@/lib/model/labels';
-import { isBoundary, type NodeType, type RunNode, TOP } from '@/lib/model/node';
+import { isBoundary, type RunNode, TOP } from '@/lib/model/node';
 import { specOf } from '@/lib/model/run';
-import { callsOf, type Invocation, type Template, type TemplateType, templateType } from '@/lib/model/template';
+import { callsOf, type Invocation, NODE_TYPES, type Template, templateType } from '@/lib/model/template';
 import { localScope } from '@/lib/model/templates';
 import { faultVerdict } from '../fault';
 import { MAX_DEPTH, MAX_INPUT_LENGTH, TOO_DEEP } from '../limits';
@@ -14,17 +14,6 @@ import { templateFor, templateToStart } from '../templates';
 import { NodeFault } from '../types';
 import { addNode, addUnrunNode, blankNode, type Place } from './create';
 import { attemptInputs, bindInputs, type Given } from './inputs';
-
-const NODE_TYPES: Record<TemplateType, NodeType> = {
-  container: 'Pod',
-  script: 'Pod',
-  containerSet: 'Pod',
-  resource: 'Pod',
-  http: 'HTTP',
-  suspend: 'Suspend',
-  steps: 'Steps',
-  dag: 'DAG',
-};
 
 function bodyNode(pass: Pass, place: Place, template: Template): RunNode {
   const type = templateType(template);

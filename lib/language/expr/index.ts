@@ -30,7 +30,7 @@ export function evaluateCondition(source: string, scope: Scope, options: Evaluat
   });
 }
 
-/** What an expression tag becomes. Unlike `valueText(evaluate(...))`, it keeps all 64 bits of an int. */
+/** What an expression tag becomes. */
 export function evaluateText(source: string, scope: Scope, options: EvaluationOptions = {}): string {
   return evaluateAs(source, scope, options, (value) => {
     if (value !== null) return render(value);

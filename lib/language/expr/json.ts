@@ -1,14 +1,19 @@
 // Between JSON and the language's values, as Go's encoding/json would go.
-import { isRecord, type Json, messageOf } from '../../model/json';
+import { ExactNumber, isRecord, type Json, messageOf } from '../../model/json';
+import { parseJson, parseNumber } from '../../model/json-text';
 import { LanguageError } from '../errors';
 import { LIMITS } from '../limits';
 import { formatTime, RFC3339_NANO } from '../time-layout';
 import { Duration, isDict, isList, sortedEntries, Time, type Value } from './value';
 
-/** `numbers` says whether a whole number becomes an int; Go's JSON reader makes floats of them all. */
+/**
+ * `numbers` says whether a whole number becomes an int; Go's JSON reader makes floats of them all. One that a float
+ * would round is an int either way.
+ */
 export function fromData(data: unknown, numbers: 'ints' | 'floats' = 'ints', depth = 0): Value {
   if (typeof data === 'string' || typeof data === 'boolean') return data;
   if (typeof data === 'number') return numbers === 'ints' && Number.isSafeInteger(data) ? BigInt(data) : data;
+  if (data instanceof ExactNumber) return data.isInt64 ? BigInt(data.text) : data;
   if (depth > LIMITS.nesting) throw new LanguageError(`a value is nested more than ${LIMITS.nesting} levels deep`);
   if (Array.isArray(data)) return data.map((each) => fromData(each, numbers, depth + 1));
   if (!isRecord(data)) return null;
@@ -16,12 +21,14 @@ export function fromData(data: unknown, numbers: 'ints' | 'floats' = 'ints', dep
   return new Map(present.map(([key, each]) => [key, fromData(each, numbers, depth + 1)]));
 }
 
-export function parseJson(text: string): Json {
+export function unmarshal(text: string): Value {
+  let data: unknown;
   try {
-    return JSON.parse(text);
+    data = parseJson(text);
   } catch (error) {
     throw new LanguageError(`invalid JSON: ${messageOf(error)}`);
   }
+  return fromData(data, 'floats');
 }
 
 function finite(value: number): number {
@@ -30,12 +37,12 @@ function finite(value: number): number {
 }
 
 export function toData(value: Value): Json {
-  if (typeof value === 'bigint') return Number(value);
+  if (typeof value === 'bigint') return parseNumber(String(value));
   if (typeof value === 'number') return finite(value);
   if (isList(value)) return value.map(toData);
   if (isDict(value)) return Object.fromEntries([...value].map(([key, each]) => [key, toData(each)]));
   if (value instanceof Time) return formatTime(RFC3339_NANO, value);
-  return value instanceof Duration ? Number(value.ns) : value;
+  return value instanceof Duration ? toData(value.ns) : value;
 }
 
 export interface JsonStyle {
@@ -59,7 +66,7 @@ export function marshal(value: Value, style: JsonStyle = {}, margin = ''): strin
   if (typeof value === 'string') {
     return JSON.stringify(value).replace(raw ? /[\u2028\u2029]/g : /[<>&\u2028\u2029]/g, unicodeEscape);
   }
-  if (typeof value === 'bigint') return String(value);
+  if (typeof value === 'bigint' || value instanceof ExactNumber) return String(value);
   if (value instanceof Duration) return String(value.ns);
   if (isList(value)) {
     const elements = value.map((each) => marshal(each, style, inner));

@@ -113,7 +113,7 @@ export function applyUnary(operator: string, operand: Value): Value {
   if (operator === '-') {
     if (operand instanceof Duration) return new Duration(-operand.ns);
     if (typeof operand === 'bigint') return wrapped(-operand);
-    if (typeof operand === 'number') return -operand;
+    if (isNumeric(operand)) return -Number(operand);
   }
   throw new LanguageError(`invalid operation: ${operator} ${typeName(operand)}`);
 }

@@ -1,4 +1,7 @@
 // The values of the expression language. Go tells ints from floats, so an int is a bigint and a float a number.
+// A number from JSON that neither can hold stays an ExactNumber, and is a float to whatever computes with it.
+import { compareNumber } from 'lossless-json';
+import { ExactNumber } from '../../model/json';
 import { formatDuration } from '../duration';
 import { LanguageError } from '../errors';
 import { formatTime } from '../time-layout';
@@ -20,7 +23,8 @@ export class Duration {
 
 export type List = readonly Value[];
 export type Dict = ReadonlyMap<string, Value>;
-export type Value = null | boolean | string | bigint | number | List | Dict | Time | Duration;
+export type Numeric = bigint | number | ExactNumber;
+export type Value = null | boolean | string | Numeric | List | Dict | Time | Duration;
 
 export function isList(value: Value | undefined): value is List {
   return Array.isArray(value);
@@ -30,8 +34,8 @@ export function isDict(value: Value | undefined): value is Dict {
   return value instanceof Map;
 }
 
-export function isNumeric(value: Value | undefined): value is bigint | number {
-  return typeof value === 'bigint' || typeof value === 'number';
+export function isNumeric(value: Value | undefined): value is Numeric {
+  return typeof value === 'bigint' || typeof value === 'number' || value instanceof ExactNumber;
 }
 
 /** Ints are 64 bits wide, and wrap. */
@@ -46,7 +50,7 @@ export function typeName(value: Value): string {
   if (value instanceof Time) return 'time.Time';
   if (value instanceof Duration) return 'time.Duration';
   if (typeof value === 'bigint') return 'int';
-  if (typeof value === 'number') return 'float';
+  if (isNumeric(value)) return 'float';
   return typeof value === 'string' ? 'string' : 'bool';
 }
 
@@ -57,6 +61,7 @@ export function sortedEntries(dict: Dict): [string, Value][] {
 
 export function equal(a: Value, b: Value): boolean {
   if (a === b) return true;
+  if (a instanceof ExactNumber && b instanceof ExactNumber) return compareNumber(a.text, b.text) === 0;
   if (isNumeric(a) && isNumeric(b)) return typeof a !== typeof b && Number(a) === Number(b);
   if (isList(a) && isList(b)) return a.length === b.length && a.every((each, i) => equal(each, b[i] ?? null));
   if (isDict(a) && isDict(b)) {
@@ -72,6 +77,7 @@ function order<T>(a: T, b: T): number {
 }
 
 export function compare(a: Value, b: Value): number {
+  if (a instanceof ExactNumber && b instanceof ExactNumber) return compareNumber(a.text, b.text);
   if (isNumeric(a) && isNumeric(b)) return order(a, b);
   if (typeof a === 'string' && typeof b === 'string') return order(a, b);
   if (a instanceof Time && b instanceof Time) return order(a.ns, b.ns);

@@ -1,5 +1,5 @@
 // A small vocabulary for saying what a manifest may hold, and the check of a value against it.
-import { isRecord } from '../../model/json';
+import { ExactNumber, isRecord } from '../../model/json';
 import { quoted } from '../errors';
 import { LIMITS } from '../limits';
 import { closest, guidance } from '../suggest';
@@ -115,11 +115,12 @@ function isTooDeep(value: unknown, depth: number): boolean {
   return depth > LIMITS.nesting || Object.values(value).some((each) => isTooDeep(each, depth + 1));
 }
 
-function conform(value: unknown, shape: Shape, at: Place, outer: Options): unknown {
+function conform(given: unknown, shape: Shape, at: Place, outer: Options): unknown {
+  const value = given instanceof ExactNumber ? Number(given) : given;
   const options = shape.partial ? { ...outer, partial: true } : outer;
   switch (shape.kind) {
     case 'any':
-      return value;
+      return given;
     case 'list':
       if (!Array.isArray(value)) return mismatch('a list', shape, value, at);
       return value.map((each, index) => conform(each, shape.of, at.in(index), options) ?? blank(shape.of));

@@ -1,4 +1,4 @@
-import { TEMPLATE_TYPES, type Template, templateType } from '../../model/template';
+import { runsInPod, TEMPLATE_TYPES, type Template, templateType } from '../../model/template';
 import { withTemplateDefaults } from '../merge';
 import type { CallContext } from './calls';
 import type { ValidationContext } from './context';
@@ -23,7 +23,7 @@ function checkType(template: Template, at: Place): void {
   const misplaced = [
     ...(isLeaf(template) ? [] : (['timeout', 'pendingTimeout'] as const)),
     ...((template.steps ?? template.dag) ? (['activeDeadlineSeconds'] as const) : []),
-    ...(isLeaf(template) && !template.http ? [] : (['resourceClaims'] as const)),
+    ...(runsInPod(template) ? [] : (['resourceClaims'] as const)),
   ];
   for (const field of misplaced) {
     if (template[field] !== undefined && template[field] !== '') {

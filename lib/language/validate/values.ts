@@ -1,5 +1,6 @@
 // Inputs, outputs and arguments.
 import type { Artifact } from '../../model/artifact';
+import { hasLocation } from '../../model/artifact-location';
 import { type Arguments, type Parameter, parameterText, type Template, templateType } from '../../model/template';
 import { quoted } from '../errors';
 import { closest, guidance } from '../suggest';
@@ -8,7 +9,6 @@ import { checkName, checkNames, VALUE_NAME } from './names';
 import type { Place, Severity } from './place';
 import { checkExpressionAt, type Variables } from './variables';
 
-const OTHER_STORES = ['raw', 'gcs', 'azure', 'oss', 'hdfs', 'artifactory', 'plugin'];
 const SOURCES = ['path', 'jqFilter', 'jsonPath', 'parameter', 'expression', 'supplied'] as const;
 const SOURCES_BY_TYPE: Readonly<Record<string, readonly (typeof SOURCES)[number][]>> = {
   container: ['path'],
@@ -22,12 +22,6 @@ const SOURCES_BY_TYPE: Readonly<Record<string, readonly (typeof SOURCES)[number]
 /** Whether the template does work of its own, with files; steps, DAGs and suspensions do not. */
 export function isLeaf(template: Template): boolean {
   return !(template.steps ?? template.dag ?? template.suspend);
-}
-
-function hasLocation(artifact: Artifact): boolean {
-  const { s3, http, git } = artifact;
-  if (s3 ?? http ?? git) return Boolean(s3?.key || http?.url || git?.repo);
-  return OTHER_STORES.some((store) => store in artifact);
 }
 
 function checkValueNames(values: Arguments | undefined, at: Place): void {

@@ -2,7 +2,7 @@
 import { isRecord } from '../../model/json';
 import type { WorkflowSpec } from '../../model/manifest';
 import type { ObjectMeta } from '../../model/objects';
-import { type Arguments, type Call, isLoop, type Template, templateType } from '../../model/template';
+import { type Arguments, type Call, isLoop, runsInPod, type Template, templateType } from '../../model/template';
 import { checkExpression } from '../expr';
 import { didYouMean } from '../suggest';
 import { hasTags, isArgoVariable, tagsOf } from '../tags';
@@ -78,11 +78,10 @@ export function globalVariables({ spec, metadata, templates, isTemplate }: Globa
 
 export function templateVariables(template: Template): Variables {
   const type = templateType(template);
-  const runsPod = type !== 'steps' && type !== 'dag' && type !== 'suspend' && type !== 'http';
   const paths = template.inputs?.artifacts?.map(({ name, path }) => path && `${name}.path`) ?? [];
   const names = ['inputs.parameters', ...valueNames('inputs', template.inputs), ...under('inputs.artifacts', paths)];
   return {
-    ...listed(runsPod ? [...names, 'pod.name'] : names),
+    ...listed(runsInPod(template) ? [...names, 'pod.name'] : names),
     whyNot(name) {
       if (name === 'pod.name') return `a ${type} template has no pod`;
       return /^inputs\.(?:parameters|artifacts)\./.test(name) ? "the template's inputs do not declare it" : undefined;

@@ -1,8 +1,10 @@
-import { isRecord } from '../../model/json';
+import { ExactNumber, isRecord } from '../../model/json';
 import type { Fault, Path } from '../fault';
 import { LIMITS } from '../limits';
 
 export const UNQUOTED_TAG = 'a value that starts with {{ must be in quotes, or YAML reads it as a map';
+/** Fields that hold the author's own data, in which null is a value. */
+export const DATA_FIELDS: ReadonlySet<string | number> = new Set(['withItems', 'value', 'default']);
 /** What js-yaml makes of a key that is itself a map, which is what `{{x}}` is to YAML. */
 const MAP_AS_KEY = '[object Object]';
 
@@ -44,10 +46,16 @@ export class Expander {
     return copy;
   }
 
+  /** In a loop item or a structured value a long integer stays a number. Any other field that has one wants text. */
+  private isInsideData(): boolean {
+    return this.path.slice(0, -1).some((key) => DATA_FIELDS.has(key));
+  }
+
   private copy(value: unknown): unknown {
     this.charge(value);
     if (this.overflow) return null;
     if (Array.isArray(value)) return value.map((each, index) => this.child(index, each));
+    if (value instanceof ExactNumber && value.isInteger && !this.isInsideData()) return value.text;
     if (!isRecord(value)) return value;
     if (Object.hasOwn(value, MAP_AS_KEY)) {
       if (this.faults.length < LIMITS.faults) this.faults.push(this.fault(UNQUOTED_TAG));

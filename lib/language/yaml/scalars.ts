@@ -1,5 +1,8 @@
 // Plain scalars as kubectl reads them: YAML 1.1's booleans and octals, but dates and `12:30` stay text.
+
 import { FAILSAFE_SCHEMA, type LoadOptions, Type } from 'js-yaml';
+import type { ExactNumber } from '../../model/json';
+import { parseNumber } from '../../model/json-text';
 
 const TRUE = /^(?:y|Y|yes|Yes|YES|on|On|ON|true|True|TRUE)$/;
 const FALSE = /^(?:n|N|no|No|NO|off|Off|OFF|false|False|FALSE)$/;
@@ -10,13 +13,21 @@ function digitsOf(text: string): string {
   return /^[-+\d.]/.test(text) ? text.replaceAll('_', '') : '';
 }
 
-/** An integer too large for a float keeps its digits, as text, so that an id is never rounded. */
-function integer(text: string): number | string {
+function integer(text: string): number | ExactNumber {
   if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
   const unsigned = digitsOf(text).replace(/^[-+]/, '');
   const size = BigInt(unsigned.replace(/^0(?=\d)/, '0o'));
-  const value = text.startsWith('-') ? -size : size;
-  return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  return parseNumber(String(text.startsWith('-') ? -size : size));
+}
+
+/** YAML allows `+1.`, `.5` and `09`, which JSON does not. */
+function float(text: string): number | ExactNumber {
+  return parseNumber(
+    digitsOf(text).replace(
+      /^(?:\+|(-))?0*(\d*)(?:(\.\d+)|\.)?/,
+      (_, sign = '', whole, fraction = '') => sign + (whole || 0) + fraction,
+    ),
+  );
 }
 
 function scalar(name: string, resolve: (text: string) => boolean, construct: (text: string) => unknown): Type {
@@ -40,11 +51,7 @@ const SCHEMA = FAILSAFE_SCHEMA.extend({
       (text) => TRUE.test(text),
     ),
     scalar('int', (text) => INT.test(digitsOf(text)), integer),
-    scalar(
-      'float',
-      (text) => FLOAT.test(digitsOf(text)) && Number.isFinite(Number(digitsOf(text))),
-      (text) => Number(digitsOf(text)),
-    ),
+    scalar('float', (text) => FLOAT.test(digitsOf(text)) && Number.isFinite(Number(digitsOf(text))), float),
     scalar('merge', (text) => text === '<<', String),
   ],
   explicit: [scalar('timestamp', () => true, String)],

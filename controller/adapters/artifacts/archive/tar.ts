@@ -1,12 +1,15 @@
 import { createReadStream, createWriteStream } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { readlink } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
-import { Header, Pack, Parser, type ReadEntry } from 'tar';
+import { Header, type HeaderData } from 'tar';
+import tarStream from 'tar-stream';
+import { bytesOf, textOf, walk } from '../../executor/file-names';
 import type { Unpacker } from './unpacker';
 
 const HEADER_BYTES = 512;
-const DEFAULT_MODE = 0o644;
+const NAME_BYTES = 100;
 
 /** Gzip with a tar inside. Any other gzip is a file like the rest. */
 export async function isTarball(file: string): Promise<boolean> {
@@ -29,40 +32,74 @@ export async function isTarball(file: string): Promise<boolean> {
 
 /** The archive holds `source` under its own name, as Argo's do. Links are stored, not followed. */
 export async function packTar(source: string, archive: string, level: number | undefined): Promise<void> {
-  // Without a cache that remembers, hard links are stored as files: the library can hang on many of them.
-  const linkCache = Object.assign(new Map(), { get: () => undefined });
-  const pack = new Pack({ cwd: dirname(source), strict: true, portable: true, linkCache });
-  pack.add(basename(source)).end();
-  await pipeline(pack, createGzip({ level }), createWriteStream(archive));
+  await pipeline(blocksOf(source), createGzip({ level }), createWriteStream(archive));
 }
 
-async function unpackEntry(entry: ReadEntry, into: Unpacker): Promise<void> {
-  const { type, path, linkpath = '', mode = DEFAULT_MODE } = entry;
-  if (type === 'File' || type === 'OldFile' || type === 'ContiguousFile') return into.file(path, mode, entry);
-  entry.resume();
-  if (type === 'Directory') await into.folder(path, mode);
-  if (type === 'Link') await into.hardLink(path, linkpath);
-  if (type === 'SymbolicLink') await into.symbolicLink(path, linkpath);
+/** The libraries' own packers take only names in UTF-8. */
+async function* blocksOf(source: string): AsyncGenerator<Buffer> {
+  for (const { name, path, stats } of await walk(source)) {
+    const size = stats.isFile() ? stats.size : 0;
+    const type = stats.isFile() ? 'File' : stats.isDirectory() ? 'Directory' : 'SymbolicLink';
+    const ownName = bytesOf(join(basename(source), name, type === 'Directory' ? '/' : ''));
+    const target = type === 'SymbolicLink' ? await readlink(path, 'buffer') : Buffer.alloc(0);
+    yield* longName('NextFileHasLongLinkpath', target);
+    yield* longName('NextFileHasLongPath', ownName);
+    const { mode, mtime } = stats;
+    yield header({ type, size, mode: mode & 0o7777, mtime, path: shortName(ownName), linkpath: shortName(target) });
+    if (size === 0) continue;
+    const content = createReadStream(path, { end: size - 1 });
+    yield* content;
+    if (content.bytesRead < size) throw new Error(`${join(source, name)} shrank while it was being saved`);
+    yield padding(size);
+  }
+  yield Buffer.alloc(2 * HEADER_BYTES);
+}
+
+function header(fields: HeaderData): Buffer {
+  const block = Buffer.alloc(HEADER_BYTES);
+  new Header({ uid: 0, gid: 0, ...fields }).encode(block);
+  return block;
+}
+
+function padding(size: number): Buffer {
+  return Buffer.alloc((HEADER_BYTES - (size % HEADER_BYTES)) % HEADER_BYTES);
+}
+
+function shortName(name: Buffer): string {
+  return name.toString('latin1', 0, NAME_BYTES - 1).replace(/[\x80-\xff]/g, '_');
+}
+
+/** GNU's extension, which holds any bytes, for a name that its header cannot hold. */
+function longName(type: HeaderData['type'], name: Buffer): Buffer[] {
+  if (name.equals(Buffer.from(shortName(name)))) return [];
+  const size = name.length + 1;
+  return [header({ type, size, path: '././@LongLink', mode: 0o644 }), name, Buffer.of(0), padding(size)];
+}
+
+/** A name from a PAX record has been read as UTF-8, and any other as Latin-1. */
+function nameOf(text: string, fromPax: string | undefined): string {
+  if (fromPax?.includes('\ufffd')) throw new Error(`the archive's PAX name "${fromPax}" is not UTF-8`);
+  return textOf(fromPax ? Buffer.from(fromPax) : Buffer.from(text, 'latin1'));
 }
 
 /** Devices and pipes are left out. */
 export async function unpackTar(archive: string, into: Unpacker): Promise<void> {
-  const source = createReadStream(archive);
-  const unzipped = createGunzip();
-  let written = Promise.resolve();
-  try {
-    await new Promise<void>((resolve, reject) => {
-      const onReadEntry = (entry: ReadEntry): void => {
-        written = written.then(() => unpackEntry(entry, into));
-        written.catch(reject);
-      };
-      const parser = new Parser({ strict: true, onReadEntry });
-      parser.on('error', reject).on('end', resolve);
-      source.on('error', reject).pipe(unzipped).on('error', reject).pipe(parser);
-    });
-    await written;
-  } finally {
-    source.destroy();
-    unzipped.destroy();
-  }
+  // The package's types leave out these options.
+  const entries = tarStream.extract({ filenameEncoding: 'latin1', allowUnknownFormat: true } as object);
+  const write = async (): Promise<void> => {
+    for await (const entry of entries) {
+      const { type, mode = 0o644, name: path, linkname, pax } = entry.header;
+      const extended = (pax ?? {}) as { path?: string; linkpath?: string };
+      const [name, target] = [nameOf(path, extended.path), nameOf(linkname ?? '', extended.linkpath)];
+      if (type === 'file' || type === 'contiguous-file') await into.file(name, mode, entry as AsyncIterable<Buffer>);
+      else entry.resume();
+      if (type === 'directory') await into.folder(name, mode);
+      if (type === 'link') await into.hardLink(name, target);
+      if (type === 'symlink') await into.symbolicLink(name, target);
+    }
+  };
+  // What went wrong in writing says more than the broken pipe that follows it.
+  const reading = pipeline(createReadStream(archive), createGunzip(), entries as unknown as NodeJS.WritableStream);
+  for (const outcome of await Promise.allSettled([write(), reading]))
+    if (outcome.status === 'rejected') throw outcome.reason;
 }

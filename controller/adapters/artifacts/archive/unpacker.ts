@@ -3,6 +3,7 @@ import { chmod, link, mkdir, rm, symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { HeadwayError } from '@/lib/model/errors';
+import { bytesOf } from '../../executor/file-names';
 import { errorCodeOf } from '../../executor/files';
 
 const PERMISSIONS = 0o777;
@@ -24,20 +25,21 @@ export class Unpacker {
 
   constructor(private readonly root: string) {}
 
+  /** Its owner keeps every right, or it could be neither filled nor moved. */
   async folder(name: string, mode: number): Promise<void> {
-    const path = confined(this.root, name);
+    const path = bytesOf(confined(this.root, name));
     await mkdir(path, { recursive: true });
     await chmod(path, (mode & PERMISSIONS) | 0o700);
   }
 
   async file(name: string, mode: number, content: AsyncIterable<Uint8Array>): Promise<void> {
-    const path = await this.place(name);
+    const path = bytesOf(await this.place(name));
     await pipeline(content, createWriteStream(path, { flags: 'wx' }));
     await chmod(path, mode & PERMISSIONS);
   }
 
   async hardLink(name: string, existing: string): Promise<void> {
-    await link(confined(this.root, existing), await this.place(name));
+    await link(bytesOf(confined(this.root, existing)), bytesOf(await this.place(name)));
   }
 
   async symbolicLink(name: string, target: string): Promise<void> {
@@ -46,7 +48,7 @@ export class Unpacker {
 
   async finish(): Promise<void> {
     for (const [path, target] of this.links) {
-      await symlink(target, path).catch((error) => {
+      await symlink(bytesOf(target), bytesOf(path)).catch((error) => {
         if (errorCodeOf(error) !== 'EEXIST') throw error;
         throw new HeadwayError(
           'Invalid',
@@ -59,8 +61,8 @@ export class Unpacker {
   /** A later entry replaces an earlier file of its name. */
   private async place(name: string): Promise<string> {
     const path = confined(this.root, name);
-    await mkdir(dirname(path), { recursive: true });
-    await rm(path, { force: true });
+    await mkdir(bytesOf(dirname(path)), { recursive: true });
+    await rm(bytesOf(path), { force: true });
     return path;
   }
 }

@@ -8,9 +8,9 @@ import type { GitLocation } from '@/lib/model/artifact';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord } from '@/lib/model/json';
 import type { StringMap } from '@/lib/model/objects';
+import { type ArtifactAccess, IDLE_MS, type Remote } from '../../../ports/artifact-store';
 import { errorCodeOf } from '../../executor/files';
-import { publicFormOf } from '../../outbound/request';
-import { type ArtifactAccess, IDLE_MS } from '../access';
+import { redactUrl } from '../../outbound/url';
 
 const ANSWER_FROM_ENVIRONMENT =
   '!f() { printf "username=%s\\npassword=%s\\n" "$HEADWAY_GIT_USER" "$HEADWAY_GIT_PASSWORD"; }; f';
@@ -57,13 +57,17 @@ async function environmentOf(location: GitLocation, home: string, access: Artifa
   };
 }
 
-/** A clone at `destination`. It holds none of the credentials. */
-export async function cloneGit(location: GitLocation, destination: string, access: ArtifactAccess): Promise<void> {
+export async function open(location: GitLocation, access: ArtifactAccess): Promise<Remote> {
+  return { clone: (destination) => cloneGit(location, destination, access) };
+}
+
+/** The clone holds none of the credentials. */
+async function cloneGit(location: GitLocation, destination: string, access: ArtifactAccess): Promise<void> {
   const { repo, revision, branch, singleBranch, depth, fetch = [], disableSubmodules } = location;
-  if (!access.guard.isOpen)
+  if (!access.outbound.allowPrivateNetworks)
     throw new HeadwayError(
       'Forbidden',
-      'git artifacts need outbound.allowPrivateNetworks, since git cannot be kept from them',
+      'git artifacts need outbound.allowPrivateNetworks, because the connections of git cannot be checked',
     );
   if (revision?.startsWith('-')) throw new HeadwayError('Invalid', `"${revision}" is not a git revision`);
   await mkdir(destination);
@@ -99,7 +103,5 @@ export async function cloneGit(location: GitLocation, destination: string, acces
 function explained(error: unknown, repo: string): unknown {
   if (!isRecord(error) || typeof error.stderr !== 'string') return error;
   if (errorCodeOf(error) === 'ENOENT') return new Error('git is not installed');
-  return new Error(
-    `git: ${error.stderr.replaceAll(repo, publicFormOf(repo)).trim().slice(-500) || 'it was interrupted'}`,
-  );
+  return new Error(`git: ${error.stderr.replaceAll(repo, redactUrl(repo)).trim().slice(-500) || 'it was interrupted'}`);
 }

@@ -1,10 +1,8 @@
-import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
-import type { IncomingMessage } from 'node:http';
 import type { HttpLocation } from '@/lib/model/artifact';
 import { HeadwayError } from '@/lib/model/errors';
-import { type OutboundRequest, publicFormOf, send } from '../../outbound/request';
-import { type ArtifactAccess, type FileContent, IDLE_MS } from '../access';
+import { type ArtifactAccess, IDLE_MS, type Remote } from '../../../ports/artifact-store';
+import { isSuccess, type OutboundRequest, type OutboundResponse, send } from '../../outbound/request';
+import { redactUrl } from '../../outbound/url';
 
 async function headersOf(
   { headers = [], auth = {} }: HttpLocation,
@@ -23,28 +21,28 @@ async function exchange(
   location: HttpLocation,
   access: ArtifactAccess,
   request: Pick<OutboundRequest, 'method' | 'body'>,
-): Promise<IncomingMessage | undefined> {
+): Promise<OutboundResponse | undefined> {
   const headers = await headersOf(location, access);
   const response = await send(
     { ...request, url: location.url, headers, idleMs: IDLE_MS, signal: access.signal },
-    access.guard,
+    access.outbound,
   );
-  const { statusCode = 0 } = response;
-  if (statusCode >= 200 && statusCode < 300) return response;
-  response.destroy();
+  const { statusCode } = response;
+  if (isSuccess(response)) return response;
+  response.body.destroy();
   if (statusCode === 404 && request.method === 'GET') return undefined;
-  throw new Error(`${request.method} ${publicFormOf(location.url)} answered ${statusCode}`);
+  throw new Error(`${request.method} ${redactUrl(location.url)} answered ${statusCode}`);
 }
 
-export async function getHttp(location: HttpLocation, access: ArtifactAccess): Promise<FileContent | undefined> {
-  const stream = await exchange(location, access, { method: 'GET' });
-  const length = stream?.headers['content-length'];
-  return stream && { kind: 'file', stream, size: length === undefined ? undefined : Number(length) };
-}
-
-export async function putHttp(location: HttpLocation, file: string, access: ArtifactAccess): Promise<void> {
-  const stats = await stat(file);
-  if (stats.isDirectory()) throw new HeadwayError('Invalid', 'a folder must be archived to be sent to a URL');
-  const body = { size: stats.size, open: () => createReadStream(file) };
-  (await exchange(location, access, { method: 'PUT', body }))?.destroy();
+export async function open(location: HttpLocation, access: ArtifactAccess): Promise<Remote> {
+  return {
+    async get() {
+      const response = await exchange(location, access, { method: 'GET' });
+      const length = response?.headers['content-length'];
+      return response && { kind: 'file', stream: response.body, size: length ? Number(length) : undefined };
+    },
+    async put(body) {
+      (await exchange(location, access, { method: 'PUT', body }))?.body.destroy();
+    },
+  };
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { testAccess } from '@/testing/artifacts';
 import { serve } from '@/testing/server';
-import { regionOf, s3Bucket } from './s3';
+import { open, regionOf } from './s3';
 
 test.each([
   ['s3.eu-west-1.amazonaws.com', 'eu-west-1'],
@@ -18,21 +18,15 @@ test.each([
 test.each([
   [404, 'NoSuchKey', 'removed'],
   [403, 'AccessDenied', 'AccessDenied'],
-])('removing a folder, where deleting its own key gives %i %s: %s', async (status, code, outcome) => {
-  const deleted = [];
-  const url = await serve(({ method, url }, response) => {
-    const [path] = url.split('?');
-    if (method === 'DELETE') deleted.push(path);
-    if (method === 'GET') response.end('<ListBucketResult><Contents><Key>dir/a</Key></Contents></ListBucketResult>');
-    else if (path.endsWith('/a')) response.writeHead(204).end();
-    else response.writeHead(status).end(`<Error><Code>${code}</Code></Error>`);
-  });
-  const bucket = await s3Bucket({ endpoint: new URL(url).host, insecure: true, bucket: 'b' }, testAccess());
+])('deleting a key that gives %i %s: %s', async (status, code, outcome) => {
+  const url = await serve((_request, response) =>
+    response.writeHead(status).end(`<Error><Code>${code}</Code></Error>`),
+  );
+  const bucket = await open({ endpoint: new URL(url).host, insecure: true, bucket: 'b' }, testAccess());
   expect(
-    await bucket.remove('dir').then(
+    await bucket.delete('dir').then(
       () => 'removed',
       ({ name }) => name,
     ),
   ).toBe(outcome);
-  expect(deleted).toEqual(['/b/dir/a', '/b/dir']);
 });

@@ -1,12 +1,10 @@
-import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
-import { Readable } from 'node:stream';
+import { addAbortSignal, Readable } from 'node:stream';
 import {
   CreateBucketCommand,
   DeleteObjectCommand,
   GetObjectCommand,
   HeadBucketCommand,
-  PutObjectCommand,
+  HeadObjectCommand,
   paginateListObjectsV2,
   S3Client,
   type S3ClientConfig,
@@ -15,8 +13,8 @@ import {
 import { Upload } from '@aws-sdk/lib-storage';
 import type { S3Location } from '@/lib/model/artifact';
 import { HeadwayError } from '@/lib/model/errors';
-import { type ArtifactAccess, IDLE_MS } from '../access';
-import type { Bucket } from './bucket';
+import { type ArtifactAccess, type Bucket, IDLE_MS } from '../../../ports/artifact-store';
+import { guardedLookup } from '../../outbound/guard';
 
 const AWS_ENDPOINT = 's3.amazonaws.com';
 const DEFAULT_REGION = 'us-east-1';
@@ -68,7 +66,7 @@ async function clientOf(location: S3Location, access: ArtifactAccess): Promise<S
   if (unsupported) throw new HeadwayError('Unsupported', `s3.${unsupported} is not supported`);
   const endpoint = endpointOf(location);
   const ca = location.caSecret && (await access.secret(location.caSecret));
-  const agent = { ...(access.bucketGuard ?? access.guard).connectionTo(endpoint), keepAlive: false };
+  const agent = { lookup: guardedLookup(endpoint, access.bucketOutbound ?? access.outbound), keepAlive: false };
   return new S3Client({
     ...(location.endpoint === AWS_ENDPOINT
       ? { followRegionRedirects: true }
@@ -87,11 +85,13 @@ async function clientOf(location: S3Location, access: ArtifactAccess): Promise<S
   });
 }
 
-function isAbsent(error: unknown): boolean {
-  return error instanceof S3ServiceException && error.$metadata.httpStatusCode === 404 && error.name !== 'NoSuchBucket';
+function unlessAbsent(error: unknown): undefined {
+  const isAbsent = error instanceof S3ServiceException && error.$metadata.httpStatusCode === 404;
+  if (isAbsent && error.name !== 'NoSuchBucket') return undefined;
+  throw error;
 }
 
-export async function s3Bucket(location: S3Location, access: ArtifactAccess): Promise<Bucket> {
+export async function open(location: S3Location, access: ArtifactAccess): Promise<Bucket> {
   const client = await clientOf(location, access);
   const { bucket: Bucket } = location;
   const options = { abortSignal: access.signal };
@@ -110,43 +110,32 @@ export async function s3Bucket(location: S3Location, access: ArtifactAccess): Pr
     mustCreate = false;
   }
 
-  async function list(key: string): Promise<string[]> {
-    const names: string[] = [];
-    for await (const page of paginateListObjectsV2({ client }, { Bucket, Prefix: `${key}/` }, options)) {
-      for (const { Key = '' } of page.Contents ?? []) names.push(Key.slice(key.length + 1));
-    }
-    return names;
-  }
-
   return {
-    list,
+    async list(key) {
+      const names: string[] = [];
+      for await (const page of paginateListObjectsV2({ client }, { Bucket, Prefix: `${key}/` }, options)) {
+        for (const { Key = '' } of page.Contents ?? []) names.push(Key.slice(key.length + 1));
+      }
+      return names;
+    },
     async get(Key) {
-      try {
-        const { Body, ContentLength } = await client.send(new GetObjectCommand({ Bucket, Key }), options);
-        return { kind: 'file', size: ContentLength, stream: Body instanceof Readable ? Body : Readable.from([]) };
-      } catch (error) {
-        if (isAbsent(error)) return undefined;
-        throw error;
-      }
+      const found = await client.send(new GetObjectCommand({ Bucket, Key }), options).catch(unlessAbsent);
+      const stream = found?.Body instanceof Readable ? found.Body : Readable.from([]);
+      return found && { kind: 'file', size: found.ContentLength, stream };
     },
-    async putFile(Key, file) {
+    async put(Key, upload) {
       await ensureBucket();
-      const partSize = Math.max(SMALLEST_PART_BYTES, Math.ceil((await stat(file)).size / MAX_PARTS));
-      const params = { Bucket, Key, Body: createReadStream(file, { signal: access.signal }) };
-      await new Upload({ client, params, partSize, queueSize: 2 }).done();
+      const partSize = Math.max(SMALLEST_PART_BYTES, Math.ceil(upload.size / MAX_PARTS));
+      const Body = access.signal ? addAbortSignal(access.signal, upload.open()) : upload.open();
+      await new Upload({ client, params: { Bucket, Key, Body }, partSize, queueSize: 2 }).done();
     },
-    async putEmptyFolder(key) {
-      await ensureBucket();
-      await client.send(new PutObjectCommand({ Bucket, Key: `${key}/`, Body: new Uint8Array() }), options);
+    async versionOf(Key) {
+      const found = await client.send(new HeadObjectCommand({ Bucket, Key }), options).catch(unlessAbsent);
+      return found && `${found.ETag} ${found.VersionId ?? ''}`;
     },
-    async remove(key) {
-      const inside = (await list(key)).map((name) => `${key}/${name}`);
-      for (const Key of [...inside, key]) {
-        await client.send(new DeleteObjectCommand({ Bucket, Key }), options).catch((error) => {
-          // AWS deletes a key that is not there without a word; Google's S3 endpoint answers 404.
-          if (!isAbsent(error)) throw error;
-        });
-      }
+    async delete(Key) {
+      // AWS deletes a key that is not there without an error; Google's S3 endpoint answers 404.
+      await client.send(new DeleteObjectCommand({ Bucket, Key }), options).catch(unlessAbsent);
     },
   };
 }

@@ -2,16 +2,30 @@ import { existsSync } from 'node:fs';
 import { appendFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Log } from '@/controller/base/log';
+import type { ArtifactAccess } from '@/controller/ports/artifact-store';
 import type { RunId } from '@/controller/ports/runner';
-import type { Artifact, S3Location } from '@/lib/model/artifact';
+import type { Artifact, ArtifactLocation, S3Location } from '@/lib/model/artifact';
+import { storeOf } from '@/lib/model/artifact-location';
 import { messageOf } from '@/lib/model/json';
+import { confined } from '../../artifacts/archive/unpacker';
 import { describeLocation } from '../../artifacts/locations';
+import { type Receipt, Receipts } from '../../artifacts/receipts';
 import type { Repositories } from '../../artifacts/repositories';
-import { remove } from '../../artifacts/stores/stores';
-import { unlessMissing } from '../../executor/files';
+import { removeTree, unlessMissing } from '../../executor/files';
 import type { Layout } from './layout';
 
 type Moment = 'OnWorkflowCompletion' | 'OnWorkflowDeletion';
+
+interface Entry {
+  readonly location: ArtifactLocation;
+  readonly receipt?: Receipt;
+}
+
+/** Format 1 lists only S3 locations. Of those, one that is a single object can still be deleted safely. */
+function parseEntry(line: string): Entry {
+  const entry: Entry | S3Location = JSON.parse(line);
+  return 'location' in entry ? entry : { location: { s3: entry } };
+}
 
 /** The prefix of the keys that we choose for a run's artifacts in the data folder. */
 export function ownKeyOf({ name, uid }: RunId): string {
@@ -26,10 +40,20 @@ export class ArtifactCollector {
     private readonly log: Log,
   ) {}
 
-  async note(run: RunId, { s3 }: Artifact, strategy: string | undefined): Promise<void> {
+  /** `keys` have just been written for the artifact. */
+  async note(
+    run: RunId,
+    saved: { artifact: Artifact; keys: readonly string[]; strategy?: string },
+    access: ArtifactAccess,
+  ): Promise<void> {
+    const { artifact, keys, strategy } = saved;
     if (strategy === 'Never') await this.keep(run);
-    if (!s3 || (strategy !== 'OnWorkflowCompletion' && strategy !== 'OnWorkflowDeletion')) return;
-    await appendFile(this.listOf(run, strategy), `${JSON.stringify(s3)}\n`);
+    if (strategy !== 'OnWorkflowCompletion' && strategy !== 'OnWorkflowDeletion') return;
+    const store = storeOf(artifact);
+    const receipt = await (await Receipts.of(artifact, access))?.make(keys);
+    if (!store || !receipt) return;
+    const entry: Entry = { location: { [store.name]: store.settings }, receipt };
+    await appendFile(this.listOf(run, strategy), `${JSON.stringify(entry)}\n`);
   }
 
   /** The run's artifacts in the data folder are to outlive it. */
@@ -42,11 +66,11 @@ export class ArtifactCollector {
     const list = (await readFile(this.listOf(run, moment), 'utf8').catch(unlessMissing)) ?? '';
     const left: string[] = [];
     for (const line of new Set(list.match(/^\{.*\}\n/gm))) {
-      const s3: S3Location = JSON.parse(line);
-      await remove({ s3 }, this.repositories.access(run.namespace, { s3 })).catch((error) => {
+      const entry = parseEntry(line);
+      await this.delete(run, entry).catch((error) => {
         left.push(line);
         this.log.warn(
-          { workflow: run.name, artifact: describeLocation({ s3 }), error: messageOf(error) },
+          { workflow: run.name, artifact: describeLocation(entry.location), error: messageOf(error) },
           'an artifact could not be collected',
         );
       });
@@ -58,7 +82,13 @@ export class ArtifactCollector {
   /** Removes what we keep for the run under keys of our own choosing. */
   async forget(run: RunId): Promise<void> {
     if (existsSync(this.keepMarkerOf(run)) || !existsSync(this.layout.run(run))) return;
-    await remove({ s3: { key: ownKeyOf(run) } }, this.repositories.access(run.namespace, {}));
+    const { folder } = this.repositories.access(run.namespace, {});
+    if (folder) await removeTree(confined(folder, ownKeyOf(run)));
+  }
+
+  private async delete({ namespace }: RunId, { location, receipt }: Entry): Promise<void> {
+    const receipts = await Receipts.of(location, this.repositories.access(namespace, location));
+    await receipts?.deleteListed(receipt ?? [{ key: receipts.key }]);
   }
 
   private listOf(run: RunId, moment: Moment): string {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { Step } from '@/controller/ports/runner';
 import type { Artifact, ArtifactRepository } from '@/lib/model/artifact';
+import { isKeyOnly, NO_REPOSITORY, storeOf } from '@/lib/model/artifact-location';
 import { collectionStrategyOf, planArtifacts, withShortLocation } from '../../artifacts/locations';
 import type { Repositories } from '../../artifacts/repositories';
 import { loadArtifact, saveArtifact } from '../../artifacts/transfer';
@@ -71,8 +72,13 @@ export class StepArtifacts {
     const problems: string[] = [];
     for (const { artifact, find } of sources) {
       try {
-        if (!(await saveArtifact(artifact, await find(), access, this.folder.work))) continue;
-        await collector.note(attempt.run, artifact, collectionStrategyOf(artifact, workflow));
+        const keys = await saveArtifact(artifact, await find(), access, this.folder.work);
+        if (!keys) continue;
+        await collector.note(
+          attempt.run,
+          { artifact, keys, strategy: collectionStrategyOf(artifact, workflow) },
+          access,
+        );
         found.push(withShortLocation(artifact, repository));
       } catch (error) {
         problems.push(describeFault(error));
@@ -98,6 +104,8 @@ export class StepArtifacts {
     const { attempt, workflow } = this.step;
     const repository = await this.services.repositories.of(attempt.run.namespace, workflow);
     const keyFormat = `${ownKeyOf(attempt.run)}/${attempt.podName}${attempt.epoch > 0 ? `.${attempt.epoch}` : ''}`;
-    return repository.s3?.endpoint ? repository : { ...repository, s3: { keyFormat, ...repository.s3 } };
+    return isKeyOnly(storeOf(repository) ?? NO_REPOSITORY)
+      ? { ...repository, s3: { keyFormat, ...repository.s3 } }
+      : repository;
   }
 }

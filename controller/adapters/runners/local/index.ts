@@ -8,7 +8,7 @@ import type { RunFiles, Runner } from '@/controller/ports/runner';
 import type { ObjectStore } from '@/controller/ports/store';
 import type { ArtifactRepository } from '@/lib/model/artifact';
 import { Repositories } from '../../artifacts/repositories';
-import { withHttpSteps } from '../http';
+import { withServerSteps } from '../server/runner';
 import { Slots } from '../slots';
 import { ArtifactCollector } from './artifact-collector';
 import { Layout } from './layout';
@@ -57,7 +57,7 @@ export async function createLocalRunner(options: LocalRunnerOptions): Promise<Lo
   const slots = new Slots(maxRunningSteps);
   const runner = new LocalRunner({ layout, objects, images, consent, runtimes, slots, repositories, collector, log });
   return {
-    runner: withHttpSteps(runner, { objects, outbound }),
+    runner: withServerSteps(runner, { objects, outbound }),
     files: runner,
     logs: new LocalLogs(layout, runner),
     artifacts: repositories,

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { readTree } from '@/testing/artifacts';
 import { temporaryFolder } from '@/testing/folder';
 import { eventually, Harness, shell } from '@/testing/runners/local';
 import { Layout } from './layout';
@@ -132,6 +133,20 @@ describe('what a run leaves', () => {
     expect([left(), await harness.log(all[0].report)]).toEqual([[false, false, true], ['hello']]);
     await harness.local.files.deleteFiles(harness.run);
     expect([left(), await harness.log(all[0].report)]).toEqual([[false, false, false], []]);
+  });
+
+  it("goes without others' files under the same key", async () => {
+    const harness = await create();
+    const folder = { name: 'd', path: 'd', archive: { none: {} }, s3: { key: 'datasets' } };
+    await harness.finish(shell('mkdir d; echo theirs > d/other-team.csv', { outputs: { artifacts: [folder] } }));
+    const collected = { ...folder, artifactGC: { strategy: 'OnWorkflowCompletion' } };
+    await harness.finish(
+      shell('mkdir -p d/sub; touch d/ours.csv d/sub/ours.csv', { outputs: { artifacts: [collected] } }),
+    );
+    await harness.local.runner.finishRun(finished(harness));
+    expect(readTree(join(harness.options.dataDir, 'artifacts/default/datasets'))).toEqual({
+      'other-team.csv': 'theirs\n',
+    });
   });
 
   it('stays if a memoization cache may point to it', async () => {

@@ -3,6 +3,7 @@
 
 import type { RunId, Step } from '@/controller/ports/runner';
 import type { Artifact, ArtifactRepository } from '@/lib/model/artifact';
+import { storeOf } from '@/lib/model/artifact-location';
 import { hasCode } from '@/lib/model/errors';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { ObjectKey, ObjectMeta } from '@/lib/model/objects';
@@ -21,17 +22,17 @@ const ARTIFACTS_PER_JOB = 500;
 
 type JobMeta = ObjectMeta & ObjectKey;
 
-interface Doomed {
+interface Garbage {
   readonly workflow: WorkflowSpec;
   readonly epoch: number;
   readonly artifacts: Artifact[];
 }
 
-export class ArtifactCollector {
+export class ArtifactJobs {
   /** By run uid, the Jobs that wait for its deletion. */
   private readonly suspended = new Map<string, Map<string, JobMeta>>();
   /** By run uid, what the steps that this process started may have left, in case the run is deleted before it ends. */
-  private readonly underWay = new Map<string, Doomed>();
+  private readonly underWay = new Map<string, Garbage>();
 
   constructor(private readonly context: PodContext) {}
 
@@ -54,9 +55,9 @@ export class ArtifactCollector {
   noteOutputs({ attempt: { run, epoch }, workflow }: Step, outputs: readonly Artifact[]): void {
     const artifacts = outputs.filter((each) => isCollected(each, workflow, [ON_COMPLETION, ON_DELETION]));
     if (artifacts.length === 0) return;
-    const doomed = this.underWay.get(run.uid) ?? { workflow, epoch, artifacts: [] };
-    doomed.artifacts.push(...artifacts);
-    this.underWay.set(run.uid, doomed);
+    const garbage = this.underWay.get(run.uid) ?? { workflow, epoch, artifacts: [] };
+    garbage.artifacts.push(...artifacts);
+    this.underWay.set(run.uid, garbage);
   }
 
   /** The suspended Jobs are made last, so that one of this epoch shows that there is nothing more to do. */
@@ -76,8 +77,8 @@ export class ArtifactCollector {
   }
 
   async forget(run: RunId): Promise<void> {
-    const doomed = this.underWay.get(run.uid);
-    if (doomed) await this.createJobs(run, doomed, false);
+    const garbage = this.underWay.get(run.uid);
+    if (garbage) await this.createJobs(run, garbage, false);
     this.underWay.delete(run.uid);
     for (const job of this.suspended.get(run.uid)?.values() ?? []) {
       await this.context.client.patch(COLLECTION_JOB, job, { spec: { suspend: false } }).catch((error: unknown) => {
@@ -87,7 +88,7 @@ export class ArtifactCollector {
     this.suspended.delete(run.uid);
   }
 
-  private async createJobs(run: RunId, { workflow, epoch, artifacts }: Doomed, suspend: boolean): Promise<void> {
+  private async createJobs(run: RunId, { workflow, epoch, artifacts }: Garbage, suspend: boolean): Promise<void> {
     const { client, config } = this.context;
     for (const batch of batchesOf(artifacts)) {
       const settings = { ...workflow.artifactGC, ...batch[0]?.artifactGC };
@@ -105,7 +106,10 @@ export class ArtifactCollector {
 }
 
 function isCollected(artifact: Artifact, workflow: WorkflowSpec, strategies: readonly string[]): boolean {
-  return artifact.s3 !== undefined && strategies.includes(collectionStrategyOf(artifact, workflow) ?? '');
+  return (
+    storeOf(artifact)?.fields.bucket !== undefined &&
+    strategies.includes(collectionStrategyOf(artifact, workflow) ?? '')
+  );
 }
 
 function collectedOutputsOf(run: Run): Artifact[] {

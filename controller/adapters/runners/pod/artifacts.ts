@@ -2,9 +2,10 @@
 
 import type { RunId, Step } from '@/controller/ports/runner';
 import type { Artifact, ArtifactRepository } from '@/lib/model/artifact';
+import { hasLocation, isKeyOnly, storeOf } from '@/lib/model/artifact-location';
 import { HeadwayError } from '@/lib/model/errors';
 import type { WorkflowSpec } from '@/lib/model/manifest';
-import { type ArtifactPlan, hasLocation, planArtifacts } from '../../artifacts/locations';
+import { type ArtifactPlan, planArtifacts } from '../../artifacts/locations';
 import { Repositories } from '../../artifacts/repositories';
 import type { PodContext } from './context';
 
@@ -18,9 +19,9 @@ export function repositoryOf(context: PodContext, run: RunId, workflow: Workflow
 /** An optional input that was not supplied is left out, so that nothing is mounted in its place. */
 export function planForPod(step: Step, repository: ArtifactRepository): ArtifactPlan {
   const plan = planArtifacts(step, repository);
-  const homeless = [...plan.inputs, ...plan.outputs, ...plan.logs.values()].find(isHomeless);
-  if (homeless) {
-    throw new HeadwayError('Invalid', `artifact "${homeless.name}" has nowhere to be: no artifactRepository is set up`);
+  const unplaced = [...plan.inputs, ...plan.outputs, ...plan.logs.values()].find(lacksRepository);
+  if (unplaced) {
+    throw new HeadwayError('Invalid', `artifact "${unplaced.name}" has nowhere to be: no artifactRepository is set up`);
   }
   return {
     inputs: plan.inputs.filter((artifact) => hasLocation(artifact) || !artifact.optional),
@@ -30,6 +31,7 @@ export function planForPod(step: Step, repository: ArtifactRepository): Artifact
   };
 }
 
-function isHomeless({ s3 }: Artifact): boolean {
-  return s3 !== undefined && !s3.endpoint;
+function lacksRepository(artifact: Artifact): boolean {
+  const store = storeOf(artifact);
+  return store !== undefined && isKeyOnly(store);
 }

@@ -7,7 +7,7 @@ import { messageOf } from '@/lib/model/json';
 import type { Stored } from '@/lib/model/objects';
 import type { ArtifactPlan } from '../../artifacts/locations';
 import { POD, type Pod, SERVICE_ACCOUNT } from '../../kubernetes/pod-kinds';
-import type { ArtifactCollector } from './artifact-gc';
+import type { ArtifactJobs } from './artifact-gc';
 import { planForPod, repositoryOf } from './artifacts';
 import { draftSpec } from './build/draft';
 import { buildPod } from './build/pod';
@@ -36,7 +36,7 @@ export class Launcher {
 
   constructor(
     private readonly context: PodContext,
-    private readonly artifactCollector: ArtifactCollector,
+    private readonly artifactJobs: ArtifactJobs,
   ) {
     this.entrypoints = new Entrypoints(context);
   }
@@ -57,7 +57,7 @@ export class Launcher {
     const { client } = this.context;
     const { attempt } = step;
     const created = await client.create(POD, pod).catch(unlessItExists);
-    if (created) this.artifactCollector.noteOutputs(step, [...artifacts.outputs, ...artifacts.logs.values()]);
+    if (created) this.artifactJobs.noteOutputs(step, [...artifacts.outputs, ...artifacts.logs.values()]);
     const existing = created ?? (await client.get(POD, podKeyOf(attempt)));
     if (existing && belongsTo(existing.metadata, attempt, false)) return existing;
     if (existing && !precedes(existing.metadata, attempt, ownerReferenceOf(step).kind)) {

@@ -11,7 +11,7 @@ import type { ObjectMeta } from '@/lib/model/objects';
 import { type Run, specOf } from '@/lib/model/run';
 import type { Selection } from '../../kubernetes/client';
 import { POD } from '../../kubernetes/pod-kinds';
-import { ArtifactCollector } from './artifact-gc';
+import { ArtifactJobs } from './artifact-gc';
 import { trimPod } from './assess/evidence';
 import { Attempts, type Tracked } from './attempts';
 import { Collector } from './collector';
@@ -46,25 +46,25 @@ export async function createPodRunner(context: PodContext): Promise<Runner> {
 class PodRunner implements Runner {
   private readonly reports = new Emitter<StepReport>();
   private readonly collector: Collector;
-  private readonly artifactCollector: ArtifactCollector;
+  private readonly artifactJobs: ArtifactJobs;
   private readonly attempts: Attempts;
   private readonly launcher: Launcher;
   private readonly launches: LaunchQueue;
 
   constructor(private readonly context: PodContext) {
     this.collector = new Collector(context);
-    this.artifactCollector = new ArtifactCollector(context);
+    this.artifactJobs = new ArtifactJobs(context);
     this.attempts = new Attempts(context, this.collector, (report) => {
       this.reports.emit(report);
     });
-    this.launcher = new Launcher(context, this.artifactCollector);
+    this.launcher = new Launcher(context, this.artifactJobs);
     this.launches = new LaunchQueue(context.clock);
   }
 
   async open(): Promise<void> {
     await this.attempts.start();
     await this.collector.start();
-    await this.artifactCollector.start();
+    await this.artifactJobs.start();
   }
 
   async start(step: Step): Promise<void> {
@@ -92,19 +92,19 @@ class PodRunner implements Runner {
     await this.releaseRun(id, 'keep');
     await this.collectPods(run);
     await deleteRunObjects(this.context.client, run);
-    await this.artifactCollector.finish(run);
+    await this.artifactJobs.finish(run);
     await this.deleteResultsOf(id);
   }
 
   /** What has been released is deleted by Kubernetes, along with its owner. */
   async forgetRun(run: RunId): Promise<void> {
     await this.releaseRun(run, 'delete');
-    await this.artifactCollector.forget(run);
+    await this.artifactJobs.forget(run);
     await this.deleteResultsOf(run);
   }
 
   async unfinishedRuns(ownerKind = WORKFLOW_OWNER.kind): Promise<RunId[]> {
-    const awaited = ownerKind === WORKFLOW_OWNER.kind ? this.artifactCollector.awaitedRuns() : [];
+    const awaited = ownerKind === WORKFLOW_OWNER.kind ? this.artifactJobs.awaitedRuns() : [];
     const runs = new Map(awaited.map((run) => [run.uid, run]));
     for (const { metadata } of [...this.attempts.pods.all(), ...this.attempts.results.all()]) {
       const run = ownerKindOf(metadata) === ownerKind && runOf(metadata);

@@ -1,4 +1,5 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { parseJson, stringifyJson } from '@/lib/model/json-text';
 import type { RunNode } from '@/lib/model/node';
 import type { Run, RunHead } from '@/lib/model/run';
 import { NodeTree } from '@/lib/model/tree';
@@ -37,10 +38,10 @@ export class CompressedRunCache {
 
 /** As text, because a small Buffer keeps all of zlib's larger one alive. */
 function freeze(run: Run): string {
-  return deflateRawSync(JSON.stringify({ ...run, nodes: [...run.nodes.all()] }), { level: 1 }).toString('latin1');
+  return deflateRawSync(stringifyJson({ ...run, nodes: [...run.nodes.all()] }), { level: 1 }).toString('latin1');
 }
 
 function thaw(frozen: string): Run {
-  const run: RunHead & { nodes: RunNode[] } = JSON.parse(inflateRawSync(Buffer.from(frozen, 'latin1')).toString());
+  const run: RunHead & { nodes: RunNode[] } = parseJson(inflateRawSync(Buffer.from(frozen, 'latin1')).toString());
   return { ...run, nodes: NodeTree.of(run.nodes) };
 }

@@ -2,6 +2,7 @@ import { promisify } from 'node:util';
 import { brotliDecompress, constants, gunzip, gzip, gzipSync } from 'node:zlib';
 import { decompress as unzstd } from 'fzstd';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
+import { parseJson, stringifyJson } from '@/lib/model/json-text';
 
 /** Argo's limit on a Workflow. It leaves room below etcd's 1.5 MiB. */
 const MAX_WORKFLOW_BYTES = 1024 * 1024;
@@ -13,7 +14,7 @@ const ZSTD_MAGIC = '28b52ffd';
 
 /** Base64 of gzipped JSON, as Argo compresses nodes. */
 export async function pack(value: unknown, level: number = constants.Z_BEST_SPEED): Promise<string> {
-  const text = JSON.stringify(value);
+  const text = stringifyJson(value);
   const bytes = text.length < SMALL_BYTES ? gzipSync(text, { level }) : await promisify(gzip)(text, { level });
   return bytes.toString('base64');
 }
@@ -24,7 +25,7 @@ export async function unpack<T>(packed: string): Promise<T> {
   const magic = bytes.toString('hex', 0, 4);
   const inflate = magic.startsWith(GZIP_MAGIC) ? promisify(gunzip) : promisify(brotliDecompress);
   const plain = magic === ZSTD_MAGIC ? unzstd(bytes) : await inflate(bytes, { maxOutputLength: MAX_UNPACKED_BYTES });
-  return JSON.parse(new TextDecoder().decode(plain));
+  return parseJson(new TextDecoder().decode(plain));
 }
 
 export async function withNodesUnpacked<W extends ArgoWorkflow>(workflow: W): Promise<W> {

@@ -2,6 +2,7 @@ import type { DeleteOptions, ObjectEvent, ObjectStore } from '@/controller/ports
 import type { Unsubscribe } from '@/lib/base/emitter';
 import { Emitter } from '@/lib/base/emitter';
 import { sameData } from '@/lib/model/json';
+import { parseJson, stringifyJson } from '@/lib/model/json-text';
 import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
 import { matchesSelector, parseSelector } from '@/lib/model/selectors';
@@ -105,8 +106,8 @@ export class SqliteObjects implements ObjectStore {
   private put<T extends KubeObject>(object: Stored<T>, commit: Commit): Stored<T> {
     const { database, owners } = this.parts;
     const { namespace, name, uid } = object.metadata;
-    const body = JSON.stringify(object);
-    const stored: Stored<T> = JSON.parse(body);
+    const body = stringifyJson(object);
+    const stored: Stored<T> = parseJson(body);
     const isGone = isFinalized(stored.metadata);
     commit.announce(this.emitterOf(stored), { type: isGone ? 'deleted' : 'put', object: stored });
     if (isGone) {
@@ -141,6 +142,6 @@ export class SqliteObjects implements ObjectStore {
 
   private select<T extends KubeObject>(where: Sql): Stored<T>[] {
     const rows = this.parts.database.all<{ body: string }>(sql`SELECT body FROM objects WHERE ${where}`);
-    return rows.map(({ body }) => JSON.parse(body));
+    return rows.map(({ body }) => parseJson(body));
   }
 }

@@ -1,5 +1,7 @@
 // How a run is laid out in rows. Nothing here checks a version or tells a listener.
+
 import { sameData } from '@/lib/model/json';
+import { parseJson, stringifyJson } from '@/lib/model/json-text';
 import type { RunNode } from '@/lib/model/node';
 import type { ObjectKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
@@ -77,7 +79,7 @@ export class RunTables {
     }
     for (const part of PARTS) if (after[part] !== before[part]) this.putPart(id, part, after);
     for (const node of retired) {
-      database.run(sql`INSERT INTO retired_nodes (run_id, body) VALUES (${id}, ${JSON.stringify(node)})`);
+      database.run(sql`INSERT INTO retired_nodes (run_id, body) VALUES (${id}, ${stringifyJson(node)})`);
     }
     for (const nodeId of new Set([...changedIds, ...retired.map((node) => node.id)])) {
       const node = after.nodes.get(nodeId);
@@ -98,13 +100,13 @@ export class RunTables {
 
   private putPart(id: number, part: (typeof PARTS)[number], run: Run): void {
     this.database.run(sql`
-      INSERT INTO run_parts (run_id, part, body) VALUES (${id}, ${part}, ${JSON.stringify(run[part])})
+      INSERT INTO run_parts (run_id, part, body) VALUES (${id}, ${part}, ${stringifyJson(run[part])})
       ON CONFLICT DO UPDATE SET body = excluded.body`);
   }
 
   private putNode(id: number, node: RunNode): void {
     this.database.run(sql`
-      INSERT INTO nodes (run_id, id, body) VALUES (${id}, ${node.id}, ${JSON.stringify(node)})
+      INSERT INTO nodes (run_id, id, body) VALUES (${id}, ${node.id}, ${stringifyJson(node)})
       ON CONFLICT DO UPDATE SET body = excluded.body`);
   }
 
@@ -114,7 +116,7 @@ export class RunTables {
 
   private parse<T>(text: unknown): T {
     try {
-      return JSON.parse(typeof text === 'string' ? text : '');
+      return parseJson(typeof text === 'string' ? text : '');
     } catch {
       throw damaged(this.database.path, 'a part of a run is missing or unreadable');
     }

@@ -9,6 +9,7 @@ import type { KubeObject } from '@/lib/model/objects';
 import type { Caller, Context } from '../context';
 import { faultsOf, refuseErrors, templatesFor } from './admit';
 import { withSubmitOptions } from './submit-options';
+import { refuseUnknownParameters, type Submission } from './unknown-parameters';
 
 const MAX_DOCUMENTS = 1000;
 
@@ -56,6 +57,7 @@ export async function inspectFile(
     return (typeof named === 'string' && named) || request.namespace || 'default';
   };
   const manifests: KubeObject[] = [];
+  const submissions: Submission[] = [];
   for (const document of documents) {
     const namespace = namespaceOf(document);
     const neighbours = documents.filter((each) => isClusterScoped(each.value) || namespaceOf(each) === namespace);
@@ -64,9 +66,12 @@ export async function inspectFile(
     const checked = await check(context, document.value, templates, request);
     faults.push(...checked.faults.map((fault) => ({ ...fault, position: document.locate(fault.path, fault.excerpt) })));
     if (checked.manifest) manifests.push(placed(checked.manifest, namespace));
+    if (checked.manifest && isWorkflow(document.value)) submissions.push({ workflow: document.value, templates });
     // The controller shares this thread.
     await nextTurn();
   }
+  if (submissions.length > 0)
+    refuseUnknownParameters(request.parameters ?? [], submissions, context.config.workflowDefaults?.spec);
   return { manifests, faults: inFileOrder(faults) };
 }
 
@@ -98,21 +103,5 @@ async function check(
   if (faults.some(isError)) return { faults };
   if (!isWorkflow(value) || parameters.length === 0) return { faults, manifest: value as KubeObject };
   const manifest = withSubmitOptions(value, { parameters });
-  const undeclared = undeclaredParameters(value, manifest, templates);
-  return { faults: [...undeclared, ...(await faultsOf(context, manifest, { templates, submitting: true }))], manifest };
-}
-
-/** Argo lets them pass, so they are warnings; most are a slip of the hand. */
-function undeclaredParameters({ spec }: Workflow, given: Workflow, templates: ValidationContext['templates']): Fault[] {
-  const specs = [spec, spec.workflowTemplateRef && templates(spec.workflowTemplateRef)?.spec];
-  const entrypoint = specs.find((each) => each?.entrypoint)?.entrypoint;
-  const inputs = specs.flatMap((each) => each?.templates ?? []).find(({ name }) => name === entrypoint)?.inputs;
-  const declared = [inputs, ...specs.map((each) => each?.arguments)].flatMap((each) => each?.parameters ?? []);
-  return (given.spec.arguments?.parameters ?? [])
-    .filter(({ name }) => !declared.some((parameter) => parameter.name === name))
-    .map(({ name }) => ({
-      severity: 'warning',
-      message: `no parameter "${name}" is declared`,
-      path: ['spec', 'arguments'],
-    }));
+  return { faults: await faultsOf(context, manifest, { templates, submitting: true }), manifest };
 }

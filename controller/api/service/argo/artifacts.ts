@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Artifact } from '@/lib/model/artifact';
+import { storeOf } from '@/lib/model/artifact-location';
 import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
 import type { Caller, Context } from '../context';
@@ -39,6 +40,7 @@ export async function downloadArtifact(
   return { kind: 'file', name: fileName(artifact, path), size: content.size, chunks: content.stream };
 }
 
-function fileName({ name, s3 }: Artifact, path: string | undefined): string {
-  return posix.basename(path || s3?.key || name);
+function fileName(artifact: Artifact, path: string | undefined): string {
+  const store = storeOf(artifact);
+  return posix.basename(path || (store?.fields.bucket && store.address) || artifact.name);
 }

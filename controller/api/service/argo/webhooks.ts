@@ -13,7 +13,7 @@ import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
 
 /** A proxy may put a token into a header of any name, and a binding could copy it into a parameter. */
-const SECRET_HEADER = /token|secret|authorization|api-key|^x-nonce$/;
+const SECRET_HEADER = /token|secret|authorization|api-key|session-key|^x-nonce$/;
 
 export interface Webhook {
   readonly namespace: string;

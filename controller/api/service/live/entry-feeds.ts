@@ -1,5 +1,5 @@
-import { dump } from 'js-yaml';
 import type { CatalogEntry } from '@/lib/catalog/entries';
+import { dumpYaml } from '@/lib/language/yaml/dump';
 import type { ValueMessage } from '@/lib/live/topics';
 import { CRON_WORKFLOW, type Kind, templateKind } from '@/lib/model/kinds';
 import type { WorkflowSpec } from '@/lib/model/manifest';
@@ -43,7 +43,7 @@ function authoredYaml({ apiVersion, kind }: Kind, object: Stored<KubeObject>): s
     annotations: authored(annotations),
   };
   const spec = 'spec' in object ? object.spec : undefined;
-  return dump({ apiVersion, kind, metadata, spec }, { lineWidth: -1, noRefs: true, skipInvalid: true });
+  return dumpYaml({ apiVersion, kind, metadata, spec });
 }
 
 function authored(map: StringMap = {}): StringMap | undefined {

@@ -5,6 +5,7 @@ import { Mailbox } from '@/controller/base/mailbox';
 import { failureOf } from '@/lib/api/failure';
 import { type Delivery, type Frame, HEARTBEAT, HEARTBEAT_MS, type Subscription } from '@/lib/live/protocol';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
+import { stringifyJson } from '@/lib/model/json-text';
 import type { Caller, Context } from '../context';
 import { parseRequest } from '../request';
 import type { Feed, FeedRequest } from './feed';
@@ -76,7 +77,7 @@ async function beat({ clock }: Context, send: Send, signal: AbortSignal): Promis
 async function serve(subscription: Subscription, stream: Omit<FeedRequest, 'params'>, send: Send): Promise<void> {
   const { id, topic, params } = subscription;
   const deliver = (delivery: Delivery, cursor?: string): Promise<void> =>
-    send({ event: id, id: cursor, data: JSON.stringify(delivery) });
+    send({ event: id, id: cursor, data: stringifyJson(delivery) });
   for (let { cursor } = subscription; !stream.signal.aborted; cursor = undefined) {
     const attempt = new AbortController();
     const end = (): void => attempt.abort();

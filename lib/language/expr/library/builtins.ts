@@ -4,7 +4,7 @@ import { LanguageError, quoted } from '../../errors';
 import { RFC3339 } from '../../time-layout';
 import { parseTime } from '../../time-parse';
 import { zoneNamed } from '../../time-zone';
-import { fromData, marshal, parseJson } from '../json';
+import { marshal, unmarshal } from '../json';
 import {
   compare,
   Duration,
@@ -137,7 +137,7 @@ export const BUILTINS: Library = {
   string: fn([anything], display),
   len: fn([anything], (value) => BigInt(length(value))),
   toJSON: fn([anything], (value) => marshal(value, { indent: '  ' })),
-  fromJSON: fn([text], (json) => fromData(parseJson(json), 'floats')),
+  fromJSON: fn([text], unmarshal),
   toBase64: fn([text], toBase64),
   fromBase64: fn([text], fromBase64),
 

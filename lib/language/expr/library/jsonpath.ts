@@ -1,7 +1,7 @@
 // Argo's JSONPath is older and looser than RFC 9535: any text may follow a dot, lists have a `length`, and a
 // filter is an expression. So it is read here, and its filters are run by our own evaluator, within its budget.
 import { LanguageError, quoted } from '../../errors';
-import { fromData, parseJson } from '../json';
+import { unmarshal } from '../json';
 import { isDict, isList, sortedEntries, type Value } from '../value';
 import type { Context } from './signature';
 
@@ -111,7 +111,7 @@ function stepsOf(path: string, context: Context): Step[] {
 /** A path that can name only one place gives that value; any other gives a list. */
 export function jsonpath(context: Context, json: string, path: string): Value {
   const steps = stepsOf(path.trim(), context);
-  let found = [fromData(parseJson(json), 'floats')];
+  let found = [unmarshal(json)];
   for (const { select } of steps) {
     found = found.flatMap((from) => {
       const selected = select(from);

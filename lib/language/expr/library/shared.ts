@@ -2,7 +2,7 @@
 import { LanguageError } from '../../errors';
 import { instantAtMs } from '../../time-zone';
 import { checkSize, textSize } from '../budget';
-import { display, isNumeric, type List, Time, typeName, wrapped } from '../value';
+import { display, isNumeric, type List, type Numeric, Time, typeName, wrapped } from '../value';
 import type { Context } from './signature';
 
 export function now({ nowMs }: Context): Time {
@@ -10,10 +10,12 @@ export function now({ nowMs }: Context): Time {
   return new Time(instantAtMs(nowMs));
 }
 
-export function truncated(value: bigint | number): bigint {
+export function truncated(value: Numeric): bigint {
   if (typeof value === 'bigint') return value;
-  if (!Number.isFinite(value)) throw new LanguageError(`cannot convert ${display(value)} to an int`);
-  return wrapped(BigInt(Math.trunc(value)));
+  const isTooLarge = typeof value !== 'number' && Math.abs(Number(value)) >= 2 ** 63;
+  if (isTooLarge || !Number.isFinite(Number(value)))
+    throw new LanguageError(`cannot convert ${display(value)} to an int`);
+  return wrapped(BigInt(Math.trunc(Number(value))));
 }
 
 export function characters(text: string): string[] {

@@ -2,7 +2,7 @@ import { sha1 } from '@noble/hashes/legacy';
 import { sha256, sha512 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
 import { LanguageError } from '../../errors';
-import { fromData, marshal, parseJson } from '../json';
+import { marshal, unmarshal } from '../json';
 import { fromBase64, toBase64, utf8 } from '../library/shared';
 import { anything, type Builtin, fn, type Library, text } from '../library/signature';
 import type { Value } from '../value';
@@ -46,7 +46,7 @@ function digest(hash: (bytes: Uint8Array) => Uint8Array): Builtin {
 }
 
 function fromJson(json: string): Value {
-  return fromData(parseJson(json), 'floats');
+  return unmarshal(json);
 }
 
 /** Sprig's decoders do not fail: they give `fallback` of what went wrong. */

@@ -6,7 +6,7 @@ import { basename, dirname, join } from 'node:path';
 import { isWithin, outermost, readJsonFile, removeTree } from '@/controller/adapters/executor/files';
 import { sleep, systemClock } from '@/controller/base/clock';
 import type { AttemptFolder } from '../layout';
-import { copyEntries, type FileStamps, newestChangeMs, resolutionMs, stampKey, stampsOf } from './stamps';
+import { copyEntries, type FileStamps, newestChangeMs, resolutionMs, stampsOf } from './stamps';
 
 interface HostPathsRecord {
   /** What was at the output paths before the step. */
@@ -106,7 +106,7 @@ export class HostPaths {
   async written(path: string): Promise<string | undefined> {
     const real = realPath(path);
     const before = readJsonFile<HostPathsRecord>(recordFile(this.folder))?.stamps;
-    if (!before?.[stampKey(real)]) return path;
+    if (!before?.[real]) return path;
     const now = await stampsOf([real]);
     const changed = Object.keys(now).filter((key) => now[key] !== before[key]);
     if (changed.length === Object.keys(now).length) return path;

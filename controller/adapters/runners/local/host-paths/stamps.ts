@@ -1,25 +1,21 @@
-// Tells which files changed between two moments. Paths are kept as Latin-1, which holds a name of any bytes.
-import { chmod, copyFile, lstat, mkdir, readdir, readlink, symlink } from 'node:fs/promises';
+// Tells which files changed between two moments.
+
+import { chmod, copyFile, lstat, mkdir, readlink, symlink } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
+import { bytesOf, namesIn } from '@/controller/adapters/executor/file-names';
 
 /** By path, `ctime:inode:size`. Every write changes the ctime, and no program can set it back. */
 export type FileStamps = Readonly<Record<string, string>>;
 
-const bytesOf = (path: string): Buffer => Buffer.from(path, 'latin1');
-
-export function stampKey(path: string): string {
-  return Buffer.from(path).toString('latin1');
-}
-
 /** Of all that is at and under the roots. Links are not followed, and what cannot be read is left out. */
 export async function stampsOf(roots: readonly string[]): Promise<FileStamps> {
   const stamps: Record<string, string> = {};
-  const paths = new Set(roots.map(stampKey));
+  const paths = new Set(roots);
   for (const path of paths) {
     const stats = await lstat(bytesOf(path), { bigint: true }).catch(() => undefined);
     if (stats) stamps[path] = `${stats.ctimeNs}:${stats.ino}:${stats.size}`;
     if (!stats?.isDirectory()) continue;
-    for (const name of await readdir(bytesOf(path), 'latin1').catch(() => [])) paths.add(join(path, name));
+    for (const name of await namesIn(path).catch(() => [])) paths.add(join(path, name));
   }
   return stamps;
 }
@@ -36,7 +32,7 @@ export function resolutionMs(timeMs: number): number {
 /** Copies some of the entries under `root`, each without what is in it. Special files are left out. */
 export async function copyEntries(keys: readonly string[], root: string, destination: string): Promise<void> {
   for (const key of keys) {
-    const target = join(stampKey(destination), relative(stampKey(root), key));
+    const target = join(destination, relative(root, key));
     const [from, to] = [bytesOf(key), bytesOf(target)];
     const stats = await lstat(from);
     await mkdir(bytesOf(stats.isDirectory() ? target : dirname(target)), { recursive: true });

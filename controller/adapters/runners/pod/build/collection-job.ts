@@ -42,7 +42,7 @@ export function collectionJob(collection: Collection, config: PodConfig): Collec
     command: HELPER_COMMAND,
     env: [
       ...(executor.env ?? []),
-      ...jobVariables({ verb: 'delete', items: artifacts, secrets: secretsIn(artifacts) }),
+      ...jobVariables({ verb: 'delete', runUid: run.uid, items: artifacts, secrets: secretsIn(artifacts) }),
     ],
     securityContext: executor.securityContext ?? CONFINED,
   };

@@ -72,7 +72,7 @@ export function buildPod(parts: PodParts): Pod {
 function planOf(parts: PodParts): Plan {
   const { step, draft, artifacts, tokenSecret } = parts;
   const main = draft.containers.find(({ name }) => name === MAIN);
-  const saving = planSaving(artifacts, parts.repository, main);
+  const saving = planSaving(step, artifacts, parts.repository, main);
   const hasOwnToken = tokenSecret !== undefined || draft.automountServiceAccountToken === false;
   const isAlone = main !== undefined && draft.containers.every(({ name }) => name === MAIN || name === WAIT);
   // A resource template's `main` is ours, so it may have the token.

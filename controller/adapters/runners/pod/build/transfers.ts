@@ -1,8 +1,10 @@
 // How artifacts get between the step's container and the helper's, which share nothing but volumes.
+
 import { posix } from 'node:path';
-import { type ArtifactPlan, withShortLocation } from '@/controller/adapters/artifacts/locations';
+import { type ArtifactPlan, collectionStrategyOf, withShortLocation } from '@/controller/adapters/artifacts/locations';
 import { isWithin } from '@/controller/adapters/executor/files';
 import type { PodContainer } from '@/controller/adapters/kubernetes/pod-kinds';
+import type { Step } from '@/controller/ports/runner';
 import type { ArtifactRepository } from '@/lib/model/artifact';
 import type { VolumeMount } from '@/lib/model/pod';
 import type { Transfer } from '../helper/job';
@@ -44,6 +46,7 @@ export function planLoading({ inputs }: ArtifactPlan, main: PodContainer | undef
 }
 
 export function planSaving(
+  { attempt, workflow }: Step,
   { outputs, logs }: ArtifactPlan,
   repository: ArtifactRepository,
   main: PodContainer | undefined,
@@ -62,7 +65,13 @@ export function planSaving(
       root: SHARED_DIR,
       file: `${SHARED_DIR}/ctr/${container}/combined`,
     })),
-  ].map((transfer) => ({ ...transfer, reported: withShortLocation(transfer.artifact, repository) }));
+  ].map((transfer) => ({
+    ...transfer,
+    reported: withShortLocation(transfer.artifact, repository),
+    receiptFor: collectionStrategyOf(transfer.artifact, workflow)?.startsWith('OnWorkflow')
+      ? attempt.run.uid
+      : undefined,
+  }));
   return { transfers, helperMounts: mirrorsFor(transfers, main), copies: placed.flatMap(({ copies }) => copies) };
 }
 

@@ -1,11 +1,10 @@
 // Moves a step's artifacts, inside its pod: with its network, its cloud identity and the secrets that it was given.
 
-import type { ArtifactAccess } from '@/controller/adapters/artifacts/access';
 import { describeLocation } from '@/controller/adapters/artifacts/locations';
-import { remove } from '@/controller/adapters/artifacts/stores/stores';
+import { Receipts } from '@/controller/adapters/artifacts/receipts';
 import { loadArtifact, saveArtifact } from '@/controller/adapters/artifacts/transfer';
 import { resolveInFolder } from '@/controller/adapters/executor/mounts';
-import { NetworkGuard } from '@/controller/adapters/outbound/guard';
+import type { ArtifactAccess } from '@/controller/ports/artifact-store';
 import type { Artifact } from '@/lib/model/artifact';
 import { messageOf } from '@/lib/model/json';
 import type { KeySelector } from '@/lib/model/objects';
@@ -16,7 +15,7 @@ export function accessWith(secrets: readonly KeySelector[]): ArtifactAccess {
   return {
     secret: async ({ name, key }) =>
       process.env[secretVariable(secrets.findIndex((each) => each.name === name && each.key === key))] ?? '',
-    guard: new NetworkGuard({ allowPrivateNetworks: true }),
+    outbound: { allowPrivateNetworks: true },
     mayUseOwnIdentity: () => true,
   };
 }
@@ -33,9 +32,17 @@ export async function saveAll(transfers: readonly Transfer[], access: ArtifactAc
   const artifacts: Artifact[] = [];
   const problems: string[] = [];
   for (const transfer of transfers) {
-    const { artifact, reported = artifact } = transfer;
+    const { artifact, reported = artifact, receiptFor } = transfer;
     try {
-      if (!(await saveArtifact(artifact, await locate(transfer), access))) continue;
+      const keys = await saveArtifact(artifact, await locate(transfer), access);
+      if (!keys) continue;
+      const receipts = receiptFor && (await Receipts.of(artifact, access));
+      if (receipts)
+        await receipts
+          .save(receiptFor, await receipts.make(keys))
+          .catch((error) =>
+            console.log(`artifactGC will leave ${artifact.name}, since its receipt was not saved: ${messageOf(error)}`),
+          );
       artifacts.push(reported);
       console.log(`saved ${artifact.name} to ${describeLocation(artifact)}`);
     } catch (error) {
@@ -45,12 +52,12 @@ export async function saveAll(transfers: readonly Transfer[], access: ArtifactAc
   return { artifacts, trouble: problems.join('; ') };
 }
 
-export async function deleteAll(artifacts: readonly Artifact[], access: ArtifactAccess): Promise<void> {
+export async function deleteAll(artifacts: readonly Artifact[], runUid: string, access: ArtifactAccess): Promise<void> {
   const problems: string[] = [];
   for (const artifact of artifacts) {
-    await remove(artifact, access).catch((error) =>
-      problems.push(`${describeLocation(artifact)}: ${messageOf(error)}`),
-    );
+    await Receipts.of(artifact, access)
+      .then((receipts) => receipts?.deleteSaved(runUid))
+      .catch((error) => problems.push(`${describeLocation(artifact)}: ${messageOf(error)}`));
   }
   if (problems.length > 0) throw new Error(problems.join('; '));
 }

@@ -14,6 +14,8 @@ export interface Transfer {
   readonly root: string;
   /** An output, as the run's status is to hold it. */
   readonly reported?: Artifact;
+  /** For an output that artifactGC will delete: the uid of its run. */
+  readonly receiptFor?: string;
 }
 
 interface ArtifactJob<Verb, Item> {
@@ -32,7 +34,10 @@ export interface ResourceJob {
   readonly outputs: readonly { readonly parameter: Parameter; readonly file: string }[];
 }
 
-export type HelperJob = ArtifactJob<'load' | 'save', Transfer> | ArtifactJob<'delete', Artifact> | ResourceJob;
+export type HelperJob =
+  | ArtifactJob<'load' | 'save', Transfer>
+  | (ArtifactJob<'delete', Artifact> & { readonly runUid: string })
+  | ResourceJob;
 
 export function secretVariable(index: number): string {
   return `HEADWAY_SECRET_${index}`;

@@ -15,7 +15,7 @@ async function carryOut(job: HelperJob, answerPath = ''): Promise<void> {
   }
   const { accessWith, deleteAll, loadAll, saveAll } = await import('./artifacts');
   const access = accessWith(job.secrets);
-  if (job.verb === 'delete') return deleteAll(job.items, access);
+  if (job.verb === 'delete') return deleteAll(job.items, job.runUid, access);
   if (job.verb === 'load') return loadAll(job.items, access);
   return writeFile(answerPath, JSON.stringify(await saveAll(job.items, access)));
 }

@@ -9,21 +9,20 @@ import type { PodContext } from '../context';
 import { Held } from '../refusals';
 import { credentialsFor } from './pull-secrets';
 import { parseImage } from './reference';
-import { readEntrypoint } from './registry';
 
 /** A tag can move, and registries limit how often they may be asked. */
-const KEEP_MS = 5 * 60_000;
-const KEEP_FAULT_MS = 10_000;
-/** Past this a step waits by itself, and leaves its turn to others. */
-const PATIENCE_MS = 1000;
+const CACHE_MS = 5 * 60_000;
+const CACHE_ERROR_MS = 10_000;
+/** After this the step is requeued, so that a slow registry does not block the launch of others. */
+const MAX_BLOCKING_MS = 1000;
 
-interface Lookup {
+interface CachedLookup {
   answer: Promise<Entrypoint>;
   untilMs: number;
 }
 
 export class Entrypoints {
-  private readonly lookups = new Map<string, Lookup>();
+  private readonly lookups = new Map<string, CachedLookup>();
 
   constructor(private readonly context: Pick<PodContext, 'config' | 'clock'> & { client: Pick<KubeClient, 'get'> }) {}
 
@@ -51,34 +50,37 @@ export class Entrypoints {
     return lookup.answer;
   }
 
-  private begin(image: string, asking: Promise<Entrypoint>): Lookup {
+  private begin(image: string, asking: Promise<Entrypoint>): CachedLookup {
     const { clock } = this.context;
     const outcome = asking.catch((error: unknown) => {
       const problem = `The entrypoint of ${image} is unknown: ${messageOf(error)}`;
       const message = `${problem}. Give the container a command, or list the image in the images setting.`;
       throw hasCode(error, 'Unavailable') ? new Held('image', message) : new HeadwayError('Invalid', message);
     });
-    const impatience = new Promise<never>((_, reject) => {
-      clock.after(PATIENCE_MS, () => reject(new Held('image', `Asking the registry for the entrypoint of ${image}`)));
+    const pending = new Promise<never>((_, reject) => {
+      clock.after(MAX_BLOCKING_MS, () =>
+        reject(new Held('image', `Asking the registry for the entrypoint of ${image}`)),
+      );
     });
-    const lookup = { answer: Promise.race([outcome, impatience]), untilMs: Number.POSITIVE_INFINITY };
+    const lookup = { answer: Promise.race([outcome, pending]), untilMs: Number.POSITIVE_INFINITY };
     const keep = (forMs: number) => (): void => {
       lookup.answer = outcome;
       lookup.untilMs = clock.now() + forMs;
     };
-    outcome.then(keep(KEEP_MS), keep(KEEP_FAULT_MS));
+    outcome.then(keep(CACHE_MS), keep(CACHE_ERROR_MS));
     return lookup;
   }
 
   private async ask(image: string, pod: PodSpec, namespace: string): Promise<Entrypoint> {
     const reference = parseImage(image);
-    // A public image needs none, so the want of a right to read them must not stand in its way.
+    // A public image needs no credentials, so lacking the right to read pull secrets is not an error.
     const credentials = await credentialsFor(this.context.client, pod, namespace, reference.registry).catch(
       (error: unknown) => {
         if (!hasCode(error, 'Forbidden')) throw error;
         return undefined;
       },
     );
-    return readEntrypoint(reference, credentials);
+    const { readEntrypoint } = await import('./registry');
+    return readEntrypoint(reference, credentials, this.context.clock);
   }
 }

@@ -1,12 +1,14 @@
 // Reads an image's entrypoint from its registry, by the OCI distribution protocol.
 import * as z from 'zod';
+import { describeFault } from '@/controller/adapters/executor/files';
+import { isSuccess, type OutboundResponse, readText, send } from '@/controller/adapters/outbound/request';
+import { type Clock, withTimeout } from '@/controller/base/clock';
 import { HeadwayError } from '@/lib/model/errors';
-import { messageOf } from '@/lib/model/json';
 import type { Entrypoint } from '../build/pod';
 import { type ImageReference, registryUrl } from './reference';
 
 const TIMEOUT_MS = 15_000;
-const MAX_ANSWER_BYTES = 4 * 1024 * 1024;
+const MAX_RESPONSE_BYTES = 4 * 1024 * 1024;
 const MANIFEST_TYPES = [
   'application/vnd.oci.image.index.v1+json',
   'application/vnd.oci.image.manifest.v1+json',
@@ -24,9 +26,15 @@ const words = z.array(z.string()).nullish();
 const IMAGE_CONFIG = z.object({ config: z.object({ Entrypoint: words, Cmd: words }).nullish() });
 const TOKEN = z.object({ token: z.string().optional(), access_token: z.string().optional() });
 
+type RegistryResponse = OutboundResponse & { readonly text?: string };
+
 /** `credentials` is `user:password` in base64. Rejects with Unavailable if it may work later, else with Invalid. */
-export async function readEntrypoint(image: ImageReference, credentials: string | undefined): Promise<Entrypoint> {
-  const session = new Session(image, credentials);
+export async function readEntrypoint(
+  image: ImageReference,
+  credentials: string | undefined,
+  clock: Clock,
+): Promise<Entrypoint> {
+  const session = new RegistrySession(image, credentials, clock);
   const top = await session.read(`manifests/${image.version}`, MANIFEST);
   const linux = top.manifests?.filter(({ platform }) => (platform?.os ?? 'linux') === 'linux') ?? [];
   const ownArchitecture = process.arch === 'x64' ? 'amd64' : process.arch;
@@ -37,24 +45,24 @@ export async function readEntrypoint(image: ImageReference, credentials: string 
   return { entrypoint: config?.Entrypoint ?? [], cmd: config?.Cmd ?? [] };
 }
 
-class Session {
+class RegistrySession {
   private authorization?: string;
 
   constructor(
     private readonly image: ImageReference,
     private readonly credentials: string | undefined,
+    private readonly clock: Clock,
   ) {}
 
   async read<T>(path: string, schema: z.ZodType<T>): Promise<T> {
     const url = `${registryUrl(this.image.registry)}/v2/${this.image.repository}/${path}`;
-    const first = await get(url, this.authorization);
-    if (first.status !== 401 || this.authorization) return bodyOf(first, schema);
-    await first.body?.cancel();
-    this.authorization = await this.answer(first.headers.get('www-authenticate') ?? '', url);
-    return bodyOf(await get(url, this.authorization), schema);
+    const first = await this.get(url, this.authorization);
+    if (first.statusCode !== 401 || this.authorization) return bodyOf(first, schema);
+    this.authorization = await this.authenticate(String(first.headers['www-authenticate']), url);
+    return bodyOf(await this.get(url, this.authorization), schema);
   }
 
-  private async answer(challenge: string, from: string): Promise<string | undefined> {
+  private async authenticate(challenge: string, from: string): Promise<string | undefined> {
     const basic = this.credentials && `Basic ${this.credentials}`;
     if (!/^bearer /i.test(challenge)) return basic;
     const field = (name: string): string => new RegExp(`\\b${name}="([^"]*)"`).exec(challenge)?.[1] ?? '';
@@ -64,44 +72,33 @@ class Session {
     }
     url.searchParams.set('service', field('service'));
     url.searchParams.set('scope', `repository:${this.image.repository}:pull`);
-    const granted = await bodyOf(await get(url.href, basic), TOKEN);
+    const granted = bodyOf(await this.get(url.href, basic), TOKEN);
     return `Bearer ${granted.token ?? granted.access_token}`;
   }
-}
 
-async function get(url: string, authorization: string | undefined): Promise<Response> {
-  const headers = { Accept: MANIFEST_TYPES, ...(authorization && { Authorization: authorization }) };
-  return fetch(url, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(unreachable);
-}
-
-/** A workflow chooses the host, so nothing of what that answers may find its way into a message. */
-async function bodyOf<T>(response: Response, schema: z.ZodType<T>): Promise<T> {
-  if (!response.ok) {
-    await response.body?.cancel();
-    const isPassing = response.status === 429 || response.status >= 500;
-    throw new HeadwayError(isPassing ? 'Unavailable' : 'Invalid', `the registry answered ${response.status}`);
+  /** Not guarded: private registries are usually on the cluster's own network. */
+  private get(url: string, authorization: string | undefined): Promise<RegistryResponse> {
+    const headers = authorization ? [{ name: 'authorization', value: authorization }] : [];
+    const request = { url, method: 'GET', headers, publicHeaders: { accept: MANIFEST_TYPES } };
+    return withTimeout(this.clock, TIMEOUT_MS, async (signal) => {
+      const response = await send({ ...request, signal }, { allowPrivateNetworks: true });
+      return { ...response, text: await readText(response, MAX_RESPONSE_BYTES) };
+    }).catch((cause: unknown) => {
+      throw new HeadwayError('Unavailable', `the registry cannot be reached (${describeFault(cause)})`, { cause });
+    });
   }
-  const text = await textOf(response).catch(unreachable);
+}
+
+/** A workflow chooses the host, so nothing of the response's body may appear in a message. */
+function bodyOf<T>(response: RegistryResponse, schema: z.ZodType<T>): T {
+  const { statusCode, text = '' } = response;
+  if (!isSuccess(response)) {
+    const isTransient = statusCode === 429 || statusCode >= 500;
+    throw new HeadwayError(isTransient ? 'Unavailable' : 'Invalid', `the registry answered ${statusCode}`);
+  }
   try {
     return schema.parse(JSON.parse(text));
   } catch {
     throw new HeadwayError('Invalid', "the registry's answer cannot be read");
   }
-}
-
-/** Cuts off an answer that is too large, which then does not parse. */
-async function textOf({ body }: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of body ?? []) {
-    bytes += chunk.length;
-    if (bytes > MAX_ANSWER_BYTES) break;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
-
-function unreachable(error: unknown): never {
-  const cause = error instanceof Error && error.cause ? error.cause : error;
-  throw new HeadwayError('Unavailable', `the registry cannot be reached (${messageOf(cause)})`, { cause });
 }

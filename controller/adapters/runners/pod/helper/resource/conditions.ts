@@ -1,5 +1,7 @@
 // `successCondition` and `failureCondition`: label selectors whose keys are paths into the object.
+
 import { isRecord, messageOf } from '@/lib/model/json';
+import { stringifyJson } from '@/lib/model/json-text';
 import { matchesSelector, parseSelector, type Requirement, type Selector } from '@/lib/model/selectors';
 import type { ResourceTemplate } from '@/lib/model/template';
 
@@ -25,7 +27,7 @@ function parse(field: string, text: string | undefined): Selector {
 
 function holds(requirement: Requirement, object: unknown): boolean {
   const value = requirement.key.split('.').reduce(fieldOf, object);
-  const text = typeof value === 'string' ? value : value === null ? '' : JSON.stringify(value);
+  const text = typeof value === 'string' ? value : value === null ? '' : stringifyJson(value);
   return matchesSelector(value === undefined ? {} : { [requirement.key]: text }, [requirement]);
 }
 

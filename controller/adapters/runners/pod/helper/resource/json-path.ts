@@ -1,5 +1,7 @@
 // kubectl's JSONPath templates: text with `{paths}`, `{"strings"}` and `{range path}...{end}` in it.
+
 import { type JSONValue, jsonpath } from 'json-p3';
+import { stringifyJson } from '@/lib/model/json-text';
 
 const QUOTED = String.raw`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`;
 const ACTION = new RegExp(String.raw`\{((?:${QUOTED}|[^}"'])*)\}`);
@@ -27,7 +29,7 @@ function render(actions: readonly string[], current: JSONValue, root: JSONValue)
       text += JSON.parse(`"${action.slice(1, -1).replaceAll('"', '\\"')}"`);
     } else {
       const values = select(action, current, root);
-      text += values.map((value) => (typeof value === 'string' ? value : JSON.stringify(value))).join(' ');
+      text += values.map((value) => (typeof value === 'string' ? value : stringifyJson(value))).join(' ');
     }
   }
   return text;
@@ -51,5 +53,10 @@ function select(path: string, current: JSONValue, root: JSONValue): JSONValue[] 
       if (!dots) return whole.replaceAll('\\.', '.');
       return `${dots === '..' ? dots : ''}[${JSON.stringify(field.replace(/\\(.)/g, '$1'))}]`;
     });
-  return jsonpath.query(`$${standard}`, path.startsWith('$') ? root : current).values();
+  const from = path.startsWith('$') ? root : current;
+  // The library knows only doubles, so it finds the places, and the values are read from the original.
+  const found = jsonpath.query(`$${standard}`, JSON.parse(stringifyJson(from)));
+  return found
+    .locations()
+    .map((keys) => keys.reduce<JSONValue>((parent, key) => Reflect.get(Object(parent), key), from));
 }

@@ -8,6 +8,7 @@ import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import { AS_KUBECTL } from '@/lib/language/yaml/scalars';
 import { hasCode } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';
+import { stringifyJson } from '@/lib/model/json-text';
 import type { KubeObject } from '@/lib/model/objects';
 import { type Parameter, parameterText } from '@/lib/model/template';
 import type { ResourceJob } from '../job';
@@ -97,7 +98,7 @@ async function answer({ valueFrom = {} }: Parameter, subject: unknown): Promise<
   if (!isRecord(subject)) return parameterText(valueFrom.default ?? '');
   if (valueFrom.jsonPath) return renderJsonPath(valueFrom.jsonPath, subject);
   const { default: jq } = await import('jq-wasm');
-  return (await jq.raw(subject, valueFrom.jqFilter ?? '.', ['-r', '-c'])).trim();
+  return (await jq.raw(stringifyJson(subject), valueFrom.jqFilter ?? '.', ['-r', '-c'])).trim();
 }
 
 async function persistently<T>(call: () => Promise<T>): Promise<T> {

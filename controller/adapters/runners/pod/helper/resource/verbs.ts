@@ -1,9 +1,11 @@
 // kubectl's verbs, for one object each. Each gives the object as it then is, or nothing if there is none.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type KubeClient, pathOf } from '@/controller/adapters/kubernetes/client';
 import type { KubeRequest } from '@/controller/adapters/kubernetes/transport';
 import { parseDurationMs } from '@/lib/language/duration';
 import { hasCode } from '@/lib/model/errors';
+import { stringifyJson } from '@/lib/model/json-text';
 import type { KubeObject } from '@/lib/model/objects';
 import { type Flags, isOn } from './flags';
 import type { Target } from './targets';
@@ -48,7 +50,7 @@ function write({ client, flags }: Order, request: KubeRequest): Promise<KubeObje
     dryRun: isOn(flags['dry-run']) ? 'All' : undefined,
     ...request.query,
   };
-  return client.request({ ...request, query });
+  return client.request({ ...request, query, body: stringifyJson(request.body) });
 }
 
 async function get(order: Order): Promise<KubeObject | undefined> {
@@ -88,7 +90,7 @@ async function replace(order: Order): Promise<KubeObject> {
 function patch(order: Order): Promise<KubeObject> {
   const type = PATCH_TYPES.get(order.mergeStrategy);
   if (!type) throw new Error(`mergeStrategy is "${order.mergeStrategy}"; it must be strategic, merge or json`);
-  const body = JSON.stringify(order.patch ?? order.object);
+  const body = order.patch ?? order.object;
   const query = { fieldValidation: undefined };
   return write(order, { method: 'PATCH', path: pathTo(order), headers: { 'Content-Type': type }, query, body });
 }

@@ -1,0 +1,150 @@
+// Some types of template are run by the server itself, in every mode. Their steps cannot outlive the server.
+
+import { type Clock, systemClock } from '@/controller/base/clock';
+import type { OutboundSettings } from '@/controller/config/outbound';
+import {
+  type Attempt,
+  attemptKey,
+  type RunId,
+  type Runner,
+  type Step,
+  type StepReport,
+} from '@/controller/ports/runner';
+import type { ObjectStore } from '@/controller/ports/store';
+import type { Unsubscribe } from '@/lib/base/emitter';
+import { Emitter } from '@/lib/base/emitter';
+import { hasEnded } from '@/lib/model/phases';
+import type { Run } from '@/lib/model/run';
+import { type TemplateType, templateType } from '@/lib/model/template';
+import { describeFault } from '../../executor/files';
+import { References } from '../../executor/references';
+import { Slots } from '../slots';
+import type { RunServerStep, ServerStepOutcome } from './step';
+
+const MAX_CONCURRENT_STEPS = 64;
+
+type Load = () => Promise<{ run: RunServerStep }>;
+
+/** Each is loaded when it is first used. */
+const SERVER_STEPS: Partial<Record<TemplateType, Load>> = {
+  http: () => import('./http'),
+};
+
+export interface ServerStepOptions {
+  readonly objects: Pick<ObjectStore, 'get'>;
+  /** Without `allowPrivateNetworks`, the server's own network is refused. */
+  readonly outbound?: OutboundSettings;
+  readonly clock?: Clock;
+}
+
+interface Running {
+  report: StepReport;
+  readonly stopper: AbortController;
+}
+
+class ServerRunner implements Runner {
+  /** By `attemptKey`, until they are released. */
+  private readonly steps = new Map<string, Running>();
+  private readonly reports = new Emitter<StepReport>();
+  private readonly slots = new Slots(MAX_CONCURRENT_STEPS);
+
+  constructor(
+    private readonly inner: Runner,
+    private readonly options: Required<ServerStepOptions>,
+  ) {}
+
+  async start(step: Step): Promise<void> {
+    const { attempt, template } = step;
+    const load = SERVER_STEPS[templateType(template) ?? 'container'];
+    if (!load) return this.inner.start(step);
+    const known = this.steps.get(attemptKey(attempt));
+    if (known) return this.update(known, {});
+    const running: Running = {
+      report: { attempt, phase: 'Pending', exists: false, runtime: 'server' },
+      stopper: new AbortController(),
+    };
+    this.steps.set(attemptKey(attempt), running);
+    void this.run(step, load, running)
+      .catch(
+        (error): ServerStepOutcome =>
+          running.stopper.signal.aborted
+            ? { phase: 'Failed', message: 'stopped' }
+            : { phase: 'Error', message: describeFault(error) },
+      )
+      .then((answer) => this.update(running, { ...answer, hold: undefined, finishedMs: this.options.clock.now() }));
+  }
+
+  async stop(attempt: Attempt): Promise<void> {
+    const running = this.steps.get(attemptKey(attempt));
+    if (!running) return this.inner.stop(attempt);
+    if (hasEnded(running.report.phase)) this.update(running, {});
+    running.stopper.abort();
+  }
+
+  async release(attempt: Attempt): Promise<void> {
+    if (!this.steps.delete(attemptKey(attempt))) await this.inner.release(attempt);
+  }
+
+  finishRun(run: Run): Promise<void> {
+    this.drop(({ uid }) => uid === run.metadata.uid);
+    return this.inner.finishRun(run);
+  }
+
+  forgetRun(run: RunId): Promise<void> {
+    this.drop(({ uid }) => uid === run.uid);
+    return this.inner.forgetRun(run);
+  }
+
+  unfinishedRuns(ownerKind?: string): Promise<RunId[]> {
+    return this.inner.unfinishedRuns(ownerKind);
+  }
+
+  onReport(listener: (report: StepReport) => void): Unsubscribe {
+    const unsubscribe = this.inner.onReport(listener);
+    const unsubscribeOwn = this.reports.subscribe(listener);
+    return () => {
+      unsubscribe();
+      unsubscribeOwn();
+    };
+  }
+
+  close(): Promise<void> {
+    this.reports.clear();
+    this.drop(() => true);
+    return this.inner.close();
+  }
+
+  private async run(step: Step, load: Load, running: Running): Promise<ServerStepOutcome> {
+    const { attempt } = step;
+    const { objects, outbound, clock } = this.options;
+    const { signal } = running.stopper;
+    await this.slots.take(attempt.run.uid, signal, (hold) => this.update(running, { hold }));
+    try {
+      this.update(running, { phase: 'Running', exists: true, hold: undefined, runningMs: this.options.clock.now() });
+      const references = new References(objects, attempt.run.namespace);
+      return await (await load()).run(step, { references, outbound, clock, signal });
+    } finally {
+      this.slots.free();
+    }
+  }
+
+  private update(running: Running, change: Partial<StepReport>): void {
+    running.report = { ...running.report, ...change };
+    this.reports.emit(running.report);
+  }
+
+  private drop(test: (run: RunId) => boolean): void {
+    for (const [key, { report, stopper }] of this.steps) {
+      if (!test(report.attempt.run)) continue;
+      stopper.abort();
+      this.steps.delete(key);
+    }
+  }
+}
+
+export function withServerSteps(
+  runner: Runner,
+  { objects, outbound = {}, clock = systemClock }: ServerStepOptions,
+): Runner {
+  return new ServerRunner(runner, { objects, outbound, clock });
+}
