@@ -25,7 +25,7 @@ export const LAUNCH_OPTIONS = {
 export default defineConfig({
   testDir: 'e2e/browser',
   testMatch: '*.spec.ts',
-  globalSetup: './e2e/browser/support/fetch-browser.ts',
+  globalSetup: './testing/browser/fetch-browser.ts',
   fullyParallel: true,
   workers: 2,
   forbidOnly: true,

@@ -23,7 +23,7 @@ export default defineConfig({
           include: CLUSTER,
           exclude: NEVER,
           fileParallelism: false,
-          globalSetup: 'e2e/cluster/support/global-setup.ts',
+          globalSetup: 'testing/cluster/global-setup.ts',
         },
       },
       { extends: true, test: { name: 'slow', include: SLOW, exclude: NEVER, fileParallelism: false } },

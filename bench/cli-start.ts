@@ -1,6 +1,6 @@
 // How long the CLI takes to start, beside Node itself.
-import { headway, Program } from '@/e2e/support/cli';
-import { script } from '@/e2e/support/manifests';
+import { headway, Program } from '@/testing/product/cli';
+import { script } from '@/testing/product/manifests';
 import { median, timedMs } from './support/timing';
 
 const TRIES = 21;

@@ -2,9 +2,9 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { parseArgs } from 'node:util';
-import { testCluster } from '@/e2e/cluster/support/cluster';
-import { Installation } from '@/e2e/cluster/support/replicas';
-import { Client } from '@/e2e/support/client';
+import { testCluster } from '@/testing/cluster/cluster';
+import { Installation } from '@/testing/cluster/replicas';
+import { Client } from '@/testing/product/client';
 import { playKubelet } from './cluster/kubelet';
 import { POD_TRIALS } from './cluster/pod-trials';
 import { SCALE_TRIALS } from './cluster/scale-trials';

@@ -3,11 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium, type Locator, type Page } from '@playwright/test';
 import type { Call, Template } from '@/lib/model/template';
 import { layOut } from '@/lib/views/graph/layout';
-import { CARD_LIMIT, type Shape } from '@/lib/views/graph/shape';
-import { runOf } from '../e2e/browser/support/run-page';
-import type { Client } from '../e2e/support/client';
-import { startServer } from '../e2e/support/server';
-import { until } from '../e2e/support/until';
+import { CARD_LIMIT, type CardShape } from '@/lib/views/graph/shape';
+import { runOf } from '@/testing/browser/run-page';
+import type { Client } from '@/testing/product/client';
+import { startServer } from '@/testing/product/server';
+import { until } from '@/testing/product/until';
 import { LAUNCH_OPTIONS } from '../playwright.config';
 import { tap } from './support/live';
 import { median } from './support/timing';
@@ -183,7 +183,7 @@ async function memory({ api, page }: Bench): Promise<void> {
 
 /** The most cards that are ever drawn, each after three others from anywhere before it. */
 async function layout(): Promise<void> {
-  const main = Array.from({ length: CARD_LIMIT }, (_, index): Shape => {
+  const main = Array.from({ length: CARD_LIMIT }, (_, index): CardShape => {
     const after = new Set(
       [1, 7, 31].map((stride) => String(((index * stride * stride + stride) % 293) % Math.max(1, index))),
     );

@@ -5,11 +5,11 @@ import { closeSync, fsyncSync, mkdirSync, mkdtempSync, openSync, rmSync, writeSy
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SUPERVISOR_SCRIPT } from '@/controller/adapters/runners/local/supervisor/script';
-import { isOver, type ServedWorkflow } from '@/e2e/support/client';
-import { resultsOf } from '@/e2e/support/frames';
-import { manifest, shell, specOf } from '@/e2e/support/manifests';
-import { startServer, type TestServer } from '@/e2e/support/server';
 import type { WorkflowSpec } from '@/lib/model/manifest';
+import { isOver, type ServedWorkflow } from '@/testing/product/client';
+import { resultsOf } from '@/testing/product/frames';
+import { manifest, shell, specOf } from '@/testing/product/manifests';
+import { startServer, type TestServer } from '@/testing/product/server';
 import { chainOf, loopOf } from './support/specs';
 import { median, medianOf, timedMs, timeText } from './support/timing';
 import { memoryMb } from './support/usage';

@@ -16,7 +16,7 @@ import { type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
 import type { RunFilter } from '@/lib/model/run-query';
 import { NodeTree } from '@/lib/model/tree';
-import { startServer } from '../e2e/support/server';
+import { startServer } from '@/testing/product/server';
 import { LAUNCH_OPTIONS } from '../playwright.config';
 import { median } from './support/timing';
 

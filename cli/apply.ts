@@ -2,7 +2,7 @@ import type { Applied } from '@/controller/api/service/apply';
 import { readInput } from './input';
 import { askServer } from './remote';
 
-interface Flags {
+interface ApplyFlags {
   readonly filename: readonly string[];
   readonly namespace: string;
   readonly server: string;
@@ -10,7 +10,7 @@ interface Flags {
   readonly output: 'text' | 'json';
 }
 
-export async function applyCommand({ filename, namespace, server, dryRun = false, output }: Flags): Promise<void> {
+export async function applyCommand({ filename, namespace, server, dryRun = false, output }: ApplyFlags): Promise<void> {
   const inputs = await Promise.all(filename.map(readInput));
   const results: Applied[] = [];
   for (const { name, bytes } of inputs) {

@@ -15,7 +15,7 @@ import { HeadwayError } from '@/lib/model/errors';
 import { isRecord } from '@/lib/model/json';
 import { readInput } from './input';
 
-interface Flags {
+interface LintFlags {
   readonly mode?: ValidationContext['mode'];
   readonly strict?: boolean;
   readonly output: 'text' | 'json';
@@ -87,7 +87,7 @@ function printJson(findings: readonly Finding[], manifests: number): void {
   console.log(JSON.stringify({ manifests, faults }, null, 2));
 }
 
-export async function lintCommand(paths: readonly string[], { mode, strict, output }: Flags): Promise<void> {
+export async function lintCommand(paths: readonly string[], { mode, strict, output }: LintFlags): Promise<void> {
   const files = (await readFiles(paths)).map((file) => ({
     ...file,
     documents: file.documents.filter((document) => !isForeign(document, file)),

@@ -5,13 +5,13 @@ import { readConfig } from '@/controller/config/read';
 import type { AuthWay, LogLevel, RuntimeChoice } from '@/controller/start/choices';
 import { createLog } from '@/controller/start/log';
 import { type Serving, serve } from '@/controller/start/serve';
-import { describeRuntime } from '@/lib/views/runtimes';
+import { describeRuntime } from '@/lib/api/runtimes';
 import manifest from '../package.json';
 
 /** Under the 30 s after which Kubernetes kills. Nothing is lost by leaving early: the next start picks up. */
 const SHUTDOWN_LIMIT_MS = 20_000;
 
-interface Flags {
+interface ServeFlags {
   readonly mode: Mode;
   readonly host: string;
   readonly port: number;
@@ -36,7 +36,7 @@ function banner(mode: Mode, dataDir: string, { link, runtime }: Serving): string
   return `\n  Headway ${manifest.version}, in ${mode} mode\n\n${lines.map((line) => `  ${line}\n`).join('')}`;
 }
 
-export async function serveCommand(flags: Flags): Promise<void> {
+export async function serveCommand(flags: ServeFlags): Promise<void> {
   const log = createLog(flags.logLevel ?? (process.stderr.isTTY ? 'warn' : 'info'));
   const { config, warnings } = await readConfig(flags.config, flags.mode);
   for (const warning of warnings) log.warn({}, warning);

@@ -7,13 +7,13 @@ const STUCK = 2;
 const LINES_SHOWN = 20;
 const STEPS_NAMED = 3;
 
-interface Flags {
+interface WhyFlags {
   readonly namespace: string;
   readonly server: string;
   readonly output: 'text' | 'json';
 }
 
-export async function whyCommand(run: string, { namespace, server, output }: Flags): Promise<void> {
+export async function whyCommand(run: string, { namespace, server, output }: WhyFlags): Promise<void> {
   const parts = run.includes('/') ? run.split('/') : [namespace, run];
   const why = await askServer<Why>(server, `/api/headway/runs/${parts.map(encodeURIComponent).join('/')}/why`);
   console.log(output === 'json' ? JSON.stringify(why, null, 2) : linesOf(run, why).map(harmless).join('\n'));

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { APPROVAL, workflow } from './browser/support/manifests';
-import { nodeCalled, nodesOf } from './support/client';
-import { startServer } from './support/server';
+import { APPROVAL, workflow } from '@/testing/browser/manifests';
+import { nodeCalled, nodesOf } from '@/testing/product/client';
+import { startServer } from '@/testing/product/server';
 
 let server;
 beforeAll(async () => {

@@ -1,11 +1,10 @@
 // Builds what is out of date: `tsx scripts/build.ts [controller] [dashboard]`, and both if neither is named.
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 import manifest from '../package.json';
 import { buildIfStale, type Product } from './fingerprint';
-import { withCheapSpreads } from './spreads';
 
 /** Programs, by their name in dist/. All files land in dist/ itself, so each can find the others beside it. */
 const ENTRY_POINTS = {
@@ -21,8 +20,7 @@ const controller: Product = {
   sources: [...COMMON_SOURCES, 'cli', 'controller', 'scripts'],
   async build() {
     rmSync('dist', { recursive: true, force: true });
-    mkdirSync('dist');
-    const { outputFiles } = await build({
+    await build({
       entryPoints: ENTRY_POINTS,
       outdir: 'dist',
       bundle: true,
@@ -44,11 +42,7 @@ const controller: Product = {
         js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
       },
       logLevel: 'warning',
-      write: false,
     });
-    for (const { path, text } of outputFiles) {
-      writeFileSync(path, withCheapSpreads(text), { mode: text.startsWith('#!') ? 0o755 : 0o644 });
-    }
   },
 };
 

@@ -4,8 +4,8 @@ import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, wri
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Persistence } from '@/controller/config/persistence';
-import { eventually } from './contracts/store/subject';
 import { freePort } from './server';
+import { eventually } from './stores/subject';
 
 const DEBIAN_FOLDER = '/usr/lib/postgresql';
 // PostgreSQL refuses to run as root.

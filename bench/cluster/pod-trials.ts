@@ -1,6 +1,7 @@
 // Trials with real pods. Progress is timed across clocks, so the cluster must be on this machine.
-import { isOver, nodesOf } from '@/e2e/support/client';
+
 import { parseProgress } from '@/lib/model/progress';
+import { isOver, nodesOf } from '@/testing/product/client';
 import { chainOf, loopOf, oneStep, TRUE, times } from '../support/specs';
 import { median, timedMs } from '../support/timing';
 import type { Trials } from './trial';

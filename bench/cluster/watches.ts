@@ -9,10 +9,10 @@ import { POD, type Pod, type PodContainer, TASK_RESULT } from '@/controller/adap
 import { linesOf } from '@/controller/adapters/kubernetes/transport';
 import { isOver as hasPodEnded } from '@/controller/adapters/runners/pod/assess/evidence';
 import { silentLog } from '@/controller/base/log';
-import { type Client, isOver, type ServedWorkflow } from '@/e2e/support/client';
 import { LABEL } from '@/lib/model/labels';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { Container } from '@/lib/model/pod';
+import { type Client, isOver, type ServedWorkflow } from '@/testing/product/client';
 
 const PATIENCE_MS = 300_000;
 const ANY = '*';

@@ -1,6 +1,6 @@
 import { frameDecoder, LIVE_PATH } from '@/lib/live/protocol';
 import type { RunMessage } from '@/lib/live/run-changes';
-import type { Client } from '../../e2e/support/client';
+import type { Client } from '@/testing/product/client';
 
 export interface Traffic {
   changes: number;

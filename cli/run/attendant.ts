@@ -1,3 +1,4 @@
+import { systemClock } from '@/controller/base/clock';
 import { resume, terminate } from '@/controller/engine/actions';
 import type { RunStore } from '@/controller/ports/store';
 import { changeRun } from '@/controller/reconcilers/change-run';
@@ -28,8 +29,8 @@ export class Attendant {
 
   /** Ctrl-C: the first ends the steps, and another leaves without waiting for them. */
   interrupt(): void {
-    if (Date.now() - (this.interruptedMs ?? Date.now()) > SAME_PRESS_MS) process.exit(INTERRUPTED);
-    this.interruptedMs ??= Date.now();
+    if (systemClock.now() - (this.interruptedMs ?? systemClock.now()) > SAME_PRESS_MS) process.exit(INTERRUPTED);
+    this.interruptedMs ??= systemClock.now();
     this.end('Stopping the steps…');
   }
 
@@ -40,7 +41,7 @@ export class Attendant {
       .map(({ wait }) => wait);
     // `ensureConsent` cannot foresee a template whose name is computed during the run.
     const unforeseen = waits.find(awaitsRuntimeChoice);
-    if (unforeseen) return this.end(describeWait(unforeseen, { nowMs: Date.now() }));
+    if (unforeseen) return this.end(describeWait(unforeseen, { nowMs: systemClock.now() }));
     if (this.asking || run.spec.shutdown || !waits.some(({ kind }) => kind === 'person')) return;
     const atWork = run.nodes.pick(run.nodes.group('open')).some((node) => isStep(node) && !node.daemoned);
     if (this.approves) this.approve();
@@ -61,7 +62,9 @@ export class Attendant {
   }
 
   private approve(): void {
-    this.change((run) => resume(run, {}, Date.now())).catch((error) => this.end(`Cannot approve: ${messageOf(error)}`));
+    this.change((run) => resume(run, {}, systemClock.now())).catch((error) =>
+      this.end(`Cannot approve: ${messageOf(error)}`),
+    );
   }
 
   private end(reason: string): void {

@@ -1,12 +1,12 @@
 import type { Context } from '@/controller/api/service/context';
 import type { Consent } from '@/controller/ports/consent';
 import { decideWithReferences } from '@/controller/reconcilers/workflow/references';
+import { RUNTIME_EFFECTS } from '@/lib/api/runtimes';
 import type { RuntimeStatus } from '@/lib/api/settings';
 import { HeadwayError } from '@/lib/model/errors';
 import { runsAnywhere } from '@/lib/model/labels';
 import { hasEnded } from '@/lib/model/phases';
 import { type Run, specOf } from '@/lib/model/run';
-import { RUNTIME_EFFECTS } from '@/lib/views/runtimes';
 
 function noEngine({ problems }: RuntimeStatus): string {
   return problems.length > 0 ? problems.join('; ') : 'neither Podman nor Docker is installed';

@@ -1,3 +1,4 @@
+import { every, systemClock } from '@/controller/base/clock';
 import { formatDuration } from '@/lib/format/quantities';
 import { isStep, type NodeId, type RunNode } from '@/lib/model/node';
 import { hasEnded, isFailure } from '@/lib/model/phases';
@@ -28,8 +29,8 @@ export function liveTree(stream: NodeJS.WriteStream, first: Run): Display {
   let latest = first;
   let notes: string[] = [];
   const draw = (room: number): void =>
-    screen.draw([...treeLines(latest, { nowMs: Date.now(), paint, room }), ...notes]);
-  const frames = setInterval(() => draw(screen.room - notes.length), FRAME_MS);
+    screen.draw([...treeLines(latest, { nowMs: systemClock.now(), paint, room }), ...notes]);
+  const stopDrawing = every(systemClock, FRAME_MS, () => draw(screen.room - notes.length));
   return {
     update(run) {
       latest = run;
@@ -38,7 +39,7 @@ export function liveTree(stream: NodeJS.WriteStream, first: Run): Display {
       notes = text ? ['', paint('yellow', text)] : [];
     },
     close() {
-      clearInterval(frames);
+      stopDrawing();
       notes = [];
       draw(Number.POSITIVE_INFINITY);
     },
@@ -71,7 +72,7 @@ function momentOf({ finishedMs }: RunNode): number {
 /** Two reports with one gist are the same news. */
 function newsOf(node: RunNode): { gist: string; text: string } | undefined {
   const wait = holdUpOf(node);
-  if (wait) return { gist: waitLabel(wait), text: describeWait(wait, { nowMs: Date.now() }) };
+  if (wait) return { gist: waitLabel(wait), text: describeWait(wait, { nowMs: systemClock.now() }) };
   if (!isStep(node) && node.type !== 'Skipped' && node.type !== 'Suspend') return undefined;
   const { label } = nodeStatus(node);
   if (hasEnded(node.phase)) {

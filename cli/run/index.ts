@@ -18,12 +18,12 @@ import { Attendant, INTERRUPTED } from './attendant';
 import { ensureConsent } from './consent';
 import { liveTree, plainLines } from './displays';
 import { launch } from './launch';
-import { Report } from './report';
+import { RunReport } from './report';
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const log: Log = { ...silentLog, error: (fields, message) => console.error(`headway: ${message}`, fields) };
 
-interface Flags {
+interface RunFlags {
   readonly parameter?: string[];
   readonly namespace: string;
   readonly runtime: RuntimeChoice;
@@ -34,7 +34,7 @@ interface Flags {
   readonly output: 'text' | 'json';
 }
 
-export async function runCommand(files: readonly string[], flags: Flags): Promise<void> {
+export async function runCommand(files: readonly string[], flags: RunFlags): Promise<void> {
   const dataDir = flags.dataDir ?? (await temporaryFolder());
   try {
     process.exitCode = await runIn(dataDir, files, flags);
@@ -50,7 +50,7 @@ function temporaryFolder(): Promise<string> {
   });
 }
 
-async function runIn(dataDir: string, files: readonly string[], flags: Flags): Promise<number> {
+async function runIn(dataDir: string, files: readonly string[], flags: RunFlags): Promise<number> {
   const inputs = await Promise.all(files.map(readInput));
   const { config = {}, warnings = [] } = flags.config
     ? await (await import('@/controller/config/read')).readConfig(flags.config, 'local')
@@ -69,7 +69,7 @@ async function runIn(dataDir: string, files: readonly string[], flags: Flags): P
       attend(context.store.runs, first, stream, flags),
       backend.start(),
     ]);
-    await new Report(run, context.logs, stream).print({ allLogs: flags.logs === true });
+    await new RunReport(run, context.logs, stream).print({ allLogs: flags.logs === true });
     if (flags.output === 'json') console.log(stringifyJson(toArgoWorkflow(run), { indent: 2 }));
     if (interrupted) return INTERRUPTED;
     return run.status.phase === 'Succeeded' ? 0 : 1;
@@ -83,7 +83,7 @@ async function attend(
   runs: RunStore,
   first: Run,
   stream: NodeJS.WriteStream,
-  flags: Flags,
+  flags: RunFlags,
 ): Promise<{ run: Run; interrupted: boolean }> {
   const display = stream.isTTY && process.env.TERM !== 'dumb' ? liveTree(stream, first) : plainLines(stream);
   const attendant = new Attendant(runs, first, display, flags.approve === true);

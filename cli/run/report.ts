@@ -1,3 +1,4 @@
+import { systemClock } from '@/controller/base/clock';
 import { attemptOf } from '@/controller/engine/attempt';
 import type { LogSource } from '@/controller/ports/logs';
 import { formatDuration, plural } from '@/lib/format/quantities';
@@ -17,7 +18,7 @@ const FAILURES_SHOWN = 5;
 const FAILURE_LOG_LINES = 50;
 
 /** What is left to say once the run has ended: logs, outputs and the result. */
-export class Report {
+export class RunReport {
   private readonly paint;
 
   constructor(
@@ -79,7 +80,7 @@ export class Report {
     const { status: shown, label } = runStatus(summary);
     const [glyph, colour] = GLYPHS[shown];
     const took = formatDuration((status.finishedMs ?? 0) - (status.startedMs ?? status.finishedMs ?? 0));
-    const reason = shown === 'stopped' ? undefined : runReason(summary, Date.now());
+    const reason = shown === 'stopped' ? undefined : runReason(summary, systemClock.now());
     this.say(
       `${this.paint(colour, `${glyph} ${metadata.name} ${label}`)} after ${took}${reason ? `: ${harmless(reason)}` : ''}`,
     );

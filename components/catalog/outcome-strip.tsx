@@ -1,12 +1,12 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { type Outcome, RECENT_RUNS } from '@/lib/catalog/entries';
+import { RECENT_RUNS, type RunOutcome } from '@/lib/catalog/entries';
 import { runPath } from '@/lib/format/paths';
 import { Link } from '../ui/navigation';
 import { statusColor } from '../ui/status';
 
 /** Newest first. Trouble stands taller, so the strip reads in greyscale. */
-export function OutcomeStrip({ outcomes }: { outcomes: readonly Outcome[] }): ReactNode {
+export function OutcomeStrip({ outcomes }: { outcomes: readonly RunOutcome[] }): ReactNode {
   const slots = Array.from({ length: RECENT_RUNS }, (_, index) => outcomes[index]);
   const succeeded = outcomes.filter(({ status }) => status === 'succeeded').length;
   return (

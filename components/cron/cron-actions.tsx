@@ -9,10 +9,10 @@ import { submitFrom } from '../submit/requests';
 import { api } from '../ui/api';
 import { Button } from '../ui/button';
 import { toast } from '../ui/toast';
-import { type Action, useAction } from '../ui/use-action';
+import { type GuardedMutation, useAction } from '../ui/use-action';
 
 /** With a slot, the run takes that slot's name and scheduled time, so a slot cannot be run twice. */
-export function useCronRun(cron: Stored<CronWorkflow>): Action<number | undefined, unknown> {
+export function useCronRun(cron: Stored<CronWorkflow>): GuardedMutation<number | undefined, unknown> {
   const { namespace, name } = cron.metadata;
   return useAction(
     async (slotMs: number | undefined) => {

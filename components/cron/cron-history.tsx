@@ -29,9 +29,9 @@ const PASSED_VIEWS: Record<'skipped' | 'missed', StatusView> = {
   missed: { status: 'error', label: 'Missed' },
 };
 
-type Cron = Stored<CronWorkflow>;
+type CronEntry = Stored<CronWorkflow>;
 
-export function CronHistory({ cron }: { cron: Cron }): ReactNode {
+export function CronHistory({ cron }: { cron: CronEntry }): ReactNode {
   const { namespace, name } = cron.metadata;
   const { value, fault } = useLiveValue('runs', {
     namespaces: [namespace],
@@ -60,7 +60,7 @@ export function CronHistory({ cron }: { cron: Cron }): ReactNode {
   );
 }
 
-function HistoryRow({ cron, entry }: { cron: Cron; entry: HistoryEntry }): ReactNode {
+function HistoryRow({ cron, entry }: { cron: CronEntry; entry: HistoryEntry }): ReactNode {
   const zone = timeZoneOf(cron);
   const { status, label } = 'run' in entry ? runStatus(entry.run) : PASSED_VIEWS[entry.passed.outcome];
   return (
@@ -102,7 +102,7 @@ function HistoryRow({ cron, entry }: { cron: Cron; entry: HistoryEntry }): React
   );
 }
 
-function RunSlot({ cron, slotsMs }: { cron: Cron; slotsMs: readonly number[] }): ReactNode {
+function RunSlot({ cron, slotsMs }: { cron: CronEntry; slotsMs: readonly number[] }): ReactNode {
   const run = useCronRun(cron);
   const look = { size: 'sm', icon: Play, busy: run.isPending, disabledReason: useOfflineReason() } as const;
   const [only, ...more] = slotsMs;

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import type { Draft } from '@/lib/api/draft';
+import type { DraftReview } from '@/lib/api/draft';
 import type { Blueprint } from '@/lib/catalog/entries';
 import { api } from '../ui/api';
 import { useSettled } from '../ui/use-settled';
@@ -9,7 +9,7 @@ const TYPING_PAUSE_MS = 250;
 
 export interface DraftCheck {
   /** It may be of a text that has been edited since. */
-  readonly draft?: Draft;
+  readonly draft?: DraftReview;
   /** The last that could be drawn, so that the picture stays while a line is half typed. */
   readonly blueprint?: Blueprint;
   readonly error: Error | null;
@@ -25,7 +25,7 @@ export function useDraftCheck(text: string, namespace: string): DraftCheck {
   const { data, error, isPlaceholderData } = useQuery({
     queryKey: ['draft', settledNamespace, settled],
     queryFn: ({ signal }) =>
-      api<Draft>('/api/headway/draft', { body: { text: settled, namespace: settledNamespace }, signal }),
+      api<DraftReview>('/api/headway/draft', { body: { text: settled, namespace: settledNamespace }, signal }),
     enabled: settled.trim() !== '',
     placeholderData: keepPreviousData,
     gcTime: 0,

@@ -18,7 +18,7 @@ const CRUMBS = [{ label: 'Flyte runs', href: '/flyte' }];
 const INDENT_REM = 1.25;
 const MAX_INDENT = 8;
 
-type Row = { action: ActionView; depth: number };
+type ActionRow = { action: ActionView; depth: number };
 
 export function FlyteRunScreen({ namespace, name }: ObjectKey): ReactNode {
   const { value, fault } = useLiveValue('flyteRun', { namespace, name });
@@ -56,7 +56,7 @@ export function FlyteRunScreen({ namespace, name }: ObjectKey): ReactNode {
   );
 }
 
-function ActionRow({ action, depth, isSelected }: Row & { isSelected: boolean }): ReactNode {
+function ActionRow({ action, depth, isSelected }: ActionRow & { isSelected: boolean }): ReactNode {
   const { actionName, title, status, message, createdMs, endedMs } = action;
   return (
     <li aria-level={depth + 1}>

@@ -1,6 +1,6 @@
+import { createStore } from 'zustand';
 import { type Delivery, HEARTBEAT, type Subscription } from '@/lib/live/protocol';
 import { parseJson } from '@/lib/model/json-text';
-import { createStore } from './store';
 import type { StreamNews } from './stream';
 import { type Announce, connect } from './transport';
 
@@ -15,7 +15,7 @@ const SKEW_NOISE_MS = 2000;
 /** A stream that is back within this time, as after a proxy's cut or a closed tab, was never shown as broken. */
 const GRACE_MS = 1000;
 
-export const connection = createStore<Connection>({ state: 'connecting' });
+export const connection = createStore<Connection>(() => ({ state: 'connecting' }));
 
 const tabId = Math.random().toString(36).slice(2, 10);
 const followers = new Map<string, { subscription: Subscription; deliver: (delivery: Delivery) => void }>();
@@ -48,7 +48,7 @@ export function follow(topic: string, params: unknown, deliver: (delivery: Deliv
 function hear(news: StreamNews): void {
   if (news.type === 'lost') {
     const broken: Connection = { state: news.signedOut ? 'signed-out' : 'reconnecting', lastUpdateMs: serverNow() };
-    if (connection.get().state !== broken.state) grace ??= setTimeout(() => showBroken(broken), GRACE_MS);
+    if (connection.getState().state !== broken.state) grace ??= setTimeout(() => showBroken(broken), GRACE_MS);
   } else if (news.frame.event === HEARTBEAT) {
     hearHeartbeat(Number(news.frame.data));
   } else {
@@ -61,7 +61,7 @@ function hear(news: StreamNews): void {
 
 function showBroken({ state, lastUpdateMs }: Connection): void {
   grace = undefined;
-  connection.set({ state, lastUpdateMs: connection.get().lastUpdateMs ?? lastUpdateMs });
+  connection.setState({ state, lastUpdateMs: connection.getState().lastUpdateMs ?? lastUpdateMs });
 }
 
 function hearHeartbeat(serverMs: number): void {
@@ -69,5 +69,5 @@ function hearHeartbeat(serverMs: number): void {
   skewMs = Math.abs(differenceMs) > SKEW_NOISE_MS ? differenceMs : 0;
   clearTimeout(grace);
   grace = undefined;
-  if (connection.get().state !== 'live') connection.set({ state: 'live' });
+  if (connection.getState().state !== 'live') connection.setState({ state: 'live' }, true);
 }

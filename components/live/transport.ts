@@ -14,7 +14,7 @@ export interface Tab {
 export type Announce = () => void;
 
 /** A `term` names one spell of one tab as the leader. */
-type Call =
+type TabMessage =
   | { readonly type: 'leading'; readonly term: string; readonly tab: string }
   | { readonly type: 'seeking' }
   | { readonly type: 'wanting'; readonly term: string; readonly tab: string; readonly wanted: Subscription[] };
@@ -40,20 +40,21 @@ function joinTabs(tab: Tab): Announce {
   const calls = new BroadcastChannel(sharedName('calls'));
   let term: string | undefined;
   const announce = (): void => {
-    if (term) calls.postMessage({ type: 'wanting', term, tab: tab.id, wanted: tab.subscriptions() } satisfies Call);
+    if (term)
+      calls.postMessage({ type: 'wanting', term, tab: tab.id, wanted: tab.subscriptions() } satisfies TabMessage);
   };
   new BroadcastChannel(sharedName(tab.id)).onmessage = ({ data }: MessageEvent<Relayed>) => {
     // A new leader resumes from the cursors that it was told, so a former one's stragglers would come twice.
     if (data.term === term) tab.hear(data);
   };
   showPresence(tab.id, () => {
-    calls.onmessage = async ({ data }: MessageEvent<Call>) => {
+    calls.onmessage = async ({ data }: MessageEvent<TabMessage>) => {
       // A former leader's call can arrive after its successor's.
       if (data.type !== 'leading' || !(await isLeader(data.tab)) || data.term === term) return;
       term = data.term;
       announce();
     };
-    calls.postMessage({ type: 'seeking' } satisfies Call);
+    calls.postMessage({ type: 'seeking' } satisfies TabMessage);
     contend((deposed) => lead(tab.id, deposed));
   });
   return announce;
@@ -79,8 +80,8 @@ function lead(ownId: string, deposed: AbortSignal): void {
     });
     return inbox;
   };
-  const proclaim = (): void => calls.postMessage({ type: 'leading', term, tab: ownId } satisfies Call);
-  calls.onmessage = ({ data }: MessageEvent<Call>) => {
+  const proclaim = (): void => calls.postMessage({ type: 'leading', term, tab: ownId } satisfies TabMessage);
+  calls.onmessage = ({ data }: MessageEvent<TabMessage>) => {
     if (data.type === 'seeking') proclaim();
     if (data.type !== 'wanting' || data.term !== term) return;
     tabs.set(data.tab, { inbox: tabs.get(data.tab)?.inbox ?? admit(data.tab), wanted: data.wanted });

@@ -1,8 +1,8 @@
+import { useStore } from 'zustand';
 import { type Connection, connection } from './client';
-import { useStore } from './store';
 
 export function useConnection(): Connection {
-  return useStore(connection, (current) => current);
+  return useStore(connection);
 }
 
 /** Why actions are unavailable, while they are: for a Button's `disabledReason`. */

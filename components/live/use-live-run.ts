@@ -1,18 +1,18 @@
 import { useEffect, useMemo } from 'react';
+import { createStore, type StoreApi } from 'zustand';
 import type { TopicFault } from '@/lib/live/protocol';
 import { foldRun, type LiveRun, LOADING_RUN } from '@/lib/live/run-changes';
-import { createStore, type Store } from './store';
 import { useTopic } from './use-topic';
 
-export type LiveRunStore = Store<LiveRun & { readonly fault?: TopicFault }>;
+type LiveRunState = LiveRun & { readonly fault?: TopicFault };
 
-/** The caller is not drawn again when the run changes: read parts of the store with `useStore`. */
-export function useLiveRun(namespace: string, name: string): LiveRunStore {
+/** The caller is not drawn again when the run changes. */
+export function useLiveRun(namespace: string, name: string): StoreApi<LiveRunState> {
   const { key, store } = useMemo(
-    () => ({ key: { namespace, name }, store: createStore(LOADING_RUN) as LiveRunStore }),
+    () => ({ key: { namespace, name }, store: createStore<LiveRunState>(() => LOADING_RUN) }),
     [namespace, name],
   );
-  const fault = useTopic('run', key, (message) => store.set(foldRun(store.get(), message)));
-  useEffect(() => store.set({ ...store.get(), fault }), [store, fault]);
+  const fault = useTopic('run', key, (message) => store.setState((before) => foldRun(before, message), true));
+  useEffect(() => store.setState({ fault }), [store, fault]);
   return store;
 }

@@ -23,7 +23,7 @@ function subscribe(listener: () => void): () => void {
 
 function now(): number {
   tickMs ??= serverNow();
-  return connection.get().lastUpdateMs ?? tickMs;
+  return connection.getState().lastUpdateMs ?? tickMs;
 }
 
 /** Draws again only when `read` gives something else. The clock stands still while disconnected. */

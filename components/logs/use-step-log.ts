@@ -7,7 +7,7 @@ import type { Goal } from './log-lines';
 
 const PAGE_LINES = 500;
 
-export interface StepLog {
+export interface StepLogState {
   /** Unset until the server has answered. Its lines are an unbroken part of the log. */
   readonly log?: LogMessage;
   readonly error?: unknown;
@@ -21,7 +21,7 @@ export interface StepLog {
 }
 
 /** One step's log, held a part at a time. It opens at `line`, or else at its end. */
-export function useStepLog(address: LogAddress, line: number | undefined): StepLog {
+export function useStepLog(address: LogAddress, line: number | undefined): StepLogState {
   const [log, setLog] = useState<LogMessage>();
   const [following, setFollowing] = useState(line === undefined);
   const [goal, setGoal] = useState<Goal | undefined>(line === undefined ? undefined : { line });

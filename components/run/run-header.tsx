@@ -18,8 +18,7 @@ import { PageHeader } from '../ui/page-header';
 import { ProgressBar } from '../ui/progress-bar';
 import { StatusBadge } from '../ui/status';
 import { RunActions } from './actions/run-actions';
-import { useOutline } from './store/outline-context';
-import { useRunPage } from './store/run-context';
+import { useOutline, useRunPage } from './store/run-store';
 
 export function RunHeader(): ReactNode {
   const { run, summary, open } = useRunPage();

@@ -4,21 +4,21 @@ import { specOf } from '@/lib/model/run';
 import { Link } from '../ui/navigation';
 import { Notice } from '../ui/states';
 import { useNarrow } from '../ui/use-narrow';
+import { ActionDialog } from './actions/action-dialog';
 import { ExplanationStrip } from './explanation/strip';
 import { GraphView } from './graph/graph-view';
 import { NodePanel } from './panel/node-panel';
 import { RunPanel } from './panel/run-panel';
 import { MergedLog } from './parts/merged-log';
 import { RunHeader } from './run-header';
-import { useOutline } from './store/outline-context';
-import { useRunPage } from './store/run-context';
+import { useOutline, useRunPage } from './store/run-store';
 import { TimelineView } from './timeline/timeline-view';
 import { Toolbar } from './toolbar';
 import { TreeView } from './tree/tree-view';
 import { useRunKeys } from './use-run-keys';
 
-export function RunLayout({ deleted }: { deleted: boolean }): ReactNode {
-  const { run, state, key } = useRunPage();
+export function RunLayout(): ReactNode {
+  const { run, state, key, deleted, asking } = useRunPage();
   const { selected } = useOutline();
   const isNarrow = useNarrow();
   const view = state.view ?? (isNarrow ? 'tree' : 'graph');
@@ -50,6 +50,7 @@ export function RunLayout({ deleted }: { deleted: boolean }): ReactNode {
         </div>
         {panel}
       </div>
+      {asking && <ActionDialog {...asking} />}
     </>
   );
 }

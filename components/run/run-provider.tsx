@@ -10,9 +10,8 @@ import type { RetryMarks } from '@/lib/views/retry-preview';
 import { matchingIds } from '@/lib/views/rows';
 import type { ViewState } from '@/lib/views/view-state';
 import { useOfflineReason } from '../live/use-connection';
-import { ActionDialog } from './actions/action-dialog';
-import { OutlineContext, type OutlineView } from './store/outline-context';
-import { type Asking, RunContext, type RunPage } from './store/run-context';
+import { type Asking, type RunPageState } from './store/run-page-state';
+import { type OutlineView, RunStoreProvider } from './store/run-store';
 import { useRunExtras } from './store/use-run-extras';
 import { updateViewState as update, useViewState } from './store/use-view-state';
 
@@ -46,7 +45,7 @@ export function RunProvider({ run, writeWait, rights, deleted, children }: RunPr
     const panel = id && nodeId ? state.panel : undefined;
     update({ nodeId: id, panel, epoch: undefined, container: undefined, line: undefined, ...changes });
   };
-  const open: RunPage['open'] = (id, changes) => {
+  const open: RunPageState['open'] = (id, changes) => {
     const item = outline.find(id);
     select(id, { folds: item ? revealing(folds, item) : folds, ...changes });
   };
@@ -55,14 +54,14 @@ export function RunProvider({ run, writeWait, rights, deleted, children }: RunPr
 
   const { namespace, name } = run.metadata;
   const unreachable = deleted ? 'The run was deleted' : offline;
-  const page = { key: { namespace, name }, run, summary, writeWait, rights, unreachable, retired, state };
-  const setOpen: OutlineView['setOpen'] = (item, isOpen) => update({ folds: withFold(folds, item.id, isOpen) });
+  const page = { key: { namespace, name }, run, summary, writeWait, rights, deleted, unreachable, retired, state };
+  const setOpen: OutlineView['setOpen'] = (id, isOpen) => update({ folds: withFold(folds, id, isOpen) });
   return (
-    <RunContext value={{ ...page, update, open, ask, setMarks }}>
-      <OutlineContext value={{ outline, folds, setOpen, selected, select, matching, estimates, locks, marks }}>
-        {children}
-        {asking && <ActionDialog {...asking} />}
-      </OutlineContext>
-    </RunContext>
+    <RunStoreProvider
+      page={{ ...page, update, open, asking, ask, setMarks }}
+      view={{ outline, folds, setOpen, selected, select, matching, estimates, locks, marks }}
+    >
+      {children}
+    </RunStoreProvider>
   );
 }

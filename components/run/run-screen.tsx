@@ -18,13 +18,16 @@ function gapMsOf({ nodes }: LiveRun): number {
   return Math.min(200, nodes.size / 10);
 }
 
+/** The same element each time, so that only the store makes it draw. */
+const LAYOUT = <RunLayout />;
+
 export function RunScreen({ namespace, name, rights }: ObjectKey & { rights: Rights }): ReactNode {
   const { state, head, nodes, writeWait, fault } = usePaced(useLiveRun(namespace, name), gapMsOf);
   const run = useMemo(() => head && { ...head, nodes }, [head, nodes]);
   if (run) {
     return (
       <RunProvider key={run.metadata.uid} run={run} writeWait={writeWait} rights={rights} deleted={state === 'deleted'}>
-        <RunLayout deleted={state === 'deleted'} />
+        {LAYOUT}
       </RunProvider>
     );
   }

@@ -5,8 +5,7 @@ import { Button } from '../ui/button';
 import { SearchInput } from '../ui/inputs';
 import { Tabs } from '../ui/tabs';
 import { useShortcuts } from '../ui/use-shortcuts';
-import { useOutline } from './store/outline-context';
-import { useRunPage } from './store/run-context';
+import { useOutline, useRunPage } from './store/run-store';
 
 const VIEW_TABS = [
   { value: 'graph', label: 'Graph', icon: Workflow },

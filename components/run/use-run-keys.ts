@@ -4,8 +4,7 @@ import { failuresIn } from '@/lib/views/failures';
 import { rowsOf } from '@/lib/views/rows';
 import { toast } from '../ui/toast';
 import { useShortcuts } from '../ui/use-shortcuts';
-import { useOutline } from './store/outline-context';
-import { useRunPage } from './store/run-context';
+import { useOutline, useRunPage } from './store/run-store';
 
 /** The keys that work in every view. None of them changes the run. */
 export function useRunKeys(): void {

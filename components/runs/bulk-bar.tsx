@@ -8,7 +8,7 @@ import { Button, IconButton } from '../ui/button';
 import { useShortcuts } from '../ui/use-shortcuts';
 import { BULK_ACTION_VIEWS } from './bulk-actions';
 import { BulkDialog, type BulkRequest } from './bulk-dialog';
-import type { Selection } from './selection';
+import type { RowSelection } from './selection';
 import type { RunsQuery } from './use-runs-query';
 
 export function BulkBar({
@@ -16,7 +16,7 @@ export function BulkBar({
   query,
   total,
 }: {
-  selection: Selection;
+  selection: RowSelection;
   query: RunsQuery;
   total: number;
 }): ReactNode {

@@ -18,7 +18,7 @@ import { PhaseFilter } from './phase-filter';
 import { QueryBar } from './query-bar';
 import { runColumns } from './run-columns';
 import { SavedViews } from './saved-views';
-import { type Selection, selectionOf, useChosen } from './selection';
+import { type RowSelection, selectionOf, useChosen } from './selection';
 import { useRunCounts } from './use-run-counts';
 import { PAGE_SIZE, type RunList, useRunList } from './use-run-list';
 import { type RunsQuery, useRunsQuery } from './use-runs-query';
@@ -85,7 +85,7 @@ export function RunsScreen(): ReactNode {
 interface ResultsProps {
   query: RunsQuery;
   list: RunList;
-  selection: Selection;
+  selection: RowSelection;
   /** Told whether the person points at the rows or has scrolled them. */
   onInUse: (inUse: boolean) => void;
 }

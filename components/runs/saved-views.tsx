@@ -7,19 +7,19 @@ import { Field, Input } from '../ui/inputs';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu';
 import { useSaved } from '../ui/use-saved';
 
-interface View {
+interface SavedView {
   readonly name: string;
   readonly query: string;
 }
 
-const BUILT_IN: readonly View[] = [
+const BUILT_IN: readonly SavedView[] = [
   { name: 'All runs', query: '' },
   { name: 'In progress', query: 'phase:pending,running' },
   { name: 'Failed in the last day', query: 'phase:failed,error since:24h' },
 ];
 
 export function SavedViews({ query, onChoose }: { query: string; onChoose: (query: string) => void }): ReactNode {
-  const [saved = [], save] = useSaved<readonly View[]>('views');
+  const [saved = [], save] = useSaved<readonly SavedView[]>('views');
   const [newName, setNewName] = useState<string>();
   const views = [...BUILT_IN, ...saved];
   const current = views.findLast((view) => view.query === query.trim());

@@ -3,7 +3,7 @@ import type { RunSummary } from '@/lib/model/summary';
 import { Checkbox } from '../ui/inputs';
 import type { Column } from '../ui/table';
 
-export interface Selection {
+export interface RowSelection {
   /** Those of the rows at hand. */
   readonly runs: readonly RunSummary[];
   /** Every run that matches, on any page. */
@@ -30,7 +30,7 @@ export function useChosen(scope: string): [Chosen | undefined, (chosen: Omit<Cho
   ];
 }
 
-export function selectionOf(rows: readonly RunSummary[], [chosen, choose]: ReturnType<typeof useChosen>): Selection {
+export function selectionOf(rows: readonly RunSummary[], [chosen, choose]: ReturnType<typeof useChosen>): RowSelection {
   const runs = rows.filter(({ uid }) => chosen?.uids === 'everything' || chosen?.uids.has(uid));
   const whole = rows.length > 0 && runs.length === rows.length;
 

@@ -1,7 +1,7 @@
 'use client';
 import type { ReactNode } from 'react';
+import { RUNTIME_EFFECTS } from '@/lib/api/runtimes';
 import type { RuntimeStatus } from '@/lib/api/settings';
-import { RUNTIME_EFFECTS } from '@/lib/views/runtimes';
 import { RuntimeChoiceButton, useRuntimeStatus } from '../shell/runtime-choice';
 import { PageHeader } from '../ui/page-header';
 import { Section } from '../ui/section';

@@ -17,7 +17,7 @@ import { applyTheme } from './theme';
 const MAX_PER_KIND = 6;
 const TYPING_PAUSE_MS = 100;
 
-interface Entry {
+interface PaletteEntry {
   readonly label: string;
   readonly hint?: string;
   readonly icon: ReactNode;
@@ -28,16 +28,16 @@ function iconOf(Icon: LucideIcon): ReactNode {
   return <Icon aria-hidden className="size-4 shrink-0 text-muted" />;
 }
 
-function useEntries(search: string, onHelp: () => void): Record<string, Entry[]> {
+function useEntries(search: string, onHelp: () => void): Record<string, PaletteEntry[]> {
   const navigate = useNavigate();
   const text = useSettled(search.trim(), TYPING_PAUSE_MS);
   const runs = useLiveValue('runs', { text, limit: MAX_PER_KIND }).value?.runs;
   const { templates = [], crons = [] } = useLiveValue('names', {}).value ?? {};
   const sections = useSections();
   const words = searchWords(search);
-  const found = (entries: Entry[]): Entry[] =>
+  const found = (entries: PaletteEntry[]): PaletteEntry[] =>
     entries.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word))).slice(0, MAX_PER_KIND);
-  const link = (label: string, path: string, icon: ReactNode, hint?: string): Entry => ({
+  const link = (label: string, path: string, icon: ReactNode, hint?: string): PaletteEntry => ({
     label,
     icon,
     hint,
@@ -73,7 +73,7 @@ export function Palette({ onClose, onHelp }: { onClose: () => void; onHelp: () =
   const [search, setSearch] = useState('');
   const [pointedAt, setPointedAt] = useState<string>();
   const groups = Object.entries(useEntries(search, onHelp)).filter(([, entries]) => entries.length > 0);
-  const idOf = (group: string, { label, hint }: Entry): string => `${group}/${hint}/${label}`;
+  const idOf = (group: string, { label, hint }: PaletteEntry): string => `${group}/${hint}/${label}`;
   const [firstId] = groups.flatMap(([group, entries]) => entries.map((entry) => idOf(group, entry)));
   // Runs arrive after the other entries. Until the person moves, the choice stays on whatever comes first.
   const [moved, setMoved] = useState(false);

@@ -1,7 +1,7 @@
 import { type UseQueryResult, useQuery, useQueryClient } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { RUNTIME_EFFECTS, RUNTIME_NAMES } from '@/lib/api/runtimes';
 import type { RuntimeStatus } from '@/lib/api/settings';
-import { RUNTIME_EFFECTS, RUNTIME_NAMES } from '@/lib/views/runtimes';
 import { api } from '../ui/api';
 import { Button } from '../ui/button';
 import { useAction } from '../ui/use-action';

@@ -4,7 +4,7 @@ import { cronPath, runPath, templatePath } from '@/lib/format/paths';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
 import { api } from '../ui/api';
 
-export interface Applied extends ObjectKey {
+export interface AppliedObject extends ObjectKey {
   readonly kind: string;
 }
 
@@ -13,14 +13,14 @@ export async function applyText(
   text: string,
   namespace: string,
   parameters: readonly string[] = [],
-): Promise<readonly Applied[]> {
+): Promise<readonly AppliedObject[]> {
   const query = new URLSearchParams([['namespace', namespace], ...parameters.map((each) => ['parameter', each])]);
-  return (await api<{ objects: Applied[] }>(`/api/headway/apply?${query.toString()}`, { text })).objects;
+  return (await api<{ objects: AppliedObject[] }>(`/api/headway/apply?${query.toString()}`, { text })).objects;
 }
 
 /** The page of the run, or else of the schedule or the template. */
-export function pathOfApplied(objects: readonly Applied[]): string | undefined {
-  const last = (kind: RegExp): Applied | undefined => objects.findLast((each) => kind.test(each.kind));
+export function pathOfApplied(objects: readonly AppliedObject[]): string | undefined {
+  const last = (kind: RegExp): AppliedObject | undefined => objects.findLast((each) => kind.test(each.kind));
   const [run, cron, template] = [last(/^Workflow$/), last(/^CronWorkflow$/), last(/WorkflowTemplate$/)];
   return run ? runPath(run) : cron ? cronPath(cron) : template && templatePath(template);
 }

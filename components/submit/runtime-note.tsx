@@ -1,7 +1,7 @@
 import { Box, type LucideIcon, Shield, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { RUNTIME_EFFECTS, RUNTIME_NAMES } from '@/lib/api/runtimes';
 import type { RuntimeStatus } from '@/lib/api/settings';
-import { RUNTIME_EFFECTS, RUNTIME_NAMES } from '@/lib/views/runtimes';
 import { useRuntimeStatus } from '../shell/runtime-choice';
 
 const ICONS: Record<RuntimeStatus['runtime'], LucideIcon> = { container: Box, sandbox: Shield, process: TriangleAlert };

@@ -2,7 +2,7 @@
 import clsx from 'clsx';
 import { RotateCcw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { type Outcome, RECENT_RUNS } from '@/lib/catalog/entries';
+import { RECENT_RUNS, type RunOutcome } from '@/lib/catalog/entries';
 import { type GridRun, type StepCell, type StepRow, stepRows } from '@/lib/catalog/step-grid';
 import { runPath, runsPath } from '@/lib/format/paths';
 import { formatDuration } from '@/lib/format/quantities';
@@ -84,7 +84,13 @@ function Grid({ runs }: { runs: readonly GridRun[] }): ReactNode {
   );
 }
 
-function Row({ row: { path, cells, failures, flaky }, runs }: { row: StepRow; runs: readonly Outcome[] }): ReactNode {
+function Row({
+  row: { path, cells, failures, flaky },
+  runs,
+}: {
+  row: StepRow;
+  runs: readonly RunOutcome[];
+}): ReactNode {
   return (
     <tr className="first:*:h-9 first:*:pt-2">
       <th scope="row" className={clsx(NAME, 'font-normal')}>
@@ -107,7 +113,7 @@ function Row({ row: { path, cells, failures, flaky }, runs }: { row: StepRow; ru
   );
 }
 
-function Cell({ run, cell }: { run: Outcome; cell: StepCell | undefined }): ReactNode {
+function Cell({ run, cell }: { run: RunOutcome; cell: StepCell | undefined }): ReactNode {
   if (!cell) return <div title="Not reached" className="mx-auto size-1 rounded-full bg-border-strong" />;
   const took = cell.durationMs === undefined ? '' : ` in ${formatDuration(cell.durationMs)}`;
   const words = `${cell.path} in ${run.name}: ${cell.label}${cell.mended ? ' after a retry' : took}`;

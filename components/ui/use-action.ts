@@ -5,7 +5,7 @@ import { toast } from './toast';
 /** An answer can come between the two clicks of a double click. */
 const DOUBLE_CLICK_MS = 500;
 
-export type Action<Input, Answer> = Omit<UseMutationResult<Answer, Error, Input>, 'mutate'> & {
+export type GuardedMutation<Input, Answer> = Omit<UseMutationResult<Answer, Error, Input>, 'mutate'> & {
   readonly start: (input: Input) => void;
 };
 
@@ -19,7 +19,7 @@ interface ActionOptions<Answer> {
 export function useAction<Answer, Input = void>(
   act: (input: Input) => Promise<Answer>,
   { onSuccess, failure }: ActionOptions<Answer> = {},
-): Action<Input, Answer> {
+): GuardedMutation<Input, Answer> {
   const startedMs = useRef(Number.NEGATIVE_INFINITY);
   const mutation = useMutation({
     mutationFn: act,

@@ -10,7 +10,7 @@ let hasWarned = false;
 
 if (typeof window !== 'undefined') {
   try {
-    saved.setState({ ...localStorage });
+    saved.setState(localStorage);
   } catch {
     // Storage is off, which the first write reports.
   }

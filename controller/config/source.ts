@@ -2,14 +2,14 @@ import type { Fault, Path, Position } from '@/lib/language/fault';
 import { readManifests } from '@/lib/language/manifests';
 import { isRecord } from '@/lib/model/json';
 
-export interface Source {
+export interface ConfigSource {
   readonly settings: unknown;
   readonly faults: readonly Fault[];
   readonly locate: (path: Path) => Position | undefined;
 }
 
 /** Takes the keys themselves, or the whole ConfigMap as `kubectl get -o yaml` prints it. */
-export function readSource(input: string | Uint8Array): Source {
+export function readSource(input: string | Uint8Array): ConfigSource {
   const { documents, faults } = readManifests(input);
   const [first, second] = documents;
   if (second) {

@@ -5,13 +5,13 @@ import type { NodeTree } from '@/lib/model/tree';
 /** Which of a node's children have changed since it was last evaluated. */
 export type Changed = ReadonlySet<NodeId> | 'all';
 
-interface Entry {
+interface AgendaEntry {
   readonly id: NodeId;
   /** The indexes on the way from the top to the node. */
   readonly path: readonly number[];
 }
 
-function compareEntries(a: Entry, b: Entry): number {
+function compareEntries(a: AgendaEntry, b: AgendaEntry): number {
   if (a.path.length !== b.path.length) return b.path.length - a.path.length;
   const fork = a.path.findIndex((index, depth) => index !== b.path[depth]);
   return fork < 0 ? Number(a.id > b.id) - Number(a.id < b.id) : (a.path[fork] ?? 0) - (b.path[fork] ?? 0);
@@ -22,7 +22,7 @@ function compareEntries(a: Entry, b: Entry): number {
  * why a node is here, which is why a pass over what changed ends like a pass over everything.
  */
 export class Agenda {
-  private readonly queue = new TinyQueue<Entry>([], compareEntries);
+  private readonly queue = new TinyQueue<AgendaEntry>([], compareEntries);
   private readonly changed = new Map<NodeId, Set<NodeId> | 'all'>();
 
   add(nodes: NodeTree, node: RunNode, because: readonly NodeId[] | 'all'): void {

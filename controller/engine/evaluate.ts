@@ -19,13 +19,13 @@ import { templateFor } from './templates';
 import { isWaiting, NodeFault, type Outcome } from './types';
 import { nextWaits } from './waiting';
 
-type Evaluator = (pass: Pass, node: RunNode, changed: Changed) => Outcome;
+type NodeEvaluator = (pass: Pass, node: RunNode, changed: Changed) => Outcome;
 
-const cannotRun: Evaluator = (_, { type }) => {
+const cannotRun: NodeEvaluator = (_, { type }) => {
   throw new NodeFault(`Headway cannot run a node of type ${type}`);
 };
 
-const EVALUATORS: Record<NodeType, Evaluator> = {
+const EVALUATORS: Record<NodeType, NodeEvaluator> = {
   Pod: evaluateStep,
   HTTP: evaluateStep,
   Container: evaluateContainer,

@@ -9,7 +9,7 @@ export function templateReference(namespace: string, { name, clusterScope }: Wor
 }
 
 /** The other objects that a pass may read. It notes those that were asked for and that nobody has looked up yet. */
-export class Library {
+export class TemplateLibrary {
   private readonly unknown = new Map<string, Reference>();
 
   constructor(

@@ -5,7 +5,7 @@ import type { Run } from '@/lib/model/run';
 import { isCall } from '@/lib/model/tally';
 import { Agenda, type Changed } from './agenda';
 import { Draft } from './draft';
-import { Library } from './library';
+import { TemplateLibrary } from './library';
 import type { DecisionContext, Effect, MemoEntry, Settings } from './types';
 
 export type Evaluate = (pass: Pass, id: NodeId, changed: Changed) => void;
@@ -13,7 +13,7 @@ export type Evaluate = (pass: Pass, id: NodeId, changed: Changed) => void;
 /** One call of `decide`: a draft that knows whom each change concerns, and wakes them. */
 export class Pass extends Draft {
   readonly settings: Settings;
-  readonly library: Library;
+  readonly library: TemplateLibrary;
   readonly effects: Effect[] = [];
   readonly memos: MemoEntry[] = [];
   visited = 0;
@@ -31,7 +31,7 @@ export class Pass extends Draft {
   ) {
     super(run, nowMs);
     this.settings = settings;
-    this.library = new Library(run.metadata.namespace, references);
+    this.library = new TemplateLibrary(run.metadata.namespace, references);
   }
 
   override put(node: RunNode): RunNode {

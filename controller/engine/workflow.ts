@@ -10,7 +10,7 @@ import { locksOf } from './claims';
 import { haltVerdict, isSuspended } from './gate';
 import type { Pass } from './pass';
 import { globalScope } from './scope/globals';
-import { type Place, startedNode } from './start/create';
+import { type NodeSlot, startedNode } from './start/create';
 import { fireHook, hookNodeName } from './start/hooks';
 import { invoke } from './start/invoke';
 import { hooksOf } from './templates';
@@ -47,7 +47,7 @@ function awaitLocks(pass: Pass): Outcome | undefined {
   return haltVerdict(pass) ?? { waits: [{ kind: 'lock', locks }] };
 }
 
-function rootPlace({ run }: Pass): Place {
+function rootPlace({ run }: Pass): NodeSlot {
   return { name: run.metadata.name, parentId: TOP, role: 'child', index: 0, templateScope: localScope(run) };
 }
 

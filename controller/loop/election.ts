@@ -33,14 +33,14 @@ export interface ElectionOptions {
   readonly lead: (lost: AbortSignal) => Promise<void>;
 }
 
-interface Term {
+interface LeaderTerm {
   readonly lost: AbortController;
   readonly over: Promise<void>;
 }
 
 export class Election {
   private seen?: { readonly state: LeaseState; readonly cancelExpiry: CancelTimer; isExpired: boolean };
-  private term?: Term;
+  private term?: LeaderTerm;
   private round: Promise<void> = Promise.resolve();
   private cancelRound?: CancelTimer;
   private cancelDeadline?: CancelTimer;
@@ -125,7 +125,7 @@ export class Election {
     this.seen = seen;
   }
 
-  private beginTerm(): Term {
+  private beginTerm(): LeaderTerm {
     const { identity, log, lead } = this.options;
     const lost = new AbortController();
     log.info({ holder: identity }, 'this replica holds the lease, and drives the workflows');

@@ -51,11 +51,11 @@ export interface LoopOptions {
   readonly onPass?: (record: PassRecord) => void;
 }
 
-type Reason = 'event' | 'sweep';
+type EnqueueReason = 'event' | 'sweep';
 
 export class Loop {
   /** In arrival order. A key that is being worked on stays here until that pass is over. */
-  private readonly queued = new Map<string, Reason>();
+  private readonly queued = new Map<string, EnqueueReason>();
   private readonly passes = new Map<string, Promise<void>>();
   private readonly timers = new Map<string, CancelTimer>();
   private readonly troubles = new Map<string, Trouble>();
@@ -126,7 +126,7 @@ export class Loop {
     }
   }
 
-  private async pass(key: string, reason: Reason): Promise<void> {
+  private async pass(key: string, reason: EnqueueReason): Promise<void> {
     const { clock, log, onPass } = this.options;
     const loop = this.reconciler.name;
     const startedMs = clock.now();

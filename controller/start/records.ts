@@ -6,13 +6,13 @@ import type { DataFolder } from '@/controller/ports/data-folder';
 import type { LogArchive } from '@/controller/ports/logs';
 import type { RunFiles } from '@/controller/ports/runner';
 import type { SessionStore } from '@/controller/ports/sessions';
-import type { Metrics } from '@/controller/reconcilers/metrics/metrics';
+import type { MetricsRegistry } from '@/controller/reconcilers/metrics/metrics';
 import { historyRules, startLimits } from '@/controller/reconcilers/retention/limits';
 import type { PassRecord } from '../loop/loop';
 import type { RunningLoop } from '../loop/running';
 import type { Setup } from './backend';
 
-type Meter = Pick<Metrics, 'lead' | 'recordPass' | 'recordWriteError' | 'text'>;
+type Meter = Pick<MetricsRegistry, 'lead' | 'recordPass' | 'recordWriteError' | 'text'>;
 
 const NO_METRICS: Meter = { lead: async () => () => {}, recordPass() {}, recordWriteError() {}, text: async () => '' };
 
@@ -39,7 +39,7 @@ export async function openRecords(
   const { allRuns, archiver } = history;
   const metrics = withoutMetrics
     ? NO_METRICS
-    : new (await import('@/controller/reconcilers/metrics/metrics')).Metrics(runs, clock, log);
+    : new (await import('@/controller/reconcilers/metrics/metrics')).MetricsRegistry(runs, clock, log);
   const options = { clock, log, onPass: (record: PassRecord) => metrics.recordPass(record) };
   const loops: RunningLoop[] = [];
   return {

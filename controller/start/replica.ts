@@ -3,7 +3,7 @@ import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import { storedLogHistory } from '@/controller/adapters/runners/pod/log-history';
 import { createPodLogs } from '@/controller/adapters/runners/pod/logs';
 import { saveRunLogs } from '@/controller/adapters/runners/pod/saved-logs';
-import type { Scope } from '@/controller/adapters/store/kubernetes/scope';
+import type { WatchScope } from '@/controller/adapters/store/kubernetes/scope';
 import type { Store } from '@/controller/ports/store';
 import type { Run } from '@/lib/model/run';
 import type { Ports, Setup } from './backend';
@@ -21,7 +21,7 @@ export interface Replica extends Pick<Records, 'sessions'> {
   close(): Promise<void>;
 }
 
-export function scopeOf({ config }: Setup): Scope {
+export function scopeOf({ config }: Setup): WatchScope {
   return { namespace: config.namespace, instanceId: config.instanceID };
 }
 

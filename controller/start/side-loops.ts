@@ -15,18 +15,18 @@ interface LoopParts {
   readonly files?: RunFiles;
 }
 
-type Start = () => Promise<RunningLoop>;
+type StartLoop = () => Promise<RunningLoop>;
 
-function startsOf({ mode, config }: Setup, parts: LoopParts, options: LoopOptions): Map<string, Start> {
+function startsOf({ mode, config }: Setup, parts: LoopParts, options: LoopOptions): Map<string, StartLoop> {
   const { store, runner, allRuns, files } = parts;
   const validation = { mode, defaults: config.workflowDefaults };
-  const starts = new Map<string, Start>([
+  const starts = new Map<string, StartLoop>([
     ['cron', () => startCron({ store, history: allRuns.history, validation }, options)],
     ['ttl', () => startExpiry(store.runs, options)],
     ['retention', () => startLimits('retention', objectRules(store.runs, allRuns, config), store.runs, options)],
   ]);
   // Its protobuf bindings are large, so they are loaded only where Flyte is in use.
-  const startFlyte: Start = async () =>
+  const startFlyte: StartLoop = async () =>
     (await import('@/controller/reconcilers/flyte/controller')).startFlyte(store.objects, runner, {
       ...options,
       files,

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { manifest, SAYING, shell, specOf } from '../support/manifests';
-import { startServer } from '../support/server';
+import { manifest, SAYING, shell, specOf } from '@/testing/product/manifests';
+import { startServer } from '@/testing/product/server';
 
 const workflow = (spec) => manifest('Workflow', { generateName: 'w-' }, spec);
 

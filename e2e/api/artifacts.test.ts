@@ -1,9 +1,9 @@
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { nodeCalled } from '../support/client';
-import { all, resultsOf } from '../support/frames';
-import { manifest, shell, specOf } from '../support/manifests';
-import { startServer } from '../support/server';
+import { nodeCalled } from '@/testing/product/client';
+import { all, resultsOf } from '@/testing/product/frames';
+import { manifest, shell, specOf } from '@/testing/product/manifests';
+import { startServer } from '@/testing/product/server';
 
 const PAGE = '<script>alert(1)</script>';
 const ODD_NAME = '<img src=x onerror=alert(1)> "é".html';

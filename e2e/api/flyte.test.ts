@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { sampleAction, shellSpec } from '@/testing/flyte';
-import { startServer } from '../support/server';
+import { startServer } from '@/testing/product/server';
 
 test("apply refuses a TaskAction while Flyte is off, and one that Flyte's CRD would refuse", async () => {
   const [off, on] = await Promise.all([startServer(), startServer({ config: { flyte: { enabled: true } } })]);

@@ -3,11 +3,11 @@ import { readdirSync } from 'node:fs';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { Client } from '../support/client';
-import { manifest, SAYING, waiting } from '../support/manifests';
-import { everyPath } from '../support/paths';
-import { startServer } from '../support/server';
-import { until } from '../support/until';
+import { Client } from '@/testing/product/client';
+import { manifest, SAYING, waiting } from '@/testing/product/manifests';
+import { everyPath } from '@/testing/product/paths';
+import { startServer } from '@/testing/product/server';
+import { until } from '@/testing/product/until';
 
 const READ_ONLY_TOKEN = 'only-for-reading';
 const SECRET_VALUE = 'never-to-be-shown';

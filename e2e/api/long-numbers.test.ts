@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { nodesOf } from '../support/client';
-import { manifest, SAYING, shell, specOf } from '../support/manifests';
-import { startServer } from '../support/server';
+import { nodesOf } from '@/testing/product/client';
+import { manifest, SAYING, shell, specOf } from '@/testing/product/manifests';
+import { startServer } from '@/testing/product/server';
 
 const ID = '1234567890123456789';
 let server;

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { all, resultsOf } from '../support/frames';
-import { manifest, SAYING } from '../support/manifests';
-import { startServer } from '../support/server';
+import { all, resultsOf } from '@/testing/product/frames';
+import { manifest, SAYING } from '@/testing/product/manifests';
+import { startServer } from '@/testing/product/server';
 
 let server;
 beforeAll(async () => {

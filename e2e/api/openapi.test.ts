@@ -2,10 +2,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import Ajv from 'ajv';
 import { expect, onTestFinished, test } from 'vitest';
-import { nodeCalled } from '../support/client';
-import { linesOf } from '../support/frames';
-import { manifest, SAYING, shell, specOf } from '../support/manifests';
-import { startServer } from '../support/server';
+import { nodeCalled } from '@/testing/product/client';
+import { linesOf } from '@/testing/product/frames';
+import { manifest, SAYING, shell, specOf } from '@/testing/product/manifests';
+import { startServer } from '@/testing/product/server';
 
 const SWAGGER = process.env.ARGO_SWAGGER ?? '../shared/argo-api/swagger.json';
 /** Argo Events' routes, the tracking of Argo's own UI, and what needs a cluster or is not JSON. */

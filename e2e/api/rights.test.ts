@@ -5,8 +5,8 @@ import { expect, test } from 'vitest';
 import { createRouter } from '@/controller/api/routes/router';
 import { FEEDS } from '@/controller/api/service/live/feeds';
 import { ManualClock } from '@/testing/manual-clock';
-import { SAYING, waiting } from '../support/manifests';
-import { everyRoute, THING } from '../support/paths';
+import { SAYING, waiting } from '@/testing/product/manifests';
+import { everyRoute, THING } from '@/testing/product/paths';
 
 const PORTS = ['store', 'allRuns', 'metrics', 'artifacts', 'logs', 'insight', 'kube', 'consent', 'dataFolder'];
 const NOBODY = { name: 'nobody', groups: [], source: 'kubernetes' };

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { linesOf } from '../support/frames';
-import { manifest, script, shell, specOf } from '../support/manifests';
-import { startServer } from '../support/server';
+import { linesOf } from '@/testing/product/frames';
+import { manifest, script, shell, specOf } from '@/testing/product/manifests';
+import { startServer } from '@/testing/product/server';
 
 let server;
 const read = (path: string, name = 'two') => server.api.call('GET', `/api/headway/runs/default/${name}/${path}`);

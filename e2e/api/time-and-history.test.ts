@@ -2,10 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ledgerOf } from '@/lib/cron/ledger';
-import { headway } from '../support/cli';
-import { manifest, shell, specOf } from '../support/manifests';
-import { startServer } from '../support/server';
-import { until } from '../support/until';
+import { headway } from '@/testing/product/cli';
+import { manifest, shell, specOf } from '@/testing/product/manifests';
+import { startServer } from '@/testing/product/server';
+import { until } from '@/testing/product/until';
 
 let server;
 beforeAll(async () => {

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { nodeCalled, nodesOf } from '../support/client';
-import { all, linesOf, resultsOf } from '../support/frames';
-import { manifest, SAYING, script, shell, specOf, waiting } from '../support/manifests';
-import { startServer } from '../support/server';
+import { nodeCalled, nodesOf } from '@/testing/product/client';
+import { all, linesOf, resultsOf } from '@/testing/product/frames';
+import { manifest, SAYING, script, shell, specOf, waiting } from '@/testing/product/manifests';
+import { startServer } from '@/testing/product/server';
 
 const LABEL = 'workflows.argoproj.io';
 let server;

@@ -1,6 +1,6 @@
-import { expectAccessible } from './support/accessibility';
-import { expect, test } from './support/fixtures';
-import { APPROVAL, manifest, shell, specOf } from './support/manifests';
+import { expectAccessible } from '@/testing/browser/accessibility';
+import { expect, test } from '@/testing/browser/fixtures';
+import { APPROVAL, manifest, shell, specOf } from '@/testing/browser/manifests';
 
 test('a template is created, run from a prefilled link, shown to be flaky, edited and deleted', async ({
   page,
@@ -52,7 +52,7 @@ test('a template is created, run from a prefilled link, shown to be flaky, edite
   await expect(api.call('GET', `/api/v1${path}`)).rejects.toMatchObject({ status: 404 });
 });
 
-test('job 10: a slot that was skipped says why, and is run from there', async ({ page, api, unique }) => {
+test('a slot that was skipped says why, and is run from there', async ({ page, api, unique }) => {
   await api.apply(
     manifest('CronWorkflow', unique, {
       schedules: ['@every 2s'],

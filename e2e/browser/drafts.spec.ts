@@ -1,9 +1,11 @@
-import { expect, test } from './support/fixtures';
-import { APPROVAL, workflow } from './support/manifests';
+import { expect, test } from '@/testing/browser/fixtures';
+import { APPROVAL, workflow } from '@/testing/browser/manifests';
 
 const secret = (name) => `apiVersion: v1\nkind: Secret\nmetadata: {name: ${name}}\nstringData: {password: hunter2}\n`;
 const stored = (page) =>
-  page.evaluate(() => JSON.stringify({ ...localStorage, ...sessionStorage, 'headway-session-key:': undefined }));
+  page.evaluate(() =>
+    JSON.stringify(Object.assign({}, localStorage, sessionStorage, { 'headway-session-key:': undefined })),
+  );
 
 test('a draft that holds a Secret is never stored, and is still submitted', async ({
   page,

@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test as withoutSession } from '@playwright/test';
-import { script } from '../support/manifests';
-import { startServer } from '../support/server';
-import { expect, test } from './support/fixtures';
+import { expect, test } from '@/testing/browser/fixtures';
+import { script } from '@/testing/product/manifests';
+import { startServer } from '@/testing/product/server';
 
 test('with no container engine an example runs at once, and another workflow after one click', async ({
   page,

@@ -1,7 +1,7 @@
 import { tsImport } from 'tsx/esm/api';
-import { expectAccessible } from './support/accessibility';
-import { expect, test } from './support/fixtures';
-import { processesNaming } from './support/processes';
+import { expectAccessible } from '@/testing/browser/accessibility';
+import { expect, test } from '@/testing/browser/fixtures';
+import { processesNaming } from '@/testing/browser/processes';
 
 test('a Flyte run is a live tree, with logs of each try, a signal and an abort', async ({
   page,

@@ -1,6 +1,6 @@
-import { expectAccessible } from './support/accessibility';
-import { expect, test } from './support/fixtures';
-import { APPROVAL, shell, workflow } from './support/manifests';
+import { expectAccessible } from '@/testing/browser/accessibility';
+import { expect, test } from '@/testing/browser/fixtures';
+import { APPROVAL, shell, workflow } from '@/testing/browser/manifests';
 
 test('an empty dashboard runs an example, and the list shows the configured links and columns', async ({
   page,

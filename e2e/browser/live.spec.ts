@@ -1,6 +1,6 @@
-import { expect, test } from './support/fixtures';
-import { APPROVAL, workflow } from './support/manifests';
-import { RunsPage } from './support/runs-page';
+import { expect, test } from '@/testing/browser/fixtures';
+import { APPROVAL, workflow } from '@/testing/browser/manifests';
+import { RunsPage } from '@/testing/browser/runs-page';
 
 test('ten tabs stay live, also once the tab that streams for them is gone', async ({ context, api, unique }) => {
   test.slow();

@@ -1,9 +1,9 @@
-import { nodeCalled } from '../support/client';
-import { expectAccessible } from './support/accessibility';
-import { expect, IS_REMOTE, test } from './support/fixtures';
-import { APPROVAL, manifest, shell } from './support/manifests';
-import { processesNaming } from './support/processes';
-import { runOf } from './support/run-page';
+import { expectAccessible } from '@/testing/browser/accessibility';
+import { expect, IS_REMOTE, test } from '@/testing/browser/fixtures';
+import { APPROVAL, manifest, shell } from '@/testing/browser/manifests';
+import { processesNaming } from '@/testing/browser/processes';
+import { runOf } from '@/testing/browser/run-page';
+import { nodeCalled } from '@/testing/product/client';
 
 const call = (name: string, template = name) => ({ name, template });
 
@@ -47,7 +47,7 @@ test('terminate says what it does, shows that it is under way, and leaves no pro
   await expect(runPage.page.getByRole('menuitem', { name: /^Stop/ })).toContainText('The run has ended');
 });
 
-test('job 7: retry previews its plan, reruns only the failed step, and keeps the failed attempt', async ({
+test('retry previews its plan, reruns only the failed step, and keeps the failed attempt', async ({
   page,
   runPage,
   api,
@@ -94,7 +94,7 @@ test('job 7: retry previews its plan, reruns only the failed step, and keeps the
   await expect(page.getByText(/^Retry, .* left out$/)).toBeVisible();
 });
 
-test('job 9: resubmit takes a changed parameter, acts once on a double click, and shows the difference', async ({
+test('resubmit takes a changed parameter, acts once on a double click, and shows the difference', async ({
   page,
   runPage,
   api,

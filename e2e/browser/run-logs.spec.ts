@@ -1,9 +1,9 @@
 import { text } from 'node:stream/consumers';
-import { expect, test } from './support/fixtures';
-import { shell } from './support/manifests';
-import { runOf } from './support/run-page';
+import { expect, test } from '@/testing/browser/fixtures';
+import { shell } from '@/testing/browser/manifests';
+import { runOf } from '@/testing/browser/run-page';
 
-test('job 6: a long log opens at its end, is searched whole, and a line of it can be shared', async ({
+test('a long log opens at its end, is searched whole, and a line of it can be shared', async ({
   page,
   runPage,
   api,

@@ -1,12 +1,12 @@
-import { expectAccessible } from './support/accessibility';
-import { expect, IS_REMOTE, test } from './support/fixtures';
-import { shell } from './support/manifests';
-import { runOf } from './support/run-page';
+import { expectAccessible } from '@/testing/browser/accessibility';
+import { expect, IS_REMOTE, test } from '@/testing/browser/fixtures';
+import { shell } from '@/testing/browser/manifests';
+import { runOf } from '@/testing/browser/run-page';
 
 const gate = { name: 'gate', suspend: {} };
 const quick = shell('quick', 'true');
 
-test('job 3: future steps are drawn, a bar moves through three values with no reload, and the view stays put', async ({
+test('future steps are drawn, a bar moves through three values with no reload, and the view stays put', async ({
   page,
   runPage,
   api,
@@ -47,7 +47,7 @@ test('job 3: future steps are drawn, a bar moves through three values with no re
   await api.act(run.metadata.name, 'terminate');
 });
 
-test('job 4: the failed items of a loop show with their exit codes and last lines, without a click', async ({
+test('the failed items of a loop show with their exit codes and last lines, without a click', async ({
   page,
   runPage,
   api,
@@ -86,7 +86,7 @@ test('job 4: the failed items of a loop show with their exit codes and last line
   await expectAccessible(page);
 });
 
-test('job 5: a wait for a lock names its holder and the place in line, and stays on the timeline', async ({
+test('a wait for a lock names its holder and the place in line, and stays on the timeline', async ({
   page,
   runPage,
   api,
@@ -198,3 +198,31 @@ test('the panel shows values with their sources, the resolved template, and arti
   await runPage.showTab('Events');
   await expect(runPage.panel.getByRole('listitem').last()).toContainText('Succeeded');
 });
+
+for (const view of ['graph', 'tree']) {
+  test(`in the ${view}, a change to one step does not draw the others`, async ({ api, runPage }) => {
+    const gate = (name) => ({ name, template: 'gate' });
+    const templates = [
+      { name: 'main', dag: { tasks: [{ name: 'done', template: 'brief' }, gate('one'), gate('two')] } },
+      { name: 'gate', suspend: {} },
+      { name: 'brief', suspend: { duration: '0' } },
+    ];
+    const run = await api.submit(runOf('drawn', templates));
+    await runPage.open(run, `view=${view}`);
+    const shown = (label) => (view === 'graph' ? runPage.card(label) : runPage.row(label));
+    await expect(shown('done')).toHaveAttribute('data-status', 'succeeded');
+    await expect(shown('one')).toHaveAttribute('data-status', 'suspended');
+    // React gives an element a new object of props each time that its component is drawn.
+    const wasDrawn = (label) =>
+      shown(label).evaluate((element) => {
+        const props = Object.entries(element).find(([key]) => key.startsWith('__reactProps'))[1];
+        const isNew = element.seenProps !== props;
+        element.seenProps = props;
+        return isNew;
+      });
+    await Promise.all([wasDrawn('done'), wasDrawn('one')]);
+    await api.act(run.metadata.name, 'resume', { nodeFieldSelector: 'displayName=one' });
+    await expect(shown('one')).toHaveAttribute('data-status', 'succeeded');
+    expect([await wasDrawn('done'), await wasDrawn('one')]).toEqual([false, true]);
+  });
+}

@@ -1,11 +1,11 @@
-import { isOver } from '../support/client';
-import { until } from '../support/until';
-import { expect, IS_REMOTE, test } from './support/fixtures';
-import { APPROVAL, shell, workflow } from './support/manifests';
-import { processesNaming } from './support/processes';
-import { RunsPage } from './support/runs-page';
+import { expect, IS_REMOTE, test } from '@/testing/browser/fixtures';
+import { APPROVAL, shell, workflow } from '@/testing/browser/manifests';
+import { processesNaming } from '@/testing/browser/processes';
+import { RunsPage } from '@/testing/browser/runs-page';
+import { isOver } from '@/testing/product/client';
+import { until } from '@/testing/product/until';
 
-test('job 2: a query finds a run, and its URL shows a colleague the same', async ({
+test('a query finds a run, and its URL shows a colleague the same', async ({
   page,
   context,
   api,
@@ -59,7 +59,7 @@ test('arrivals wait behind a pill while a row is selected, and the rows go on up
   await expect(runsPage.rows).toHaveCount(3);
 });
 
-test('job 8: terminating all that match gives an outcome per run and spares the rest', async ({
+test('terminating all that match gives an outcome per run and spares the rest', async ({
   page,
   api,
   unique,

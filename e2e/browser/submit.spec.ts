@@ -1,4 +1,4 @@
-import { expect, test } from './support/fixtures';
+import { expect, test } from '@/testing/browser/fixtures';
 
 const diamond = (prefix) => `apiVersion: argoproj.io/v1alpha1
 kind: Workflow
@@ -26,7 +26,7 @@ async function runsNamed(api, prefix) {
   return (items ?? []).map(({ metadata }) => metadata.name).filter((name) => name.startsWith(prefix));
 }
 
-test('job 1: a pasted diamond is drawn, survives a reload, and runs once on a double click', async ({
+test('a pasted diamond is drawn, survives a reload, and runs once on a double click', async ({
   page,
   api,
   unique,

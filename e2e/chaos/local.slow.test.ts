@@ -5,12 +5,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { headway } from '@/testing/product/cli';
+import { isOver, nodeCalled, nodesOf, RefusedError } from '@/testing/product/client';
+import { manifest, script, shell, specOf } from '@/testing/product/manifests';
+import { startServer } from '@/testing/product/server';
+import { until } from '@/testing/product/until';
 import { Random } from '@/testing/simulation/random';
-import { headway } from '../support/cli';
-import { isOver, nodeCalled, nodesOf, RefusedError } from '../support/client';
-import { manifest, script, shell, specOf } from '../support/manifests';
-import { startServer } from '../support/server';
-import { until } from '../support/until';
 
 // The core of this suite, which CI runs, is the same at a smaller size.
 const KILLS = Number(process.env.HEADWAY_CHAOS_KILLS ?? 50);

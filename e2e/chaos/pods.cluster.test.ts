@@ -7,12 +7,12 @@ import { POD } from '@/controller/adapters/kubernetes/pod-kinds';
 import { silentLog } from '@/controller/base/log';
 import { LABEL } from '@/lib/model/labels';
 import { hasEnded } from '@/lib/model/phases';
+import { PATIENTLY, testCluster } from '@/testing/cluster/cluster';
+import { FaultProxy } from '@/testing/cluster/fault-proxy';
+import { Installation } from '@/testing/cluster/replicas';
+import { stepsWorkflow } from '@/testing/cluster/workflows';
+import { isOver, nodesOf } from '@/testing/product/client';
 import { Random } from '@/testing/simulation/random';
-import { PATIENTLY, testCluster } from '../cluster/support/cluster';
-import { FaultProxy } from '../cluster/support/fault-proxy';
-import { Installation } from '../cluster/support/replicas';
-import { stepsWorkflow } from '../cluster/support/workflows';
-import { isOver, nodesOf } from '../support/client';
 
 const KILLS = Number(process.env.HEADWAY_CHAOS_KILLS ?? 50);
 const WORKFLOWS_PER_KILL = 4;

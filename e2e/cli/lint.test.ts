@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { headway } from '../support/cli';
+import { headway } from '@/testing/product/cli';
 
 const HEAD = 'apiVersion: argoproj.io/v1alpha1\nmetadata: {name: shared}\n';
 const FILES = {

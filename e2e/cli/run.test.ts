@@ -2,9 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { HEADWAY, headway, Program, startHeadway } from '../support/cli';
-import { manifest, SAYING, script, shell, specOf, waiting } from '../support/manifests';
-import { scratch } from '../support/scratch';
+import { HEADWAY, headway, Program, startHeadway } from '@/testing/product/cli';
+import { manifest, SAYING, script, shell, specOf, waiting } from '@/testing/product/manifests';
+import { scratch } from '@/testing/product/scratch';
 
 const documents = (...manifests) => manifests.map((each) => JSON.stringify(each)).join('\n---\n');
 const run = (input, ...flags) =>

@@ -2,11 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { headway, startHeadway } from '../support/cli';
-import { Client, nodeCalled } from '../support/client';
-import { manifest, SAYING, script, shell, specOf, waiting } from '../support/manifests';
-import { scratch } from '../support/scratch';
-import { startServer } from '../support/server';
+import { headway, startHeadway } from '@/testing/product/cli';
+import { Client, nodeCalled } from '@/testing/product/client';
+import { manifest, SAYING, script, shell, specOf, waiting } from '@/testing/product/manifests';
+import { scratch } from '@/testing/product/scratch';
+import { startServer } from '@/testing/product/server';
 
 let server;
 beforeAll(async () => {

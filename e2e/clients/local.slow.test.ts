@@ -1,7 +1,7 @@
 import { describe, onTestFinished, test } from 'vitest';
-import { startServer } from '../support/server';
-import { testArgoCli } from './argo-cli';
-import { checkHera } from './hera';
+import { testArgoCli } from '@/testing/clients/argo-cli';
+import { checkHera } from '@/testing/clients/hera';
+import { startServer } from '@/testing/product/server';
 
 describe('the argo CLI, in local mode', () => testArgoCli(startServer));
 

@@ -2,14 +2,14 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { SECRET } from '@/lib/model/kinds';
-import { Client, nodeCalled } from '../support/client';
-import { resultsOf } from '../support/frames';
-import { manifest, SAYING, waiting } from '../support/manifests';
-import { Browser, startProvider } from '../support/oidc-provider';
-import { everyPath, THING } from '../support/paths';
-import { startServer } from '../support/server';
-import { PATIENTLY, testCluster } from './support/cluster';
-import { Installation } from './support/replicas';
+import { PATIENTLY, testCluster } from '@/testing/cluster/cluster';
+import { Installation } from '@/testing/cluster/replicas';
+import { Client, nodeCalled } from '@/testing/product/client';
+import { resultsOf } from '@/testing/product/frames';
+import { manifest, SAYING, waiting } from '@/testing/product/manifests';
+import { Browser, startProvider } from '@/testing/product/oidc-provider';
+import { everyPath, THING } from '@/testing/product/paths';
+import { startServer } from '@/testing/product/server';
 
 const PRIVATE = 'known-only-inside';
 const annotations = { 'workflows.argoproj.io/title': PRIVATE };
@@ -67,7 +67,14 @@ test('a token with no right learns nothing and changes nothing, by any page or r
     }
   }
   // These tell only of the caller and of Headway itself.
-  const harmless = ['/api/v1/info', '/api/v1/userinfo', '/api/v1/version', '/api/headway/examples'];
+  const harmless = [
+    '/api/v1/info',
+    '/api/v1/userinfo',
+    '/api/v1/version',
+    '/api/headway/examples',
+    '/api/headway/settings',
+    `/api/headway/runs/${namespace}/${THING}/rights`,
+  ];
   expect(answered).toEqual(new Set(harmless.map((path) => `GET ${path}`)));
   expect(replica.program.stderr).not.toMatch(/serviceaccount[^\n]*"audit"/);
 });

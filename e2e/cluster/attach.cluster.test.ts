@@ -6,11 +6,11 @@ import { pack } from '@/controller/adapters/store/kubernetes/packing';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import { nodeIdOf, podNameOf } from '@/lib/model/names';
 import { toTimestamp } from '@/lib/model/time';
-import { nodeCalled } from '../support/client';
-import { PATIENTLY, testCluster } from './support/cluster';
-import { Installation } from './support/replicas';
-import { NO_STUCK_SAMPLES, STUCK_SAMPLES, stuckSample } from './support/stuck-samples';
-import { stepsWorkflow } from './support/workflows';
+import { PATIENTLY, testCluster } from '@/testing/cluster/cluster';
+import { Installation } from '@/testing/cluster/replicas';
+import { NO_STUCK_SAMPLES, STUCK_SAMPLES, stuckSample } from '@/testing/cluster/stuck-samples';
+import { stepsWorkflow } from '@/testing/cluster/workflows';
+import { nodeCalled } from '@/testing/product/client';
 
 let client;
 let installation;

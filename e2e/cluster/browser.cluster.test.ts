@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { Program } from '../support/cli';
-import { Installation } from './support/replicas';
+import { Installation } from '@/testing/cluster/replicas';
+import { Program } from '@/testing/product/cli';
 
 test("the browser tests of the dashboard's jobs pass in cluster mode", { timeout: 900_000 }, async () => {
   const installation = await Installation.forTest();

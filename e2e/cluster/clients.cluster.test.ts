@@ -1,7 +1,7 @@
 import { describe, test } from 'vitest';
-import { testArgoCli } from '../clients/argo-cli';
-import { checkHera } from '../clients/hera';
-import { Installation } from './support/replicas';
+import { testArgoCli } from '@/testing/clients/argo-cli';
+import { checkHera } from '@/testing/clients/hera';
+import { Installation } from '@/testing/cluster/replicas';
 
 describe('the argo CLI, in cluster mode', () =>
   testArgoCli(async () => {

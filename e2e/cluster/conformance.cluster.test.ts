@@ -1,18 +1,18 @@
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, test } from 'vitest';
+import { Installation } from '@/testing/cluster/replicas';
 import { findCases } from '../conformance/cases';
 import { play } from '../conformance/play';
-import { Installation } from './support/replicas';
 
 const PATIENCE = 3;
 const casesIn = (folder) => findCases(fileURLToPath(new URL(`../conformance/${folder}`, import.meta.url)));
 const needsSecure = ({ expected }) => expected.needs?.includes('secure-templates') ?? false;
 
 describe.each([
-  { title: 'founding cases', cases: casesIn('founding').filter((each) => !needsSecure(each)) },
+  { title: 'liveness cases', cases: casesIn('liveness').filter((each) => !needsSecure(each)) },
   {
-    title: 'founding cases under templateReferencing: Secure',
-    cases: casesIn('founding').filter(needsSecure),
+    title: 'liveness cases under templateReferencing: Secure',
+    cases: casesIn('liveness').filter(needsSecure),
     config: { workflowRestrictions: { templateReferencing: 'Secure' } },
   },
   { title: 'reported cases', cases: casesIn('reports') },

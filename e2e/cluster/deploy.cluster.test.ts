@@ -3,11 +3,11 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { headwayImage } from '../pods/setup';
-import { Program } from '../support/cli';
-import { Client, nodeCalled } from '../support/client';
-import { DEPLOY_DIR, freshNamespace, kubectl, PATIENTLY } from './support/cluster';
-import { stepsWorkflow } from './support/workflows';
+import { DEPLOY_DIR, freshNamespace, kubectl, PATIENTLY } from '@/testing/cluster/cluster';
+import { headwayImage } from '@/testing/cluster/pod-setup';
+import { stepsWorkflow } from '@/testing/cluster/workflows';
+import { Program } from '@/testing/product/cli';
+import { Client, nodeCalled } from '@/testing/product/client';
 
 /** Moves the base to a namespace of its own, which is then all that it looks after. */
 async function deploy(mode, namespace) {

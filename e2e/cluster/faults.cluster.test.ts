@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { nodesOf } from '../support/client';
-import { PATIENTLY } from './support/cluster';
-import { FaultProxy } from './support/fault-proxy';
-import { Installation } from './support/replicas';
-import { stepsWorkflow } from './support/workflows';
+import { PATIENTLY } from '@/testing/cluster/cluster';
+import { FaultProxy } from '@/testing/cluster/fault-proxy';
+import { Installation } from '@/testing/cluster/replicas';
+import { stepsWorkflow } from '@/testing/cluster/workflows';
+import { nodesOf } from '@/testing/product/client';
 
 const FAULTS = [409, 429, 429, 429, 500, 'loseReply', 'reset'];
 const isStatusWrite = ({ method, path }) => method === 'PUT' && path.includes('/workflows/');

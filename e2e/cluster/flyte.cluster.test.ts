@@ -3,12 +3,12 @@ import yaml from 'js-yaml';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { POD } from '@/controller/adapters/kubernetes/pod-kinds';
 import { endingOf, standingOf, TASK_ACTION } from '@/lib/flyte/task-action';
+import { installCrd, testCluster } from '@/testing/cluster/cluster';
+import { FaultProxy } from '@/testing/cluster/fault-proxy';
+import { runsPods } from '@/testing/cluster/pod-setup';
+import { Installation } from '@/testing/cluster/replicas';
 import { conditionSpec, sampleAction, shellSpec } from '@/testing/flyte';
-import { runsPods } from '../pods/setup';
-import { until } from '../support/until';
-import { installCrd, testCluster } from './support/cluster';
-import { FaultProxy } from './support/fault-proxy';
-import { Installation } from './support/replicas';
+import { until } from '@/testing/product/until';
 
 // It is not ours to copy, so it is read from beside the checkout.
 const CRD_FILE = new URL('../../../shared/flyte/flyte.org_taskactions.yaml', import.meta.url);
@@ -69,7 +69,7 @@ describe.skipIf(NO_CRD)(`under Flyte's own CRD${NO_CRD}`, () => {
     },
   );
 
-  test('founding report 5: with the first status writes rejected, an invalid action still ends Failed', async () => {
+  test('with the first status writes rejected, an invalid action still ends Failed', async () => {
     const proxy = await FaultProxy.start();
     onTestFinished(() => proxy.close());
     const faults = [409, 403, 422, 500, 'reset', 503];

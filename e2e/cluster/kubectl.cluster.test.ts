@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { nodeCalled } from '../support/client';
-import { PATIENTLY } from './support/cluster';
-import { Installation } from './support/replicas';
-import { stepsWorkflow } from './support/workflows';
+import { PATIENTLY } from '@/testing/cluster/cluster';
+import { Installation } from '@/testing/cluster/replicas';
+import { stepsWorkflow } from '@/testing/cluster/workflows';
+import { nodeCalled } from '@/testing/product/client';
 
 let installation;
 let api;

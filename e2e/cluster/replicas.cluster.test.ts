@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { KubeLease } from '@/controller/adapters/kubernetes/lease';
+import { PATIENTLY, testCluster } from '@/testing/cluster/cluster';
+import { Installation } from '@/testing/cluster/replicas';
+import { stepsWorkflow } from '@/testing/cluster/workflows';
 import { CREDENTIALS, TestPostgres } from '@/testing/postgres';
-import { nodeCalled } from '../support/client';
-import { PATIENTLY, testCluster } from './support/cluster';
-import { Installation } from './support/replicas';
-import { stepsWorkflow } from './support/workflows';
+import { nodeCalled } from '@/testing/product/client';
 
 const config = { leaderElection: { leaseSeconds: 6 } };
 const podGC = { strategy: 'OnPodCompletion', deleteDelayDuration: '0s' };

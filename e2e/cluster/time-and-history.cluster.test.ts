@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { ledgerOf } from '@/lib/cron/ledger';
-import { manifest, shell, specOf } from '../support/manifests';
-import { until } from '../support/until';
-import { Installation } from './support/replicas';
+import { Installation } from '@/testing/cluster/replicas';
+import { manifest, shell, specOf } from '@/testing/product/manifests';
+import { until } from '@/testing/product/until';
 
 /** It needs no pod. */
 const BRIEF = specOf({ name: 'main', suspend: { duration: '1' } });

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, test } from 'vitest';
-import { startServer } from '../support/server';
+import { startServer } from '@/testing/product/server';
 import { findCases } from './cases';
 import { play } from './play';
 

@@ -1,7 +1,7 @@
 import { fnv32a } from '@/lib/model/names';
 import { hasEnded, wasPassedOver } from '@/lib/model/phases';
 import type { Parameter } from '@/lib/model/template';
-import { nodeCalled, nodesOf, type ServedWorkflow } from '../support/client';
+import { nodeCalled, nodesOf, type ServedWorkflow } from '@/testing/product/client';
 import type { Expectation, OneOf, TreeNode } from './cases';
 
 type Tree = Readonly<Record<string, TreeNode>>;

@@ -1,8 +1,8 @@
 // `npm run conformance -- PATH...`
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command } from 'commander';
-import { Client } from '../support/client';
-import { startServer } from '../support/server';
+import { Client } from '@/testing/product/client';
+import { startServer } from '@/testing/product/server';
 import { type Case, findCases, KNOWN_DIFFERENCES } from './cases';
 import { play, runOrThrow, type Stage } from './play';
 

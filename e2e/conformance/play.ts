@@ -4,8 +4,8 @@ import { messageOf } from '@/lib/model/json';
 import { podNameOf } from '@/lib/model/names';
 import type { KubeObject } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
-import { Program } from '../support/cli';
-import { type Client, isOver, nodeCalled, nodesOf, RefusedError, type ServedWorkflow } from '../support/client';
+import { Program } from '@/testing/product/cli';
+import { type Client, isOver, nodeCalled, nodesOf, RefusedError, type ServedWorkflow } from '@/testing/product/client';
 import type { Action, Case, Moment } from './cases';
 import { accepts, faultsOf } from './judge';
 

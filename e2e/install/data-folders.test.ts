@@ -5,10 +5,10 @@ import { fileURLToPath } from 'node:url';
 import { extract } from 'tar';
 import { expect, onTestFinished, test } from 'vitest';
 import { MIGRATIONS } from '@/controller/adapters/store/sqlite/schema';
+import { nodeCalled } from '@/testing/product/client';
+import { scratch } from '@/testing/product/scratch';
+import { startServer } from '@/testing/product/server';
 import { HAS_SANDBOX } from '@/testing/runners/local';
-import { nodeCalled } from '../support/client';
-import { scratch } from '../support/scratch';
-import { startServer } from '../support/server';
 
 const FOLDER = fileURLToPath(new URL('data-folders/', import.meta.url));
 

@@ -4,12 +4,12 @@ import { resolve } from 'node:path';
 import { pipeline } from 'node:stream';
 import { chromium } from '@playwright/test';
 import { expect, onTestFinished, test } from 'vitest';
+import { RunPage } from '@/testing/browser/run-page';
+import { Program } from '@/testing/product/cli';
+import { script } from '@/testing/product/manifests';
+import { scratch } from '@/testing/product/scratch';
 import { serve } from '@/testing/server';
 import { LAUNCH_OPTIONS } from '../../playwright.config';
-import { RunPage } from '../browser/support/run-page';
-import { Program } from '../support/cli';
-import { script } from '../support/manifests';
-import { scratch } from '../support/scratch';
 
 const BASE_PATH = '/tools/headway';
 

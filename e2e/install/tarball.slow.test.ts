@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Program } from '../support/cli';
-import { Client } from '../support/client';
-import { script } from '../support/manifests';
-import { scratch } from '../support/scratch';
+import { Program } from '@/testing/product/cli';
+import { Client } from '@/testing/product/client';
+import { script } from '@/testing/product/manifests';
+import { scratch } from '@/testing/product/scratch';
 
 test('the packed tarball, installed in an empty folder, runs and serves a workflow', { timeout: 900_000 }, async () => {
   const cwd = scratch({ 'package.json': {}, 'w.yaml': script('w', 'echo installed') });

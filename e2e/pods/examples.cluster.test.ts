@@ -2,10 +2,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, test } from 'vitest';
-import { Installation } from '../cluster/support/replicas';
+import { canServeBucket, serveBucket } from '@/testing/cluster/pod-setup';
+import { Installation } from '@/testing/cluster/replicas';
 import { findCases, KNOWN_DIFFERENCES } from '../conformance/cases';
 import { play } from '../conformance/play';
-import { canServeBucket, serveBucket } from './setup';
 
 const PATIENCE = 4;
 const EXAMPLES = fileURLToPath(new URL('../../../shared/conformance/examples', import.meta.url));

@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import { POD } from '@/controller/adapters/kubernetes/pod-kinds';
+import { kubectl } from '@/testing/cluster/cluster';
+import { Rig } from '@/testing/cluster/pod-rig';
+import { runsPods } from '@/testing/cluster/pod-setup';
+import { until } from '@/testing/product/until';
 import { shell } from '@/testing/runners/pod';
-import { kubectl } from '../cluster/support/cluster';
-import { until } from '../support/until';
-import { Rig } from './rig';
-import { runsPods } from './setup';
 
 const SLEEP = shell('sleep 600');
 const mounting = (volume, script = 'true') =>

@@ -2,10 +2,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import { CONFIG_MAP } from '@/lib/model/kinds';
+import { Rig } from '@/testing/cluster/pod-rig';
+import { canServeBucket, runsPods, serveBucket } from '@/testing/cluster/pod-setup';
+import { until } from '@/testing/product/until';
 import { shell } from '@/testing/runners/pod';
-import { until } from '../support/until';
-import { Rig } from './rig';
-import { canServeBucket, runsPods, serveBucket } from './setup';
 
 describe.runIf(runsPods).concurrent('a resource template', () => {
   let rig;

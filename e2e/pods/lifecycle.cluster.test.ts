@@ -6,12 +6,12 @@ import { createPodLogs } from '@/controller/adapters/runners/pod/logs';
 import { WORKFLOW_CHUNK } from '@/controller/adapters/store/kubernetes/chunks';
 import { pack } from '@/controller/adapters/store/kubernetes/packing';
 import { HeadwayError } from '@/lib/model/errors';
+import { testCluster } from '@/testing/cluster/cluster';
+import { FaultProxy } from '@/testing/cluster/fault-proxy';
+import { Rig, WORKFLOW } from '@/testing/cluster/pod-rig';
+import { runsPods } from '@/testing/cluster/pod-setup';
+import { until } from '@/testing/product/until';
 import { shell, stepOf } from '@/testing/runners/pod';
-import { testCluster } from '../cluster/support/cluster';
-import { FaultProxy } from '../cluster/support/fault-proxy';
-import { until } from '../support/until';
-import { Rig, WORKFLOW } from './rig';
-import { runsPods } from './setup';
 
 /** A test with a runner and a namespace to itself. */
 function rigTest(title, body) {

@@ -4,11 +4,11 @@ import { stopFileOf } from '@/controller/adapters/runners/pod/layout';
 import { createPodLogs } from '@/controller/adapters/runners/pod/logs';
 import { StopHints } from '@/controller/adapters/runners/pod/stop-hints';
 import { silentLog } from '@/controller/base/log';
+import { kubectl, testCluster } from '@/testing/cluster/cluster';
+import { Rig } from '@/testing/cluster/pod-rig';
+import { hasTestCluster, loadBareImage, runsPods } from '@/testing/cluster/pod-setup';
+import { until } from '@/testing/product/until';
 import { shell } from '@/testing/runners/pod';
-import { kubectl, testCluster } from '../cluster/support/cluster';
-import { until } from '../support/until';
-import { Rig } from './rig';
-import { hasTestCluster, loadBareImage, runsPods } from './setup';
 
 const output = (name, path) => ({ outputs: { parameters: [{ name, valueFrom: { path } }] } });
 const member = (name, script, dependencies) => ({

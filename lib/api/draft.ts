@@ -20,7 +20,7 @@ export interface DraftObject {
 }
 
 /** What the server makes of a text of manifests, without storing anything. */
-export interface Draft {
+export interface DraftReview {
   readonly faults: readonly DraftFault[];
   /** Empty while there are errors. */
   readonly objects: readonly DraftObject[];

@@ -7,7 +7,7 @@ import type { StatusView } from '../views/status';
 /** How many of its latest runs stand beside a template or a schedule. */
 export const RECENT_RUNS = 20;
 
-export interface Outcome extends ObjectKey, StatusView {
+export interface RunOutcome extends ObjectKey, StatusView {
   readonly createdMs: number;
 }
 
@@ -15,7 +15,7 @@ export interface CatalogRow extends ObjectKey {
   readonly title?: string;
   readonly description?: string;
   /** Newest first. */
-  readonly outcomes: readonly Outcome[];
+  readonly outcomes: readonly RunOutcome[];
 }
 
 export interface CronRow extends CatalogRow {

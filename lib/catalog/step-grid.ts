@@ -2,7 +2,7 @@ import { isBoundary, type NodeId, type RunNode, TOP } from '../model/node';
 import { isFailure } from '../model/phases';
 import type { NodeTree } from '../model/tree';
 import { nodeStatus, type StatusView } from '../views/status';
-import type { Outcome } from './entries';
+import type { RunOutcome } from './entries';
 
 const MAX_LEVEL = 3;
 const MAX_STEPS = 100;
@@ -16,7 +16,7 @@ export interface StepCell extends StatusView {
   readonly mended: boolean;
 }
 
-export interface GridRun extends Outcome {
+export interface GridRun extends RunOutcome {
   readonly cells: readonly StepCell[];
 }
 

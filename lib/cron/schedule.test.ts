@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parsePattern } from './pattern';
+import { parsePattern } from '../language/cron-pattern';
 import { nextFirings, scheduleOf } from './schedule';
 import { lastSlot, nextSlot } from './slots';
 import { scheduleInWords } from './words';

@@ -1,7 +1,7 @@
+import { parsePattern } from '../language/cron-pattern';
 import { LanguageError } from '../language/errors';
 import type { CronWorkflow, CronWorkflowSpec } from '../model/manifest';
 import { ledgerOf } from './ledger';
-import { parsePattern } from './pattern';
 import { type Schedule, slotsBetween } from './slots';
 
 /** With the single `schedule` of Argo 3.x. */

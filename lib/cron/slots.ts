@@ -1,6 +1,7 @@
 // A slot is a moment at which a schedule asks for a run. It is always a whole second.
+
+import type { CalendarPattern, Pattern } from '../language/cron-pattern';
 import { type Civil, civilOf, instantAtMs } from '../language/time-zone';
-import type { CalendarPattern, Pattern } from './pattern';
 
 const MINUTE_MS = 60_000;
 const DAY_MINUTES = 1440;

@@ -1,6 +1,6 @@
 import cronstrue from 'cronstrue';
 import { formatDuration } from '../format/quantities';
-import { parsePattern } from './pattern';
+import { parsePattern } from '../language/cron-pattern';
 
 /** "At 02:30, Monday through Friday". A schedule that cannot be read is given back as it is. */
 export function scheduleInWords(text: string): string {

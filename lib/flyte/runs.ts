@@ -126,10 +126,10 @@ function rowOf(actions: readonly [Action, ...Action[]]): FlyteRunRow {
   };
 }
 
-type Placed = Pick<ActionView, 'actionName' | 'parentActionName' | 'createdMs'>;
+type NestedAction = Pick<ActionView, 'actionName' | 'parentActionName' | 'createdMs'>;
 
 /** Parents first, siblings by age. An action whose parent is gone, or is its own descendant, stands at the top. */
-export function treeOrder<T extends Placed>(actions: readonly T[]): { action: T; depth: number }[] {
+export function treeOrder<T extends NestedAction>(actions: readonly T[]): { action: T; depth: number }[] {
   const sorted = actions.toSorted(
     (a, b) => a.createdMs - b.createdMs || a.actionName.localeCompare(b.actionName, 'en', { numeric: true }),
   );

@@ -13,9 +13,9 @@ const TASK_RESULTS = [
   'AnySucceeded',
   'AllFailed',
 ] as const;
-export type TaskResult = Readonly<Record<(typeof TASK_RESULTS)[number], boolean>>;
+export type DependsResult = Readonly<Record<(typeof TASK_RESULTS)[number], boolean>>;
 
-type Test = (resultOf: (name: string) => TaskResult) => boolean;
+type DependsTest = (resultOf: (name: string) => DependsResult) => boolean;
 type TaskLookup = (name: string) => Call | undefined;
 
 export interface Depends {
@@ -23,11 +23,11 @@ export interface Depends {
   readonly names: readonly string[];
   /** Those of `names` that are asked about their items, with AnySucceeded or AllFailed. */
   readonly loopNames: readonly string[];
-  readonly holds: Test;
+  readonly holds: DependsTest;
 }
 
 /** What a bare task name asks for. */
-function passed(name: string, byName: TaskLookup): Test {
+function passed(name: string, byName: TaskLookup): DependsTest {
   const { failed = false, error = false } = byName(name)?.continueOn ?? {};
   return (resultOf) => {
     const result = resultOf(name);
@@ -50,18 +50,18 @@ function parse(source: string, byName: TaskLookup): Depends {
   const names = new Set<string>();
   const loopNames = new Set<string>();
 
-  function between(operator: string, operand: () => Test): Test[] {
+  function between(operator: string, operand: () => DependsTest): DependsTest[] {
     const tests = [operand()];
     while (cursor.take(operator)) tests.push(operand());
     return tests;
   }
 
-  function either(): Test {
+  function either(): DependsTest {
     const options = between('||', () => allOf(between('&&', () => cursor.nested(term))));
     return (resultOf) => options.some((test) => test(resultOf));
   }
 
-  function term(): Test {
+  function term(): DependsTest {
     if (cursor.take('!')) {
       const inner = cursor.nested(term);
       return (resultOf) => !inner(resultOf);
@@ -72,7 +72,7 @@ function parse(source: string, byName: TaskLookup): Depends {
     return inner;
   }
 
-  function task(): Test {
+  function task(): DependsTest {
     const name = cursor.word();
     names.add(name);
     if (!cursor.take('.')) return passed(name, byName);
@@ -88,7 +88,7 @@ function parse(source: string, byName: TaskLookup): Depends {
   return { names: [...names], loopNames: [...loopNames], holds };
 }
 
-function allOf(tests: readonly Test[]): Test {
+function allOf(tests: readonly DependsTest[]): DependsTest {
   return (resultOf) => tests.every((test) => test(resultOf));
 }
 

@@ -7,7 +7,7 @@ import { LanguageError } from './errors';
 import { evaluate, evaluateText } from './expr';
 import { BUILTINS } from './expr/library/builtins';
 import { PREDICATE_FUNCTIONS } from './expr/library/predicates';
-import { SPRIG } from './expr/sprig';
+import { SPRIG } from './expr/library/sprig';
 import { readManifests } from './manifests';
 import { sprintf } from './printf';
 import { scopeOf } from './scope';

@@ -4,7 +4,7 @@ import { isRecord, sameData } from '../model/json';
 import type { WorkflowSpec } from '../model/manifest';
 import { type Arguments, type Parameter, TEMPLATE_TYPES, type Template, templateType } from '../model/template';
 
-type Fields = Record<string, unknown>;
+type PlainObject = Record<string, unknown>;
 
 const BY_NAME = [
   ['containers', 'initContainers', 'ephemeralContainers', 'sidecars', 'env', 'volumes', 'imagePullSecrets'],
@@ -67,7 +67,7 @@ function mergeList(base: readonly unknown[], patch: readonly unknown[], key: str
   return interleave(kept, patched, placeOf);
 }
 
-function mergeFields(base: Fields, patch: Fields, rules: Rules): Fields {
+function mergeFields(base: PlainObject, patch: PlainObject, rules: Rules): PlainObject {
   const { $patch, $retainKeys } = patch;
   const result = new Map($patch === 'replace' ? [] : Object.entries(base));
   for (const [field, value] of Object.entries(patch)) {

@@ -1,19 +1,19 @@
 import { LAYOUT_FIELD, MONTHS, WEEKDAYS } from './time-layout';
 import { civilOf, type Instant, instantOf, type WallClock, type Zone } from './time-zone';
 
-interface Reading extends WallClock {
+interface ParsedTime extends WallClock {
   afternoon?: boolean;
   yearDay?: number;
   offsetSeconds?: number;
   zoneName?: string;
 }
 
-type Field = readonly [pattern: RegExp, read: (text: string) => Partial<Reading>];
+type TimeField = readonly [pattern: RegExp, read: (text: string) => Partial<ParsedTime>];
 
 const TWO_DIGITS = /\d\d/y;
 const ONE_OR_TWO_DIGITS = /\d\d?/y;
 
-function numeric(pattern: RegExp, name: keyof WallClock | 'yearDay'): Field {
+function numeric(pattern: RegExp, name: keyof WallClock | 'yearDay'): TimeField {
   return [pattern, (text) => ({ [name]: Number(text) })];
 }
 
@@ -21,21 +21,21 @@ function oneOf(names: readonly string[], length?: number): RegExp {
   return new RegExp(names.map((name) => name.slice(0, length)).join('|'), 'iy');
 }
 
-function readMonth(text: string): Partial<Reading> {
+function readMonth(text: string): Partial<ParsedTime> {
   return { month: MONTHS.findIndex((name) => name.toLowerCase().startsWith(text.toLowerCase())) + 1 };
 }
 
-function readFraction(text: string): Partial<Reading> {
+function readFraction(text: string): Partial<ParsedTime> {
   return { nanosecond: Number(text.slice(1, 10).padEnd(9, '0')) };
 }
 
-function readOffset(text: string): Partial<Reading> {
+function readOffset(text: string): Partial<ParsedTime> {
   if (text === 'Z') return { zoneName: 'UTC' };
   const [hours = 0, minutes = 0, seconds = 0] = (text.match(/\d\d/g) ?? []).map(Number);
   return { offsetSeconds: (text.startsWith('-') ? -1 : 1) * (hours * 3600 + minutes * 60 + seconds) };
 }
 
-const FIELDS: Readonly<Record<string, Field>> = {
+const FIELDS: Readonly<Record<string, TimeField>> = {
   January: [oneOf(MONTHS), readMonth],
   Jan: [oneOf(MONTHS, 3), readMonth],
   Monday: [oneOf(WEEKDAYS), () => ({})],
@@ -60,9 +60,9 @@ const FIELDS: Readonly<Record<string, Field>> = {
   PM: [/[AP]M/y, (text) => ({ afternoon: text === 'PM' })],
   pm: [/[ap]m/y, (text) => ({ afternoon: text === 'pm' })],
 };
-const OPTIONAL_FRACTION: Field = [/(?:[.,]\d+)?/y, readFraction];
+const OPTIONAL_FRACTION: TimeField = [/(?:[.,]\d+)?/y, readFraction];
 
-function fieldsOf(field: string, layoutHasFraction: boolean): readonly Field[] {
+function fieldsOf(field: string, layoutHasFraction: boolean): readonly TimeField[] {
   const plain = FIELDS[field];
   // Go takes a fraction after the seconds even when the layout shows none.
   if (plain) return /^0?5$/.test(field) && !layoutHasFraction ? [plain, OPTIONAL_FRACTION] : [plain];
@@ -72,8 +72,8 @@ function fieldsOf(field: string, layoutHasFraction: boolean): readonly Field[] {
   return [[new RegExp(field.startsWith('Z') ? `Z|${offset}` : offset, 'y'), readOffset]];
 }
 
-function read(layout: string, text: string): Reading | undefined {
-  const reading: Reading = { year: 0, month: 1, day: 1, hour: 0, minute: 0, second: 0, nanosecond: 0 };
+function read(layout: string, text: string): ParsedTime | undefined {
+  const reading: ParsedTime = { year: 0, month: 1, day: 1, hour: 0, minute: 0, second: 0, nanosecond: 0 };
   const pieces = layout.split(LAYOUT_FIELD);
   const hasFraction = pieces.some((piece, index) => index % 2 === 1 && /^[.,]/.test(piece));
   let at = 0;
@@ -94,7 +94,7 @@ function read(layout: string, text: string): Reading | undefined {
   return at === text.length ? reading : undefined;
 }
 
-function zoneOf({ offsetSeconds, zoneName }: Reading, fallback: Zone): Zone {
+function zoneOf({ offsetSeconds, zoneName }: ParsedTime, fallback: Zone): Zone {
   if (zoneName === 'UTC' || (offsetSeconds === 0 && zoneName === undefined)) return 'UTC';
   if (offsetSeconds === undefined && zoneName === undefined) return fallback;
   return { offsetSeconds: offsetSeconds ?? 0, name: zoneName ?? '' };

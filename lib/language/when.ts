@@ -10,13 +10,13 @@ import { tokenizeWhen } from './when-lexer';
 
 /** Operands are evaluated on demand, so `false && x > y` never compares. */
 type Operand = (budget: Budget) => Value;
-type Operator = (left: Value, right: () => Value, budget: Budget) => Value;
+type WhenOperator = (left: Value, right: () => Value, budget: Budget) => Value;
 
-function onFloats(apply: (a: number, b: number) => number): Operator {
+function onFloats(apply: (a: number, b: number) => number): WhenOperator {
   return (left, right) => apply(float(left), float(right()));
 }
 
-function onBits(apply: (a: bigint, b: bigint) => bigint): Operator {
+function onBits(apply: (a: bigint, b: bigint) => bigint): WhenOperator {
   return onFloats((a, b) => Number(BigInt.asIntN(64, apply(truncated(a), truncated(b)))));
 }
 
@@ -32,7 +32,7 @@ function plus(left: Value, operand: () => Value): Value {
 }
 
 /** From the loosest binding to the tightest. */
-const LEVELS: readonly Readonly<Record<string, Operator>>[] = [
+const LEVELS: readonly Readonly<Record<string, WhenOperator>>[] = [
   {
     '?': (left, right) => (bool(left) ? right() : null),
     ':': (left, right) => left ?? right(),
@@ -75,7 +75,7 @@ function operation(cursor: Cursor, level: number): Operand {
   if (!operators) return operand(cursor);
   return cursor.nested(() => {
     const first = operation(cursor, level + 1);
-    const rest: [Operator, Operand][] = [];
+    const rest: [WhenOperator, Operand][] = [];
     for (let apply = symbolIn(operators, cursor); apply; apply = symbolIn(operators, cursor)) {
       rest.push([apply, operation(cursor, level + 1)]);
     }

@@ -1,5 +1,6 @@
 // One stream of server-sent events carries many subscriptions. A frame's `event` names the subscription, its `id` is
 // the cursor from which that subscription resumes, and its `data` is a `Delivery`.
+import { createParser } from 'eventsource-parser';
 import type { ErrorCode } from '../model/errors';
 
 /** POST a list of subscriptions to it. */
@@ -34,23 +35,10 @@ export function encodeFrame({ event, id, data }: Frame): string {
 
 /** Returns a function that takes the stream's text piece by piece, and gives the frames that each piece completes. */
 export function frameDecoder(): (text: string) => Frame[] {
-  let unfinishedLine = '';
-  let fields: Partial<Record<string, string>> = {};
+  const frames: Frame[] = [];
+  const parser = createParser({ onEvent: ({ event = '', id, data }) => frames.push({ event, id, data }) });
   return (text) => {
-    const lines = text.split('\n');
-    lines[0] = unfinishedLine + lines[0];
-    unfinishedLine = lines.pop() ?? '';
-    const frames: Frame[] = [];
-    for (const line of lines) {
-      if (line === '') {
-        const { event, id, data } = fields;
-        if (event !== undefined && data !== undefined) frames.push({ event, id, data });
-        fields = {};
-      } else {
-        const colon = line.indexOf(': ');
-        fields[line.slice(0, colon)] = line.slice(colon + 2);
-      }
-    }
-    return frames;
+    parser.feed(text);
+    return frames.splice(0);
   };
 }

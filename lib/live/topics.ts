@@ -19,7 +19,7 @@ export interface LiveRunPage {
 type NoParams = Record<string, never>;
 
 /** Topics that are one value. */
-interface Values {
+interface TopicValues {
   runs: { params: RunQuery; value: LiveRunPage };
   /** Apart from the page, since counting reads every run and a page seldom does. */
   runCounts: { params: RunFilter; value: PhaseCounts };
@@ -47,12 +47,12 @@ interface Sequences {
 
 /** The whole value first, then patches to `{ value }`. */
 export type ValueMessage<Value> = { readonly value: Value } | { readonly patch: MergePatch };
-export type ValueName = keyof Values;
-export type TopicValue<Name extends ValueName> = Values[Name]['value'];
+export type ValueName = keyof TopicValues;
+export type TopicValue<Name extends ValueName> = TopicValues[Name]['value'];
 
 /** What a browser can follow. Each topic has a feed of the same name in controller/service/live. */
 type Topics = Sequences & {
-  [Name in ValueName]: { params: Values[Name]['params']; message: ValueMessage<TopicValue<Name>> };
+  [Name in ValueName]: { params: TopicValues[Name]['params']; message: ValueMessage<TopicValue<Name>> };
 };
 
 export type TopicName = keyof Topics;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { NO_STUCK_SAMPLES, stuckSample } from '@/e2e/cluster/support/stuck-samples';
+import { NO_STUCK_SAMPLES, stuckSample } from '@/testing/cluster/stuck-samples';
 import { diagnose } from './doctor';
 import { fromArgoWorkflow } from './from-argo';
 import { ANNOTATION } from './labels';

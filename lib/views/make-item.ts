@@ -7,7 +7,7 @@ import { bodyOf } from './attempts';
 import type { Item } from './item';
 
 /** Where an item stands, and what its node will be called. */
-interface Place {
+interface ItemPosition {
   readonly name: string;
   readonly label: string;
   readonly parent?: Item;
@@ -18,7 +18,10 @@ interface Place {
   readonly node?: RunNode;
 }
 
-export function itemAt(run: Run, { name, label, parent, after = [], invocation, call, hook, node }: Place): Item {
+export function itemAt(
+  run: Run,
+  { name, label, parent, after = [], invocation, call, hook, node }: ItemPosition,
+): Item {
   const resolved =
     (node && templateOf(run, run.nodes, node)) ??
     (invocation && resolveTemplate(run, parent?.scope ?? localScope(run), invocation));

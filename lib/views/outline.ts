@@ -9,6 +9,7 @@ import { innerStatus, type StatusView } from './status';
 /** One state of a run, as items: its nodes, and the steps that its spec has yet to start. Each part is made on demand. */
 export class Outline {
   private readonly known = new Map<NodeId, readonly Item[]>();
+  private readonly byId = new Map<NodeId, Item>();
 
   constructor(readonly run: Run) {}
 
@@ -45,6 +46,14 @@ export class Outline {
     return onPath(this.top());
   }
 
+  /** What an item of an earlier state of the run is in this one. One that has gone is given back as it was. */
+  current(earlier: Item): Item {
+    // Making its siblings indexes them, which spares a search for each.
+    if (earlier.parent) this.children(this.current(earlier.parent));
+    else this.top();
+    return this.byId.get(earlier.id) ?? this.find(earlier.id) ?? earlier;
+  }
+
   /** Parents first. Recursion that has not started goes on for ever, so it is left closed. */
   *all(items: readonly Item[] = this.top()): Generator<Item> {
     for (const item of items) {
@@ -55,17 +64,18 @@ export class Outline {
   }
 
   private findPlanned(id: NodeId): Item | undefined {
-    for (const items of this.known.values()) {
-      const shown = items.find((item) => item.id === id);
-      if (shown) return shown;
-    }
+    const shown = this.byId.get(id);
+    if (shown) return shown;
     for (const item of this.all()) if (item.id === id) return item;
     return undefined;
   }
 
   private remember(id: NodeId, make: () => readonly Item[]): readonly Item[] {
-    const items = this.known.get(id) ?? make();
+    const known = this.known.get(id);
+    if (known) return known;
+    const items = make();
     if (items.length > 0) this.known.set(id, items);
+    for (const item of items) this.byId.set(item.id, item);
     return items;
   }
 }

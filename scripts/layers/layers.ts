@@ -7,9 +7,11 @@ export const LAYERS: Readonly<Record<string, readonly (readonly string[])[]>> = 
   controller: [['base'], ['config'], ['ports'], ['engine', 'loop'], ['adapters', 'reconcilers'], ['api'], ['start']],
   'controller/adapters': [
     ['kubernetes', 'outbound', 'sql', 'executor'],
-    ['history', 'artifacts'],
+    ['history', 'artifacts', 'data-folder'],
     ['store'],
     ['runners'],
   ],
+  'controller/api': [['auth'], ['service'], ['routes'], ['http']],
+  'components/run': [['store'], ['parts'], ['graph', 'tree', 'timeline', 'panel', 'actions', 'explanation']],
   'controller/reconcilers': [['workflow', 'cron', 'flyte', 'retention', 'metrics']],
 };

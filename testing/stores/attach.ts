@@ -3,7 +3,7 @@ import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import { openAttachStore } from '@/controller/adapters/store/attach/store';
 import { silentLog } from '@/controller/base/log';
 import type { RunStore } from '@/controller/ports/store';
-import { testCluster } from '@/e2e/cluster/support/cluster';
+import { testCluster } from '@/testing/cluster/cluster';
 
 /** Closed when the test ends. */
 export async function attachTo(namespace: string, graceMs: number, client?: KubeClient): Promise<RunStore> {

@@ -4,20 +4,12 @@ import { describe, expect, test } from 'vitest';
 import { WORKFLOW } from '@/controller/adapters/kubernetes/kinds';
 import { WORKFLOW_CHUNK } from '@/controller/adapters/store/kubernetes/chunks';
 import { withNodesUnpacked } from '@/controller/adapters/store/kubernetes/packing';
-import { freshNamespace, PATIENTLY, testCluster } from '@/e2e/cluster/support/cluster';
 import type { RunNode } from '@/lib/model/node';
 import { patchHead, type RunStatus } from '@/lib/model/run';
 import { NodeTree } from '@/lib/model/tree';
-import {
-  nodePatch,
-  rootNode,
-  SAMPLE_SPEC,
-  SAMPLE_START_MS,
-  startRun,
-  succeeded,
-  taskNode,
-} from '../contracts/store/samples';
+import { freshNamespace, PATIENTLY, testCluster } from '@/testing/cluster/cluster';
 import { contentOf, openReplica } from './kubernetes';
+import { nodePatch, rootNode, SAMPLE_SPEC, SAMPLE_START_MS, startRun, succeeded, taskNode } from './samples';
 
 const sinceMs = SAMPLE_START_MS + 123;
 const claim = { locks: [{ kind: 'mutex', namespace: 'ns', name: 'm' }], held: true, sinceMs } as const;

@@ -1,13 +1,13 @@
 import { onTestFinished } from 'vitest';
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import { openKubeStore } from '@/controller/adapters/store/kubernetes';
-import type { Scope } from '@/controller/adapters/store/kubernetes/scope';
+import type { WatchScope } from '@/controller/adapters/store/kubernetes/scope';
 import { silentLog } from '@/controller/base/log';
 import type { RunStore } from '@/controller/ports/store';
-import { freshNamespace, testCluster } from '@/e2e/cluster/support/cluster';
 import type { RunNode } from '@/lib/model/node';
 import type { Run } from '@/lib/model/run';
-import type { Subject } from '../contracts/store/subject';
+import { freshNamespace, testCluster } from '@/testing/cluster/cluster';
+import type { Subject } from './subject';
 
 export async function openSubject(): Promise<Subject> {
   const namespace = await freshNamespace();
@@ -16,7 +16,7 @@ export async function openSubject(): Promise<Subject> {
 }
 
 /** One replica's runs, closed when the test ends. */
-export async function openReplica(scope: Scope, client?: KubeClient): Promise<RunStore> {
+export async function openReplica(scope: WatchScope, client?: KubeClient): Promise<RunStore> {
   const store = await openKubeStore(client ?? (await testCluster()), { scope, log: silentLog, nodeEvents: false });
   onTestFinished(() => store.close());
   return store.runs;

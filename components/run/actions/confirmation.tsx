@@ -4,7 +4,7 @@ import { Button } from '../../ui/button';
 import { Dialog } from '../../ui/dialog';
 import { ErrorState } from '../../ui/states';
 import { useAction } from '../../ui/use-action';
-import { useRunPage } from '../store/run-context';
+import { useRunPage } from '../store/run-store';
 import { ACTION_LOOKS } from './action-looks';
 
 interface ConfirmationProps {

@@ -7,7 +7,7 @@ import { Checkbox } from '../../ui/inputs';
 import { useNavigate } from '../../ui/navigation';
 import { ParameterForm, toAssignments } from '../../ui/parameter-form';
 import { actOnRun } from '../store/run-api';
-import { useRunPage } from '../store/run-context';
+import { useRunPage } from '../store/run-store';
 import { Confirmation } from './confirmation';
 import { useParameters } from './use-parameters';
 

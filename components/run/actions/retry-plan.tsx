@@ -6,7 +6,7 @@ import { stepPath } from '@/lib/views/names';
 import { type RetryPreview, unreachedItems } from '@/lib/views/retry-preview';
 import { Badge } from '../../ui/badge';
 import { Skeleton } from '../../ui/states';
-import { useOutline } from '../store/outline-context';
+import { useOutline } from '../store/run-store';
 
 const NAMED_STEPS = 8;
 

@@ -4,7 +4,7 @@ import { ACTION_NAMES, type ActionName, foremostActions, obstacleTo } from '@/li
 import { Button } from '../../ui/button';
 import { Menu, MenuItem } from '../../ui/menu';
 import { RunLinks } from '../parts/links';
-import { useRunPage } from '../store/run-context';
+import { useRunPage } from '../store/run-store';
 import { ACTION_LOOKS } from './action-looks';
 
 export function RunActions(): ReactNode {

@@ -4,7 +4,7 @@ import { failureText } from '@/lib/views/explanation';
 import { stepPath } from '@/lib/views/names';
 import { LastLines } from '../../logs/last-lines';
 import { MiddleTruncate } from '../../ui/middle-truncate';
-import { useRunPage } from '../store/run-context';
+import { useRunPage } from '../store/run-store';
 
 /** The last words of failed steps, side by side. */
 export function FailureLogs({ nodes }: { nodes: readonly RunNode[] }): ReactNode {

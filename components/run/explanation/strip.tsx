@@ -19,8 +19,7 @@ import { Button, IconButton } from '../../ui/button';
 import { StatusGlyph } from '../../ui/status';
 import { StepNames } from '../parts/step-names';
 import { WaitText } from '../parts/wait-text';
-import { useOutline } from '../store/outline-context';
-import { useRunPage } from '../store/run-context';
+import { useOutline, useRunPage } from '../store/run-store';
 import { FailureLogs } from './failure-logs';
 import { useHighWater } from './use-no-shrink';
 

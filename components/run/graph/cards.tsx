@@ -1,22 +1,14 @@
-import { Handle, type NodeProps, Position } from '@xyflow/react';
+import { Handle, type Node, type NodeProps, Position } from '@xyflow/react';
 import clsx from 'clsx';
 import { LogOut } from 'lucide-react';
 import { type ReactNode, use } from 'react';
 import type { Item } from '@/lib/views/item';
-import { canOpen } from '@/lib/views/rows';
+import type { ItemView } from '@/lib/views/item-view';
 import type { Status } from '@/lib/views/status';
 import { MiddleTruncate } from '../../ui/middle-truncate';
 import { StatusGlyph } from '../../ui/status';
-import {
-  FoldButton,
-  ItemBadges,
-  ItemDuration,
-  ItemProgress,
-  isInTrouble,
-  RetryMark,
-  useCaption,
-} from '../parts/item-parts';
-import { useOutline } from '../store/outline-context';
+import { FoldButton, ItemBadges, ItemDuration, ItemProgress, RetryMark } from '../parts/item-parts';
+import { useItemView, useOutlineActions } from '../store/run-store';
 import { CellGrid } from './cell-grid';
 import { DrawingContext } from './drawing-context';
 
@@ -26,23 +18,22 @@ const MARK_PLACE = 'absolute -top-3 right-2';
 
 /** By `Placed.form`. */
 export const NODE_TYPES = {
-  card: drawn((item) => <Card item={item} />),
-  frame: drawn((item) => <Frame item={item} />),
-  grid: drawn((item) => (
-    <Frame item={item} solid>
-      <CellGrid whole={item} />
-      <RetryMark item={item} className={MARK_PLACE} />
+  card: drawn((view) => <Card view={view} />),
+  frame: drawn((view) => <Frame view={view} />),
+  grid: drawn((view, item) => (
+    <Frame view={view} solid>
+      <CellGrid whole={item} caption={view.caption} />
+      <RetryMark view={view} className={MARK_PLACE} />
     </Frame>
   )),
   lane: Lane,
 };
 
-function drawn(draw: (item: Item) => ReactNode): (props: NodeProps) => ReactNode {
-  return function Drawn({ id }) {
-    const item = use(DrawingContext).items.get(id);
+function drawn(draw: (view: ItemView, item: Item) => ReactNode): (props: NodeProps<Node<{ item: Item }>>) => ReactNode {
+  return function Drawn({ data: { item } }) {
     return (
       <>
-        {item && draw(item)}
+        {draw(useItemView(item, true), item)}
         {/* React Flow draws an edge only between handles. */}
         <Handle type="target" position={Position.Left} isConnectable={false} className="invisible" />
         <Handle type="source" position={Position.Right} isConnectable={false} className="invisible" />
@@ -51,17 +42,15 @@ function drawn(draw: (item: Item) => ReactNode): (props: NodeProps) => ReactNode
   };
 }
 
-function Card({ item }: { item: Item }): ReactNode {
-  const { outline } = useOutline();
-  const caption = useCaption(item, { brief: true });
-  const { status, label } = outline.status(item);
-  const folded = item.kind !== 'step' && canOpen(item);
-  const trouble = isInTrouble(outline, item);
-  const repeatsName = item.templateName === ownName(item) && !use(DrawingContext).preview;
-  const fallback = item.hook ? hookName(item.hook) : repeatsName ? label : item.templateName;
+function Card({ view }: { view: ItemView }): ReactNode {
+  const { preview, onFold } = use(DrawingContext);
+  const { caption, status, statusLabel: label, isInTrouble: trouble } = view;
+  const folded = view.kind !== 'step' && view.canOpen;
+  const repeatsName = view.templateName === view.ownName && !preview;
+  const fallback = view.hook ? hookName(view.hook) : repeatsName ? label : view.templateName;
   return (
     <Box
-      item={item}
+      view={view}
       className={
         status === 'not-started'
           ? 'border-dashed bg-canvas in-data-preview:border-solid in-data-preview:bg-surface'
@@ -72,16 +61,16 @@ function Card({ item }: { item: Item }): ReactNode {
         <div className="absolute inset-x-1.5 top-full mt-px h-1 rounded-b-md border border-t-0 border-inherit bg-inherit" />
       )}
       <div className={clsx('relative h-full overflow-hidden rounded-[5px] px-2.5 pt-1.5', trouble && 'bg-failed/7')}>
-        <Title item={item} />
+        <Title view={view} />
         <div className="flex h-4 items-center gap-1.5 pl-6">
           <span title={caption} className={clsx('flex-1 truncate text-xs', trouble ? 'text-failed' : 'text-muted')}>
             {caption || fallback || label}
           </span>
-          <ItemBadges item={item} />
-          {folded && <FoldButton item={item} open={false} className="-mr-1.5 -ml-1" />}
+          <ItemBadges view={view} />
+          {folded && <FoldButton view={view} onFold={onFold} open={false} className="-mr-1.5 -ml-1" />}
         </div>
         <ItemProgress
-          item={item}
+          view={view}
           className={clsx(
             'pointer-events-none absolute inset-x-0 bottom-0 h-0.75',
             status !== 'running' && 'bg-transparent!',
@@ -89,7 +78,7 @@ function Card({ item }: { item: Item }): ReactNode {
           )}
         />
       </div>
-      <RetryMark item={item} className={MARK_PLACE} />
+      <RetryMark view={view} className={MARK_PLACE} />
     </Box>
   );
 }
@@ -99,24 +88,25 @@ function isQuiet(status: Status): boolean {
   return status === 'succeeded' || status === 'skipped';
 }
 
-function Frame({ item, solid, children }: { item: Item; solid?: boolean; children?: ReactNode }): ReactNode {
-  const { status } = useOutline().outline.status(item);
+function Frame({ view, solid, children }: { view: ItemView; solid?: boolean; children?: ReactNode }): ReactNode {
+  const { onFold } = use(DrawingContext);
+  const { status } = view;
   return (
     <Box
-      item={item}
+      view={view}
       frame
       className={clsx(solid ? 'bg-surface' : 'bg-sunken/55', status === 'not-started' && 'border-dashed')}
     >
       <div className="pointer-events-auto flex h-8 items-center gap-1.5 pr-1 pl-2.5">
         <div className="relative min-w-0 flex-1">
-          <Title item={item} />
+          <Title view={view} />
         </div>
         <ItemProgress
-          item={item}
+          view={view}
           className={clsx('h-1 w-8 shrink-0 rounded-full', status !== 'running' && 'sr-only')}
         />
-        <ItemBadges item={item} />
-        <FoldButton item={item} open />
+        <ItemBadges view={view} />
+        <FoldButton view={view} onFold={onFold} open />
       </div>
       {children}
     </Box>
@@ -134,17 +124,15 @@ function Lane(): ReactNode {
   );
 }
 
-function Box(props: { item: Item; frame?: boolean; className: string; children: ReactNode }): ReactNode {
-  const { item, frame, className, children } = props;
-  const { outline, matching, marks } = useOutline();
+function Box(props: { view: ItemView; frame?: boolean; className: string; children: ReactNode }): ReactNode {
+  const { view, frame, className, children } = props;
   const { currentId } = use(DrawingContext);
-  const { status } = outline.status(item);
-  const isCurrent = currentId === item.id;
-  const isFaded = (matching && !matching.has(item.id)) || (marks && !marks.has(item.id));
+  const { status, isFaded } = view;
+  const isCurrent = currentId === view.id;
   const border =
-    isCurrent || (marks?.has(item.id) && !frame)
+    isCurrent || (view.mark && !frame)
       ? 'border-accent ring-1 ring-accent'
-      : isInTrouble(outline, item)
+      : view.isInTrouble
         ? 'border-failed/55'
         : frame
           ? 'border-border-strong/60'
@@ -153,7 +141,7 @@ function Box(props: { item: Item; frame?: boolean; className: string; children: 
             : 'border-border-strong/80 hover:border-muted/70';
   return (
     <fieldset
-      aria-label={item.label}
+      aria-label={view.label}
       data-status={status}
       className={clsx(
         'relative size-full min-w-0 border transition-[border-color,opacity]',
@@ -168,40 +156,34 @@ function Box(props: { item: Item; frame?: boolean; className: string; children: 
   );
 }
 
-function Title({ item }: { item: Item }): ReactNode {
-  const { outline, select, selected } = useOutline();
-  const { status } = outline.status(item);
+function Title({ view }: { view: ItemView }): ReactNode {
+  const { select } = useOutlineActions();
+  const { status } = view;
   return (
     <div className="flex h-5 items-center gap-2">
       <StatusGlyph status={status} />
       {/* Its ::after stretches over the card, so that all of it can be clicked with no button inside another. */}
       <button
         type="button"
-        aria-pressed={selected?.id === item.id}
-        title={item.label}
-        onClick={() => select(item.id)}
+        aria-pressed={view.isSelected}
+        title={view.label}
+        onClick={() => select(view.id)}
         className={clsx(
           'min-w-0 flex-1 text-left font-medium outline-none after:absolute after:inset-0 after:rounded-[5px]',
           'after:-outline-offset-2 after:outline-accent focus-visible:after:outline-2',
           (status === 'not-started' || status === 'skipped') && 'text-muted in-data-preview:text-text',
         )}
       >
-        <MiddleTruncate text={titleOf(item)} keep={6} />
+        <MiddleTruncate text={titleOf(view)} keep={6} />
       </button>
-      <ItemDuration item={item} />
+      <ItemDuration view={view} />
     </div>
   );
 }
 
-/** A loop's items go by its name. */
-function ownName(item: Item): string {
-  return item.parent?.kind === 'loop' ? item.parent.label : item.label;
-}
-
 /** The frame around an item already names its loop, so a long name keeps only what tells the items apart. */
-function titleOf(item: Item): string {
-  const { label } = item;
-  const prefix = `${ownName(item)}(`;
+function titleOf({ label, ownName }: ItemView): string {
+  const prefix = `${ownName}(`;
   return label.length > TITLE_ROOM && label.startsWith(prefix) ? label.slice(prefix.length, -1) : label;
 }
 

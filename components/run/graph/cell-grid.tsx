@@ -5,8 +5,7 @@ import { cellsOf } from '@/lib/views/graph/cells';
 import { CELL_PITCH } from '@/lib/views/graph/layout';
 import type { Item } from '@/lib/views/item';
 import type { Status } from '@/lib/views/status';
-import { useCaption } from '../parts/item-parts';
-import { useOutline } from '../store/outline-context';
+import { useOutline } from '../store/run-store';
 
 /** Filled, hollow, hatched or crossed, so that cells also read in greyscale. */
 const LOOKS: Record<Status, string> = {
@@ -23,10 +22,9 @@ const LOOKS: Record<Status, string> = {
 const CELL = 'grid size-3.25 place-content-center rounded-[3px] text-xs leading-none font-bold';
 
 /** For the pointer only: hundreds of tab stops would help nobody, and the tree lists the same items. */
-export function CellGrid({ whole }: { whole: Item }): ReactNode {
+export function CellGrid({ whole, caption }: { whole: Item; caption: string }): ReactNode {
   const { outline, select, selected, matching } = useOutline();
-  const caption = useCaption(whole, { brief: true });
-  const { items, blanks, hidden } = cellsOf(outline, whole);
+  const { items, blanks, hidden } = cellsOf(outline, outline.current(whole));
   return (
     <div className="pointer-events-auto px-2.75 pt-0.75">
       <div

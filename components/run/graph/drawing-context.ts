@@ -1,15 +1,14 @@
 import { createContext } from 'react';
 import type { NodeId } from '@/lib/model/node';
-import type { Item } from '@/lib/views/item';
 
-/** The state of what is drawn. It goes past React Flow, whose nodes then change only with the layout. */
+/** What cards and edges share. It changes with the layout and the selection, and not with the run's progress. */
 export interface Drawing {
-  readonly items: ReadonlyMap<NodeId, Item>;
   /** The selected item, or the fold that it lies in. */
   readonly currentId?: NodeId;
   /** Of a spec, and not of a run. */
   readonly preview?: boolean;
   readonly lineage?: ReadonlySet<NodeId>;
+  readonly onFold: (id: NodeId, open: boolean) => void;
 }
 
-export const DrawingContext = createContext<Drawing>({ items: new Map() });
+export const DrawingContext = createContext<Drawing>({ onFold: () => {} });

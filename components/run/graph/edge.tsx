@@ -3,19 +3,23 @@ import clsx from 'clsx';
 import { type ReactNode, use } from 'react';
 import type { Point } from '@/lib/views/graph/layers';
 import type { Wire } from '@/lib/views/graph/layout';
+import type { Item } from '@/lib/views/item';
+import { useOutlinePart } from '../store/run-store';
 import { DrawingContext } from './drawing-context';
 
-export type WireEdge = Edge<{ wire: Wire }, 'wire'>;
+export type WireEdge = Edge<{ wire: Wire; targets: readonly Item[] }, 'wire'>;
 
 export const EDGE_TYPES = { wire: WireLine };
 
 /** Solid once the run has passed along it, dashed before. */
 function WireLine({ data }: EdgeProps<WireEdge>): ReactNode {
-  const { items, lineage } = use(DrawingContext);
+  const { lineage } = use(DrawingContext);
+  const isTaken = useOutlinePart(({ outline }) =>
+    data?.targets.some((item) => (outline.current(item).node?.phase ?? 'Omitted') !== 'Omitted'),
+  );
   if (!data) return null;
   const { from, to, points } = data.wire;
   const isLit = lineage && from.some((id) => lineage.has(id)) && to.some((id) => lineage.has(id));
-  const isTaken = to.some((id) => (items.get(id)?.node?.phase ?? 'Omitted') !== 'Omitted');
   return (
     <path
       d={pathThrough(points)}

@@ -6,12 +6,12 @@ import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from 're
 import { type Direction, MIN_ZOOM, neighbour } from '@/lib/views/graph/camera';
 import type { Layout, Placed } from '@/lib/views/graph/layout';
 import { drawnAs, type Graph, graphOf, lineageOf } from '@/lib/views/graph/shape';
+import { isInTrouble } from '@/lib/views/item-view';
 import type { Outline } from '@/lib/views/outline';
 import { IconButton } from '../../ui/button';
 import { useShortcuts } from '../../ui/use-shortcuts';
-import { isInTrouble } from '../parts/item-parts';
 import { useArrows } from '../parts/use-arrows';
-import { OutlineContext, type OutlineView, useOutline } from '../store/outline-context';
+import { useOutline, useOutlineActions } from '../store/run-store';
 import { NODE_TYPES } from './cards';
 import { DrawingContext } from './drawing-context';
 import { EDGE_TYPES } from './edge';
@@ -44,23 +44,26 @@ export function GraphView(props: GraphViewProps): ReactNode {
 }
 
 function Canvas({ preview }: GraphViewProps): ReactNode {
-  const view = useOutline();
-  const { outline, folds, selected, select } = view;
+  const { outline, folds, selected } = useOutline();
+  const actions = useOutlineActions();
+  const { select } = actions;
   const { paneRef, fit, show, centre } = useCamera();
   const [ready, setReady] = useState(false);
   const [touchedId, setTouchedId] = useState<string>();
   const graph = useMemo(() => graphOf(outline, folds), [outline, folds]);
   const currentId = drawnAs(graph, selected)?.id;
-  const layout = useLayout(graph.shape, (previous) => placeOf(previous, touchedId ?? currentId) ?? centre());
-  const { nodes, edges } = useMemo(() => toFlow(layout), [layout]);
-  const drawing = useMemo(
-    () => ({ items: graph.items, preview, currentId, lineage: currentId ? lineageOf(graph, currentId) : undefined }),
-    [graph, preview, currentId],
+  const { layout, graph: laidOut } = useLayout(
+    graph,
+    (previous) => placeOf(previous, touchedId ?? currentId) ?? centre(),
   );
-  const setOpen: OutlineView['setOpen'] = (item, open) => {
-    setTouchedId(item.id);
-    view.setOpen(item, open);
-  };
+  const { nodes, edges } = useMemo(() => toFlow(layout, laidOut), [layout, laidOut]);
+  const drawing = useMemo(() => {
+    const onFold = (id: string, open: boolean): void => {
+      setTouchedId(id);
+      actions.setOpen(id, open);
+    };
+    return { preview, currentId, lineage: currentId ? lineageOf(laidOut, currentId) : undefined, onFold };
+  }, [laidOut, preview, currentId, actions]);
 
   const showCurrent = useEffectEvent(() => {
     const place = placeOf(layout, currentId);
@@ -84,30 +87,28 @@ function Canvas({ preview }: GraphViewProps): ReactNode {
         data-preview={preview}
         className={clsx('absolute inset-0 isolate', !ready && 'opacity-0')}
       >
-        <OutlineContext value={{ ...view, setOpen }}>
-          <DrawingContext value={drawing}>
-            <ReactFlow
-              {...READ_ONLY}
-              nodes={nodes}
-              edges={edges}
-              panOnScroll={!preview}
-              preventScrolling={!preview}
-              onPaneClick={() => select(undefined)}
-              onMoveEnd={() => setTouchedId(undefined)}
-              onInit={() => {
-                fit(
-                  layout,
-                  preview
-                    ? PREVIEW_OPENING
-                    : { leastZoom: READABLE_ZOOM, start: placeOf(layout, currentId ?? focusOf(graph, outline)) },
-                );
-                setReady(true);
-              }}
-            >
-              <Background gap={20} size={1} />
-            </ReactFlow>
-          </DrawingContext>
-        </OutlineContext>
+        <DrawingContext value={drawing}>
+          <ReactFlow
+            {...READ_ONLY}
+            nodes={nodes}
+            edges={edges}
+            panOnScroll={!preview}
+            preventScrolling={!preview}
+            onPaneClick={() => select(undefined)}
+            onMoveEnd={() => setTouchedId(undefined)}
+            onInit={() => {
+              fit(
+                layout,
+                preview
+                  ? PREVIEW_OPENING
+                  : { leastZoom: READABLE_ZOOM, start: placeOf(layout, currentId ?? focusOf(graph, outline)) },
+              );
+              setReady(true);
+            }}
+          >
+            <Background gap={20} size={1} />
+          </ReactFlow>
+        </DrawingContext>
       </section>
       <ZoomControls onFit={() => fit(layout)} />
     </div>

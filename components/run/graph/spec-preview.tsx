@@ -5,7 +5,7 @@ import { type Frozen, NEW_STATUS } from '@/lib/model/run';
 import { NodeTree } from '@/lib/model/tree';
 import { type Folds, withFold } from '@/lib/views/folds';
 import { Outline } from '@/lib/views/outline';
-import { OutlineContext, type OutlineView } from '../store/outline-context';
+import { type OutlineView, RunStoreProvider } from '../store/run-store';
 import { GraphView } from './graph-view';
 
 const METADATA = { namespace: '', uid: '', resourceVersion: '', creationTimestamp: '' };
@@ -36,15 +36,15 @@ export function SpecPreview({ spec, templates }: SpecPreviewProps): ReactNode {
   const view: OutlineView = {
     outline,
     folds,
-    setOpen: (item, open) => setFolds(withFold(folds, item.id, open)),
+    setOpen: (id, open) => setFolds(withFold(folds, id, open)),
     selected: outline.find(selectedId),
     select,
   };
   return (
-    <OutlineContext value={view}>
+    <RunStoreProvider view={view}>
       <div className="relative flex size-full min-h-48 flex-col">
         <GraphView preview />
       </div>
-    </OutlineContext>
+    </RunStoreProvider>
   );
 }

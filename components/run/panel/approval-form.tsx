@@ -8,7 +8,7 @@ import { ParameterForm } from '../../ui/parameter-form';
 import { ErrorState } from '../../ui/states';
 import { useAction } from '../../ui/use-action';
 import { actOnRun } from '../store/run-api';
-import { useRunPage } from '../store/run-context';
+import { useRunPage } from '../store/run-store';
 
 export function ApprovalForm({ node }: { node: RunNode }): ReactNode {
   const { run, rights, unreachable } = useRunPage();

@@ -10,7 +10,7 @@ import type { ArtifactPreview, FileView } from '@/lib/views/artifact-preview';
 import { api, fileUrl } from '../../ui/api';
 import { Select } from '../../ui/inputs';
 import { ErrorState, Skeleton } from '../../ui/states';
-import { useRunPage } from '../store/run-context';
+import { useRunPage } from '../store/run-store';
 import { CodeBlock } from './parts';
 
 interface ArtifactProps {

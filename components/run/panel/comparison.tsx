@@ -7,7 +7,7 @@ import type { Comparison, Difference, StepComparison, StepSide } from '@/lib/vie
 import { api } from '../../ui/api';
 import { ErrorState } from '../../ui/states';
 import { StatusGlyph } from '../../ui/status';
-import { useRunPage } from '../store/run-context';
+import { useRunPage } from '../store/run-store';
 import { Section, Sections } from './parts';
 
 const SHOWN_STEPS = 100;

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { formatAbsolute, formatClock } from '@/lib/format/time';
 import type { HistoryEvent } from '@/lib/views/events';
 import { StatusGlyph } from '../../ui/status';
-import { useRunPage } from '../store/run-context';
+import { useRunPage } from '../store/run-store';
 import { Sections } from './parts';
 import { useClusterEvents } from './use-cluster-events';
 

@@ -11,7 +11,7 @@ import { api } from '../../ui/api';
 import { CopyButton } from '../../ui/copy-button';
 import { ErrorState } from '../../ui/states';
 import { YamlEditor } from '../../ui/yaml-editor';
-import { useRunPage } from '../store/run-context';
+import { useRunPage } from '../store/run-store';
 import { CodeBlock, Nothing, Section } from './parts';
 
 function useResolvedTemplate(node: RunNode | undefined): UseQueryResult<{ template?: Template }> {

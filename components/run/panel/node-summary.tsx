@@ -12,12 +12,11 @@ import { formatFraction } from '@/lib/views/progress';
 import { lockName } from '@/lib/views/waits';
 import { Duration } from '../../live/time';
 import { ErrorState, Notice } from '../../ui/states';
-import { ItemProgress, useCaption } from '../parts/item-parts';
+import { ItemProgress } from '../parts/item-parts';
 import { RunLinks } from '../parts/links';
 import { StepNames } from '../parts/step-names';
 import { WaitText } from '../parts/wait-text';
-import { useOutline } from '../store/outline-context';
-import { useRunPage } from '../store/run-context';
+import { useItemView, useOutline, useRunPage } from '../store/run-store';
 import { ApprovalForm } from './approval-form';
 import { Command } from './manifest';
 import { CodeBlock, Facts, Identifier, Section, Sections, timeFact } from './parts';
@@ -64,11 +63,11 @@ export function NodeSummary({ item, node }: { item: Item; node?: RunNode }): Rea
 }
 
 function Progress({ item }: { item: Item }): ReactNode {
-  const caption = useCaption(item, { brief: false });
+  const view = useItemView(item);
   return (
     <div className="space-y-2">
-      <p className="tabular-nums">{caption}</p>
-      <ItemProgress item={item} className="h-1.5 rounded-full" />
+      <p className="tabular-nums">{view.caption}</p>
+      <ItemProgress view={view} className="h-1.5 rounded-full" />
     </div>
   );
 }

@@ -4,8 +4,7 @@ import type { PanelTab } from '@/lib/views/view-state';
 import { IconButton } from '../../ui/button';
 import { Tabs } from '../../ui/tabs';
 import { useSaved } from '../../ui/use-saved';
-import { useOutline } from '../store/outline-context';
-import { useRunPage } from '../store/run-context';
+import { useOutline, useRunPage } from '../store/run-store';
 
 const WIDTH = { usual: 440, least: 340, most: 1200, step: 40 };
 const TAB_LABELS: Record<PanelTab, string> = {

@@ -8,8 +8,7 @@ import { clipMiddle } from '@/lib/views/names';
 import { nodeStatus } from '@/lib/views/status';
 import { Button } from '../../ui/button';
 import { StatusGlyph } from '../../ui/status';
-import { useOutline } from '../store/outline-context';
-import { useRunPage } from '../store/run-context';
+import { useOutline, useRunPage } from '../store/run-store';
 
 /** In characters. */
 const CRUMB_ROOM = 24;

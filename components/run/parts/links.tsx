@@ -4,7 +4,7 @@ import { toTimestamp } from '@/lib/model/time';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
 import { podOf } from '@/lib/views/names';
 import { ExternalLinks } from '../../shell/external-links';
-import { useRunPage } from '../store/run-context';
+import { useRunPage } from '../store/run-store';
 
 /** The config's links for the run, or for one step's pod. */
 export function RunLinks({ scope, node }: { scope: 'workflow' | 'pod' | 'pod-logs'; node?: RunNode }): ReactNode {

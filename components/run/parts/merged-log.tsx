@@ -10,8 +10,7 @@ import { LogLines } from '../../logs/log-lines';
 import { Button } from '../../ui/button';
 import { MiddleTruncate } from '../../ui/middle-truncate';
 import { ErrorState } from '../../ui/states';
-import { useOutline } from '../store/outline-context';
-import { useRunPage } from '../store/run-context';
+import { useOutline, useRunPage } from '../store/run-store';
 
 /** The logs of all steps in a node, or in the run, each line labelled with its step. Key it by its address. */
 export function MergedLog({ address }: { address: LogAddress }): ReactNode {

@@ -1,15 +1,19 @@
 // oxlint-disable jsx-a11y/prefer-tag-over-role, jsx-a11y/click-events-have-key-events, jsx-a11y/interactive-supports-focus -- virtualised rows cannot be table rows, and the grid around them holds the focus and takes the keys
+
 import { useVirtualizer } from '@tanstack/react-virtual';
 import clsx from 'clsx';
 import { SearchX } from 'lucide-react';
-import { type ReactNode, useEffect, useEffectEvent, useId, useMemo, useRef } from 'react';
+import { memo, type ReactNode, useEffect, useEffectEvent, useId, useMemo, useRef } from 'react';
+import { shallow } from 'zustand/shallow';
+import type { Item } from '@/lib/views/item';
+import type { ItemView } from '@/lib/views/item-view';
 import { type Row, rowsOf } from '@/lib/views/rows';
 import { Badge } from '../../ui/badge';
 import { MiddleTruncate } from '../../ui/middle-truncate';
 import { EmptyState } from '../../ui/states';
 import { StatusGlyph } from '../../ui/status';
-import { useOutline } from '../store/outline-context';
-import { FoldButton, ItemBadges, isInTrouble, RetryMark } from './item-parts';
+import { useItemView, useOutline, useOutlineActions } from '../store/run-store';
+import { FoldButton, ItemBadges, RetryMark } from './item-parts';
 import { useArrows } from './use-arrows';
 
 const ROW_HEIGHT = 32;
@@ -23,7 +27,8 @@ interface RowListProps {
   columns: string;
   /** `ColumnHeader`s and `Cell`s for the columns after the first. */
   header: ReactNode;
-  cells: (row: Row) => ReactNode;
+  /** While this stays the same function, a row is drawn only when its own view changes. */
+  cells: (view: ItemView, item: Item) => ReactNode;
 }
 
 /** The outline as a virtualised tree grid. */
@@ -68,13 +73,7 @@ export function RowList({ label, columns, header, cells }: RowListProps): ReactN
         {visible.map(({ index }) => {
           const row = rows[index];
           const id = index === selectedIndex ? selectedRowId : undefined;
-          return (
-            row && (
-              <RowLine key={row.item.id} id={id} row={row} index={index} columns={columns}>
-                {cells(row)}
-              </RowLine>
-            )
-          );
+          return row && <RowLine key={row.item.id} {...row} id={id} index={index} columns={columns} cells={cells} />;
         })}
       </div>
     </div>
@@ -88,20 +87,22 @@ function useArrowKeys(rows: readonly Row[], index: number): void {
     if (!row) select(rows[0]?.item.id);
     else if (direction === 'up' || direction === 'down')
       select((rows[index + (direction === 'up' ? -1 : 1)] ?? row).item.id);
-    else if (row.open === (direction === 'left')) setOpen(row.item, !row.open);
+    else if (row.open === (direction === 'left')) setOpen(row.item.id, !row.open);
     else if (direction === 'left' && row.item.parent) select(row.item.parent.id);
   });
 }
 
-function RowLine(props: { id?: string; row: Row; index: number; columns: string; children: ReactNode }): ReactNode {
-  const { item, depth, open, label } = props.row;
-  const { outline, selected, select, marks } = useOutline();
-  const { status } = outline.status(item);
-  const isSelected = selected?.id === item.id;
-  const tint =
-    isInTrouble(outline, item) && !open && item.node?.role !== 'attempt'
-      ? 'bg-failed/5 hover:bg-failed/8'
-      : 'hover:bg-hover';
+type RowLineProps = Row & Pick<RowListProps, 'columns' | 'cells'> & { id?: string; index: number };
+
+// Each state of the run makes new items, and a row follows its own through the store.
+const RowLine = memo(RowContent, (a, b) => shallow({ ...a, item: a.item.id }, { ...b, item: b.item.id }));
+
+function RowContent(props: RowLineProps): ReactNode {
+  const { item, depth, open, label } = props;
+  const { select, setOpen } = useOutlineActions();
+  const view = useItemView(item);
+  const { status, isSelected } = view;
+  const tint = view.isInTrouble && !open && !view.isAttempt ? 'bg-failed/5 hover:bg-failed/8' : 'hover:bg-hover';
   return (
     <div
       id={props.id}
@@ -116,7 +117,7 @@ function RowLine(props: { id?: string; row: Row; index: number; columns: string;
       className={clsx(
         'absolute inset-x-0 grid h-8 cursor-pointer items-center gap-x-4 border-b border-border/50 px-4',
         isSelected ? 'bg-accent/8 shadow-[inset_2px_0_var(--color-accent)]' : tint,
-        marks && !marks.has(item.id) && 'opacity-45',
+        view.isFaded && 'opacity-45',
         props.columns,
       )}
     >
@@ -126,18 +127,18 @@ function RowLine(props: { id?: string; row: Row; index: number; columns: string;
         style={{ paddingLeft: Math.min(depth, MAX_INDENT) * INDENT }}
       >
         <span className="-mr-1.5 w-6 shrink-0">
-          {open !== undefined && <FoldButton item={item} open={open} tabIndex={-1} />}
+          {open !== undefined && <FoldButton view={view} onFold={setOpen} open={open} tabIndex={-1} />}
         </span>
         <StatusGlyph status={status} />
         <MiddleTruncate
           text={label}
-          className={clsx(item.kind !== 'step' && 'font-medium', status === 'not-started' && 'text-muted')}
+          className={clsx(view.kind !== 'step' && 'font-medium', status === 'not-started' && 'text-muted')}
         />
-        {item.hook && <Badge className="shrink-0">{item.hook === 'exit' ? 'exit handler' : 'hook'}</Badge>}
-        <ItemBadges item={item} />
-        <RetryMark item={item} />
+        {view.hook && <Badge className="shrink-0">{view.hook === 'exit' ? 'exit handler' : 'hook'}</Badge>}
+        <ItemBadges view={view} />
+        <RetryMark view={view} />
       </div>
-      {props.children}
+      {props.cells(view, item)}
     </div>
   );
 }

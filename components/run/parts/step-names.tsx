@@ -3,7 +3,7 @@ import { formatCount } from '@/lib/format/quantities';
 import type { RunNode } from '@/lib/model/node';
 import { clipMiddle, stepPath } from '@/lib/views/names';
 import { useNarrow } from '../../ui/use-narrow';
-import { useRunPage } from '../store/run-context';
+import { useRunPage } from '../store/run-store';
 
 const NAMED_STEPS = 3;
 /** In characters, so that names never push the cause out of sight. */

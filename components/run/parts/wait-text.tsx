@@ -7,8 +7,7 @@ import { describeWait } from '@/lib/views/waits';
 import { holdersOf } from '@/lib/views/why';
 import { useClock } from '../../live/use-now';
 import { Link } from '../../ui/navigation';
-import { useOutline } from '../store/outline-context';
-import { useRunPage } from '../store/run-context';
+import { useOutline, useRunPage } from '../store/run-store';
 
 const NAMED_HOLDERS = 4;
 

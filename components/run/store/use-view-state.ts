@@ -1,17 +1,18 @@
 import { useSearchParams } from 'next/navigation';
 import { useMemo, useSyncExternalStore } from 'react';
+import { Emitter } from '@/lib/base/emitter';
 import { parseViewState, type ViewState, viewStateParams } from '@/lib/views/view-state';
-import { createStore } from '../../live/store';
 import { setSearchParams } from '../../ui/navigation';
 
 /** Next.js follows the address at a low priority, behind the run's own updates; a click must not wait for those. */
-const edits = createStore(0);
+const edits = new Emitter<void>();
+const subscribe = (listener: () => void): (() => void) => edits.subscribe(listener);
 
 /** The address is the state, so a copied link shows the same view. */
 export function useViewState(): ViewState {
   const navigated = useSearchParams();
   const query = useSyncExternalStore(
-    edits.subscribe,
+    subscribe,
     () => location.search,
     () => navigated.toString(),
   );
@@ -20,5 +21,5 @@ export function useViewState(): ViewState {
 
 export function updateViewState(changes: Partial<ViewState>): void {
   setSearchParams(viewStateParams({ ...parseViewState(new URLSearchParams(location.search)), ...changes }));
-  edits.set(edits.get() + 1);
+  edits.emit();
 }

@@ -7,8 +7,7 @@ import { IconButton } from '../../ui/button';
 import { useShortcuts } from '../../ui/use-shortcuts';
 import { ItemDuration } from '../parts/item-parts';
 import { Cell, ColumnHeader, RowList } from '../parts/row-list';
-import { useOutline } from '../store/outline-context';
-import { useRunPage } from '../store/run-context';
+import { useOutline, useRunPage } from '../store/run-store';
 import { Legend, Track } from './track';
 
 const COLUMNS = 'grid-cols-2 @2xl:grid-cols-[minmax(0,18rem)_3.5rem_minmax(0,1fr)]';
@@ -53,10 +52,10 @@ export function TimelineView(): ReactNode {
             <Axis ticks={ticks} />
           </>
         }
-        cells={({ item }) => (
+        cells={(view, item) => (
           <>
             <Cell className={TIME_COLUMN}>
-              <ItemDuration item={item} />
+              <ItemDuration view={view} />
             </Cell>
             <Cell className="relative h-full overflow-hidden">
               {ticks.map(({ text, left }) => (

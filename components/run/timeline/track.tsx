@@ -6,8 +6,7 @@ import type { Item } from '@/lib/views/item';
 import { runningTime, withoutPauses } from '@/lib/views/pauses';
 import { type Segment, type Span, segmentsOf, share, waitSegments } from '@/lib/views/timeline';
 import { statusColor } from '../../ui/status';
-import { useOutline } from '../store/outline-context';
-import { useRunPage } from '../store/run-context';
+import { useOutline, useRunPage } from '../store/run-store';
 
 const WAIT_FILL = 'border border-current/40 bg-surface before:hatched before:absolute before:inset-0 before:opacity-35';
 

@@ -1,9 +1,8 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import type { Item } from '@/lib/views/item';
-import { ItemDuration, ItemProgress, isInTrouble, useCaption } from '../parts/item-parts';
+import type { ItemView } from '@/lib/views/item-view';
+import { ItemDuration, ItemProgress } from '../parts/item-parts';
 import { Cell, ColumnHeader, RowList } from '../parts/row-list';
-import { useOutline } from '../store/outline-context';
 
 const COLUMNS = clsx(
   'grid-cols-[minmax(0,1fr)_2.5rem_3rem]',
@@ -28,24 +27,23 @@ export function TreeView(): ReactNode {
           <ColumnHeader className={DETAILS_COLUMN}>Details</ColumnHeader>
         </>
       }
-      cells={({ item }) => <Cells item={item} />}
+      cells={cellsOf}
     />
   );
 }
 
-function Cells({ item }: { item: Item }): ReactNode {
-  const { outline } = useOutline();
-  const caption = useCaption(item, { brief: false });
+function cellsOf(view: ItemView): ReactNode {
+  const { caption } = view;
   return (
     <>
-      <Cell className={clsx('truncate font-mono text-code text-muted', TEMPLATE_COLUMN)}>{item.templateName}</Cell>
+      <Cell className={clsx('truncate font-mono text-code text-muted', TEMPLATE_COLUMN)}>{view.templateName}</Cell>
       <Cell>
-        <ItemProgress item={item} />
+        <ItemProgress view={view} />
       </Cell>
       <Cell className="text-right">
-        <ItemDuration item={item} />
+        <ItemDuration view={view} />
       </Cell>
-      <Cell className={clsx('truncate', DETAILS_COLUMN, isInTrouble(outline, item) ? 'text-failed' : 'text-muted')}>
+      <Cell className={clsx('truncate', DETAILS_COLUMN, view.isInTrouble ? 'text-failed' : 'text-muted')}>
         <span title={caption}>{caption}</span>
       </Cell>
     </>

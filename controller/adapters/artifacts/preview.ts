@@ -18,7 +18,7 @@ const IMAGE_TYPES: Partial<Record<string, string>> = {
   '.svg': 'image/svg+xml',
 };
 
-interface Start {
+interface Prefix {
   readonly bytes: Buffer;
   readonly cut: boolean;
 }
@@ -37,7 +37,7 @@ export async function previewOf(content: Content, name: string): Promise<Artifac
   return { files: [{ name, size: content.size, view: viewOf(name, start) }], cut: false };
 }
 
-async function startOf(chunks: AsyncIterable<Uint8Array>): Promise<Start> {
+async function startOf(chunks: AsyncIterable<Uint8Array>): Promise<Prefix> {
   const read: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of chunks) {
@@ -61,7 +61,7 @@ function isTar(bytes: Buffer): boolean {
 }
 
 /** Data that only begins like gzip stays as it is. */
-async function unzipped(stored: Start): Promise<Start> {
+async function unzipped(stored: Prefix): Promise<Prefix> {
   const unzip = createGunzip({ finishFlush: constants.Z_SYNC_FLUSH });
   return startOf(unzip.end(stored.bytes)).then(
     ({ bytes, cut }) => ({ bytes, cut: cut || stored.cut }),
@@ -70,7 +70,7 @@ async function unzipped(stored: Start): Promise<Start> {
 }
 
 /** The parser takes a buffer in one go, and gives what there is of a file that is cut short. */
-function filesOfTar({ bytes, cut }: Start): ArtifactPreview {
+function filesOfTar({ bytes, cut }: Prefix): ArtifactPreview {
   const entries: { entry: ReadEntry; chunks: Buffer[] }[] = [];
   const parser = new Parser({
     onReadEntry(entry) {
@@ -87,7 +87,7 @@ function filesOfTar({ bytes, cut }: Start): ArtifactPreview {
   return { files, cut: cut || entries.length > MAX_FILES };
 }
 
-function viewOf(name: string, { bytes, cut }: Start): FileView {
+function viewOf(name: string, { bytes, cut }: Prefix): FileView {
   const extension = posix.extname(name).toLowerCase();
   const imageType = IMAGE_TYPES[extension];
   if (imageType)

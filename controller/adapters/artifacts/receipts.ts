@@ -2,7 +2,6 @@
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import { json } from 'node:stream/consumers';
-import * as z from 'zod';
 import type { ArtifactAccess, Bucket } from '@/controller/ports/artifact-store';
 import type { ArtifactLocation } from '@/lib/model/artifact';
 import { storeOf } from '@/lib/model/artifact-location';
@@ -10,8 +9,7 @@ import { isWithin } from '../executor/files';
 import { keyOf, RECEIPTS_FOLDER, uploadOfBytes } from './bucket';
 import { openStore } from './stores';
 
-const RECEIPT_SCHEMA = z.array(z.object({ key: z.string(), version: z.string().optional() }));
-export type Receipt = z.infer<typeof RECEIPT_SCHEMA>;
+export type Receipt = { readonly key: string; readonly version?: string }[];
 
 /** One artifact's objects. */
 export class Receipts {
@@ -54,7 +52,7 @@ export class Receipts {
       for (const name of await this.bucket.list(folder)) {
         const saved = /^[^/]+$/.test(name) && (await this.bucket.get(`${folder}/${name}`));
         if (!saved) continue;
-        await this.deleteListed(RECEIPT_SCHEMA.parse(await json(saved.stream)));
+        await this.deleteListed((await json(saved.stream)) as Receipt);
         await this.bucket.delete(`${folder}/${name}`);
       }
     }

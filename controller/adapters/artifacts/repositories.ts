@@ -12,7 +12,7 @@ import type { WorkflowSpec } from '@/lib/model/manifest';
 import { type RunHead, specOf } from '@/lib/model/run';
 import type { ArtifactAccess, Content } from '../../ports/artifact-store';
 import { safeName } from '../executor/files';
-import { References } from '../executor/references';
+import { KeyReferences } from '../executor/references';
 import { describeLocation, withWholeLocation } from './locations';
 import { hasDriver } from './stores';
 import { readArtifact } from './transfer';
@@ -57,7 +57,7 @@ export class Repositories {
 
   access(namespace: string, repository: ArtifactRepository, signal?: AbortSignal): ArtifactAccess {
     const { objects, artifactRepository, outbound = {}, dataDir } = this.options;
-    const references = new References(objects, namespace);
+    const references = new KeyReferences(objects, namespace);
     const configured = storeOf(artifactRepository);
     const { endpoint } = storeOf(repository)?.settings ?? {};
     const url = typeof endpoint === 'string' && (endpoint.includes('://') ? endpoint : `http://${endpoint}`);

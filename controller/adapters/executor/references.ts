@@ -6,7 +6,7 @@ import type { KeySelector, StringMap } from '@/lib/model/objects';
 export type DataKind = 'ConfigMap' | 'Secret';
 
 /** Reads the ConfigMaps and Secrets of one namespace. Its errors name objects and keys, never values. */
-export class References {
+export class KeyReferences {
   constructor(
     private readonly objects: Pick<ObjectStore, 'get'>,
     private readonly namespace: string,

@@ -6,12 +6,12 @@ import { asHistorical, type Run, type RunHead } from '@/lib/model/run';
 import { summarize } from '@/lib/model/summary';
 import { NodeTree } from '@/lib/model/tree';
 import { indexColumns } from '../sql/run-index';
-import { assignments, type Dialect, insertion, type Row, type Sql, sql } from '../sql/sql';
+import { assignments, type Dialect, insertion, type Sql, type SqlRow, sql } from '../sql/sql';
 import { IndexedHistory, KEPT } from './indexed-history';
 
 export interface SqlClient {
   readonly dialect: Dialect;
-  read(query: Sql): Promise<Row[]>;
+  read(query: Sql): Promise<SqlRow[]>;
   /** Stores all of the statements' changes, or none. */
   write(...statements: readonly Sql[]): Promise<void>;
   close(): Promise<void>;
@@ -115,7 +115,7 @@ export class CopiedHistory extends IndexedHistory implements History {
     }));
   }
 
-  private async copyOf(uid: string, columns: Sql): Promise<Row | undefined> {
+  private async copyOf(uid: string, columns: Sql): Promise<SqlRow | undefined> {
     return (
       await this.ask(sql`SELECT ${columns} FROM run_index JOIN runs ON id = run_id WHERE uid = ${uid} AND ${KEPT}`)
     )[0];

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { describeHistoryContract } from '@/testing/contracts/store/history';
-import { endRun, startRun } from '@/testing/contracts/store/samples';
 import { temporaryFolder } from '@/testing/folder';
 import { openTestHistory } from '@/testing/stores/history';
+import { endRun, startRun } from '@/testing/stores/samples';
 import { openTestStore } from '@/testing/stores/sqlite';
 import { staysInStore } from './index';
 

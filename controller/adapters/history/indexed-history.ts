@@ -2,7 +2,7 @@ import type { HistoryScope } from '@/controller/ports/history';
 import { firstPage, mergePages } from '@/lib/model/run-filter';
 import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
 import { RunIndexQueries, readCounts, readLabels, readSummary } from '../sql/run-index';
-import { type Dialect, type Row, type Sql, sql } from '../sql/sql';
+import { type Dialect, type Sql, type SqlRow, sql } from '../sql/sql';
 
 export const KEPT = sql`kept = 1`;
 
@@ -16,7 +16,7 @@ export class IndexedHistory {
 
   constructor(
     dialect: Dialect,
-    protected readonly ask: (query: Sql) => Promise<Row[]>,
+    protected readonly ask: (query: Sql) => Promise<SqlRow[]>,
   ) {
     this.queries = new RunIndexQueries(dialect);
   }

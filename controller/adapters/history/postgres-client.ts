@@ -2,7 +2,7 @@ import pg from 'pg';
 import type { Log } from '@/controller/base/log';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
-import type { Row, Sql } from '../sql/sql';
+import type { Sql, SqlRow } from '../sql/sql';
 import { copyMigrations, type SqlClient } from './copies';
 
 const MIGRATIONS = copyMigrations('TEXT COLLATE "C"');
@@ -25,7 +25,7 @@ export class PostgresClient implements SqlClient {
     private readonly log: Log,
   ) {}
 
-  read(query: Sql): Promise<Row[]> {
+  read(query: Sql): Promise<SqlRow[]> {
     return this.execute([query]);
   }
 
@@ -37,14 +37,14 @@ export class PostgresClient implements SqlClient {
     await (await this.pool?.catch(() => undefined))?.end();
   }
 
-  private async execute(statements: readonly Sql[]): Promise<Row[]> {
+  private async execute(statements: readonly Sql[]): Promise<SqlRow[]> {
     try {
       this.pool ??= this.connect().catch((error) => {
         this.pool = undefined;
         throw error;
       });
       return await this.transaction(await this.pool, async (client) => {
-        let rows: Row[] = [];
+        let rows: SqlRow[] = [];
         for (const { text, values } of statements) ({ rows } = await client.query(numbered(text), [...values]));
         return rows;
       });

@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { SECRET } from '@/lib/model/kinds';
 import { describeHistoryContract } from '@/testing/contracts/store/history';
-import { endRun, startRun } from '@/testing/contracts/store/samples';
-import { eventually } from '@/testing/contracts/store/subject';
 import { CREDENTIALS, TestPostgres } from '@/testing/postgres';
 import { openTestHistory } from '@/testing/stores/history';
+import { endRun, startRun } from '@/testing/stores/samples';
 import { openTestStore } from '@/testing/stores/sqlite';
+import { eventually } from '@/testing/stores/subject';
 
 let postgres;
 let clusters = 0;

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { silentLog } from '@/controller/base/log';
-import { freshNamespace, PATIENTLY, testCluster } from '@/e2e/cluster/support/cluster';
-import { FaultProxy } from '@/e2e/cluster/support/fault-proxy';
 import { CONFIG_MAP } from '@/lib/model/kinds';
+import { freshNamespace, PATIENTLY, testCluster } from '@/testing/cluster/cluster';
+import { FaultProxy } from '@/testing/cluster/fault-proxy';
 import { WatchCache } from './cache';
 import { connect } from './client';
 

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { freshNamespace, testCluster } from '@/e2e/cluster/support/cluster';
-import { FaultProxy } from '@/e2e/cluster/support/fault-proxy';
 import { CONFIG_MAP, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
+import { freshNamespace, testCluster } from '@/testing/cluster/cluster';
+import { FaultProxy } from '@/testing/cluster/fault-proxy';
 import { connect } from './client';
 
 test('refusals carry our error codes', async () => {

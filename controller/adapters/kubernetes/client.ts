@@ -153,6 +153,10 @@ export class KubeClient {
     }
   }
 
+  async exec(pod: ObjectKey, container: string, command: string[]): Promise<void> {
+    await (await import('./exec')).execIn(this.transport.credentials.config, pod, container, command);
+  }
+
   close(): void {
     this.transport.close();
     this.anonymous.close();

@@ -2,6 +2,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { createSecureContext } from 'node:tls';
 import type { KubeConfig } from '@kubernetes/client-node';
+import { systemClock } from '@/controller/base/clock';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf, sameData } from '@/lib/model/json';
 
@@ -9,28 +10,28 @@ import { messageOf, sameData } from '@/lib/model/json';
 const FRESH_MS = 30_000;
 const IDLE_SOCKET_MS = 30_000;
 
-export interface Access {
+export interface ClusterConnection {
   readonly server: URL;
   readonly agent: http.Agent;
   readonly headers: http.OutgoingHttpHeaders;
 }
 
-type Source = Pick<KubeConfig, 'getCurrentCluster' | 'applyToHTTPSOptions'>;
+export type KubeConfigSource = Pick<KubeConfig, 'getCurrentCluster' | 'applyToHTTPSOptions'>;
 type Tls = Pick<https.AgentOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>;
 
 /** Turns a kubeconfig into what a request needs, and keeps one pool of connections for as long as it fits. */
 export class Credentials {
-  private config: Source;
-  private current?: { readonly access: Promise<Access>; readonly atMs: number };
+  config: KubeConfigSource;
+  private current?: { readonly access: Promise<ClusterConnection>; readonly atMs: number };
   private pool?: { readonly tls: Tls; readonly agent: http.Agent };
 
-  constructor(private readonly load: () => Source) {
+  constructor(private readonly load: () => KubeConfigSource) {
     this.config = load();
   }
 
-  access(): Promise<Access> {
-    if (!this.current || Math.abs(Date.now() - this.current.atMs) > FRESH_MS) {
-      this.current = { access: this.resolve(), atMs: Date.now() };
+  access(): Promise<ClusterConnection> {
+    if (!this.current || Math.abs(systemClock.now() - this.current.atMs) > FRESH_MS) {
+      this.current = { access: this.resolve(), atMs: systemClock.now() };
     }
     return this.current.access;
   }
@@ -45,7 +46,7 @@ export class Credentials {
     this.pool?.agent.destroy();
   }
 
-  private async resolve(): Promise<Access> {
+  private async resolve(): Promise<ClusterConnection> {
     const cluster = this.config.getCurrentCluster();
     const options: https.RequestOptions = {};
     try {

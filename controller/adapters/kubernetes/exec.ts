@@ -1,30 +1,32 @@
-import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
+import type { KubeConfig } from '@kubernetes/client-node';
+import { Exec } from '@kubernetes/client-node/dist/exec.js';
+import { systemClock, withTimeout } from '@/controller/base/clock';
 import type { ObjectKey } from '@/lib/model/objects';
-import type { KubeClient } from './client';
+import type { KubeConfigSource } from './credentials';
 
-const SILENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 
 /** Runs a command in a container, and resolves when it is over. Neither its output nor its exit code is read. */
-export async function execIn(
-  client: KubeClient,
+export function execIn(
+  config: KubeConfigSource,
   { namespace, name }: ObjectKey,
   container: string,
-  command: readonly string[],
+  command: string[],
 ): Promise<void> {
-  const { socket } = await client.stream({
-    path: `/api/v1/namespaces/${namespace}/pods/${name}/exec`,
+  return withTimeout(systemClock, TIMEOUT_MS, async (signal) => {
     // The kubelet refuses a call that asks for no stream.
-    query: { container, command, stderr: true },
-    headers: {
-      Connection: 'Upgrade',
-      Upgrade: 'websocket',
-      'Sec-WebSocket-Version': '13',
-      'Sec-WebSocket-Key': randomBytes(16).toString('base64'),
-      'Sec-WebSocket-Protocol': 'v4.channel.k8s.io',
-    },
-    silenceMs: SILENCE_MS,
+    const socket = await new Exec(config as KubeConfig).exec(
+      namespace,
+      name,
+      container,
+      command,
+      null,
+      new PassThrough().resume(),
+      null,
+      false,
+    );
+    await once(socket, 'close', { signal }).finally(() => socket.terminate());
   });
-  socket.setTimeout(SILENCE_MS, () => socket.destroy());
-  await once(socket.unref().resume(), 'close');
 }

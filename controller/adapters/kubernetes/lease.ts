@@ -1,3 +1,4 @@
+import { systemClock } from '@/controller/base/clock';
 import type { Lease, LeaseState } from '@/controller/loop/election';
 import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
@@ -43,7 +44,7 @@ export class KubeLease implements Lease {
   async write(holderIdentity: string, durationMs: number): Promise<LeaseState> {
     const { client, key, last } = this;
     // The API server insists on microseconds.
-    const now = new Date().toISOString().replace('Z', '000Z');
+    const now = new Date(systemClock.now()).toISOString().replace('Z', '000Z');
     const isRenewal = last?.spec?.holderIdentity === holderIdentity;
     const spec = {
       holderIdentity,

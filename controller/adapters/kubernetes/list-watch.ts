@@ -1,6 +1,6 @@
 // Lists, then watches from there, and starts over whenever it must. It gives up only when it is stopped.
 
-import { setTimeout as sleep } from 'node:timers/promises';
+import { sleep, systemClock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
 import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import { hasCode } from '@/lib/model/errors';
@@ -133,7 +133,7 @@ export class ListWatch<T extends KubeObject> {
       this.options.log.warn(fields, 'a watch failed and will be tried again');
     }
     const delayMs = backoffMs(BACKOFF, failures - 1);
-    await sleep(delayMs * (0.5 + Math.random() / 2), undefined, { signal }).catch(() => {});
+    await sleep(systemClock, delayMs * (0.5 + Math.random() / 2), signal).catch(() => {});
   }
 }
 

@@ -1,7 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
 import type { Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { sleep, systemClock } from '@/controller/base/clock';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import { parseJson, stringifyJson } from '@/lib/model/json-text';
@@ -9,14 +9,13 @@ import type { Credentials } from './credentials';
 import { refusalOf } from './errors';
 
 const DEFAULT_SILENCE_MS = 30_000;
-const SWITCHING_PROTOCOLS = 101;
 const THROTTLED_TRIES = 3;
 const MAX_RETRY_AFTER_MS = 1000;
 
 export interface KubeRequest {
   readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   readonly path: string;
-  readonly query?: Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
+  readonly query?: Readonly<Record<string, string | number | boolean | undefined>>;
   /** A string is taken to be JSON already. */
   readonly body?: object | string;
   readonly headers?: Readonly<Record<string, string>>;
@@ -37,7 +36,7 @@ export interface TransportOptions {
 /** One exchange with the API server. Only a request that was certainly not carried out is sent again. */
 export class Transport {
   constructor(
-    private readonly credentials: Credentials,
+    readonly credentials: Credentials,
     private readonly options: TransportOptions = {},
   ) {}
 
@@ -50,10 +49,10 @@ export class Transport {
     for (let tries = 1; ; tries++) {
       const response = await this.send(request);
       const status = response.statusCode ?? 0;
-      if (status === SWITCHING_PROTOCOLS || (status >= 200 && status < 300)) return response;
+      if (status >= 200 && status < 300) return response;
       const body = await bodyOf(response);
       if (status === 401 && tries === 1 && this.options.bearerToken === undefined) this.credentials.renew();
-      else if (status === 429 && tries < THROTTLED_TRIES) await sleep(retryAfterMs(response));
+      else if (status === 429 && tries < THROTTLED_TRIES) await sleep(systemClock, retryAfterMs(response));
       else throw refusalOf(status, parseOrKeep(body));
     }
   }
@@ -97,7 +96,6 @@ export class Transport {
         incoming = response;
         resolve(response);
       });
-      outgoing.on('upgrade', resolve);
       outgoing.on('error', (error: NodeJS.ErrnoException) => {
         // The server may close a kept connection just as we take it up again.
         const wasStale = !incoming && outgoing.reusedSocket && error.code === 'ECONNRESET' && method === 'GET';
@@ -113,8 +111,7 @@ function urlOf(server: URL, { path, query = {} }: KubeRequest): URL {
   // A server behind a gateway has a path of its own.
   const url = new URL(server.pathname.replace(/\/$/, '') + path, server);
   for (const [name, value] of Object.entries(query)) {
-    if (value === undefined || value === '') continue;
-    for (const each of [value].flat()) url.searchParams.append(name, String(each));
+    if (value !== undefined && value !== '') url.searchParams.append(name, String(value));
   }
   return url;
 }

@@ -2,7 +2,7 @@
 import Libsql from 'libsql';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';
-import type { Row, Sql } from './sql';
+import type { Sql, SqlRow } from './sql';
 
 /** Filters give statements of many shapes, so the cache of prepared ones needs a bound. */
 const PREPARED_LIMIT = 200;
@@ -43,11 +43,11 @@ export class Database {
     return changes;
   }
 
-  all<T = Row>(statement: Sql): T[] {
+  all<T = SqlRow>(statement: Sql): T[] {
     return this.guarded(() => this.prepare(statement).all(statement.values) as T[]);
   }
 
-  first<T = Row>(statement: Sql): T | undefined {
+  first<T = SqlRow>(statement: Sql): T | undefined {
     // Not libsql's `get`, which adds a field of its own to the row.
     return this.all<T>(statement)[0];
   }

@@ -11,7 +11,7 @@ import {
 import type { PhaseCounts, RunFilter, RunQuery } from '@/lib/model/run-query';
 import { parseSelector, type Requirement } from '@/lib/model/selectors';
 import type { RunSummary } from '@/lib/model/summary';
-import { type Dialect, join, type Row, raw, type Sql, type SqlValue, sql } from './sql';
+import { type Dialect, join, raw, type Sql, type SqlRow, type SqlValue, sql } from './sql';
 
 /** The greatest time that a position has digits for. */
 const LATEST_MS = 9_999_999_999_999;
@@ -136,16 +136,16 @@ function oneOf(column: string, values: readonly string[]): Sql {
   return values.length === 0 ? sql`FALSE` : sql`${raw(column)} IN (${join(values, ', ')})`;
 }
 
-export function readSummary(row: Row): RunSummary {
+export function readSummary(row: SqlRow): RunSummary {
   const summary: RunSummary = JSON.parse(String(row.summary));
   return row.live ? summary : { ...summary, historical: true };
 }
 
-export function readCounts([row]: readonly Row[]): PhaseCounts {
+export function readCounts([row]: readonly SqlRow[]): PhaseCounts {
   return countsOf((phase) => Number(row?.[phase]));
 }
 
-export function readLabels(rows: readonly Row[]): Record<string, string[]> {
+export function readLabels(rows: readonly SqlRow[]): Record<string, string[]> {
   const pairs = new Set(rows.flatMap((row) => String(row.labels).trim().split('\n')));
   const values = new Map<string, string[]>();
   for (const pair of [...pairs].sort()) {

@@ -1,7 +1,7 @@
 /** All that may be bound. libsql aborts the whole process when it is handed anything else. */
 export type SqlValue = string | number | null;
 
-export type Row = Readonly<Record<string, SqlValue>>;
+export type SqlRow = Readonly<Record<string, SqlValue>>;
 
 /** A statement or a part of one. Each `?` in the text stands for one of the values. */
 export class Sql {
@@ -44,12 +44,12 @@ export function join(parts: readonly (Sql | SqlValue)[], separator: string): Sql
 }
 
 /** `(a, b) VALUES (?, ?)` */
-export function insertion(columns: Row): Sql {
+export function insertion(columns: SqlRow): Sql {
   return sql`(${raw(Object.keys(columns).join(', '))}) VALUES (${join(Object.values(columns), ', ')})`;
 }
 
 /** `a = ?, b = ?` */
-export function assignments(columns: Row): Sql {
+export function assignments(columns: SqlRow): Sql {
   return join(
     Object.entries(columns).map(([name, value]) => sql`${raw(name)} = ${value}`),
     ', ',

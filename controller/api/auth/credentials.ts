@@ -2,7 +2,7 @@ import { parse } from 'hono/utils/cookie';
 import { HeadwayError } from '@/lib/model/errors';
 
 /** The request headers that say who is asking. */
-export interface Credentials {
+export interface AuthHeaders {
   readonly authorization?: string;
   readonly cookie?: string;
   readonly host?: string;
@@ -14,15 +14,15 @@ export function sessionCookieName(host: string | undefined): string {
   return port ? `headway-${port}` : 'headway';
 }
 
-export function readCookie({ cookie = '' }: Credentials, name: string): string | undefined {
+export function readCookie({ cookie = '' }: AuthHeaders, name: string): string | undefined {
   return parse(cookie, name)[name];
 }
 
-export function sessionSecret(credentials: Credentials): string | undefined {
+export function sessionSecret(credentials: AuthHeaders): string | undefined {
   return readCookie(credentials, sessionCookieName(credentials.host));
 }
 
-export function bearerToken({ authorization = '' }: Credentials): string | undefined {
+export function bearerToken({ authorization = '' }: AuthHeaders): string | undefined {
   return /^Bearer +(\S.*)$/i.exec(authorization)?.[1];
 }
 

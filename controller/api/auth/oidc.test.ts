@@ -7,7 +7,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { FolderSessions } from '@/controller/adapters/data-folder/sessions';
 import { systemClock } from '@/controller/base/clock';
 import { silentLog } from '@/controller/base/log';
-import { Browser, startProvider } from '@/e2e/support/oidc-provider';
+import { Browser, startProvider } from '@/testing/product/oidc-provider';
 import { gate } from '../http/gate';
 import { Oidc } from './oidc';
 import { Sessions } from './sessions';

@@ -25,7 +25,7 @@ export interface OidcSettings {
   readonly prefix: string;
 }
 
-interface Attempt {
+interface PendingSignIn {
   readonly verifier: string;
   readonly state: string;
   readonly nonce: string;
@@ -33,7 +33,7 @@ interface Attempt {
 }
 
 export class Oidc implements SingleSignOn, Access {
-  private readonly attempts: Seal<Attempt>;
+  private readonly attempts: Seal<PendingSignIn>;
   private readonly sessions: Seal<Caller>;
   private discovered?: client.Configuration;
 
@@ -96,7 +96,7 @@ export class Oidc implements SingleSignOn, Access {
     }
   }
 
-  private async claimsFor(query: string, { verifier, state, nonce }: Attempt): Promise<Record<string, unknown>> {
+  private async claimsFor(query: string, { verifier, state, nonce }: PendingSignIn): Promise<Record<string, unknown>> {
     const provider = await this.provider();
     const checks = { pkceCodeVerifier: verifier, expectedState: state, expectedNonce: nonce };
     try {

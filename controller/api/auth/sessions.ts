@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import type { Clock } from '@/controller/base/clock';
 import type { SessionStore } from '@/controller/ports/sessions';
-import { bearerToken, type Credentials, sessionSecret } from './credentials';
+import { type AuthHeaders, bearerToken, sessionSecret } from './credentials';
 import { type RecentAnswers, recentAnswers } from './recent';
 import { Seal } from './sealed';
 import { sameSecret } from './tokens';
@@ -42,7 +42,7 @@ export class Sessions {
     return secret;
   }
 
-  async end(credentials: Credentials): Promise<void> {
+  async end(credentials: AuthHeaders): Promise<void> {
     const secret = sessionSecret(credentials);
     if (!secret) return;
     await this.store.delete(idOf(secret));
@@ -50,7 +50,7 @@ export class Sessions {
   }
 
   /** By the cookie alone. */
-  async find(credentials: Credentials): Promise<Session | undefined> {
+  async find(credentials: AuthHeaders): Promise<Session | undefined> {
     const secret = sessionSecret(credentials);
     if (!secret) return undefined;
     const id = idOf(secret);
@@ -58,7 +58,7 @@ export class Sessions {
   }
 
   /** The bearer token, or else the token of the session whose cookie and key these are. */
-  async tokenOf(credentials: Credentials, key: string | undefined): Promise<string | undefined> {
+  async tokenOf(credentials: AuthHeaders, key: string | undefined): Promise<string | undefined> {
     const bearer = bearerToken(credentials);
     if (bearer) return bearer;
     const session = await this.find(credentials);

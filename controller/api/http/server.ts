@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
+import { systemClock } from '@/controller/base/clock';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 
@@ -34,9 +35,9 @@ export async function listen(host: string, wantedPort: number): Promise<WebServe
       for (const [request, response] of early.splice(0)) listener(request, response);
     },
     async close() {
-      const cut = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
+      const cancelCut = systemClock.after(DRAIN_MS, () => server.closeAllConnections());
       await once(server.close(), 'close');
-      clearTimeout(cut);
+      cancelCut();
     },
   };
 }

@@ -1,5 +1,6 @@
 // The REST API of Argo Workflows. The first row that matches answers.
 import type { ObjectKey } from '@/lib/model/objects';
+import type { ArgoKindName } from '../service/admission/kinds';
 import { actOnWorkflow } from '../service/argo/actions';
 import {
   actOnArchivedWorkflow,
@@ -9,7 +10,6 @@ import {
   listArchivedWorkflows,
 } from '../service/argo/archive';
 import { getInfo, getUserInfo, getVersion } from '../service/argo/info';
-import type { ArgoKindName } from '../service/argo/kinds';
 import { watchKubernetesEvents } from '../service/argo/kube-events';
 import { changeSyncLimit, getSyncLimit } from '../service/argo/limits';
 import { workflowLogs } from '../service/argo/logs';

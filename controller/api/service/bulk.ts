@@ -3,11 +3,11 @@ import { BULK_ACTIONS, BULK_BATCH, type BulkAction, type BulkOutcome, type BulkT
 import { failureOf } from '@/lib/api/failure';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
 import { keyText } from '@/lib/model/objects';
-import { audit } from './admission/provenance';
 import { actOnWorkflow } from './argo/actions';
 import { actOnArchivedWorkflow } from './argo/archive';
 import { authorise } from './authorise';
 import type { Caller, Context } from './context';
+import { audit } from './provenance';
 import { parseRequest } from './request';
 import { authorisedFilter, RUN_FILTER_SCHEMA } from './run-filter';
 

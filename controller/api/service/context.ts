@@ -10,7 +10,7 @@ import type { DataFolder } from '@/controller/ports/data-folder';
 import type { Insight } from '@/controller/ports/insight';
 import type { LogSource } from '@/controller/ports/logs';
 import type { Store } from '@/controller/ports/store';
-import type { Metrics } from '@/controller/reconcilers/metrics/metrics';
+import type { MetricsRegistry } from '@/controller/reconcilers/metrics/metrics';
 import type { Access } from '../auth/access';
 
 export type { Caller } from '../auth/access';
@@ -25,7 +25,7 @@ export interface Context {
   readonly store: Store;
   /** Live runs and the history, as one. */
   readonly allRuns: AllRuns;
-  readonly metrics: Pick<Metrics, 'text'>;
+  readonly metrics: Pick<MetricsRegistry, 'text'>;
   readonly artifacts: Pick<Repositories, 'open'>;
   readonly logs: LogSource;
   readonly insight: Insight;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Draft, DraftFault, DraftObject } from '@/lib/api/draft';
+import type { DraftFault, DraftObject, DraftReview } from '@/lib/api/draft';
 import { type Fault, formatPath, isError, templatesAmong } from '@/lib/language/validate';
 import { hasCode } from '@/lib/model/errors';
 import type { CronWorkflow, Workflow, WorkflowSpec } from '@/lib/model/manifest';
@@ -14,7 +14,7 @@ import { parseRequest } from './request';
 const DRAFT_SCHEMA = z.object({ text: z.string(), namespace: z.string() });
 
 /** What `applyManifests` would say of a text, for the editor. A missing right is one more fault. */
-export async function checkDraft(context: Context, caller: Caller, request: unknown): Promise<Draft> {
+export async function checkDraft(context: Context, caller: Caller, request: unknown): Promise<DraftReview> {
   const { text, namespace } = parseRequest(DRAFT_SCHEMA, request);
   try {
     const { manifests, faults } = await inspectFile(context, caller, { source: text, namespace, draft: true });
@@ -33,7 +33,7 @@ export async function checkDraft(context: Context, caller: Caller, request: unkn
   }
 }
 
-function refusal(message: string): Draft {
+function refusal(message: string): DraftReview {
   return { faults: [{ severity: 'error', message }], objects: [] };
 }
 

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import * as z from 'zod';
 import { previewOf } from '@/controller/adapters/artifacts/preview';
 import { planRetry } from '@/controller/engine/actions';
-import { Library } from '@/controller/engine/library';
+import { TemplateLibrary } from '@/controller/engine/library';
 import { templateScope } from '@/controller/engine/scope';
 import { templateFor } from '@/controller/engine/templates';
 import { LanguageError } from '@/lib/language/errors';
@@ -54,7 +54,7 @@ export async function getResolvedTemplate(
     throw new LanguageError('a random number cannot be worked out again');
   };
   const timeAndRandom = { nowMs: node.startedMs, random };
-  const library = new Library(key.namespace, new Map());
+  const library = new TemplateLibrary(key.namespace, new Map());
   const known = templateScope({ run, nowMs: node.startedMs, library, timeAndRandom: () => timeAndRandom }, node);
   // The caller may have no right to read a ConfigMap, and it may have changed since.
   const fromConfigMaps = (specOf(run).arguments?.parameters ?? [])

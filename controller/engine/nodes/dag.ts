@@ -1,4 +1,4 @@
-import type { TaskResult } from '@/lib/language/depends';
+import type { DependsResult } from '@/lib/language/depends';
 import { isSettled, type RunNode } from '@/lib/model/node';
 import { isFailure, wasPassedOver } from '@/lib/model/phases';
 import type { NodeTree } from '@/lib/model/tree';
@@ -21,7 +21,7 @@ function nodeOfTask(nodes: NodeTree, dag: RunNode, { call }: Pick<PlannedTask, '
   return node?.reopened ? undefined : node;
 }
 
-function resultOf(nodes: NodeTree, node: RunNode | undefined): TaskResult {
+function resultOf(nodes: NodeTree, node: RunNode | undefined): DependsResult {
   const items = node?.type === 'TaskGroup' ? nodes.tally(node.id).children : undefined;
   return {
     Succeeded: node?.phase === 'Succeeded',

@@ -9,7 +9,7 @@ import { bodyScope } from '../scope';
 import { expandItems, itemName, itemScope } from '../scope/items';
 import { templateFor } from '../templates';
 import type { Done } from '../types';
-import { addNode, addUnrunNode, blankNode, type Place } from './create';
+import { addNode, addUnrunNode, blankNode, type NodeSlot } from './create';
 import { invoke } from './invoke';
 
 export function placeOfCall(
@@ -19,7 +19,7 @@ export function placeOfCall(
   call: Call,
   index: number,
   after?: readonly NodeId[],
-): Place {
+): NodeSlot {
   return {
     name: `${parent.name}.${call.name}`,
     parentId: parent.id,
@@ -35,7 +35,7 @@ export function placeOfCall(
 }
 
 /** Why a call does not run, if its `when` says so or cannot be read. */
-function whenVerdict(pass: Pass, place: Place, { when }: Call, scope: Scope): Done | undefined {
+function whenVerdict(pass: Pass, place: NodeSlot, { when }: Call, scope: Scope): Done | undefined {
   if (!when) return undefined;
   try {
     const condition = substitute(when, scope, pass.timeAndRandom(place.name));
@@ -46,13 +46,13 @@ function whenVerdict(pass: Pass, place: Place, { when }: Call, scope: Scope): Do
   }
 }
 
-function startOnce(pass: Pass, place: Place, call: Call, scope: Scope): void {
+function startOnce(pass: Pass, place: NodeSlot, call: Call, scope: Scope): void {
   const verdict = whenVerdict(pass, place, call, scope);
   if (verdict) addUnrunNode(pass, place, verdict);
   else invoke(pass, place, call, scope);
 }
 
-function startLoop(pass: Pass, place: Place, call: Call, scope: Scope): void {
+function startLoop(pass: Pass, place: NodeSlot, call: Call, scope: Scope): void {
   let items: string[];
   try {
     items = expandItems(pass, call, scope);
@@ -81,7 +81,7 @@ function dropStaleItems(pass: Pass, loopName: string, items: readonly string[]):
 }
 
 /** Starts a step or a task, as a loop if it is one. */
-export function startCall(pass: Pass, boundary: RunNode, place: Place, call: Call): void {
+export function startCall(pass: Pass, boundary: RunNode, place: NodeSlot, call: Call): void {
   (isLoop(call) ? startLoop : startOnce)(pass, place, call, bodyScope(pass, boundary));
 }
 

@@ -6,7 +6,7 @@ import type { Pass } from '../pass';
 import { type Done, NodeFault } from '../types';
 
 /** Where a new node goes, and what it comes from. */
-export type Place = Pick<
+export type NodeSlot = Pick<
   RunNode,
   | 'name'
   | 'parentId'
@@ -27,7 +27,7 @@ export function startedNode(pass: Pass, name: string): RunNode | undefined {
   return node?.reopened ? undefined : node;
 }
 
-export function blankNode(pass: Pass, place: Place, type: NodeType): RunNode {
+export function blankNode(pass: Pass, place: NodeSlot, type: NodeType): RunNode {
   if (pass.nodes.size >= MAX_NODES) throw new NodeFault(`a run may have at most ${MAX_NODES} nodes`);
   return {
     ...place,
@@ -60,7 +60,7 @@ export function addNode(pass: Pass, node: RunNode): void {
 }
 
 /** Adds a node for a call that does not run: skipped, omitted, or impossible to start. */
-export function addUnrunNode(pass: Pass, place: Place, done: Done): void {
+export function addUnrunNode(pass: Pass, place: NodeSlot, done: Done): void {
   const node = blankNode(pass, place, 'Skipped');
   put(pass, node);
   closeNode(pass, node.id, done);

@@ -12,10 +12,10 @@ import { inputScope } from '../scope';
 import { globalScope } from '../scope/globals';
 import { templateFor, templateToStart } from '../templates';
 import { NodeFault } from '../types';
-import { addNode, addUnrunNode, blankNode, type Place } from './create';
+import { addNode, addUnrunNode, blankNode, type NodeSlot } from './create';
 import { attemptInputs, bindInputs, type Given } from './inputs';
 
-function bodyNode(pass: Pass, place: Place, template: Template): RunNode {
+function bodyNode(pass: Pass, place: NodeSlot, template: Template): RunNode {
   const type = templateType(template);
   if (!type) throw new NodeFault(`template '${template.name}' has no body that Headway can run`);
   const node = blankNode(pass, place, NODE_TYPES[type]);
@@ -38,7 +38,7 @@ function withDisplayName(pass: Pass, node: RunNode, { annotations }: Template): 
   return { ...node, displayName: substituteDeep(wanted, scope, { ...pass.timeAndRandom(node.name), lenient: true }) };
 }
 
-function nodeFor(pass: Pass, wantedPlace: Place, call: Invocation, given: Given): RunNode {
+function nodeFor(pass: Pass, wantedPlace: NodeSlot, call: Invocation, given: Given): RunNode {
   if (call.arguments && pass.nodes.tally(TOP).sums.inputLength > MAX_INPUT_LENGTH) {
     const most = `${MAX_INPUT_LENGTH / 1e6} million characters`;
     throw new NodeFault(`a run's input parameters may add up to ${most}; pass large values as artifacts`);
@@ -64,7 +64,7 @@ function nodeFor(pass: Pass, wantedPlace: Place, call: Invocation, given: Given)
 }
 
 /** Starts a template. A call that cannot start becomes a node in Error, so that it shows where it would have run. */
-export function invoke(pass: Pass, place: Place, call: Invocation, scope: Given['scope']): void {
+export function invoke(pass: Pass, place: NodeSlot, call: Invocation, scope: Given['scope']): void {
   let node: RunNode;
   try {
     node = nodeFor(pass, place, call, { arguments: call.arguments, scope });

@@ -7,9 +7,9 @@ const DEFAULT_SUCCESSES_KEPT = 3;
 const DEFAULT_FAILURES_KEPT = 1;
 
 export type Child = Pick<RunSummary, 'namespace' | 'name' | 'uid' | 'phase' | 'finishedMs' | 'historical'>;
-type Reference = NonNullable<CronWorkflowStatus['active']>[number];
+type ChildReference = NonNullable<CronWorkflowStatus['active']>[number];
 
-export function referenceTo({ namespace, name, uid }: Pick<Child, 'namespace' | 'name' | 'uid'>): Reference {
+export function referenceTo({ namespace, name, uid }: Pick<Child, 'namespace' | 'name' | 'uid'>): ChildReference {
   return { apiVersion: ARGO_API_VERSION, kind: 'Workflow', namespace, name, uid };
 }
 

@@ -4,8 +4,8 @@ import { ledgerOf } from '@/lib/cron/ledger';
 import { HeadwayError } from '@/lib/model/errors';
 import { CRON_WORKFLOW } from '@/lib/model/kinds';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
-import { endRun, SAMPLE_SPEC } from '@/testing/contracts/store/samples';
 import { ManualClock } from '@/testing/manual-clock';
+import { endRun, SAMPLE_SPEC } from '@/testing/stores/samples';
 import { openTestStore } from '@/testing/stores/sqlite';
 import { startCron } from './controller';
 

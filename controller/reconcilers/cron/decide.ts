@@ -17,12 +17,12 @@ const GRACE_MS = 60_000;
 const COUNT_LIMIT = 1000;
 const COMPLETED_LABEL = 'cronworkflows.argoproj.io/completed';
 
-type Reason = Pick<PassedSlots, 'outcome' | 'reason'>;
+type SkipReason = Pick<PassedSlots, 'outcome' | 'reason'>;
 
-const SUSPENDED: Reason = { outcome: 'skipped', reason: 'The CronWorkflow was suspended' };
-const STOPPED: Reason = { outcome: 'skipped', reason: 'Its stop strategy had stopped it' };
-const NOT_WATCHING: Reason = { outcome: 'missed', reason: 'The controller was not running' };
-const TOO_LATE: Reason = { outcome: 'missed', reason: 'The controller came to it too late' };
+const SUSPENDED: SkipReason = { outcome: 'skipped', reason: 'The CronWorkflow was suspended' };
+const STOPPED: SkipReason = { outcome: 'skipped', reason: 'Its stop strategy had stopped it' };
+const NOT_WATCHING: SkipReason = { outcome: 'missed', reason: 'The controller was not running' };
+const TOO_LATE: SkipReason = { outcome: 'missed', reason: 'The controller came to it too late' };
 
 export interface CronFacts {
   readonly nowMs: number;
@@ -61,7 +61,7 @@ export function decideCron(stored: Cron, facts: CronFacts): CronDecision {
     return { cron: withLedger(cron, next), ledger: next, wakeAtMs: nextSlot(schedule, next.throughMs) };
   } catch (error) {
     if (!(error instanceof LanguageError)) throw error;
-    const pause: Reason = { outcome: 'missed', reason: `The CronWorkflow was invalid: ${error.message}` };
+    const pause: SkipReason = { outcome: 'missed', reason: `The CronWorkflow was invalid: ${error.message}` };
     return paused(withCondition(counted, 'SpecError', error.message), ledger, pause);
   }
 }
@@ -88,7 +88,7 @@ export function settleClaim(
 }
 
 /** Nothing is written while it lasts; the slots that went by are noted when it ends. */
-function paused(cron: Cron, before: Ledger, pause: Reason): CronDecision {
+function paused(cron: Cron, before: Ledger, pause: SkipReason): CronDecision {
   const ledger = { ...before, pause };
   return { cron: withLedger(cron, ledger), ledger };
 }
@@ -131,7 +131,7 @@ function advance(cron: Cron, { pause, ...before }: Ledger, schedule: Schedule, f
   return objection ? withPassed(ledger, oneSlot(slotMs, objection), cron) : { ...ledger, claimedMs: slotMs };
 }
 
-function objectionTo(cron: Cron, nowMs: number): Reason | undefined {
+function objectionTo(cron: Cron, nowMs: number): SkipReason | undefined {
   try {
     if (!whenHolds(cron, nowMs)) return { outcome: 'skipped', reason: 'Its "when" condition was false' };
   } catch (error) {
@@ -142,6 +142,6 @@ function objectionTo(cron: Cron, nowMs: number): Reason | undefined {
   return { outcome: 'skipped', reason: `${running.name} was still running, and the policy is Forbid` };
 }
 
-function oneSlot(slotMs: number, why: Reason): PassedSlots {
+function oneSlot(slotMs: number, why: SkipReason): PassedSlots {
   return { ...why, firstMs: slotMs, lastMs: slotMs, count: 1 };
 }

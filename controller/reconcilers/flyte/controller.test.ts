@@ -55,7 +55,7 @@ async function world(spec, prepare = () => {}) {
   return { clock, objects, calls, steps, restart, action, report, phases };
 }
 
-test('founding report 5: an invalid TaskAction ends Failed, however many status writes are rejected first', async () => {
+test('an invalid TaskAction ends Failed, however many status writes are rejected first', async () => {
   let rejections = 0;
   const { clock, action, calls } = await world({ ...shellSpec('true'), inputUri: undefined }, (objects) => {
     const write = objects.updateStatus.bind(objects);

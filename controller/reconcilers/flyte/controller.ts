@@ -12,7 +12,7 @@ import { Effects } from '../effects';
 import { type ActionDecision, decideAction, mayHaveSteps } from './decide';
 
 /** What this process knows of an action that may have steps. */
-interface Tracked {
+interface TrackedAction {
   readonly run: RunId;
   /** The effects that have been handed over, as `kind/epoch`. */
   readonly asked: Set<string>;
@@ -45,7 +45,7 @@ export async function startFlyte(objects: ObjectStore, runner: Runner, options: 
 class ActionReconciler implements Reconciler {
   readonly name = 'flyte';
   /** By key, then by uid: an action may be replaced by a namesake before its steps are gone. */
-  private readonly tracked = new Map<string, Map<string, Tracked>>();
+  private readonly tracked = new Map<string, Map<string, TrackedAction>>();
 
   constructor(
     private readonly objects: ObjectStore,
@@ -59,8 +59,8 @@ class ActionReconciler implements Reconciler {
     return [...stored, ...this.tracked.keys()];
   }
 
-  track(run: RunId): Tracked {
-    const namesakes = this.tracked.get(keyText(run)) ?? new Map<string, Tracked>();
+  track(run: RunId): TrackedAction {
+    const namesakes = this.tracked.get(keyText(run)) ?? new Map<string, TrackedAction>();
     const tracked = namesakes.get(run.uid) ?? { run, asked: new Set() };
     this.tracked.set(keyText(run), namesakes.set(run.uid, tracked));
     return tracked;
@@ -106,7 +106,7 @@ class ActionReconciler implements Reconciler {
     }
   }
 
-  private ask({ asked }: Tracked, effect: Effect): void {
+  private ask({ asked }: TrackedAction, effect: Effect): void {
     const name = `${effect.kind}/${effect.attempt.epoch}`;
     if (!asked.has(name)) this.effects.add(effect);
     asked.add(name);

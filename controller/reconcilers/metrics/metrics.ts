@@ -21,7 +21,7 @@ interface Description {
 type Depths = () => Readonly<Record<string, number>>;
 
 /** What `/metrics` serves. A figure that Argo has too goes by Argo's name, for the boards that people have. */
-export class Metrics {
+export class MetricsRegistry {
   private readonly registry = new Registry();
   private readonly passSeconds = new Histogram({
     ...this.about('headway_pass_duration_seconds', 'How long passes take.', 'loop'),

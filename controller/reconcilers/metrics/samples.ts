@@ -1,6 +1,6 @@
 // What a workflow's own `metrics` measure. Pure: it reads a stored run.
 
-import { Library } from '@/controller/engine/library';
+import { TemplateLibrary } from '@/controller/engine/library';
 import { templateScope } from '@/controller/engine/scope';
 import { globalScope, type Reader } from '@/controller/engine/scope/globals';
 import { argumentScope, lazyScope } from '@/controller/engine/scope/lazy';
@@ -66,7 +66,7 @@ function numberOf(text: string): number {
 }
 
 function metricScope(run: Run, node: RunNode | undefined, nowMs: number): Scope {
-  const library = new Library(run.metadata.namespace, new Map());
+  const library = new TemplateLibrary(run.metadata.namespace, new Map());
   const reader: Reader = { run, nowMs, library, timeAndRandom: () => ({ nowMs, random: Math.random }) };
   const { phase, startedMs = nowMs, finishedMs = nowMs } = node ?? run.status;
   const measured = node ?? run.nodes.get(run.metadata.name);

@@ -19,7 +19,7 @@ const REST_RATIO = 20;
 const MAX_REST_MS = 60_000;
 
 /** Which runs are too many or too old, and what is done with them. */
-interface Rule {
+interface RetentionRule {
   /** Without one, it is a count, which only a run's end can break. */
   readonly ageMs?: number;
   surplus(nowMs: number): AsyncIterable<RunId>;
@@ -27,25 +27,25 @@ interface Rule {
 }
 
 /** The history's own limit. */
-export function historyRules(allRuns: AllRuns, { persistence }: RetentionSettings): Map<string, Rule> {
+export function historyRules(allRuns: AllRuns, { persistence }: RetentionSettings): Map<string, RetentionRule> {
   const ageMs = persistence?.archiveTTL;
   if (!ageMs) return new Map();
-  const surplus: Rule['surplus'] = (nowMs) =>
+  const surplus: RetentionRule['surplus'] = (nowMs) =>
     everyRun(allRuns.history, { ...endedBefore(nowMs - ageMs), historical: true });
   return new Map([['archiveTTL', { ageMs, surplus, remove: (run) => allRuns.unarchive(run) }]]);
 }
 
 /** The limits that delete objects. */
-export function objectRules(runs: RunStore, allRuns: AllRuns, settings: RetentionSettings): Map<string, Rule> {
+export function objectRules(runs: RunStore, allRuns: AllRuns, settings: RetentionSettings): Map<string, RetentionRule> {
   const { maxAge: ageMs, maxRuns } = settings.retention ?? {};
   const { completed, failed, errored } = settings.retentionPolicy ?? {};
-  const rules = new Map<string, Rule>();
-  const purge: Rule['remove'] = async (run) => {
+  const rules = new Map<string, RetentionRule>();
+  const purge: RetentionRule['remove'] = async (run) => {
     await allRuns.unarchive(run);
     await deleteEnded(runs, run);
   };
   if (ageMs) {
-    const surplus: Rule['surplus'] = (nowMs) => everyRun(allRuns, endedBefore(nowMs - ageMs));
+    const surplus: RetentionRule['surplus'] = (nowMs) => everyRun(allRuns, endedBefore(nowMs - ageMs));
     rules.set('maxAge', { ageMs, surplus, remove: purge });
   }
   if (maxRuns)
@@ -80,7 +80,7 @@ async function* beyond(
 /** Keeps applying the rules. Each is a key of the loop. */
 export function startLimits(
   name: string,
-  rules: ReadonlyMap<string, Rule>,
+  rules: ReadonlyMap<string, RetentionRule>,
   runs: RunStore,
   options: LoopOptions,
 ): Promise<RunningLoop> {

@@ -11,7 +11,8 @@ export function member(from: Value, key: Value): Value {
     throw new LanguageError(`cannot fetch ${quoted(display(key))} from ${typeName(from)}`);
   }
   const element = from.at(Number(int(key)));
-  if (element === undefined) throw new LanguageError(`index ${key} is out of range (the length is ${from.length})`);
+  if (element === undefined)
+    throw new LanguageError(`index ${display(key)} is out of range (the length is ${from.length})`);
   return element;
 }
 

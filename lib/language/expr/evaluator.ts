@@ -5,7 +5,7 @@ import { Budget, bounded, sizeOf } from './budget';
 import { functionNamed } from './library';
 import { methodNamed } from './library/methods';
 import { PREDICATE_FUNCTIONS } from './library/predicates';
-import { type Builtin, bool, type Context, type Predicate, type Sources } from './library/signature';
+import { type Builtin, bool, type CallContext, type Predicate, type Sources } from './library/signature';
 import { applyBinary, applyUnary } from './operators';
 import { parsePredicate } from './parser';
 import type { Expression, Link } from './tree';
@@ -32,7 +32,7 @@ const CONSTANT_TIME = new Set(['len', 'get', 'first', 'last', 'type']);
 const NO_VARIABLES = scopeOf({});
 
 class Evaluator {
-  private readonly context: Context;
+  private readonly context: CallContext;
   private readonly variables = new Map<string, Value | undefined>();
 
   constructor(

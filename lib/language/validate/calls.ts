@@ -3,7 +3,7 @@ import { type Call, isLoop, type Template } from '../../model/template';
 import { quoted } from '../errors';
 import { hasTags } from '../tags';
 import { parseWhen } from '../when';
-import { type Found, type Home, hooksIn, type Library } from './library';
+import { type Found, type Home, hooksIn, type TemplateLookup } from './library';
 import type { Place } from './place';
 import { checkCount } from './settings';
 import { checkArguments, checkSupplied } from './values';
@@ -13,7 +13,7 @@ const TARGETS = ['template', 'templateRef', 'inline'] as const;
 
 /** What the check of a steps or DAG template needs from the check of the whole spec. */
 export interface CallContext {
-  library: Library;
+  library: TemplateLookup;
   home: Home;
   /** The workflow's variables and the template's own. */
   variables: Variables;

@@ -4,13 +4,13 @@ import { quoted } from '../errors';
 import { guidance } from '../suggest';
 import { hasTags } from '../tags';
 import { type CallContext, checkCall, hasHooks, Siblings } from './calls';
-import { cycleMessage, type Edges, ordered, unrelated } from './graph';
+import { type Adjacency, cycleMessage, ordered, unrelated } from './graph';
 import { checkNames, FIELD_NAME } from './names';
 import type { Place } from './place';
 import { checkTags, type Variables } from './variables';
 
 /** A task reads a variable of another that it does not name as a dependency. */
-interface Reading {
+interface TaskDependencies {
   node: number;
   ancestor: number;
   name: string;
@@ -48,15 +48,21 @@ function dependenciesOf(task: Call, at: Place, dag: Dag, siblings: Siblings): nu
 }
 
 /** Argo refuses this in arguments, and elsewhere finds out as it runs. */
-function reportUnrelated({ name, at, node, ancestor }: Reading, { tasks }: Dag): void {
+function reportUnrelated({ name, at, node, ancestor }: TaskDependencies, { tasks }: Dag): void {
   const [reader = '', producer = ''] = [tasks[node]?.name, tasks[ancestor]?.name];
   const isRefused = at.path.at(-4) === 'arguments' || name.endsWith('.status');
   const message = `missing dependency: ${quoted(reader)} reads ${name}, but does not depend on ${quoted(producer)}`;
   at.report(isRefused && !at.path.includes('hooks') ? 'error' : 'warning', message);
 }
 
-function checkTasks(dag: Dag, at: Place, edges: Edges, siblings: Siblings, around: CallContext): Reading[] {
-  const readings: Reading[] = [];
+function checkTasks(
+  dag: Dag,
+  at: Place,
+  edges: Adjacency,
+  siblings: Siblings,
+  around: CallContext,
+): TaskDependencies[] {
+  const readings: TaskDependencies[] = [];
   for (const [node, [task, place]] of at.each('tasks', dag.tasks).entries()) {
     const direct = new Set(edges[node]);
     const isOwn = (name: string): boolean => siblings.indexOf(name) === node && !hasHooks(task);

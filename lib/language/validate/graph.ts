@@ -1,5 +1,5 @@
 /** Each node's dependencies, by index. */
-export type Edges = readonly (readonly number[])[];
+export type Adjacency = readonly (readonly number[])[];
 
 const BITS = 32;
 
@@ -11,7 +11,7 @@ export interface Ordering {
 }
 
 /** Depth first, on a stack of its own, since a chain of tasks can be longer than the call stack is deep. */
-export function ordered(edges: Edges): Ordering {
+export function ordered(edges: Adjacency): Ordering {
   const result: Ordering = { order: [] };
   const state = new Map<number, 'open' | 'done'>();
   const stack: { node: number; next: number }[] = [];
@@ -39,7 +39,7 @@ export function ordered(edges: Edges): Ordering {
 
 /** The pairs in which `node` does not depend on `ancestor`, however indirectly. One walk answers for 32 ancestors. */
 export function unrelated<Pair extends { node: number; ancestor: number }>(
-  edges: Edges,
+  edges: Adjacency,
   order: readonly number[],
   pairs: readonly Pair[],
 ): Pair[] {

@@ -1,7 +1,8 @@
 // The rules of each kind, for a manifest that has the right shape.
-import { parsePattern } from '../../cron/pattern';
+
 import type { CronWorkflow, Workflow, WorkflowEventBinding } from '../../model/manifest';
 import type { ConfigMap, KubeObject, Secret } from '../../model/objects';
+import { parsePattern } from '../cron-pattern';
 import { checkExpression } from '../expr';
 import { zoneNamed } from '../time-zone';
 import type { ValidationContext } from './context';
@@ -11,7 +12,7 @@ import type { SHAPES } from './schema/kinds';
 import { checkSpec } from './spec';
 import { checkExpressionAt } from './variables';
 
-type Rule = (manifest: KubeObject, at: Place, context: ValidationContext) => void;
+type KindRule = (manifest: KubeObject, at: Place, context: ValidationContext) => void;
 
 /** A workflow's name becomes the value of a label. */
 const MAX_WORKFLOW_NAME_LENGTH = 63;
@@ -22,7 +23,7 @@ const MAX_OBJECT_NAME_LENGTH = 253;
 function rule<T extends KubeObject>(
   longestName: number,
   check: (manifest: T, at: Place, context: ValidationContext) => void,
-): Rule {
+): KindRule {
   return (manifest, at, context) => {
     const canBeNamedAtSubmission = manifest.kind === 'Workflow' && !context.submitting;
     checkMetadata(manifest.metadata, longestName, at.in('metadata'), canBeNamedAtSubmission ? 'warning' : 'error');
@@ -68,7 +69,7 @@ function checkData(data: ConfigMap['data'], at: Place, encoding: 'text' | 'base6
   }
 }
 
-export const RULES: Readonly<Record<keyof typeof SHAPES, Rule>> = {
+export const RULES: Readonly<Record<keyof typeof SHAPES, KindRule>> = {
   Workflow: rule(MAX_WORKFLOW_NAME_LENGTH, checkWorkflow),
   WorkflowTemplate: rule(MAX_WORKFLOW_NAME_LENGTH, checkTemplate),
   ClusterWorkflowTemplate: rule(MAX_WORKFLOW_NAME_LENGTH, checkTemplate),

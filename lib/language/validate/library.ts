@@ -54,7 +54,7 @@ export function hooksIn(
   return Object.entries(owner.hooks ?? {}).map(([name, hook]) => [hook, at.in('hooks', name), name]);
 }
 
-export class Library {
+export class TemplateLookup {
   /** Every named template that has been asked for. Iterating it also visits those that are added meanwhile. */
   readonly reached = new Map<Template, Found>();
   private readonly homes = new Map<string, Home | undefined>();

@@ -57,9 +57,9 @@ function checkPod({ podResources, nodeSelector }: PodSettings, at: Place, mode: 
   }
 }
 
-type Settings = PodSettings & Pick<WorkflowSpec, 'retryStrategy' | 'metrics' | 'synchronization'>;
+type SharedSettings = PodSettings & Pick<WorkflowSpec, 'retryStrategy' | 'metrics' | 'synchronization'>;
 
-export function checkSettings(settings: Settings, at: Place, mode: ValidationContext['mode']): void {
+export function checkSettings(settings: SharedSettings, at: Place, mode: ValidationContext['mode']): void {
   checkPod(settings, at, mode);
   if (settings.retryStrategy) checkRetry(settings.retryStrategy, at.in('retryStrategy'));
   if (settings.metrics) checkMetrics(settings.metrics, at.in('metrics'));

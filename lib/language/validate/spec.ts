@@ -4,7 +4,7 @@ import type { Template } from '../../model/template';
 import { joinSpecs } from '../merge';
 import { checkHooks } from './calls';
 import type { ValidationContext } from './context';
-import { callsIn, type Found, type Home, homeOf, hooksIn, Library, trustedSpec } from './library';
+import { callsIn, type Found, type Home, homeOf, hooksIn, TemplateLookup, trustedSpec } from './library';
 import { checkLabels, checkNames, FIELD_NAME } from './names';
 import type { Place } from './place';
 import { checkDuration, checkSettings } from './settings';
@@ -13,7 +13,7 @@ import { checkArguments, checkSupplied } from './values';
 import { checkExpressionAt, globalVariables } from './variables';
 
 /** The object that a spec belongs to. */
-export interface Owner {
+export interface SpecOwner {
   metadata: ObjectMeta | undefined;
   /** Set for a template, which may leave its entrypoint and its arguments to the workflows that use it. */
   asTemplate?: WorkflowTemplateRef;
@@ -21,7 +21,7 @@ export interface Owner {
 }
 
 /** Follows every call, so that the library comes to hold all that can run. Gives the template with its inline ones. */
-function follow({ template, home, at }: Found, library: Library): Template[] {
+function follow({ template, home, at }: Found, library: TemplateLookup): Template[] {
   const inline = callsIn(template, at).flatMap(([call, place]) => {
     library.named(call.onExit, home, place.in('onExit'), 'warning');
     for (const [hook, hookAt] of hooksIn(call, place)) library.resolve(hook, home, hookAt, 'warning');
@@ -31,7 +31,7 @@ function follow({ template, home, at }: Found, library: Library): Template[] {
   return [template, ...inline];
 }
 
-function reachAll(home: Home, joined: WorkflowSpec, at: Place, library: Library): Template[] {
+function reachAll(home: Home, joined: WorkflowSpec, at: Place, library: TemplateLookup): Template[] {
   for (const index of home.spec.templates?.keys() ?? []) library.reach(home, index);
   for (const [hook, place] of hooksIn(joined, at)) library.resolve(hook, home, place, 'warning');
   const templates: Template[][] = [];
@@ -73,16 +73,16 @@ function ownHome(spec: WorkflowSpec, defaults: WorkflowSpec | undefined, at: Pla
   return added ? homeOf({ ...spec, templates: [...(spec.templates ?? []), ...added] }, at) : own;
 }
 
-function referredHome(ref: WorkflowTemplateRef, at: Place, library: Library): Home | undefined {
+function referredHome(ref: WorkflowTemplateRef, at: Place, library: TemplateLookup): Home | undefined {
   if (!ref.name) at.error("'name' is required");
   const home = library.home(ref, at.in('name'));
   for (const { path, severity, message } of home?.shapeFaults ?? []) home?.at.in(...path).report(severity, message);
   return home;
 }
 
-export function checkSpec(spec: WorkflowSpec, at: Place, owner: Owner, context: ValidationContext): void {
+export function checkSpec(spec: WorkflowSpec, at: Place, owner: SpecOwner, context: ValidationContext): void {
   checkOwnFields(spec, at, context);
-  const library = new Library(context);
+  const library = new TemplateLookup(context);
   const ref = spec.workflowTemplateRef;
   const defaults = context.defaults?.spec && trustedSpec(context.defaults.spec, context).spec;
   const home = ref ? referredHome(ref, at.in('workflowTemplateRef'), library) : ownHome(spec, defaults, at);

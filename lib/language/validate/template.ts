@@ -4,7 +4,7 @@ import type { CallContext } from './calls';
 import type { ValidationContext } from './context';
 import { checkDag } from './dag';
 import { checkLeaf } from './leaf';
-import type { Found, Home, Library } from './library';
+import type { Found, Home, TemplateLookup } from './library';
 import type { Place } from './place';
 import { checkDuration, checkSettings } from './settings';
 import { isEmpty } from './shape';
@@ -37,7 +37,7 @@ export class TemplateChecker {
   private readonly effective = new Map<Template, Template>();
 
   constructor(
-    private readonly library: Library,
+    private readonly library: TemplateLookup,
     private readonly defaults: Template | undefined,
     private readonly mode: ValidationContext['mode'],
   ) {}

@@ -3,18 +3,18 @@ import { type LoadOptions, loadAll } from 'js-yaml';
 import type { Json } from '../../model/json';
 import type { Path } from '../fault';
 
-interface Span {
+interface SourceSpan {
   start: number;
   end: number;
   value: Json | undefined;
-  children: Span[];
+  children: SourceSpan[];
 }
 
 const BLANKS = /(?:\s+|#[^\n]*)?/y;
 const COLON = /[ \t]*:/y;
 
-function spansOf(text: string, options: LoadOptions): Span {
-  const whole: Span = { start: 0, end: text.length, value: undefined, children: [] };
+function spansOf(text: string, options: LoadOptions): SourceSpan {
+  const whole: SourceSpan = { start: 0, end: text.length, value: undefined, children: [] };
   const open = [whole];
   loadAll(text, null, {
     ...options,
@@ -39,7 +39,11 @@ function pastBlanks(text: string, offset: number): number {
 }
 
 /** The span that names the entry, and the one that holds its value. */
-function entryOf(text: string, { value, children }: Span, key: string | number): [Span, Span] | undefined {
+function entryOf(
+  text: string,
+  { value, children }: SourceSpan,
+  key: string | number,
+): [SourceSpan, SourceSpan] | undefined {
   if (Array.isArray(value)) {
     const element = children[Number(key)];
     return element && [element, element];
@@ -54,7 +58,7 @@ function entryOf(text: string, { value, children }: Span, key: string | number):
 
 /** Finds the offset of a path in a document that is known to parse. A path that is not there gives its nearest ancestor. */
 export function offsetFinder(text: string, options: LoadOptions): (path: Path, excerpt?: string) => number {
-  let root: Span | undefined;
+  let root: SourceSpan | undefined;
   return (path, excerpt) => {
     root ??= spansOf(text, options);
     let [name, value] = [root, root];

@@ -4,24 +4,24 @@ import type { NodeId, RunNode } from '../node';
 import { type RunHead, specOf } from '../run';
 import type { Call, Template } from '../template';
 import { scopeOfRef } from '../templates';
-import type { Placed } from './places';
+import type { PositionedNode } from './places';
 
 /** A step, a task or a member of a container set. */
-type Member = Partial<Call>;
+type Declaration = Partial<Call>;
 
 export type Declared = Pick<RunNode, 'index' | 'after' | 'declared' | 'daemon'>;
 
 export class Declarations {
-  private readonly nodes = new Map<NodeId, Placed>();
-  private readonly children = new Map<NodeId, Placed[]>();
+  private readonly nodes = new Map<NodeId, PositionedNode>();
+  private readonly children = new Map<NodeId, PositionedNode[]>();
   private readonly idsByName = new Map<string, NodeId>();
   private readonly templates = new Map<NodeId, Template | undefined>();
-  private readonly members = new Map<NodeId, Map<string | undefined, { member: Member; index: number }>>();
+  private readonly members = new Map<NodeId, Map<string | undefined, { member: Declaration; index: number }>>();
 
   /** `placed` has parents first. */
   constructor(
     private readonly head: RunHead,
-    placed: readonly Placed[],
+    placed: readonly PositionedNode[],
   ) {
     for (const node of placed) {
       const { id, name } = node.wire;
@@ -39,7 +39,7 @@ export class Declarations {
     return this.templates.get(id);
   }
 
-  of(node: Placed): Declared {
+  of(node: PositionedNode): Declared {
     const isGrouping = node.wire.type === 'TaskGroup' || node.wire.type === 'StepGroup';
     return {
       index: this.indexOf(node),
@@ -49,17 +49,17 @@ export class Declarations {
     };
   }
 
-  private indexOf(node: Placed): number {
+  private indexOf(node: PositionedNode): number {
     const watched = node.hook && this.nodes.get(node.hook.of);
     if (watched && watched.wire.name.length < node.wire.name.length) return this.indexOf(watched);
     return node.index ?? this.declarationOf(node)?.index ?? 0;
   }
 
-  private declarationOf({ parentId, call }: Placed): { member: Member; index: number } | undefined {
+  private declarationOf({ parentId, call }: PositionedNode): { member: Declaration; index: number } | undefined {
     return call === undefined ? undefined : this.members.get(parentId)?.get(call);
   }
 
-  private findTemplate(node: Placed): Template | undefined {
+  private findTemplate(node: PositionedNode): Template | undefined {
     const { templateName, templateRef, templateScope = '' } = node.wire;
     const stored = this.head.frozen.templates ?? {};
     if (templateRef) return stored[`${scopeOfRef(templateRef)}/${templateRef.template}`];
@@ -73,13 +73,13 @@ export class Declarations {
     return isRecord(inline) ? inline : undefined;
   }
 
-  private membersOf({ wire, parentId, index = 0 }: Placed): Member[] {
+  private membersOf({ wire, parentId, index = 0 }: PositionedNode): Declaration[] {
     if (wire.type === 'StepGroup') return records(this.templateOf(parentId)?.steps?.[index]);
     if (wire.type === 'DAG') return records(this.templateOf(wire.id)?.dag?.tasks);
     return wire.type === 'Pod' ? records(this.templateOf(wire.id)?.containerSet?.containers) : [];
   }
 
-  private dependenciesOf(node: Placed): NodeId[] | undefined {
+  private dependenciesOf(node: PositionedNode): NodeId[] | undefined {
     const parent = this.nodes.get(node.parentId)?.wire;
     const member = this.declarationOf(node)?.member;
     if (!parent || !member) return undefined;
@@ -89,7 +89,7 @@ export class Declarations {
     return ids.length > 0 ? ids : undefined;
   }
 
-  private countDeclared(node: Placed): number | undefined {
+  private countDeclared(node: PositionedNode): number | undefined {
     const { id, type } = node.wire;
     const children = this.children.get(id) ?? [];
     if (type === 'DAG') return Math.max(this.members.get(id)?.size ?? 0, children.length);
@@ -101,7 +101,7 @@ export class Declarations {
 }
 
 /** Zero where it takes the values of other steps to tell. */
-function countItems(call: Member | undefined): number {
+function countItems(call: Declaration | undefined): number {
   if (Array.isArray(call?.withItems)) return call.withItems.length;
   const { count, start = 0, end } = call?.withSequence ?? {};
   const length = count === undefined ? Math.abs(Number(end) - Number(start)) + 1 : Number(count);

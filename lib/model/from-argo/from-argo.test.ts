@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { NO_STUCK_SAMPLES, STUCK_SAMPLES, stuckSample } from '@/e2e/cluster/support/stuck-samples';
+import { NO_STUCK_SAMPLES, STUCK_SAMPLES, stuckSample } from '@/testing/cluster/stuck-samples';
 import { nodeIdOf } from '../names';
 import { TOP } from '../node';
 import { NEW_STATUS } from '../run';

@@ -6,7 +6,7 @@ import type { RunHead } from '../run';
 import type { LockRef } from '../waits';
 import { parseLockKey } from './claims';
 import { Declarations } from './declarations';
-import { type Placed, placeNodes } from './places';
+import { type PositionedNode, placeNodes } from './places';
 import { holdOf, type NodeContext, nodeWaits } from './waits';
 import { readTimeMs } from './wire';
 
@@ -25,7 +25,11 @@ export function fromArgoNodes(
   });
 }
 
-function ownFields(placed: Placed, head: RunHead, held: readonly LockRef[] | undefined): Omit<RunNode, 'index'> {
+function ownFields(
+  placed: PositionedNode,
+  head: RunHead,
+  held: readonly LockRef[] | undefined,
+): Omit<RunNode, 'index'> {
   const { wire, parentId, role, call, hook } = placed;
   const { id, name, type, message, templateName, templateRef, templateScope, inputs, outputs } = wire;
   const phase = wire.phase ?? 'Pending';
@@ -87,7 +91,7 @@ function stepFacts(wire: ArgoNode, launchedMs: number): StepFacts {
   };
 }
 
-function attemptsByRetry(placed: readonly Placed[]): Map<NodeId, NodeContext['attempts']> {
+function attemptsByRetry(placed: readonly PositionedNode[]): Map<NodeId, NodeContext['attempts']> {
   const latest = new Map<NodeId, NodeContext['attempts']>();
   for (const { role, parentId, index = 0, wire } of placed) {
     if (role !== 'attempt' || index < (latest.get(parentId)?.count ?? 0)) continue;

@@ -11,17 +11,17 @@ const HOOK = /^(.+)\.(?:onExit|hooks\.([^.()[\]]+))$/s;
 const CALL = /^(.+)\.([^.()[\]]+)$/s;
 
 /** `index` is missing where only the template can tell it. */
-export type Place = Pick<RunNode, 'parentId' | 'role' | 'call' | 'hook'> & { readonly index?: number };
+export type TreePosition = Pick<RunNode, 'parentId' | 'role' | 'call' | 'hook'> & { readonly index?: number };
 
-export interface Placed extends Place {
+export interface PositionedNode extends TreePosition {
   readonly wire: ArgoNode;
 }
 
 /** Finds each node's parent, and gives loops of steps their TaskGroup. Parents come before their children. */
-export function placeNodes(workflowName: string, nodes: readonly ArgoNode[]): Placed[] {
+export function placeNodes(workflowName: string, nodes: readonly ArgoNode[]): PositionedNode[] {
   const all = [...nodes, ...missingLoops(workflowName, nodes)].sort((a, b) => a.name.length - b.name.length);
   // A parent's name is shorter than its child's, and only nodes placed before are looked up, so no cycle can form.
-  const placed = new Map<string, Placed>();
+  const placed = new Map<string, PositionedNode>();
   const placedIds = new Set<string>();
   for (const wire of all) {
     const boundaryId = wire.boundaryID !== undefined && placedIds.has(wire.boundaryID) ? wire.boundaryID : TOP;
@@ -32,15 +32,19 @@ export function placeNodes(workflowName: string, nodes: readonly ArgoNode[]): Pl
   return [...placed.values()];
 }
 
-function placeOf(node: ArgoNode, workflowName: string, placed: ReadonlyMap<string, Placed>): Place | undefined {
+function placeOf(
+  node: ArgoNode,
+  workflowName: string,
+  placed: ReadonlyMap<string, PositionedNode>,
+): TreePosition | undefined {
   if (node.name === workflowName) return { parentId: TOP, role: 'child', index: 0 };
-  const under = (pattern: RegExp): { above?: Placed; prefix: string; suffix?: string } => {
+  const under = (pattern: RegExp): { above?: PositionedNode; prefix: string; suffix?: string } => {
     const [, prefix = '', suffix] = pattern.exec(node.name) ?? [];
     return { above: placed.get(prefix), prefix, suffix };
   };
 
   const hook = under(HOOK);
-  const hookOf = (of: string, parentId: string): Place => ({
+  const hookOf = (of: string, parentId: string): TreePosition => ({
     parentId,
     role: 'hook',
     hook: { of, name: hook.suffix ?? 'exit' },

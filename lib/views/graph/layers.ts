@@ -24,7 +24,7 @@ export interface Box extends Size {
   readonly after: readonly string[];
 }
 
-export interface Route {
+export interface EdgeRoute {
   readonly from: string;
   readonly to: string;
   /** From the right edge of `from`: straight to each odd point, and in a curve to each even one. */
@@ -33,7 +33,7 @@ export interface Route {
 
 export interface Layered extends Size {
   readonly positions: ReadonlyMap<string, Point>;
-  readonly routes: readonly Route[];
+  readonly routes: readonly EdgeRoute[];
 }
 
 /** A box, or the room that long edges from one box keep free in a layer that they pass. */

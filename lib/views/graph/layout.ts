@@ -1,6 +1,6 @@
 import type { NodeId } from '../../model/node';
 import { type Box, layOutLayers, type Point, type Size } from './layers';
-import type { GraphShape, Shape } from './shape';
+import type { CardShape, GraphShape } from './shape';
 
 const CARD: Size = { width: 208, height: 52 };
 const FRAME_HEADER = 36;
@@ -15,7 +15,7 @@ export interface Rect extends Point, Size {}
 
 export interface Placed extends Rect {
   readonly id: NodeId;
-  readonly form: Shape['form'] | 'lane';
+  readonly form: CardShape['form'] | 'lane';
 }
 
 export interface Wire {
@@ -58,7 +58,7 @@ function gridColumns(cells: number): number {
   return cells > 96 ? 24 : 12;
 }
 
-function layOutSiblings(shapes: readonly Shape[]): Layout {
+function layOutSiblings(shapes: readonly CardShape[]): Layout {
   const insides = new Map(shapes.map((shape) => [shape.id, layOutOne(shape)]));
   const { boxes, ends } = withJunctions(shapes.map(({ id, after }) => ({ ...(insides.get(id) ?? CARD), id, after })));
   const { width, height, positions, routes } = layOutLayers(boxes);
@@ -76,7 +76,7 @@ function layOutSiblings(shapes: readonly Shape[]): Layout {
   };
 }
 
-function layOutOne({ id, form, children, cells }: Shape): Layout {
+function layOutOne({ id, form, children, cells }: CardShape): Layout {
   if (form === 'frame') return framed(id, form, layOutSiblings(children));
   const columns = gridColumns(cells);
   const grid = {

@@ -10,19 +10,19 @@ const COMFORTABLE_CARDS = 64;
 export const CELL_LIMIT = 480;
 
 /** What is drawn, without any state of its steps: all that the layout depends on. */
-export interface Shape {
+export interface CardShape {
   readonly id: NodeId;
   /** A `frame` holds its children as cards; a `grid` holds too many for that, as cells. */
   readonly form: 'card' | 'frame' | 'grid';
   readonly after: readonly NodeId[];
-  readonly children: readonly Shape[];
+  readonly children: readonly CardShape[];
   readonly cells: number;
 }
 
 export interface GraphShape {
-  readonly main: readonly Shape[];
+  readonly main: readonly CardShape[];
   /** The workflow's exit handler and hooks. */
-  readonly lane: readonly Shape[];
+  readonly lane: readonly CardShape[];
 }
 
 export interface Graph {
@@ -39,7 +39,7 @@ export function graphOf(outline: Outline, folds: Folds): Graph {
   const chosen = entry && !isUnwrapped ? new Map([[entry.id, true], ...folds]) : folds;
   const { forms, items } = chooseForms(outline, [...main, ...hooks], chosen);
 
-  const shapeOf = (item: Item): Shape => {
+  const shapeOf = (item: Item): CardShape => {
     const form = forms.get(item.id) ?? 'card';
     return {
       id: item.id,
@@ -57,8 +57,8 @@ function chooseForms(
   outline: Outline,
   first: readonly Item[],
   folds: Folds,
-): { forms: Map<NodeId, Shape['form']>; items: Map<NodeId, Item> } {
-  const forms = new Map<NodeId, Shape['form']>();
+): { forms: Map<NodeId, CardShape['form']>; items: Map<NodeId, Item> } {
+  const forms = new Map<NodeId, CardShape['form']>();
   const items = new Map(first.map((item) => [item.id, item]));
   for (const item of items.values()) {
     const asked = folds.get(item.id);

@@ -7,8 +7,8 @@ import { listRuns } from '@/lib/model/run-filter';
 import type { RunFilter } from '@/lib/model/run-query';
 import { summarize } from '@/lib/model/summary';
 import type { TestHistory } from '../../stores/history';
-import { endRun, nodePatch, SAMPLE_SPEC, startRun, taskNode } from './samples';
-import { eventually } from './subject';
+import { endRun, nodePatch, SAMPLE_SPEC, startRun, taskNode } from '../../stores/samples';
+import { eventually } from '../../stores/subject';
 
 export interface HistorySubject {
   readonly runs: RunStore;

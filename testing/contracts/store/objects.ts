@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { CONFIG_MAP, CRON_WORKFLOW, SECRET, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
 import type { ConfigMap, ObjectMeta, Stored } from '@/lib/model/objects';
-import { SAMPLE_SPEC } from './samples';
-import { eventually, expectFailure, type Subject } from './subject';
+import { SAMPLE_SPEC } from '../../stores/samples';
+import { eventually, expectFailure, type Subject } from '../../stores/subject';
 
 const FINALIZER = 'example.com/hold';
 

@@ -4,8 +4,8 @@ import type { WorkflowSpec } from '@/lib/model/manifest';
 import { compareNewestFirst } from '@/lib/model/run-filter';
 import type { RunFilter } from '@/lib/model/run-query';
 import type { RunSummary } from '@/lib/model/summary';
-import { endRun, SAMPLE_SPEC, SAMPLE_START_MS, startRun } from './samples';
-import { expectFailure, type Subject } from './subject';
+import { endRun, SAMPLE_SPEC, SAMPLE_START_MS, startRun } from '../../stores/samples';
+import { expectFailure, type Subject } from '../../stores/subject';
 
 const FILTERS: readonly (readonly [RunFilter, readonly string[]])[] = [
   [{}, ['build-1', 'build-2', 'deploy']],

@@ -3,8 +3,8 @@ import { ARGO_API_VERSION, CRON_WORKFLOW } from '@/lib/model/kinds';
 import type { ObjectMeta } from '@/lib/model/objects';
 import { patchHead, type Run } from '@/lib/model/run';
 import { NodeTree } from '@/lib/model/tree';
-import { endRun, nodePatch, SAMPLE_SPEC, startRun, succeeded, taskNode } from './samples';
-import { eventually, expectFailure, type Subject } from './subject';
+import { endRun, nodePatch, SAMPLE_SPEC, startRun, succeeded, taskNode } from '../../stores/samples';
+import { eventually, expectFailure, type Subject } from '../../stores/subject';
 
 function phasesOf(nodes: NodeTree | undefined): Record<string, string> {
   return Object.fromEntries([...(nodes?.all() ?? [])].map((node) => [node.displayName, node.phase]));

@@ -88,7 +88,7 @@ export async function unpackTar(archive: string, into: Unpacker): Promise<void> 
   const entries = tarStream.extract({ filenameEncoding: 'latin1', allowUnknownFormat: true } as object);
   const write = async (): Promise<void> => {
     for await (const entry of entries) {
-      const { type, mode = 0o644, name: path, linkname, pax } = entry.header;
+      const { type, mode, name: path, linkname, pax } = entry.header;
       const extended = (pax ?? {}) as { path?: string; linkpath?: string };
       const [name, target] = [nameOf(path, extended.path), nameOf(linkname ?? '', extended.linkpath)];
       if (type === 'file' || type === 'contiguous-file') await into.file(name, mode, entry as AsyncIterable<Buffer>);

@@ -12,18 +12,18 @@ import { describeLocation } from '../../artifacts/locations';
 import { type Receipt, Receipts } from '../../artifacts/receipts';
 import type { Repositories } from '../../artifacts/repositories';
 import { removeTree, unlessMissing } from '../../executor/files';
-import type { Layout } from './layout';
+import type { FolderLayout } from './layout';
 
 type Moment = 'OnWorkflowCompletion' | 'OnWorkflowDeletion';
 
-interface Entry {
+interface GarbageEntry {
   readonly location: ArtifactLocation;
   readonly receipt?: Receipt;
 }
 
 /** Format 1 lists only S3 locations. Of those, one that is a single object can still be deleted safely. */
-function parseEntry(line: string): Entry {
-  const entry: Entry | S3Location = JSON.parse(line);
+function parseEntry(line: string): GarbageEntry {
+  const entry: GarbageEntry | S3Location = JSON.parse(line);
   return 'location' in entry ? entry : { location: { s3: entry } };
 }
 
@@ -35,7 +35,7 @@ export function ownKeyOf({ name, uid }: RunId): string {
 /** Artifact GC. What is to go is listed in the run's folder as it is saved, since a deleted run cannot be asked. */
 export class ArtifactCollector {
   constructor(
-    private readonly layout: Layout,
+    private readonly layout: FolderLayout,
     private readonly repositories: Repositories,
     private readonly log: Log,
   ) {}
@@ -52,7 +52,7 @@ export class ArtifactCollector {
     const store = storeOf(artifact);
     const receipt = await (await Receipts.of(artifact, access))?.make(keys);
     if (!store || !receipt) return;
-    const entry: Entry = { location: { [store.name]: store.settings }, receipt };
+    const entry: GarbageEntry = { location: { [store.name]: store.settings }, receipt };
     await appendFile(this.listOf(run, strategy), `${JSON.stringify(entry)}\n`);
   }
 
@@ -86,7 +86,7 @@ export class ArtifactCollector {
     if (folder) await removeTree(confined(folder, ownKeyOf(run)));
   }
 
-  private async delete({ namespace }: RunId, { location, receipt }: Entry): Promise<void> {
+  private async delete({ namespace }: RunId, { location, receipt }: GarbageEntry): Promise<void> {
     const receipts = await Receipts.of(location, this.repositories.access(namespace, location));
     await receipts?.deleteListed(receipt ?? [{ key: receipts.key }]);
   }

@@ -4,7 +4,7 @@ import { unlessMissing } from '../../executor/files';
 import { withoutFinalNewline } from '../../executor/parameters';
 import type { GroupOutcome } from './group';
 import { readProgress } from './progress';
-import type { Change, During } from './reporter';
+import type { During, ReportUpdate } from './reporter';
 import { warningsOf } from './warnings';
 import type { Workspace } from './workspace';
 
@@ -14,7 +14,7 @@ export async function conclude(
   { main, ...verdict }: GroupOutcome,
   during: During,
   signal: AbortSignal,
-): Promise<Change> {
+): Promise<ReportUpdate> {
   const succeeded = verdict.phase === 'Succeeded';
   if (!succeeded && main?.exitCode === undefined) return verdict;
   const { stdoutFile, progressFile } = workspace;

@@ -2,16 +2,16 @@ import { hostname } from 'node:os';
 import type { Step } from '@/controller/ports/runner';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import type { EnvFromSource, EnvVar } from '@/lib/model/pod';
-import type { References } from '../../executor/references';
+import type { KeyReferences } from '../../executor/references';
 import { resourceFieldOf } from '../quantity';
 import type { PlannedContainer } from './plan';
 
 export type Environment = ReadonlyMap<string, string>;
 
-interface Context {
+interface EnvironmentContext {
   readonly step: Step;
   readonly container: PlannedContainer;
-  readonly references: References;
+  readonly references: KeyReferences;
   readonly progressFile: string;
 }
 
@@ -23,7 +23,7 @@ export function expand(text: string, environment: Environment): string {
 }
 
 /** The variables that a container declares, then Argo's. Nothing comes from the server's own environment. */
-export async function environmentOf(context: Context): Promise<Environment> {
+export async function environmentOf(context: EnvironmentContext): Promise<Environment> {
   const { step, container, references, progressFile } = context;
   const environment = new Map<string, string>();
   for (const source of container.envFrom ?? []) {
@@ -54,13 +54,16 @@ export async function environmentOf(context: Context): Promise<Environment> {
 
 async function dataOf(
   { configMapRef, secretRef }: EnvFromSource,
-  references: References,
+  references: KeyReferences,
 ): Promise<ReadonlyMap<string, Buffer>> {
   if (configMapRef) return references.data('ConfigMap', configMapRef.name, configMapRef.optional);
   return secretRef ? references.data('Secret', secretRef.name, secretRef.optional) : new Map();
 }
 
-async function valueFrom({ name, valueFrom: from = {} }: EnvVar, context: Context): Promise<string | undefined> {
+async function valueFrom(
+  { name, valueFrom: from = {} }: EnvVar,
+  context: EnvironmentContext,
+): Promise<string | undefined> {
   if (from.configMapKeyRef) return context.references.text('ConfigMap', from.configMapKeyRef);
   if (from.secretKeyRef) return context.references.text('Secret', from.secretKeyRef);
   if (from.fieldRef) return podFieldOf(context.step, from.fieldRef.fieldPath);

@@ -10,7 +10,7 @@ import type { PathLocks } from './host-paths/locks';
 import { LogTimer } from './logs/times';
 import { readProgress } from './progress';
 import { untilServing } from './readiness';
-import { type Change, NEVER_STARTED, Reporter } from './reporter';
+import { NEVER_STARTED, Reporter, type ReportUpdate } from './reporter';
 import type { Runtimes } from './runtimes/choose';
 import type { RuntimeConsent } from './runtimes/consent';
 import { watchFolder } from './waking';
@@ -43,7 +43,7 @@ export class Execution {
     private readonly services: ExecutionServices,
   ) {
     this.reporter = new Reporter(step.attempt, services.onReport);
-    const fault = (error: unknown): Change =>
+    const fault = (error: unknown): ReportUpdate =>
       this.ending.signal.reason === 'stopped' ? NEVER_STARTED : { phase: 'Error', message: describeFault(error) };
     this.done = this.carryOut()
       .catch(fault)
@@ -62,7 +62,7 @@ export class Execution {
     for (const member of this.group?.members ?? []) member.detach();
   }
 
-  private async carryOut(): Promise<Change> {
+  private async carryOut(): Promise<ReportUpdate> {
     const { step, services, reporter } = this;
     const prepared = readPrepared(services.layout.attempt(step.attempt));
     if (!prepared && step.mustExist) return { phase: 'Error', message: 'the step vanished: its folder was removed' };
@@ -140,7 +140,7 @@ export class Execution {
     this.reporter.note({ exists: true, hold: undefined, warnings: warningsOf(workspace) });
   }
 
-  private async run(workspace: Workspace): Promise<Change> {
+  private async run(workspace: Workspace): Promise<ReportUpdate> {
     const group = new Group(workspace, () => this.followMembers(group, workspace));
     this.group = group;
     if (this.ending.signal.aborted) this.stop();

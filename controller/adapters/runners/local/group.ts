@@ -2,14 +2,14 @@ import { systemClock } from '@/controller/base/clock';
 import type { ContainerReport } from '@/controller/ports/runner';
 import { parseDurationMs } from '@/lib/language/duration';
 import type { ContainerSet } from '@/lib/model/template';
-import { Member, type Outcome, type Retries } from './member';
+import { Member, type MemberOutcome, type Retries } from './member';
 import { MAIN, type PlannedContainer } from './plan';
 import type { StepVerdict } from './runtimes/runtime';
 import type { Workspace } from './workspace';
 
 export interface GroupOutcome extends StepVerdict {
   /** The outcome of the container that outputs come from, if it was reached. */
-  readonly main?: Outcome;
+  readonly main?: MemberOutcome;
   readonly finishedMs: number;
 }
 
@@ -22,7 +22,7 @@ export interface GroupState {
   readonly sidecarFaults: readonly string[];
 }
 
-type Ended = readonly [name: string, outcome: Outcome];
+type Ended = readonly [name: string, outcome: MemberOutcome];
 
 function retriesOf(strategy: ContainerSet['retryStrategy']): Retries | undefined {
   return strategy && { limit: Number(strategy.retries) || 0, delayMs: parseDurationMs(strategy.duration || 0) };
@@ -84,8 +84,8 @@ export class Group {
 
   /** The plan lists every member after those that it depends on. */
   private runMains(retries: Retries | undefined): Promise<Ended[]> {
-    const outcomes = new Map<string, Promise<Outcome>>();
-    const run = async (member: Member): Promise<Outcome> => {
+    const outcomes = new Map<string, Promise<MemberOutcome>>();
+    const run = async (member: Member): Promise<MemberOutcome> => {
       for (const name of member.container.dependencies ?? []) {
         if ((await outcomes.get(name))?.phase === 'Succeeded') continue;
         return member.end({

@@ -11,7 +11,7 @@ import { Repositories } from '../../artifacts/repositories';
 import { withServerSteps } from '../server/runner';
 import { Slots } from '../slots';
 import { ArtifactCollector } from './artifact-collector';
-import { Layout } from './layout';
+import { FolderLayout } from './layout';
 import { LocalLogs } from './logs/source';
 import type { ImageCommands } from './plan';
 import { LocalRunner } from './runner';
@@ -48,7 +48,7 @@ export async function createLocalRunner(options: LocalRunnerOptions): Promise<Lo
   // Steps' folders are open to any user of an image, so these keep the machine's other users out.
   for (const name of ['steps', 'volumes', 'artifacts'])
     await mkdir(join(options.dataDir, name), { recursive: true, mode: 0o700 });
-  const layout = new Layout(await realpath(options.dataDir));
+  const layout = new FolderLayout(await realpath(options.dataDir));
   const runtimes = new Runtimes(layout.dataDir);
   const consent = await RuntimeConsent.load(layout.dataDir, await runtimes.select(options.runtime));
   const outbound = { allowPrivateNetworks: true, ...options.outbound };

@@ -69,7 +69,7 @@ export class AttemptFolder {
   }
 }
 
-export class Layout {
+export class FolderLayout {
   constructor(readonly dataDir: string) {}
 
   get openRuns(): string {

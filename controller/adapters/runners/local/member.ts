@@ -18,7 +18,7 @@ export interface Retries {
   readonly delayMs: number;
 }
 
-export interface Outcome extends StepVerdict {
+export interface MemberOutcome extends StepVerdict {
   /** Missing if the command never ran, or its end is not known. */
   readonly exitCode?: number;
   /** We ended it, or never started it because the step was ending. */
@@ -29,7 +29,7 @@ export interface Outcome extends StepVerdict {
 /** One container of an attempt. Running it again after a restart adopts what its journals show, and repeats nothing. */
 export class Member {
   report: ContainerReport = { phase: 'Pending' };
-  outcome?: Outcome;
+  outcome?: MemberOutcome;
   private readonly stopping = new AbortController();
   private supervised?: Supervised;
 
@@ -54,7 +54,7 @@ export class Member {
   }
 
   /** Never rejects: a fault of ours is an outcome too. */
-  async run(retries: Retries = { limit: 0, delayMs: 0 }): Promise<Outcome> {
+  async run(retries: Retries = { limit: 0, delayMs: 0 }): Promise<MemberOutcome> {
     try {
       let outcome = await this.runRound(0);
       for (let round = 1; round <= retries.limit && outcome.phase === 'Failed' && !outcome.stopped; round++) {
@@ -69,7 +69,7 @@ export class Member {
     }
   }
 
-  end(outcome: Outcome): Outcome {
+  end(outcome: MemberOutcome): MemberOutcome {
     const { phase, message, finishedMs } = outcome;
     this.outcome = outcome;
     this.report = { ...this.report, phase, message, finishedMs };
@@ -81,7 +81,7 @@ export class Member {
     return existsSync(this.workspace.folder.journal(this.container.name, round));
   }
 
-  private async runRound(round: number): Promise<Outcome> {
+  private async runRound(round: number): Promise<MemberOutcome> {
     const { folder, plan, runtime } = this.workspace;
     const { name } = this.container;
     const { signal } = this.stopping;
@@ -109,7 +109,7 @@ export class Member {
     return this.judge(await supervised.ended());
   }
 
-  private async judge({ code, stopped, stdoutLost, finishedMs }: Exit): Promise<Outcome> {
+  private async judge({ code, stopped, stdoutLost, finishedMs }: Exit): Promise<MemberOutcome> {
     const exitCode = code ?? (stopped ? SIGTERM_EXIT_CODE : undefined);
     const facts = { exitCode, stopped, finishedMs };
     if (exitCode === undefined) {

@@ -2,7 +2,7 @@ import type { Step } from '@/controller/ports/runner';
 import type { Container, Volume, VolumeMount } from '@/lib/model/pod';
 import { DEFAULT_GRACE_SECONDS } from '@/lib/model/pod';
 import { type ContainerSet, type Template, templateType, type UserContainer } from '@/lib/model/template';
-import { type PodSpec, patchPodSpec } from './pod-spec';
+import { type LocalPodSpec, patchPodSpec } from './pod-spec';
 
 export const MAIN = 'main';
 
@@ -53,7 +53,7 @@ export function containersOf({ init, mains, sidecars }: Plan): PlannedContainer[
 export function planOf({ template, workflow }: Step, images: ImageCommands = {}): Plan {
   const mains = mainsOf(template);
   const mirrored = mains.flatMap((main) => main.volumeMounts ?? []);
-  const written: PodSpec = {
+  const written: LocalPodSpec = {
     initContainers: (template.initContainers ?? []).map((each, i) => helperOf(each, `init-${i}`, mirrored)),
     containers: [...mains, ...(template.sidecars ?? []).map((each, i) => helperOf(each, `sidecar-${i}`, mirrored))],
     volumes: [...(template.volumes ?? []), ...(workflow.volumes ?? [])],

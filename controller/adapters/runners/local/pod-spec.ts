@@ -9,14 +9,14 @@ const EXECUTOR_CONTAINERS = ['init', 'wait'];
 
 type Named = Container & { readonly name: string };
 
-export interface PodSpec {
+export interface LocalPodSpec {
   readonly initContainers?: readonly Named[];
   readonly containers?: readonly Named[];
   readonly volumes?: readonly Volume[];
   readonly terminationGracePeriodSeconds?: number;
 }
 
-export function patchPodSpec(spec: PodSpec, patches: readonly (string | undefined)[]): PodSpec {
+export function patchPodSpec(spec: LocalPodSpec, patches: readonly (string | undefined)[]): LocalPodSpec {
   const patched = patches.reduce(applyPatch, spec);
   const isTheSteps = ({ name, image }: Named): boolean => Boolean(image) || !EXECUTOR_CONTAINERS.includes(name);
   if (patched === spec) return spec;
@@ -27,7 +27,7 @@ export function patchPodSpec(spec: PodSpec, patches: readonly (string | undefine
   };
 }
 
-function applyPatch(spec: PodSpec, text: string | undefined): PodSpec {
+function applyPatch(spec: LocalPodSpec, text: string | undefined): LocalPodSpec {
   if (!text?.trim()) return spec;
   try {
     const patch = load(text, AS_KUBECTL);

@@ -8,7 +8,7 @@ import { sleep, systemClock, withTimeout } from '@/controller/base/clock';
 import { backoffMs } from '@/lib/base/backoff';
 import { messageOf } from '@/lib/model/json';
 import type { IntOrString, Probe } from '@/lib/model/pod';
-import type { Runtime, Unit } from './runtimes/runtime';
+import type { LocalRuntime, Unit } from './runtimes/runtime';
 import { signalAll } from './supervisor/process-tree';
 import type { Command } from './supervisor/supervised';
 import type { Workspace } from './workspace';
@@ -40,7 +40,7 @@ export async function untilServing(
 }
 
 async function untilPassing(
-  runtime: Runtime,
+  runtime: LocalRuntime,
   unit: Unit,
   probe: Probe,
   signal: AbortSignal,
@@ -68,7 +68,7 @@ export function probedPort({ readinessProbe, ports = [] }: Unit['container']): n
   return ports.find(({ name }) => name === port)?.containerPort ?? (Number(port) || undefined);
 }
 
-async function probeOnce(runtime: Runtime, unit: Unit, { exec, httpGet, timeoutSeconds }: Probe): Promise<void> {
+async function probeOnce(runtime: LocalRuntime, unit: Unit, { exec, httpGet, timeoutSeconds }: Probe): Promise<void> {
   const timeoutMs = (timeoutSeconds || 1) * 1000;
   if (exec) return probeCommand(await runtime.commandBeside(unit, exec.command), timeoutMs + COMMAND_START_MS);
   const port = probedPort(unit.container);
@@ -76,7 +76,9 @@ async function probeOnce(runtime: Runtime, unit: Unit, { exec, httpGet, timeoutS
   // A probe's `host` is not used: it would let a manifest aim the server's requests anywhere.
   const address = (await runtime.reach?.(unit, port)) ?? { host: LOOPBACK, port };
   await withTimeout(systemClock, timeoutMs, async (signal) => {
-    const probed = httpGet ? probeHttp(address, httpGet, signal) : probeTcp(address, signal, Boolean(runtime.reach));
+    const probed = httpGet
+      ? probeHttp(address, httpGet, signal)
+      : probeTcp(address, signal, runtime.reach !== undefined);
     await probed.catch((error) =>
       Promise.reject(signal.aborted ? new Error(`port ${port} did not answer in time`) : error),
     );

@@ -3,7 +3,7 @@ import type { Attempt, StepReport } from '@/controller/ports/runner';
 import { sameData } from '@/lib/model/json';
 import type { StepHold } from '@/lib/model/waits';
 
-export type Change = Partial<Omit<StepReport, 'attempt'>>;
+export type ReportUpdate = Partial<Omit<StepReport, 'attempt'>>;
 
 export const NEVER_STARTED = { phase: 'Failed', message: 'stopped before it started' } as const;
 /** Each report costs a durable write, which a step that is over this soon is spared. */
@@ -34,11 +34,11 @@ export class Reporter {
   };
 
   /** For what can wait for the next report. */
-  note(change: Change): void {
+  note(change: ReportUpdate): void {
     this.report = { ...this.report, ...change };
   }
 
-  update(change: Change): void {
+  update(change: ReportUpdate): void {
     this.note(change);
     this.cancelPublish?.();
     this.cancelPublish = undefined;
@@ -52,7 +52,7 @@ export class Reporter {
     this.cancelPublish ??= systemClock.after(BRIEF_MS, () => this.update({}));
   }
 
-  finish(change: Change): void {
+  finish(change: ReportUpdate): void {
     this.update({ finishedMs: systemClock.now(), ...change, hold: undefined, ready: undefined });
   }
 

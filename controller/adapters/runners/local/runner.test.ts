@@ -6,12 +6,12 @@ import { describe, expect, it } from 'vitest';
 import { readTree } from '@/testing/artifacts';
 import { temporaryFolder } from '@/testing/folder';
 import { eventually, Harness, shell } from '@/testing/runners/local';
-import { Layout } from './layout';
+import { FolderLayout } from './layout';
 import { readJournal } from './supervisor/journal';
 import { listWithPs } from './supervisor/process-table';
 
 const create = (settings = {}) => Harness.create({ runtime: 'process', ...settings });
-const journalOf = ({ options }, { attempt }) => new Layout(options.dataDir).attempt(attempt).journal('main', 0);
+const journalOf = ({ options }, { attempt }) => new FolderLayout(options.dataDir).attempt(attempt).journal('main', 0);
 const untilExists = (file) => `until test -e ${file}; do sleep 0.05; done`;
 
 describe('across a restart', () => {

@@ -26,11 +26,11 @@ import { readPrepared } from './workspace';
 
 const WORKFLOW = 'Workflow';
 
-type Tracked = Execution | Orphan;
+type TrackedStep = Execution | Orphan;
 
 interface OpenRun {
   /** By `attemptKey`, until they are released. */
-  readonly attempts: Map<string, Tracked>;
+  readonly attempts: Map<string, TrackedStep>;
   /** An earlier server had it open, so its folders may hold steps that this one has not heard of. */
   readonly inherited: boolean;
 }
@@ -142,7 +142,7 @@ export class LocalRunner implements Runner, RunFiles, Activity {
     if (hasEnded(report.phase)) this.activity.emit(attemptKey(report.attempt));
   };
 
-  private tracked(attempt: Attempt): Tracked | undefined {
+  private tracked(attempt: Attempt): TrackedStep | undefined {
     return this.runs.get(attempt.run.uid)?.attempts.get(attemptKey(attempt));
   }
 

@@ -4,8 +4,8 @@ import type { Step } from '@/controller/ports/runner';
 import type { KeyToPath, Volume } from '@/lib/model/pod';
 import { safeName } from '../../executor/files';
 import { type Mount, resolveInFolder } from '../../executor/mounts';
-import type { DataKind, References } from '../../executor/references';
-import type { Layout } from './layout';
+import type { DataKind, KeyReferences } from '../../executor/references';
+import type { FolderLayout } from './layout';
 import { containersOf, type Plan, type PlannedContainer } from './plan';
 
 const DEFAULT_FILE_MODE = 0o644;
@@ -26,11 +26,11 @@ export class Volumes {
   constructor(
     private readonly step: Step,
     private readonly plan: Plan,
-    private readonly layout: Layout,
+    private readonly layout: FolderLayout,
   ) {}
 
   /** Makes the volumes that some container mounts. */
-  async create(references: References): Promise<void> {
+  async create(references: KeyReferences): Promise<void> {
     const names = containersOf(this.plan).flatMap(({ volumeMounts = [] }) => volumeMounts.map(({ name }) => name));
     for (const volume of Array.from(new Set(names), (name) => this.named(name))) {
       const { configMap, secret } = volume;
@@ -89,7 +89,7 @@ export class Volumes {
 
 async function writeData(
   folder: string,
-  references: References,
+  references: KeyReferences,
   kind: DataKind,
   name: string,
   { items, optional, defaultMode = DEFAULT_FILE_MODE }: DataFiles,

@@ -1,6 +1,6 @@
 import { isRecord } from '@/lib/model/json';
 import { containersOf, type PlannedContainer } from './plan';
-import type { Runtime } from './runtimes/runtime';
+import type { LocalRuntime } from './runtimes/runtime';
 import type { Workspace } from './workspace';
 
 /** Fields of a container that every runtime honours, or that another warning covers. */
@@ -11,7 +11,7 @@ function isSet(value: unknown): boolean {
   return isRecord(value) ? Object.keys(value).length > 0 : Boolean(value);
 }
 
-function unusedFieldsOf(container: PlannedContainer, { honours }: Runtime): string[] {
+function unusedFieldsOf(container: PlannedContainer, { honours }: LocalRuntime): string[] {
   const { readinessProbe: probe, ports = [], volumeMounts = [], ...rest } = container;
   const fields = Object.entries({
     ...rest,

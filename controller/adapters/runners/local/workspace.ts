@@ -6,16 +6,16 @@ import type { Outputs } from '@/lib/model/template';
 import { readJsonFile } from '../../executor/files';
 import type { Mount } from '../../executor/mounts';
 import { collectParameters } from '../../executor/parameters';
-import { References } from '../../executor/references';
+import { KeyReferences } from '../../executor/references';
 import { type ArtifactServices, StepArtifacts } from './artifacts';
 import { environmentOf, expand } from './environment';
 import { HostPaths, restoreHostPaths } from './host-paths/paths';
-import type { AttemptFolder, Layout } from './layout';
+import type { AttemptFolder, FolderLayout } from './layout';
 import { containersOf, type ImageCommands, MAIN, type Plan, type PlannedContainer, planOf } from './plan';
 import { PROGRESS_FILE } from './progress';
 import type { During } from './reporter';
 import { hostPathOf } from './runtimes/process';
-import type { Runtime, RuntimeKind, Site, Unit } from './runtimes/runtime';
+import type { LocalRuntime, RuntimeKind, Site, Unit } from './runtimes/runtime';
 import { Volumes } from './volumes';
 
 const RUN_FOLDER = '/var/run/argo';
@@ -24,7 +24,7 @@ const SCRIPT_FILE = 'script';
 const HOSTNAME_LIMIT = 63;
 
 export interface Services extends ArtifactServices {
-  readonly layout: Layout;
+  readonly layout: FolderLayout;
   readonly objects: Pick<ObjectStore, 'get'>;
   readonly images?: ImageCommands;
 }
@@ -50,12 +50,12 @@ export class Workspace implements Site {
   /** From opening the runtime. */
   warnings: readonly string[] = [];
   private readonly volumes: Volumes;
-  private readonly references: References;
+  private readonly references: KeyReferences;
   private readonly artifacts: StepArtifacts;
 
   constructor(
     readonly step: Step,
-    readonly runtime: Runtime,
+    readonly runtime: LocalRuntime,
     services: Services,
   ) {
     const { layout, objects } = services;
@@ -63,7 +63,7 @@ export class Workspace implements Site {
     this.plan = planOf(step, services.images);
     this.hostname = step.attempt.podName.slice(0, HOSTNAME_LIMIT).replace(/[-.]+$/, '');
     this.volumes = new Volumes(step, this.plan, layout);
-    this.references = new References(objects, step.attempt.run.namespace);
+    this.references = new KeyReferences(objects, step.attempt.run.namespace);
     this.artifacts = new StepArtifacts(step, this.folder, services);
     const inputs = this.artifacts.inputs.flatMap(({ path }) => path ?? []);
     if (runtime.canMount || inputs.length + this.outputPaths.length === 0) return;

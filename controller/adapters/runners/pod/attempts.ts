@@ -10,11 +10,11 @@ import type { Stored, StoredMeta } from '@/lib/model/objects';
 import { WatchCache } from '../../kubernetes/cache';
 import { POD, type Pod, TASK_RESULT, type TaskResult } from '../../kubernetes/pod-kinds';
 import { trimPod } from './assess/evidence';
-import type { Collector } from './collector';
+import type { PodCollector } from './collector';
 import type { PodContext } from './context';
 import { EFFECTS, type EffectContext } from './effects';
 import { belongsTo, instanceSelector, nodeIdOfPod, podKeyOf, resultKeyOf, runOf } from './identity';
-import { type Disposal, initialState, nextEffect, type PodEvent, type PodState, transition } from './lifecycle';
+import { type Disposal, initialState, type LifecycleEvent, nextEffect, type PodState, transition } from './lifecycle';
 import { PodEvents } from './pod-events';
 import { StopHints } from './stop-hints';
 
@@ -43,7 +43,7 @@ export class Attempts {
 
   constructor(
     context: PodContext,
-    collector: Collector,
+    collector: PodCollector,
     private readonly emit: (report: StepReport) => void,
   ) {
     const { client, namespace, clock, log } = context;
@@ -92,7 +92,7 @@ export class Attempts {
     return tracked;
   }
 
-  apply(tracked: Tracked, event: PodEvent): void {
+  apply(tracked: Tracked, event: LifecycleEvent): void {
     tracked.state = transition(tracked.state, event, this.context.clock.now());
   }
 

@@ -12,7 +12,7 @@ const WORKERS = 4;
 
 type ScheduledPod = Pick<StoredMeta, 'namespace' | 'name' | 'uid'> & { readonly atMs: number };
 
-export class Collector {
+export class PodCollector {
   private readonly scheduled = new Map<string, ScheduledPod>();
   private readonly loop: Loop;
 

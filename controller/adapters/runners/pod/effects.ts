@@ -4,11 +4,11 @@ import type { Stored } from '@/lib/model/objects';
 import { POD, type Pod, TASK_RESULT } from '../../kubernetes/pod-kinds';
 import { isManaged, isOver, statusOf, trimPod } from './assess/evidence';
 import { holdOf } from './assess/holds';
-import type { Collector } from './collector';
+import type { PodCollector } from './collector';
 import type { PodContext } from './context';
 import { belongsTo, POD_ANNOTATION, podKeyOf, resultKeyOf } from './identity';
 import { INIT } from './layout';
-import { type EffectKind, isFinal, type PodEvent, type PodState } from './lifecycle';
+import { type EffectKind, isFinal, type LifecycleEvent, type PodState } from './lifecycle';
 import { deletePod, letGo, patchPod } from './pod-calls';
 import type { PodEvents } from './pod-events';
 import { collectionDelayMs } from './pod-gc';
@@ -16,14 +16,14 @@ import { saveAndDeletePod } from './saved-logs';
 import type { StopHints } from './stop-hints';
 
 export interface EffectContext extends PodContext {
-  readonly collector: Collector;
+  readonly collector: PodCollector;
   readonly events: PodEvents;
   readonly stopHints: StopHints;
   isWatched(pod: Stored<Pod>): boolean;
 }
 
 /** Each gives what it learnt. */
-export const EFFECTS: Record<EffectKind, (state: PodState, context: EffectContext) => Promise<PodEvent>> = {
+export const EFFECTS: Record<EffectKind, (state: PodState, context: EffectContext) => Promise<LifecycleEvent>> = {
   async locate({ attempt, knownToExist }, context) {
     const pod = await context.client.get(POD, podKeyOf(attempt));
     if (!pod || !belongsTo(pod.metadata, attempt, knownToExist)) return { type: 'podGone' };

@@ -22,7 +22,7 @@ import { saveLogs } from './saved-logs';
 
 const TOKEN_SECRET_ANNOTATION = 'workflows.argoproj.io/service-account-token.name';
 
-interface Prepared {
+interface PreparedPod {
   readonly pod: Pod;
   readonly artifacts: ArtifactPlan;
 }
@@ -42,7 +42,7 @@ export class Launcher {
   }
 
   /** Everything short of the pod itself. `holdAfter` says whether a rejection will pass. */
-  async prepare(step: Step): Promise<Prepared> {
+  async prepare(step: Step): Promise<PreparedPod> {
     const { config } = this.context;
     const draft = draftSpec(step, config);
     const entrypoints = await this.entrypoints.forPod(draft, step.attempt.run.namespace);
@@ -53,7 +53,7 @@ export class Launcher {
   }
 
   /** The pod's name is the attempt's, so however often this is called there is one pod. */
-  async create(step: Step, { pod, artifacts }: Prepared): Promise<Stored<Pod>> {
+  async create(step: Step, { pod, artifacts }: PreparedPod): Promise<Stored<Pod>> {
     const { client } = this.context;
     const { attempt } = step;
     const created = await client.create(POD, pod).catch(unlessItExists);

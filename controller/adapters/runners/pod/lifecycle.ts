@@ -22,7 +22,7 @@ const EVENT_READS: Backoff = { firstMs: 5000, maxMs: 30_000 };
 
 export type Disposal = 'keep' | 'delete';
 
-interface Launch {
+interface LaunchState {
   /** Held only while its pod is wanted and yet to be created. */
   readonly step?: Step;
   /** A create is on its way, so it is too early to look for the pod. */
@@ -47,7 +47,7 @@ export interface PodState {
   readonly attempt: Attempt;
   readonly expects: Expectations;
   readonly knownToExist: boolean;
-  readonly launch: Launch;
+  readonly launch: LaunchState;
   readonly pod?: Stored<Pod>;
   readonly isGone: boolean;
   readonly result?: TaskResult;
@@ -65,7 +65,7 @@ export interface PodState {
   readonly timers: Timers;
 }
 
-export type PodEvent =
+export type LifecycleEvent =
   | { readonly type: 'start'; readonly step: Step }
   | { readonly type: 'release'; readonly disposal: Disposal }
   | {
@@ -107,7 +107,7 @@ export function initialState(attempt: Attempt): PodState {
   return { attempt, expects, launch: {}, timers: {}, ...flags };
 }
 
-export function transition(state: PodState, event: PodEvent, nowMs: number): PodState {
+export function transition(state: PodState, event: LifecycleEvent, nowMs: number): PodState {
   const { launch, timers } = state;
   switch (event.type) {
     case 'adopt':

@@ -36,7 +36,7 @@ export interface LogHistory {
 type Batches = AsyncIterable<readonly LogLine[]> | Iterable<readonly LogLine[]>;
 
 /** One reading of a log, from its first line. */
-interface Reading {
+interface LogRead {
   readonly batches: Batches;
   /** The log had all its lines when the reading began. */
   readonly complete: boolean;
@@ -96,7 +96,7 @@ class PodLogs implements LogSource {
     return pod && belongsTo(pod.metadata, attempt, true) ? pod : undefined;
   }
 
-  private async read(log: LogRef, follow: boolean, signal?: AbortSignal): Promise<Reading> {
+  private async read(log: LogRef, follow: boolean, signal?: AbortSignal): Promise<LogRead> {
     const found = await this.podOf(log.attempt);
     if (!found) return this.readArchive(log);
     if (!containerNamesOf(found).includes(log.container)) return { batches: [], complete: true };
@@ -120,7 +120,7 @@ class PodLogs implements LogSource {
     }
   }
 
-  private async readArchive(log: LogRef): Promise<Reading> {
+  private async readArchive(log: LogRef): Promise<LogRead> {
     const { history } = this.options;
     if (await history?.isOpen(log.attempt)) return { batches: [], complete: false };
     const input = await history?.archived(log);

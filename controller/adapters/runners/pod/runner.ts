@@ -14,7 +14,7 @@ import { POD } from '../../kubernetes/pod-kinds';
 import { ArtifactJobs } from './artifact-gc';
 import { trimPod } from './assess/evidence';
 import { Attempts, type Tracked } from './attempts';
-import { Collector } from './collector';
+import { PodCollector } from './collector';
 import type { PodContext } from './context';
 import { attemptOf, ownerKindOf, POD_LABEL, resultKeyOf, runOf, WORKFLOW_OWNER } from './identity';
 import { LaunchQueue } from './launch-queue';
@@ -45,14 +45,14 @@ export async function createPodRunner(context: PodContext): Promise<Runner> {
 
 class PodRunner implements Runner {
   private readonly reports = new Emitter<StepReport>();
-  private readonly collector: Collector;
+  private readonly collector: PodCollector;
   private readonly artifactJobs: ArtifactJobs;
   private readonly attempts: Attempts;
   private readonly launcher: Launcher;
   private readonly launches: LaunchQueue;
 
   constructor(private readonly context: PodContext) {
-    this.collector = new Collector(context);
+    this.collector = new PodCollector(context);
     this.artifactJobs = new ArtifactJobs(context);
     this.attempts = new Attempts(context, this.collector, (report) => {
       this.reports.emit(report);

@@ -1,7 +1,6 @@
 import type { Attempt } from '@/controller/ports/runner';
 import { messageOf } from '@/lib/model/json';
 import type { Stored } from '@/lib/model/objects';
-import { execIn } from '../../kubernetes/exec';
 import type { Pod } from '../../kubernetes/pod-kinds';
 import { shimOf, statusOf } from './assess/evidence';
 import type { PodContext } from './context';
@@ -28,7 +27,8 @@ export class StopHints {
     const shim = container && shimOf(container);
     if (!shim || this.underWay >= MAX_CONCURRENT) return;
     this.underWay++;
-    execIn(client, pod.metadata, container.name, [shim, 'stop', stopFileOf(attempt)])
+    client
+      .exec(pod.metadata, container.name, [shim, 'stop', stopFileOf(attempt)])
       .catch((error) => log.debug({ pod: pod.metadata.name, error: messageOf(error) }, 'the kubelet alone stops a pod'))
       .finally(() => this.underWay--);
   }

@@ -17,7 +17,7 @@ import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import { type TemplateType, templateType } from '@/lib/model/template';
 import { describeFault } from '../../executor/files';
-import { References } from '../../executor/references';
+import { KeyReferences } from '../../executor/references';
 import { Slots } from '../slots';
 import type { RunServerStep, ServerStepOutcome } from './step';
 
@@ -121,7 +121,7 @@ class ServerRunner implements Runner {
     await this.slots.take(attempt.run.uid, signal, (hold) => this.update(running, { hold }));
     try {
       this.update(running, { phase: 'Running', exists: true, hold: undefined, runningMs: this.options.clock.now() });
-      const references = new References(objects, attempt.run.namespace);
+      const references = new KeyReferences(objects, attempt.run.namespace);
       return await (await load()).run(step, { references, outbound, clock, signal });
     } finally {
       this.slots.free();

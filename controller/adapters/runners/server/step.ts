@@ -1,12 +1,12 @@
 import type { Clock } from '@/controller/base/clock';
 import type { OutboundSettings } from '@/controller/config/outbound';
 import type { Step, StepReport } from '@/controller/ports/runner';
-import type { References } from '../../executor/references';
+import type { KeyReferences } from '../../executor/references';
 
 export type ServerStepOutcome = Pick<StepReport, 'phase' | 'message' | 'outputs'>;
 
 export interface ServerStepContext {
-  readonly references: References;
+  readonly references: KeyReferences;
   readonly outbound: OutboundSettings;
   readonly clock: Clock;
   readonly signal: AbortSignal;

@@ -1,4 +1,5 @@
 // Attach mode. The status is Argo's controller's to write; we read it, and edit it only as argo-server would.
+import { systemClock } from '@/controller/base/clock';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import { HeadwayError, hasCode } from '@/lib/model/errors';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
@@ -11,8 +12,8 @@ import type { KubeClient } from '../../kubernetes/client';
 import { POD, TASK_RESULT } from '../../kubernetes/pod-kinds';
 import {
   checkNodesKnown,
+  type DecodedRun,
   leavesStatus,
-  type Reading,
   type RunForm,
   readArgoStatus,
   send,
@@ -28,13 +29,13 @@ export class ArgoForm implements RunForm<undefined> {
     private readonly observer: Observer,
   ) {}
 
-  async read(workflow: Stored<ArgoWorkflow>): Promise<Reading<undefined>> {
+  async read(workflow: Stored<ArgoWorkflow>): Promise<DecodedRun<undefined>> {
     const run = await readArgoStatus(workflow);
     this.observer.noteVersion(workflow);
     return { run: this.observer.annotate(run), memo: undefined };
   }
 
-  create(draft: Run): Promise<Reading<undefined>> {
+  create(draft: Run): Promise<DecodedRun<undefined>> {
     const { metadata, spec, nodes } = draft;
     if (nodes.size === 0) return this.put({ metadata, spec });
     // A memoized resubmission: Argo's controller takes up a run with no phase, and keeps the nodes that it finds.
@@ -53,12 +54,12 @@ export class ArgoForm implements RunForm<undefined> {
     return 0;
   }
 
-  async write(patch: RunPatch): Promise<Reading<undefined>> {
+  async write(patch: RunPatch): Promise<DecodedRun<undefined>> {
     const stored = await withPatchedHead(this.client, patch);
     if (leavesStatus(patch)) return this.put(stored);
     checkNodesKnown(patch.before);
     if (isRetry(patch)) await this.clearSteps(patch.before, stepsToRunAgain(patch));
-    return this.put(withStatusEdit(await withNodesUnpacked(stored), patch, Date.now()));
+    return this.put(withStatusEdit(await withNodesUnpacked(stored), patch, systemClock.now()));
   }
 
   /** Argo overwrites them. */
@@ -66,7 +67,7 @@ export class ArgoForm implements RunForm<undefined> {
     return [];
   }
 
-  private async put(wanted: ArgoWorkflow): Promise<Reading<undefined>> {
+  private async put(wanted: ArgoWorkflow): Promise<DecodedRun<undefined>> {
     const { workflow } = await fitNodes(wanted);
     if (!workflow) throw new HeadwayError('TooLarge', 'the run does not fit in a Workflow object, even compressed');
     return this.read({ ...workflow, ...(await send(this.client, workflow)) });

@@ -1,5 +1,6 @@
 // Adds to a run what its Workflow object does not hold: its steps' latest progress, and the doctor's finding.
 
+import { systemClock } from '@/controller/base/clock';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import { diagnose, type Evidence, type PodEvidence } from '@/lib/model/doctor';
 import { hasCode } from '@/lib/model/errors';
@@ -72,7 +73,7 @@ export class Observer {
   noteVersion({ metadata, status }: Stored<ArgoWorkflow>): void {
     const key = keyText(metadata);
     this.noteChange(key);
-    if (!this.watched.has(key)) this.watched.set(key, { watchedSinceMs: Date.now(), changedMs: 0 });
+    if (!this.watched.has(key)) this.watched.set(key, { watchedSinceMs: systemClock.now(), changedMs: 0 });
     const wire = readStatus(status);
     const lockKeys = [...heldLocks(metadata.name, wire).values()].flat().map(lockKey);
     if (lockKeys.length === 0) this.holders.delete(key);
@@ -100,11 +101,11 @@ export class Observer {
 
   private noteChange(runKey: string): void {
     const times = this.watched.get(runKey);
-    if (times) this.watched.set(runKey, { ...times, changedMs: Date.now() });
+    if (times) this.watched.set(runKey, { ...times, changedMs: systemClock.now() });
   }
 
   private evidenceOf(runKey: string): Evidence {
-    const nowMs = Date.now();
+    const nowMs = systemClock.now();
     const incomplete = [...this.results.of(runKey)].filter(([, result]) => result.isIncomplete);
     return {
       ...(this.watched.get(runKey) ?? { watchedSinceMs: nowMs, changedMs: nowMs }),
@@ -126,7 +127,7 @@ function podEvidence({ spec, status }: Pod, earlier?: PodEvidence): PodEvidence 
   const graceMs = (spec.terminationGracePeriodSeconds ?? DEFAULT_GRACE_SECONDS) * 1000;
   if (status?.phase !== 'Succeeded' && status?.phase !== 'Failed') return { graceMs };
   const endsMs = status.containerStatuses?.flatMap(({ state }) => readTimeMs(state?.terminated?.finishedAt) ?? []);
-  return { graceMs, endedMs: endsMs?.length ? Math.max(...endsMs) : (earlier?.endedMs ?? Date.now()) };
+  return { graceMs, endedMs: endsMs?.length ? Math.max(...endsMs) : (earlier?.endedMs ?? systemClock.now()) };
 }
 
 function resultFact({ metadata, progress: text }: TaskResult, earlier: ResultFact | undefined): ResultFact {
@@ -134,6 +135,6 @@ function resultFact({ metadata, progress: text }: TaskResult, earlier: ResultFac
   const isAsBefore = reported?.done === earlier?.progress?.done && reported?.total === earlier?.progress?.total;
   return {
     isIncomplete: metadata.labels?.[LABEL.reportOutputsCompleted] === 'false',
-    progress: isAsBefore ? earlier?.progress : reported && { ...reported, atMs: Date.now() },
+    progress: isAsBefore ? earlier?.progress : reported && { ...reported, atMs: systemClock.now() },
   };
 }

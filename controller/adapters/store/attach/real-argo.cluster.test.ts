@@ -3,9 +3,9 @@ import { randomUUID } from 'node:crypto';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { resubmit, resume, retry, stop, suspend, terminate } from '@/controller/engine/actions';
 import { changeRun } from '@/controller/reconcilers/change-run';
-import { PATIENTLY, testCluster } from '@/e2e/cluster/support/cluster';
 import { CONFIG_MAP } from '@/lib/model/kinds';
 import { hasEnded } from '@/lib/model/phases';
+import { PATIENTLY, testCluster } from '@/testing/cluster/cluster';
 import { attachTo } from '@/testing/stores/attach';
 
 const namespace = process.env.ARGO_TEST_NAMESPACE;

@@ -8,7 +8,7 @@ import { checkServed } from '../kubernetes';
 import { changeBetween } from '../kubernetes/changes';
 import { KubeObjectStore } from '../kubernetes/objects';
 import { KubeRunStore, type RunStoreOptions } from '../kubernetes/runs';
-import type { Scope } from '../kubernetes/scope';
+import type { WatchScope } from '../kubernetes/scope';
 import { ArgoForm } from './argo-form';
 import { Observer } from './observer';
 
@@ -16,7 +16,7 @@ import { Observer } from './observer';
 const ROUNDS_PER_GRACE = 12;
 
 export interface AttachOptions extends Pick<RunStoreOptions, 'beforeDelete'> {
-  readonly scope: Scope;
+  readonly scope: WatchScope;
   readonly log: Log;
   /** How long a run must stand still before it counts as stuck. */
   readonly graceMs: number;

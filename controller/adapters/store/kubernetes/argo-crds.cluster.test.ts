@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import yaml from 'js-yaml';
 import { afterAll, beforeAll, describe } from 'vitest';
-import { NOT_OURS_ALONE, ourCrds, replaceCrds } from '@/e2e/cluster/support/cluster';
+import { NOT_OURS_ALONE, ourCrds, replaceCrds } from '@/testing/cluster/cluster';
 import { describeStoreContract } from '@/testing/contracts/store';
 import { openSubject } from '@/testing/stores/kubernetes';
 import { describeRoundTrips } from '@/testing/stores/kubernetes-round-trip';

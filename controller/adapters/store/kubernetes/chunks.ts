@@ -19,18 +19,18 @@ export const WORKFLOW_CHUNK: Kind<KubeObject & { data: string }> = {
 };
 
 /** One text, in the chunks `<prefix>-0` to `<prefix>-<count - 1>`. */
-export interface Segment {
+export interface ChunkRef {
   readonly prefix: string;
   readonly count: number;
 }
 
 /** A run that is yet to be created has neither uid nor version. */
-type Owner = ObjectKey & Partial<Pick<StoredMeta, 'uid' | 'resourceVersion'>>;
+type ChunkOwner = ObjectKey & Partial<Pick<StoredMeta, 'uid' | 'resourceVersion'>>;
 
 export class Chunks {
   constructor(private readonly client: KubeClient) {}
 
-  async write(owner: Owner, text: string): Promise<Segment> {
+  async write(owner: ChunkOwner, text: string): Promise<ChunkRef> {
     const prefix = `${digestOf(owner)}-${owner.resourceVersion || 0}-${randomBytes(4).toString('hex')}`;
     const segment = { prefix, count: Math.ceil(text.length / CHUNK_LENGTH) };
     const labels = { [RUN_LABEL]: digestOf(owner) };
@@ -43,7 +43,7 @@ export class Chunks {
   }
 
   /** Nothing if a part of it is gone. */
-  async read({ namespace }: ObjectKey, segment: Segment): Promise<string | undefined> {
+  async read({ namespace }: ObjectKey, segment: ChunkRef): Promise<string | undefined> {
     let text = '';
     for (const name of namesOf([segment])) {
       const chunk = await this.client.get(WORKFLOW_CHUNK, { namespace, name });
@@ -54,17 +54,17 @@ export class Chunks {
   }
 
   /** For chunks that were written before their Workflow existed. */
-  async adopt(owner: StoredMeta, segments: readonly Segment[]): Promise<void> {
+  async adopt(owner: StoredMeta, segments: readonly ChunkRef[]): Promise<void> {
     const change = { metadata: { ownerReferences: ownedBy(owner) } };
     for (const name of namesOf(segments)) await this.client.patch(WORKFLOW_CHUNK, { ...owner, name }, change);
   }
 
-  async remove({ namespace }: ObjectKey, segments: readonly Segment[]): Promise<void> {
+  async remove({ namespace }: ObjectKey, segments: readonly ChunkRef[]): Promise<void> {
     for (const name of namesOf(segments)) await this.client.delete(WORKFLOW_CHUNK, { namespace, name });
   }
 
   /** `kept` is what the Workflow points to at the version in `owner`. */
-  async collect(owner: StoredMeta, kept: readonly Segment[]): Promise<void> {
+  async collect(owner: StoredMeta, kept: readonly ChunkRef[]): Promise<void> {
     const { namespace } = owner;
     const { items } = await this.client.request<{ items: { metadata: StoredMeta }[] | null }>({
       path: pathOf(WORKFLOW_CHUNK, { namespace }),
@@ -84,10 +84,10 @@ function digestOf({ name }: ObjectKey): string {
   return createHash('sha256').update(name).digest('hex').slice(0, 20);
 }
 
-function namesOf(segments: readonly Segment[]): string[] {
+function namesOf(segments: readonly ChunkRef[]): string[] {
   return segments.flatMap(({ prefix, count }) => Array.from({ length: count }, (_, index) => `${prefix}-${index}`));
 }
 
-function ownedBy({ name, uid }: Owner): OwnerReference[] | undefined {
+function ownedBy({ name, uid }: ChunkOwner): OwnerReference[] | undefined {
   return uid ? [{ apiVersion: ARGO_API_VERSION, kind: 'Workflow', name, uid }] : undefined;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { NodeTree } from '@/lib/model/tree';
-import { rootNode, SAMPLE_SPEC, taskNode } from '@/testing/contracts/store/samples';
+import { rootNode, SAMPLE_SPEC, taskNode } from '@/testing/stores/samples';
 import { CompressedRunCache } from './compressed-run-cache';
 
 function run(name, status) {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { NEW_STATUS } from '@/lib/model/run';
 import { NodeTree } from '@/lib/model/tree';
-import { rootNode, taskNode } from '@/testing/contracts/store/samples';
+import { rootNode, taskNode } from '@/testing/stores/samples';
 import { applyEntries } from './entries';
 
 const [root, task] = [rootNode('run'), taskNode('run', 'a')];

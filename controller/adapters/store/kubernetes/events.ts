@@ -1,6 +1,7 @@
 // Argo's Kubernetes events. They are a courtesy: none is retried, and none may slow a run.
+
 import { randomBytes } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { sleep, systemClock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
 import { messageOf } from '@/lib/model/json';
 import type { Kind } from '@/lib/model/kinds';
@@ -59,7 +60,7 @@ export class EventRecorder {
       await this.client
         .create(EVENT, event)
         .catch((error) => this.options.log.debug({ error: messageOf(error) }, 'an event could not be recorded'));
-      await sleep(PAUSE_MS);
+      await sleep(systemClock, PAUSE_MS);
     }
     this.isSending = false;
   }
@@ -91,7 +92,7 @@ function nodeNotice({ id, name, type, phase, message }: RunNode): Notice {
 
 function eventOf({ metadata }: Run, { reason, message, isWarning, annotations }: Notice): KubeObject {
   const { namespace, name, uid, resourceVersion } = metadata;
-  const now = toTimestamp(Date.now());
+  const now = toTimestamp(systemClock.now());
   const event = {
     metadata: { namespace, name: `${name}.${randomBytes(8).toString('hex')}`, annotations },
     involvedObject: { apiVersion: WORKFLOW.apiVersion, kind: WORKFLOW.kind, namespace, name, uid, resourceVersion },

@@ -17,20 +17,20 @@ import { withNodesUnpacked } from './packing';
 export const OFFLOADED_BY_HEADWAY = 'headway';
 
 /** A run, and what its form must remember of how it is stored. */
-export interface Reading<Memo> {
+export interface DecodedRun<Memo> {
   readonly run: Run;
   readonly memo: Memo;
 }
 
 export interface RunForm<Memo> {
   /** Takes any object, however malformed. Rejects only for a passing fault, or with Conflict if it is out of date. */
-  read(workflow: Stored<ArgoWorkflow>, earlier?: Reading<Memo>): Promise<Reading<Memo>>;
+  read(workflow: Stored<ArgoWorkflow>, earlier?: DecodedRun<Memo>): Promise<DecodedRun<Memo>>;
   /** The draft's uid, version and creation time are empty. */
-  create(draft: Run): Promise<Reading<Memo>>;
+  create(draft: Run): Promise<DecodedRun<Memo>>;
   /** Until when the controller is to gather the run's changes, and not write them. */
   restsUntilMs(memo: Memo): number;
-  write(patch: RunPatch, memo: Memo): Promise<Reading<Memo>>;
-  retiredNodes(reading: Reading<Memo>): Promise<RunNode[]>;
+  write(patch: RunPatch, memo: Memo): Promise<DecodedRun<Memo>>;
+  retiredNodes(reading: DecodedRun<Memo>): Promise<RunNode[]>;
 }
 
 /** The run as Argo's status alone tells it. */

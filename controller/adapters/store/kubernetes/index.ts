@@ -9,10 +9,10 @@ import { EventRecorder } from './events';
 import { KubeObjectStore } from './objects';
 import { OwnForm } from './own-form';
 import { KubeRunStore, type RunStoreOptions } from './runs';
-import type { Scope } from './scope';
+import type { WatchScope } from './scope';
 
 export interface KubeStoreOptions extends Pick<RunStoreOptions, 'beforeDelete'> {
-  readonly scope: Scope;
+  readonly scope: WatchScope;
   readonly log: Log;
   /** Whether nodes get Kubernetes events, as runs always do. */
   readonly nodeEvents?: boolean;
@@ -49,7 +49,11 @@ export async function openKubeStore(client: KubeClient, options: KubeStoreOption
 }
 
 /** A missing CRD or right is told at the start, not when the first large run needs it. */
-export async function checkServed(client: KubeClient, { namespace }: Scope, kinds: readonly Kind[]): Promise<void> {
+export async function checkServed(
+  client: KubeClient,
+  { namespace }: WatchScope,
+  kinds: readonly Kind[],
+): Promise<void> {
   for (const kind of kinds) {
     try {
       await client.request({ path: pathOf(kind, { namespace }), query: { limit: 1 } });

@@ -6,7 +6,7 @@ import type { NodeId, RunNode } from '@/lib/model/node';
 import type { ObjectKey } from '@/lib/model/objects';
 import type { Run, RunPatch } from '@/lib/model/run';
 import { NodeTree } from '@/lib/model/tree';
-import type { Chunks, Segment } from './chunks';
+import type { ChunkRef, Chunks } from './chunks';
 import { applyEntries, type Entries, entriesOf } from './entries';
 import { pack, unpack } from './packing';
 
@@ -37,11 +37,11 @@ export interface Replayed extends Pick<Run, 'status' | 'nodes'> {
   readonly journal: OpenJournal;
 }
 
-export function segmentsOf({ segments, retired }: Journal): Segment[] {
+export function segmentsOf({ segments, retired }: Journal): ChunkRef[] {
   return [...segments, ...retired];
 }
 
-export function emptyJournal(retired: Segment[] = []): OpenJournal {
+export function emptyJournal(retired: ChunkRef[] = []): OpenJournal {
   return { id: randomBytes(6).toString('hex'), segments: [], entries: 0, tail: '', tailIds: [], retired };
 }
 
@@ -88,7 +88,7 @@ export async function readRetired(chunks: Chunks, key: ObjectKey, { retired }: J
   return (await readAll<RunNode[]>(chunks, key, retired))?.flat() ?? [];
 }
 
-async function readAll<T>(chunks: Chunks, key: ObjectKey, segments: readonly Segment[]): Promise<T[] | undefined> {
+async function readAll<T>(chunks: Chunks, key: ObjectKey, segments: readonly ChunkRef[]): Promise<T[] | undefined> {
   const texts = await Promise.all(segments.map((segment) => chunks.read(key, segment)));
   return texts.every((text) => text !== undefined) ? Promise.all(texts.map((text) => unpack<T>(text))) : undefined;
 }

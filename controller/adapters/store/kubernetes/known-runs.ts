@@ -8,7 +8,7 @@ import type { Run } from '@/lib/model/run';
 import { type RunSummary, summarize } from '@/lib/model/summary';
 import { NodeTree } from '@/lib/model/tree';
 import { CompressedRunCache } from './compressed-run-cache';
-import type { Reading } from './form';
+import type { DecodedRun } from './form';
 
 /** The runs in memory. They change only through `record`, so listeners hear of everything. */
 export class KnownRuns<Memo> {
@@ -20,7 +20,7 @@ export class KnownRuns<Memo> {
 
   constructor(private readonly log: Log) {}
 
-  get(key: string): Reading<Memo> | undefined {
+  get(key: string): DecodedRun<Memo> | undefined {
     const run = this.cache.get(key);
     const entry = this.entries.get(key);
     return run && entry && { run, memo: entry.memo };

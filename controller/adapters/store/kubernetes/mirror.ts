@@ -1,6 +1,7 @@
 // Keeps the known runs in step with the cluster. All work on one run goes through its lane, one thing at a time, so
 // the echo of our own write is looked at only after that write's version is known, and is then passed over unread.
 
+import { type CancelTimer, systemClock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import { hasCode } from '@/lib/model/errors';
@@ -14,14 +15,14 @@ import { isNewer, ListWatch } from '../../kubernetes/list-watch';
 import { changeBetween } from './changes';
 import type { RunForm } from './form';
 import type { KnownRuns } from './known-runs';
-import { coversNamespace, instanceSelector, isOfInstance, type Scope } from './scope';
+import { coversNamespace, instanceSelector, isOfInstance, type WatchScope } from './scope';
 
 const REREAD_DELAY_MS = 1000;
 const REFRESH_TRIES = 3;
 
 export interface MirrorOptions {
   readonly client: KubeClient;
-  readonly scope: Scope;
+  readonly scope: WatchScope;
   readonly log: Log;
 }
 
@@ -31,7 +32,7 @@ export class Mirror<Memo> {
   private readonly unread = new Map<string, Stored<ArgoWorkflow>>();
   /** Uids that we know to be gone before the watch does, so that its late news cannot bring them back. */
   private readonly gone = new Set<string>();
-  private readonly rereads = new Map<string, NodeJS.Timeout>();
+  private readonly rereads = new Map<string, CancelTimer>();
   private readonly watch: ListWatch<ArgoWorkflow>;
   private isStopped = false;
 
@@ -58,7 +59,7 @@ export class Mirror<Memo> {
   async stop(): Promise<void> {
     this.isStopped = true;
     await this.watch.stop();
-    for (const timer of this.rereads.values()) clearTimeout(timer);
+    for (const cancel of this.rereads.values()) cancel();
     await Promise.all(this.lanes.values());
   }
 
@@ -157,7 +158,7 @@ export class Mirror<Memo> {
         this.rereads.delete(key);
         this.inBackground(key, () => this.refresh(key));
       };
-      this.rereads.set(key, setTimeout(reread, REREAD_DELAY_MS));
+      this.rereads.set(key, systemClock.after(REREAD_DELAY_MS, reread));
     });
   }
 }

@@ -13,7 +13,7 @@ import {
   coversNamespace,
   instanceSelector,
   isOfInstance,
-  type Scope,
+  type WatchScope,
   withInstanceLabel,
 } from './scope';
 
@@ -26,7 +26,7 @@ export class KubeObjectStore implements ObjectStore {
 
   constructor(
     private readonly client: KubeClient,
-    private readonly scope: Scope,
+    private readonly scope: WatchScope,
     private readonly log: Log,
   ) {}
 

@@ -18,9 +18,9 @@ import { withForeignEdits } from './foreign-edits';
 import {
   asAccepted,
   checkNodesKnown,
+  type DecodedRun,
   leavesStatus,
   OFFLOADED_BY_HEADWAY,
-  type Reading,
   type RunForm,
   readArgoStatus,
   send,
@@ -56,9 +56,9 @@ export class OwnForm implements RunForm<OwnMemo> {
     this.chunks = new Chunks(client);
   }
 
-  async read(workflow: Stored<ArgoWorkflow>, earlier?: Reading<OwnMemo>): Promise<Reading<OwnMemo>> {
+  async read(workflow: Stored<ArgoWorkflow>, earlier?: DecodedRun<OwnMemo>): Promise<DecodedRun<OwnMemo>> {
     const isOffloaded = workflow.status?.offloadNodeStatusVersion === OFFLOADED_BY_HEADWAY;
-    const reading = (run: Run, journal = emptyJournal()): Reading<OwnMemo> => ({
+    const reading = (run: Run, journal = emptyJournal()): DecodedRun<OwnMemo> => ({
       run,
       memo: { journal, isOffloaded, restsUntilMs: 0 },
     });
@@ -81,7 +81,7 @@ export class OwnForm implements RunForm<OwnMemo> {
     }
   }
 
-  async create(draft: Run): Promise<Reading<OwnMemo>> {
+  async create(draft: Run): Promise<DecodedRun<OwnMemo>> {
     const memo = { journal: emptyJournal(), isOffloaded: false, restsUntilMs: 0 };
     if (draft.status === NEW_STATUS && draft.nodes.size === 0 && !draft.frozen.spec && !draft.frozen.templates) {
       const { metadata, spec } = draft;
@@ -96,7 +96,7 @@ export class OwnForm implements RunForm<OwnMemo> {
     return memo.restsUntilMs;
   }
 
-  async write(patch: RunPatch, memo: OwnMemo): Promise<Reading<OwnMemo>> {
+  async write(patch: RunPatch, memo: OwnMemo): Promise<DecodedRun<OwnMemo>> {
     if (leavesStatus(patch)) {
       return { run: asAccepted(patch.after, await send(this.client, await withPatchedHead(this.client, patch))), memo };
     }
@@ -111,11 +111,11 @@ export class OwnForm implements RunForm<OwnMemo> {
     return written;
   }
 
-  retiredNodes({ run, memo }: Reading<OwnMemo>): Promise<RunNode[]> {
+  retiredNodes({ run, memo }: DecodedRun<OwnMemo>): Promise<RunNode[]> {
     return readRetired(this.chunks, run.metadata, memo.journal);
   }
 
-  private async commit(patch: Omit<RunPatch, 'before'>, earlier: OwnMemo): Promise<Reading<OwnMemo>> {
+  private async commit(patch: Omit<RunPatch, 'before'>, earlier: OwnMemo): Promise<DecodedRun<OwnMemo>> {
     const { after } = patch;
     const journal = await append(this.chunks, earlier.journal, patch, roomForTail(after.metadata));
     try {

@@ -1,11 +1,11 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { silentLog } from '@/controller/base/log';
-import { freshNamespace, PATIENTLY, testCluster } from '@/e2e/cluster/support/cluster';
-import { FaultProxy } from '@/e2e/cluster/support/fault-proxy';
 import { LABEL } from '@/lib/model/labels';
 import { NEW_STATUS, patchHead } from '@/lib/model/run';
-import { endRun, nodePatch, SAMPLE_SPEC, startRun, succeeded, taskNode } from '@/testing/contracts/store/samples';
+import { freshNamespace, PATIENTLY, testCluster } from '@/testing/cluster/cluster';
+import { FaultProxy } from '@/testing/cluster/fault-proxy';
 import { contentOf, openReplica } from '@/testing/stores/kubernetes';
+import { endRun, nodePatch, SAMPLE_SPEC, startRun, succeeded, taskNode } from '@/testing/stores/samples';
 import { connect } from '../../kubernetes/client';
 import { WORKFLOW } from '../../kubernetes/kinds';
 import { openKubeStore } from './index';

@@ -16,7 +16,7 @@ import { checkVersion, notFound } from '../rules';
 import { withoutState } from './annotation';
 import { changeBetween, type RunChanged } from './changes';
 import { deleteFound } from './deletion';
-import { type Reading, type RunForm } from './form';
+import { type DecodedRun, type RunForm } from './form';
 import { KnownRuns } from './known-runs';
 import { Mirror, type MirrorOptions } from './mirror';
 import { checkNamespace, withInstanceLabel } from './scope';
@@ -114,7 +114,7 @@ export class KubeRunStore<Memo> implements RunStore {
   }
 
   /** A run that we do not know may have been made a moment ago, through another replica. */
-  private async reading(key: ObjectKey): Promise<Reading<Memo> | undefined> {
+  private async reading(key: ObjectKey): Promise<DecodedRun<Memo> | undefined> {
     const text = keyText(key);
     if (!this.known.summary(text)) await this.mirror.inLane(text, () => this.mirror.refresh(text));
     return this.known.get(text);

@@ -3,32 +3,32 @@ import { LABEL } from '@/lib/model/labels';
 import type { ObjectMeta } from '@/lib/model/objects';
 
 /** The part of a cluster that one installation looks after. */
-export interface Scope {
+export interface WatchScope {
   /** All namespaces when absent. */
   readonly namespace?: string;
   /** Without one, the objects that carry no instance id are ours. */
   readonly instanceId?: string;
 }
 
-export function instanceSelector({ instanceId }: Scope): string {
+export function instanceSelector({ instanceId }: WatchScope): string {
   return instanceId ? `${LABEL.instanceId}=${instanceId}` : `!${LABEL.instanceId}`;
 }
 
-export function isOfInstance({ instanceId }: Scope, { labels }: ObjectMeta): boolean {
+export function isOfInstance({ instanceId }: WatchScope, { labels }: ObjectMeta): boolean {
   return labels?.[LABEL.instanceId] === (instanceId || undefined);
 }
 
-export function coversNamespace(scope: Scope, namespace: string | undefined): boolean {
+export function coversNamespace(scope: WatchScope, namespace: string | undefined): boolean {
   return !scope.namespace || !namespace || namespace === scope.namespace;
 }
 
-export function checkNamespace(scope: Scope, { namespace }: ObjectMeta): void {
+export function checkNamespace(scope: WatchScope, { namespace }: ObjectMeta): void {
   if (coversNamespace(scope, namespace)) return;
   throw new HeadwayError('Forbidden', `this installation looks after the namespace "${scope.namespace}" only`);
 }
 
 /** Whatever is made through this installation is its own. */
-export function withInstanceLabel<M extends ObjectMeta>({ instanceId }: Scope, metadata: M): M {
+export function withInstanceLabel<M extends ObjectMeta>({ instanceId }: WatchScope, metadata: M): M {
   if (isOfInstance({ instanceId }, metadata)) return metadata;
   const { [LABEL.instanceId]: _, ...labels } = metadata.labels ?? {};
   return { ...metadata, labels: instanceId ? { ...labels, [LABEL.instanceId]: instanceId } : labels };

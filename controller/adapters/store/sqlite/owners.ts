@@ -4,15 +4,15 @@ import { sql } from '../../sql/sql';
 import type { Commit } from './committer';
 
 /** Deletes the object with this uid, if it is of the collector's kind. */
-export type Collector = (uid: string, commit: Commit) => void;
+export type GarbageCollector = (uid: string, commit: Commit) => void;
 
 /** Kubernetes' garbage collection: an object is deleted when the last of its owners goes. */
 export class Owners {
-  private readonly collectors: Collector[] = [];
+  private readonly collectors: GarbageCollector[] = [];
 
   constructor(private readonly database: Database) {}
 
-  collectWith(collector: Collector): void {
+  collectWith(collector: GarbageCollector): void {
     this.collectors.push(collector);
   }
 

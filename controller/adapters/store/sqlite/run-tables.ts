@@ -10,7 +10,7 @@ import { summarize } from '@/lib/model/summary';
 import { NodeTree } from '@/lib/model/tree';
 import { type Database, damaged } from '../../sql/database';
 import { indexColumns } from '../../sql/run-index';
-import { assignments, insertion, type Row, type Sql, sql } from '../../sql/sql';
+import { assignments, insertion, type Sql, type SqlRow, sql } from '../../sql/sql';
 
 const PARTS = ['spec', 'frozen'] as const;
 
@@ -19,7 +19,7 @@ export interface RunRecord {
   readonly id: number;
   readonly run: Run;
   /** Its row of `run_index`, which most writes leave as it is. */
-  readonly indexed: Row;
+  readonly indexed: SqlRow;
 }
 
 export function liveAt({ namespace, name }: ObjectKey): Sql {
@@ -123,7 +123,7 @@ export class RunTables {
   }
 }
 
-function columnsOf(run: Run): { head: Row; indexed: Row } {
+function columnsOf(run: Run): { head: SqlRow; indexed: SqlRow } {
   const summary = summarize(run);
   return {
     head: {

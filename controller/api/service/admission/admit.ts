@@ -17,7 +17,7 @@ import { scopeOfRef } from '@/lib/model/templates';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
 import { taskActionFaults } from '../flyte/access';
-import { rightTo } from './objects';
+import { rightTo } from '../objects';
 
 /** Each costs a read, and on a cluster a review. */
 const MAX_TEMPLATES = 500;

@@ -6,8 +6,8 @@ import type { KubeObject } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
 import type { Caller, Context } from '../context';
+import { audit, createdBy } from '../provenance';
 import { admit } from './admit';
-import { audit, createdBy } from './provenance';
 
 /** For a caller who is known to have the right. The reply carries the warnings that the controller will store. */
 export async function createRun(

@@ -4,21 +4,21 @@ import { HeadwayError } from '@/lib/model/errors';
 import { sameData } from '@/lib/model/json';
 import { CONFIG_MAP, type Kind, SECRET } from '@/lib/model/kinds';
 import type { KubeObject, ObjectMeta } from '@/lib/model/objects';
-import { ARGO_KINDS } from '../argo/kinds';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
-import { retryingConflicts, rightTo, withStatusOf } from './objects';
-import { audit, createdBy, replacedBy } from './provenance';
+import { retryingConflicts, rightTo, withStatusOf } from '../objects';
+import { audit, createdBy, replacedBy } from '../provenance';
+import { ARGO_KINDS } from './kinds';
 
 const KINDS: readonly Kind[] = [...Object.values(ARGO_KINDS).map(({ kind }) => kind), CONFIG_MAP, SECRET, TASK_ACTION];
 
-type Outcome = 'created' | 'configured' | 'unchanged';
+type PutOutcome = 'created' | 'configured' | 'unchanged';
 
 export interface Put {
   readonly kind: string;
   readonly namespace: string;
   readonly name: string;
-  readonly outcome: Outcome;
+  readonly outcome: PutOutcome;
 }
 
 /** Creates the object, or replaces the one of its name. A dry run does all but write. */
@@ -33,7 +33,7 @@ export async function putObject(
   if (!kind) throw new HeadwayError('Invalid', `a ${object.kind} cannot be applied`);
   const key = { namespace: kind.namespaced ? (object.metadata.namespace ?? '') : '', name: object.metadata.name ?? '' };
   const metadata = createdBy(context, caller, { ...object.metadata, namespace: key.namespace || undefined });
-  const report = (outcome: Outcome, name = key.name): Put => ({ kind: kind.kind, ...key, name, outcome });
+  const report = (outcome: PutOutcome, name = key.name): Put => ({ kind: kind.kind, ...key, name, outcome });
 
   return retryingConflicts(async () => {
     await authorise(context, caller, rightTo('get', kind, key));

@@ -3,10 +3,10 @@ import { resubmit, resubmitPrefix } from '@/controller/engine/actions';
 import type { Run } from '@/lib/model/run';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
+import { retryingConflicts } from '../objects';
+import { audit, createdBy } from '../provenance';
 import { retryLimits } from '../runs';
 import { admit } from './admit';
-import { retryingConflicts } from './objects';
-import { audit, createdBy } from './provenance';
 
 /** The name is made here, not by the store, because the ids of the nodes that are kept come from it. */
 export async function resubmitRun(

@@ -5,9 +5,9 @@ import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
 import type { Run, RunPatch } from '@/lib/model/run';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
-import { type ActionName, actedOnBy, audit } from '../admission/provenance';
 import { resubmitRun } from '../admission/resubmit';
 import type { Caller, Context } from '../context';
+import { type AuditAction, actedOnBy, audit } from '../provenance';
 import { parseRequest } from '../request';
 import { authorisedRun, retryLimits } from '../runs';
 import { shownRun } from '../shown-run';
@@ -16,7 +16,7 @@ import { resolveAlias } from './run-lists';
 
 type Edit = (run: Run, request: ActionRequest & RetryOptions, nowMs: number) => RunPatch;
 
-const EDITS = new Map<string, readonly [ActionName, Edit]>([
+const EDITS = new Map<string, readonly [AuditAction, Edit]>([
   ['terminate', ['Terminate', terminate]],
   ['stop', ['Stop', stop]],
   ['suspend', ['Suspend', suspend]],

@@ -2,10 +2,10 @@
 import * as z from 'zod';
 import { HeadwayError } from '@/lib/model/errors';
 import { CONFIG_MAP } from '@/lib/model/kinds';
-import { retryingConflicts, rightTo } from '../admission/objects';
-import { audit } from '../admission/provenance';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
+import { retryingConflicts, rightTo } from '../objects';
+import { audit } from '../provenance';
 import { parseRequest } from '../request';
 
 const PLACE = z.object({

@@ -25,7 +25,7 @@ export interface LogEntry {
 /** Batches that may wait for a slow client. */
 const BUFFERED_BATCHES = 4;
 
-interface Reading {
+interface LogQuery {
   readonly context: Context;
   readonly options: LogOptions;
   readonly signal: AbortSignal;
@@ -57,7 +57,7 @@ function isNamed(run: Run, node: RunNode, podName: string | undefined): boolean 
   return !podName || node.id === podName || attemptOf(run, node).podName === podName;
 }
 
-function stepChooser({ podName, selector: selectorText }: Query): Reading['stepsOf'] {
+function stepChooser({ podName, selector: selectorText }: Query): LogQuery['stepsOf'] {
   const selector = parseSelector(selectorText);
   const labelsOf = (run: Run, node: RunNode): Record<string, string> => ({
     ...specOf(run).podMetadata?.labels,
@@ -71,7 +71,7 @@ function stepChooser({ podName, selector: selectorText }: Query): Reading['steps
       .sort((a, b) => a.startedMs - b.startedMs || a.index - b.index);
 }
 
-async function* entriesOf({ context, options, signal }: Reading, run: Run, node: RunNode): AsyncGenerator<LogEntry[]> {
+async function* entriesOf({ context, options, signal }: LogQuery, run: Run, node: RunNode): AsyncGenerator<LogEntry[]> {
   const { container, tailLines, limitBytes } = options;
   const log = { attempt: attemptOf(run, node), container };
   const skipped = tailLines === undefined ? 0 : (await context.logs.page(log, { count: 1 })).total - tailLines;
@@ -88,11 +88,11 @@ async function* entriesOf({ context, options, signal }: Reading, run: Run, node:
   }
 }
 
-async function* inTurn(reading: Reading, run: Run, steps: readonly RunNode[]): AsyncGenerator<LogEntry[]> {
+async function* inTurn(reading: LogQuery, run: Run, steps: readonly RunNode[]): AsyncGenerator<LogEntry[]> {
   for (const node of steps) yield* entriesOf(reading, run, node);
 }
 
-function following(reading: Reading, key: Run['metadata'], onePod: boolean): AsyncIterable<LogEntry[]> {
+function following(reading: LogQuery, key: Run['metadata'], onePod: boolean): AsyncIterable<LogEntry[]> {
   const { signal } = reading;
   const out = new PassThrough({ objectMode: true, highWaterMark: BUFFERED_BATCHES, signal });
   setMaxListeners(0, out, signal);
@@ -121,7 +121,7 @@ function following(reading: Reading, key: Run['metadata'], onePod: boolean): Asy
 
 /** Every attempt once, as it starts, until the run has ended or is gone. */
 async function* startedSteps(
-  { context, signal, stepsOf }: Reading,
+  { context, signal, stepsOf }: LogQuery,
   key: Run['metadata'],
 ): AsyncGenerator<[Run, RunNode]> {
   const { runs } = context.store;

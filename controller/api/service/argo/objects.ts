@@ -4,11 +4,11 @@ import type { CronWorkflow } from '@/lib/model/manifest';
 import { type KubeObject, keyText, type ObjectKey } from '@/lib/model/objects';
 import { admit } from '../admission/admit';
 import { openEnvelope } from '../admission/envelope';
-import { authorisedObject, retryingConflicts, rightTo, withStatusOf } from '../admission/objects';
-import { actedOnBy, audit, createdBy, replacedBy } from '../admission/provenance';
+import { ARGO_KINDS, type ArgoKindName } from '../admission/kinds';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
-import { ARGO_KINDS, type ArgoKindName } from './kinds';
+import { authorisedObject, retryingConflicts, rightTo, withStatusOf } from '../objects';
+import { actedOnBy, audit, createdBy, replacedBy } from '../provenance';
 import { type ArgoList, fieldTests, keyTest, type Query, wholeNumber } from './list-options';
 
 /** By namespace and name. A page's `continue` is the last of these, so an edit between pages repeats nothing. */

@@ -7,11 +7,11 @@ import type { Workflow } from '@/lib/model/manifest';
 import { admit } from '../admission/admit';
 import { createRun } from '../admission/create-run';
 import { openEnvelope } from '../admission/envelope';
-import { authorisedObject } from '../admission/objects';
 import { withSubmitOptions, workflowFromTemplate } from '../admission/submit-options';
 import { SUBMIT_OPTIONS } from '../admission/submit-schema';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
+import { authorisedObject } from '../objects';
 import { parseRequest } from '../request';
 
 const WORKFLOW = { kind: 'Workflow', namespaced: true };

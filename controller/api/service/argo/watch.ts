@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { sleep, systemClock } from '@/controller/base/clock';
 import { Mailbox } from '@/controller/base/mailbox';
 import type { RunEvent } from '@/controller/ports/store';
 import { keeps, parseProjection, project } from '@/lib/api/fields';
@@ -66,7 +66,7 @@ export async function watchWorkflows(
         const event = eventOf(type, change.run);
         const tookMs = context.clock.now() - startedMs;
         yield [event];
-        if (tookMs > 1) await sleep(tookMs * REST_FACTOR);
+        if (tookMs > 1) await sleep(systemClock, tookMs * REST_FACTOR);
       }
     }
   }

@@ -7,10 +7,10 @@ import { LABEL } from '@/lib/model/labels';
 import type { Workflow, WorkflowEventBinding } from '@/lib/model/manifest';
 import type { Stored, StringMap } from '@/lib/model/objects';
 import { createRun } from '../admission/create-run';
-import { rightTo } from '../admission/objects';
 import { workflowFromTemplate } from '../admission/submit-options';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
+import { rightTo } from '../objects';
 
 /** A proxy may put a token into a header of any name, and a binding could copy it into a parameter. */
 const SECRET_HEADER = /token|secret|authorization|api-key|session-key|^x-nonce$/;

@@ -3,9 +3,9 @@ import { type Action, TASK_ACTION } from '@/lib/flyte/task-action';
 import type { Fault } from '@/lib/language/fault';
 import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
-import { rightTo } from '../admission/objects';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
+import { rightTo } from '../objects';
 
 type Server = Pick<Context, 'config' | 'mode'>;
 

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { TASK_ACTION } from '@/lib/flyte/task-action';
 import type { ObjectKey } from '@/lib/model/objects';
-import { retryingConflicts } from '../admission/objects';
-import { audit } from '../admission/provenance';
 import type { Caller, Context } from '../context';
+import { retryingConflicts } from '../objects';
+import { audit } from '../provenance';
 import { parseRequest } from '../request';
 import { authorisedAction } from './access';
 

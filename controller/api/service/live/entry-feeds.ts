@@ -7,7 +7,8 @@ import type { KubeObject, ObjectKey, Stored, StringMap } from '@/lib/model/objec
 import { authorise } from '../authorise';
 import { blueprintOf } from '../blueprint';
 import { parseRequest } from '../request';
-import { type Feed, KEY_SCHEMA } from './feed';
+import { KEY_SCHEMA } from '../shown-run';
+import { type Feed } from './feed';
 import { ObjectMirror } from './object-mirror';
 import { valueFeed } from './value-feed';
 

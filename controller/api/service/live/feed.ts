@@ -1,11 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import * as z from 'zod';
 import type { Caller, Context } from '../context';
 
 /** Starts each cursor that means something only in this process, so that no other replica honours it. */
 export const PROCESS_ID = randomBytes(6).toString('base64url');
-
-export const KEY_SCHEMA = z.object({ namespace: z.string(), name: z.string().min(1) });
 
 export interface FeedRequest {
   readonly context: Context;

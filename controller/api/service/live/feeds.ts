@@ -1,10 +1,10 @@
 import type { TopicMessage, TopicName } from '@/lib/live/topics';
-import { flyteRunFeed, flyteRunsFeed } from '../flyte/feeds';
-import { logFeed, mergedLogFeed } from '../logs/feeds';
 import { cronsFeed, namesFeed, templatesFeed } from './catalog-feeds';
 import { cronFeed, templateFeed } from './entry-feeds';
 import type { Feed } from './feed';
+import { flyteRunFeed, flyteRunsFeed } from './flyte-feeds';
 import { locksFeed } from './locks-feed';
+import { logFeed, mergedLogFeed } from './log-feeds';
 import { runCountsFeed } from './run-counts-feed';
 import { runFeed } from './run-feed';
 import { runsFeed } from './runs-feed';

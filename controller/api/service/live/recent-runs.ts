@@ -1,4 +1,4 @@
-import { type Outcome, RECENT_RUNS } from '@/lib/catalog/entries';
+import { RECENT_RUNS, type RunOutcome } from '@/lib/catalog/entries';
 import { LABEL } from '@/lib/model/labels';
 import { keyText, type ObjectKey } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
@@ -59,6 +59,6 @@ export function recentRuns(
   };
 }
 
-export function outcomeOf(run: RunSummary): Outcome {
+export function outcomeOf(run: RunSummary): RunOutcome {
   return { namespace: run.namespace, name: run.name, createdMs: run.createdMs, ...runStatus(run) };
 }

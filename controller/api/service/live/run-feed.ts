@@ -2,7 +2,8 @@ import { Mailbox } from '@/controller/base/mailbox';
 import type { RunMessage } from '@/lib/live/run-changes';
 import { authorise } from '../authorise';
 import { parseRequest } from '../request';
-import { type FeedRequest, KEY_SCHEMA, type Update } from './feed';
+import { KEY_SCHEMA } from '../shown-run';
+import { type FeedRequest, type Update } from './feed';
 import { FollowedRun } from './followed-run';
 
 const ABSENT: Update<RunMessage> = { message: { type: 'absent' }, cursor: 'absent' };

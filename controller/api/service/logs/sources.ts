@@ -8,8 +8,7 @@ import type { LogAddress } from '@/lib/views/logs';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
 import { actionAsRun } from '../flyte/logs';
-import { KEY_SCHEMA } from '../live/feed';
-import { findNode, NODE_SCHEMA, shownRun } from '../shown-run';
+import { findNode, KEY_SCHEMA, NODE_SCHEMA, shownRun } from '../shown-run';
 
 const MAIN = 'main';
 

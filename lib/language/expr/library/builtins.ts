@@ -39,10 +39,10 @@ import {
   contextual,
   count,
   dict,
+  type FunctionTable,
   float,
   fn,
   int,
-  type Library,
   list,
   optional,
   text,
@@ -130,7 +130,7 @@ function notNegative(value: Value | undefined): number {
   return count(value);
 }
 
-export const BUILTINS: Library = {
+export const BUILTINS: FunctionTable = {
   type: fn([anything], typeName),
   int: fn([anything], toInt),
   float: fn([anything], toFloat),

@@ -1,11 +1,11 @@
 import { LanguageError } from '../../errors';
 import { didYouMean } from '../../suggest';
 import { marshal } from '../json';
-import { SPRIG, UNSUPPORTED_SPRIG } from '../sprig';
 import { BUILTINS } from './builtins';
 import { jsonpath } from './jsonpath';
 import { PREDICATE_FUNCTIONS } from './predicates';
 import { anything, type Builtin, contextual, fn, text } from './signature';
+import { SPRIG, UNSUPPORTED_SPRIG } from './sprig';
 
 const ARGO = {
   asInt: BUILTINS.int,

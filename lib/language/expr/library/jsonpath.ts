@@ -3,9 +3,9 @@
 import { LanguageError, quoted } from '../../errors';
 import { unmarshal } from '../json';
 import { isDict, isList, sortedEntries, type Value } from '../value';
-import type { Context } from './signature';
+import type { CallContext } from './signature';
 
-interface Step {
+interface PathStep {
   select: (from: Value) => readonly Value[];
   /** It names at most one place. */
   isDefinite?: boolean;
@@ -39,7 +39,7 @@ function masked(text: string): string {
 }
 
 /** An element that lacks what the script asks for does not match. */
-function script(source: string, { predicate, budget }: Context): (subject: Value) => Value {
+function script(source: string, { predicate, budget }: CallContext): (subject: Value) => Value {
   const syntax = new RegExp(`${QUOTED.source}|@\\.length\\b|@|=~`, 'g');
   const inExpr: Readonly<Record<string, string>> = { '@.length': 'len(#)', '@': '#', '=~': ' matches ' };
   const run = predicate(source.replace(syntax, (found) => inExpr[found] ?? found));
@@ -54,7 +54,7 @@ function script(source: string, { predicate, budget }: Context): (subject: Value
   };
 }
 
-function range(text: string): Step {
+function range(text: string): PathStep {
   const [start, end, stride = 1] = text.split(':').map((bound) => (bound.trim() === '' ? undefined : Number(bound)));
   return {
     select(from) {
@@ -64,7 +64,7 @@ function range(text: string): Step {
   };
 }
 
-function bracketed(text: string, context: Context): Step {
+function bracketed(text: string, context: CallContext): PathStep {
   if (text === '*') return { select: childrenOf };
   if (/^[-\d\s]*:[-\d\s:]*$/.test(text)) return range(text);
   if (text.startsWith('?')) {
@@ -86,11 +86,11 @@ function closingBracket(syntax: string, open: number): number {
   throw new LanguageError("a '[' in the path is never closed");
 }
 
-function stepsOf(path: string, context: Context): Step[] {
+function stepsOf(path: string, context: CallContext): PathStep[] {
   if (!path.startsWith('$')) throw new LanguageError(`the path ${quoted(path)} must start with $`);
   if (path.length > MAX_PATH_LENGTH) throw new LanguageError(`a path may have at most ${MAX_PATH_LENGTH} characters`);
   const syntax = masked(path);
-  const steps: Step[] = [];
+  const steps: PathStep[] = [];
   for (let at = 1; at < path.length; ) {
     if (path[at] === '[') {
       const close = closingBracket(syntax, at);
@@ -109,7 +109,7 @@ function stepsOf(path: string, context: Context): Step[] {
 }
 
 /** A path that can name only one place gives that value; any other gives a list. */
-export function jsonpath(context: Context, json: string, path: string): Value {
+export function jsonpath(context: CallContext, json: string, path: string): Value {
   const steps = stepsOf(path.trim(), context);
   let found = [unmarshal(json)];
   for (const { select } of steps) {

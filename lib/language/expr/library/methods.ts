@@ -4,13 +4,13 @@ import { LanguageError } from '../../errors';
 import { formatTime } from '../../time-layout';
 import { type Civil, civilOf, instantOf, YEAR_ONE_NS, zoneNamed } from '../../time-zone';
 import { compare, Duration, display, Time, typeName, type Value } from '../value';
-import { type Builtin, count, duration, fn, type Library, text, time } from './signature';
+import { type Builtin, count, duration, type FunctionTable, fn, text, time } from './signature';
 
 export function floorTo(ns: bigint, step: bigint): bigint {
   return step <= 0n ? ns : ns - (((ns % step) + step) % step);
 }
 
-function timeMethods(self: Time): Library {
+function timeMethods(self: Time): FunctionTable {
   const moved = (ns: bigint): Time => new Time({ ns, zone: self.zone });
   const field = (name: Exclude<keyof Civil, 'zoneName'>): Builtin => fn([], () => BigInt(civilOf(self)[name]));
   const sinceEpoch = (unit: bigint): Builtin => fn([], () => floorTo(self.ns, unit) / unit);
@@ -51,7 +51,7 @@ function timeMethods(self: Time): Library {
   };
 }
 
-function durationMethods(self: Duration): Library {
+function durationMethods(self: Duration): FunctionTable {
   const sign = self.ns < 0n ? -1n : 1n;
   const size = self.ns * sign;
   const inUnits = (unit: bigint): Builtin => fn([], () => Number(self.ns) / Number(unit));
@@ -69,7 +69,7 @@ function durationMethods(self: Duration): Library {
   };
 }
 
-function methodsOf(receiver: Value): Library {
+function methodsOf(receiver: Value): FunctionTable {
   if (receiver instanceof Time) return timeMethods(receiver);
   return receiver instanceof Duration ? durationMethods(receiver) : {};
 }

@@ -4,7 +4,7 @@ import { applyBinary } from '../operators';
 import { compare, display, type List, type Value } from '../value';
 import { anything, type Builtin, bool, contextual, fn, list, optional, type Predicate, text } from './signature';
 
-type Test = (element: Value, index: number) => boolean;
+type ElementTest = (element: Value, index: number) => boolean;
 type PredicateFunction = (predicate: Predicate | undefined) => Builtin;
 
 const itself: Predicate = (element) => element;
@@ -16,7 +16,7 @@ function needing(make: (predicate: Predicate) => Builtin): PredicateFunction {
   };
 }
 
-function testing(body: (elements: List, test: Test) => Value): (predicate: Predicate) => Builtin {
+function testing(body: (elements: List, test: ElementTest) => Value): (predicate: Predicate) => Builtin {
   return (predicate) => fn([list], (elements) => body(elements, (each, index) => bool(predicate(each, index))));
 }
 

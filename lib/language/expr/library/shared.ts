@@ -3,9 +3,9 @@ import { LanguageError } from '../../errors';
 import { instantAtMs } from '../../time-zone';
 import { checkSize, textSize } from '../budget';
 import { display, isNumeric, type List, type Numeric, Time, typeName, wrapped } from '../value';
-import type { Context } from './signature';
+import type { CallContext } from './signature';
 
-export function now({ nowMs }: Context): Time {
+export function now({ nowMs }: CallContext): Time {
   if (nowMs === undefined) throw new LanguageError('the time is not available here');
   return new Time(instantAtMs(nowMs));
 }

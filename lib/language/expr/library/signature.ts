@@ -12,18 +12,18 @@ export interface Sources {
 
 export type Predicate = (element: Value, index: number, accumulator?: Value) => Value;
 
-export interface Context extends Sources {
+export interface CallContext extends Sources {
   budget: Budget;
   /** Reads an expression over `#`, which sees no variables. */
   predicate: (source: string) => Predicate;
 }
 
-export type Builtin = (args: readonly Value[], context: Context) => Value;
-export type Library = Readonly<Record<string, Builtin>>;
-export type Reader<T> = (value: Value | undefined) => T;
-type Readers<Args> = { readonly [Index in keyof Args]: Reader<Args[Index]> };
+export type Builtin = (args: readonly Value[], context: CallContext) => Value;
+export type FunctionTable = Readonly<Record<string, Builtin>>;
+export type ArgumentReader<T> = (value: Value | undefined) => T;
+type Readers<Args> = { readonly [Index in keyof Args]: ArgumentReader<Args[Index]> };
 
-function reader<T>(wanted: string, read: (value: Value) => T | undefined): Reader<T> {
+function reader<T>(wanted: string, read: (value: Value) => T | undefined): ArgumentReader<T> {
   return (value) => {
     if (value === undefined) throw new LanguageError('not enough arguments');
     const result = read(value);
@@ -32,27 +32,33 @@ function reader<T>(wanted: string, read: (value: Value) => T | undefined): Reade
   };
 }
 
-export const anything: Reader<Value> = reader('a value', (value) => value);
-export const text: Reader<string> = reader('a string', (value) => (typeof value === 'string' ? value : undefined));
-export const bool: Reader<boolean> = reader('a bool', (value) => (typeof value === 'boolean' ? value : undefined));
-export const float: Reader<number> = reader('a number', (value) => (isNumeric(value) ? Number(value) : undefined));
-export const list: Reader<List> = reader('an array', (value) => (isList(value) ? value : undefined));
-export const dict: Reader<Dict> = reader('a map', (value) => (isDict(value) ? value : undefined));
-export const time: Reader<Time> = reader('a time', (value) => (value instanceof Time ? value : undefined));
-export const duration: Reader<Duration> = reader('a duration', (value) =>
+export const anything: ArgumentReader<Value> = reader('a value', (value) => value);
+export const text: ArgumentReader<string> = reader('a string', (value) =>
+  typeof value === 'string' ? value : undefined,
+);
+export const bool: ArgumentReader<boolean> = reader('a bool', (value) =>
+  typeof value === 'boolean' ? value : undefined,
+);
+export const float: ArgumentReader<number> = reader('a number', (value) =>
+  isNumeric(value) ? Number(value) : undefined,
+);
+export const list: ArgumentReader<List> = reader('an array', (value) => (isList(value) ? value : undefined));
+export const dict: ArgumentReader<Dict> = reader('a map', (value) => (isDict(value) ? value : undefined));
+export const time: ArgumentReader<Time> = reader('a time', (value) => (value instanceof Time ? value : undefined));
+export const duration: ArgumentReader<Duration> = reader('a duration', (value) =>
   value instanceof Duration ? value : undefined,
 );
 
 /** Takes a whole float too, since every number read from JSON is one. */
-export const int: Reader<bigint> = reader('an int', (value) => {
+export const int: ArgumentReader<bigint> = reader('an int', (value) => {
   if (typeof value === 'bigint') return value;
   return typeof value === 'number' && Number.isSafeInteger(value) ? BigInt(value) : undefined;
 });
 
 /** An int that serves as a length or a position. */
-export const count: Reader<number> = (value) => Number(int(value));
+export const count: ArgumentReader<number> = (value) => Number(int(value));
 
-export function optional<T>(read: Reader<T>): Reader<T | undefined> {
+export function optional<T>(read: ArgumentReader<T>): ArgumentReader<T | undefined> {
   return (value) => (value === undefined ? undefined : read(value));
 }
 
@@ -67,7 +73,7 @@ export function fn<Args extends unknown[]>(readers: Readers<Args>, body: (...arg
 /** For a function that needs the clock, randomness or the budget. */
 export function contextual<Args extends unknown[]>(
   readers: Readers<Args>,
-  body: (context: Context, ...args: Args) => Value,
+  body: (context: CallContext, ...args: Args) => Value,
 ): Builtin {
   return (args, context) => {
     if (args.length > readers.length) throw new LanguageError('too many arguments');
@@ -78,7 +84,7 @@ export function contextual<Args extends unknown[]>(
 /** `body` takes the arguments past the fixed ones first, as one array. */
 export function variadic<Args extends unknown[], Rest>(
   readers: Readers<Args>,
-  readRest: Reader<Rest>,
+  readRest: ArgumentReader<Rest>,
   body: (rest: Rest[], ...args: Args) => Value,
 ): Builtin {
   return (args) => body(args.slice(readers.length).map(readRest), ...readAll(readers, args));

@@ -4,7 +4,7 @@ import { isWithin, readJsonFile } from '@/controller/adapters/executor/files';
 import { type CancelTimer, systemClock } from '@/controller/base/clock';
 import type { Step } from '@/controller/ports/runner';
 import type { StepHold } from '@/lib/model/waits';
-import { AttemptFolder, type Layout, namesIn } from '../layout';
+import { AttemptFolder, type FolderLayout, namesIn } from '../layout';
 import { readJournal } from '../supervisor/journal';
 import { currentProcess, isAlive, type ProcessId } from '../supervisor/process-table';
 import { markLockLost } from './paths';
@@ -47,7 +47,7 @@ export class PathLocks {
   private readonly waiters = new Set<PathWaiter>();
   private cancelPoll?: CancelTimer;
 
-  constructor(private readonly layout: Layout) {}
+  constructor(private readonly layout: FolderLayout) {}
 
   tryAcquire(step: Step, paths: readonly string[]): boolean {
     return paths.length === 0 || this.attempt(this.lockOf(step, paths), () => this.readOthers()) === undefined;

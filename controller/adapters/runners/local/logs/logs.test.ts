@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { temporaryFolder } from '@/testing/folder';
 import { Harness, shell } from '@/testing/runners/local';
-import { Layout } from '../layout';
+import { FolderLayout } from '../layout';
 import { LocalLogs } from './source';
 
 const signal = new AbortController().signal;
@@ -25,7 +25,7 @@ function logOnDisk(layout, nodeId = 'node') {
 
 describe('a log', () => {
   it('gives any range of lines, however it grew and wherever its lines fall among blocks', async () => {
-    const layout = new Layout(temporaryFolder());
+    const layout = new FolderLayout(temporaryFolder());
     const line = fc
       .tuple(fc.constantFrom('é', '\v', 'Ċ'), fc.constantFrom(0, 1, 7, 8000, 32_767, 32_768))
       .map(([text, n]) => text.repeat(n));
@@ -59,7 +59,7 @@ describe('a log', () => {
   });
 
   it('cuts a very long line, and says so', async () => {
-    const { logs, ref, write } = logOnDisk(new Layout(temporaryFolder()));
+    const { logs, ref, write } = logOnDisk(new FolderLayout(temporaryFolder()));
     write(`${'x'.repeat(64 * 1024 + 5)}\r\nnext\r\n`);
     const { lines, notice } = await logs.page(ref, { count: 5 });
     expect([lines[0].text.slice(-18), lines[1].text, notice]).toEqual([
@@ -71,7 +71,7 @@ describe('a log', () => {
 
   it("cannot be read from outside the step's folder", async () => {
     const dataDir = temporaryFolder();
-    const { logs, ref } = logOnDisk(new Layout(dataDir));
+    const { logs, ref } = logOnDisk(new FolderLayout(dataDir));
     writeFileSync(join(dataDir, 'private.log'), 'private\n');
     expect((await logs.page({ ...ref, container: '../../../private' }, { count: 5 })).lines).toEqual([]);
   });

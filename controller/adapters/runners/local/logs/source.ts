@@ -4,7 +4,7 @@ import { unlessMissing } from '@/controller/adapters/executor/files';
 import type { LogLine, LogPage, LogRef, LogSource } from '@/controller/ports/logs';
 import type { Attempt } from '@/controller/ports/runner';
 import type { Unsubscribe } from '@/lib/base/emitter';
-import type { Layout } from '../layout';
+import type { FolderLayout } from '../layout';
 import { MAIN } from '../plan';
 import { readJournal } from '../supervisor/journal';
 import { LOG_LIMIT_BYTES } from '../supervisor/script';
@@ -35,7 +35,7 @@ export class LocalLogs implements LogSource {
   private readonly indexes = new Map<string, LineIndex>();
 
   constructor(
-    private readonly layout: Layout,
+    private readonly layout: FolderLayout,
     private readonly activity: Activity,
   ) {}
 

@@ -6,7 +6,7 @@ import { ContainerRuntime } from './container';
 import { NotInstalled } from './engine';
 import { findEngine } from './find-engine';
 import { createProcessRuntime } from './process';
-import type { Runtime, RuntimeKind } from './runtime';
+import type { LocalRuntime, RuntimeKind } from './runtime';
 import { checkSandbox, createSandboxRuntime } from './sandbox';
 
 const BEST_FIRST: readonly RuntimeKind[] = ['container', 'sandbox'];
@@ -17,11 +17,11 @@ function isMissing(error: unknown): boolean {
 
 /** The runtimes that work here. A step is adopted by the one that started it, whatever is chosen today. */
 export class Runtimes {
-  private readonly opened = new Map<RuntimeKind, Promise<Runtime>>();
+  private readonly opened = new Map<RuntimeKind, Promise<LocalRuntime>>();
 
   constructor(private readonly dataDir: string) {}
 
-  get(kind: RuntimeKind): Promise<Runtime> {
+  get(kind: RuntimeKind): Promise<LocalRuntime> {
     const runtime = this.opened.get(kind) ?? this.open(kind);
     this.opened.set(kind, runtime);
     return runtime;
@@ -43,7 +43,7 @@ export class Runtimes {
     return { runtime: 'process', choice: 'needed', problems };
   }
 
-  private async open(kind: RuntimeKind): Promise<Runtime> {
+  private async open(kind: RuntimeKind): Promise<LocalRuntime> {
     try {
       if (kind === 'process') return createProcessRuntime();
       if (kind === 'container') return new ContainerRuntime(await findEngine(this.dataDir));

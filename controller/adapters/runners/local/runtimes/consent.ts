@@ -2,11 +2,11 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Consent } from '@/controller/ports/consent';
 import type { Step } from '@/controller/ports/runner';
+import { RUNTIME_NAMES } from '@/lib/api/runtimes';
 import type { RuntimeStatus } from '@/lib/api/settings';
 import { Emitter } from '@/lib/base/emitter';
 import { HeadwayError } from '@/lib/model/errors';
 import type { StepHold } from '@/lib/model/waits';
-import { RUNTIME_NAMES } from '@/lib/views/runtimes';
 
 const FILE = 'runtime-choice';
 

@@ -12,7 +12,14 @@ import { ContainerNetwork } from './container-network';
 import { createArguments, HONOURED, splitEnvironment } from './container-options';
 import type { Engine } from './engine';
 import { Images } from './images';
-import { exitMessage, type Failure, type Runtime, type Site, type StepVerdict, type Unit } from './runtime';
+import {
+  type ContainerFailure,
+  exitMessage,
+  type LocalRuntime,
+  type Site,
+  type StepVerdict,
+  type Unit,
+} from './runtime';
 
 const NO_SUCH_FILE = /no such file or directory|could not find the file|could not be found on container/i;
 /** How Podman's and Docker's init, and a container without one, say that the command is not in the image. */
@@ -20,7 +27,7 @@ const NO_SUCH_COMMAND =
   /^(?:ERROR \(catatonit.*|\[FATAL tini.*) No such file or directory|^Error.*(?:executable file not found|exec: .* no such file)/;
 
 /** Each container in its image, under Docker or Podman. The supervisor holds `start --attach`. */
-export class ContainerRuntime implements Runtime {
+export class ContainerRuntime implements LocalRuntime {
   readonly kind = 'container';
   readonly honours = HONOURED;
   readonly canMount = true;
@@ -93,7 +100,7 @@ export class ContainerRuntime implements Runtime {
   async explain(
     { folder }: Site,
     { name, image, command }: PlannedContainer,
-    { exitCode, output }: Failure,
+    { exitCode, output }: ContainerFailure,
   ): Promise<StepVerdict | undefined> {
     if (NO_SUCH_COMMAND.test(output)) {
       return {

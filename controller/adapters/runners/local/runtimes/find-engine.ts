@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { rm, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '@/lib/model/json';
 import { mountOption } from './container-options';
@@ -31,7 +31,9 @@ export async function checkEngine(engine: Engine, folder: string): Promise<void>
   const [name, content] = [`headway-probe-${randomUUID()}`, randomUUID()];
   const source = join(folder, name);
   const unseen = `${engine.name} cannot see the files in ${folder}; share that folder with it, or use another --data-dir`;
-  await writeFile(source, content);
+  // A folder, because Podman cannot copy from a mounted file once its container has stopped.
+  await mkdir(source);
+  await writeFile(join(source, 'file'), content);
   try {
     const options = [`--name=${name}`, '--pull=never', '--network=none', mountOption({ source, target: '/mounted' })];
     await engine.call(['create', ...options, PROBE_IMAGE, ABSENT_COMMAND], QUICKLY).catch((error) => {
@@ -41,10 +43,10 @@ export async function checkEngine(engine: Engine, folder: string): Promise<void>
       if (messageOf(error).includes(ABSENT_COMMAND)) return;
       throw messageOf(error).includes(source) ? new Error(unseen) : error;
     });
-    const archive = await engine.call(['cp', `${name}:/mounted`, '-'], QUICKLY);
+    const archive = await engine.call(['cp', `${name}:/mounted/file`, '-'], QUICKLY);
     if (!archive.includes(content)) throw new Error(unseen);
   } finally {
-    await Promise.all([rm(source), engine.succeeds(['rm', '--force', name])]);
+    await Promise.all([rm(source, { recursive: true }), engine.succeeds(['rm', '--force', name])]);
   }
 }
 

@@ -3,7 +3,7 @@ import { delimiter, resolve } from 'node:path';
 import type { PlannedContainer } from '../plan';
 import type { Command } from '../supervisor/supervised';
 import { argvOf, commandNotFound, hostEnvironment, imagesNotUsed, toolFolders } from './host';
-import type { Runtime, Site, Unit } from './runtime';
+import type { LocalRuntime, Site, Unit } from './runtime';
 
 const ENV = '/usr/bin/env';
 const SHELL_NAME = /^[A-Za-z_]\w*$/;
@@ -30,7 +30,7 @@ function withVariables(argv: readonly string[], variables: ReadonlyMap<string, s
 }
 
 /** Plain processes: no isolation, but they run wherever there is a POSIX shell. */
-export function createProcessRuntime(): Runtime {
+export function createProcessRuntime(): LocalRuntime {
   const path = toolFolders().join(delimiter);
   const commandOf = async (unit: Unit, argv: readonly string[]): Promise<Command> => {
     const cwd = hostPathOf(unit, unit.container, '.');

@@ -33,14 +33,14 @@ export interface StepVerdict {
   readonly message?: string;
 }
 
-export interface Failure {
+export interface ContainerFailure {
   readonly exitCode: number;
   /** The start of the container's log. */
   readonly output: string;
 }
 
 /** A way to run a step's containers. It turns each into a command; the supervisor runs that. */
-export interface Runtime {
+export interface LocalRuntime {
   readonly kind: RuntimeKind;
   /** The fields of a container that it honours besides those that every runtime does. */
   readonly honours: readonly string[];
@@ -62,7 +62,7 @@ export interface Runtime {
   /** Where a path of a container that has ended can be read. */
   locate(site: Site, container: PlannedContainer, mounts: readonly Mount[], path: string): Promise<string | undefined>;
   /** Says more than the exit code, if the fault was not the command's own. */
-  explain(site: Site, container: PlannedContainer, failure: Failure): Promise<StepVerdict | undefined>;
+  explain(site: Site, container: PlannedContainer, failure: ContainerFailure): Promise<StepVerdict | undefined>;
   /** Removes what it keeps outside the attempt's folder. */
   close?(folder: AttemptFolder): Promise<void>;
 }

@@ -10,7 +10,7 @@ import type { PlannedContainer } from '../plan';
 import type { Command } from '../supervisor/supervised';
 import { argvOf, commandNotFound, hostEnvironment, imagesNotUsed, toolFolders } from './host';
 import { type HostView, viewOfHost } from './host-view';
-import type { Runtime, Site, Unit } from './runtime';
+import type { LocalRuntime, Site, Unit } from './runtime';
 import { buildRoot, hostArguments, type Wants } from './sandbox-root';
 
 /** Root keeps the rights over files that it has in a container, and none over the machine. */
@@ -64,7 +64,7 @@ function optionsOf(unit: Unit, view: HostView, path: string): string[] {
 }
 
 /** Bubblewrap: own processes and files, with this machine's programs and network. */
-export function createSandboxRuntime(dataDir: string): Runtime {
+export function createSandboxRuntime(dataDir: string): LocalRuntime {
   const tools = toolFolders();
   const path = tools.join(delimiter);
   const view = viewOfHost(tools, dataDir);

@@ -4,7 +4,7 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import { isMissing } from '@/controller/adapters/executor/files';
 import { type ProcessId, startStampOf } from './process-table';
 
-export interface Journal {
+export interface ProcessJournal {
   /** The supervisor that created the journal. */
   readonly claim?: ProcessId;
   readonly exitCode?: number;
@@ -16,7 +16,7 @@ export interface Journal {
   readonly stdoutLost: boolean;
 }
 
-export function readJournal(path: string): Journal | undefined {
+export function readJournal(path: string): ProcessJournal | undefined {
   let text: string;
   try {
     text = readFileSync(path, 'utf8');

@@ -6,7 +6,7 @@ import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import type { StringMap } from '@/lib/model/objects';
 import { ChangeNotifier } from '../waking';
 import { ContainerRemains } from './container-remains';
-import { type Journal, noteStop, readJournal } from './journal';
+import { noteStop, type ProcessJournal, readJournal } from './journal';
 import { BOOT_ID, isAlive, type ProcessId } from './process-table';
 import { ProcessTree, type Remains, signalAll } from './process-tree';
 import { PLUMBING_VARIABLE, SUPERVISOR_SCRIPT, TREE_VARIABLE } from './script';
@@ -123,11 +123,11 @@ export class Supervised {
     return { code, stopped, stdoutLost, finishedMs: Math.round(finishedMs) };
   }
 
-  private read(): Journal {
+  private read(): ProcessJournal {
     return readJournal(this.supervision.journal) ?? { logCut: false, stdoutLost: false };
   }
 
-  private isOver({ exitCode, killAtMs }: Journal, claim: ProcessId): boolean {
+  private isOver({ exitCode, killAtMs }: ProcessJournal, claim: ProcessId): boolean {
     const alive = (): boolean => this.child?.running === true || isAlive(claim);
     return exitCode !== undefined || killAtMs !== undefined || this.stopAsked || !alive();
   }

@@ -28,7 +28,7 @@ import {
   initFailureOf,
   mainFailureOf,
   memberReport,
-  type StepVerdict,
+  type PodVerdict,
 } from './verdict';
 
 export const RESULT_HOLD: StepHold = { kind: 'outputs', detail: 'The pod has ended, and its result is on its way' };
@@ -149,7 +149,7 @@ function isOverByCluster({ pod, isGone, isOverdue, isDeleted, mains, companions 
   return [...mains, ...companions].every(({ name }) => statusOf(pod, name)?.state?.terminated);
 }
 
-function verdictOf(now: Situation): StepVerdict {
+function verdictOf(now: Situation): PodVerdict {
   const { pod, shim, mains, companions } = now;
   const isCutShort = mains.some(({ exitCode, signalled }) => signalled || exitCode !== 0);
   const hasSucceeded = pod?.status?.phase === 'Succeeded' && !mains.some(({ signalled }) => signalled);
@@ -167,7 +167,7 @@ function verdictOf(now: Situation): StepVerdict {
   return now.expects.needsResult && !shim?.outputs ? { phase: 'Error', message: LOST_RESULT } : { phase: 'Succeeded' };
 }
 
-function unfinishedOf({ pod, mains, isOverdue, isStopping }: Situation): StepVerdict | undefined {
+function unfinishedOf({ pod, mains, isOverdue, isStopping }: Situation): PodVerdict | undefined {
   const unfinished = mains.find(({ exitCode }) => exitCode === undefined);
   if (!unfinished) return undefined;
   if (isOverdue)
@@ -179,7 +179,7 @@ function unfinishedOf({ pod, mains, isOverdue, isStopping }: Situation): StepVer
 }
 
 /** No wait will mend a name that is not an image's. */
-function badImageOf({ pod, mains, companions }: Situation): StepVerdict | undefined {
+function badImageOf({ pod, mains, companions }: Situation): PodVerdict | undefined {
   const statuses = [...(pod?.status?.initContainerStatuses ?? []), ...(pod?.status?.containerStatuses ?? [])];
   const waiting = statuses.find(({ state }) => state?.waiting?.reason === 'InvalidImageName')?.state?.waiting;
   const isAlive = [...mains, ...companions].some(

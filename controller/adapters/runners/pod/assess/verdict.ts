@@ -7,7 +7,7 @@ import { INIT } from '../layout';
 import { EXIT_KILLED, EXIT_TERMINATED, EXIT_TROUBLE } from '../shim-protocol';
 import { type ContainerFacts, factsOf, isExecutor } from './evidence';
 
-export interface StepVerdict {
+export interface PodVerdict {
   readonly phase: FinalRunPhase;
   readonly message?: string;
 }
@@ -22,21 +22,21 @@ function hasFailed({ exitCode }: ContainerFacts): boolean {
 }
 
 /** What the cluster did to the pod. It comes before the exit codes, which are only its effect. */
-export function disruptionOf(pod: Pod | undefined, isDeleted: boolean): StepVerdict | undefined {
+export function disruptionOf(pod: Pod | undefined, isDeleted: boolean): PodVerdict | undefined {
   if (pod?.status?.phase === 'Failed' && pod.status.message) return { phase: 'Failed', message: pod.status.message };
   if (!isDeleted) return undefined;
   const cause = pod?.status?.conditions?.find(({ type, status }) => type === 'DisruptionTarget' && status === 'True');
   return { phase: 'Error', message: cause?.message ? `pod deleted: ${cause.message}` : 'pod deleted' };
 }
 
-export function initFailureOf(pod: Pod | undefined): StepVerdict | undefined {
+export function initFailureOf(pod: Pod | undefined): PodVerdict | undefined {
   const statuses = pod?.status?.initContainerStatuses ?? [];
   const failed = statuses.map(({ name }) => factsOf(name, pod, undefined)).find(hasFailed);
   return failed && { phase: failed.name === INIT ? 'Error' : 'Failed', message: exitMessage(failed) };
 }
 
 /** Of a set's failures the first counts, and one that only followed from another does not. */
-export function mainFailureOf(mains: readonly ContainerFacts[]): StepVerdict | undefined {
+export function mainFailureOf(mains: readonly ContainerFacts[]): PodVerdict | undefined {
   const [first] = mains
     .filter(hasFailed)
     .sort((a, b) => Number(!a.startedMs) - Number(!b.startedMs) || (a.finishedMs ?? 0) - (b.finishedMs ?? 0));
@@ -44,7 +44,7 @@ export function mainFailureOf(mains: readonly ContainerFacts[]): StepVerdict | u
 }
 
 /** A sidecar is ended by a signal, so that is no fault. */
-export function companionFailureOf(companions: readonly ContainerFacts[]): StepVerdict | undefined {
+export function companionFailureOf(companions: readonly ContainerFacts[]): PodVerdict | undefined {
   const failed = companions
     .filter(hasFailed)
     .find(({ name, exitCode }) => isExecutor(name) || (exitCode !== EXIT_KILLED && exitCode !== EXIT_TERMINATED));
@@ -52,7 +52,7 @@ export function companionFailureOf(companions: readonly ContainerFacts[]): StepV
 }
 
 /** One member of a container set. `verdict` is the step's, once it has one. */
-export function memberReport(facts: ContainerFacts, verdict: StepVerdict | undefined): ContainerReport {
+export function memberReport(facts: ContainerFacts, verdict: PodVerdict | undefined): ContainerReport {
   const { exitCode, startedMs, finishedMs } = facts;
   if (exitCode === 0) return { phase: 'Succeeded', startedMs, finishedMs };
   if (exitCode === undefined) return { ...(verdict ?? { phase: startedMs ? 'Running' : 'Pending' }), startedMs };

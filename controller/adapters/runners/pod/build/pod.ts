@@ -36,7 +36,7 @@ export interface PodParts {
   readonly tokenSecret?: string;
 }
 
-interface Plan extends PodParts {
+interface PodPlan extends PodParts {
   readonly loading: Loading;
   readonly saving: Saving;
   /** The pod's own token is not there for the taking, or is not the one to report with. */
@@ -69,7 +69,7 @@ export function buildPod(parts: PodParts): Pod {
   return { metadata: podMetadata(step, config), spec: { ...pod, containers, volumes } };
 }
 
-function planOf(parts: PodParts): Plan {
+function planOf(parts: PodParts): PodPlan {
   const { step, draft, artifacts, tokenSecret } = parts;
   const main = draft.containers.find(({ name }) => name === MAIN);
   const saving = planSaving(step, artifacts, parts.repository, main);
@@ -92,7 +92,7 @@ function shimPathIn({ image }: PodContainer, config: PodConfig): string | undefi
   return config.initlessPod?.enabled ? IMAGE_MOUNT.mountPath + IMAGE.shim : undefined;
 }
 
-function wrapped(container: PodContainer, pod: PodSpec, plan: Plan): PodContainer {
+function wrapped(container: PodContainer, pod: PodSpec, plan: PodPlan): PodContainer {
   const { step, config } = plan;
   const { name } = container;
   const shim = shimPathIn(container, config) ?? `${SHARED_DIR}/shim`;
@@ -129,7 +129,7 @@ function wrapped(container: PodContainer, pod: PodSpec, plan: Plan): PodContaine
 
 function commandLineOf(
   { command, args, image = '' }: PodContainer,
-  { entrypoints }: Plan,
+  { entrypoints }: PodPlan,
 ): { command: readonly string[]; args: readonly string[] } {
   if (command?.length) return { command, args: args ?? [] };
   const { entrypoint = [], cmd = [] } = entrypoints.get(image) ?? {};
@@ -138,14 +138,14 @@ function commandLineOf(
   return { command: verbatim(entrypoint), args: args?.length ? args : verbatim(cmd) };
 }
 
-function initContainer(plan: Plan): PodContainer {
+function initContainer(plan: PodPlan): PodContainer {
   const { transfers, helperMounts } = plan.loading;
   const drafted = plan.draft.initContainers?.find(({ name }) => name === INIT) ?? executorContainer(INIT, plan.config);
   const container = { ...drafted, command: [IMAGE.shim, 'install', SHARED_DIR] };
   return asExecutor(container, plan, 'load', transfers, helperMounts);
 }
 
-function waitContainer(pod: PodSpec, plan: Plan): PodContainer {
+function waitContainer(pod: PodSpec, plan: PodPlan): PodContainer {
   const { transfers, helperMounts } = plan.saving;
   const drafted = plan.draft.containers.find(({ name }) => name === WAIT) ?? executorContainer(WAIT, plan.config);
   const spec = { ...bareSpec(drafted), report: reportDuty(plan.step, pod, plan.config) };
@@ -156,7 +156,7 @@ function waitContainer(pod: PodSpec, plan: Plan): PodContainer {
 /** Node joins the pod only when there are artifacts to move. */
 function asExecutor(
   container: PodContainer,
-  { draft }: Plan,
+  { draft }: PodPlan,
   verb: 'load' | 'save',
   items: readonly Transfer[],
   mounts: readonly VolumeMount[],

@@ -22,7 +22,7 @@ const SWITCHES = [
 
 type FlagName = (typeof TEXTS)[number] | (typeof SWITCHES)[number] | 'namespace' | 'selector';
 
-export interface Flags {
+export interface KubectlFlags {
   readonly values: Readonly<Partial<Record<FlagName, string>>>;
   /** Each type as it was written, with a name or, for all that the selectors match, without. */
   readonly targets: readonly { readonly type: string; readonly name?: string }[];
@@ -34,7 +34,7 @@ const OPTIONS = {
   selector: { type: 'string', short: 'l' },
 } as const;
 
-export function parseFlags(flags: readonly string[] = []): Flags {
+export function parseFlags(flags: readonly string[] = []): KubectlFlags {
   try {
     const { values, positionals } = parseArgs({
       args: flags.map(spelledOut),
@@ -57,7 +57,7 @@ function spelledOut(flag: string): string {
   return SWITCHES.some((name) => flag === `--${name}`) ? `${flag}=true` : flag.replace(/^(-[nl])=/, '$1');
 }
 
-function targetsOf(words: readonly string[]): Flags['targets'] {
+function targetsOf(words: readonly string[]): KubectlFlags['targets'] {
   const [types, ...names] = words;
   if (types === undefined) return [];
   if (types.includes('/')) {

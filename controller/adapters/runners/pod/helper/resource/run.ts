@@ -1,9 +1,9 @@
 // Carries out a resource template, with the rights of the pod that it runs in.
 
 import { readFile, writeFile } from 'node:fs/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
 import yaml from 'js-yaml';
 import { type KubeClient, pathOf } from '@/controller/adapters/kubernetes/client';
+import { sleep, systemClock } from '@/controller/base/clock';
 import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import { AS_KUBECTL } from '@/lib/language/yaml/scalars';
 import { hasCode } from '@/lib/model/errors';
@@ -80,7 +80,7 @@ async function settle(
   let object = first;
   if (judge(object) === 'waiting') say(`waiting until ${label} has ${resource.successCondition}`);
   for (let polls = 0; judge(object) === 'waiting'; polls++) {
-    await sleep(backoffMs(POLL, polls));
+    await sleep(systemClock, backoffMs(POLL, polls));
     try {
       object = await client.request<KubeObject>({ path: pathOf(kind, first.metadata) });
     } catch (error) {
@@ -107,7 +107,7 @@ async function persistently<T>(call: () => Promise<T>): Promise<T> {
       return await call();
     } catch (error) {
       if (tries === TRIES || !hasCode(error, 'Unavailable', 'TooManyRequests', 'Conflict')) throw error;
-      await sleep(backoffMs(RETRY, tries - 1));
+      await sleep(systemClock, backoffMs(RETRY, tries - 1));
     }
   }
 }

@@ -5,7 +5,7 @@ import { isRecord } from '@/lib/model/json';
 import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject, OwnerReference } from '@/lib/model/objects';
 import { kindOfManifest, kindOfType } from './discovery';
-import { type Flags, isOn } from './flags';
+import { isOn, type KubectlFlags } from './flags';
 
 export interface Target {
   readonly kind: Kind;
@@ -16,7 +16,7 @@ export interface Target {
 export async function targetsInManifest(
   client: KubeClient,
   documents: readonly unknown[],
-  flags: Flags,
+  flags: KubectlFlags,
   owner: OwnerReference | undefined,
 ): Promise<Target[]> {
   const objects = documents.flatMap((each) => (isRecord(each) && each.kind === 'List' ? each.items : each));
@@ -40,7 +40,7 @@ export async function targetsInManifest(
   return targets;
 }
 
-export async function targetsInFlags(client: KubeClient, action: string, flags: Flags): Promise<Target[]> {
+export async function targetsInFlags(client: KubeClient, action: string, flags: KubectlFlags): Promise<Target[]> {
   const { namespace = client.namespace, selector, all, 'field-selector': fieldSelector } = flags.values;
   const targets: Target[] = [];
   for (const { type, name } of flags.targets) {

@@ -1,13 +1,13 @@
 // kubectl's verbs, for one object each. Each gives the object as it then is, or nothing if there is none.
 
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type KubeClient, pathOf } from '@/controller/adapters/kubernetes/client';
 import type { KubeRequest } from '@/controller/adapters/kubernetes/transport';
+import { sleep, systemClock } from '@/controller/base/clock';
 import { parseDurationMs } from '@/lib/language/duration';
 import { hasCode } from '@/lib/model/errors';
 import { stringifyJson } from '@/lib/model/json-text';
 import type { KubeObject } from '@/lib/model/objects';
-import { type Flags, isOn } from './flags';
+import { isOn, type KubectlFlags } from './flags';
 import type { Target } from './targets';
 
 const DELETION_POLL_MS = 250;
@@ -21,15 +21,15 @@ const VALIDATION: Readonly<Record<string, string>> = { false: 'Ignore', ignore: 
 
 export interface Order extends Target {
   readonly client: KubeClient;
-  readonly flags: Flags['values'];
+  readonly flags: KubectlFlags['values'];
   readonly mergeStrategy: string;
   /** When the flags name the object, the manifest is the patch. */
   readonly patch?: unknown;
 }
 
-type Verb = (order: Order) => Promise<KubeObject | undefined>;
+type KubectlVerb = (order: Order) => Promise<KubeObject | undefined>;
 
-export const VERBS: ReadonlyMap<string, Verb> = new Map<string, Verb>([
+export const VERBS: ReadonlyMap<string, KubectlVerb> = new Map<string, KubectlVerb>([
   ['get', get],
   ['create', create],
   ['apply', apply],
@@ -107,12 +107,13 @@ async function remove(order: Order): Promise<undefined> {
   const dying = await client.request<KubeObject>({ method: 'DELETE', path, body }).catch(unlessUnseen('NotFound'));
   const uid = dying?.metadata.uid;
   if (!uid || flags.wait === 'false' || body.dryRun) return undefined;
-  const untilMs = Date.now() + (parseDurationMs(flags.timeout ?? 0) || Number.POSITIVE_INFINITY);
+  const untilMs = systemClock.now() + (parseDurationMs(flags.timeout ?? 0) || Number.POSITIVE_INFINITY);
   const look = (): Promise<KubeObject | undefined> =>
     client.request<KubeObject>({ path }).catch(unlessUnseen('NotFound', 'Forbidden'));
   while ((await look())?.metadata.uid === uid) {
-    if (Date.now() > untilMs) throw new Error(`timed out waiting for ${order.object.metadata.name} to be deleted`);
-    await sleep(DELETION_POLL_MS);
+    if (systemClock.now() > untilMs)
+      throw new Error(`timed out waiting for ${order.object.metadata.name} to be deleted`);
+    await sleep(systemClock, DELETION_POLL_MS);
   }
   return undefined;
 }

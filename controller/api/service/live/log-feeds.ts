@@ -1,0 +1,107 @@
+import type { RunEvent } from '@/controller/ports/store';
+import { formatCount } from '@/lib/format/quantities';
+import { hasEnded } from '@/lib/model/phases';
+import { HELD_LINES, type LogMessage, type MergedLogMessage } from '@/lib/views/logs';
+import {
+  ADDRESS_SCHEMA,
+  type Addressed,
+  addressed,
+  hasLog,
+  logOf,
+  oneLogOf,
+  type StepLog,
+  stepsOf,
+} from '../logs/sources';
+import { TAIL_LINES, Tail } from '../logs/tail';
+import { parseRequest } from '../request';
+import type { Feed } from './feed';
+
+/** The cursor of a log that has been sent to its end. */
+const END = 'end';
+/** On a cluster each is a request to a kubelet. */
+const MAX_MERGED_STEPS = 50;
+const SEE_MORE = 'Search and download cover everything.';
+
+/** Its cursor is the number of the last line sent. */
+export const logFeed: Feed<LogMessage> = async function* ({ context, caller, params, cursor, signal }) {
+  const address = parseRequest(ADDRESS_SCHEMA, params);
+  const log = oneLogOf(await addressed(context, caller, address), address.container);
+  if (cursor === END) return;
+  const [page, containers] = await Promise.all([
+    context.logs.page(log.ref, { count: TAIL_LINES }),
+    context.logs.containers(log.ref.attempt),
+  ]);
+  const cursorOf = ({ complete, total }: LogMessage): string => (complete ? END : String(total));
+  const unsent = page.lines.filter(({ number }) => number > Number(cursor ?? 0));
+  yield { message: { ...page, lines: unsent, containers }, cursor: cursorOf(page) };
+  if (page.complete) return;
+
+  const tail = new Tail(context.logs, signal);
+  tail.follow(log, page.total + 1);
+  let { total } = page;
+  for await (const { lines, open } of tail) {
+    total = lines.at(-1)?.number ?? total;
+    const message = { lines, total, complete: open === 0 };
+    yield { message, cursor: cursorOf(message) };
+    if (message.complete) return;
+  }
+};
+
+/** The ends of the latest steps' logs in order of time, and then whatever any step writes. */
+export const mergedLogFeed: Feed<MergedLogMessage> = async function* ({ context, caller, params, signal }) {
+  const address = parseRequest(ADDRESS_SCHEMA, params);
+  const tail = new Tail(context.logs, signal);
+  const target = await addressed(context, caller, address);
+  const steps = stepsOf(target);
+  const known = new Set(steps.map(({ id, epoch }) => `${id} ${epoch}`));
+  let leftOut = false;
+  tail.closeWith(
+    context.store.runs.watch((event) => {
+      for (const log of changedLogs(event, target)) {
+        if (known.has(`${log.node.id} ${log.node.epoch}`)) continue;
+        known.add(`${log.node.id} ${log.node.epoch}`);
+        if (tail.open < MAX_MERGED_STEPS) tail.follow(log, 1, { nodeId: log.node.id });
+        else leftOut = true;
+      }
+    }),
+  );
+
+  const shown = steps
+    .toSorted((a, b) => Number(hasEnded(b.phase)) - Number(hasEnded(a.phase)))
+    .slice(-MAX_MERGED_STEPS);
+  const count = Math.floor(HELD_LINES / Math.max(1, shown.length));
+  const pages = await Promise.all(
+    shown.map(async (node) => {
+      const log = logOf(target.run, node);
+      const page = await context.logs.page(log.ref, { count });
+      if (!page.complete) tail.follow(log, page.total + 1, { nodeId: node.id });
+      return { node, ...page };
+    }),
+  );
+  const lines = pages
+    .flatMap(({ node, lines }) =>
+      lines.map((line) => ({ line: { ...line, nodeId: node.id }, atMs: line.timeMs ?? node.startedMs })),
+    )
+    .sort((a, b) => a.atMs - b.atMs)
+    .map(({ line }) => line);
+  const cuts = [
+    shown.length < steps.length && `the latest ${shown.length} of ${formatCount(steps.length)} steps`,
+    pages.some(({ total }) => total > count) && `the last ${formatCount(count)} lines of each step`,
+  ].filter(Boolean);
+  const notice = cuts.length > 0 ? `Showing ${cuts.join(', and ')}. ${SEE_MORE}` : undefined;
+  yield { message: { first: true, lines, notice }, cursor: '' };
+
+  for await (const news of tail) {
+    const gaps = news.skipped || leftOut ? `Some lines came too fast to show. ${SEE_MORE}` : undefined;
+    if (news.lines.length > 0) yield { message: { first: false, lines: news.lines, notice: gaps }, cursor: '' };
+  }
+};
+
+function changedLogs(event: RunEvent, { run: first, node: around }: Addressed): StepLog[] {
+  if (event.type !== 'changed' || event.run.metadata.uid !== first.metadata.uid) return [];
+  const { run } = event;
+  return run.nodes
+    .pick(event.changedIds)
+    .filter((node) => hasLog(node) && (!around || [...run.nodes.ancestors(node)].some(({ id }) => id === around.id)))
+    .map((node) => logOf(run, node));
+}
