@@ -1,6 +1,6 @@
 import type { BulkAction } from '@/lib/api/bulk';
 import { hasEnded, isFailure, type RunPhase } from '@/lib/model/phases';
-import { ACTION_LOOKS, type ActionLook } from '../run/actions/action-looks';
+import { type ActionLook, lookOf } from '../run/actions/action-looks';
 
 export interface BulkActionView extends ActionLook {
   /** The outcome of a run that took it. */
@@ -13,42 +13,42 @@ const ifEnded = (phase: RunPhase): string | undefined => (hasEnded(phase) ? 'alr
 
 export const BULK_ACTION_VIEWS: Record<BulkAction, BulkActionView> = {
   terminate: {
-    ...ACTION_LOOKS.terminate,
+    ...lookOf('terminate'),
     consequence: 'Ends their steps now, and skips their exit handlers.',
     done: 'told to terminate',
     spares: ifEnded,
   },
   stop: {
-    ...ACTION_LOOKS.stop,
+    ...lookOf('stop'),
     consequence: 'Ends their steps, then runs their exit handlers.',
     done: 'told to stop',
     spares: ifEnded,
   },
   suspend: {
-    ...ACTION_LOOKS.suspend,
+    ...lookOf('suspend'),
     consequence: 'Running steps go on. Nothing new starts until they are resumed.',
     done: 'suspended',
     spares: ifEnded,
   },
   resume: {
-    ...ACTION_LOOKS.resume,
+    ...lookOf('resume'),
     consequence: 'Lets suspended runs go on, and passes every step that waits for approval.',
     done: 'resumed',
     spares: ifEnded,
   },
   retry: {
-    ...ACTION_LOOKS.retry,
+    ...lookOf('retry'),
     consequence: 'Runs their failed steps again, and keeps their successful work.',
     done: 'retried',
     spares: (phase) => (isFailure(phase) ? undefined : 'not failed'),
   },
   resubmit: {
-    ...ACTION_LOOKS.resubmit,
+    ...lookOf('resubmit'),
     consequence: 'Starts a new run for each, with the same parameters.',
     done: 'resubmitted',
   },
   delete: {
-    ...ACTION_LOOKS.delete,
+    ...lookOf('delete'),
     consequence: 'Removes the runs and their logs for good, ending any step that still runs.',
     done: 'deleted',
   },

@@ -1,4 +1,4 @@
-import { fnv32a } from '@/lib/model/names';
+import { sha256 } from '@noble/hashes/sha2';
 import { type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
@@ -77,8 +77,8 @@ export class Pass extends Draft {
     let draws = 0;
     const random = (): number => {
       draws += 1;
-      const hash = fnv32a(`${draws}/${this.run.metadata.uid}/${purpose}/${this.nowMs}`);
-      return (Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 0) / 2 ** 32;
+      const digest = sha256(`${this.settings.randomSeed}/${draws}/${this.run.metadata.uid}/${purpose}/${this.nowMs}`);
+      return new DataView(digest.buffer).getUint32(0) / 2 ** 32;
     };
     return { nowMs: this.nowMs, random };
   }

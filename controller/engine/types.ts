@@ -53,6 +53,8 @@ export interface Settings {
   /** How many workflows may run at once, in all and in each namespace. */
   readonly parallelism?: number;
   readonly namespaceParallelism?: number;
+  /** A secret, without which `sprig.randAlphaNum` and its like could be worked out from a run's uid. */
+  readonly randomSeed?: string;
 }
 
 export interface DecisionContext {

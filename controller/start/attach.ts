@@ -15,7 +15,7 @@ export async function openAttach(setup: Setup): Promise<Backend> {
     scope: scopeOf(setup),
     log,
     graceMs,
-    beforeDelete: (run) => replica.saveLogs(run),
+    beforeDelete: (run) => replica.archive(run),
   });
   const replica: Replica = await openReplica(setup, kube, store);
   return { ...replica, kube, health: new Heartbeat(clock) };

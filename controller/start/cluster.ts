@@ -22,7 +22,7 @@ export async function openCluster(setup: Setup): Promise<Backend> {
     scope: scopeOf(setup),
     log,
     nodeEvents: config.nodeEvents?.enabled,
-    beforeDelete: (run) => replica.saveLogs(run),
+    beforeDelete: (run) => replica.archive(run),
   });
   const replica: Replica = await openReplica(setup, kube, store, () =>
     election.isLeading ? undefined : election.holder,

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import type { Health } from '@/controller/api/http/gate';
 import type { Insight } from '@/controller/ports/insight';
 import type { Runner } from '@/controller/ports/runner';
@@ -32,6 +33,7 @@ export function createControllers(setup: Setup, ownStore: Store, runner: Runner,
     log,
     settings: {
       mode,
+      randomSeed: randomBytes(32).toString('hex'),
       workflowDefaults: config.workflowDefaults,
       templateReferencing: config.workflowRestrictions?.templateReferencing,
       parallelism: config.parallelism,

@@ -17,7 +17,7 @@ type Meter = Pick<MetricsRegistry, 'lead' | 'recordPass' | 'recordWriteError' | 
 const NO_METRICS: Meter = { lead: async () => () => {}, recordPass() {}, recordWriteError() {}, text: async () => '' };
 
 /** The history, the sessions and the metrics, which every replica has in every mode. */
-export interface Records extends Pick<OpenHistory, 'wouldKeep'> {
+export interface Records extends Pick<OpenHistory, 'keep'> {
   readonly allRuns: AllRuns;
   readonly files?: RunFiles;
   readonly logArchive?: LogArchive;
@@ -46,7 +46,7 @@ export async function openRecords(
     allRuns,
     files: parts.files ?? history.logs,
     logArchive: history.logs,
-    wouldKeep: history.wouldKeep,
+    keep: history.keep,
     dataFolder: dataFolderAt(dataDir),
     sessions: history.sessions ?? new FolderSessions(dataDir),
     metrics,

@@ -14,8 +14,8 @@ import { ReplicaInsight } from './replica-insight';
 export interface Replica extends Pick<Records, 'sessions'> {
   readonly ports: Ports & { readonly insight: ReplicaInsight };
   readonly records: Records;
-  /** For a run that is about to be deleted with its pods, if the history will show it. */
-  saveLogs(run: Run): Promise<void>;
+  /** Puts a run that is about to be deleted into the history, with its pods' logs. */
+  archive(run: Run): Promise<void>;
   start(): Promise<void>;
   /** Closes the store and the client too. */
   close(): Promise<void>;
@@ -48,9 +48,9 @@ export async function openReplica(
     ports: { store, allRuns, metrics, dataFolder, logs, artifacts: repositories, insight },
     sessions,
     records,
-    async saveLogs(run) {
+    async archive(run) {
       const { logArchive } = records;
-      if (await records.wouldKeep(run)) await saveRunLogs({ client, logArchive, log: setup.log }, run.metadata);
+      if (await records.keep(run)) await saveRunLogs({ client, logArchive, log: setup.log }, run.metadata);
     },
     async start() {
       await records.start();

@@ -30,6 +30,7 @@ function startsOf({ mode, config }: Setup, parts: LoopParts, options: LoopOption
     (await import('@/controller/reconcilers/flyte/controller')).startFlyte(store.objects, runner, {
       ...options,
       files,
+      maxAgeMs: config.retention?.maxAge,
     });
   return config.flyte?.enabled ? starts.set('flyte', startFlyte) : starts;
 }

@@ -197,7 +197,7 @@ export interface Template extends PodSettings {
   metrics?: Metrics;
 }
 
-/** Each type of template, with the type of its node. An `HTTP` or `Plugin` node is run by the server itself. */
+/** Each type of template, with the type of its node. A node of the type `HTTP` is run by the server itself. */
 export const NODE_TYPES = {
   container: 'Pod',
   script: 'Pod',

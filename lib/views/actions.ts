@@ -2,8 +2,48 @@ import { hasEnded, isFailure } from '../model/phases';
 import { isHistorical, type Run } from '../model/run';
 import { censusOf } from './census';
 
-export const ACTION_NAMES = ['retry', 'resubmit', 'suspend', 'resume', 'stop', 'terminate', 'delete'] as const;
-export type ActionName = (typeof ACTION_NAMES)[number];
+export interface ActionText {
+  readonly label: string;
+  /** What it will do. */
+  readonly consequence: string;
+  readonly destructive?: boolean;
+}
+
+const TEXTS = {
+  retry: {
+    label: 'Retry',
+    consequence: 'Runs what failed again, in this same run, and keeps successful work.',
+  },
+  resubmit: {
+    label: 'Resubmit',
+    consequence: 'Starts a new run of the same workflow. This one stays as it is.',
+  },
+  suspend: {
+    label: 'Suspend',
+    consequence: 'Running steps go on. Nothing new starts until the run is resumed.',
+  },
+  resume: { label: 'Resume', consequence: 'Lets the run go on, and passes every suspended step.' },
+  stop: {
+    label: 'Stop',
+    consequence: 'Ends the running steps, then runs the exit handlers.',
+    destructive: true,
+  },
+  terminate: {
+    label: 'Terminate',
+    consequence: 'Ends the running steps now, and skips the exit handlers.',
+    destructive: true,
+  },
+  delete: {
+    label: 'Delete',
+    consequence: 'Removes the run and its logs for good, ending any step that still runs.',
+    destructive: true,
+  },
+} satisfies Record<string, ActionText>;
+
+export type ActionName = keyof typeof TEXTS;
+/** In the order of the menu. */
+export const ACTIONS: Readonly<Record<ActionName, ActionText>> = TEXTS;
+export const ACTION_NAMES = Object.keys(ACTIONS) as readonly ActionName[];
 
 /** What the reader may do to runs in this namespace. */
 export type Rights = Readonly<Record<'create' | 'update' | 'delete', boolean>>;

@@ -71,7 +71,7 @@ export function testFiles(runtime: 'sandbox' | 'container'): void {
     const harness = await Harness.create({ runtime });
     const artifacts = [{ name: 'slow', path: '/in', http: { url: await serve(() => undefined) } }];
     const step = await harness.start(shell('true', { inputs: { artifacts } }));
-    const { hold } = await harness.reported(step, (report) => report.hold);
+    const { hold } = await harness.reported(step, (report) => report.hold?.kind === 'inputs');
     expect(hold).toEqual({ kind: 'inputs', detail: 'loading slow' });
     await harness.local.runner.stop(step.attempt);
     expect(await harness.ended(step)).toMatchObject({ phase: 'Failed', message: 'stopped before it started' });

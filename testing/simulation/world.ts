@@ -140,7 +140,8 @@ export class World {
     const options = { clock: link.clock, log: silentLog, sweepMs: 0 };
     const history = { list: async () => ({ runs: [] }) };
     if (this.schedule) await startCron({ store, history, machineZone: 'UTC' }, options);
-    if (this.scenario.taskActions) await startFlyte(store.objects, this.machine.runnerFor(link), options);
+    if (this.scenario.taskActions)
+      await startFlyte(store.objects, this.machine.runnerFor(link), { ...options, maxAgeMs: 3_600_000 });
   }
 
   private crash(replica: Replica): void {

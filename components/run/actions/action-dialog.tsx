@@ -6,7 +6,7 @@ import { useNavigate } from '../../ui/navigation';
 import { Notice } from '../../ui/states';
 import { toast } from '../../ui/toast';
 import { actOnRun, deleteRun } from '../store/run-api';
-import { type Asking } from '../store/run-page-state';
+import type { Asking } from '../store/run-page-state';
 import { useRunPage } from '../store/run-store';
 import { Confirmation } from './confirmation';
 import { ResubmitDialog } from './resubmit-dialog';

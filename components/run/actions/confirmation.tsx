@@ -5,7 +5,7 @@ import { Dialog } from '../../ui/dialog';
 import { ErrorState } from '../../ui/states';
 import { useAction } from '../../ui/use-action';
 import { useRunPage } from '../store/run-store';
-import { ACTION_LOOKS } from './action-looks';
+import { lookOf } from './action-looks';
 
 interface ConfirmationProps {
   action: ActionName;
@@ -29,7 +29,7 @@ export function Confirmation({
   children,
 }: ConfirmationProps): ReactNode {
   const { key, unreachable, ask, update } = useRunPage();
-  const { label, consequence, destructive } = ACTION_LOOKS[action];
+  const { label, consequence, destructive } = lookOf(action);
   const close = (): void => {
     ask(undefined);
     update({});

@@ -5,7 +5,7 @@ import { Button } from '../../ui/button';
 import { Menu, MenuItem } from '../../ui/menu';
 import { RunLinks } from '../parts/links';
 import { useRunPage } from '../store/run-store';
-import { ACTION_LOOKS } from './action-looks';
+import { lookOf } from './action-looks';
 
 export function RunActions(): ReactNode {
   const { run, rights, unreachable, ask } = useRunPage();
@@ -16,7 +16,7 @@ export function RunActions(): ReactNode {
         <RunLinks scope="workflow" />
       </span>
       {foremostActions(run).map((action, index, all) => {
-        const { label, icon, consequence, destructive } = ACTION_LOOKS[action];
+        const { label, icon, consequence, destructive } = lookOf(action);
         return (
           <Button
             key={action}
@@ -35,13 +35,13 @@ export function RunActions(): ReactNode {
         {ACTION_NAMES.map((action) => (
           <MenuItem
             key={action}
-            icon={ACTION_LOOKS[action].icon}
-            description={ACTION_LOOKS[action].consequence}
+            icon={lookOf(action).icon}
+            description={lookOf(action).consequence}
             disabledReason={reason(action)}
             danger={action === 'delete'}
             onSelect={() => ask({ action })}
           >
-            {ACTION_LOOKS[action].label}
+            {lookOf(action).label}
           </MenuItem>
         ))}
       </Menu>

@@ -46,8 +46,8 @@ export interface OpenHistory {
   readonly logs?: LogArchive;
   /** Only in a database that replicas share. */
   readonly sessions?: SessionStore;
-  /** Whether the run would be copied into the history, and stay there, if its object went now. */
-  readonly wouldKeep: (run: Run) => Promise<boolean>;
+  /** Copies a run whose object is about to be deleted. False if the history will not show it. */
+  readonly keep: (run: Run) => Promise<boolean>;
   close(): Promise<void>;
 }
 
@@ -76,8 +76,11 @@ export async function openHistory(options: HistoryOptions): Promise<OpenHistory>
     archiver,
     logs,
     sessions: client && persistence.postgresql && sqlSessions(client),
-    wouldKeep: async ({ status, metadata }) =>
-      copies !== undefined && hasEnded(status.phase) && !(await copies.wasDeleted(metadata.uid)),
+    async keep(run) {
+      if (!copies || !hasEnded(run.status.phase) || (await copies.wasDeleted(run.metadata.uid))) return false;
+      await copies.put(run, await store.runs.retiredNodes(run.metadata));
+      return true;
+    },
     async close() {
       unsubscribe();
       await client?.close();

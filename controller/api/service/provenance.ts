@@ -7,8 +7,6 @@ const MAX_LABEL_VALUE_LENGTH = 63;
 const CREATOR_LABELS = [LABEL.creator, LABEL.creatorEmail];
 const ACTOR_LABELS = [LABEL.actor, LABEL.actorEmail, LABEL.action];
 
-export type AuditAction = 'Update' | 'Suspend' | 'Resume' | 'Stop' | 'Terminate' | 'Retry';
-
 function labelValue(text: string): string {
   const plain = text.replace('@', '.at.').replace(/[^-\w.]/g, '-');
   return plain.slice(-MAX_LABEL_VALUE_LENGTH).replace(/^[-_.]+|[-_.]+$/g, '');
@@ -34,7 +32,7 @@ export function createdBy({ config }: Context, caller: Caller, metadata: ObjectM
   return { name, generateName, namespace, labels, annotations, ownerReferences, finalizers };
 }
 
-export function actedOnBy<Meta extends ObjectMeta>(caller: Caller, action: AuditAction, metadata: Meta): Meta {
+export function actedOnBy<Meta extends ObjectMeta>(caller: Caller, action: string, metadata: Meta): Meta {
   const stale: string[] = ACTOR_LABELS;
   const labels = {
     ...filterLabels(metadata, (key) => !stale.includes(key)),

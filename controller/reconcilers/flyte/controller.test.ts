@@ -16,7 +16,7 @@ const KEY = { namespace: 'test', name: 'run-a0' };
 const HOUR_MS = 3_600_000;
 
 /** The real store and loop, with a runner whose reports the test makes. */
-async function world(spec, prepare = () => {}) {
+async function world(spec, prepare = () => {}, retention = { maxAgeMs: HOUR_MS }) {
   const clock = new ManualClock(Date.UTC(2030, 0, 2, 3, 4));
   const { objects } = await openTestStore({ clock });
   const calls = [];
@@ -39,7 +39,7 @@ async function world(spec, prepare = () => {}) {
   const restart = async (meanwhile = async () => {}) => {
     await running?.stop();
     await meanwhile();
-    running = await startFlyte(objects, runner, { clock, log: silentLog, sweepMs: 0 });
+    running = await startFlyte(objects, runner, { clock, log: silentLog, sweepMs: 0, ...retention });
     await clock.advance();
   };
   prepare(objects);
@@ -96,7 +96,7 @@ test.each([
 });
 
 describe('a task', () => {
-  test('goes through its phases, says what it waits for, is labelled, and is collected after an hour', async () => {
+  test('goes through its phases, says what it waits for, is labelled, and is collected at `retention.maxAge`', async () => {
     const { clock, report, action, phases, calls } = await world({ ...shellSpec('true'), cacheKey: 'k' });
     expect(standingOf(await action()).message).toBe('Starting attempt 1 of 1. Not honoured: cache');
     await report({ phase: 'Pending', hold: { kind: 'image', detail: 'ErrImagePull' } });
@@ -121,6 +121,13 @@ describe('a task', () => {
     expect(calls).toEqual(['start run-a0-0', 'release run-a0-0']);
     await clock.advance(1);
     expect([await action(), calls.at(-1)]).toEqual([undefined, 'forget']);
+  });
+
+  test('stays after it has ended, unless a setting asks', async () => {
+    const { clock, report, action } = await world(shellSpec('true'), undefined, {});
+    await report({ phase: 'Succeeded' });
+    await clock.advance(1000 * HOUR_MS);
+    expect(endingOf(await action()).type).toBe('Succeeded');
   });
 
   test("gets Flyte's environment, placeholders and resources", async () => {

@@ -21,6 +21,7 @@ interface TrackedAction {
 
 interface FlyteOptions extends LoopOptions {
   readonly files?: RunFiles;
+  readonly maxAgeMs?: number;
 }
 
 export async function startFlyte(objects: ObjectStore, runner: Runner, options: FlyteOptions): Promise<RunningLoop> {
@@ -82,7 +83,7 @@ class ActionReconciler implements Reconciler {
     const tracked = action && this.track(runIdOf(action));
     await this.forgetAllBut(key, action && mayHaveSteps(action) ? action.metadata.uid : undefined);
     if (!action) return { worked: false };
-    const decision = decideAction(action, tracked?.report, this.options.clock.now());
+    const decision = decideAction(action, tracked?.report, this.options.clock.now(), this.options.maxAgeMs);
     if (decision.write) {
       await this.write(action, decision);
       // The write's own event may be late, or merged away.

@@ -18,7 +18,6 @@ const FINALIZER = 'flyte.org/plugin-finalizer';
 const TERMINATION_LABEL = 'flyte.org/termination-status';
 const COMPLETED_TIME_LABEL = 'flyte.org/completed-time';
 const MAX_SYSTEM_FAILURES = 3;
-const KEPT_MS = 3_600_000;
 
 export type ActionDecision =
   | { readonly write: 'status'; readonly status: TaskActionStatus }
@@ -32,12 +31,17 @@ export function mayHaveSteps(action: Action): boolean {
   return !action.metadata.deletionTimestamp && reason !== 'InvalidSpec' && reason !== 'PluginNotFound';
 }
 
-/** `report` is the runner's latest, of any attempt. */
-export function decideAction(action: Action, report: StepReport | undefined, nowMs: number): ActionDecision {
+/** `report` is the runner's latest, of any attempt. An ended action is deleted only if there is a `maxAgeMs`. */
+export function decideAction(
+  action: Action,
+  report: StepReport | undefined,
+  nowMs: number,
+  maxAgeMs?: number,
+): ActionDecision {
   const { status = {}, metadata } = action;
   if (metadata.deletionTimestamp) return abort(action, nowMs);
   const ending = endingOf(action);
-  if (ending) return collect(action, Date.parse(ending.lastTransitionTime), nowMs);
+  if (ending) return collect(action, Date.parse(ending.lastTransitionTime), nowMs, maxAgeMs);
   const plan = planOf(action);
   switch (plan.kind) {
     case 'refused': {
@@ -63,15 +67,16 @@ function abort(action: Action, nowMs: number): ActionDecision {
   return { write: 'status', status: entering(action.status ?? {}, aborted, nowMs) };
 }
 
-function collect(action: Action, endedMs: number, nowMs: number): ActionDecision {
+function collect(action: Action, endedMs: number, nowMs: number, maxAgeMs?: number): ActionDecision {
   const { labels = {} } = action.metadata;
   if (!labels[TERMINATION_LABEL] || !labels[COMPLETED_TIME_LABEL]) {
     const completed = toTimestamp(endedMs).slice(0, 16).replace('T', '.').replace(':', '-');
     const added = { [TERMINATION_LABEL]: 'terminated', [COMPLETED_TIME_LABEL]: completed };
     return { write: 'metadata', metadata: { labels: { ...labels, ...added } } };
   }
-  if (nowMs >= endedMs + KEPT_MS) return { write: 'delete' };
-  return { effects: mayHaveSteps(action) ? attemptsOf(action).map(release) : [], wakeAtMs: endedMs + KEPT_MS };
+  const expiresMs = maxAgeMs ? endedMs + maxAgeMs : undefined;
+  if (expiresMs !== undefined && nowMs >= expiresMs) return { write: 'delete' };
+  return { effects: mayHaveSteps(action) ? attemptsOf(action).map(release) : [], wakeAtMs: expiresMs };
 }
 
 function release(attempt: Attempt): Effect {

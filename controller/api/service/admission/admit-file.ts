@@ -100,8 +100,12 @@ async function check(
     tolerate,
     submitting: isWorkflow(value) && parameters.length === 0 && !draft,
   });
-  if (faults.some(isError)) return { faults };
-  if (!isWorkflow(value) || parameters.length === 0) return { faults, manifest: value as KubeObject };
+  const errors = faults.filter(isError);
+  if (!isWorkflow(value) || parameters.length === 0)
+    return { faults, manifest: errors.length > 0 ? undefined : (value as KubeObject) };
+  // A fault elsewhere may be a tag that one of the parameters fills.
+  if (errors.some(({ path }) => path.length < 2 || path[1] === 'arguments')) return { faults };
   const manifest = withSubmitOptions(value, { parameters });
-  return { faults: await faultsOf(context, manifest, { templates, submitting: true }), manifest };
+  const left = await faultsOf(context, manifest, { templates, submitting: true });
+  return { faults: left, manifest: left.some(isError) ? undefined : manifest };
 }

@@ -7,7 +7,7 @@ import type { Run, RunPatch } from '@/lib/model/run';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
 import { resubmitRun } from '../admission/resubmit';
 import type { Caller, Context } from '../context';
-import { type AuditAction, actedOnBy, audit } from '../provenance';
+import { actedOnBy, audit } from '../provenance';
 import { parseRequest } from '../request';
 import { authorisedRun, retryLimits } from '../runs';
 import { shownRun } from '../shown-run';
@@ -16,7 +16,7 @@ import { resolveAlias } from './run-lists';
 
 type Edit = (run: Run, request: ActionRequest & RetryOptions, nowMs: number) => RunPatch;
 
-const EDITS = new Map<string, readonly [AuditAction, Edit]>([
+const EDITS = new Map<string, readonly [auditName: string, edit: Edit]>([
   ['terminate', ['Terminate', terminate]],
   ['stop', ['Stop', stop]],
   ['suspend', ['Suspend', suspend]],

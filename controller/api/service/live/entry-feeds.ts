@@ -8,7 +8,7 @@ import { authorise } from '../authorise';
 import { blueprintOf } from '../blueprint';
 import { parseRequest } from '../request';
 import { KEY_SCHEMA } from '../shown-run';
-import { type Feed } from './feed';
+import type { Feed } from './feed';
 import { ObjectMirror } from './object-mirror';
 import { valueFeed } from './value-feed';
 

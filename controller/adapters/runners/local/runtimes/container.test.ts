@@ -113,7 +113,7 @@ test.each([
       source = /source=([^,]+)/.exec(args.join())[1];
     },
     start: fails('exec: "/absent-command": no such file or directory'),
-    cp: () => readFileSync(source, 'utf8'),
+    cp: () => readFileSync(`${source}/file`, 'utf8'),
   };
   await checkEngine(engineThat(working), temporaryFolder());
   await expect(checkEngine(engineThat({ ...working, ...faults }), temporaryFolder())).rejects.toThrow(message);
