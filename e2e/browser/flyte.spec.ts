@@ -10,7 +10,7 @@ test('a Flyte run is a live tree, with logs of each try, a signal and an abort',
 }) => {
   // Flyte's bindings are published as TypeScript, which Playwright does not compile inside node_modules.
   const { conditionSpec, sampleAction, shellSpec } = await tsImport(
-    '../../controller/flyte/samples.ts',
+    '../../testing/flyte.ts',
     import.meta.url,
   );
   const server = await ownServer({ config: { flyte: { enabled: true } } });
