@@ -112,6 +112,10 @@ export function admitRun(pass: Pass): Done | undefined {
   if (invalid) return invalid;
   const spec = specOf(pass.run);
   freezeTemplates(pass, localScope(pass.run), [{ template: spec.entrypoint }, ...Object.values(hooksOf(spec))]);
+  if (spec.arguments?.parameters?.some((each) => String(each.value ?? each.default).includes('{{='))) {
+    const { random } = pass.timeAndRandom('arguments');
+    pass.setStatus({ argumentSeed: [random(), random(), random(), random()].join() });
+  }
   applyMetadata(pass);
   return undefined;
 }

@@ -3,6 +3,7 @@ import { hasEnded } from '@/lib/model/phases';
 import type { Run, RunStatus } from '@/lib/model/run';
 import { hasWaker } from '@/lib/model/waits';
 import { admitRun, checkTemplateUnchanged } from './admission';
+import { nextClockCheckMs, wakeClockHooks } from './clock-hooks';
 import { endInside } from './ending';
 import { evaluateNode } from './evaluate';
 import { foldGrant, foldReport } from './facts';
@@ -41,7 +42,7 @@ export function decide(run: Run, changes: readonly Change[], nowMs: number, cont
     patch: pass.toPatch(),
     effects: pass.effects,
     memos: pass.memos,
-    wakeAtMs: earliest([pass.status, ...timed].map(dueMs)),
+    wakeAtMs: earliest([...[pass.status, ...timed].map(dueMs), nextClockCheckMs(pass)]),
     missing: pass.library.missing,
     visited: pass.visited,
   };
@@ -65,6 +66,7 @@ function wakeConcerned(pass: Pass, changes: readonly Change[]): void {
   for (const node of pass.nodes.pick(pass.nodes.group('timed'))) {
     if ((dueMs(node) ?? Number.POSITIVE_INFINITY) <= pass.nowMs) pass.wake(node.id);
   }
+  if (changes.length === 0) wakeClockHooks(pass);
   if (isResumed) {
     for (const node of pass.nodes.pick(pass.nodes.group('open').toArray().sort()))
       if (node.step) repeatEffect(pass, node);

@@ -1,4 +1,3 @@
-import { sha256 } from '@noble/hashes/sha2';
 import { type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
@@ -6,6 +5,7 @@ import { isCall } from '@/lib/model/tally';
 import { Agenda, type Changed } from './agenda';
 import { Draft } from './draft';
 import { TemplateLibrary } from './library';
+import { seededRandom } from './random';
 import type { DecisionContext, Effect, MemoEntry, Settings } from './types';
 
 export type Evaluate = (pass: Pass, id: NodeId, changed: Changed) => void;
@@ -74,13 +74,8 @@ export class Pass extends Draft {
 
   /** For expressions. The numbers depend on the run, the time and `purpose` alone, so that a pass can be replayed. */
   timeAndRandom(purpose: string): { nowMs: number; random: () => number } {
-    let draws = 0;
-    const random = (): number => {
-      draws += 1;
-      const digest = sha256(`${this.settings.randomSeed}/${draws}/${this.run.metadata.uid}/${purpose}/${this.nowMs}`);
-      return new DataView(digest.buffer).getUint32(0) / 2 ** 32;
-    };
-    return { nowMs: this.nowMs, random };
+    const { nowMs, settings, run } = this;
+    return { nowMs, random: seededRandom(`${settings.randomSeed}/${run.metadata.uid}/${purpose}/${nowMs}`) };
   }
 
   private wakeGateWaiters(): void {

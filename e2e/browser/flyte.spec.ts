@@ -9,10 +9,7 @@ test('a Flyte run is a live tree, with logs of each try, a signal and an abort',
   unique,
 }) => {
   // Flyte's bindings are published as TypeScript, which Playwright does not compile inside node_modules.
-  const { conditionSpec, sampleAction, shellSpec } = await tsImport(
-    '../../testing/flyte.ts',
-    import.meta.url,
-  );
+  const { conditionSpec, sampleAction, shellSpec } = await tsImport('../../testing/flyte.ts', import.meta.url);
   const server = await ownServer({ config: { flyte: { enabled: true } } });
   const child = (name, spec) => sampleAction('default', name, { ...spec, parentActionName: 'a0' });
   const actions = [

@@ -3,6 +3,9 @@ export class LanguageError extends Error {
   override readonly name = 'LanguageError';
 }
 
+/** Argo would have given a value here, so the tag must not pass for one that has none. */
+export class UnsupportedError extends LanguageError {}
+
 const QUOTED_CHARACTERS = 120;
 
 /** A user's text as a message shows it: in quotes, on one line, never long, and with nothing for a terminal to obey. */
@@ -16,7 +19,7 @@ export function explained<T>(context: () => string, work: () => T): T {
   try {
     return work();
   } catch (error) {
-    if (error instanceof LanguageError) throw new LanguageError(`${context()}: ${error.message}`);
-    throw error;
+    if (!(error instanceof LanguageError)) throw error;
+    throw new (error instanceof UnsupportedError ? UnsupportedError : LanguageError)(`${context()}: ${error.message}`);
   }
 }

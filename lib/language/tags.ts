@@ -1,7 +1,7 @@
 // `{{name}}` and `{{=expression}}`. A text is parsed once, and what is put into it is never read as a tag again.
 import { isRecord } from '../model/json';
 import { cachedByText } from './cache';
-import { LanguageError } from './errors';
+import { LanguageError, UnsupportedError } from './errors';
 import { type EvaluationOptions, evaluateText, expressionReferences, valueText } from './expr';
 import { Budget, textSize } from './expr/budget';
 import { lookUp } from './expr/variables';
@@ -9,8 +9,10 @@ import { LIMITS } from './limits';
 import type { Scope } from './scope';
 
 export interface SubstituteOptions extends EvaluationOptions {
-  /** Leave a tag in place, instead of throwing, when it cannot be resolved. */
+  /** For a text that is filled in again later: a tag that cannot be resolved stays, and takes no `??` fallback. */
   lenient?: boolean;
+  /** Hears of each tag that cannot be resolved, which then stays as text unless this throws. */
+  onUnfilled?(tag: string, error: LanguageError): void;
 }
 
 export type Tag = { source: string } & (
@@ -26,6 +28,10 @@ const COMPOSITE_NAME = /[\w\s.-]*(?:\{\{[\w\s.-]*\}\}[\w\s.-]*){1,8}(?=\}\})/y;
 /** Other tags may be meant for a Go, Jinja or Helm template inside the step, so an unknown one is no fault. */
 export function isArgoVariable(name: string): boolean {
   return /^(?:item|steps|tasks|inputs|outputs|pod|workflow)\./.test(name);
+}
+
+export function isAttemptVariable(name: string): boolean {
+  return name === 'retries' || name.startsWith('lastRetry.');
 }
 
 /** The tag that opens at `open`, or the text that stands before one nested in it. */
@@ -61,20 +67,21 @@ export function hasTags(text: string): boolean {
   return text.includes('{{');
 }
 
-function variableText(name: string, source: string, scope: Scope): string {
+function variableText(name: string, source: string, scope: Scope, options: SubstituteOptions): string {
   const value = isArgoVariable(name) ? lookUp(scope, name.split('.')) : scope.value(name);
   if (value === null && name !== 'item' && !name.startsWith('item.')) {
     throw new LanguageError(`unable to substitute {{${name}}}: its step was skipped, and the output has no default`);
   }
   if (value !== undefined) return valueText(value);
-  if (isArgoVariable(name)) throw new LanguageError(`failed to resolve {{${name}}}`);
+  if (isArgoVariable(name) || (options.onUnfilled && isAttemptVariable(name)))
+    throw new LanguageError(`failed to resolve {{${name}}}`);
   return source;
 }
 
 function resolve(tag: Tag, scope: Scope, options: SubstituteOptions): string {
   if (tag.kind === 'expression') return evaluateText(tag.expression, scope, options);
   const name = tag.kind === 'variable' ? tag.name : fill(tag.inner, scope, options).trim();
-  return variableText(name, tag.source, scope);
+  return variableText(name, tag.source, scope, options);
 }
 
 function tagText(tag: Tag, scope: Scope, options: SubstituteOptions): string {
@@ -83,8 +90,11 @@ function tagText(tag: Tag, scope: Scope, options: SubstituteOptions): string {
     options.budget?.spend(textSize(text.length));
     return text;
   } catch (error) {
-    if (options.lenient && error instanceof LanguageError) return tag.source;
-    throw error;
+    if (!(error instanceof LanguageError)) throw error;
+    if (options.lenient) return tag.source;
+    if (!options.onUnfilled || error instanceof UnsupportedError) throw error;
+    options.onUnfilled(tag.source, error);
+    return tag.source;
   }
 }
 
@@ -93,7 +103,7 @@ function fill(parts: readonly Part[], scope: Scope, options: SubstituteOptions):
   for (const part of parts) {
     result += typeof part === 'string' ? part : tagText(part, scope, options);
     if (result.length > LIMITS.textLength) {
-      throw new LanguageError(`a text would pass the limit of ${LIMITS.textLength} characters once filled in`);
+      throw new UnsupportedError(`a text would pass the limit of ${LIMITS.textLength} characters once filled in`);
     }
   }
   return result;
@@ -103,25 +113,38 @@ export function substitute(text: string, scope: Scope, options: SubstituteOption
   return hasTags(text) ? fill(partsOf(text), scope, { budget: new Budget(), ...options }) : text;
 }
 
-function substituteData(data: unknown, scope: Scope, options: SubstituteOptions): unknown {
-  if (typeof data === 'string') return substitute(data, scope, options);
+/** Changes every string and key of parsed data. Whatever is left as it was keeps its identity. */
+export function mapTexts<T>(data: T, change: (text: string) => string): T {
+  if (typeof data === 'string') return change(data) as T;
   if (Array.isArray(data)) {
-    const elements = data.map((each) => substituteData(each, scope, options));
-    return elements.every((each, index) => each === data[index]) ? data : elements;
+    const elements = data.map((each) => mapTexts(each, change));
+    return elements.every((each, index) => each === data[index]) ? data : (elements as T);
   }
   if (!isRecord(data)) return data;
   let changed = false;
   const entries = Object.entries(data).map(([key, value]) => {
-    const entry = [substitute(key, scope, options), substituteData(value, scope, options)];
+    const entry = [change(key), mapTexts(value, change)];
     changed ||= entry[0] !== key || entry[1] !== value;
     return entry;
   });
   return changed ? Object.fromEntries(entries) : data;
 }
 
-/** Fills in every string and key of parsed data. Whatever holds no tag keeps its identity. */
+/** Fills in the tags that `chosen` accepts, and leaves the others as text. */
+export function substituteSome(
+  text: string,
+  chosen: (tag: string) => boolean,
+  scope: Scope,
+  options: SubstituteOptions,
+): string {
+  if (!hasTags(text)) return text;
+  const parts = partsOf(text).map((part) => (typeof part === 'string' || chosen(part.source) ? part : part.source));
+  return fill(parts, scope, { budget: new Budget(), ...options });
+}
+
 export function substituteDeep<T>(value: T, scope: Scope, options: SubstituteOptions = {}): T {
-  return substituteData(value, scope, { budget: new Budget(), ...options }) as T;
+  const shared = { budget: new Budget(), ...options };
+  return mapTexts(value, (text) => substitute(text, scope, shared));
 }
 
 export function tagsOf(text: string): Tag[] {

@@ -1,6 +1,6 @@
 import { type FinalNodePhase, hasEnded, type NodePhase } from './phases';
 import type { Progress } from './progress';
-import type { Arguments, Outputs, TemplateRef } from './template';
+import type { Arguments, Call, Outputs, TemplateRef } from './template';
 import type { LockRef, PastWait, StepHold, Wait } from './waits';
 
 export type NodeId = string;
@@ -95,6 +95,8 @@ export interface RunNode {
   readonly finishedMs?: number;
   readonly inputs?: Arguments;
   readonly outputs?: Outputs;
+  /** One sentence for each tag that could not be resolved, and stayed as text. */
+  readonly unfilled?: readonly string[];
   /** What the step reported last, and when. */
   readonly progress?: Progress & { readonly atMs: number };
   /** Never empty while the node is open. */
@@ -117,6 +119,8 @@ export interface RunNode {
 
   /** How many steps, tasks or items a Steps, DAG or TaskGroup node has, started or not. */
   readonly declared?: number;
+  /** On a Steps or DAG node whose calls have tags in these fields: the fields of each call, filled in. */
+  readonly calls?: readonly Pick<Call, 'name' | 'depends' | 'dependencies'>[];
   /** An open loop's items, each as JSON text. If they are missing, they are worked out again. */
   readonly items?: readonly string[];
   /** Every declared child before this one has a node. It only speeds a pass. */

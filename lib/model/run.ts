@@ -17,6 +17,8 @@ export interface RunStatus {
   readonly finishedMs?: number;
   /** How often it has been retried. */
   readonly epoch: number;
+  /** Keeps a workflow argument that draws random numbers the same for the whole run. */
+  readonly argumentSeed?: string;
   /** Outputs that have a `globalName`. */
   readonly outputs?: Outputs;
   /** Other than `Completed` and `PodRunning`, which are derived. */

@@ -61,13 +61,29 @@ export function callOf(run: RunHead, nodes: NodeTree, node: RunNode): Call | und
   return template && node.call !== undefined ? callNamed(template, node.call) : undefined;
 }
 
-/** The template that a node runs. Step groups and a set's containers have none. */
+const filledTemplates = new WeakMap<object, Template>();
+
+function withCalls(template: Template, calls: NonNullable<RunNode['calls']>): Template {
+  const known = filledTemplates.get(calls);
+  if (known) return known;
+  let index = 0;
+  const filled = (call: Call): Call => ({ ...call, ...calls[index++] });
+  const { steps, dag } = template;
+  const result = {
+    ...template,
+    ...(steps && { steps: steps.map((group) => group.map(filled)) }),
+    ...(dag && { dag: { ...dag, tasks: dag.tasks.map(filled) } }),
+  };
+  filledTemplates.set(calls, result);
+  return result;
+}
+
+/** The template that a node runs, with its calls named as they ran. Step groups and a set's containers have none. */
 export function templateOf(run: RunHead, nodes: NodeTree, node: RunNode): ResolvedTemplate | undefined {
   if (node.type === 'StepGroup' || node.type === 'Container') return undefined;
-  const scope = node.templateScope ?? localScope(run);
-  if (node.templateName || node.templateRef) {
-    return resolveTemplate(run, scope, { template: node.templateName, templateRef: node.templateRef });
-  }
-  const inline = callOf(run, nodes, node)?.inline;
-  return inline && { template: inline, scope };
+  const { templateName: template, templateRef, calls } = node;
+  const inline = template || templateRef ? undefined : callOf(run, nodes, node)?.inline;
+  if (!template && !templateRef && !inline) return undefined;
+  const resolved = resolveTemplate(run, node.templateScope ?? localScope(run), { template, templateRef, inline });
+  return resolved && calls ? { ...resolved, template: withCalls(resolved.template, calls) } : resolved;
 }

@@ -46,7 +46,7 @@ export function NodeSummary({ item, node }: { item: Item; node?: RunNode }): Rea
         </Section>
       )}
       <NodeFacts item={item} node={node} />
-      {node?.step?.warnings?.map((warning) => (
+      {[...(node?.unfilled ?? []), ...(node?.step?.warnings ?? [])].map((warning) => (
         <Notice key={warning}>{warning}</Notice>
       ))}
       {node?.type === 'Pod' && (

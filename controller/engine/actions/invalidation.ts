@@ -1,6 +1,6 @@
 // Which results stop being valid when some nodes are to run again. It reads the tree alone, and no template.
 import { isBoundary, type NodeId, type RunNode, TOP } from '@/lib/model/node';
-import { isFailure } from '@/lib/model/phases';
+import { isFailure, wasPassedOver } from '@/lib/model/phases';
 import type { NodeTree } from '@/lib/model/tree';
 
 export class Invalidation {
@@ -67,10 +67,19 @@ export class Invalidation {
   private mendGroup(group: RunNode, children: readonly RunNode[]): void {
     const failed = children.filter(({ phase }) => isFailure(phase));
     // A failure that later work succeeded on was tolerated, and stays; unless there is nothing else to mend.
-    const untolerated = failed.filter((child) => !this.after(child).some(({ phase }) => phase === 'Succeeded'));
+    const untolerated = failed.filter(
+      (child) => this.failsTarget(group, child) || !this.after(child).some(({ phase }) => phase === 'Succeeded'),
+    );
     for (const child of untolerated.length > 0 ? untolerated : failed) this.mend(child);
     this.reopen(group);
     this.invalidateAround(group);
+  }
+
+  /** A DAG's target inherits a failure through the tasks that were passed over, whatever else ran after it. */
+  private failsTarget({ targets = [] }: RunNode, failed: RunNode): boolean {
+    const heirs = new Set([failed]);
+    for (const node of heirs) for (const next of this.followers(node)) if (wasPassedOver(next.phase)) heirs.add(next);
+    return this.nodes.pick(targets).some((target) => heirs.has(target));
   }
 
   private daemonsOf(node: RunNode): RunNode[] {

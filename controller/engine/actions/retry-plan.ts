@@ -24,16 +24,12 @@ export interface RetryPlan {
   readonly kept: readonly NodeId[];
 }
 
-function selectedNodes({ nodes }: Run, { restartSuccessful, nodeFieldSelector }: RetryOptions): RunNode[] {
-  if (Boolean(restartSuccessful) !== Boolean(nodeFieldSelector)) {
-    throw new HeadwayError(
-      'Invalid',
-      'restartSuccessful and nodeFieldSelector work only together: set both, or neither',
-    );
-  }
-  if (!nodeFieldSelector) return [];
+/** As in Argo, either option alone adds nothing to the failed steps, which run again anyway. */
+function selectedNodes({ nodes, status }: Run, { restartSuccessful, nodeFieldSelector }: RetryOptions): RunNode[] {
+  if (!restartSuccessful || !nodeFieldSelector) return [];
   const selected = [...nodes.descendants(TOP)].filter(parseNodeSelector(nodeFieldSelector));
-  if (selected.length === 0) throw new HeadwayError('Invalid', `no node matches the selector ${nodeFieldSelector}`);
+  if (selected.length === 0 && status.phase === 'Succeeded')
+    throw new HeadwayError('Invalid', `no node matches the selector ${nodeFieldSelector}`);
   return selected;
 }
 

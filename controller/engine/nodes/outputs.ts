@@ -1,6 +1,6 @@
 import { evaluate, valueText } from '@/lib/language/expr';
 import type { Scope } from '@/lib/language/scope';
-import { substitute } from '@/lib/language/tags';
+import { substitute, substituteDeep } from '@/lib/language/tags';
 import { messageOf } from '@/lib/model/json';
 import type { RunNode } from '@/lib/model/node';
 import { type Outputs, type Parameter, parameterText, type Template } from '@/lib/model/template';
@@ -29,16 +29,19 @@ function outputValue(pass: Pass, node: RunNode, { name, value, valueFrom = {} }:
 export function templateOutputs(pass: Pass, node: RunNode, { outputs }: Template): Outputs | undefined {
   if (!outputs?.parameters?.length && !outputs?.artifacts?.length) return undefined;
   const scope = bodyScope(pass, node);
-  const globalNameOf = ({ globalName }: { globalName?: string }): string | undefined =>
-    globalName && substitute(globalName, scope, pass.timeAndRandom(node.name));
+  const namesOf = ({
+    name,
+    globalName,
+  }: Pick<Parameter, 'name' | 'globalName'>): Pick<Parameter, 'name' | 'globalName'> =>
+    substituteDeep({ name, globalName }, scope, pass.timeAndRandom(node.name));
   return {
     parameters: outputs.parameters?.map((parameter) => ({
-      name: parameter.name,
+      ...namesOf(parameter),
       value: outputValue(pass, node, parameter, scope),
-      globalName: globalNameOf(parameter),
     })),
     artifacts: outputs.artifacts?.flatMap(
-      (artifact) => resolveArtifact(pass, { ...artifact, globalName: globalNameOf(artifact) }, scope) ?? [],
+      (artifact) =>
+        resolveArtifact({ ...artifact, ...namesOf(artifact) }, scope, pass.timeAndRandom(artifact.name)) ?? [],
     ),
   };
 }

@@ -11,6 +11,7 @@ import { inExitHandler } from '../gate';
 import type { Pass } from '../pass';
 import { fillFor, scopeAround, templateScope } from '../scope';
 import { fixedGlobals } from '../scope/globals';
+import { UnfilledTags } from '../scope/unfilled';
 import { templateFor } from '../templates';
 import { isResultRead } from './result-readers';
 import { strategyOf } from './retry-policy';
@@ -41,7 +42,7 @@ function mountedVolumeNames({
   return new Set(mounters.flatMap((each) => each?.volumeMounts ?? []).map(({ name }) => name));
 }
 
-function workflowSettings(pass: Pass, node: RunNode, template: Template): WorkflowSpec {
+function workflowSettings(pass: Pass, node: RunNode, template: Template, { onUnfilled }: UnfilledTags): WorkflowSpec {
   const {
     templates,
     templateDefaults,
@@ -54,12 +55,12 @@ function workflowSettings(pass: Pass, node: RunNode, template: Template): Workfl
   } = specOf(pass.run);
   // A workflow's volume may be named by an earlier step's output, and then concerns only the steps that mount it.
   const scope = layered(templateScope(pass, node), scopeAround(pass, node));
-  const timeAndRandom = pass.timeAndRandom(node.name);
+  const options = { ...pass.timeAndRandom(node.name), onUnfilled };
   const mounted = mountedVolumeNames(template);
   return {
-    ...substituteDeep({ ...settings, ...NOT_FOR_THE_RUNNER }, scope, timeAndRandom),
+    ...substituteDeep({ ...settings, ...NOT_FOR_THE_RUNNER }, scope, options),
     volumes: volumes?.map((volume) =>
-      substituteDeep(volume, scope, { ...timeAndRandom, lenient: !mounted.has(volume.name) }),
+      substituteDeep(volume, scope, { ...options, lenient: !mounted.has(volume.name) }),
     ),
   };
 }
@@ -81,17 +82,17 @@ function inheritedPlacement(pass: Pass, node: RunNode): Template {
     : {};
 }
 
-export function renderStep(pass: Pass, node: RunNode): Step {
+export function renderStep(pass: Pass, node: RunNode, unfilled: UnfilledTags = new UnfilledTags()): Step {
   const { run } = pass;
   const written = templateFor(run, node).template;
   const body = { ...written, ...NOT_FOR_THE_RUNNER, inputs: undefined };
-  const template = { ...inheritedPlacement(pass, node), ...fillFor(pass, node, body), inputs: node.inputs };
+  const template = { ...inheritedPlacement(pass, node), ...fillFor(pass, node, body, unfilled), inputs: node.inputs };
   const attempt = attemptOf(run, node);
   return {
     attempt,
     nodeName: node.name,
     template,
-    workflow: workflowSettings(pass, node, template),
+    workflow: workflowSettings(pass, node, template, unfilled),
     workflowLabels: run.metadata.labels ?? {},
     runsAnywhere: runsAnywhere(run.metadata),
     variables: {

@@ -9,6 +9,7 @@ import { beginEnding, interruption } from '../ending';
 import { faultVerdict } from '../fault';
 import { haltVerdict, workflowWait } from '../gate';
 import type { Pass } from '../pass';
+import { UnfilledTags } from '../scope/unfilled';
 import { addNode, blankNode } from '../start/create';
 import type { Outcome } from '../types';
 import { deadlineOf } from './deadlines';
@@ -38,10 +39,14 @@ function graceSecondsOf({ workflow, template }: Step): number | undefined {
 
 /** The intent goes into the patch and the start into the effects, so the one is stored before the other happens. */
 function launch(pass: Pass, node: RunNode): RunNode {
-  const step = renderStep(pass, node);
+  const unfilled = new UnfilledTags(node.unfilled);
+  const step = renderStep(pass, node, unfilled);
   if (step.template.containerSet) addContainers(pass, node, step.template.containerSet);
   pass.effects.push({ kind: 'start', attempt: step.attempt, step });
-  return pass.update(node.id, { step: { launchedMs: pass.nowMs, graceSeconds: graceSecondsOf(step) } });
+  return pass.update(node.id, {
+    step: { launchedMs: pass.nowMs, graceSeconds: graceSecondsOf(step) },
+    unfilled: unfilled.list,
+  });
 }
 
 /** Says again what was said to the runner of a live step, for when it may not have been heard. */

@@ -1,6 +1,6 @@
 import { layered, type Scope, scopeOf } from '@/lib/language/scope';
 import { STRFTIME_CHARACTERS, strftime } from '@/lib/language/strftime';
-import { substitute } from '@/lib/language/tags';
+import { type SubstituteOptions, substitute } from '@/lib/language/tags';
 import { ANNOTATION } from '@/lib/model/labels';
 import { isStep } from '@/lib/model/node';
 import type { StringMap } from '@/lib/model/objects';
@@ -10,6 +10,7 @@ import { type Parameter, parameterText } from '@/lib/model/template';
 import { toTimestamp } from '@/lib/model/time';
 import { attemptOf } from '../attempt';
 import type { Pass } from '../pass';
+import { seededRandom } from '../random';
 import { NodeFault } from '../types';
 import { argumentScope, lazyScope, scopeUnder, type Values } from './lazy';
 
@@ -73,6 +74,12 @@ export function declaredValue(
   );
 }
 
+/** An argument has one value for the whole run, so its clock stands at the run's creation. */
+function argumentOptions({ metadata, status }: Run, name: string): SubstituteOptions {
+  const random = seededRandom(`${status.argumentSeed}/${metadata.uid}/${name}`);
+  return { nowMs: Date.parse(metadata.creationTimestamp), random, lenient: true };
+}
+
 /** A workflow's argument may use other globals, other arguments too, as long as none leads back to it. */
 function parameterScope(reader: Reader, resolving: readonly string[]): Scope {
   const parameters = specOf(reader.run).arguments?.parameters ?? [];
@@ -80,7 +87,7 @@ function parameterScope(reader: Reader, resolving: readonly string[]): Scope {
     const name = `workflow.parameters.${parameter.name}`;
     const fill = (text: string): string =>
       text.includes('{{')
-        ? substitute(text, globalScope(reader, [...resolving, name]), { ...reader.timeAndRandom(name), lenient: true })
+        ? substitute(text, globalScope(reader, [...resolving, name]), argumentOptions(reader.run, name))
         : text;
     return [name, () => (resolving.includes(name) ? undefined : declaredValue(reader, parameter, fill))];
   });

@@ -1,4 +1,5 @@
 // A node's variables follow from its place in the tree, so any node can be evaluated without visiting those above it.
+
 import { layered, type Scope, scopeOf } from '@/lib/language/scope';
 import { substituteDeep } from '@/lib/language/tags';
 import { isBoundary, type RunNode } from '@/lib/model/node';
@@ -11,6 +12,7 @@ import { globalScope, type Reader } from './globals';
 import { expandItems, itemScope } from './items';
 import { argumentScope, scopeUnder, type Values } from './lazy';
 import { attemptAt, resultScope } from './results';
+import { UnfilledTags } from './unfilled';
 
 export function callsRoot(boundary: Pick<RunNode, 'type'>): 'steps' | 'tasks' {
   return boundary.type === 'DAG' ? 'tasks' : 'steps';
@@ -31,7 +33,8 @@ export function identityScope({ run }: Reader, node: RunNode): Scope {
   const values: Values = { 'node.name': node.name };
   if (node.type === 'Pod') values['pod.name'] = attemptOf(run, node).podName;
   const boundary = run.nodes.get(node.boundaryId);
-  if (boundary && node.call) values[`${callsRoot(boundary)}.name`] = node.call;
+  // To Argo, the entrypoint and a hook are steps without a name.
+  values[`${boundary && node.call ? callsRoot(boundary) : 'steps'}.name`] = node.call ?? '';
   const retry = node.role === 'attempt' ? run.nodes.get(node.parentId) : undefined;
   if (!retry) return scopeOf(values);
   return scopeOf({
@@ -75,7 +78,8 @@ export function outerScope(reader: Reader, node: RunNode): Scope {
 export function templateScope(reader: Reader, node: RunNode): Scope {
   const scope = layered(inputScope(node), identityScope(reader, node), outerScope(reader, node));
   if (node.type !== 'Pod') return scope;
-  const fill = (text: string): string => substituteDeep(text, scope, reader.timeAndRandom(node.name));
+  const fill = (text: string): string =>
+    substituteDeep(text, scope, { ...reader.timeAndRandom(node.name), onUnfilled: () => {} });
   return layered(pathScope(templateFor(reader.run, node).template, fill), scope);
 }
 
@@ -136,8 +140,9 @@ export function scopeAround(reader: Reader, node: RunNode): Scope {
   );
 }
 
-/** Fills in the tags of a part of the template that a node runs. */
-export function fillFor<T>(reader: Reader, node: RunNode, value: T): T {
+/** Fills in the tags of a part of the template that a node runs. Those that cannot be resolved stay as text. */
+export function fillFor<T>(reader: Reader, node: RunNode, value: T, { onUnfilled } = new UnfilledTags()): T {
   const isPlain = typeof value === 'string' ? !value.includes('{{') : typeof value !== 'object';
-  return isPlain ? value : substituteDeep(value, templateScope(reader, node), reader.timeAndRandom(node.name));
+  if (isPlain) return value;
+  return substituteDeep(value, templateScope(reader, node), { ...reader.timeAndRandom(node.name), onUnfilled });
 }

@@ -1,10 +1,9 @@
 import { evaluate } from '@/lib/language/expr';
 import type { Scope } from '@/lib/language/scope';
-import { soleReference, substituteDeep } from '@/lib/language/tags';
+import { type SubstituteOptions, soleReference, substitute, substituteDeep, tagsOf } from '@/lib/language/tags';
 import type { Artifact } from '@/lib/model/artifact';
 import { hasLocation, locatedAt, storeOf } from '@/lib/model/artifact-location';
 import { isRecord } from '@/lib/model/json';
-import type { Reader } from '../scope/globals';
 import { NodeFault } from '../types';
 
 function withSubPath(artifact: Artifact, subPath: string | undefined): Artifact {
@@ -18,19 +17,25 @@ function withSubPath(artifact: Artifact, subPath: string | undefined): Artifact 
   return locatedAt(artifact, store, `${store.address?.replace(/\/$/, '')}/${subPath.replace(/^\//, '')}`);
 }
 
+/** The variable that `from` names. Its name may hold tags of its own. */
+function sourceName(from: string, scope: Scope, options: SubstituteOptions): string {
+  const [tag] = tagsOf(from);
+  if (tag?.kind === 'composite') return substitute(tag.source.slice(2, -2), scope, options).trim();
+  return soleReference(from) ?? '';
+}
+
 /** Follows `from` or `fromExpression`. Nothing comes of an optional artifact that was never made. */
-export function resolveArtifact(reader: Reader, wanted: Artifact, scope: Scope): Artifact | undefined {
+export function resolveArtifact(wanted: Artifact, scope: Scope, options: SubstituteOptions): Artifact | undefined {
   const { name, from, fromExpression, subPath, optional, globalName } = wanted;
-  const timeAndRandom = reader.timeAndRandom(name);
-  if (!from && !fromExpression) return substituteDeep(wanted, scope, timeAndRandom);
+  if (!from && !fromExpression) return substituteDeep(wanted, scope, options);
   const source = fromExpression
-    ? evaluate(fromExpression, scope, timeAndRandom)
-    : scope.value(soleReference(from ?? '') ?? '');
+    ? evaluate(fromExpression, scope, options)
+    : scope.value(sourceName(from ?? '', scope, options));
   const store = isRecord(source) && hasLocation(source) ? storeOf(source) : undefined;
   if (store) {
     const { archive } = source as Pick<Artifact, 'archive'>;
     const found = locatedAt({ name, globalName, archive } as Artifact, store, store.address);
-    return withSubPath(found, substituteDeep(subPath, scope, timeAndRandom));
+    return withSubPath(found, substituteDeep(subPath, scope, options));
   }
   // What an optional input did not get, it hands on as missing; the next to take it decides whether that matters.
   if (optional || (isRecord(source) && source.optional === true)) return undefined;

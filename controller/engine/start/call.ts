@@ -7,6 +7,7 @@ import { faultVerdict } from '../fault';
 import type { Pass } from '../pass';
 import { bodyScope } from '../scope';
 import { expandItems, itemName, itemScope } from '../scope/items';
+import { requireResults } from '../scope/unfilled';
 import { templateFor } from '../templates';
 import type { Done } from '../types';
 import { addNode, addUnrunNode, blankNode, type NodeSlot } from './create';
@@ -38,7 +39,7 @@ export function placeOfCall(
 function whenVerdict(pass: Pass, place: NodeSlot, { when }: Call, scope: Scope): Done | undefined {
   if (!when) return undefined;
   try {
-    const condition = substitute(when, scope, pass.timeAndRandom(place.name));
+    const condition = substitute(when, scope, { ...pass.timeAndRandom(place.name), onUnfilled: requireResults });
     const runs = condition.trim() === '' || evaluateWhen(condition);
     return runs ? undefined : { phase: 'Skipped', message: `when '${condition}' evaluated false` };
   } catch (error) {

@@ -45,8 +45,8 @@ export function blankNode(pass: Pass, place: NodeSlot, type: NodeType): RunNode 
 /** A node that a retry reopened keeps the results inside it, as long as it comes back as what it was. */
 function put(pass: Pass, node: RunNode): void {
   const earlier = pass.nodes.get(node.id);
-  const identity = ({ type, templateName, templateRef }: RunNode): string =>
-    `${type}/${templateName}/${templateRef?.name}/${templateRef?.template}`;
+  const identity = ({ type, templateName, templateRef, calls }: RunNode): string =>
+    JSON.stringify([type, templateName, templateRef?.name, templateRef?.template, calls]);
   const isSame = earlier !== undefined && identity(earlier) === identity(node);
   if (earlier && !isSame) pass.remove(earlier.id);
   pass.created += 1;

@@ -1,11 +1,22 @@
 import { layered, type Scope } from '@/lib/language/scope';
-import { soleReference, substitute, substituteDeep } from '@/lib/language/tags';
+import {
+  hasTags,
+  mapTexts,
+  type SubstituteOptions,
+  soleReference,
+  substitute,
+  substituteDeep,
+  substituteSome,
+} from '@/lib/language/tags';
 import type { Artifact } from '@/lib/model/artifact';
 import { hasLocation } from '@/lib/model/artifact-location';
-import type { RunNode } from '@/lib/model/node';
+import { isBoundary, type RunNode } from '@/lib/model/node';
+import { specOf } from '@/lib/model/run';
 import { type Arguments, type Parameter, parameterText, type Template } from '@/lib/model/template';
+import { templateOf } from '@/lib/model/templates';
 import { identityScope, inputScope, outerScope } from '../scope';
 import { declaredValue, type Reader } from '../scope/globals';
+import { calleeTagsIn, isForCallee, LEFT_TO_CALLEE, requireResults, UnfilledTags } from '../scope/unfilled';
 import { NodeFault } from '../types';
 import { resolveArtifact } from './artifacts';
 
@@ -15,36 +26,64 @@ export interface Given {
   readonly scope: Scope;
 }
 
-function givenValue(reader: Reader, node: RunNode, input: Parameter, given: Given): string | undefined {
-  const argument = given.arguments?.parameters?.find(({ name }) => name === input.name);
+/** A node whose inputs are being given their values. */
+interface Binding {
+  readonly reader: Reader;
+  readonly node: RunNode;
+  readonly given: Given;
+  readonly unfilled: UnfilledTags;
+}
+
+function optionsOf({ reader, node, unfilled }: Binding, purpose: string): SubstituteOptions {
+  return {
+    ...reader.timeAndRandom(`${node.name}/${purpose}`),
+    onUnfilled(tag, error) {
+      if (isForCallee(tag)) return;
+      // A hook runs even so: it may have to clean up after the step that failed to give the result.
+      if (!node.hook) requireResults(tag, error);
+      unfilled.onUnfilled(tag, error);
+    },
+  };
+}
+
+function argumentFor<T extends { name: string }>(
+  binding: Binding,
+  list: readonly T[] = [],
+  name: string,
+): T | undefined {
+  return list.find(
+    (each) =>
+      name === (hasTags(each.name) ? substitute(each.name, binding.given.scope, optionsOf(binding, name)) : each.name),
+  );
+}
+
+function givenValue(binding: Binding, input: Parameter): string | undefined {
+  const { reader, given } = binding;
+  const argument = argumentFor(binding, given.arguments?.parameters, input.name);
   if (!argument) return undefined;
   const reference = typeof argument.value === 'string' ? soleReference(argument.value) : undefined;
   const hasDefault = (input.default ?? input.value ?? input.valueFrom) != null;
   // An argument that is only an absent output gives way to the input's own default.
   if (hasDefault && reference !== undefined && given.scope.value(reference) === null) return undefined;
-  return declaredValue(reader, argument, (text) =>
-    substitute(text, given.scope, reader.timeAndRandom(`${node.name}/${input.name}`)),
-  );
+  const scope = layered(given.scope, LEFT_TO_CALLEE);
+  return declaredValue(reader, argument, (text) => substitute(text, scope, optionsOf(binding, input.name)));
 }
 
-/** An input's default may use the inputs that have a value, what the node knows of itself, and what is around it. */
-function ownValue(reader: Reader, node: RunNode, input: Parameter, others: readonly Parameter[]): string | undefined {
-  const scope = layered(
-    inputScope({ inputs: { parameters: others } }),
-    identityScope(reader, node),
-    outerScope(reader, node),
-  );
-  // A Retry node has no pod and no attempt number. Its attempts fill those in.
-  const options = { ...reader.timeAndRandom(`${node.name}/${input.name}`), lenient: node.type === 'Retry' };
-  return declaredValue(reader, input, (text) => substitute(text, scope, options));
+/** What a node can read as its inputs are bound. A Retry node has no pod and no attempt number; its attempts do. */
+function ownScope(reader: Reader, node: RunNode, parameters: readonly Parameter[] | undefined): Scope {
+  const known = layered(inputScope({ inputs: { parameters } }), identityScope(reader, node), outerScope(reader, node));
+  return node.type === 'Retry' ? layered(known, LEFT_TO_CALLEE) : known;
 }
 
-function bindParameters(reader: Reader, node: RunNode, inputs: readonly Parameter[], given: Given): Parameter[] {
+function bindParameters(binding: Binding, inputs: readonly Parameter[]): Parameter[] {
+  const { reader, node } = binding;
   const bound = inputs.map(
-    (input): Parameter => ({ ...input, valueFrom: undefined, value: givenValue(reader, node, input, given) }),
+    (input): Parameter => ({ ...input, valueFrom: undefined, value: givenValue(binding, input) }),
   );
   for (const [i, input] of inputs.entries()) {
-    const value = bound[i]?.value ?? ownValue(reader, node, input, bound);
+    const fill = (text: string): string =>
+      substitute(text, ownScope(reader, node, bound), optionsOf(binding, input.name));
+    const value = bound[i]?.value ?? declaredValue(reader, input, fill);
     if (value === undefined) throw new NodeFault(`inputs.parameters.${input.name} was not supplied`);
     bound[i] = {
       name: input.name,
@@ -57,43 +96,50 @@ function bindParameters(reader: Reader, node: RunNode, inputs: readonly Paramete
   return bound;
 }
 
-function bindArtifact(reader: Reader, node: RunNode, input: Artifact, given: Given): Artifact {
-  const scope = layered(inputScope(node), identityScope(reader, node), outerScope(reader, node));
-  const own = substituteDeep(input, scope, { ...reader.timeAndRandom(node.name), lenient: node.type === 'Retry' });
-  const argument = given.arguments?.artifacts?.find(({ name }) => name === input.name);
+function bindArtifact(binding: Binding, input: Artifact, parameters: readonly Parameter[] | undefined): Artifact {
+  const { reader, node, given } = binding;
+  const options = optionsOf(binding, input.name);
+  const fill = <T>(value: T): T => substituteDeep(value, ownScope(reader, node, parameters), options);
+  const argument = argumentFor(binding, given.arguments?.artifacts, input.name);
   const found =
-    argument && resolveArtifact(reader, { ...argument, optional: argument.optional || input.optional }, given.scope);
-  const { name, path, mode, recurseMode, optional } = own;
-  if (found && hasLocation(found)) return { ...found, name, path, mode, recurseMode, optional, globalName: undefined };
-  if (hasLocation(own) || optional) return own;
+    argument && resolveArtifact({ ...argument, optional: argument.optional || input.optional }, given.scope, options);
+  const { name, path, mode, recurseMode, optional } = input;
+  if (found && hasLocation(found))
+    return { ...found, name, path: fill(path), mode, recurseMode, optional, globalName: undefined };
+  if (hasLocation(input) || optional) return fill(input);
   throw new NodeFault(`inputs.artifacts.${name} was not supplied`);
 }
 
-/** A template's inputs with their values. From here on they are data: nothing scans them for tags again. */
-export function bindInputs(reader: Reader, node: RunNode, { inputs }: Template, given: Given): Arguments | undefined {
-  if (!inputs?.parameters?.length && !inputs?.artifacts?.length) return undefined;
-  const parameters = inputs.parameters && bindParameters(reader, node, inputs.parameters, given);
-  const withParameters = { ...node, inputs: { parameters } };
-  return {
-    parameters,
-    artifacts: inputs.artifacts?.map((input) => bindArtifact(reader, withParameters, input, given)),
-  };
+/** Whether the author wrote this tag on the way to a node. A tag that came in as data must stay text. */
+function isWritten({ run }: Reader, node: RunNode, tag: string): boolean {
+  const { arguments: given, hooks, templateDefaults } = specOf(run);
+  const templates = [node, ...run.nodes.ancestors(node)].map((each) => templateOf(run, run.nodes, each)?.template);
+  const parts = templates.flatMap((template) => [template?.inputs, template?.steps, template?.dag]);
+  return [given, hooks, templateDefaults?.inputs, ...parts].some((part) => part && calleeTagsIn(part).has(tag));
 }
 
-/** An attempt has its Retry node's inputs, but for defaults that speak of the attempt, such as `{{retries}}`. */
-export function attemptInputs(
-  reader: Reader,
-  retry: RunNode,
-  attempt: RunNode,
-  { inputs }: Template,
-): Arguments | undefined {
-  const bound = retry.inputs?.parameters;
-  if (!bound) return retry.inputs;
-  const parameters = bound.map((parameter) => {
-    const input = inputs?.parameters?.find(({ name }) => name === parameter.name);
-    const isOpen = input && parameterText(parameter.value ?? '').includes('{{');
-    const isOwnDefault = isOpen && ownValue(reader, retry, input, bound) === parameter.value;
-    return isOwnDefault ? { ...parameter, value: ownValue(reader, attempt, input, bound) } : parameter;
-  });
-  return { ...retry.inputs, parameters };
+/** Fills in the tags, such as `{{retries}}`, that the callers of a node had to leave to it. */
+export function withCalleeTags(reader: Reader, node: RunNode): RunNode {
+  const { inputs } = node;
+  if (!inputs || node.type === 'Retry') return node;
+  const unfilled = new UnfilledTags(node.unfilled);
+  // A steps or DAG template may hand the tag on to a step that has the variable.
+  const options = {
+    ...reader.timeAndRandom(node.name),
+    ...(isBoundary(node) ? { lenient: true } : { onUnfilled: unfilled.onUnfilled }),
+  };
+  const chosen = (tag: string): boolean => isForCallee(tag) && isWritten(reader, node, tag);
+  const filled = mapTexts(inputs, (text) =>
+    hasTags(text) ? substituteSome(text, chosen, ownScope(reader, node, inputs.parameters), options) : text,
+  );
+  return { ...node, inputs: filled, unfilled: unfilled.list };
+}
+
+/** A node with its template's inputs bound. From here on they are data: nothing scans them for other tags. */
+export function withInputs(reader: Reader, node: RunNode, { inputs }: Template, given: Given): RunNode {
+  if (!inputs?.parameters?.length && !inputs?.artifacts?.length) return node;
+  const binding = { reader, node, given, unfilled: new UnfilledTags() };
+  const parameters = inputs.parameters && bindParameters(binding, inputs.parameters);
+  const artifacts = inputs.artifacts?.map((input) => bindArtifact(binding, input, parameters));
+  return { ...node, inputs: { parameters, artifacts }, unfilled: binding.unfilled.list };
 }

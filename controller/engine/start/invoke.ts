@@ -12,8 +12,9 @@ import { inputScope } from '../scope';
 import { globalScope } from '../scope/globals';
 import { templateFor, templateToStart } from '../templates';
 import { NodeFault } from '../types';
+import { withComputedCalls } from './computed-calls';
 import { addNode, addUnrunNode, blankNode, type NodeSlot } from './create';
-import { attemptInputs, bindInputs, type Given } from './inputs';
+import { type Given, withCalleeTags, withInputs } from './inputs';
 
 function bodyNode(pass: Pass, place: NodeSlot, template: Template): RunNode {
   const type = templateType(template);
@@ -56,11 +57,8 @@ function nodeFor(pass: Pass, wantedPlace: NodeSlot, call: Invocation, given: Giv
   const retried = template.retryStrategy ?? specOf(pass.run).retryStrategy;
   const node = retried ? blankNode(pass, place, 'Retry') : bodyNode(pass, place, template);
   const isDaemon = template.daemon && !template.steps && !template.dag;
-  return withDisplayName(
-    pass,
-    { ...node, daemon: isDaemon || undefined, inputs: bindInputs(pass, node, template, given) },
-    template,
-  );
+  const bound = withCalleeTags(pass, withInputs(pass, { ...node, daemon: isDaemon || undefined }, template, given));
+  return withDisplayName(pass, withComputedCalls(pass, bound, template), template);
 }
 
 /** Starts a template. A call that cannot start becomes a node in Error, so that it shows where it would have run. */
@@ -77,8 +75,8 @@ export function invoke(pass: Pass, place: NodeSlot, call: Invocation, scope: Giv
 
 export function startAttempt(pass: Pass, retry: RunNode, index: number): void {
   const { template } = templateFor(pass.run, retry);
-  const { boundaryId, call, templateName, templateRef, templateScope, daemon } = retry;
+  const { boundaryId, call, templateName, templateRef, templateScope, daemon, inputs, unfilled } = retry;
   const place = { name: `${retry.name}(${index})`, parentId: retry.id, role: 'attempt', index } as const;
   const node = bodyNode(pass, { ...place, boundaryId, call, templateName, templateRef, templateScope }, template);
-  addNode(pass, { ...node, daemon, inputs: attemptInputs(pass, retry, node, template) });
+  addNode(pass, withComputedCalls(pass, withCalleeTags(pass, { ...node, daemon, inputs, unfilled }), template));
 }

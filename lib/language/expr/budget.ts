@@ -1,4 +1,4 @@
-import { LanguageError } from '../errors';
+import { UnsupportedError } from '../errors';
 import { LIMITS } from '../limits';
 import { isDict, isList, type Value } from './value';
 
@@ -39,7 +39,7 @@ export function sizeOf(value: Value): number {
 /** Call this before making something whose size the caller chose. */
 export function checkSize(size: number): void {
   if (size > LIMITS.valueSize) {
-    throw new LanguageError(`a value would pass the limit of ${LIMITS.valueSize} elements or 16 MB of text`);
+    throw new UnsupportedError(`a value would pass the limit of ${LIMITS.valueSize} elements or 16 MB of text`);
   }
 }
 
@@ -47,7 +47,7 @@ export function checkSize(size: number): void {
 export function bounded<T extends Value>(value: T): T {
   const { size, depth } = measure(value);
   checkSize(size);
-  if (depth > LIMITS.nesting) throw new LanguageError(`a value is nested more than ${LIMITS.nesting} levels deep`);
+  if (depth > LIMITS.nesting) throw new UnsupportedError(`a value is nested more than ${LIMITS.nesting} levels deep`);
   return value;
 }
 
@@ -57,6 +57,6 @@ export class Budget {
 
   spend(steps: number): void {
     this.left -= steps;
-    if (this.left < 0) throw new LanguageError(`it takes more than the limit of ${LIMITS.expressionWork} steps`);
+    if (this.left < 0) throw new UnsupportedError(`it takes more than the limit of ${LIMITS.expressionWork} steps`);
   }
 }

@@ -1,7 +1,7 @@
 // Between JSON and the language's values, as Go's encoding/json would go.
 import { ExactNumber, isRecord, type Json, messageOf } from '../../model/json';
 import { parseJson, parseNumber } from '../../model/json-text';
-import { LanguageError } from '../errors';
+import { LanguageError, UnsupportedError } from '../errors';
 import { LIMITS } from '../limits';
 import { formatTime, RFC3339_NANO } from '../time-layout';
 import { Duration, isDict, isList, sortedEntries, Time, type Value } from './value';
@@ -14,7 +14,7 @@ export function fromData(data: unknown, numbers: 'ints' | 'floats' = 'ints', dep
   if (typeof data === 'string' || typeof data === 'boolean') return data;
   if (typeof data === 'number') return numbers === 'ints' && Number.isSafeInteger(data) ? BigInt(data) : data;
   if (data instanceof ExactNumber) return data.isInt64 ? BigInt(data.text) : data;
-  if (depth > LIMITS.nesting) throw new LanguageError(`a value is nested more than ${LIMITS.nesting} levels deep`);
+  if (depth > LIMITS.nesting) throw new UnsupportedError(`a value is nested more than ${LIMITS.nesting} levels deep`);
   if (Array.isArray(data)) return data.map((each) => fromData(each, numbers, depth + 1));
   if (!isRecord(data)) return null;
   const present = Object.entries(data).filter(([, each]) => each !== undefined);

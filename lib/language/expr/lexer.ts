@@ -1,4 +1,4 @@
-import { LanguageError, quoted } from '../errors';
+import { LanguageError, quoted, UnsupportedError } from '../errors';
 import { LIMITS } from '../limits';
 import type { Value } from './value';
 
@@ -83,7 +83,7 @@ function blankLength(source: string, offset: number): number {
 
 export function tokenize(source: string): Token[] {
   if (source.length > LIMITS.expressionLength) {
-    throw new LanguageError(`it is longer than the limit of ${LIMITS.expressionLength} characters`);
+    throw new UnsupportedError(`it is longer than the limit of ${LIMITS.expressionLength} characters`);
   }
   const tokens: Token[] = [];
   for (let offset = 0; offset < source.length; ) {

@@ -24,7 +24,7 @@ export interface CallContext {
 /** The variables under `steps.` or `tasks.`, whoever asks. */
 export class Siblings implements Variables {
   readonly indexes: ReadonlyMap<string, number>;
-  private readonly hasComputedNames: boolean;
+  readonly hasComputedNames: boolean;
   private readonly fields = {
     loop: new Map<Template | undefined, Variables>(),
     single: new Map<Template | undefined, Variables>(),

@@ -17,8 +17,8 @@ interface TaskDependencies {
   at: Place;
 }
 
-function reportUnknownTask(name: string, { indexes }: Siblings, at: Place): void {
-  at.error(() => `task ${quoted(name)} is not defined${guidance(name, [...indexes.keys()])}`);
+function reportUnknownTask(name: string, { indexes, hasComputedNames }: Siblings, at: Place): void {
+  if (!hasComputedNames) at.error(() => `task ${quoted(name)} is not defined${guidance(name, [...indexes.keys()])}`);
 }
 
 function checkStyle(task: Call, at: Place, usesDepends: boolean): void {
@@ -47,11 +47,17 @@ function dependenciesOf(task: Call, at: Place, dag: Dag, siblings: Siblings): nu
   return names.flatMap((name) => siblings.indexes.get(name) ?? []);
 }
 
-/** Argo refuses this in arguments, and elsewhere finds out as it runs. */
+/** Argo refuses an argument that begins with the tag. Elsewhere it finds out only if the task runs. */
 function reportUnrelated({ name, at, node, ancestor }: TaskDependencies, { tasks }: Dag): void {
   const [reader = '', producer = ''] = [tasks[node]?.name, tasks[ancestor]?.name];
-  const isRefused = at.path.at(-4) === 'arguments' || name.endsWith('.status');
-  const message = `missing dependency: ${quoted(reader)} reads ${name}, but does not depend on ${quoted(producer)}`;
+  const { parameters = [], artifacts = [] } = tasks[node]?.arguments ?? {};
+  const texts = [...parameters.map(({ value }) => String(value)), ...artifacts.map(({ from }) => String(from))];
+  const isArgument = at.path.at(-4) === 'arguments' && texts.some((text) => text.startsWith(`{{${name}`));
+  const isRefused = isArgument || (name.endsWith('.status') && !tasks[ancestor]?.hooks);
+  const message =
+    node === ancestor
+      ? `${quoted(reader)} reads ${name}, but a task cannot read from itself`
+      : `missing dependency: ${quoted(reader)} reads ${name}, but does not depend on ${quoted(producer)}`;
   at.report(isRefused && !at.path.includes('hooks') ? 'error' : 'warning', message);
 }
 
@@ -65,16 +71,18 @@ function checkTasks(
   const readings: TaskDependencies[] = [];
   for (const [node, [task, place]] of at.each('tasks', dag.tasks).entries()) {
     const direct = new Set(edges[node]);
-    const isOwn = (name: string): boolean => siblings.indexOf(name) === node && !hasHooks(task);
     const others: Variables = {
       has(name, reader) {
-        if (isOwn(name) || !siblings.has(name, reader)) return false;
-        const ancestor = siblings.indexOf(name) ?? node;
-        if (ancestor !== node && !direct.has(ancestor)) readings.push({ node, ancestor, name, at: reader });
+        if (!siblings.has(name, reader)) return false;
+        const ancestor = siblings.indexOf(name);
+        if (ancestor === undefined || direct.has(ancestor)) return true;
+        const reading = { node, ancestor, name, at: reader };
+        if (ancestor !== node) readings.push(reading);
+        else if (!hasHooks(task)) reportUnrelated(reading, dag);
         return true;
       },
-      near: (name) => (isOwn(name) ? [] : siblings.near(name)),
-      whyNot: (name) => (isOwn(name) ? 'a task cannot read from itself' : siblings.whyNot(name)),
+      near: (name) => siblings.near(name),
+      whyNot: (name) => siblings.whyNot(name),
     };
     checkCall(task, place, others, around);
   }
@@ -98,7 +106,9 @@ export function checkDag(dag: Dag, at: Place, around: CallContext): Variables {
   }
 
   const readings = checkTasks(dag, at, edges, siblings, around);
-  const isComputed = dag.tasks.some(({ depends = '', dependencies = [] }) => [depends, ...dependencies].some(hasTags));
+  const isComputed = dag.tasks.some(({ name, depends = '', dependencies = [] }) =>
+    [name, depends, ...dependencies].some(hasTags),
+  );
   if (!cycle && !isComputed) for (const each of unrelated(edges, order, readings)) reportUnrelated(each, dag);
 
   const { target = '' } = dag;

@@ -5,7 +5,6 @@ import { quoted } from '../errors';
 import { readManifests } from '../manifests';
 import { guidance } from '../suggest';
 import { hasTags, tagsOf } from '../tags';
-import type { ValidationContext } from './context';
 import { cycleMessage, ordered } from './graph';
 import { checkNames, FIELD_NAME } from './names';
 import type { Place } from './place';
@@ -38,6 +37,7 @@ function checkNotReserved(containers: readonly (readonly [{ name?: string }, Pla
 function checkContainerSet(set: ContainerSet, { inputs, outputs }: Template, at: Place): void {
   const containers = at.each('containers', set.containers);
   const indexes = new Map(set.containers.map(({ name }, index) => [name, index]));
+  const isComputed = [...indexes.keys()].some(hasTags);
   if (containers.length === 0) at.in('containers').error('a container set needs at least one container');
   checkNames(containers, FIELD_NAME);
   checkNotReserved(containers);
@@ -45,7 +45,7 @@ function checkContainerSet(set: ContainerSet, { inputs, outputs }: Template, at:
   checkDuration(set.retryStrategy?.duration, at.in('retryStrategy', 'duration'));
   for (const [container, place] of containers) {
     for (const [name, dependency] of place.each('dependencies', container.dependencies)) {
-      if (indexes.has(name)) continue;
+      if (indexes.has(name) || isComputed || hasTags(name)) continue;
       dependency.error(() => `container ${quoted(name)} is not defined${guidance(name, [...indexes.keys()])}`);
     }
   }
@@ -55,7 +55,8 @@ function checkContainerSet(set: ContainerSet, { inputs, outputs }: Template, at:
   if (cycle) at.in('containers', cycle[0] ?? 0).error(cycleMessage(cycle.map((index) => set.containers[index]?.name)));
   if (
     [inputs?.artifacts, outputs?.parameters, outputs?.artifacts].some((list) => list?.length) &&
-    !indexes.has('main')
+    !indexes.has('main') &&
+    !isComputed
   ) {
     at.in('containers').error("input artifacts and outputs need a container named 'main'");
   }
@@ -87,7 +88,7 @@ function checkLimits({ activeDeadlineSeconds = 0, timeout, pendingTimeout, paral
 }
 
 /** `effective` is the template with its defaults. */
-export function checkLeaf(template: Template, effective: Template, at: Place, mode: ValidationContext['mode']): void {
+export function checkLeaf(template: Template, effective: Template, at: Place): void {
   const { container, containerSet, resource, http, suspend } = template;
   checkLimits(template, at);
   checkNotReserved(at.each('sidecars', template.sidecars));
@@ -97,7 +98,6 @@ export function checkLeaf(template: Template, effective: Template, at: Place, mo
   for (const body of ['container', 'script'] as const) {
     if (template[body] && !effective[body]?.image) at.in(body).error("'image' is required");
   }
-  if (template.script && effective.script?.source === undefined) at.in('script').error("'source' is required");
   if (container) {
     const artifacts = at.in('inputs').each('artifacts', template.inputs?.artifacts);
     checkMounts(
@@ -108,8 +108,6 @@ export function checkLeaf(template: Template, effective: Template, at: Place, mo
   }
   if (containerSet) checkContainerSet(containerSet, template, at.in('containerSet'));
   if (resource) checkResource(resource, template, at.in('resource'));
-  if (resource && mode === 'local')
-    at.in('resource').error('resource templates need a cluster, and this is local mode');
   if (http && template.podResources) at.in('podResources').error('an http template has no pod');
   checkExpressionAt(http?.successCondition, at.in('http', 'successCondition'));
   checkDuration(suspend?.duration, at.in('suspend', 'duration'));

@@ -57,6 +57,8 @@ export function hooksIn(
 export class TemplateLookup {
   /** Every named template that has been asked for. Iterating it also visits those that are added meanwhile. */
   readonly reached = new Map<Template, Found>();
+  /** Set once every call has been followed. What only a hook reaches, Argo does not check before the hook fires. */
+  isPastCalls = false;
   private readonly homes = new Map<string, Home | undefined>();
 
   constructor(private readonly context: ValidationContext) {}
@@ -101,10 +103,11 @@ export class TemplateLookup {
     if (!template) return undefined;
     const known = this.reached.get(template);
     if (known) return known;
-    const found = { template, home, at: home.at.in('templates', index) };
+    const top = this.isPastCalls ? home.at.unchecked() : home.at;
+    const found = { template, home, at: top.in('templates', index) };
     this.reached.set(template, found);
     for (const { path, severity, message } of home.shapeFaults) {
-      if (path[0] === 'templates' && path[1] === index) home.at.in(...path).report(severity, message);
+      if (path[0] === 'templates' && path[1] === index) top.in(...path).report(severity, message);
     }
     return found;
   }

@@ -42,11 +42,16 @@ export function checkName(name: string, rule: NameRule, at: Place, tested = name
   if (!rule.pattern.test(tested)) at.error(`${quoted(name)} is invalid: it must be ${rule.demand}`);
 }
 
+/** A name that is filled in as the workflow runs is judged by the rest of it. */
+export function withoutTags(name: string): string {
+  return name.replace(/\{\{.*?\}\}/g, 'x');
+}
+
 /** Each name must be well formed, and unique in its list. */
 export function checkNames(
   elements: readonly (readonly [{ name?: string }, Place])[],
   rule: NameRule,
-  completed = (name: string): string => name,
+  completed = withoutTags,
 ): void {
   const seen = new Set<string>();
   for (const [{ name }, at] of elements) {

@@ -91,6 +91,15 @@ export class Place {
     }
   }
 
+  /** The same spot, for a part that Argo does not check before it runs: its errors are only warnings. */
+  unchecked(): Place {
+    const { sink } = this;
+    return new Place(
+      { hasRoom: () => sink.hasRoom('warning'), add: (fault) => sink.add({ ...fault, severity: 'warning' }) },
+      this,
+    );
+  }
+
   /** The top of another object, whose faults are reported here, where it is referred to. */
   referringTo(title: string): Place {
     return new Place({

@@ -6,7 +6,7 @@ import { parseDurationMs } from '../duration';
 import { quoted } from '../errors';
 import { hasTags } from '../tags';
 import type { ValidationContext } from './context';
-import { checkName, METRIC_NAME } from './names';
+import { checkName, METRIC_NAME, withoutTags } from './names';
 import type { Place } from './place';
 import { checkExpressionAt } from './variables';
 
@@ -33,7 +33,8 @@ function checkMetrics({ prometheus }: Metrics, at: Place): void {
   for (const [{ name, help, labels, gauge, counter, histogram }, place] of at.each('prometheus', prometheus)) {
     if (!hasTags(name)) checkName(name, METRIC_NAME, place.in('name'));
     if (!help) place.error(`metric ${quoted(name)} needs a 'help' text`);
-    for (const [{ key }, label] of place.each('labels', labels)) checkName(key, METRIC_NAME, label.in('key'));
+    for (const [{ key }, label] of place.each('labels', labels))
+      checkName(key, METRIC_NAME, label.in('key'), withoutTags(key));
     const measure = gauge ?? counter ?? histogram;
     if (!measure) place.warn(`metric ${quoted(name)} needs a gauge, a counter or a histogram`);
     else if (measure.value === '') place.error(`metric ${quoted(name)} needs a value`);

@@ -1,6 +1,6 @@
 import type { WorkflowSpec, WorkflowTemplateRef } from '../../model/manifest';
 import type { ObjectMeta } from '../../model/objects';
-import type { Template } from '../../model/template';
+import type { Call, Template } from '../../model/template';
 import { joinSpecs } from '../merge';
 import { checkHooks } from './calls';
 import type { ValidationContext } from './context';
@@ -21,26 +21,36 @@ export interface SpecOwner {
 }
 
 /** Follows every call, so that the library comes to hold all that can run. Gives the template with its inline ones. */
-function follow({ template, home, at }: Found, library: TemplateLookup): Template[] {
+function follow({ template, home, at }: Found, library: TemplateLookup): [Template, Home, Place][] {
   const inline = callsIn(template, at).flatMap(([call, place]) => {
-    library.named(call.onExit, home, place.in('onExit'), 'warning');
-    for (const [hook, hookAt] of hooksIn(call, place)) library.resolve(hook, home, hookAt, 'warning');
     const found = library.resolve(call, home, place);
     return found && call.inline ? follow(found, library) : [];
   });
-  return [template, ...inline];
+  return [[template, home, at], ...inline];
 }
 
-function reachAll(home: Home, joined: WorkflowSpec, at: Place, library: TemplateLookup): Template[] {
+function followHooks(owner: Pick<Call, 'hooks' | 'onExit'>, home: Home, at: Place, library: TemplateLookup): void {
+  library.named(owner.onExit, home, at.in('onExit'), 'warning');
+  for (const [hook, place] of hooksIn(owner, at)) library.resolve(hook, home, place, 'warning');
+}
+
+function reachAll(home: Home, { hooks }: WorkflowSpec, at: Place, library: TemplateLookup): Template[] {
   for (const index of home.spec.templates?.keys() ?? []) library.reach(home, index);
-  for (const [hook, place] of hooksIn(joined, at)) library.resolve(hook, home, place, 'warning');
-  const templates: Template[][] = [];
-  for (const found of library.reached.values()) templates.push(follow(found, library));
-  return templates.flat();
+  for (const found of library.reached.values()) follow(found, library);
+  library.isPastCalls = true;
+  followHooks({ hooks }, home, at, library);
+  const templates: Template[] = [];
+  for (const found of library.reached.values()) {
+    for (const [template, itsHome, place] of follow(found, library)) {
+      templates.push(template);
+      for (const [call, callAt] of callsIn(template, place)) followHooks(call, itsHome, callAt, library);
+    }
+  }
+  return templates;
 }
 
 function checkOwnFields(spec: WorkflowSpec, at: Place, { mode }: ValidationContext): void {
-  checkNames(at.each('templates', spec.templates), FIELD_NAME);
+  checkNames(at.each('templates', spec.templates), FIELD_NAME, (name) => name);
   checkSettings(spec, at, mode);
   checkDuration(spec.podGC?.deleteDelayDuration, at.in('podGC', 'deleteDelayDuration'));
   checkLabels(

@@ -11,7 +11,7 @@ export function checkSteps(template: Template, at: Place, around: CallContext): 
   const steps = callsIn(template, at);
   const groups = (template.steps ?? []).flatMap((group, index) => group.map(() => index));
   const siblings = new Siblings('steps', steps, around);
-  checkNames(steps, FIELD_NAME, (name) => name.replace(/\{\{[^{}]*\}\}/g, 'x'));
+  checkNames(steps, FIELD_NAME);
 
   for (const [index, [step, place]] of steps.entries()) {
     const isLater = (name: string): boolean => {

@@ -74,8 +74,10 @@ export class TemplateChecker {
       checkTags(template.outputs, at.in('outputs'), together(variables, children));
       checkOutputs(template, at.in('outputs'), together(variables, children));
     } else {
-      checkLeaf(template, this.withDefaults(found), at, this.mode);
-      checkTags(template, at, variables);
+      checkLeaf(template, this.withDefaults(found), at);
+      checkTags({ ...template, inputs: undefined }, at, variables);
+      // A caller's arguments may replace these.
+      checkTags(template.inputs, at.in('inputs').unchecked(), variables);
       checkOutputs(template, at.in('outputs'), variables);
     }
   }

@@ -24,9 +24,9 @@ export function isLeaf(template: Template): boolean {
   return !(template.steps ?? template.dag ?? template.suspend);
 }
 
-function checkValueNames(values: Arguments | undefined, at: Place): void {
-  checkNames(at.each('parameters', values?.parameters), VALUE_NAME);
-  checkNames(at.each('artifacts', values?.artifacts), VALUE_NAME);
+function checkValueNames(values: Arguments | undefined, at: Place, completed?: (name: string) => string): void {
+  checkNames(at.each('parameters', values?.parameters), VALUE_NAME, completed);
+  checkNames(at.each('artifacts', values?.artifacts), VALUE_NAME, completed);
 }
 
 function checkArgument({ name, value, valueFrom, enum: choices }: Parameter, at: Place, needsValue: boolean): void {
@@ -77,6 +77,7 @@ export function checkSupplied(template: Template, given: Arguments | undefined, 
   for (const list of ['parameters', 'artifacts'] as const) {
     if (needed[list].length === 0 || !at.wants(severity)) continue;
     const names = new Set(given?.[list]?.map(({ name }) => name));
+    if ([...names].some(hasTags)) continue;
     for (const { name } of needed[list].filter((each) => each.name && !names.has(each.name))) {
       at.report(severity, () => {
         const slip = closest(name, names);
@@ -95,7 +96,7 @@ function checkArtifactPath({ name, path }: Artifact, template: Template, at: Pla
 }
 
 export function checkInputs(template: Template, at: Place): void {
-  checkValueNames(template.inputs, at);
+  checkValueNames(template.inputs, at, (name) => name);
   for (const [artifact, place] of at.each('artifacts', template.inputs?.artifacts)) {
     checkArtifactPath(artifact, template, place);
     if (artifact.from) place.in('from').error("'from' belongs in the caller's arguments, not in inputs");

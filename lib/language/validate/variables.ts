@@ -63,7 +63,7 @@ export function globalVariables({ spec, metadata, templates, isTemplate }: Globa
     ...'name namespace uid mainEntrypoint serviceAccountName status labels annotations'.split(' '),
     ...'parameters parameters.json creationTimestamp* scheduledTime duration'.split(' '),
     ...(spec.priority === undefined ? [] : ['priority']),
-    ...(spec.onExit || spec.hooks?.exit ? ['failures'] : []),
+    ...(spec.onExit || spec.hooks ? ['failures'] : []),
     ...(isTemplate ? 'parameters.* outputs.* labels.* annotations.* priority failures'.split(' ') : []),
     ...under('parameters', spec.arguments?.parameters?.map(({ name }) => name) ?? []),
     ...under('labels', [...keysOf('labels'), ...Object.keys(spec.workflowMetadata?.labelsFrom ?? {})]),
@@ -72,7 +72,8 @@ export function globalVariables({ spec, metadata, templates, isTemplate }: Globa
   ];
   return {
     ...listed([...under('workflow', names), 'steps.name', 'tasks.name', 'outputs.*']),
-    whyNot: (name) => (name === 'workflow.failures' ? 'only a workflow with an exit handler has it' : undefined),
+    whyNot: (name) =>
+      name === 'workflow.failures' ? 'only a workflow with an exit handler or a hook has it' : undefined,
   };
 }
 

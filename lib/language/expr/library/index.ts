@@ -1,4 +1,4 @@
-import { LanguageError } from '../../errors';
+import { LanguageError, UnsupportedError } from '../../errors';
 import { didYouMean } from '../../suggest';
 import { marshal } from '../json';
 import { BUILTINS } from './builtins';
@@ -23,7 +23,7 @@ export function functionNamed(name: string): Builtin {
   const found = FUNCTIONS.get(name);
   if (found) return found;
   if (UNSUPPORTED_SPRIG.has(name.replace(/^sprig\./, '')))
-    throw new LanguageError(`Headway does not support ${name}()`);
+    throw new UnsupportedError(`Headway does not support ${name}()`);
   const meant = FUNCTIONS.has(`sprig.${name}`) ? `sprig.${name}` : undefined;
   const hint = meant
     ? `; did you mean '${meant}'?`
