@@ -1,5 +1,6 @@
 import type { Applied } from '@/controller/api/service/apply';
-import { readInput } from './input';
+import { SKIPPED } from '@/lib/language/validate/foreign';
+import { readInputs } from './input';
 import { askServer } from './remote';
 
 interface ApplyFlags {
@@ -11,21 +12,14 @@ interface ApplyFlags {
 }
 
 export async function applyCommand({ filename, namespace, server, dryRun = false, output }: ApplyFlags): Promise<void> {
-  const inputs = await Promise.all(filename.map(readInput));
-  const results: Applied[] = [];
-  for (const { name, bytes } of inputs) {
-    const query = new URLSearchParams({ file: name, namespace, dryRun: String(dryRun) });
-    const applied = await askServer<Applied>(server, `/api/headway/apply?${query.toString()}`, {
-      method: 'POST',
-      body: bytes,
-    });
-    results.push(applied);
-    if (output === 'json') continue;
-    for (const warning of applied.warnings) console.error(warning);
-    for (const object of applied.objects) {
-      console.log(`${object.kind.toLowerCase()}/${object.name} ${object.outcome}${dryRun ? ' (dry run)' : ''}`);
-    }
+  const body = new FormData();
+  for (const { name, bytes } of await readInputs(filename)) body.append('file', new Blob([bytes]), name);
+  const query = new URLSearchParams({ namespace, dryRun: String(dryRun) });
+  const applied = await askServer<Applied>(server, `/api/headway/apply?${query.toString()}`, { method: 'POST', body });
+  if (output === 'json') return console.log(JSON.stringify(applied, null, 2));
+  // `readInputs` has named those that are skipped.
+  for (const warning of applied.warnings) if (!warning.endsWith(SKIPPED)) console.error(warning);
+  for (const object of applied.objects) {
+    console.log(`${object.kind.toLowerCase()}/${object.name} ${object.outcome}${dryRun ? ' (dry run)' : ''}`);
   }
-  const all = { objects: results.flatMap((each) => each.objects), warnings: results.flatMap((each) => each.warnings) };
-  if (output === 'json') console.log(JSON.stringify(all, null, 2));
 }

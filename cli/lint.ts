@@ -1,19 +1,16 @@
-import { readdir, stat } from 'node:fs/promises';
-import { join } from 'node:path';
-import { type ManifestDocument, type Manifests, readManifests } from '@/lib/language/manifests';
+import { TASK_ACTION } from '@/lib/flyte/task-action';
 import {
   checkManifests,
   type Fault,
   formatFault,
   formatPath,
   isError,
-  isKnownKind,
   templatesAmong,
   type ValidationContext,
 } from '@/lib/language/validate';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord } from '@/lib/model/json';
-import { readInput } from './input';
+import { readInputs } from './input';
 
 interface LintFlags {
   readonly mode?: ValidationContext['mode'];
@@ -21,48 +18,9 @@ interface LintFlags {
   readonly output: 'text' | 'json';
 }
 
-interface File extends Manifests {
-  readonly name: string;
-  readonly foundInFolder: boolean;
-}
-
 interface Finding {
   readonly file: string;
   readonly fault: Fault;
-}
-
-const MANIFEST_FILE = /\.(?:ya?ml|json)$/i;
-const SKIPPED_FOLDER = /^\.|^node_modules$/;
-
-async function filesIn(folder: string): Promise<string[]> {
-  const entries = await readdir(folder, { withFileTypes: true });
-  const found = await Promise.all(
-    entries.map(async (entry) => {
-      const path = join(folder, entry.name);
-      if (entry.isDirectory()) return SKIPPED_FOLDER.test(entry.name) ? [] : filesIn(path);
-      return MANIFEST_FILE.test(entry.name) ? [path] : [];
-    }),
-  );
-  return found.flat().sort();
-}
-
-async function readFiles(paths: readonly string[]): Promise<File[]> {
-  const files: File[] = [];
-  for (const path of paths) {
-    const foundInFolder = (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
-    for (const each of foundInFolder ? await filesIn(path) : [path]) {
-      const { name, bytes } = await readInput(each);
-      files.push({ name, foundInFolder, ...readManifests(bytes) });
-    }
-  }
-  return files;
-}
-
-/** Other Kubernetes objects may stand beside ours, and a folder may hold files that are no manifests at all. */
-function isForeign({ value }: ManifestDocument, { foundInFolder }: File): boolean {
-  if (!isRecord(value) || (value.kind === undefined && value.apiVersion === undefined)) return foundInFolder;
-  const { kind, apiVersion } = value;
-  return !isKnownKind(kind) && typeof apiVersion === 'string' && !apiVersion.startsWith('argoproj.io/');
 }
 
 function counted(amount: number, noun: string): string {
@@ -88,15 +46,16 @@ function printJson(findings: readonly Finding[], manifests: number): void {
 }
 
 export async function lintCommand(paths: readonly string[], { mode, strict, output }: LintFlags): Promise<void> {
-  const files = (await readFiles(paths)).map((file) => ({
+  // Only a server can check a TaskAction.
+  const files = (await readInputs(paths)).map((file) => ({
     ...file,
-    documents: file.documents.filter((document) => !isForeign(document, file)),
+    documents: file.documents.filter(({ value }) => !isRecord(value) || value.kind !== TASK_ACTION.kind),
   }));
   const values = files.flatMap(({ documents }) => documents.map(({ value }) => value));
   const context = { mode, templates: templatesAmong(values) };
   const findings = files.flatMap((file) => checkManifests(file, context).map((fault) => ({ file: file.name, fault })));
   if (values.length === 0 && findings.length === 0) {
-    throw new HeadwayError('Invalid', `found no manifest to check in ${paths.join(', ')}`);
+    throw new HeadwayError('Invalid', `found no manifest in ${paths.join(', ')}`);
   }
   (output === 'json' ? printJson : printText)(findings, values.length);
   if (findings.some(({ fault }) => strict || isError(fault))) process.exitCode = 1;

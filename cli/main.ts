@@ -50,7 +50,7 @@ headway
 headway
   .command('run')
   .description('run one workflow here, with no server; exits 0 only if it succeeds')
-  .argument('<file...>', 'the workflow, after any files of templates, ConfigMaps and Secrets; - is standard input')
+  .argument('<paths...>', 'files and folders with the workflow and what it uses, in any order; - is standard input')
   .option('-p, --parameter <name=value>', 'set an argument; may be repeated', repeated)
   .option('--logs', "print every step's log at the end, not only those of failures")
   .option('--approve', 'pass steps that wait for a person')
@@ -73,7 +73,7 @@ headway
 headway
   .command('apply')
   .description('create or replace templates, cron workflows, ConfigMaps and Secrets on a server, and submit workflows')
-  .requiredOption('-f, --filename <file>', 'manifests, or - for standard input; may be repeated', repeated)
+  .requiredOption('-f, --filename <paths...>', 'files, folders, or - for standard input; may be repeated')
   .option('--dry-run', 'check them on the server, and store nothing')
   .addOption(namespace())
   .addOption(server())

@@ -90,7 +90,7 @@ func copyFile(from, to string, mode fs.FileMode) error {
 	return errors.Join(err, target.Close())
 }
 
-// copyTree copies a file or a folder with its modes. Links inside a folder stay links; sockets and devices are left out.
+// copyTree copies a file or a folder with its modes, and files with their times. Links inside a folder stay links; sockets and devices are left out.
 func copyTree(from, to string) error {
 	root, err := filepath.EvalSymlinks(from)
 	if err != nil {
@@ -110,11 +110,12 @@ func copyTree(from, to string) error {
 		if err != nil {
 			return err
 		}
-		return copyEntry(path, filepath.Join(to, relative), info.Mode())
+		return copyEntry(path, filepath.Join(to, relative), info)
 	})
 }
 
-func copyEntry(from, to string, mode fs.FileMode) error {
+func copyEntry(from, to string, info fs.FileInfo) error {
+	mode := info.Mode()
 	switch {
 	case mode.IsDir():
 		if err := os.Mkdir(to, 0o700); err != nil {
@@ -128,7 +129,7 @@ func copyEntry(from, to string, mode fs.FileMode) error {
 		}
 		return os.Symlink(target, to)
 	case mode.IsRegular():
-		return copyFile(from, to, mode.Perm())
+		return errors.Join(copyFile(from, to, mode.Perm()), os.Chtimes(to, info.ModTime(), info.ModTime()))
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ import { systemClock } from '@/controller/base/clock';
 import { resume, terminate } from '@/controller/engine/actions';
 import type { RunStore } from '@/controller/ports/store';
 import { changeRun } from '@/controller/reconcilers/change-run';
+import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import { isStep } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
@@ -14,9 +15,10 @@ import type { Display } from './displays';
 /** npm passes a terminal's Ctrl-C on, so one press arrives twice. */
 const SAME_PRESS_MS = 1000;
 export const INTERRUPTED = 130;
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** With no server there is no dashboard, so whatever a person would do to the run is done from here. */
-export class Attendant {
+class Attendant {
   interruptedMs?: number;
   private asking = false;
 
@@ -75,5 +77,33 @@ export class Attendant {
 
   private change(edit: (run: Run) => RunPatch): Promise<Run> {
     return changeRun(this.runs, this.run.metadata, edit);
+  }
+}
+
+/** Shows a run, and answers for it, until it has ended. */
+export async function attend(
+  runs: RunStore,
+  first: Run,
+  display: Display,
+  approves: boolean,
+): Promise<{ run: Run; interrupted: boolean }> {
+  const attendant = new Attendant(runs, first, display, approves);
+  const interrupt = (): void => attendant.interrupt();
+  for (const signal of ENDING_SIGNALS) process.setMaxListeners(0).on(signal, interrupt);
+  try {
+    const run = await new Promise<Run>((resolve, reject) => {
+      const unwatch = runs.watch((event) => {
+        if (event.run.metadata.uid !== first.metadata.uid || event.type === 'created') return;
+        if (event.type === 'deleted')
+          return reject(new HeadwayError('NotFound', 'the workflow was deleted while it ran'));
+        display.update(event.run, event.changedIds);
+        if (!hasEnded(event.run.status.phase)) return attendant.observe(event.run);
+        unwatch();
+        resolve(event.run);
+      });
+    });
+    return { run, interrupted: attendant.interruptedMs !== undefined };
+  } finally {
+    display.close();
   }
 }

@@ -23,7 +23,10 @@ async function needsImages({ store, clock, mode, config }: Context, run: Run): P
   const { after } = (await decideWithReferences({ store, clock, settings }, run, [], 0)).patch;
   if (hasEnded(after.status.phase) || runsAnywhere(after.metadata)) return false;
   const templates = [...(specOf(after).templates ?? []), ...Object.values(after.frozen.templates ?? {})];
-  return templates.some(({ container, script, containerSet }) => container ?? script ?? containerSet);
+  return templates.some(
+    ({ container, script, containerSet, resource }) =>
+      container ?? script ?? containerSet ?? /\bimage"?:/.test(resource?.manifest ?? ''),
+  );
 }
 
 async function confirm(question: string): Promise<boolean> {

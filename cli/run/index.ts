@@ -5,22 +5,20 @@ import { openAccess } from '@/controller/api/auth/tokens';
 import type { Context } from '@/controller/api/service/context';
 import { systemClock } from '@/controller/base/clock';
 import { type Log, silentLog } from '@/controller/base/log';
-import type { RunStore } from '@/controller/ports/store';
 import type { RuntimeChoice } from '@/controller/start/choices';
 import { openLocal } from '@/controller/start/local';
 import { HeadwayError } from '@/lib/model/errors';
 import { stringifyJson } from '@/lib/model/json-text';
-import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
-import { readInput } from '../input';
-import { Attendant, INTERRUPTED } from './attendant';
+import { readInputs } from '../input';
+import { attend, INTERRUPTED } from './attendant';
+import { Children } from './children';
 import { ensureConsent } from './consent';
-import { liveTree, plainLines } from './displays';
+import { type Display, liveTree, plainLines } from './displays';
 import { launch } from './launch';
 import { RunReport } from './report';
 
-const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const log: Log = { ...silentLog, error: (fields, message) => console.error(`headway: ${message}`, fields) };
 
 interface RunFlags {
@@ -51,7 +49,7 @@ function temporaryFolder(): Promise<string> {
 }
 
 async function runIn(dataDir: string, files: readonly string[], flags: RunFlags): Promise<number> {
-  const inputs = await Promise.all(files.map(readInput));
+  const inputs = await readInputs(files);
   const { config = {}, warnings = [] } = flags.config
     ? await (await import('@/controller/config/read')).readConfig(flags.config, 'local')
     : {};
@@ -65,10 +63,12 @@ async function runIn(dataDir: string, files: readonly string[], flags: RunFlags)
     const caller = { name: process.env.USER || 'local', groups: [], source: 'open' } as const;
     const first = await launch(context, caller, inputs, { namespace: flags.namespace, parameters: flags.parameter });
     if (context.consent) await ensureConsent(context, context.consent, first, flags.dataDir);
+    const children = new Children(context.store.runs, stream, flags.approve === true);
     const [{ run, interrupted }] = await Promise.all([
-      attend(context.store.runs, first, stream, flags),
+      attend(context.store.runs, first, displayFor(stream, first), flags.approve === true),
       backend.start(),
     ]);
+    await children.finish(interrupted);
     await new RunReport(run, context.logs, stream).print({ allLogs: flags.logs === true });
     if (flags.output === 'json') console.log(stringifyJson(toArgoWorkflow(run), { indent: 2 }));
     if (interrupted) return INTERRUPTED;
@@ -78,30 +78,6 @@ async function runIn(dataDir: string, files: readonly string[], flags: RunFlags)
   }
 }
 
-/** Shows the run until it has ended. */
-async function attend(
-  runs: RunStore,
-  first: Run,
-  stream: NodeJS.WriteStream,
-  flags: RunFlags,
-): Promise<{ run: Run; interrupted: boolean }> {
-  const display = stream.isTTY && process.env.TERM !== 'dumb' ? liveTree(stream, first) : plainLines(stream);
-  const attendant = new Attendant(runs, first, display, flags.approve === true);
-  for (const signal of ENDING_SIGNALS) process.on(signal, () => attendant.interrupt());
-  try {
-    const run = await new Promise<Run>((resolve, reject) => {
-      const unwatch = runs.watch((event) => {
-        if (event.run.metadata.uid !== first.metadata.uid) return;
-        if (event.type !== 'changed')
-          return reject(new HeadwayError('NotFound', 'the workflow was deleted while it ran'));
-        display.update(event.run, event.changedIds);
-        if (!hasEnded(event.run.status.phase)) return attendant.observe(event.run);
-        unwatch();
-        resolve(event.run);
-      });
-    });
-    return { run, interrupted: attendant.interruptedMs !== undefined };
-  } finally {
-    display.close();
-  }
+function displayFor(stream: NodeJS.WriteStream, run: Run): Display {
+  return stream.isTTY && process.env.TERM !== 'dumb' ? liveTree(stream, run) : plainLines(stream);
 }

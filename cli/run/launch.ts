@@ -1,11 +1,13 @@
 import { admit, templatesFor } from '@/controller/api/service/admission/admit';
-import { admitFile, isWorkflow } from '@/controller/api/service/admission/admit-file';
+import { inspectFiles, isWorkflow, refuseErrorsIn } from '@/controller/api/service/admission/admit-file';
 import { storeRun } from '@/controller/api/service/admission/create-run';
 import { putObject } from '@/controller/api/service/admission/put-object';
 import { withSubmitOptions, workflowFromTemplate } from '@/controller/api/service/admission/submit-options';
 import { refuseUnknownParameters } from '@/controller/api/service/admission/unknown-parameters';
 import type { Caller, Context } from '@/controller/api/service/context';
+import { formatFault, isError } from '@/lib/language/validate';
 import { HeadwayError } from '@/lib/model/errors';
+import { isRecord } from '@/lib/model/json';
 import { CLUSTER_WORKFLOW_TEMPLATE, CRON_WORKFLOW, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
 import { inheritedAnnotations } from '@/lib/model/labels';
 import type { CronWorkflow, Workflow, WorkflowTemplate } from '@/lib/model/manifest';
@@ -13,28 +15,68 @@ import type { KubeObject } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import type { Input } from '../input';
 
+interface LaunchOptions {
+  readonly namespace: string;
+  readonly parameters?: string[];
+}
+
+function isSupporting(manifest: unknown): boolean {
+  // A cron workflow that was stored would start runs of its own.
+  return !isWorkflow(manifest) && !(isRecord(manifest) && manifest.kind === CRON_WORKFLOW.kind);
+}
+
+/**
+ * Stores the templates, ConfigMaps and Secrets, and gives the manifests from which to take the workflow. Beside a file
+ * that is named, a folder is only a library: its workflows do not count, and a fault in it stops only what uses it.
+ */
+async function storeInputs(
+  context: Context,
+  caller: Caller,
+  inputs: readonly Input[],
+  options: LaunchOptions,
+): Promise<KubeObject[]> {
+  const named = inputs.filter(({ foundInFolder }) => !foundInFolder);
+  const library = inputs
+    .filter(({ foundInFolder }) => foundInFolder && named.length > 0)
+    .map((input) => ({ ...input, documents: input.documents.filter(({ value }) => isSupporting(value)) }));
+  const files = await inspectFiles(context, caller, {
+    ...options,
+    files: [...library, ...(named.length > 0 ? named : inputs)],
+  });
+  const own = files.slice(library.length);
+  for (const { name, faults } of files.slice(0, library.length)) {
+    for (const fault of faults.filter(isError)) console.error(formatFault({ ...fault, severity: 'warning' }, name));
+  }
+  for (const warning of refuseErrorsIn(own)) console.error(warning);
+  for (const manifest of files.flatMap(({ manifests }) => manifests).filter(isSupporting))
+    await putObject(context, caller, manifest);
+  return own.flatMap(({ manifests }) => manifests);
+}
+
 /** Stores what the files hold, and submits their one workflow; failing that, their last template or cron workflow. */
 export async function launch(
   context: Context,
   caller: Caller,
   inputs: readonly Input[],
-  options: { namespace: string; parameters?: string[] },
+  options: LaunchOptions,
 ): Promise<Run> {
-  const manifests: KubeObject[] = [];
-  for (const { name, bytes } of inputs) {
-    const admitted = await admitFile(context, caller, { ...options, file: name, source: bytes });
-    for (const warning of admitted.warnings) console.error(warning);
-    manifests.push(...admitted.manifests);
-    // A cron workflow that was stored would start runs of its own.
-    const supporting = admitted.manifests.filter((each) => !isWorkflow(each) && each.kind !== CRON_WORKFLOW.kind);
-    for (const manifest of supporting) await putObject(context, caller, manifest);
-  }
+  const manifests = await storeInputs(context, caller, inputs, options);
   const [only, ...others] = manifests.filter(isWorkflow);
   if (others.length > 0)
-    throw new HeadwayError('Invalid', `there are ${others.length + 1} workflows here, and run takes one`);
+    throw new HeadwayError(
+      'Invalid',
+      `there are ${others.length + 1} workflows here, and run takes one; name the file of the one to run`,
+    );
   if (only) return storeRun(context, caller, only);
 
-  const last = manifests.flatMap((manifest) => workflowFrom(manifest, options.namespace) ?? []).at(-1);
+  const startable = manifests.flatMap((manifest) => workflowFrom(manifest, options.namespace) ?? []);
+  if (startable.length > 1 && inputs.every(({ foundInFolder }) => foundInFolder)) {
+    throw new HeadwayError(
+      'Invalid',
+      `${startable.length} templates here could be run; name the file of the one to run`,
+    );
+  }
+  const last = startable.at(-1);
   if (!last) throw new HeadwayError('Invalid', 'there is no workflow here, and no template that has an entrypoint');
   const workflow = withSubmitOptions(last, options);
   const templates = await templatesFor(context, caller, last, {

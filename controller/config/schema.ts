@@ -82,7 +82,12 @@ const OWN_KEYS = {
   doctor: z.strictObject({ stuckAfterSeconds: z.int().positive().optional() }).optional(),
   retention: RETENTION_SCHEMA.optional(),
   outbound: OUTBOUND_SCHEMA.optional(),
-  local: z.strictObject({ maxRunningSteps: z.int().positive().optional() }).optional(),
+  local: z
+    .strictObject({
+      maxRunningSteps: z.int().positive().optional(),
+      hostPaths: z.array(z.string().startsWith('/', 'a folder must be given by its absolute path')).optional(),
+    })
+    .optional(),
   server: z
     .strictObject({
       allowedHosts: words.optional(),

@@ -8,6 +8,7 @@ import { endInside } from './ending';
 import { evaluateNode } from './evaluate';
 import { foldGrant, foldReport } from './facts';
 import { faultVerdict, OUR_BUG } from './fault';
+import { runDeadlineMs } from './nodes/deadlines';
 import { repeatEffect } from './nodes/step';
 import { Pass } from './pass';
 import {
@@ -20,7 +21,7 @@ import {
   type Outcome,
 } from './types';
 import { dueMs, earliest, nextWaits } from './waiting';
-import { deadlineMs, evaluateWorkflow } from './workflow';
+import { evaluateWorkflow } from './workflow';
 
 /**
  * Brings a run as far as it can go. Pure and total: it reads only its arguments, changes none of them, and gives
@@ -53,7 +54,7 @@ function haltOf(pass: Pass): RunStatus['halt'] {
   const reasons = [
     pass.status.halt,
     pass.run.spec.shutdown,
-    pass.nowMs >= (deadlineMs(pass) ?? Number.POSITIVE_INFINITY) && 'Deadline',
+    pass.nowMs >= (runDeadlineMs(pass) ?? Number.POSITIVE_INFINITY) && 'Deadline',
   ];
   return (['Terminate', 'Stop', 'Deadline', 'Depth'] as const).find((halt) => reasons.includes(halt));
 }

@@ -1,4 +1,5 @@
 // The run as the parent of its entrypoint, its hooks and its exit handler.
+
 import { substituteDeep } from '@/lib/language/tags';
 import { isSettled, type RunNode, TOP } from '@/lib/model/node';
 import { isFailure } from '@/lib/model/phases';
@@ -8,6 +9,7 @@ import { localScope } from '@/lib/model/templates';
 import { type Awaited, type LockRef, lockKey } from '@/lib/model/waits';
 import { locksOf } from './claims';
 import { haltVerdict, isSuspended } from './gate';
+import { runDeadlineMs } from './nodes/deadlines';
 import type { Pass } from './pass';
 import { globalScope } from './scope/globals';
 import { type NodeSlot, startedNode } from './start/create';
@@ -15,13 +17,6 @@ import { fireHook, hookNodeName } from './start/hooks';
 import { invoke } from './start/invoke';
 import { hooksOf } from './templates';
 import type { Done, Outcome, Waiting } from './types';
-
-export function deadlineMs({ run, status }: Pass): number | undefined {
-  const seconds = specOf(run).activeDeadlineSeconds;
-  return seconds != null && status.startedMs !== undefined && !status.halt
-    ? status.startedMs + seconds * 1000
-    : undefined;
-}
 
 function locksOfRun(pass: Pass): LockRef[] {
   const { parallelism, namespaceParallelism } = pass.settings;
@@ -75,7 +70,7 @@ function fireHooks(pass: Pass, which: 'exit' | 'others'): boolean {
 
 function awaitChildren(pass: Pass): Waiting {
   const suspension: Awaited[] = isSuspended(pass) ? [{ kind: 'person', reason: 'resume' }] : [];
-  return { waits: [{ kind: 'children', untilMs: deadlineMs(pass) }, ...suspension] };
+  return { waits: [{ kind: 'children', untilMs: runDeadlineMs(pass) }, ...suspension] };
 }
 
 function verdictOf(pass: Pass, root: RunNode | undefined): Done {

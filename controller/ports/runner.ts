@@ -31,7 +31,7 @@ export function attemptKey({ run, nodeId, epoch }: Attempt): string {
 /** Of a container's `outputs.result`. A runner may cut a longer one, but keeps more than this, so that the cut shows. */
 export const MAX_RESULT_BYTES = 256 * 1024;
 
-/** All that is needed to run a step. No `{{...}}` is left in it, and nothing in it may be substituted again. */
+/** All that is needed to run a step. Its tags have been filled in, and nothing in it may be substituted again. */
 export interface Step {
   readonly attempt: Attempt;
   readonly nodeName: string;
@@ -47,6 +47,8 @@ export interface Step {
   /** Somebody reads `outputs.result`. */
   readonly captureResult: boolean;
   readonly inExitHandler: boolean;
+  /** For the step to read. It is the caller that stops it then. */
+  readonly deadlineMs?: number;
   /** Hosts on which earlier attempts failed, when the retry strategy asks to avoid them. */
   readonly avoidHosts: readonly string[];
   /** It was seen before. If it is gone, report Error and do not create it again. */

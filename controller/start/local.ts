@@ -14,11 +14,12 @@ export async function openLocal(setup: Setup): Promise<Backend> {
   const { runner, files, logs, artifacts, consent } = await createLocalRunner({
     dataDir,
     runtime: setup.runtime,
-    objects: store.objects,
+    store,
     log,
     artifactRepository: config.artifactRepository,
     images: config.images,
     outbound: config.outbound,
+    hostPaths: config.local?.hostPaths,
     maxRunningSteps: config.local?.maxRunningSteps,
   });
   const records = await openRecords(setup, { store, files, namespace: config.namespace ?? 'default' });

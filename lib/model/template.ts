@@ -230,3 +230,8 @@ export function isLoop(call: Call): boolean {
 export function parameterText(value: ParameterValue): string {
   return typeof value === 'string' ? value : stringifyJson(value);
 }
+
+/** An output of a resource template that is read from its object. */
+export function isQuery({ valueFrom }: Parameter): boolean {
+  return Boolean(valueFrom?.jsonPath || valueFrom?.jqFilter);
+}

@@ -20,6 +20,8 @@ export type StepHold =
         | 'config'
         | 'inputs'
         | 'readiness'
+        | 'resource'
+        | 'debug'
         | 'outputs'
         | 'api';
       readonly detail: string;

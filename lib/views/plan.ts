@@ -3,7 +3,7 @@ import { dependsOf } from '../language/depends';
 import { type NodeId, type RunNode, TOP } from '../model/node';
 import { type Run, specOf } from '../model/run';
 import { type Call, type Hook, isLoop } from '../model/template';
-import { callNamed } from '../model/templates';
+import { callNamed, templateOf } from '../model/templates';
 import { attemptsOf, bodyOf } from './attempts';
 import type { Item } from './item';
 import { loopItems } from './loop-items';
@@ -25,7 +25,8 @@ export function childItems(run: Run, parent: Item): Item[] {
   if (parent.kind !== 'template') return [];
   const body = parent.node && bodyOf(run.nodes, parent.node);
   const started = body ? run.nodes.children(body.id) : [];
-  const { steps, dag, containerSet } = parent.template ?? {};
+  const { steps, dag, containerSet } =
+    (body?.calls ? templateOf(run, run.nodes, body)?.template : parent.template) ?? {};
   const bodyName = body?.name ?? parent.name;
   if (steps) return stepItems(run, parent, bodyName, steps, started);
   const members = containerSet?.containers.map(({ name, dependencies }) => ({ name, dependencies }));
@@ -80,7 +81,14 @@ function callItems(
   started: readonly RunNode[],
 ): Item[] {
   const byName = new Map(started.map((node) => [node.name, node]));
-  return calls.map((call) => {
+  const declared = new Set(calls.map(({ name }) => name));
+  // A set's member, or a step of a run that Argo drives, may be declared with a tag in its name.
+  const undeclared = started.filter(
+    ({ role, name }) => role === 'child' && !declared.has(name.slice(prefix.length + 1)),
+  );
+  return calls.map((written) => {
+    const ran = written.name.includes('{{') ? undeclared.shift() : undefined;
+    const call = ran ? { ...written, name: ran.name.slice(prefix.length + 1) } : written;
     const name = `${prefix}.${call.name}`;
     return itemAt(run, { name, label: call.name, parent, call, invocation: call, node: byName.get(name) });
   });

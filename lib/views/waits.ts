@@ -21,6 +21,8 @@ const HOLD_LABELS: Record<StepHold['kind'], string> = {
   config: 'its configuration',
   inputs: 'its inputs',
   readiness: 'its readiness probe',
+  resource: 'its object to meet a condition',
+  debug: 'a person to end its debug pause',
   outputs: 'its outputs to be saved',
   api: 'the Kubernetes API',
 };

@@ -6,7 +6,7 @@ import { createLocalRunner, type Local, type LocalRunnerOptions } from '@/contro
 import { checkSandbox } from '@/controller/adapters/runners/local/runtimes/sandbox';
 import { silentLog } from '@/controller/base/log';
 import type { RunId, Step, StepReport } from '@/controller/ports/runner';
-import type { ObjectStore } from '@/controller/ports/store';
+import type { Store } from '@/controller/ports/store';
 import type { KubeObject } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import type { Template } from '@/lib/model/template';
@@ -52,7 +52,7 @@ export class Harness {
       data.find((each) => each.kind === kind && each.metadata.name === name);
     const options = {
       dataDir: temporaryFolder(),
-      objects: { get } as Pick<ObjectStore, 'get'>,
+      store: { objects: { get, watch: async () => () => {} } } as unknown as Store,
       log: silentLog,
       ...settings,
     };

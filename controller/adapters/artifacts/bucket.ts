@@ -48,14 +48,14 @@ export async function download(bucket: Bucket, key: string, destination: string)
   const into = new Unpacker(destination);
   for (const name of names) {
     if (!/[^/]$/.test(name)) {
-      await into.folder(name, 0o755);
+      await into.folder(name, { mode: 0o755 });
       continue;
     }
     const content = await bucket.get(`${key}/${name}`);
     if (!content) throw new Error(`${key}/${name} was deleted while it was being fetched`);
     if (name.endsWith(LINK_SUFFIX) && (content.size ?? 0) <= MAX_LINK_BYTES) {
       await into.symbolicLink(name.slice(0, -LINK_SUFFIX.length), textOf(await buffer(content.stream)));
-    } else await into.file(name, 0o644, content.stream);
+    } else await into.file(name, { mode: 0o644 }, content.stream);
   }
   await into.finish();
   return file !== undefined || names.length > 0;

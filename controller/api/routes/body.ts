@@ -1,12 +1,14 @@
 import { LIMITS } from '@/lib/language/limits';
+import { readManifests } from '@/lib/language/manifests';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import { parseJson } from '@/lib/model/json-text';
+import type { ManifestFile } from '../service/admission/admit-file';
 
 const BODY_LIMIT_MIB = 16;
 const BODY_LIMIT_BYTES = BODY_LIMIT_MIB * 1024 * 1024;
 
-export async function readBytes(request: Request): Promise<Uint8Array> {
+export async function readBytes(request: Request): Promise<Uint8Array<ArrayBuffer>> {
   const tooLarge = (): Error => new HeadwayError('TooLarge', `the request is larger than ${BODY_LIMIT_MIB} MiB`);
   if (Number(request.headers.get('content-length')) > BODY_LIMIT_BYTES) throw tooLarge();
   const chunks: Uint8Array[] = [];
@@ -18,6 +20,22 @@ export async function readBytes(request: Request): Promise<Uint8Array> {
     chunks.push(next.value);
   }
   return Buffer.concat(chunks);
+}
+
+/** The body as one file, or each file of a multipart form. */
+export async function readManifestFiles(request: Request, name?: string): Promise<ManifestFile[]> {
+  const bytes = await readBytes(request);
+  const type = request.headers.get('content-type') ?? '';
+  if (!type.startsWith('multipart/form-data')) return [{ name, ...readManifests(bytes) }];
+  const form = await new Response(bytes, { headers: { 'content-type': type } }).formData().catch(() => {
+    throw new HeadwayError('Invalid', 'the request is not a multipart form');
+  });
+  const files: ManifestFile[] = [];
+  for (const [field, part] of form) {
+    const isText = typeof part === 'string';
+    files.push({ name: isText ? field : part.name, ...readManifests(isText ? part : await part.bytes()) });
+  }
+  return files;
 }
 
 /** Whatever the Content-Type, since the `argo` CLI sends none. An empty body is an empty object. */

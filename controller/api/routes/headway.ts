@@ -13,7 +13,7 @@ import { downloadLogs, getLogPage, searchLogs } from '../service/logs/verbs';
 import { readMetrics } from '../service/metrics';
 import { getResolvedTemplate, previewArtifact, previewRetry } from '../service/previews';
 import { chooseRuntime, getRuntime, getStorage } from '../service/settings';
-import { readBytes } from './body';
+import { readManifestFiles } from './body';
 import { DELETE, GET, POST, PUT, type Route } from './route';
 import { streamReply } from './stream';
 
@@ -30,8 +30,7 @@ export const HEADWAY_ROUTES: readonly Route[] = [
   POST('/api/headway/draft', async ({ call, json }) => call(checkDraft, await json())),
   POST('/api/headway/apply', async ({ call, request, url, query }) =>
     call(applyManifests, {
-      source: await readBytes(request),
-      file: query.file,
+      files: await readManifestFiles(request, query.file),
       namespace: query.namespace,
       parameters: url.searchParams.getAll('parameter'),
       dryRun: query.dryRun === 'true',

@@ -1,5 +1,6 @@
+import { HeadwayError } from '@/lib/model/errors';
 import type { KubeObject } from '@/lib/model/objects';
-import { admitFile, isWorkflow, type ManifestFile } from './admission/admit-file';
+import { inspectFiles, isWorkflow, type ManifestFiles, refuseErrorsIn } from './admission/admit-file';
 import { rehearseRun, storeRun } from './admission/create-run';
 import { type Put, putObject } from './admission/put-object';
 import { authorise } from './authorise';
@@ -10,13 +11,20 @@ export interface Applied {
   readonly warnings: readonly string[];
 }
 
-/** Creates or replaces a file's objects, and then submits its workflows. A fault or a missing right stores nothing. */
+/** Creates or replaces the files' objects, and then submits their workflows. A fault or a missing right stores nothing. */
 export async function applyManifests(
   context: Context,
   caller: Caller,
-  request: ManifestFile & { readonly dryRun?: boolean },
+  request: ManifestFiles & { readonly dryRun?: boolean },
 ): Promise<Applied> {
-  const { manifests, warnings } = await admitFile(context, caller, request);
+  const files = await inspectFiles(context, caller, request);
+  const warnings = refuseErrorsIn(files);
+  const manifests = files.flatMap((file) => file.manifests);
+  if (manifests.length === 0)
+    throw new HeadwayError(
+      'Invalid',
+      [...warnings, `there is no manifest in ${files.map(({ name = 'the text' }) => name).join(', ')}`].join('\n'),
+    );
   const inOrder = manifests.toSorted((a, b) => Number(isWorkflow(a)) - Number(isWorkflow(b)));
   const applyAll = async (dryRun: boolean): Promise<Put[]> => {
     const objects: Put[] = [];

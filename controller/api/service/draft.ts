@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import type { DraftFault, DraftObject, DraftReview } from '@/lib/api/draft';
+import { readManifests } from '@/lib/language/manifests';
 import { type Fault, formatPath, isError, templatesAmong } from '@/lib/language/validate';
 import { hasCode } from '@/lib/model/errors';
 import type { CronWorkflow, Workflow, WorkflowSpec } from '@/lib/model/manifest';
 import type { KubeObject } from '@/lib/model/objects';
-import { inspectFile, isWorkflow } from './admission/admit-file';
+import { inspectFiles, isWorkflow } from './admission/admit-file';
 import { putObject } from './admission/put-object';
 import { authorise } from './authorise';
 import { blueprintOf } from './blueprint';
@@ -17,7 +18,8 @@ const DRAFT_SCHEMA = z.object({ text: z.string(), namespace: z.string() });
 export async function checkDraft(context: Context, caller: Caller, request: unknown): Promise<DraftReview> {
   const { text, namespace } = parseRequest(DRAFT_SCHEMA, request);
   try {
-    const { manifests, faults } = await inspectFile(context, caller, { source: text, namespace, draft: true });
+    const [file] = await inspectFiles(context, caller, { files: [readManifests(text)], namespace, draft: true });
+    const { manifests = [], faults = [] } = file ?? {};
     if (faults.some(isError)) return { faults: faults.map(draftFault), objects: [] };
     if (manifests.length === 0) return refusal('there is no manifest here');
     const objects = await Promise.all(manifests.map((manifest) => rehearse(context, caller, manifest)));

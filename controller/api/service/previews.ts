@@ -9,8 +9,9 @@ import { LanguageError } from '@/lib/language/errors';
 import type { Scope } from '@/lib/language/scope';
 import { substituteDeep } from '@/lib/language/tags';
 import { HeadwayError } from '@/lib/model/errors';
+import type { RunNode } from '@/lib/model/node';
 import type { ObjectKey } from '@/lib/model/objects';
-import { specOf } from '@/lib/model/run';
+import { type Run, specOf } from '@/lib/model/run';
 import type { Template } from '@/lib/model/template';
 import { templateOf } from '@/lib/model/templates';
 import type { ArtifactPreview } from '@/lib/views/artifact-preview';
@@ -49,20 +50,13 @@ export async function getResolvedTemplate(
   const run = await shownRun(context, caller, key);
   const node = await findNode(context, run, parseRequest(NODE_SCHEMA, request));
   if (!templateOf(run, run.nodes, node)) return {};
-  // The engine's random numbers are not kept, and a guess would pass for the truth.
-  const random = (): never => {
-    throw new LanguageError('a random number cannot be worked out again');
-  };
-  const timeAndRandom = { nowMs: node.startedMs, random };
-  const library = new TemplateLibrary(key.namespace, new Map());
-  const known = templateScope({ run, nowMs: node.startedMs, library, timeAndRandom: () => timeAndRandom }, node);
-  // The caller may have no right to read a ConfigMap, and it may have changed since.
-  const fromConfigMaps = (specOf(run).arguments?.parameters ?? [])
-    .filter(({ value, valueFrom }) => value === undefined && valueFrom)
-    .map(({ name }) => `workflow.parameters.${name}`);
-  const scope: Scope = { ...known, value: (name) => (fromConfigMaps.includes(name) ? undefined : known.value(name)) };
   const body = { ...templateFor(run, node).template, inputs: undefined };
-  return { template: { ...substituteDeep(body, scope, { ...timeAndRandom, lenient: true }), inputs: node.inputs } };
+  return {
+    template: {
+      ...substituteDeep(body, scopeAsStarted(run, node), { nowMs: node.startedMs, random: lostRandom, lenient: true }),
+      inputs: node.inputs,
+    },
+  };
 }
 
 export async function previewArtifact(
@@ -78,4 +72,21 @@ export async function previewArtifact(
   if (!artifact) throw new HeadwayError('NotFound', `the node has no artifact "${name}" in its ${side}`);
   const content = await context.artifacts.open(run, artifact, { path, signal });
   return previewOf(content, posix.basename(path ?? artifact.path ?? name));
+}
+
+/** The engine's random numbers are not kept, and a guess would pass for the truth. */
+function lostRandom(): never {
+  throw new LanguageError('a random number cannot be worked out again');
+}
+
+/** The variables that a node had as it started, as far as a caller may see them. */
+export function scopeAsStarted(run: Run, node: RunNode): Scope {
+  const timeAndRandom = { nowMs: node.startedMs, random: lostRandom };
+  const library = new TemplateLibrary(run.metadata.namespace, new Map());
+  const known = templateScope({ run, nowMs: node.startedMs, library, timeAndRandom: () => timeAndRandom }, node);
+  // The caller may have no right to read a ConfigMap, and it may have changed since.
+  const fromConfigMaps = (specOf(run).arguments?.parameters ?? [])
+    .filter(({ value, valueFrom }) => value === undefined && valueFrom)
+    .map(({ name }) => `workflow.parameters.${name}`);
+  return { ...known, value: (name) => (fromConfigMaps.includes(name) ? undefined : known.value(name)) };
 }

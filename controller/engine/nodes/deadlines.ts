@@ -1,9 +1,12 @@
 import { parseDurationMs } from '@/lib/language/duration';
 import type { RunNode } from '@/lib/model/node';
 import type { IntOrString } from '@/lib/model/pod';
+import { specOf } from '@/lib/model/run';
+import { inExitHandler } from '../gate';
 import type { Pass } from '../pass';
 import { fillFor } from '../scope';
 import { templateFor } from '../templates';
+import { earliest } from '../waiting';
 import { maxDurationEndMs, strategyOf } from './retry-policy';
 
 export interface Deadline {
@@ -42,4 +45,20 @@ export function deadlineOf(pass: Pass, node: RunNode): Deadline | undefined {
   if (atMs !== undefined)
     deadlines.push({ atMs, message: 'Step exceeded its deadline: the retries have used up their maxDuration' });
   return deadlines.sort((a, b) => a.atMs - b.atMs)[0];
+}
+
+export function runDeadlineMs({ run, status }: Pass): number | undefined {
+  const seconds = specOf(run).activeDeadlineSeconds;
+  return seconds != null && status.startedMs !== undefined && !status.halt
+    ? status.startedMs + seconds * 1000
+    : undefined;
+}
+
+/** When a step that starts now will be stopped, by a limit of its own or by the run's. */
+export function lastMomentMs(pass: Pass, node: RunNode): number | undefined {
+  const step = { launchedMs: pass.nowMs, placedMs: pass.nowMs, runningMs: pass.nowMs };
+  return earliest([
+    deadlineOf(pass, { ...node, step })?.atMs,
+    inExitHandler(pass, node) ? undefined : runDeadlineMs(pass),
+  ]);
 }

@@ -13,6 +13,7 @@ import { fillFor, scopeAround, templateScope } from '../scope';
 import { fixedGlobals } from '../scope/globals';
 import { UnfilledTags } from '../scope/unfilled';
 import { templateFor } from '../templates';
+import { lastMomentMs } from './deadlines';
 import { isResultRead } from './result-readers';
 import { strategyOf } from './retry-policy';
 
@@ -102,6 +103,7 @@ export function renderStep(pass: Pass, node: RunNode, unfilled: UnfilledTags = n
     },
     captureResult: isResultRead(run, node, written),
     inExitHandler: inExitHandler(pass, node),
+    deadlineMs: lastMomentMs(pass, node),
     avoidHosts: hostsToAvoid(pass, node),
     mustExist: node.step?.seen === true,
   };

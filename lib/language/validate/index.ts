@@ -19,7 +19,7 @@ export { type Fault, formatFault, formatPath, isError } from '../fault';
 export { templateReferences, templatesAmong } from './references';
 export type { ValidationContext };
 
-export function isKnownKind(kind: unknown): kind is keyof typeof SHAPES {
+function isKnownKind(kind: unknown): kind is keyof typeof SHAPES {
   return typeof kind === 'string' && Object.hasOwn(SHAPES, kind);
 }
 
@@ -39,6 +39,14 @@ function checkManifest(value: unknown, at: Place, context: ValidationContext): v
 export function validateManifest(value: unknown, context: ValidationContext): Fault[] {
   const report = new Report();
   checkManifest(value, new Place(report), context);
+  return report.faults;
+}
+
+/** Wrong types alone, which is what Kubernetes checks. Other kinds than ours have none. */
+export function shapeFaults(value: { kind?: string; status?: unknown }): Fault[] {
+  const report = new Report();
+  if (isKnownKind(value.kind))
+    conformRoot(value, SHAPES[value.kind], new Place(report), { tolerate: ['unknownFields'] });
   return report.faults;
 }
 

@@ -88,12 +88,13 @@ export async function unpackTar(archive: string, into: Unpacker): Promise<void> 
   const entries = tarStream.extract({ filenameEncoding: 'latin1', allowUnknownFormat: true } as object);
   const write = async (): Promise<void> => {
     for await (const entry of entries) {
-      const { type, mode, name: path, linkname, pax } = entry.header;
+      const { type, name: path, linkname, pax } = entry.header;
       const extended = (pax ?? {}) as { path?: string; linkpath?: string };
       const [name, target] = [nameOf(path, extended.path), nameOf(linkname ?? '', extended.linkpath)];
-      if (type === 'file' || type === 'contiguous-file') await into.file(name, mode, entry as AsyncIterable<Buffer>);
+      if (type === 'file' || type === 'contiguous-file')
+        await into.file(name, entry.header, entry as AsyncIterable<Buffer>);
       else entry.resume();
-      if (type === 'directory') await into.folder(name, mode);
+      if (type === 'directory') await into.folder(name, entry.header);
       if (type === 'link') await into.hardLink(name, target);
       if (type === 'symlink') await into.symbolicLink(name, target);
     }

@@ -1,5 +1,5 @@
 import { createWriteStream } from 'node:fs';
-import { chmod, link, mkdir, rm, symlink } from 'node:fs/promises';
+import { chmod, link, mkdir, rm, symlink, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { HeadwayError } from '@/lib/model/errors';
@@ -16,26 +16,35 @@ export function confined(folder: string, name: string): string {
   return join(folder, name);
 }
 
+export interface EntryStats {
+  readonly mode: number;
+  readonly mtime?: Date;
+}
+
 /**
  * Writes an archive's entries into an empty folder, and nowhere else. Symbolic links are made last of all, when every
  * folder exists and every file is written, so that no entry can be written through one.
  */
 export class Unpacker {
   private readonly links = new Map<string, string>();
+  /** Set last, since filling a folder changes its time. */
+  private readonly folderTimes = new Map<string, Date>();
 
   constructor(private readonly root: string) {}
 
   /** Its owner keeps every right, or it could be neither filled nor moved. */
-  async folder(name: string, mode: number): Promise<void> {
+  async folder(name: string, { mode, mtime }: EntryStats): Promise<void> {
+    if (mtime) this.folderTimes.set(confined(this.root, name), mtime);
     const path = bytesOf(confined(this.root, name));
     await mkdir(path, { recursive: true });
     await chmod(path, (mode & PERMISSIONS) | 0o700);
   }
 
-  async file(name: string, mode: number, content: AsyncIterable<Uint8Array>): Promise<void> {
+  async file(name: string, { mode, mtime }: EntryStats, content: AsyncIterable<Uint8Array>): Promise<void> {
     const path = bytesOf(await this.place(name));
     await pipeline(content, createWriteStream(path, { flags: 'wx' }));
     await chmod(path, mode & PERMISSIONS);
+    if (mtime) await utimes(path, mtime, mtime);
   }
 
   async hardLink(name: string, existing: string): Promise<void> {
@@ -56,6 +65,7 @@ export class Unpacker {
         );
       });
     }
+    for (const [path, mtime] of this.folderTimes) await utimes(bytesOf(path), mtime, mtime);
   }
 
   /** A later entry replaces an earlier file of its name. */

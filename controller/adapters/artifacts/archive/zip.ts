@@ -46,12 +46,13 @@ async function unpackEntry(zip: yauzl.ZipFile, entry: yauzl.Entry, into: Unpacke
   const { externalFileAttributes, uncompressedSize } = entry;
   const fileName = nameOf(entry);
   const mode = externalFileAttributes >>> 16;
-  if (fileName.endsWith('/')) return into.folder(fileName, mode || 0o755);
+  const mtime = entry.getLastModDate();
+  if (fileName.endsWith('/')) return into.folder(fileName, { mode: mode || 0o755, mtime });
   const content = await promisify<yauzl.Entry, Readable>(zip.openReadStream.bind(zip))(entry);
   const isLink = (mode & constants.S_IFMT) === constants.S_IFLNK && uncompressedSize <= MAX_LINK_BYTES;
   return isLink
     ? into.symbolicLink(fileName, textOf(await buffer(content)))
-    : into.file(fileName, mode || 0o644, content);
+    : into.file(fileName, { mode: mode || 0o644, mtime }, content);
 }
 
 export async function unpackZip(archive: string, into: Unpacker): Promise<void> {

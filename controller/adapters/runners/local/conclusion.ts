@@ -11,11 +11,12 @@ import type { Workspace } from './workspace';
 /** The final report of a step whose containers have ended. */
 export async function conclude(
   workspace: Workspace,
-  { main, ...verdict }: GroupOutcome,
+  { main, initExitCode, ...verdict }: GroupOutcome,
   during: During,
   signal: AbortSignal,
 ): Promise<ReportUpdate> {
   const succeeded = verdict.phase === 'Succeeded';
+  if (initExitCode !== undefined) return { ...verdict, outputs: { exitCode: String(initExitCode) } };
   if (!succeeded && main?.exitCode === undefined) return verdict;
   const { stdoutFile, progressFile } = workspace;
   const { outputs: files, problems } = await workspace.collect(during, signal);

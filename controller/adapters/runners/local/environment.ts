@@ -4,6 +4,7 @@ import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import type { EnvFromSource, EnvVar } from '@/lib/model/pod';
 import type { KeyReferences } from '../../executor/references';
 import { resourceFieldOf } from '../quantity';
+import { stepVariables } from '../step-variables';
 import type { PlannedContainer } from './plan';
 
 export type Environment = ReadonlyMap<string, string>;
@@ -37,14 +38,13 @@ export async function environmentOf(context: EnvironmentContext): Promise<Enviro
       : expand(`${variable.value ?? ''}`, environment);
     if (value !== undefined) environment.set(variable.name, value);
   }
-  environment
-    .set('ARGO_CONTAINER_NAME', container.name)
-    .set('ARGO_INCLUDE_SCRIPT_OUTPUT', String(step.captureResult))
-    .set('ARGO_NODE_ID', step.attempt.nodeId)
-    .set('ARGO_POD_NAME', step.attempt.podName)
-    .set('ARGO_PROGRESS_FILE', progressFile)
-    .set('ARGO_WORKFLOW_NAME', step.attempt.run.name)
-    .set('ARGO_WORKFLOW_UID', step.attempt.run.uid);
+  const { podName, run } = step.attempt;
+  const own = {
+    ...stepVariables(step, container.name, progressFile),
+    ARGO_POD_NAME: podName,
+    ARGO_WORKFLOW_UID: run.uid,
+  };
+  for (const [name, value] of Object.entries(own)) environment.set(name, value);
   for (const [name, value] of environment) {
     if (!/^[^=\s\0]+$/.test(name)) throw new Error(`"${name}" cannot be the name of an environment variable`);
     if (value.includes('\0')) throw new Error(`the environment variable ${name} holds a NUL character`);

@@ -176,13 +176,14 @@ export class Execution {
   private followMembers(group: Group, workspace: Workspace): void {
     const { reporter } = this;
     const { containerSet, daemon } = this.step.template;
-    const { runningMs, initializing, setReports, sidecarFaults } = group.state();
+    const { runningMs, initializing, pause, setReports, sidecarFaults } = group.state();
     if (containerSet) reporter.note({ containers: setReports });
     // Main may be waiting for that sidecar, so it is told now, not when main ends.
     if (sidecarFaults.length > 0) reporter.note({ warnings: [...warningsOf(workspace), ...sidecarFaults] });
     if (initializing) reporter.note({ hold: { kind: 'inputs', detail: `init container ${initializing} is running` } });
     const starts = runningMs !== undefined && reporter.report.phase === 'Pending';
     if (starts) reporter.note({ phase: 'Running', hold: undefined, runningMs });
+    if (pause || reporter.report.hold?.kind === 'debug') reporter.note({ hold: pause });
     reporter.publishSoon();
     if (starts && daemon) void this.announceWhenServing(workspace);
   }

@@ -2,6 +2,8 @@ import { systemClock } from '@/controller/base/clock';
 import type { ContainerReport } from '@/controller/ports/runner';
 import { parseDurationMs } from '@/lib/language/duration';
 import type { ContainerSet } from '@/lib/model/template';
+import type { StepHold } from '@/lib/model/waits';
+import { resourcesDurationOf } from '../resources-duration';
 import { Member, type MemberOutcome, type Retries } from './member';
 import { MAIN, type PlannedContainer } from './plan';
 import type { StepVerdict } from './runtimes/runtime';
@@ -10,6 +12,9 @@ import type { Workspace } from './workspace';
 export interface GroupOutcome extends StepVerdict {
   /** The outcome of the container that outputs come from, if it was reached. */
   readonly main?: MemberOutcome;
+  /** Of the init container that failed. */
+  readonly initExitCode?: number;
+  readonly resourcesDuration?: Record<string, number>;
   readonly finishedMs: number;
 }
 
@@ -18,6 +23,7 @@ export interface GroupState {
   readonly runningMs?: number;
   /** The init container that is running. */
   readonly initializing?: string;
+  readonly pause?: StepHold;
   readonly setReports: Readonly<Record<string, ContainerReport>>;
   readonly sidecarFaults: readonly string[];
 }
@@ -53,6 +59,7 @@ export class Group {
     return {
       runningMs: starts.length > 0 ? Math.min(...starts) : undefined,
       initializing: this.init.find(({ report }) => report.phase === 'Running')?.container.name,
+      pause: this.members.find(({ pause }) => pause)?.pause,
       setReports: Object.fromEntries(this.mains.map(({ container, report }) => [container.name, report])),
       sidecarFaults: this.sidecars.flatMap(({ container, outcome }) =>
         outcome?.message && !outcome.stopped ? `The sidecar ${container.name} has ended: ${outcome.message}` : [],
@@ -63,9 +70,9 @@ export class Group {
   async run(): Promise<GroupOutcome> {
     const retries = retriesOf(this.workspace.step.template.containerSet?.retryStrategy);
     for (const member of this.init) {
-      const { phase, message, stopped, finishedMs } = await member.run();
+      const { phase, message, exitCode, finishedMs } = await member.run();
       if (phase !== 'Succeeded')
-        return { phase: stopped ? 'Failed' : 'Error', message: `${member.container.name}: ${message}`, finishedMs };
+        return { phase, message: `${member.container.name}: ${message}`, initExitCode: exitCode, finishedMs };
     }
     const running = Promise.all(
       this.sidecars.map(async (each): Promise<Ended> => [each.container.name, await each.run()]),
@@ -78,6 +85,10 @@ export class Group {
       phase: failures[0]?.[1].phase ?? 'Succeeded',
       message: failures.map(([name, { message }]) => `${name}: ${message}`).join('; ') || undefined,
       main: new Map(mains).get(MAIN),
+      resourcesDuration: resourcesDurationOf(
+        this.members.map(({ container }) => container),
+        this.members.map(({ container, report }) => ({ ...report, name: container.name })),
+      ),
       finishedMs: Math.max(...mains.map(([, { finishedMs }]) => finishedMs)),
     };
   }

@@ -2,7 +2,9 @@ import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { sleep, systemClock } from '@/controller/base/clock';
 import type { ContainerReport } from '@/controller/ports/runner';
+import type { StepHold } from '@/lib/model/waits';
 import { describeFault, errorCodeOf, unlessMissing } from '../../executor/files';
+import { pauseIfAsked } from './debug-pause';
 import { launchTurn } from './launch-turns';
 import { MAIN, type PlannedContainer } from './plan';
 import { NEVER_STARTED } from './reporter';
@@ -30,6 +32,7 @@ export interface MemberOutcome extends StepVerdict {
 export class Member {
   report: ContainerReport = { phase: 'Pending' };
   outcome?: MemberOutcome;
+  pause?: StepHold;
   private readonly stopping = new AbortController();
   private supervised?: Supervised;
 
@@ -56,12 +59,14 @@ export class Member {
   /** Never rejects: a fault of ours is an outcome too. */
   async run(retries: Retries = { limit: 0, delayMs: 0 }): Promise<MemberOutcome> {
     try {
+      if (!this.hasJournal(0)) await this.pauseAt('before');
       let outcome = await this.runRound(0);
       for (let round = 1; round <= retries.limit && outcome.phase === 'Failed' && !outcome.stopped; round++) {
         if (!this.hasJournal(round))
           await sleep(systemClock, retries.delayMs, this.stopping.signal).catch(() => undefined);
         outcome = await this.runRound(round);
       }
+      await this.pauseAt('after');
       return this.end(outcome);
     } catch (error) {
       const message = errorCodeOf(error) === 'E2BIG' ? 'its arguments or variables are too long' : describeFault(error);
@@ -75,6 +80,13 @@ export class Member {
     this.report = { ...this.report, phase, message, finishedMs };
     this.onChange();
     return outcome;
+  }
+
+  private pauseAt(moment: 'before' | 'after'): Promise<void> {
+    return pauseIfAsked(this.workspace, this.container, moment, this.stopping.signal, (hold) => {
+      this.pause = hold;
+      this.onChange();
+    });
   }
 
   private hasJournal(round: number): boolean {

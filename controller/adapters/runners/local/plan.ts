@@ -10,6 +10,7 @@ export interface PlannedContainer extends Container {
   readonly name: string;
   /** The members of its set that must succeed first. */
   readonly dependencies?: readonly string[];
+  readonly mirrorVolumeMounts?: boolean;
 }
 
 /** The config's `images`: what a container without a `command` runs, in any runtime. */
@@ -95,11 +96,11 @@ function membersOf({ containers, volumeMounts = [] }: ContainerSet): PlannedCont
 }
 
 function helperOf(
-  { mirrorVolumeMounts, ...container }: UserContainer,
+  container: UserContainer,
   fallbackName: string,
   mainMounts: readonly VolumeMount[],
 ): PlannedContainer {
-  const mounts = [...(mirrorVolumeMounts ? mainMounts : []), ...(container.volumeMounts ?? [])];
+  const mounts = [...(container.mirrorVolumeMounts ? mainMounts : []), ...(container.volumeMounts ?? [])];
   const volumeMounts = [...new Map(mounts.map((mount) => [mount.mountPath, mount])).values()];
   return { ...container, name: container.name || fallbackName, volumeMounts };
 }

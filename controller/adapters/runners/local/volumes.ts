@@ -5,6 +5,7 @@ import type { KeyToPath, Volume } from '@/lib/model/pod';
 import { safeName } from '../../executor/files';
 import { type Mount, resolveInFolder } from '../../executor/mounts';
 import type { DataKind, KeyReferences } from '../../executor/references';
+import { allowedHostPath, prepareHostPath } from './host-volume';
 import type { FolderLayout } from './layout';
 import { containersOf, type Plan, type PlannedContainer } from './plan';
 
@@ -27,13 +28,18 @@ export class Volumes {
     private readonly step: Step,
     private readonly plan: Plan,
     private readonly layout: FolderLayout,
+    private readonly allowedHostPaths: readonly string[] = [],
   ) {}
 
   /** Makes the volumes that some container mounts. */
   async create(references: KeyReferences): Promise<void> {
     const names = containersOf(this.plan).flatMap(({ volumeMounts = [] }) => volumeMounts.map(({ name }) => name));
     for (const volume of Array.from(new Set(names), (name) => this.named(name))) {
-      const { configMap, secret } = volume;
+      const { configMap, secret, hostPath } = volume;
+      if (hostPath) {
+        await prepareHostPath(volume.name, hostPath, this.allowedHostPaths);
+        continue;
+      }
       const folder = this.folderOf(volume);
       await makeOpenFolder(folder);
       if (configMap) await writeData(folder, references, 'ConfigMap', configMap.name, configMap);
@@ -46,9 +52,13 @@ export class Volumes {
     const mounts: Mount[] = [];
     for (const { name, mountPath, subPath, readOnly } of volumeMounts) {
       const volume = this.named(name);
-      const source = await resolveInFolder(await realpath(this.folderOf(volume)), subPath ?? '');
+      const root = volume.hostPath
+        ? await allowedHostPath(name, volume.hostPath.path, this.allowedHostPaths)
+        : await realpath(this.folderOf(volume));
+      const source = subPath ? await resolveInFolder(root, subPath) : root;
       // A file that is there already is mounted as it is.
-      if (subPath) await makeOpenFolder(source).catch(() => undefined);
+      if (subPath)
+        await (volume.hostPath ? mkdir(source, { recursive: true }) : makeOpenFolder(source)).catch(() => undefined);
       const fixed = volume.configMap ?? volume.secret ?? volume.persistentVolumeClaim?.readOnly;
       mounts.push({ target: posix.resolve('/', mountPath), source, readOnly: Boolean(readOnly || fixed) });
     }

@@ -4,7 +4,18 @@ import type { LocalRuntime } from './runtimes/runtime';
 import type { Workspace } from './workspace';
 
 /** Fields of a container that every runtime honours, or that another warning covers. */
-const ALWAYS = ['name', 'image', 'imagePullPolicy', 'command', 'args', 'workingDir', 'env', 'envFrom', 'dependencies'];
+const ALWAYS = [
+  'name',
+  'image',
+  'imagePullPolicy',
+  'command',
+  'args',
+  'workingDir',
+  'env',
+  'envFrom',
+  'dependencies',
+  'mirrorVolumeMounts',
+];
 
 function isSet(value: unknown): boolean {
   if (Array.isArray(value)) return value.length > 0;

@@ -8,7 +8,7 @@ import type { Mount } from '../../executor/mounts';
 import { collectParameters } from '../../executor/parameters';
 import { KeyReferences } from '../../executor/references';
 import { type ArtifactServices, StepArtifacts } from './artifacts';
-import { environmentOf, expand } from './environment';
+import { type Environment, environmentOf, expand } from './environment';
 import { HostPaths, restoreHostPaths } from './host-paths/paths';
 import type { AttemptFolder, FolderLayout } from './layout';
 import { containersOf, type ImageCommands, MAIN, type Plan, type PlannedContainer, planOf } from './plan';
@@ -27,6 +27,7 @@ export interface Services extends ArtifactServices {
   readonly layout: FolderLayout;
   readonly objects: Pick<ObjectStore, 'get'>;
   readonly images?: ImageCommands;
+  readonly hostPaths?: readonly string[];
 }
 
 /** What it takes to end an attempt whose step is no longer known. */
@@ -62,7 +63,7 @@ export class Workspace implements Site {
     this.folder = layout.attempt(step.attempt);
     this.plan = planOf(step, services.images);
     this.hostname = step.attempt.podName.slice(0, HOSTNAME_LIMIT).replace(/[-.]+$/, '');
-    this.volumes = new Volumes(step, this.plan, layout);
+    this.volumes = new Volumes(step, this.plan, layout, services.hostPaths);
     this.references = new KeyReferences(objects, step.attempt.run.namespace);
     this.artifacts = new StepArtifacts(step, this.folder, services);
     const inputs = this.artifacts.inputs.flatMap(({ path }) => path ?? []);
@@ -111,15 +112,14 @@ export class Workspace implements Site {
     writeFileSync(folder.prepared, JSON.stringify(prepared));
   }
 
+  environmentOf(container: PlannedContainer): Promise<Environment> {
+    const { step, references } = this;
+    return environmentOf({ step, container, references, progressFile: this.seenAs(RUN_FOLDER, PROGRESS_FILE) });
+  }
+
   async unitOf(container: PlannedContainer): Promise<Unit> {
-    const { step, folder, plan, hostname, references } = this;
-    const seenAs = (target: string, file: string): string => join(this.runtime.canMount ? target : folder.shared, file);
-    const environment = await environmentOf({
-      step,
-      container,
-      references,
-      progressFile: seenAs(RUN_FOLDER, PROGRESS_FILE),
-    });
+    const { step, folder, plan, hostname } = this;
+    const environment = await this.environmentOf(container);
     const expanded = (words: readonly string[] = []): string[] =>
       words.map((word) => expand(String(word), environment));
     const isMain = container.name === MAIN;
@@ -130,7 +130,7 @@ export class Workspace implements Site {
       container,
       command: expanded(container.command),
       args: expanded(container.args),
-      script: isMain && step.template.script?.source ? seenAs(STAGING_FOLDER, SCRIPT_FILE) : undefined,
+      script: isMain && step.template.script?.source ? this.seenAs(STAGING_FOLDER, SCRIPT_FILE) : undefined,
       environment,
       mounts: await this.mountsOf(container),
       outputPaths: isMain ? this.outputPaths : [],
@@ -156,6 +156,10 @@ export class Workspace implements Site {
     };
   }
 
+  private seenAs(target: string, file: string): string {
+    return join(this.runtime.canMount ? target : this.folder.shared, file);
+  }
+
   private get main(): PlannedContainer {
     const main = this.plan.mains.find(({ name }) => name === MAIN);
     if (main) return main;
@@ -177,13 +181,17 @@ export class Workspace implements Site {
     return this.artifacts.loadForMounting(receiver, await this.volumes.mountsOf(receiver), signal);
   }
 
+  private seesInputs({ name, mirrorVolumeMounts }: PlannedContainer): boolean {
+    return name === MAIN || (mirrorVolumeMounts === true && this.plan.mains.some((each) => each.name === MAIN));
+  }
+
   private async mountsOf(container: PlannedContainer): Promise<Mount[]> {
     const source = this.folder.shared;
     return [
       { target: RUN_FOLDER, source },
       ...(this.step.template.script ? [{ target: STAGING_FOLDER, source }] : []),
       ...(await this.volumes.mountsOf(container)),
-      ...(container.name === MAIN ? this.artifacts.mountsOf(container) : []),
+      ...(this.seesInputs(container) ? this.artifacts.mountsOf(this.main) : []),
     ];
   }
 }

@@ -15,26 +15,24 @@ import type { Unsubscribe } from '@/lib/base/emitter';
 import { Emitter } from '@/lib/base/emitter';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
-import { type TemplateType, templateType } from '@/lib/model/template';
+import { NODE_TYPES, type TemplateType, templateType } from '@/lib/model/template';
+import type { StepHold } from '@/lib/model/waits';
 import { describeFault } from '../../executor/files';
 import { KeyReferences } from '../../executor/references';
 import { Slots } from '../slots';
-import type { RunServerStep, ServerStepOutcome } from './step';
+import type { ServerStepModule, ServerStepOutcome } from './step';
 
 const MAX_CONCURRENT_STEPS = 64;
 
-type Load = () => Promise<{ run: RunServerStep }>;
-
-/** Each is loaded when it is first used. */
-const SERVER_STEPS: Partial<Record<TemplateType, Load>> = {
-  http: () => import('./http'),
-};
+type Load = () => Promise<ServerStepModule>;
 
 export interface ServerStepOptions {
   readonly objects: Pick<ObjectStore, 'get'>;
   /** Without `allowPrivateNetworks`, the server's own network is refused. */
   readonly outbound?: OutboundSettings;
   readonly clock?: Clock;
+  /** The types that have a pod on a cluster, and that the server runs itself in this mode. */
+  readonly insteadOfPods?: Partial<Record<TemplateType, Load>>;
 }
 
 interface Running {
@@ -55,7 +53,9 @@ class ServerRunner implements Runner {
 
   async start(step: Step): Promise<void> {
     const { attempt, template } = step;
-    const load = SERVER_STEPS[templateType(template) ?? 'container'];
+    const type = templateType(template) ?? 'container';
+    const load: Load | undefined =
+      NODE_TYPES[type] === 'Pod' ? this.options.insteadOfPods[type] : () => import(`./templates/${type}.ts`);
     if (!load) return this.inner.start(step);
     const known = this.steps.get(attemptKey(attempt));
     if (known) return this.update(known, {});
@@ -118,13 +118,15 @@ class ServerRunner implements Runner {
     const { attempt } = step;
     const { objects, outbound, clock } = this.options;
     const { signal } = running.stopper;
-    await this.slots.take(attempt.run.uid, signal, (hold) => this.update(running, { hold }));
+    const hold = (hold: StepHold): void => this.update(running, { hold });
+    const { run, onlyWaits } = await load();
+    if (!onlyWaits) await this.slots.take(attempt.run.uid, signal, hold);
     try {
-      this.update(running, { phase: 'Running', exists: true, hold: undefined, runningMs: this.options.clock.now() });
+      this.update(running, { phase: 'Running', exists: true, hold: undefined, runningMs: clock.now() });
       const references = new KeyReferences(objects, attempt.run.namespace);
-      return await (await load()).run(step, { references, outbound, clock, signal });
+      return await run(step, { references, outbound, clock, signal, hold });
     } finally {
-      this.slots.free();
+      if (!onlyWaits) this.slots.free();
     }
   }
 
@@ -144,7 +146,7 @@ class ServerRunner implements Runner {
 
 export function withServerSteps(
   runner: Runner,
-  { objects, outbound = {}, clock = systemClock }: ServerStepOptions,
+  { objects, outbound = {}, clock = systemClock, insteadOfPods = {} }: ServerStepOptions,
 ): Runner {
-  return new ServerRunner(runner, { objects, outbound, clock });
+  return new ServerRunner(runner, { objects, outbound, clock, insteadOfPods });
 }

@@ -1,6 +1,7 @@
 import type { Clock } from '@/controller/base/clock';
 import type { OutboundSettings } from '@/controller/config/outbound';
 import type { Step, StepReport } from '@/controller/ports/runner';
+import type { StepHold } from '@/lib/model/waits';
 import type { KeyReferences } from '../../executor/references';
 
 export type ServerStepOutcome = Pick<StepReport, 'phase' | 'message' | 'outputs'>;
@@ -10,7 +11,16 @@ export interface ServerStepContext {
   readonly outbound: OutboundSettings;
   readonly clock: Clock;
   readonly signal: AbortSignal;
+  /** Says what the step waits for. */
+  hold(hold: StepHold): void;
 }
 
 /** A rejection ends the step in Error. With `step.mustExist`, a restart of the server interrupted an earlier call. */
 export type RunServerStep = (step: Step, context: ServerStepContext) => Promise<ServerStepOutcome>;
+
+/** What a file in `templates` exports. The file is named after its type of template. */
+export interface ServerStepModule {
+  readonly run: RunServerStep;
+  /** It mostly waits, perhaps for other steps, so it takes none of the server's slots. */
+  readonly onlyWaits?: boolean;
+}

@@ -1,78 +1,95 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { type ManifestDocument, readManifests } from '@/lib/language/manifests';
-import { type Fault, inFileOrder, isError, templatesAmong, type ValidationContext } from '@/lib/language/validate';
+import type { Manifests } from '@/lib/language/manifests';
+import {
+  type Fault,
+  formatFault,
+  inFileOrder,
+  isError,
+  templatesAmong,
+  type ValidationContext,
+} from '@/lib/language/validate';
+import { foreignKindOf, SKIPPED } from '@/lib/language/validate/foreign';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord } from '@/lib/model/json';
 import { CLUSTER_WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
 import type { Workflow } from '@/lib/model/manifest';
 import type { KubeObject } from '@/lib/model/objects';
 import type { Caller, Context } from '../context';
-import { faultsOf, refuseErrors, templatesFor } from './admit';
+import { faultsOf, templatesFor } from './admit';
 import { withSubmitOptions } from './submit-options';
 import { refuseUnknownParameters, type Submission } from './unknown-parameters';
 
 const MAX_DOCUMENTS = 1000;
 
-export interface ManifestFile {
-  /** YAML or JSON, with any number of documents. */
-  readonly source: string | Uint8Array;
+export interface ManifestFile extends Manifests {
   /** What to call it in faults. */
-  readonly file?: string;
+  readonly name?: string;
+}
+
+export interface ManifestFiles {
+  readonly files: readonly ManifestFile[];
   /** For the objects that name none. */
   readonly namespace?: string;
   /** `name=value`, for its workflows. */
   readonly parameters?: string[];
 }
 
-export interface AdmittedFile {
-  /** Each has its namespace. */
+export interface InspectedFile {
+  readonly name?: string;
+  /** Its documents that have no error. Each has its namespace. */
   readonly manifests: readonly KubeObject[];
-  readonly warnings: readonly string[];
+  readonly faults: readonly Fault[];
 }
 
 export function isWorkflow(manifest: unknown): manifest is Workflow {
   return isRecord(manifest) && manifest.kind === 'Workflow';
 }
 
-/** Checks a whole file, whose documents may refer to one another, and names every fault with its line. */
-export async function admitFile(context: Context, caller: Caller, request: ManifestFile): Promise<AdmittedFile> {
-  const { manifests, faults } = await inspectFile(context, caller, request);
-  const warnings = refuseErrors(faults, request.file);
-  if (manifests.length === 0)
-    throw new HeadwayError('Invalid', `there is no manifest in ${request.file ?? 'the text'}`);
-  return { manifests, warnings };
+/** Refuses if any file has an error, naming every one; otherwise gives the warnings. */
+export function refuseErrorsIn(files: readonly InspectedFile[]): string[] {
+  const lines = (wanted: (fault: Fault) => boolean): string[] =>
+    files.flatMap(({ name, faults }) => faults.filter(wanted).map((fault) => formatFault(fault, name)));
+  if (lines(isError).length > 0) throw new HeadwayError('Invalid', lines(isError).join('\n'));
+  return lines(() => true);
 }
 
-/** The file's faults, and its documents that have no error. A `draft`'s parameters may still lack their values. */
-export async function inspectFile(
+/** Checks files whose documents may refer to one another, in any order. A `draft`'s parameters may still lack their values. */
+export async function inspectFiles(
   context: Context,
   caller: Caller,
-  request: ManifestFile & { readonly draft?: boolean },
-): Promise<{ manifests: KubeObject[]; faults: Fault[] }> {
-  const { documents, faults } = readManifests(request.source);
-  if (documents.length > MAX_DOCUMENTS)
-    throw new HeadwayError('TooLarge', `the file has more than ${MAX_DOCUMENTS} documents`);
-  const namespaceOf = ({ value }: ManifestDocument): string => {
+  request: ManifestFiles & { readonly draft?: boolean },
+): Promise<InspectedFile[]> {
+  const values = request.files.flatMap(({ documents }) => documents.map(({ value }) => value));
+  if (values.length > MAX_DOCUMENTS)
+    throw new HeadwayError('TooLarge', `there are more than ${MAX_DOCUMENTS} documents`);
+  const namespaceOf = (value: unknown): string => {
     const named = isRecord(value) && isRecord(value.metadata) ? value.metadata.namespace : undefined;
     return (typeof named === 'string' && named) || request.namespace || 'default';
   };
-  const manifests: KubeObject[] = [];
   const submissions: Submission[] = [];
-  for (const document of documents) {
-    const namespace = namespaceOf(document);
-    const neighbours = documents.filter((each) => isClusterScoped(each.value) || namespaceOf(each) === namespace);
-    const atHand = templatesAmong(neighbours.map(({ value }) => value));
-    const templates = await templatesFor(context, caller, document.value, { namespace, atHand });
-    const checked = await check(context, document.value, templates, request);
-    faults.push(...checked.faults.map((fault) => ({ ...fault, position: document.locate(fault.path, fault.excerpt) })));
-    if (checked.manifest) manifests.push(placed(checked.manifest, namespace));
-    if (checked.manifest && isWorkflow(document.value)) submissions.push({ workflow: document.value, templates });
-    // The controller shares this thread.
-    await nextTurn();
+  const inspected: InspectedFile[] = [];
+  for (const file of request.files) {
+    const manifests: KubeObject[] = [];
+    const faults = [...file.faults];
+    for (const document of file.documents) {
+      const { value } = document;
+      const namespace = namespaceOf(value);
+      const atHand = templatesAmong(values.filter((each) => isClusterScoped(each) || namespaceOf(each) === namespace));
+      const templates = await templatesFor(context, caller, value, { namespace, atHand });
+      const checked = await check(context, value, templates, request);
+      faults.push(
+        ...checked.faults.map((fault) => ({ ...fault, position: document.locate(fault.path, fault.excerpt) })),
+      );
+      if (checked.manifest) manifests.push(placed(checked.manifest, namespace));
+      if (checked.manifest && isWorkflow(value)) submissions.push({ workflow: value, templates });
+      // The controller shares this thread.
+      await nextTurn();
+    }
+    inspected.push({ name: file.name, manifests, faults: inFileOrder(faults) });
   }
   if (submissions.length > 0)
     refuseUnknownParameters(request.parameters ?? [], submissions, context.config.workflowDefaults?.spec);
-  return { manifests, faults: inFileOrder(faults) };
+  return inspected;
 }
 
 function isClusterScoped(manifest: unknown): boolean {
@@ -93,6 +110,9 @@ async function check(
   templates: ValidationContext['templates'],
   { parameters = [], draft = false }: { parameters?: string[]; draft?: boolean },
 ): Promise<{ faults: Fault[]; manifest?: KubeObject }> {
+  const foreign = foreignKindOf(value);
+  if (foreign)
+    return { faults: [{ severity: 'warning', path: ['kind'], message: `skipped this ${foreign}, ${SKIPPED}` }] };
   // A template may be stored before those that it uses, as with kubectl. A workflow needs them now.
   const tolerate = isWorkflow(value) ? [] : (['missingTemplates'] as const);
   const faults = await faultsOf(context, value, {

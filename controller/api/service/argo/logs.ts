@@ -3,15 +3,18 @@ import { PassThrough } from 'node:stream';
 import { Mailbox } from '@/controller/base/mailbox';
 import { attemptOf } from '@/controller/engine/attempt';
 import type { RunEvent } from '@/controller/ports/store';
+import { substituteDeep } from '@/lib/language/tags';
 import { HeadwayError } from '@/lib/model/errors';
 import { LABEL } from '@/lib/model/labels';
 import { type NodeId, type RunNode, TOP } from '@/lib/model/node';
-import type { ObjectKey } from '@/lib/model/objects';
+import type { ObjectKey, StringMap } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { type Run, specOf } from '@/lib/model/run';
 import { matchesSelector, parseSelector } from '@/lib/model/selectors';
+import { templateOf } from '@/lib/model/templates';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
+import { scopeAsStarted } from '../previews';
 import { shownRun } from '../shown-run';
 import type { Query } from './list-options';
 import { type LogOptions, logOptions } from './log-options';
@@ -57,17 +60,22 @@ function isNamed(run: Run, node: RunNode, podName: string | undefined): boolean 
   return !podName || node.id === podName || attemptOf(run, node).podName === podName;
 }
 
+function podLabelsOf(run: Run, node: RunNode): StringMap {
+  const { podMetadata, templateDefaults } = specOf(run);
+  const template = templateOf(run, run.nodes, node)?.template;
+  const written = { ...podMetadata?.labels, ...templateDefaults?.metadata?.labels, ...template?.metadata?.labels };
+  const filled = template && substituteDeep(written, scopeAsStarted(run, node), { lenient: true });
+  return { ...(filled ?? written), [LABEL.workflow]: run.metadata.name };
+}
+
 function stepChooser({ podName, selector: selectorText }: Query): LogQuery['stepsOf'] {
   const selector = parseSelector(selectorText);
-  const labelsOf = (run: Run, node: RunNode): Record<string, string> => ({
-    ...specOf(run).podMetadata?.labels,
-    ...specOf(run).templates?.find(({ name }) => name === node.templateName)?.metadata?.labels,
-    [LABEL.workflow]: run.metadata.name,
-  });
+  const matches = (run: Run, node: RunNode): boolean =>
+    !selectorText || matchesSelector(podLabelsOf(run, node), selector);
   return (run, nodes) =>
     [...nodes]
       .filter((node) => node.type === 'Pod' && (node.step?.seen || (node.step && hasEnded(node.phase))))
-      .filter((node) => isNamed(run, node, podName) && matchesSelector(labelsOf(run, node), selector))
+      .filter((node) => isNamed(run, node, podName) && matches(run, node))
       .sort((a, b) => a.startedMs - b.startedMs || a.index - b.index);
 }
 

@@ -94,7 +94,7 @@ const volume = object({
   persistentVolumeClaim: object({ claimName: required(text), readOnly: bool }),
   configMap: object({ name: text, ...projection }),
   secret: object({ secretName: text, ...projection }),
-  hostPath: clusterVolume(object({ path: required(text), type: text })),
+  hostPath: object({ path: required(text), type: text }),
   ...all(clusterVolume(opaque), 'awsElasticBlockStore azureDisk azureFile cephfs cinder csi downwardAPI fc flexVolume'),
   ...all(clusterVolume(opaque), 'flocker gcePersistentDisk gitRepo glusterfs image iscsi nfs photonPersistentDisk'),
   ...all(clusterVolume(opaque), 'portworxVolume projected quobyte rbd scaleIO storageos vsphereVolume'),

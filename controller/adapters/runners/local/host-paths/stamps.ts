@@ -1,6 +1,6 @@
 // Tells which files changed between two moments.
 
-import { chmod, copyFile, lstat, mkdir, readlink, symlink } from 'node:fs/promises';
+import { chmod, copyFile, lstat, mkdir, readlink, symlink, utimes } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { bytesOf, namesIn } from '@/controller/adapters/executor/file-names';
 
@@ -37,7 +37,7 @@ export async function copyEntries(keys: readonly string[], root: string, destina
     const stats = await lstat(from);
     await mkdir(bytesOf(stats.isDirectory() ? target : dirname(target)), { recursive: true });
     if (stats.isDirectory()) await chmod(to, stats.mode | 0o700);
-    if (stats.isFile()) await copyFile(from, to);
+    if (stats.isFile()) await copyFile(from, to).then(() => utimes(to, stats.atime, stats.mtime));
     if (stats.isSymbolicLink()) await symlink(await readlink(from, 'buffer'), to);
   }
 }

@@ -24,7 +24,9 @@ export function argvOf({ container, command, args, script }: Unit): string[] {
   const argv = [...command, ...args, ...(script === undefined ? [] : [script])];
   if (argv.length > 0) return argv;
   throw new Error(
-    `there is no command, and the entrypoint of image "${container.image}" is unknown without Docker or Podman; add \`command\``,
+    container.image
+      ? `there is no command, and the entrypoint of image "${container.image}" is unknown without Docker or Podman; add \`command\``
+      : 'the container has neither an image nor a command',
   );
 }
 

@@ -6,6 +6,7 @@ import { ANNOTATION } from '@/lib/model/labels';
 import { parseProgress } from '@/lib/model/progress';
 import type { Outputs, Parameter } from '@/lib/model/template';
 import type { StepHold } from '@/lib/model/waits';
+import { resourcesDurationOf } from '../../resources-duration';
 import { mainNamesOf } from '../build/containers';
 import { comesFromPod } from '../build/shim-spec';
 import { INIT, MAIN } from '../layout';
@@ -21,10 +22,10 @@ import {
   statusOf,
 } from './evidence';
 import { explain, holdOf } from './holds';
-import { resourcesDurationOf } from './usage';
 import {
   companionFailureOf,
   disruptionOf,
+  failedInitOf,
   initFailureOf,
   mainFailureOf,
   memberReport,
@@ -205,7 +206,7 @@ function outputsOf({ shim, expects, mains, pod }: Situation): Outputs | undefine
     .filter(({ value }) => value !== undefined);
   const artifacts = listOf(shim?.outputs?.artifacts);
   const main = mains.find(({ name }) => name === MAIN);
-  const exitCode = main && (main.exitCode ?? (pod?.status?.phase === 'Succeeded' ? 0 : undefined));
+  const exitCode = main && (main.exitCode ?? (pod?.status?.phase === 'Succeeded' ? 0 : failedInitOf(pod)?.exitCode));
   const outputs = {
     ...(parameters.length > 0 && { parameters }),
     ...(artifacts.length > 0 && { artifacts }),

@@ -29,9 +29,13 @@ export function disruptionOf(pod: Pod | undefined, isDeleted: boolean): PodVerdi
   return { phase: 'Error', message: cause?.message ? `pod deleted: ${cause.message}` : 'pod deleted' };
 }
 
-export function initFailureOf(pod: Pod | undefined): PodVerdict | undefined {
+export function failedInitOf(pod: Pod | undefined): ContainerFacts | undefined {
   const statuses = pod?.status?.initContainerStatuses ?? [];
-  const failed = statuses.map(({ name }) => factsOf(name, pod, undefined)).find(hasFailed);
+  return statuses.map(({ name }) => factsOf(name, pod, undefined)).find(hasFailed);
+}
+
+export function initFailureOf(pod: Pod | undefined): PodVerdict | undefined {
+  const failed = failedInitOf(pod);
   return failed && { phase: failed.name === INIT ? 'Error' : 'Failed', message: exitMessage(failed) };
 }
 

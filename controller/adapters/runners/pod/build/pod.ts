@@ -6,6 +6,7 @@ import type { Pod, PodContainer, PodSpec } from '@/controller/adapters/kubernete
 import type { Step } from '@/controller/ports/runner';
 import type { ArtifactRepository } from '@/lib/model/artifact';
 import type { EnvVar, VolumeMount } from '@/lib/model/pod';
+import { stepVariables } from '../../step-variables';
 import type { Transfer } from '../helper/job';
 import { executorImageOf, IMAGE, INIT, MAIN, type PodConfig, SHARED_DIR, stopFileOf, WAIT } from '../layout';
 import { SHIM_VARIABLE, toVariables } from '../shim-protocol';
@@ -57,7 +58,9 @@ export function buildPod(parts: PodParts): Pod {
     ...(needsInit ? [initContainer(plan)] : []),
     ...(draft.initContainers ?? [])
       .filter(({ name }) => name !== INIT)
-      .map((container) => extended(container, stepVariables(container, step), [SHARED_MOUNT])),
+      .map((container) =>
+        extended(container, variablesOf(container, step), [SHARED_MOUNT, ...inputMountsOf(container, plan)]),
+      ),
   ];
   const pod = { ...draft, initContainers, containers: plan.reporter === WAIT ? draft.containers : own };
   const containers = [
@@ -108,7 +111,7 @@ function wrapped(container: PodContainer, pod: PodSpec, plan: PodPlan): PodConta
   };
   const job = name === MAIN ? resourceJobOf(step) : undefined;
   const variables = [
-    ...stepVariables(container, step),
+    ...variablesOf(container, step),
     ...toVariables(SHIM_VARIABLE, spec),
     ...(job ? jobVariables(job) : []),
   ];
@@ -116,7 +119,7 @@ function wrapped(container: PodContainer, pod: PodSpec, plan: PodPlan): PodConta
     SHARED_MOUNT,
     ...(shim.startsWith(IMAGE_MOUNT.mountPath) ? [IMAGE_MOUNT] : []),
     ...(spec.script ? [SCRIPT_MOUNT] : []),
-    ...(name === MAIN ? plan.loading.mainMounts : []),
+    ...inputMountsOf(container, plan),
     ...(job && plan.hasOwnToken ? [TOKEN_MOUNT] : []),
   ];
   return {
@@ -170,13 +173,19 @@ function asExecutor(
   return extended(helper, variables, [SHARED_MOUNT, SCRATCH_MOUNT, ...mounts]);
 }
 
-function stepVariables({ name }: PodContainer, { attempt }: Step): EnvVar[] {
-  return [
-    { name: 'ARGO_CONTAINER_NAME', value: name },
-    { name: 'ARGO_NODE_ID', value: attempt.nodeId },
-    { name: 'ARGO_WORKFLOW_NAME', value: attempt.run.name },
-    { name: 'ARGO_PROGRESS_FILE', value: `${SHARED_DIR}/progress` },
-  ];
+function variablesOf({ name: container }: PodContainer, step: Step): EnvVar[] {
+  return Object.entries(stepVariables(step, container, `${SHARED_DIR}/progress`)).map(([name, value]) => ({
+    name,
+    value,
+  }));
+}
+
+/** Input artifacts are among the mounts that `mirrorVolumeMounts` copies. */
+function inputMountsOf({ name }: PodContainer, { step: { template }, loading }: PodPlan): readonly VolumeMount[] {
+  const companions = [...(template.initContainers ?? []), ...(template.sidecars ?? [])];
+  return name === MAIN || companions.some((each) => each.name === name && each.mirrorVolumeMounts)
+    ? loading.mainMounts
+    : [];
 }
 
 function extended(container: PodContainer, env: readonly EnvVar[], mounts: readonly VolumeMount[]): PodContainer {

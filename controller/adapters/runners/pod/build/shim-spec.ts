@@ -7,7 +7,7 @@ import type { Step } from '@/controller/ports/runner';
 import { parseDurationMs } from '@/lib/language/duration';
 import { HeadwayError } from '@/lib/model/errors';
 import { DEFAULT_GRACE_SECONDS } from '@/lib/model/pod';
-import { type ContainerSet, type Parameter, parameterText } from '@/lib/model/template';
+import { type ContainerSet, isQuery, type Parameter, parameterText } from '@/lib/model/template';
 import type { ResourceJob } from '../helper/job';
 import { ownerReferenceOf } from '../identity';
 import { MAIN, MESSAGE_PATH, type PodConfig, SHARED_DIR, TOKEN_DIR, WAIT } from '../layout';
@@ -81,10 +81,6 @@ function parameterFiles(step: Step): NonNullable<ShimSpec['outputs']>['parameter
 /** Whether the pod has to report the parameter's value. */
 export function comesFromPod(parameter: Parameter): boolean {
   return Boolean(parameter.valueFrom?.path) || isQuery(parameter);
-}
-
-function isQuery({ valueFrom }: Parameter): boolean {
-  return Boolean(valueFrom?.jsonPath || valueFrom?.jqFilter);
 }
 
 /** The helper answers a query in a file, which the shim reads as it would any output. */

@@ -7,11 +7,11 @@ import { type HelperJob, JOB_VARIABLE } from './job';
 
 async function carryOut(job: HelperJob, answerPath = ''): Promise<void> {
   if (job.verb === 'resource') {
-    const [{ runResource }, { inClusterClient }] = await Promise.all([
-      import('./resource/run'),
+    const [{ runResourceJob }, { inClusterClient }] = await Promise.all([
+      import('./resource/cluster'),
       import('./in-cluster'),
     ]);
-    return runResource(inClusterClient(), job, console.log);
+    return runResourceJob(inClusterClient(), job);
   }
   const { accessWith, deleteAll, loadAll, saveAll } = await import('./artifacts');
   const access = accessWith(job.secrets);

@@ -7,8 +7,8 @@ import { parseDurationMs } from '@/lib/language/duration';
 import { hasCode } from '@/lib/model/errors';
 import { stringifyJson } from '@/lib/model/json-text';
 import type { KubeObject } from '@/lib/model/objects';
-import { isOn, type KubectlFlags } from './flags';
-import type { Target } from './targets';
+import type { ResourceAction, Order as ResourceOrder } from '../../../resource/api';
+import { isOn } from '../../../resource/flags';
 
 const DELETION_POLL_MS = 250;
 const PATCH_TYPES: ReadonlyMap<string, string> = new Map([
@@ -19,24 +19,20 @@ const PATCH_TYPES: ReadonlyMap<string, string> = new Map([
 const PROPAGATION: Readonly<Record<string, string>> = { orphan: 'Orphan', false: 'Orphan', foreground: 'Foreground' };
 const VALIDATION: Readonly<Record<string, string>> = { false: 'Ignore', ignore: 'Ignore', warn: 'Warn' };
 
-export interface Order extends Target {
+interface Order extends ResourceOrder {
   readonly client: KubeClient;
-  readonly flags: KubectlFlags['values'];
-  readonly mergeStrategy: string;
-  /** When the flags name the object, the manifest is the patch. */
-  readonly patch?: unknown;
 }
 
 type KubectlVerb = (order: Order) => Promise<KubeObject | undefined>;
 
-export const VERBS: ReadonlyMap<string, KubectlVerb> = new Map<string, KubectlVerb>([
-  ['get', get],
-  ['create', create],
-  ['apply', apply],
-  ['replace', replace],
-  ['patch', patch],
-  ['delete', remove],
-]);
+export const VERBS: Readonly<Record<ResourceAction, KubectlVerb>> = {
+  get,
+  create,
+  apply,
+  replace,
+  patch,
+  delete: remove,
+};
 
 function pathTo({ kind, object: { metadata }, flags }: Order): string {
   if (!metadata.name) throw new Error(`the ${kind.kind} needs a name`);

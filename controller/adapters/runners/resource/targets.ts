@@ -1,20 +1,12 @@
 // Which objects a resource template is about: those in its manifest, or those that its flags name.
 
-import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import { isRecord } from '@/lib/model/json';
-import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject, OwnerReference } from '@/lib/model/objects';
-import { kindOfManifest, kindOfType } from './discovery';
+import type { ResourceApi, Target } from './api';
 import { isOn, type KubectlFlags } from './flags';
 
-export interface Target {
-  readonly kind: Kind;
-  /** What the manifest says of it; from flags, only its name. */
-  readonly object: KubeObject;
-}
-
 export async function targetsInManifest(
-  client: KubeClient,
+  api: ResourceApi,
   documents: readonly unknown[],
   flags: KubectlFlags,
   owner: OwnerReference | undefined,
@@ -25,9 +17,9 @@ export async function targetsInManifest(
     if (!isRecord(each) || typeof each.apiVersion !== 'string' || typeof each.kind !== 'string') {
       throw new Error('each object in the manifest needs an apiVersion and a kind');
     }
-    const kind = await kindOfManifest(client, each.apiVersion, each.kind);
+    const kind = await api.kindOfManifest(each.apiVersion, each.kind);
     const metadata: KubeObject['metadata'] = isRecord(each.metadata) ? each.metadata : {};
-    const namespace = metadata.namespace ?? flags.values.namespace ?? client.namespace;
+    const namespace = metadata.namespace ?? flags.values.namespace ?? api.namespace;
     const ownerReferences = owner ? [...(metadata.ownerReferences ?? []), owner] : metadata.ownerReferences;
     targets.push({
       kind,
@@ -40,11 +32,11 @@ export async function targetsInManifest(
   return targets;
 }
 
-export async function targetsInFlags(client: KubeClient, action: string, flags: KubectlFlags): Promise<Target[]> {
-  const { namespace = client.namespace, selector, all, 'field-selector': fieldSelector } = flags.values;
+export async function targetsInFlags(api: ResourceApi, action: string, flags: KubectlFlags): Promise<Target[]> {
+  const { namespace = api.namespace, selector, all, 'field-selector': fieldSelector } = flags.values;
   const targets: Target[] = [];
   for (const { type, name } of flags.targets) {
-    const kind = await kindOfType(client, type);
+    const kind = await api.kindOfType(type);
     if (name !== undefined) {
       targets.push({ kind, object: { metadata: { namespace, name } } });
       continue;
@@ -53,7 +45,7 @@ export async function targetsInFlags(client: KubeClient, action: string, flags: 
       throw new Error(`to ${action} ${type}, give a name, a selector or --all`);
     }
     const scope = isOn(flags.values['all-namespaces']) ? undefined : namespace;
-    const { items } = await client.list(kind, { namespace: scope, labelSelector: selector, fieldSelector });
+    const items = await api.list(kind, { namespace: scope, labelSelector: selector, fieldSelector });
     targets.push(...items.map((object) => ({ kind, object })));
   }
   return targets;

@@ -1,9 +1,7 @@
 // Argo's `resourcesDuration`: for each resource, what was asked for times the seconds for which it was held.
 
-import type { PodContainer } from '@/controller/adapters/kubernetes/pod-kinds';
-import type { IntOrString } from '@/lib/model/pod';
-import { parseQuantity } from '../../quantity';
-import type { ContainerFacts } from './evidence';
+import type { Container, IntOrString } from '@/lib/model/pod';
+import { parseQuantity } from './quantity';
 
 const MEBIBYTE = 2 ** 20;
 const ASSUMED: Readonly<Record<string, IntOrString>> = { cpu: '100m', memory: '100Mi' };
@@ -14,8 +12,8 @@ const UNITS: Readonly<Record<string, number>> = {
 };
 
 export function resourcesDurationOf(
-  containers: readonly PodContainer[],
-  facts: readonly ContainerFacts[],
+  containers: readonly Pick<Container, 'name' | 'resources'>[],
+  facts: readonly { name: string; startedMs?: number; finishedMs?: number }[],
 ): Record<string, number> | undefined {
   const totals: Record<string, number> = {};
   for (const { name, resources } of containers) {

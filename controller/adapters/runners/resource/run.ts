@@ -1,64 +1,75 @@
-// Carries out a resource template, with the rights of the pod that it runs in.
-
-import { readFile, writeFile } from 'node:fs/promises';
+// Carries out a resource template: its action, then the wait for its conditions, then its outputs.
 import yaml from 'js-yaml';
-import { type KubeClient, pathOf } from '@/controller/adapters/kubernetes/client';
 import { sleep, systemClock } from '@/controller/base/clock';
 import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import { AS_KUBECTL } from '@/lib/language/yaml/scalars';
 import { hasCode } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';
 import { stringifyJson } from '@/lib/model/json-text';
-import type { KubeObject } from '@/lib/model/objects';
-import { type Parameter, parameterText } from '@/lib/model/template';
-import type { ResourceJob } from '../job';
+import type { KubeObject, OwnerReference } from '@/lib/model/objects';
+import { type Parameter, parameterText, type ResourceTemplate } from '@/lib/model/template';
+import { ACTIONS, type ResourceApi, type Target } from './api';
 import { type Judge, judgeOf } from './conditions';
 import { parseFlags } from './flags';
 import { renderJsonPath } from './json-path';
-import { type Target, targetsInFlags, targetsInManifest } from './targets';
-import { VERBS } from './verbs';
+import { targetsInFlags, targetsInManifest } from './targets';
 
 const RETRY: Backoff = { firstMs: 400, maxMs: 30_000 };
 const POLL: Backoff = { firstMs: 200, maxMs: 2000 };
 const TRIES = 6;
 
-export async function runResource(client: KubeClient, job: ResourceJob, say: (line: string) => void): Promise<void> {
-  const judge = judgeOf(job.resource);
+export interface ResourceTask {
+  /** With its manifest as text. */
+  readonly resource: ResourceTemplate;
+  readonly owner: OwnerReference;
+  /** The outputs that are queries. */
+  readonly parameters: readonly Parameter[];
+  readonly signal?: AbortSignal;
+  say?(line: string): void;
+  onWait?(detail: string): void;
+}
+
+/** Gives the value of each of the task's parameters. */
+export async function runResource(api: ResourceApi, task: ResourceTask): Promise<string[]> {
+  const judge = judgeOf(task.resource);
   const settled: KubeObject[] = [];
-  for (const target of await act(client, job, say)) settled.push(await settle(client, target, judge, job, say));
+  for (const target of await act(api, task)) settled.push(await settle(api, target, judge, task));
   const subject = settled.length > 1 ? { apiVersion: 'v1', kind: 'List', items: settled } : settled[0];
-  for (const { parameter, file } of job.outputs) {
+  const values: string[] = [];
+  for (const parameter of task.parameters) {
     const value = await answer(parameter, subject).catch((cause: unknown) => {
       throw new Error(`output parameter "${parameter.name}": ${messageOf(cause)}`, { cause });
     });
-    await writeFile(file, `${value}\n`);
+    values.push(value);
   }
+  return values;
 }
 
-async function act(client: KubeClient, job: ResourceJob, say: (line: string) => void): Promise<Target[]> {
-  const { action, manifest = '', mergeStrategy, setOwnerReference } = job.resource;
-  const verb = VERBS.get(action);
-  if (!verb) throw new Error(`the action "${action}" is not one of ${[...VERBS.keys()].join(', ')}`);
-  const flags = parseFlags(job.resource.flags);
-  const documents = parseManifest(job.manifestFile ? await readFile(job.manifestFile, 'utf8') : manifest);
+async function act(api: ResourceApi, task: ResourceTask): Promise<Target[]> {
+  const { manifest = '', mergeStrategy, setOwnerReference } = task.resource;
+  const action = ACTIONS.find((each) => each === task.resource.action);
+  if (!action) throw new Error(`the action "${task.resource.action}" is not one of ${ACTIONS.join(', ')}`);
+  const flags = parseFlags(task.resource.flags);
+  const documents = parseManifest(manifest);
   const isByFlags = flags.targets.length > 0;
   if (isByFlags && !['get', 'patch', 'delete'].includes(action))
     throw new Error(`${action} takes a manifest, not names`);
   if (documents.length === 0 && (!isByFlags || action === 'patch'))
     throw new Error(`there is no manifest to ${action}`);
 
-  const owner = setOwnerReference ? { ...job.owner, controller: true } : undefined;
+  const owner = setOwnerReference ? { ...task.owner, controller: true } : undefined;
   const targets = await persistently(() =>
-    isByFlags ? targetsInFlags(client, action, flags) : targetsInManifest(client, documents, flags, owner),
+    isByFlags ? targetsInFlags(api, action, flags) : targetsInManifest(api, documents, flags, owner),
   );
-  const common = { client, flags: flags.values, mergeStrategy: mergeStrategy || 'strategic' };
+  const common = { flags: flags.values, mergeStrategy: mergeStrategy || 'strategic' };
   const results: Target[] = [];
   for (const target of targets) {
+    task.signal?.throwIfAborted();
     const order = { ...common, ...target, patch: isByFlags ? documents[0] : undefined };
     // If the answer to one of these is lost, doing it again could do it twice.
     const isRepeatable = !(action === 'create' && !target.object.metadata.name) && mergeStrategy !== 'json';
-    const object = await (isRepeatable ? persistently(() => verb(order)) : verb(order));
-    say(`${action} ${target.kind.kind} ${(object ?? target.object).metadata.name}`);
+    const object = await (isRepeatable ? persistently(() => api.perform(action, order)) : api.perform(action, order));
+    task.say?.(`${action} ${target.kind.kind} ${(object ?? target.object).metadata.name}`);
     if (object) results.push({ kind: target.kind, object });
   }
   return results;
@@ -70,19 +81,18 @@ function parseManifest(text: string): unknown[] {
 
 /** Polls, because Argo asks for no more than the right to `get` the object. */
 async function settle(
-  client: KubeClient,
+  api: ResourceApi,
   { kind, object: first }: Target,
   judge: Judge,
-  { resource }: ResourceJob,
-  say: (line: string) => void,
+  { resource, signal, say, onWait = say }: ResourceTask,
 ): Promise<KubeObject> {
   const label = `${kind.kind} ${first.metadata.name}`;
   let object = first;
-  if (judge(object) === 'waiting') say(`waiting until ${label} has ${resource.successCondition}`);
+  if (judge(object) === 'waiting') onWait?.(`waiting until ${label} has ${resource.successCondition}`);
   for (let polls = 0; judge(object) === 'waiting'; polls++) {
-    await sleep(systemClock, backoffMs(POLL, polls));
+    await sleep(systemClock, backoffMs(POLL, polls), signal);
     try {
-      object = await client.request<KubeObject>({ path: pathOf(kind, first.metadata) });
+      object = (await api.perform('get', { kind, object: first, flags: {}, mergeStrategy: '' })) ?? object;
     } catch (error) {
       if (hasCode(error, 'NotFound')) throw new Error(`${label} was deleted before it met a condition`);
       if (!hasCode(error, 'Unavailable', 'TooManyRequests')) throw error;

@@ -4,10 +4,10 @@ import { evaluateCondition } from '@/lib/language/expr';
 import { scopeOf } from '@/lib/language/scope';
 import type { JsonObject } from '@/lib/model/json';
 import type { HttpTemplate } from '@/lib/model/template';
-import { PARAMETER_LIMIT_BYTES } from '../../executor/parameters';
-import { isSuccess, type OutboundResponse, readText, send } from '../../outbound/request';
-import { redactUrl } from '../../outbound/url';
-import type { ServerStepContext, ServerStepOutcome } from './step';
+import { PARAMETER_LIMIT_BYTES } from '../../../executor/parameters';
+import { isSuccess, type OutboundResponse, readText, send } from '../../../outbound/request';
+import { redactUrl } from '../../../outbound/url';
+import type { ServerStepContext, ServerStepOutcome } from '../step';
 
 /** As Argo documents it. */
 const DEFAULT_TIMEOUT_SECONDS = 30;

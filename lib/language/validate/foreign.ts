@@ -1,0 +1,16 @@
+// A repository holds more than Argo Workflows' manifests: Sensors, RBAC, kustomizations and the like.
+import { TASK_ACTION } from '../../flyte/task-action';
+import { isRecord } from '../../model/json';
+import { closest } from '../suggest';
+import { SHAPES } from './schema/kinds';
+
+export const SKIPPED = 'which Headway does not run';
+
+/** The kind of an object that is some other program's. A kind or apiVersion that is a slip for ours is not. */
+export function foreignKindOf(value: unknown): string | undefined {
+  if (!isRecord(value)) return undefined;
+  const { kind, apiVersion } = value;
+  if (typeof kind !== 'string' || typeof apiVersion !== 'string' || kind === TASK_ACTION.kind) return undefined;
+  const mayBeOurs = !apiVersion.includes('/') || apiVersion.includes('argo');
+  return mayBeOurs && (Object.hasOwn(SHAPES, kind) || closest(kind, Object.keys(SHAPES))) ? undefined : kind;
+}
