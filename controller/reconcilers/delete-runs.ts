@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { RunId } from '@/controller/ports/runner';
 import type { RunStore } from '@/controller/ports/store';
-import { hasCode } from '@/lib/model/errors';
+import { ignoreCodes } from '@/lib/model/errors';
 
 /** Removes every run that it can, and only then throws the first failure. Tells whether there was any to remove. */
 export async function removeEach(runs: AsyncIterable<RunId>, remove: (run: RunId) => Promise<void>): Promise<boolean> {
@@ -21,9 +21,7 @@ export async function removeEach(runs: AsyncIterable<RunId>, remove: (run: RunId
 export async function deleteEnded(runs: RunStore, { namespace, name, uid }: RunId): Promise<void> {
   const { runs: ended } = await runs.list({ namespaces: [namespace], name, uid, phases: FINAL_PHASES, limit: 1 });
   if (ended.length === 0) return;
-  await runs.delete({ namespace, name }, { uid }).catch((error) => {
-    if (!hasCode(error, 'NotFound')) throw error;
-  });
+  await runs.delete({ namespace, name }, { uid }).catch(ignoreCodes('NotFound'));
 }
 
 export const FINAL_PHASES = ['Succeeded', 'Failed', 'Error'] as const;

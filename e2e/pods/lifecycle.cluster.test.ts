@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { describe, test } from 'vitest';
 import { connect } from '@/controller/adapters/kubernetes/client';
+import { WORKFLOW } from '@/controller/adapters/kubernetes/kinds';
 import { DISRUPTION_BUDGET, POD, TASK_RESULT, VOLUME_CLAIM } from '@/controller/adapters/kubernetes/pod-kinds';
 import { createPodLogs } from '@/controller/adapters/runners/pod/logs';
 import { WORKFLOW_CHUNK } from '@/controller/adapters/store/kubernetes/chunks';
@@ -8,7 +9,7 @@ import { pack } from '@/controller/adapters/store/kubernetes/packing';
 import { HeadwayError } from '@/lib/model/errors';
 import { testCluster } from '@/testing/cluster/cluster';
 import { FaultProxy } from '@/testing/cluster/fault-proxy';
-import { Rig, WORKFLOW } from '@/testing/cluster/pod-rig';
+import { Rig } from '@/testing/cluster/pod-rig';
 import { runsPods } from '@/testing/cluster/pod-setup';
 import { until } from '@/testing/product/until';
 import { shell, stepOf } from '@/testing/runners/pod';

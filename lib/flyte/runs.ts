@@ -1,4 +1,6 @@
 // TaskActions as the dashboard shows them. A run is no object: it is the actions that share a namespace and a run name.
+
+import { groupBy } from '../base/maps';
 import { keyText, type ObjectKey } from '../model/objects';
 import type { Status } from '../views/status';
 import { type Action, endingOf, type PhaseTransition, type Reason, standingOf } from './task-action';
@@ -95,11 +97,7 @@ export function viewOf(action: Action): Omit<ActionView, 'tries' | 'question'> {
 
 /** By key. A run has ended when all of its actions have, and then as its roots did: a parent may outlive a failure. */
 export function flyteRunRows(actions: readonly Action[]): Record<string, FlyteRunRow> {
-  const runs = new Map<string, [Action, ...Action[]]>();
-  for (const action of actions) {
-    const key = keyText({ namespace: action.metadata.namespace, name: action.spec.runName });
-    if (!runs.get(key)?.push(action)) runs.set(key, [action]);
-  }
+  const runs = groupBy(actions, ({ metadata, spec }) => keyText({ namespace: metadata.namespace, name: spec.runName }));
   return Object.fromEntries([...runs].map(([key, members]) => [key, rowOf(members)]));
 }
 
@@ -134,11 +132,7 @@ export function treeOrder<T extends NestedAction>(actions: readonly T[]): { acti
     (a, b) => a.createdMs - b.createdMs || a.actionName.localeCompare(b.actionName, 'en', { numeric: true }),
   );
   const names = new Set(sorted.map(({ actionName }) => actionName));
-  const children = new Map<string | undefined, T[]>();
-  for (const action of sorted) {
-    const parent = names.has(action.parentActionName ?? '') ? action.parentActionName : undefined;
-    if (!children.get(parent)?.push(action)) children.set(parent, [action]);
-  }
+  const children = groupBy(sorted, ({ parentActionName: parent }) => (names.has(parent ?? '') ? parent : undefined));
   const depths = new Map<T, number>();
   const place = (action: T, depth: number): void => {
     if (depths.has(action)) return;

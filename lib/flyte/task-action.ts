@@ -1,5 +1,6 @@
 // Flyte's TaskAction, as its CRD has it: one task or one condition, with no graph.
 import type { Kind } from '../model/kinds';
+import { defineKind } from '../model/kinds';
 import type { KubeObject, Stored, StringMap } from '../model/objects';
 
 export interface TaskActionSpec {
@@ -69,13 +70,7 @@ export interface TaskAction extends KubeObject {
 
 export type Action = Stored<TaskAction>;
 
-export const TASK_ACTION: Kind<TaskAction> = {
-  apiVersion: 'flyte.org/v1',
-  kind: 'TaskAction',
-  plural: 'taskactions',
-  namespaced: true,
-  statusSubresource: true,
-};
+export const TASK_ACTION: Kind<TaskAction> = { ...defineKind('flyte.org/v1', 'TaskAction'), statusSubresource: true };
 
 /** Starts the message of a `RetryableFailure` that spent no attempt. */
 export const SYSTEM_FAILURE = 'System failure: ';

@@ -1,4 +1,6 @@
 // Argo's `children` and `outboundNodes` are execution edges. We derive them from containment, and never decide by them.
+
+import { getOrInsert } from '../base/maps';
 import { isBoundary, type NodeId, type RunNode, TOP } from './node';
 import { FAILED_FAST, hasEnded } from './phases';
 import type { NodeTree } from './tree';
@@ -16,11 +18,7 @@ export class Edges {
     // Hooks come after a node's other children.
     const all = [...nodes.descendants(TOP)].filter((node) => !isStepLoop(nodes, node));
     for (const node of [...all.filter(({ hook }) => !hook), ...all.filter(({ hook }) => hook)]) {
-      for (const id of this.predecessors(node)) {
-        const known = this.successors.get(id);
-        if (known) known.push(node.id);
-        else this.successors.set(id, [node.id]);
-      }
+      for (const id of this.predecessors(node)) getOrInsert(this.successors, id, () => []).push(node.id);
     }
   }
 

@@ -33,3 +33,10 @@ export function isHeadwayError(error: unknown): error is HeadwayError {
 export function hasCode(error: unknown, ...codes: readonly ErrorCode[]): error is HeadwayError {
   return isHeadwayError(error) && codes.includes(error.code);
 }
+
+/** For `.catch`: an error with one of these codes gives `undefined`, and any other is rethrown. */
+export function ignoreCodes(...codes: readonly ErrorCode[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasCode(error, ...codes)) throw error;
+  };
+}

@@ -15,21 +15,21 @@ export interface Kind<T extends KubeObject = KubeObject> {
 
 export const ARGO_API_VERSION = 'argoproj.io/v1alpha1';
 
-function argoKind<T extends KubeObject>(kind: string, namespaced = true): Kind<T> {
-  return { apiVersion: ARGO_API_VERSION, kind, plural: `${kind.toLowerCase()}s`, namespaced };
+/** For a kind whose plural is regular. */
+export function defineKind<T extends KubeObject>(apiVersion: string, kind: string, namespaced = true): Kind<T> {
+  return { apiVersion, kind, plural: `${kind.toLowerCase()}s`, namespaced };
 }
 
-export const WORKFLOW_TEMPLATE = argoKind<WorkflowTemplate>('WorkflowTemplate');
-export const CLUSTER_WORKFLOW_TEMPLATE = argoKind<WorkflowTemplate>('ClusterWorkflowTemplate', false);
-export const CRON_WORKFLOW = argoKind<CronWorkflow>('CronWorkflow');
-export const WORKFLOW_EVENT_BINDING = argoKind<WorkflowEventBinding>('WorkflowEventBinding');
-export const CONFIG_MAP: Kind<ConfigMap> = {
-  apiVersion: 'v1',
-  kind: 'ConfigMap',
-  plural: 'configmaps',
-  namespaced: true,
-};
-export const SECRET: Kind<Secret> = { apiVersion: 'v1', kind: 'Secret', plural: 'secrets', namespaced: true };
+export const WORKFLOW_TEMPLATE = defineKind<WorkflowTemplate>(ARGO_API_VERSION, 'WorkflowTemplate');
+export const CLUSTER_WORKFLOW_TEMPLATE = defineKind<WorkflowTemplate>(
+  ARGO_API_VERSION,
+  'ClusterWorkflowTemplate',
+  false,
+);
+export const CRON_WORKFLOW = defineKind<CronWorkflow>(ARGO_API_VERSION, 'CronWorkflow');
+export const WORKFLOW_EVENT_BINDING = defineKind<WorkflowEventBinding>(ARGO_API_VERSION, 'WorkflowEventBinding');
+export const CONFIG_MAP = defineKind<ConfigMap>('v1', 'ConfigMap');
+export const SECRET = defineKind<Secret>('v1', 'Secret');
 
 export function templateKind(clusterScope: boolean | undefined): Kind<WorkflowTemplate> {
   return clusterScope ? CLUSTER_WORKFLOW_TEMPLATE : WORKFLOW_TEMPLATE;

@@ -1,4 +1,6 @@
 // Finds the templates that a run's nodes and calls refer to, in the run itself: nothing here reads a store.
+
+import { getOrInsert } from '../base/maps';
 import type { RunNode } from './node';
 import { type RunHead, specOf } from './run';
 import { type Call, callsOf, type Invocation, type Template, type TemplateRef } from './template';
@@ -28,9 +30,7 @@ const templatesByName = new WeakMap<readonly Template[], Map<string | undefined,
 
 export function templateNamed(templates: readonly Template[] | undefined, name: string): Template | undefined {
   if (!templates) return undefined;
-  const index = templatesByName.get(templates) ?? new Map(templates.map((template) => [template.name, template]));
-  templatesByName.set(templates, index);
-  return index.get(name);
+  return getOrInsert(templatesByName, templates, () => new Map(templates.map((each) => [each.name, each]))).get(name);
 }
 
 /** The template as written, without `templateDefaults`. `scope` is that of the template that the call stands in. */
@@ -49,9 +49,7 @@ const callsByName = new WeakMap<object, Map<string, Call>>();
 export function callNamed(template: Template, name: string): Call | undefined {
   const body = template.dag ?? template.steps;
   if (!body) return undefined;
-  const index = callsByName.get(body) ?? new Map(callsOf(template).map((call) => [call.name, call]));
-  callsByName.set(body, index);
-  return index.get(name);
+  return getOrInsert(callsByName, body, () => new Map(callsOf(template).map((call) => [call.name, call]))).get(name);
 }
 
 /** The step or task that a node comes from. */

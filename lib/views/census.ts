@@ -1,3 +1,4 @@
+import { getOrInsert } from '../base/maps';
 import type { NodeId, RunNode } from '../model/node';
 import { hasEnded } from '../model/phases';
 import { compareSiblings, type NodeTree } from '../model/tree';
@@ -16,9 +17,7 @@ class Census {
 
   constructor(nodes: NodeTree) {
     for (const node of nodes.all()) {
-      const siblings = this.byParent.get(node.parentId);
-      if (siblings) siblings.push(node);
-      else this.byParent.set(node.parentId, [node]);
+      getOrInsert(this.byParent, node.parentId, () => []).push(node);
       if (!hasEnded(node.phase)) this.open.push(node);
     }
   }
@@ -39,7 +38,5 @@ class Census {
 const taken = new WeakMap<NodeTree, Census>();
 
 export function censusOf(nodes: NodeTree): Census {
-  const census = taken.get(nodes) ?? new Census(nodes);
-  taken.set(nodes, census);
-  return census;
+  return getOrInsert(taken, nodes, () => new Census(nodes));
 }

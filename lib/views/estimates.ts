@@ -1,3 +1,4 @@
+import { getOrInsert } from '../base/maps';
 import type { RunNode } from '../model/node';
 import type { Run } from '../model/run';
 
@@ -28,10 +29,7 @@ export function estimateFrom(runs: readonly Run[]): Estimates | undefined {
   for (const run of runs) {
     for (const node of run.nodes.all()) {
       if (!isSample(node)) continue;
-      const key = estimateKey(run.metadata.name, node.name);
-      const durations = samples.get(key) ?? [];
-      durations.push(spanMs(node));
-      samples.set(key, durations);
+      getOrInsert(samples, estimateKey(run.metadata.name, node.name), () => []).push(spanMs(node));
     }
   }
   return {

@@ -1,3 +1,4 @@
+import { groupBy } from '../base/maps';
 import { isStep, type RunNode, TOP } from '../model/node';
 import { hasEnded } from '../model/phases';
 import type { Run } from '../model/run';
@@ -34,7 +35,7 @@ export function failureGroups(nodes: NodeTree): FailureGroup[] {
   const groups = groupBy(failuresIn(nodes, TOP), (node) =>
     [node.templateRef?.template ?? node.templateName, failureText(node).replaceAll(node.name, '')].join('\n'),
   );
-  return groups
+  return [...groups.values()]
     .map((members) => ({ message: failureText(members[0]), nodes: members }))
     .sort((a, b) => b.nodes.length - a.nodes.length);
 }
@@ -75,7 +76,7 @@ export function blockersOf({ status, metadata, nodes }: Run, writeWait?: Wait): 
   inside.sort((a, b) => a.wait.sinceMs - b.wait.sinceMs || compareSiblings(a.node, b.node));
   const groups: BlockerGroup[] = [
     ...own.map((wait) => [{ wait }] as const),
-    ...groupBy(inside, ({ wait }) => waitLabel(wait)),
+    ...groupBy(inside, ({ wait }) => waitLabel(wait)).values(),
   ];
   return groups.sort(([a], [b]) => WAIT_ORDER.indexOf(a.wait.kind) - WAIT_ORDER.indexOf(b.wait.kind));
 }
@@ -91,15 +92,4 @@ export function runningSteps(nodes: NodeTree): RunNode[] {
   return censusOf(nodes)
     .open.filter((node) => isStep(node) && !holdUpOf(node))
     .sort((a, b) => a.startedMs - b.startedMs || compareSiblings(a, b));
-}
-
-function groupBy<T>(values: readonly T[], keyOf: (value: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const value of values) {
-    const key = keyOf(value);
-    const group = groups.get(key);
-    if (group) group.push(value);
-    else groups.set(key, [value]);
-  }
-  return [...groups.values()];
 }

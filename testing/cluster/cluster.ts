@@ -7,8 +7,9 @@ import { promisify } from 'node:util';
 import yaml from 'js-yaml';
 import { onTestFinished } from 'vitest';
 import { connect, type KubeClient } from '@/controller/adapters/kubernetes/client';
-import { hasCode } from '@/lib/model/errors';
-import type { Kind } from '@/lib/model/kinds';
+import { SERVICE_ACCOUNT } from '@/controller/adapters/kubernetes/pod-kinds';
+import { ignoreCodes } from '@/lib/model/errors';
+import { defineKind } from '@/lib/model/kinds';
 import type { KubeObject } from '@/lib/model/objects';
 import { until } from '../product/until';
 
@@ -23,14 +24,8 @@ export interface Crd extends KubeObject {
   spec: { group: string; names: { plural: string }; versions: { name: string }[] };
 }
 
-const CRD: Kind<Crd> = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  plural: 'customresourcedefinitions',
-  namespaced: false,
-};
-const NAMESPACE: Kind = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces', namespaced: false };
-const SERVICE_ACCOUNT: Kind = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'serviceaccounts', namespaced: true };
+const CRD = defineKind<Crd>('apiextensions.k8s.io/v1', 'CustomResourceDefinition', false);
+const NAMESPACE = defineKind('v1', 'Namespace', false);
 
 let shared: Promise<KubeClient> | undefined;
 
@@ -52,7 +47,7 @@ export function ourCrds(): Crd[] {
 
 /** Leaves one of the same name as it is. */
 export async function installCrd(client: KubeClient, crd: Crd): Promise<void> {
-  await createIfMissing(client, CRD, crd);
+  await client.create(CRD, crd).catch(ignoreCodes('AlreadyExists'));
   const { group, names, versions } = crd.spec;
   const path = `/apis/${group}/${versions[0]?.name}/${names.plural}`;
   await until(`${path} to be served`, () => client.request({ path, query: { limit: 1 } }).catch(() => undefined));
@@ -71,7 +66,8 @@ export async function replaceCrds(crds: readonly Crd[]): Promise<void> {
 export async function createNamespace(): Promise<string> {
   const client = await testCluster();
   const { metadata } = await client.create(NAMESPACE, { metadata: { generateName: 'headway-test-' } });
-  await createIfMissing(client, SERVICE_ACCOUNT, { metadata: { namespace: metadata.name, name: 'default' } });
+  const account = { metadata: { namespace: metadata.name, name: 'default' } };
+  await client.create(SERVICE_ACCOUNT, account).catch(ignoreCodes('AlreadyExists'));
   return metadata.name;
 }
 
@@ -90,12 +86,4 @@ export async function kubectl(args: readonly string[], input = ''): Promise<stri
   const call = promisify(execFile)('kubectl', args, { maxBuffer: Number.POSITIVE_INFINITY });
   call.child.stdin?.end(input);
   return (await call).stdout;
-}
-
-async function createIfMissing<T extends KubeObject>(client: KubeClient, kind: Kind<T>, object: T): Promise<void> {
-  try {
-    await client.create(kind, object);
-  } catch (error) {
-    if (!hasCode(error, 'AlreadyExists')) throw error;
-  }
 }

@@ -2,6 +2,7 @@
 
 import { randomBytes } from 'node:crypto';
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
+import { WORKFLOW } from '@/controller/adapters/kubernetes/kinds';
 import { POD, type Pod } from '@/controller/adapters/kubernetes/pod-kinds';
 import type { PodConfig } from '@/controller/adapters/runners/pod/layout';
 import { createPodLogs } from '@/controller/adapters/runners/pod/logs';
@@ -10,8 +11,7 @@ import { systemClock } from '@/controller/base/clock';
 import { silentLog } from '@/controller/base/log';
 import type { LogArchive } from '@/controller/ports/logs';
 import { attemptKey, type RunId, type Runner, type Step, type StepReport } from '@/controller/ports/runner';
-import { ARGO_API_VERSION, type Kind } from '@/lib/model/kinds';
-import type { Workflow } from '@/lib/model/manifest';
+import { getOrInsert } from '@/lib/base/maps';
 import type { RunNode } from '@/lib/model/node';
 import type { Stored } from '@/lib/model/objects';
 import { hasEnded, type RunPhase } from '@/lib/model/phases';
@@ -22,13 +22,6 @@ import { type StepOptions, stepOf } from '@/testing/runners/pod';
 import { until } from '../product/until';
 import { createNamespace, deleteNamespace, testCluster } from './cluster';
 import { grantStepRights, podConfig } from './pod-setup';
-
-export const WORKFLOW: Kind<Workflow> = {
-  apiVersion: ARGO_API_VERSION,
-  kind: 'Workflow',
-  plural: 'workflows',
-  namespaced: true,
-};
 
 export class Rig {
   private readonly reports = new Map<string, StepReport[]>();
@@ -105,9 +98,7 @@ export class Rig {
   }
 
   reportsOf({ attempt }: Pick<Step, 'attempt'>): StepReport[] {
-    const reports = this.reports.get(attemptKey(attempt)) ?? [];
-    this.reports.set(attemptKey(attempt), reports);
-    return reports;
+    return getOrInsert(this.reports, attemptKey(attempt), () => []);
   }
 
   report(step: Step, holds: (report: StepReport) => unknown): Promise<StepReport> {

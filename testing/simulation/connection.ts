@@ -2,6 +2,7 @@
 
 import type { Clock } from '@/controller/base/clock';
 import type { ObjectStore, RunEvent, Store } from '@/controller/ports/store';
+import { Emitter } from '@/lib/base/emitter';
 import { type ErrorCode, HeadwayError } from '@/lib/model/errors';
 import { keyText } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
@@ -87,10 +88,7 @@ function objectsOver(objects: ObjectStore, link: Link): ObjectStore {
 export function connect(truth: MemoryStore, link: Link): Store {
   const cache = new Map(truth.current);
   const versions = new Map([...cache].map(([key, run]) => [key, Number(run.metadata.resourceVersion)]));
-  const listeners = new Set<(event: RunEvent) => void>();
-  const announce = (event: RunEvent): void => {
-    for (const listener of listeners) listener(event);
-  };
+  const events = new Emitter<RunEvent>();
   const learn = ([run, isGone]: readonly [Run, boolean]): void => {
     const key = keyText(run.metadata);
     const before = cache.get(key);
@@ -99,8 +97,8 @@ export function connect(truth: MemoryStore, link: Link): Store {
     if (isGone) cache.delete(key);
     else cache.set(key, run);
     const replaced = before && before.metadata.uid !== run.metadata.uid;
-    if (replaced) announce({ type: 'deleted', run: before });
-    announce(eventBetween(replaced ? undefined : before, run, isGone));
+    if (replaced) events.emit({ type: 'deleted', run: before });
+    events.emit(eventBetween(replaced ? undefined : before, run, isGone));
   };
   const send = lateDelivery(link, learn);
   const unsubscribe = truth.onRunWritten((run, _, isGone) => send(keyText(run.metadata), [run, isGone]));
@@ -123,10 +121,7 @@ export function connect(truth: MemoryStore, link: Link): Store {
           return truth.runs.write(patch);
         }),
       delete: (key, options) => write(link, () => truth.runs.delete(key, options)),
-      watch(listener) {
-        listeners.add(listener);
-        return () => void listeners.delete(listener);
-      },
+      watch: (listener) => events.subscribe(listener),
     },
     close: async () => unsubscribe(),
   };

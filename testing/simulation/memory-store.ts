@@ -3,7 +3,7 @@
 import * as rules from '@/controller/adapters/store/rules';
 import type { Clock } from '@/controller/base/clock';
 import type { DeleteOptions, ObjectEvent, ObjectStore, RunEvent, RunStore, Store } from '@/controller/ports/store';
-import { sameData } from '@/lib/model/json';
+import { getOrInsert } from '@/lib/base/maps';
 import type { Kind } from '@/lib/model/kinds';
 import type { RunNode } from '@/lib/model/node';
 import { type KubeObject, keyText, type ObjectKey, type Stored, type StoredMeta } from '@/lib/model/objects';
@@ -14,14 +14,12 @@ import { matchesSelector, parseSelector } from '@/lib/model/selectors';
 import { summarize } from '@/lib/model/summary';
 import { NodeTree } from '@/lib/model/tree';
 
-type KindName = Pick<Kind, 'kind' | 'namespaced'>;
-
 class Table<T extends { readonly metadata: StoredMeta }> {
   readonly items = new Map<string, T>();
   readonly listeners = new Set<(item: T, before: T | undefined, isGone: boolean) => void>();
 
   constructor(
-    readonly kind: KindName,
+    readonly kind: rules.KindName,
     private readonly issuer: rules.Issuer,
     private readonly onGone: (uid: string) => void,
   ) {}
@@ -79,22 +77,11 @@ function countingIssuer(clock: Pick<Clock, 'now'>): rules.Issuer {
   };
 }
 
-function statusOf(object: KubeObject): unknown {
-  return 'status' in object ? object.status : undefined;
-}
-
 function objectStore(tableOf: (kind: Kind) => Table<Stored<KubeObject>>, issuer: rules.Issuer): ObjectStore {
   function change<T extends KubeObject>(kind: Kind<T>, known: T, next: (stored: Stored<T>) => T): Stored<T> {
     const stored = tableOf(kind).require(known.metadata) as Stored<T>;
-    rules.checkVersion(kind, stored.metadata, known.metadata);
-    const wanted = next(stored);
-    const specChanged = rules.differInSpec(stored, wanted);
-    const metadata = rules.updatedMeta(kind, stored.metadata, wanted.metadata, { issuer, specChanged });
-    const isSame = sameData(stored, {
-      ...wanted,
-      metadata: { ...metadata, resourceVersion: stored.metadata.resourceVersion },
-    });
-    return isSame ? stored : tableOf(kind).put({ ...wanted, metadata });
+    const updated = rules.applyUpdate(kind, stored, known.metadata, next, issuer);
+    return updated === stored ? stored : tableOf(kind).put(updated);
   }
   return {
     get: async <T extends KubeObject>(kind: Kind<T>, key: ObjectKey) =>
@@ -111,7 +98,7 @@ function objectStore(tableOf: (kind: Kind) => Table<Stored<KubeObject>>, issuer:
       return inScope.filter(({ metadata }) => matchesSelector(metadata.labels, selector));
     },
     async create(kind, object) {
-      const status = kind.statusSubresource ? undefined : statusOf(object);
+      const status = kind.statusSubresource ? undefined : rules.statusOf(object);
       return tableOf(kind).put({
         ...rules.normalized(kind, object),
         status,
@@ -121,9 +108,10 @@ function objectStore(tableOf: (kind: Kind) => Table<Stored<KubeObject>>, issuer:
     update: async (kind, object) =>
       change(kind, object, (stored) => ({
         ...rules.normalized(kind, object),
-        status: statusOf(kind.statusSubresource ? stored : object),
+        status: rules.statusOf(kind.statusSubresource ? stored : object),
       })),
-    updateStatus: async (kind, object) => change(kind, object, (stored) => ({ ...stored, status: statusOf(object) })),
+    updateStatus: async (kind, object) =>
+      change(kind, object, (stored) => ({ ...stored, status: rules.statusOf(object) })),
     delete: async (kind, key, options) => tableOf(kind).remove(tableOf(kind).require(key), options),
     watch: async <T extends KubeObject>(kind: Kind<T>, listener: (event: ObjectEvent<T>) => void) =>
       tableOf(kind).listen((object, _, isGone) =>
@@ -191,11 +179,8 @@ export function openMemoryStore(clock: Pick<Clock, 'now'>): MemoryStore {
     for (const table of [runs, ...tables.values()]) table.removeOrphans(goneUids);
   };
   const runs: Table<Run> = new Table(rules.WORKFLOW_KIND, issuer, collect);
-  const tableOf = (kind: Kind): Table<Stored<KubeObject>> => {
-    const table = tables.get(kind.plural) ?? new Table(kind, issuer, collect);
-    tables.set(kind.plural, table);
-    return table;
-  };
+  const tableOf = (kind: Kind): Table<Stored<KubeObject>> =>
+    getOrInsert(tables, kind.plural, () => new Table(kind, issuer, collect));
   return {
     objects: objectStore(tableOf, issuer),
     runs: runStore(runs, issuer),

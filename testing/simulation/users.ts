@@ -4,7 +4,7 @@ import type { Clock } from '@/controller/base/clock';
 import { resubmit, resume, retry, stop, suspend, terminate } from '@/controller/engine/actions';
 import type { Store } from '@/controller/ports/store';
 import { changeRun } from '@/controller/reconcilers/change-run';
-import { hasCode } from '@/lib/model/errors';
+import { ignoreCodes } from '@/lib/model/errors';
 import { CONFIG_MAP, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { Run } from '@/lib/model/run';
@@ -43,11 +43,7 @@ export class Users {
   /** An action may be refused, since it comes at any moment. */
   async act(action: UserAction): Promise<void> {
     const run = await this.store.runs.get({ namespace: NAMESPACE, name: action.workflow });
-    try {
-      if (run) await this.perform(action, run);
-    } catch (error) {
-      if (!hasCode(error, 'Invalid', 'NotFound', 'AlreadyExists')) throw error;
-    }
+    if (run) await this.perform(action, run).catch(ignoreCodes('Invalid', 'NotFound', 'AlreadyExists'));
   }
 
   private async perform({ verb, workflow: name, atMs }: UserAction, run: Run): Promise<unknown> {

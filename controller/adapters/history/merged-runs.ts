@@ -5,7 +5,7 @@ import type { RunFiles, RunId } from '@/controller/ports/runner';
 import type { RunEvent, RunStore } from '@/controller/ports/store';
 import type { Unsubscribe } from '@/lib/base/emitter';
 import { Emitter } from '@/lib/base/emitter';
-import { hasCode } from '@/lib/model/errors';
+import { hasCode, ignoreCodes } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import type { RunNode } from '@/lib/model/node';
 import type { ObjectKey } from '@/lib/model/objects';
@@ -63,9 +63,7 @@ export class MergedRuns implements AllRuns {
 
   async purge(id: RunId): Promise<void> {
     await this.unarchive(id);
-    await this.parts.runs.delete(id, { uid: id.uid }).catch((error) => {
-      if (!hasCode(error, 'NotFound')) throw error;
-    });
+    await this.parts.runs.delete(id, { uid: id.uid }).catch(ignoreCodes('NotFound'));
   }
 
   async unarchive(id: RunId): Promise<void> {

@@ -1,7 +1,7 @@
 // The library's typed calls drop unknown fields and open a connection each, so we take only its credentials.
 import type { IncomingMessage } from 'node:http';
 import type { KubeConfig } from '@kubernetes/client-node';
-import { HeadwayError, hasCode } from '@/lib/model/errors';
+import { HeadwayError, hasCode, ignoreCodes } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
@@ -92,12 +92,8 @@ export class KubeClient {
   }
 
   async get<T extends KubeObject>(kind: Kind<T>, key: ObjectKey): Promise<Stored<T> | undefined> {
-    try {
-      return asStored(kind, await this.ofObject<T>(kind, { path: pathOf(kind, key) }));
-    } catch (error) {
-      if (hasCode(error, 'NotFound')) return undefined;
-      throw error;
-    }
+    const object = await this.ofObject<T>(kind, { path: pathOf(kind, key) }).catch(ignoreCodes('NotFound'));
+    return object && asStored(kind, object);
   }
 
   async list<T extends KubeObject>(

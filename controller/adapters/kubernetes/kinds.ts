@@ -1,9 +1,5 @@
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
-import { ARGO_API_VERSION, type Kind } from '@/lib/model/kinds';
+import { ARGO_API_VERSION, defineKind } from '@/lib/model/kinds';
 
-export const WORKFLOW: Kind<ArgoWorkflow> = {
-  apiVersion: ARGO_API_VERSION,
-  kind: 'Workflow',
-  plural: 'workflows',
-  namespaced: true,
-};
+export const WORKFLOW = defineKind<ArgoWorkflow>(ARGO_API_VERSION, 'Workflow');
+export const EVENT = defineKind('v1', 'Event');

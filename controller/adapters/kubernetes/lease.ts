@@ -1,6 +1,6 @@
 import { systemClock } from '@/controller/base/clock';
 import type { Lease, LeaseState } from '@/controller/loop/election';
-import type { Kind } from '@/lib/model/kinds';
+import { defineKind } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
 import type { KubeClient } from './client';
 
@@ -16,12 +16,7 @@ interface LeaseObject extends KubeObject {
   };
 }
 
-const LEASE: Kind<LeaseObject> = {
-  apiVersion: 'coordination.k8s.io/v1',
-  kind: 'Lease',
-  plural: 'leases',
-  namespaced: true,
-};
+const LEASE = defineKind<LeaseObject>('coordination.k8s.io/v1', 'Lease');
 
 /** The name that Argo's controller uses, so that it and we never both lead. */
 export function leaseName(instanceId: string | undefined): string {

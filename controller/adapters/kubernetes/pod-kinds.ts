@@ -1,8 +1,9 @@
 // The parts of Kubernetes' objects that the pod runner reads or writes. The rest passes through untouched.
 import type { JsonObject } from '@/lib/model/json';
-import { ARGO_API_VERSION, type Kind } from '@/lib/model/kinds';
-import type { KubeObject, ObjectKey, ObjectMeta, StringMap } from '@/lib/model/objects';
+import { ARGO_API_VERSION, defineKind } from '@/lib/model/kinds';
+import type { KubeObject, ObjectKey, ObjectMeta } from '@/lib/model/objects';
 import type { Container, Resources, Volume } from '@/lib/model/pod';
+import { type PodSettings, type WorkflowPodSettings } from '@/lib/model/pod';
 import type { Outputs } from '@/lib/model/template';
 
 export interface PodContainer extends Container {
@@ -15,29 +16,20 @@ export interface PodVolume extends Volume {
   projected?: JsonObject;
 }
 
-export interface PodSpec {
+/** These have the same name and type in a workflow's spec and in a pod's. */
+type SharedPodFields = Omit<PodSettings, 'executor' | 'podResources' | 'podSpecPatch' | 'volumes'> &
+  Pick<WorkflowPodSettings, 'imagePullSecrets' | 'hostNetwork' | 'dnsPolicy' | 'dnsConfig'>;
+
+export interface PodSpec extends SharedPodFields {
   containers: readonly PodContainer[];
   initContainers?: readonly PodContainer[];
   volumes?: readonly PodVolume[];
   restartPolicy?: string;
   activeDeadlineSeconds?: number;
   terminationGracePeriodSeconds?: number;
-  serviceAccountName?: string;
-  automountServiceAccountToken?: boolean;
-  imagePullSecrets?: readonly { name: string }[];
-  securityContext?: JsonObject;
   nodeName?: string;
-  nodeSelector?: StringMap;
-  affinity?: JsonObject;
-  tolerations?: readonly JsonObject[];
-  schedulerName?: string;
   priorityClassName?: string;
-  hostAliases?: readonly JsonObject[];
-  hostNetwork?: boolean;
-  dnsPolicy?: string;
-  dnsConfig?: JsonObject;
   resources?: Resources;
-  resourceClaims?: readonly JsonObject[];
 }
 
 export interface Explained {
@@ -99,17 +91,13 @@ export interface CollectionJob extends KubeObject {
   };
 }
 
-function kindOf<T extends KubeObject>(apiVersion: string, kind: string): Kind<T> {
-  return { apiVersion, kind, plural: `${kind.toLowerCase()}s`, namespaced: true };
-}
-
-export const POD = kindOf<Pod>('v1', 'Pod');
-export const POD_EVENT = kindOf<PodEvent>('v1', 'Event');
-export const SERVICE_ACCOUNT = kindOf<ServiceAccount>('v1', 'ServiceAccount');
-export const VOLUME_CLAIM = kindOf<Specified>('v1', 'PersistentVolumeClaim');
-export const DISRUPTION_BUDGET = kindOf<Specified>('policy/v1', 'PodDisruptionBudget');
-export const COLLECTION_JOB = kindOf<CollectionJob>('batch/v1', 'Job');
-export const TASK_RESULT = kindOf<TaskResult>(ARGO_API_VERSION, 'WorkflowTaskResult');
+export const POD = defineKind<Pod>('v1', 'Pod');
+export const POD_EVENT = defineKind<PodEvent>('v1', 'Event');
+export const SERVICE_ACCOUNT = defineKind<ServiceAccount>('v1', 'ServiceAccount');
+export const VOLUME_CLAIM = defineKind<Specified>('v1', 'PersistentVolumeClaim');
+export const DISRUPTION_BUDGET = defineKind<Specified>('policy/v1', 'PodDisruptionBudget');
+export const COLLECTION_JOB = defineKind<CollectionJob>('batch/v1', 'Job');
+export const TASK_RESULT = defineKind<TaskResult>(ARGO_API_VERSION, 'WorkflowTaskResult');
 
 export function containerNamesOf({ spec }: Pod): string[] {
   return [...spec.containers, ...(spec.initContainers ?? [])].map(({ name }) => name);

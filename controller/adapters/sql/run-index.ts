@@ -1,4 +1,6 @@
 // One narrow row for each run, in list order, that every filter can be answered from. SQLite and PostgreSQL share it.
+
+import { getOrInsert } from '@/lib/base/maps';
 import { RUN_PHASES } from '@/lib/model/phases';
 import {
   checkPaging,
@@ -150,8 +152,7 @@ export function readLabels(rows: readonly SqlRow[]): Record<string, string[]> {
   const values = new Map<string, string[]>();
   for (const pair of [...pairs].sort()) {
     const [key = '', value = ''] = pair.split('=');
-    if (!values.has(key)) values.set(key, []);
-    values.get(key)?.push(value);
+    getOrInsert(values, key, () => []).push(value);
   }
   return Object.fromEntries(values);
 }

@@ -6,13 +6,14 @@ import { HeadwayError } from '@/lib/model/errors';
 import { isRecord, sameData } from '@/lib/model/json';
 import { type Kind, SECRET } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, ObjectMeta, Secret, StoredMeta, StringMap } from '@/lib/model/objects';
+import { type Stored } from '@/lib/model/objects';
 import { isDnsSubdomain, isLabelKey, isLabelValue } from '@/lib/model/selectors';
 import { toTimestamp } from '@/lib/model/time';
 
 const MAX_NAMESPACE_LENGTH = 63;
 const NAME_RULE = 'use lower-case letters, digits, "-" and ".", and begin and end with a letter or digit';
 
-type KindName = Pick<Kind, 'kind' | 'namespaced'>;
+export type KindName = Pick<Kind, 'kind' | 'namespaced'>;
 
 export const WORKFLOW_KIND: KindName = { kind: 'Workflow', namespaced: true };
 
@@ -88,6 +89,26 @@ export function updatedMeta(
     generation: generation + Number(change.specChanged),
     resourceVersion: change.issuer.resourceVersion(),
   };
+}
+
+/** The object after an update that was made from the version in `known`. It is `stored` itself if nothing changes. */
+export function applyUpdate<T extends KubeObject>(
+  kind: KindName,
+  stored: Stored<T>,
+  known: ObjectMeta,
+  next: (stored: Stored<T>) => T,
+  issuer: Issuer,
+): Stored<T> {
+  checkVersion(kind, stored.metadata, known);
+  const wanted = next(stored);
+  const specChanged = differInSpec(stored, wanted);
+  const metadata = updatedMeta(kind, stored.metadata, wanted.metadata, { issuer, specChanged });
+  const { resourceVersion } = stored.metadata;
+  return sameData(stored, { ...wanted, metadata: { ...metadata, resourceVersion } }) ? stored : { ...wanted, metadata };
+}
+
+export function statusOf(object: KubeObject): unknown {
+  return 'status' in object ? object.status : undefined;
 }
 
 /** The metadata once deletion has been asked for; nothing if the request changes nothing. */

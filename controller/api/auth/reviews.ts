@@ -2,7 +2,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import type { Clock } from '@/controller/base/clock';
-import { HeadwayError, hasCode } from '@/lib/model/errors';
+import { HeadwayError, ignoreCodes } from '@/lib/model/errors';
 import type { Access, Caller, Right } from './access';
 import { recentAnswers } from './recent';
 
@@ -35,14 +35,11 @@ async function review(asker: Asker, plural: string, spec: object): Promise<boole
 async function ownerOf(asker: Asker): Promise<Caller | undefined> {
   const path = '/apis/authentication.k8s.io/v1/selfsubjectreviews';
   type Answer = { status?: { userInfo?: { username?: string; groups?: string[] } } };
-  try {
-    const { status } = await asker.request<Answer>({ method: 'POST', path, body: {} });
-    const { username, groups = [] } = status?.userInfo ?? {};
-    return username && username !== 'system:anonymous' ? { name: username, groups, source: 'kubernetes' } : undefined;
-  } catch (error) {
-    if (hasCode(error, 'Unauthenticated', 'Forbidden')) return undefined;
-    throw error;
-  }
+  const answer = await asker
+    .request<Answer>({ method: 'POST', path, body: {} })
+    .catch(ignoreCodes('Unauthenticated', 'Forbidden'));
+  const { username, groups = [] } = answer?.status?.userInfo ?? {};
+  return username && username !== 'system:anonymous' ? { name: username, groups, source: 'kubernetes' } : undefined;
 }
 
 /** Callers who bring a Kubernetes token. The reviews are made with that token, so they need no right of Headway's. */

@@ -4,6 +4,7 @@ import { type RunningLoop, runLoop } from '@/controller/loop/running';
 import type { RunFiles, RunId, Runner, RunResources, StepReport } from '@/controller/ports/runner';
 import { runIdOf } from '@/controller/ports/runner';
 import type { ObjectStore } from '@/controller/ports/store';
+import { getOrInsert } from '@/lib/base/maps';
 import { type Action, TASK_ACTION } from '@/lib/flyte/task-action';
 import { hasCode } from '@/lib/model/errors';
 import { keyText, parseKey } from '@/lib/model/objects';
@@ -61,10 +62,8 @@ class ActionReconciler implements Reconciler {
   }
 
   track(run: RunId): TrackedAction {
-    const namesakes = this.tracked.get(keyText(run)) ?? new Map<string, TrackedAction>();
-    const tracked = namesakes.get(run.uid) ?? { run, asked: new Set() };
-    this.tracked.set(keyText(run), namesakes.set(run.uid, tracked));
-    return tracked;
+    const byUid = getOrInsert(this.tracked, keyText(run), () => new Map());
+    return getOrInsert(byUid, run.uid, () => ({ run, asked: new Set() }));
   }
 
   /** False for the report of a workflow's step, and for one that is out of date. */

@@ -41,9 +41,7 @@ export class WorkflowController {
     this.insight = {
       writeWait: (key) => this.writeWait(key),
       locks: () => this.locks.states(),
-      watch: (listener) => {
-        return this.events.subscribe(listener);
-      },
+      watch: (listener) => this.events.subscribe(listener),
     };
   }
 

@@ -1,5 +1,7 @@
 // Who holds each lock and who is next. Holders are derived from the claims that runs have stored, so a lock needs no
 // release: it is free as soon as its owner has ended, and the table is rebuilt from the runs after a restart.
+
+import { getOrInsert } from '@/lib/base/maps';
 import { sameData } from '@/lib/model/json';
 import { type LockClaim, type NodeId, TOP } from '@/lib/model/node';
 import { keyText } from '@/lib/model/objects';
@@ -136,11 +138,9 @@ export class LockTable {
   }
 
   private locksOf({ claim }: Party): Lock[] {
-    return claim.locks.map((ref) => {
-      const lock = this.locks.get(lockKey(ref)) ?? { ref, holders: new Set(), queue: [] };
-      this.locks.set(lockKey(ref), lock);
-      return lock;
-    });
+    return claim.locks.map((ref) =>
+      getOrInsert(this.locks, lockKey(ref), () => ({ ref, holders: new Set(), queue: [] })),
+    );
   }
 
   private join(party: Party, holds: boolean): void {
@@ -181,11 +181,7 @@ export class LockTable {
   private nextFor(lock: Lock): Party | undefined {
     if (this.room(lock) <= 0) return undefined;
     const fronts = new Map<Lock, Set<Party>>();
-    const frontOf = (each: Lock): Set<Party> => {
-      const front = fronts.get(each) ?? this.front(each);
-      fronts.set(each, front);
-      return front;
-    };
+    const frontOf = (each: Lock): Set<Party> => getOrInsert(fronts, each, () => this.front(each));
     const hasRoom = (party: Party): boolean =>
       this.locksOf(party).every((each) => (isParallelism(each) ? this.room(each) > 0 : frontOf(each).has(party)));
     return (isParallelism(lock) ? lock.queue : [...frontOf(lock)]).find(hasRoom);

@@ -7,6 +7,7 @@ import { commit, isRefusal } from '@/controller/loop/commit';
 import type { Reconciled, Reconciler } from '@/controller/loop/loop';
 import type { AllRuns } from '@/controller/ports/all-runs';
 import { attemptKey, type RunId, type RunResources, runIdOf, type StepReport } from '@/controller/ports/runner';
+import { getOrInsert } from '@/lib/base/maps';
 import { keyText, parseKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { isEmptyPatch, type Run } from '@/lib/model/run';
@@ -79,9 +80,7 @@ export class WorkflowReconciler implements Reconciler {
   }
 
   private memoryOf(key: string): Memory {
-    const memory = this.memories.get(key) ?? { reports: new Map(), unfinished: new Map(), refusals: 0 };
-    this.memories.set(key, memory);
-    return memory;
+    return getOrInsert(this.memories, key, () => ({ reports: new Map(), unfinished: new Map(), refusals: 0 }));
   }
 
   private async pass(key: string, memory: Memory): Promise<Reconciled> {

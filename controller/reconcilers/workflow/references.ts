@@ -13,8 +13,9 @@ import {
 } from '@/controller/engine/types';
 import { isLasting } from '@/controller/loop/commit';
 import type { ObjectStore, Store } from '@/controller/ports/store';
+import { groupBy } from '@/lib/base/maps';
 import { hasCode } from '@/lib/model/errors';
-import { CLUSTER_WORKFLOW_TEMPLATE, CONFIG_MAP, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
+import { CONFIG_MAP, templateKind } from '@/lib/model/kinds';
 import { LABEL } from '@/lib/model/labels';
 import type { Run } from '@/lib/model/run';
 
@@ -29,9 +30,7 @@ export interface Deciding {
 async function read(objects: ObjectStore, { kind, ...key }: Reference, refusals: number): Promise<Referenced> {
   try {
     if (kind === 'ConfigMap') return (await objects.get(CONFIG_MAP, key)) ?? null;
-    return (
-      (await objects.get(kind === 'WorkflowTemplate' ? WORKFLOW_TEMPLATE : CLUSTER_WORKFLOW_TEMPLATE, key)) ?? null
-    );
+    return (await objects.get(templateKind(kind !== 'WorkflowTemplate'), key)) ?? null;
   } catch (error) {
     // Trying for ever would hold up all else in the run, its results and its terminate included.
     if (hasCode(error, 'Forbidden') && isLasting(refusals)) return { refusal: error.message };
@@ -70,10 +69,8 @@ export async function saveMemos(
   memos: readonly MemoEntry[],
   log: Log,
 ): Promise<void> {
-  for (const name of new Set(memos.map(({ cacheName }) => cacheName))) {
-    const entries = Object.fromEntries(
-      memos.filter(({ cacheName }) => cacheName === name).map(({ key, text }) => [key, text]),
-    );
+  for (const [name, group] of groupBy(memos, ({ cacheName }) => cacheName)) {
+    const entries = Object.fromEntries(group.map(({ key, text }) => [key, text]));
     try {
       const cache = await objects.get(CONFIG_MAP, { namespace, name });
       const metadata = { namespace, name, labels: { [LABEL.configMapType]: 'Cache' } };

@@ -1,4 +1,6 @@
 // Argo's `children` are execution edges, and some are missing. Names say reliably what stands inside what.
+
+import { getOrInsert } from '../../base/maps';
 import type { ArgoNode } from '../argo-status';
 import { displayNameOf, nodeIdOf } from '../names';
 import { type RunNode, TOP } from '../node';
@@ -81,10 +83,7 @@ function missingLoops(workflowName: string, nodes: readonly ArgoNode[]): ArgoNod
   const itemsByLoop = new Map<string, ArgoNode[]>();
   for (const node of nodes) {
     const loopName = ITEM.exec(node.name)?.[1];
-    if (loopName === undefined || names.has(loopName)) continue;
-    const items = itemsByLoop.get(loopName) ?? [];
-    itemsByLoop.set(loopName, items);
-    items.push(node);
+    if (loopName !== undefined && !names.has(loopName)) getOrInsert(itemsByLoop, loopName, () => []).push(node);
   }
   const phases = new Map(nodes.map((node) => [node.name, node.phase]));
   return [...itemsByLoop]

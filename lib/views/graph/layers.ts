@@ -1,3 +1,5 @@
+import { getOrInsert } from '../../base/maps';
+
 /**
  * Layered layout, left to right. It is a pure function of the boxes' sizes, order and edges, keeps declared order
  * wherever that crosses no more edges, and is quick enough for the most that a graph draws to need no worker, so a
@@ -77,11 +79,8 @@ function fillLayers(boxes: readonly Box[]): { slots: Map<string, Slot>; layers: 
   };
   const slots = new Map(boxes.map((box) => [box.id, addSlot(depths.get(box.id) ?? 0, box)]));
   const lanes = new Map<Slot, Slot>();
-  const laneAfter = (slot: Slot): Slot => {
-    const lane = lanes.get(slot) ?? link(slot, addSlot(slot.layer + 1, { width: 0, height: 0 }));
-    lanes.set(slot, lane);
-    return lane;
-  };
+  const laneAfter = (slot: Slot): Slot =>
+    getOrInsert(lanes, slot, () => link(slot, addSlot(slot.layer + 1, { width: 0, height: 0 })));
   const chains = boxes.flatMap(({ id, after }) =>
     after.flatMap((from): Chain[] => {
       const [source, target] = [slots.get(from), slots.get(id)];

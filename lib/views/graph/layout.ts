@@ -1,3 +1,4 @@
+import { getOrInsert } from '../../base/maps';
 import type { NodeId } from '../../model/node';
 import { type Box, layOutLayers, type Point, type Size } from './layers';
 import type { CardShape, GraphShape } from './shape';
@@ -98,9 +99,7 @@ function withJunctions(boxes: readonly Box[]): { boxes: Box[]; ends: Map<string,
   const junctionId = ({ after }: Box): string => `after ${after.toSorted().join(' ')}`;
   const ends = new Map<string, { from: readonly NodeId[]; to: NodeId[] }>();
   for (const box of boxes.filter(({ after }) => after.length > 1)) {
-    const end = ends.get(junctionId(box)) ?? { from: box.after, to: [] };
-    end.to.push(box.id);
-    ends.set(junctionId(box), end);
+    getOrInsert(ends, junctionId(box), () => ({ from: box.after, to: [] })).to.push(box.id);
   }
   for (const [id, { to }] of ends) if (to.length === 1) ends.delete(id);
   const junctions = [...ends].map(([id, { from }]) => ({ id, after: from, width: 0, height: 0 }));

@@ -1,7 +1,7 @@
 // Attach mode. The status is Argo's controller's to write; we read it, and edit it only as argo-server would.
 import { systemClock } from '@/controller/base/clock';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
-import { HeadwayError, hasCode } from '@/lib/model/errors';
+import { HeadwayError, ignoreCodes } from '@/lib/model/errors';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import { podNameOf } from '@/lib/model/names';
 import type { RunNode } from '@/lib/model/node';
@@ -81,9 +81,7 @@ export class ArgoForm implements RunForm<undefined> {
         name: podNameOf(name, step, annotations?.[ANNOTATION.podNameFormat]),
       });
       // argo-server has no right to these, and leaves them to be overwritten.
-      await this.client.delete(TASK_RESULT, { namespace, name: step.id }).catch((error) => {
-        if (!hasCode(error, 'Forbidden')) throw error;
-      });
+      await this.client.delete(TASK_RESULT, { namespace, name: step.id }).catch(ignoreCodes('Forbidden'));
     }
   }
 }

@@ -2,7 +2,7 @@
 // them, and only then are those collected that it does not point to. A chunk's name holds the Workflow's version that
 // its writer had read: once the Workflow is past that version, that writer can no longer store a pointer to it.
 import { createHash, randomBytes } from 'node:crypto';
-import { ARGO_API_VERSION, type Kind } from '@/lib/model/kinds';
+import { ARGO_API_VERSION, defineKind } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, OwnerReference, StoredMeta } from '@/lib/model/objects';
 import { type KubeClient, pathOf } from '../../kubernetes/client';
 import { isNewer } from '../../kubernetes/list-watch';
@@ -11,12 +11,7 @@ const CHUNK_LENGTH = 768 * 1024;
 const RUN_LABEL = 'headway.dev/run';
 const METADATA_LIST = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
 
-export const WORKFLOW_CHUNK: Kind<KubeObject & { data: string }> = {
-  apiVersion: 'headway.dev/v1alpha1',
-  kind: 'WorkflowChunk',
-  plural: 'workflowchunks',
-  namespaced: true,
-};
+export const WORKFLOW_CHUNK = defineKind<KubeObject & { data: string }>('headway.dev/v1alpha1', 'WorkflowChunk');
 
 /** One text, in the chunks `<prefix>-0` to `<prefix>-<count - 1>`. */
 export interface ChunkRef {

@@ -4,7 +4,6 @@ import { randomBytes } from 'node:crypto';
 import { sleep, systemClock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
 import { messageOf } from '@/lib/model/json';
-import type { Kind } from '@/lib/model/kinds';
 import { ANNOTATION } from '@/lib/model/labels';
 import type { RunNode } from '@/lib/model/node';
 import type { KubeObject, StringMap } from '@/lib/model/objects';
@@ -12,12 +11,11 @@ import { isFailure, wasPassedOver } from '@/lib/model/phases';
 import type { Run, RunPatch } from '@/lib/model/run';
 import { toTimestamp } from '@/lib/model/time';
 import type { KubeClient } from '../../kubernetes/client';
-import { WORKFLOW } from '../../kubernetes/kinds';
+import { EVENT, WORKFLOW } from '../../kubernetes/kinds';
 
 const MAX_QUEUE_LENGTH = 1000;
 const PAUSE_MS = 20;
 const MAX_MESSAGE_LENGTH = 1024;
-const EVENT: Kind = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };
 
 interface Notice {
   readonly reason: string;

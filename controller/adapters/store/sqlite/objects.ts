@@ -1,35 +1,28 @@
 import type { DeleteOptions, ObjectEvent, ObjectStore } from '@/controller/ports/store';
 import type { Unsubscribe } from '@/lib/base/emitter';
 import { Emitter } from '@/lib/base/emitter';
-import { sameData } from '@/lib/model/json';
+import { getOrInsert } from '@/lib/base/maps';
 import { parseJson, stringifyJson } from '@/lib/model/json-text';
 import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
 import { matchesSelector, parseSelector } from '@/lib/model/selectors';
 import { type Sql, sql } from '../../sql/sql';
 import {
-  checkVersion,
+  applyUpdate,
   createdMeta,
   deletingMeta,
-  differInSpec,
   isFinalized,
   normalized,
   notFound,
   scopedKey,
-  updatedMeta,
+  statusOf,
 } from '../rules';
 import type { Commit } from './committer';
 import type { StoreParts } from './parts';
 
-type Listener = (event: ObjectEvent<KubeObject>) => void;
-
 /** As in `CronWorkflow.argoproj.io`: with the group, and without the version. */
 function kindKey({ apiVersion = '', kind = '' }: Pick<KubeObject, 'apiVersion' | 'kind'>): string {
   return [kind, ...apiVersion.split('/').slice(0, -1)].join('.');
-}
-
-function statusOf(object: KubeObject): unknown {
-  return 'status' in object ? object.status : undefined;
 }
 
 export class SqliteObjects implements ObjectStore {
@@ -80,21 +73,15 @@ export class SqliteObjects implements ObjectStore {
   }
 
   async watch<T extends KubeObject>(kind: Kind<T>, listener: (event: ObjectEvent<T>) => void): Promise<Unsubscribe> {
-    const ofKind: Listener = (event) => listener(event as ObjectEvent<T>);
-    return this.emitterOf(kind).subscribe(ofKind);
+    return this.emitterOf(kind).subscribe((event) => listener(event as ObjectEvent<T>));
   }
 
   private change<T extends KubeObject>(kind: Kind<T>, known: T, next: (stored: Stored<T>) => T): Stored<T> {
     const { committer, issuer } = this.parts;
     return committer.commit((commit) => {
       const stored = this.require(kind, scopedKey(kind, known.metadata));
-      checkVersion(kind, stored.metadata, known.metadata);
-      const wanted = next(stored);
-      const specChanged = differInSpec(stored, wanted);
-      const metadata = updatedMeta(kind, stored.metadata, wanted.metadata, { issuer, specChanged });
-      const { resourceVersion } = stored.metadata;
-      const changesNothing = sameData(stored, { ...wanted, metadata: { ...metadata, resourceVersion } });
-      return changesNothing ? stored : this.put<T>({ ...wanted, metadata }, commit);
+      const updated = applyUpdate(kind, stored, known.metadata, next, issuer);
+      return updated === stored ? stored : this.put<T>(updated, commit);
     });
   }
 
@@ -124,9 +111,7 @@ export class SqliteObjects implements ObjectStore {
   }
 
   private emitterOf(kind: Pick<KubeObject, 'apiVersion' | 'kind'>): Emitter<ObjectEvent<KubeObject>> {
-    const emitter = this.emitters.get(kindKey(kind)) ?? new Emitter();
-    this.emitters.set(kindKey(kind), emitter);
-    return emitter;
+    return getOrInsert(this.emitters, kindKey(kind), () => new Emitter());
   }
 
   private require<T extends KubeObject>(kind: Kind<T>, key: ObjectKey): Stored<T> {

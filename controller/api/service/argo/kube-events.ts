@@ -1,12 +1,10 @@
 import { pathOf } from '@/controller/adapters/kubernetes/client';
+import { EVENT } from '@/controller/adapters/kubernetes/kinds';
 import { linesOf } from '@/controller/adapters/kubernetes/transport';
 import { HeadwayError } from '@/lib/model/errors';
-import type { Kind } from '@/lib/model/kinds';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
 import type { Query } from './list-options';
-
-const EVENT: Kind = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };
 
 /** The cluster's own Events, passed on as they come. */
 export async function watchKubernetesEvents(

@@ -1,6 +1,7 @@
 import type { CancelTimer } from '@/controller/base/clock';
 import type { RunEvent } from '@/controller/ports/store';
 import type { Unsubscribe } from '@/lib/base/emitter';
+import { getOrInsert } from '@/lib/base/maps';
 import { keyText, type ObjectKey } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import type { Context } from '../context';
@@ -20,10 +21,8 @@ export class FollowedRun {
   private cancelClosing: CancelTimer | undefined;
 
   static of(context: Context, key: ObjectKey): FollowedRun {
-    const all = followedByRuns.get(context.allRuns) ?? new Map<string, FollowedRun>();
-    const followed = all.get(keyText(key)) ?? new FollowedRun(context, key);
-    followedByRuns.set(context.allRuns, all.set(keyText(key), followed));
-    return followed;
+    const all = getOrInsert(followedByRuns, context.allRuns, () => new Map());
+    return getOrInsert(all, keyText(key), () => new FollowedRun(context, key));
   }
 
   private constructor(

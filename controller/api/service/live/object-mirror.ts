@@ -1,6 +1,7 @@
 import type { ObjectEvent, ObjectStore } from '@/controller/ports/store';
 import type { Unsubscribe } from '@/lib/base/emitter';
 import { Emitter } from '@/lib/base/emitter';
+import { getOrInsert } from '@/lib/base/maps';
 import type { Kind } from '@/lib/model/kinds';
 import { type KubeObject, keyText, type ObjectKey, type Stored } from '@/lib/model/objects';
 
@@ -17,9 +18,8 @@ export class ObjectMirror<T extends KubeObject> {
   private filled = false;
 
   static of<T extends KubeObject>(store: ObjectStore, kind: Kind<T>): Promise<ObjectMirror<T>> {
-    const mirrors = mirrorsByStore.get(store) ?? new Map<Kind, Promise<ObjectMirror<KubeObject>>>();
-    const mirror = mirrors.get(kind) ?? new ObjectMirror<KubeObject>().fill(store, kind);
-    mirrorsByStore.set(store, mirrors.set(kind, mirror));
+    const mirrors = getOrInsert(mirrorsByStore, store, () => new Map());
+    const mirror = getOrInsert(mirrors, kind, () => new ObjectMirror<KubeObject>().fill(store, kind));
     mirror.catch(() => mirrors.delete(kind));
     return mirror as Promise<ObjectMirror<T>>;
   }

@@ -1,3 +1,4 @@
+import { getOrInsert } from '@/lib/base/maps';
 import { RECENT_RUNS, type RunOutcome } from '@/lib/catalog/entries';
 import { LABEL } from '@/lib/model/labels';
 import { keyText, type ObjectKey } from '@/lib/model/objects';
@@ -52,11 +53,7 @@ export function recentRuns(
     );
     return readable(request, 'workflows', own, ({ namespace }) => namespace);
   }
-  return (origin) => {
-    const found = known.get(keyText(origin)) ?? load(origin);
-    known.set(keyText(origin), found);
-    return found;
-  };
+  return (origin) => getOrInsert(known, keyText(origin), () => load(origin));
 }
 
 export function outcomeOf(run: RunSummary): RunOutcome {
