@@ -3,18 +3,6 @@ import { SESSION_KEY_HEADER, SESSION_KEY_ITEM, SESSION_KEY_PARAMETER } from '@/l
 import { isRecord } from '@/lib/model/json';
 import { parseJson, stringifyJson } from '@/lib/model/json-text';
 
-/** A refusal by the server, or with status 0 a failure to reach it. */
-class ApiError extends Error {
-  override readonly name = 'ApiError';
-
-  constructor(
-    readonly status: number,
-    message: string,
-  ) {
-    super(message);
-  }
-}
-
 export interface ApiRequest {
   /** GET, or POST when there is a body. */
   readonly method?: 'GET' | 'POST' | 'PUT' | 'DELETE';
@@ -23,7 +11,7 @@ export interface ApiRequest {
   readonly body?: unknown;
   /** Sent as it is, in place of a body. */
   readonly text?: string;
-  readonly headers?: Readonly<Record<string, string>>;
+
   readonly signal?: AbortSignal;
 }
 
@@ -49,21 +37,17 @@ export function sessionHeaders(): Record<string, string> {
 
 export async function api<Answer>(path: string, request: ApiRequest = {}): Promise<Answer> {
   const body = request.text ?? stringifyJson(request.body);
-  const { signal, query, headers, method = body === undefined ? 'GET' : 'POST' } = request;
+  const { signal, query, method = body === undefined ? 'GET' : 'POST' } = request;
   const response = await fetch(serverUrl(path, query), {
     method,
     signal,
-    headers: {
-      ...sessionHeaders(),
-      ...(request.body !== undefined && { 'content-type': 'application/json' }),
-      ...headers,
-    },
+    headers: { ...sessionHeaders(), ...(request.body !== undefined && { 'content-type': 'application/json' }) },
     body,
   }).catch((error: unknown) => {
-    throw signal?.aborted ? error : new ApiError(0, 'The server could not be reached.');
+    throw signal?.aborted ? error : new Error('The server could not be reached.');
   });
   if (response.ok) return parseJson<Answer>(await response.text());
   const refusal: unknown = await response.json().catch(() => undefined);
   const stated = isRecord(refusal) && typeof refusal.message === 'string' ? refusal.message : undefined;
-  throw new ApiError(response.status, stated ?? `The server answered ${response.status} ${response.statusText}.`);
+  throw new Error(stated ?? `The server answered ${response.status} ${response.statusText}.`);
 }

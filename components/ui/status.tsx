@@ -41,10 +41,6 @@ const LOOKS: Record<Status, { word: string; color: string; shape: ReactNode }> =
   stopped: { word: 'Stopped', color: 'text-muted', shape: HOLLOW_SQUARE },
 };
 
-function statusWord(status: Status): string {
-  return LOOKS[status].word;
-}
-
 /** A text-colour class; draw with `currentColor`. */
 export function statusColor(status: Status): string {
   return LOOKS[status].color;
@@ -90,7 +86,7 @@ export function StatusBadge({ status, label }: { status: Status; label?: string 
       )}
     >
       <StatusGlyph status={status} decorative className="size-3.5" />
-      {label ?? statusWord(status)}
+      {label ?? LOOKS[status].word}
     </span>
   );
 }

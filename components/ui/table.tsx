@@ -24,11 +24,10 @@ interface TableProps<Item> extends Omit<ComponentProps<'table'>, 'children'> {
   keyOf: (item: Item) => string;
   /** Where a click on the row leads. One of its cells must hold the same link, for the keyboard. */
   pathOf?: (item: Item) => string | undefined;
-  rowProps?: (item: Item) => ComponentProps<'tr'>;
 }
 
 export function Table<Item>(props: TableProps<Item>): ReactNode {
-  const { label, columns, items, keyOf, pathOf, rowProps, ...rest } = props;
+  const { label, columns, items, keyOf, pathOf, ...rest } = props;
   const navigate = useNavigate();
   const open = (event: MouseEvent, item: Item): void => {
     const onControl = event.target instanceof Element && event.target.closest('a, button, label');
@@ -66,7 +65,6 @@ export function Table<Item>(props: TableProps<Item>): ReactNode {
               'scroll-mt-8 has-checked:bg-accent/6 has-[a:focus-visible]:bg-hover',
               pathOf?.(item) && 'cursor-pointer hover:bg-hover',
             )}
-            {...rowProps?.(item)}
           >
             {row(item)}
           </tr>

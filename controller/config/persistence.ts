@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { AGE_SCHEMA } from './retention';
 
-const SECRET_KEY = z.strictObject({ name: z.string(), key: z.string() });
+export const SECRET_KEY = z.strictObject({ name: z.string(), key: z.string() });
 
 /** Argo's `persistence`. */
 export const PERSISTENCE_SCHEMA = z.strictObject({

@@ -6,7 +6,7 @@ import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { ObjectMeta } from '@/lib/model/objects';
 import type { EnvFromSource, EnvVar, Resources } from '@/lib/model/pod';
 import { OUTBOUND_SCHEMA } from './outbound';
-import { PERSISTENCE_SCHEMA } from './persistence';
+import { PERSISTENCE_SCHEMA, SECRET_KEY } from './persistence';
 import { RETENTION_POLICY_SCHEMA, RETENTION_SCHEMA } from './retention';
 
 /** A map whose fields are Kubernetes' or Argo's to define, passed on as it is. */
@@ -14,13 +14,11 @@ const mapOf = <T>(): z.ZodType<T> => z.custom<T>(isRecord, 'expected a map');
 const count = z.int().nonnegative();
 const words = z.array(z.string());
 
-const secretKey = z.strictObject({ name: z.string(), key: z.string() });
-
 /** `usernameClaim` and `prefix` are Headway's own. */
 const SSO = z.strictObject({
   issuer: z.url(),
-  clientId: secretKey,
-  clientSecret: secretKey,
+  clientId: SECRET_KEY,
+  clientSecret: SECRET_KEY,
   redirectUrl: z.url(),
   scopes: words.default(['email']),
   sessionExpiry: z

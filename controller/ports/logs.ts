@@ -1,3 +1,4 @@
+import type { Line, LogExcerpt } from '@/lib/views/logs';
 import type { Attempt, RunFiles } from './runner';
 
 export interface LogRef {
@@ -5,22 +6,8 @@ export interface LogRef {
   readonly container: string;
 }
 
-export interface LogLine {
-  /** From 1. */
-  readonly number: number;
-  readonly text: string;
-  readonly timeMs?: number;
-}
-
-export interface LogPage {
-  readonly lines: readonly LogLine[];
-  /** How many lines there are so far. */
-  readonly total: number;
-  /** No more lines will come. */
-  readonly complete: boolean;
-  /** Why lines are missing, in plain words. */
-  readonly notice?: string;
-}
+export type LogLine = Pick<Line, 'number' | 'text' | 'timeMs'>;
+export type LogPage = LogExcerpt;
 
 /** Reads steps' output, on any replica and in any mode. A step that has written nothing has an empty log. */
 export interface LogSource {

@@ -1,6 +1,5 @@
 // Flyte's TaskAction, as its CRD has it: one task or one condition, with no graph.
-import type { Kind } from '../model/kinds';
-import { defineKind } from '../model/kinds';
+import { defineKind, type Kind } from '../model/kinds';
 import type { KubeObject, Stored, StringMap } from '../model/objects';
 
 export interface TaskActionSpec {

@@ -9,18 +9,20 @@ export type NodeId = string;
 export const TOP: NodeId = '';
 
 /** Argo's node types. Unlike Argo, we give a loop of steps a TaskGroup too, and leave it out on the wire. */
-export type NodeType =
-  | 'Pod'
-  | 'Container'
-  | 'Steps'
-  | 'StepGroup'
-  | 'DAG'
-  | 'TaskGroup'
-  | 'Retry'
-  | 'Skipped'
-  | 'Suspend'
-  | 'HTTP'
-  | 'Plugin';
+export const NODE_TYPE_NAMES = [
+  'Pod',
+  'Container',
+  'Steps',
+  'StepGroup',
+  'DAG',
+  'TaskGroup',
+  'Retry',
+  'Skipped',
+  'Suspend',
+  'HTTP',
+  'Plugin',
+] as const;
+export type NodeType = (typeof NODE_TYPE_NAMES)[number];
 
 export type Runtime = 'pod' | 'container' | 'sandbox' | 'process' | 'server';
 
@@ -130,6 +132,10 @@ export interface RunNode {
 /** A step that a runner carries out. */
 export function isStep({ type }: Pick<RunNode, 'type'>): boolean {
   return type === 'Pod' || type === 'HTTP' || type === 'Plugin';
+}
+
+export function hasLog(node: RunNode): boolean {
+  return node.type === 'Pod' && node.step !== undefined;
 }
 
 export function isBoundary({ type }: Pick<RunNode, 'type'>): boolean {

@@ -1,5 +1,5 @@
 import { groupBy } from '../base/maps';
-import { isStep, type RunNode, TOP } from '../model/node';
+import { hasLog, isStep, type RunNode, TOP } from '../model/node';
 import { hasEnded } from '../model/phases';
 import type { Run } from '../model/run';
 import { compareSiblings, type NodeTree } from '../model/tree';
@@ -44,7 +44,7 @@ export function failureGroups(nodes: NodeTree): FailureGroup[] {
 export function sampleFailures(groups: readonly FailureGroup[], count: number): RunNode[] {
   return groups
     .flatMap(({ nodes }) => nodes.slice(0, count).map((node, place) => ({ node, place })))
-    .filter(({ node }) => node.type === 'Pod' && node.step !== undefined)
+    .filter(({ node }) => hasLog(node))
     .sort((a, b) => a.place - b.place)
     .slice(0, count)
     .map(({ node }) => node);

@@ -1,10 +1,9 @@
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { StringMap } from '@/lib/model/objects';
 import type { Template } from '@/lib/model/template';
+import { manifest as objectOf } from '../product/manifests';
 
-export function shell(name: string, script: string): Template {
-  return { name, container: { image: 'busybox', command: ['sh', '-c', script] } };
-}
+export { shell } from '../product/manifests';
 
 /** It starts no process, and stays open until it is resumed. */
 export const APPROVAL: Template = { name: 'main', suspend: {} };
@@ -18,7 +17,7 @@ export function specOf(main: Template, parameters: StringMap = {}): WorkflowSpec
 }
 
 export function manifest(kind: string, name: string, spec: object): object {
-  return { apiVersion: 'argoproj.io/v1alpha1', kind, metadata: { name }, spec };
+  return objectOf(kind, { name }, spec);
 }
 
 export function workflow(name: string, main: Template, parameters?: StringMap): object {

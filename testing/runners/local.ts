@@ -23,9 +23,7 @@ export function eventually<T>(check: () => T | Promise<T>): Promise<T> {
   return vi.waitUntil(check, PATIENCE);
 }
 
-export function shell(script: string, more: Template = {}): Template {
-  return { ...more, container: { image: 'busybox', command: ['sh', '-c', script], ...more.container } };
-}
+export { shell } from './pod';
 
 type Settings = Partial<LocalRunnerOptions> &
   Pick<LocalRunnerOptions, 'runtime'> & { readonly data?: readonly KubeObject[] };
@@ -91,7 +89,7 @@ export class Harness {
     return step;
   }
 
-  async reported({ attempt }: Step, test: (report: StepReport) => unknown): Promise<StepReport> {
+  reported({ attempt }: Step, test: (report: StepReport) => unknown): Promise<StepReport> {
     return vi.waitUntil(
       () => this.reports.find((each) => each.attempt.nodeId === attempt.nodeId && test(each)),
       PATIENCE,

@@ -66,10 +66,7 @@ export class Machine {
       forgetRun: ({ uid }) => call(() => this.clear(uid, Number.POSITIVE_INFINITY)),
       unfinishedRuns: async (kind): Promise<RunId[]> =>
         [...this.processes.values()].flatMap(({ step }) => (step.owner?.kind === kind ? step.attempt.run : [])),
-      onReport: (listener) => {
-        const watcher = (report: StepReport): void => void link.clock.after(5, () => listener(report));
-        return this.reports.subscribe(watcher);
-      },
+      onReport: (listener) => this.reports.subscribe((report) => void link.clock.after(5, () => listener(report))),
       close: async () => {},
     };
   }
@@ -78,14 +75,16 @@ export class Machine {
     const key = attemptKey(step.attempt);
     const known = this.processes.get(key);
     if (known || step.mustExist) {
-      this.tell(known?.report ?? { attempt: step.attempt, phase: 'Error', exists: false, message: 'pod deleted' });
+      this.reports.emit(
+        known?.report ?? { attempt: step.attempt, phase: 'Error', exists: false, message: 'pod deleted' },
+      );
       return;
     }
     this.observer.created(step, this.everCreated.has(key));
     this.everCreated.add(key);
     const process: Process = { step, report: { attempt: step.attempt, phase: 'Pending', exists: true } };
     this.processes.set(key, process);
-    this.tell(process.report);
+    this.reports.emit(process.report);
     this.script(process);
   }
 
@@ -114,7 +113,7 @@ export class Machine {
   private stop(attempt: Attempt): void {
     const process = this.processes.get(attemptKey(attempt));
     if (!process || hasEnded(process.report.phase)) {
-      this.tell(process?.report ?? { attempt, phase: 'Failed', exists: false });
+      this.reports.emit(process?.report ?? { attempt, phase: 'Failed', exists: false });
       return;
     }
     process.unreachable ||= this.faults.fires('unstoppableStep');
@@ -136,10 +135,6 @@ export class Machine {
     const isThere = this.processes.get(attemptKey(process.step.attempt)) === process;
     if (!isThere || process.unreachable || hasEnded(process.report.phase)) return;
     process.report = { ...process.report, ...news };
-    this.tell(process.report);
-  }
-
-  private tell(report: StepReport): void {
-    this.reports.emit(report);
+    this.reports.emit(process.report);
   }
 }

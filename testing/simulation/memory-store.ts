@@ -3,6 +3,7 @@
 import * as rules from '@/controller/adapters/store/rules';
 import type { Clock } from '@/controller/base/clock';
 import type { DeleteOptions, ObjectEvent, ObjectStore, RunEvent, RunStore, Store } from '@/controller/ports/store';
+import { Emitter } from '@/lib/base/emitter';
 import { getOrInsert } from '@/lib/base/maps';
 import type { Kind } from '@/lib/model/kinds';
 import type { RunNode } from '@/lib/model/node';
@@ -16,7 +17,7 @@ import { NodeTree } from '@/lib/model/tree';
 
 class Table<T extends { readonly metadata: StoredMeta }> {
   readonly items = new Map<string, T>();
-  readonly listeners = new Set<(item: T, before: T | undefined, isGone: boolean) => void>();
+  private readonly writes = new Emitter<[item: T, before: T | undefined, isGone: boolean]>();
 
   constructor(
     readonly kind: rules.KindName,
@@ -43,7 +44,7 @@ class Table<T extends { readonly metadata: StoredMeta }> {
     const isGone = rules.isFinalized(item.metadata);
     if (isGone) this.items.delete(keyText(item.metadata));
     else this.items.set(keyText(item.metadata), item);
-    for (const listener of this.listeners) listener(item, before, isGone);
+    this.writes.emit([item, before, isGone]);
     if (isGone) this.onGone(item.metadata.uid);
     return item;
   }
@@ -61,8 +62,7 @@ class Table<T extends { readonly metadata: StoredMeta }> {
   }
 
   listen(listener: (item: T, before: T | undefined, isGone: boolean) => void): () => void {
-    this.listeners.add(listener);
-    return () => void this.listeners.delete(listener);
+    return this.writes.subscribe((write) => listener(...write));
   }
 }
 

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { isBoundary, type RunNode } from '@/lib/model/node';
+import { hasLog, isBoundary, type RunNode } from '@/lib/model/node';
 import { hasEnded, isFailure } from '@/lib/model/phases';
 import { historyOf } from '@/lib/views/attempts';
 import { nodeEvents } from '@/lib/views/events';
@@ -49,8 +49,7 @@ export function NodePanel({ item }: { item: Item }): ReactNode {
 }
 
 function firstTabOf(node: RunNode | undefined): PanelTab {
-  const hasLog = node?.type === 'Pod' && node.step !== undefined;
-  return hasLog && (isFailure(node.phase) || node.phase === 'Running') ? 'logs' : 'summary';
+  return node && hasLog(node) && (isFailure(node.phase) || node.phase === 'Running') ? 'logs' : 'summary';
 }
 
 function TabBody({ tab, item, node }: { tab: PanelTab; item: Item; node?: RunNode }): ReactNode {

@@ -2,8 +2,7 @@
 import type { JsonObject } from '@/lib/model/json';
 import { ARGO_API_VERSION, defineKind } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, ObjectMeta } from '@/lib/model/objects';
-import type { Container, Resources, Volume } from '@/lib/model/pod';
-import { type PodSettings, type WorkflowPodSettings } from '@/lib/model/pod';
+import type { Container, PodSettings, Resources, Volume, WorkflowPodSettings } from '@/lib/model/pod';
 import type { Outputs } from '@/lib/model/template';
 
 export interface PodContainer extends Container {

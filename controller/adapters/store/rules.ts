@@ -5,8 +5,7 @@ import type { DeleteOptions } from '@/controller/ports/store';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord, sameData } from '@/lib/model/json';
 import { type Kind, SECRET } from '@/lib/model/kinds';
-import type { KubeObject, ObjectKey, ObjectMeta, Secret, StoredMeta, StringMap } from '@/lib/model/objects';
-import { type Stored } from '@/lib/model/objects';
+import type { KubeObject, ObjectKey, ObjectMeta, Secret, Stored, StoredMeta, StringMap } from '@/lib/model/objects';
 import { isDnsSubdomain, isLabelKey, isLabelValue } from '@/lib/model/selectors';
 import { toTimestamp } from '@/lib/model/time';
 

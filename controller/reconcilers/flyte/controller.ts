@@ -1,8 +1,14 @@
 import type { Effect } from '@/controller/engine/types';
 import { Loop, type LoopOptions, type Reconciled, type Reconciler } from '@/controller/loop/loop';
 import { type RunningLoop, runLoop } from '@/controller/loop/running';
-import type { RunFiles, RunId, Runner, RunResources, StepReport } from '@/controller/ports/runner';
-import { runIdOf } from '@/controller/ports/runner';
+import {
+  type RunFiles,
+  type RunId,
+  type Runner,
+  type RunResources,
+  runIdOf,
+  type StepReport,
+} from '@/controller/ports/runner';
 import type { ObjectStore } from '@/controller/ports/store';
 import { getOrInsert } from '@/lib/base/maps';
 import { type Action, TASK_ACTION } from '@/lib/flyte/task-action';

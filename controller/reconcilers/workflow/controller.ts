@@ -2,8 +2,7 @@ import { Loop, type LoopOptions, type PassRecord } from '@/controller/loop/loop'
 import type { Insight, InsightEvent } from '@/controller/ports/insight';
 import { type Runner, runIdOf, type StepReport } from '@/controller/ports/runner';
 import type { RunEvent } from '@/controller/ports/store';
-import type { Unsubscribe } from '@/lib/base/emitter';
-import { Emitter } from '@/lib/base/emitter';
+import { Emitter, type Unsubscribe } from '@/lib/base/emitter';
 import { CLUSTER_WORKFLOW_TEMPLATE, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
 import { keyText, type ObjectKey, parseKey } from '@/lib/model/objects';
 import type { Wait } from '@/lib/model/waits';

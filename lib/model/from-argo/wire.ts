@@ -3,6 +3,7 @@ import * as z from 'zod';
 import type { ArgoNode, ArgoStatus } from '../argo-status';
 import { isRecord } from '../json';
 import type { WorkflowSpec } from '../manifest';
+import { NODE_TYPE_NAMES } from '../node';
 import { RUN_PHASES } from '../phases';
 import type { Outputs, Template } from '../template';
 
@@ -26,19 +27,7 @@ const values = lenient(
 const NODE = z.object({
   name: z.string().min(1),
   displayName: text,
-  type: z.enum([
-    'Pod',
-    'Container',
-    'Steps',
-    'StepGroup',
-    'DAG',
-    'TaskGroup',
-    'Retry',
-    'Skipped',
-    'Suspend',
-    'HTTP',
-    'Plugin',
-  ]),
+  type: z.enum(NODE_TYPE_NAMES),
   phase: lenient(z.enum([...RUN_PHASES, 'Skipped', 'Omitted'])),
   message: text,
   templateName: text,

@@ -1,20 +1,15 @@
-import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { getForPage } from '@/app/_server/router';
+import type { PageProps } from '@/app/_server/search';
 import { RunScreen } from '@/components/run/run-screen';
 import { keyText, type ObjectKey } from '@/lib/model/objects';
+import type { Rights } from '@/lib/views/actions';
 
-interface RunPageProps {
-  params: Promise<ObjectKey>;
-}
+export { titleByName as generateMetadata } from '@/app/_server/title';
 
-export async function generateMetadata({ params }: RunPageProps): Promise<Metadata> {
-  return { title: (await params).name };
-}
-
-export default async function RunPage({ params }: RunPageProps): Promise<ReactNode> {
+export default async function RunPage({ params }: PageProps<ObjectKey>): Promise<ReactNode> {
   const key = await params;
-  const rights = await getForPage<Record<'create' | 'update' | 'delete', boolean>>(
+  const rights = await getForPage<Rights>(
     `/api/headway/runs/${encodeURIComponent(key.namespace)}/${encodeURIComponent(key.name)}/rights`,
   );
   return <RunScreen key={keyText(key)} {...key} rights={rights} />;

@@ -1,4 +1,5 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
 import { parseJson, stringifyJson } from '@/lib/model/json-text';
 import type { RunNode } from '@/lib/model/node';
 import type { Run, RunHead } from '@/lib/model/run';
@@ -9,8 +10,11 @@ const RECENT_RUNS = 100;
 /** Runs by key. Those that have ended and were not asked for lately are kept compressed, at a fraction of the memory. */
 export class CompressedRunCache {
   private readonly runs = new Map<string, Run | string>();
-  /** Ended runs that are not compressed, least recently used first. */
-  private readonly recent = new Map<string, Run>();
+  /** Ended runs that are not compressed. */
+  private readonly recent = new LRUCache<string, Run>({
+    max: RECENT_RUNS,
+    dispose: (run, key, reason) => reason === 'evict' && this.runs.set(key, freeze(run)),
+  });
 
   get(key: string): Run | undefined {
     const kept = this.runs.get(key);
@@ -21,13 +25,8 @@ export class CompressedRunCache {
 
   set(key: string, run: Run): void {
     this.runs.set(key, run);
-    this.recent.delete(key);
-    if (run.status.finishedMs !== undefined) this.recent.set(key, run);
-    for (const [oldKey, old] of this.recent) {
-      if (this.recent.size <= RECENT_RUNS) return;
-      this.recent.delete(oldKey);
-      this.runs.set(oldKey, freeze(old));
-    }
+    if (run.status.finishedMs === undefined) this.recent.delete(key);
+    else this.recent.set(key, run);
   }
 
   delete(key: string): void {

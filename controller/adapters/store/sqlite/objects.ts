@@ -1,6 +1,5 @@
 import type { DeleteOptions, ObjectEvent, ObjectStore } from '@/controller/ports/store';
-import type { Unsubscribe } from '@/lib/base/emitter';
-import { Emitter } from '@/lib/base/emitter';
+import { Emitter, type Unsubscribe } from '@/lib/base/emitter';
 import { getOrInsert } from '@/lib/base/maps';
 import { parseJson, stringifyJson } from '@/lib/model/json-text';
 import type { Kind } from '@/lib/model/kinds';

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { keyText, type ObjectKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import type { RunRecord } from './run-tables';
@@ -8,35 +9,25 @@ const ENDED_NODE_LIMIT = 25_000;
 /** Every open run that has been read, and the ended runs that were used last. */
 export class RunCache {
   private readonly open = new Map<string, RunRecord>();
-  /** The one that was used longest ago comes first. */
-  private readonly ended = new Map<string, RunRecord>();
-  private endedNodes = 0;
+  private readonly ended = new LRUCache<string, RunRecord>({
+    max: ENDED_RUN_LIMIT,
+    maxSize: ENDED_NODE_LIMIT,
+    // lru-cache rejects a size of zero, and would not hold a run that exceeds the limit by itself.
+    sizeCalculation: ({ run }) => Math.min(Math.max(run.nodes.size, 1), ENDED_NODE_LIMIT),
+  });
 
   get(key: ObjectKey): RunRecord | undefined {
-    const ended = this.ended.get(keyText(key));
-    if (ended) this.set(ended);
-    return ended ?? this.open.get(keyText(key));
+    return this.ended.get(keyText(key)) ?? this.open.get(keyText(key));
   }
 
   set(record: RunRecord): void {
-    const { metadata, status, nodes } = record.run;
+    const { metadata, status } = record.run;
     this.delete(metadata);
-    if (!hasEnded(status.phase)) {
-      this.open.set(keyText(metadata), record);
-      return;
-    }
-    this.endedNodes += nodes.size;
-    for (const oldest of this.ended.values()) {
-      if (this.ended.size < ENDED_RUN_LIMIT && this.endedNodes <= ENDED_NODE_LIMIT) break;
-      this.delete(oldest.run.metadata);
-    }
-    this.ended.set(keyText(metadata), record);
+    (hasEnded(status.phase) ? this.ended : this.open).set(keyText(metadata), record);
   }
 
   delete(key: ObjectKey): void {
-    const text = keyText(key);
-    this.endedNodes -= this.ended.get(text)?.run.nodes.size ?? 0;
-    this.ended.delete(text);
-    this.open.delete(text);
+    this.ended.delete(keyText(key));
+    this.open.delete(keyText(key));
   }
 }

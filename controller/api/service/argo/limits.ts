@@ -32,9 +32,8 @@ export async function getSyncLimit(context: Context, caller: Caller, request: un
   const { type: _, ...place } = parseRequest(PLACE, request);
   const configMap = { namespace: place.namespace, name: place.cmName };
   await authorise(context, caller, rightTo('get', CONFIG_MAP, configMap));
-  const text = new Map(Object.entries((await context.store.objects.get(CONFIG_MAP, configMap))?.data ?? {})).get(
-    place.key,
-  );
+  const stored = await context.store.objects.get(CONFIG_MAP, configMap);
+  const text = new Map(Object.entries(stored?.data ?? {})).get(place.key);
   if (text === undefined) throw missing(place);
   if (!/^\d+$/.test(text)) throw new HeadwayError('Invalid', `the value of "${place.key}" is not a number`);
   return { ...place, limit: Number(text) };

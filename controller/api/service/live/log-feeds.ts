@@ -1,17 +1,9 @@
 import type { RunEvent } from '@/controller/ports/store';
 import { formatCount } from '@/lib/format/quantities';
+import { hasLog } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
 import { HELD_LINES, type LogMessage, type MergedLogMessage } from '@/lib/views/logs';
-import {
-  ADDRESS_SCHEMA,
-  type Addressed,
-  addressed,
-  hasLog,
-  logOf,
-  oneLogOf,
-  type StepLog,
-  stepsOf,
-} from '../logs/sources';
+import { ADDRESS_SCHEMA, type Addressed, addressed, logOf, oneLogOf, type StepLog, stepsOf } from '../logs/sources';
 import { TAIL_LINES, Tail } from '../logs/tail';
 import { parseRequest } from '../request';
 import type { Feed } from './feed';

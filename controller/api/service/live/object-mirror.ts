@@ -1,6 +1,5 @@
 import type { ObjectEvent, ObjectStore } from '@/controller/ports/store';
-import type { Unsubscribe } from '@/lib/base/emitter';
-import { Emitter } from '@/lib/base/emitter';
+import { Emitter, type Unsubscribe } from '@/lib/base/emitter';
 import { getOrInsert } from '@/lib/base/maps';
 import type { Kind } from '@/lib/model/kinds';
 import { type KubeObject, keyText, type ObjectKey, type Stored } from '@/lib/model/objects';

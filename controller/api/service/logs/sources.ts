@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { attemptOf } from '@/controller/engine/attempt';
 import type { LogRef } from '@/controller/ports/logs';
 import { HeadwayError } from '@/lib/model/errors';
-import { type RunNode, TOP } from '@/lib/model/node';
+import { hasLog, type RunNode, TOP } from '@/lib/model/node';
 import type { Run } from '@/lib/model/run';
 import type { LogAddress } from '@/lib/views/logs';
 import { authorise } from '../authorise';
@@ -35,10 +35,6 @@ export async function addressed(context: Context, caller: Caller, address: LogAd
   const run = await (address.kind ? actionAsRun : shownRun)(context, caller, address);
   await authorise(context, caller, { verb: 'get', resource: 'pods/log', namespace });
   return { run, node: nodeId ? await findNode(context, run, { nodeId, epoch }) : undefined };
-}
-
-export function hasLog(node: RunNode): boolean {
-  return node.type === 'Pod' && node.step !== undefined;
 }
 
 /** The steps that have a log, the earliest first. */
