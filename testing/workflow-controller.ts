@@ -52,10 +52,10 @@ export class Bench {
     for (;;) if (!(await this.clock.tick()) || isOver) return;
   }
 
-  async report(nodeName: string, news: Partial<StepReport>, ms?: number): Promise<void> {
+  async report(nodeName: string, update: Partial<StepReport>, ms?: number): Promise<void> {
     const step = this.started.findLast((each) => each.nodeName === nodeName);
     if (!step) throw new Error(`${nodeName} was never started`);
-    this.listener({ attempt: step.attempt, phase: 'Running', exists: true, ...news });
+    this.listener({ attempt: step.attempt, phase: 'Running', exists: true, ...update });
     await this.pass(ms);
   }
 

@@ -23,7 +23,7 @@ interface CatalogScreenProps<Row> {
   noun: 'template' | 'schedule';
   icon: LucideIcon;
   /** What such a thing is good for, for a list that is empty. */
-  pitch: string;
+  emptyText: string;
   rows: LiveValue<Readonly<Record<string, Row>>>;
   /** They stand between the name and the latest runs. */
   columns: readonly Column<Row>[];
@@ -31,7 +31,7 @@ interface CatalogScreenProps<Row> {
 }
 
 export function CatalogScreen<Row extends CatalogRow>(props: CatalogScreenProps<Row>): ReactNode {
-  const { title, noun, icon, pitch, rows, pathOf } = props;
+  const { title, noun, icon, emptyText, rows, pathOf } = props;
   const [search, setSearch] = useState(useSearchParams().get('q') ?? '');
   const input = useRef<HTMLInputElement>(null);
   useShortcuts({ '/': () => input.current?.focus() });
@@ -60,7 +60,7 @@ export function CatalogScreen<Row extends CatalogRow>(props: CatalogScreenProps<
           title={`No ${noun}s yet`}
           actions={<ButtonLink href={`/submit?new=${noun}`}>Write the first</ButtonLink>}
         >
-          {pitch}
+          {emptyText}
         </EmptyState>
       ) : (
         <>

@@ -3,7 +3,7 @@ import { Save } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { CatalogEntry } from '@/lib/catalog/entries';
 import type { KubeObject } from '@/lib/model/objects';
-import { Workbench } from '../editor/manifest-editor';
+import { ManifestEditor } from '../editor/manifest-editor';
 import { useDraftCheck } from '../editor/use-draft';
 import { useOfflineReason } from '../live/use-connection';
 import { useSettings } from '../shell/settings';
@@ -38,11 +38,11 @@ export function EntryEditor({ entry: { object, yaml } }: { entry: CatalogEntry<K
     check.draft?.objects.filter(
       (each) => each.kind !== object.kind || each.name !== name || each.namespace !== object.metadata.namespace,
     ) ?? [];
-  const obstacle = useOfflineReason() ?? (text === yaml ? 'Nothing has changed' : check.obstacle);
-  useShortcuts({ 'mod+Enter': () => obstacle ?? saving.start() });
+  const blockedReason = useOfflineReason() ?? (text === yaml ? 'Nothing has changed' : check.blockedReason);
+  useShortcuts({ 'mod+Enter': () => blockedReason ?? saving.start() });
 
   return (
-    <Workbench text={text} onChange={(next) => setEdit({ from: edit?.from ?? yaml, text: next })} check={check}>
+    <ManifestEditor text={text} onChange={(next) => setEdit({ from: edit?.from ?? yaml, text: next })} check={check}>
       <div className="space-y-3 border-t bg-surface p-4">
         {saving.error && (
           <ErrorState title="It could not be saved" error={saving.error}>
@@ -66,13 +66,13 @@ export function EntryEditor({ entry: { object, yaml } }: { entry: CatalogEntry<K
             variant="primary"
             icon={Save}
             busy={saving.isPending}
-            disabledReason={obstacle}
+            disabledReason={blockedReason}
             onClick={() => saving.start()}
           >
             Save
           </Button>
         </div>
       </div>
-    </Workbench>
+    </ManifestEditor>
   );
 }

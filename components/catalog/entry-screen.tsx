@@ -111,7 +111,7 @@ function DeleteButton<T extends KubeObject>({
   apiPath,
   deleteConsequence,
 }: EntryScreenProps<T>): ReactNode {
-  const [asking, setAsking] = useState(false);
+  const [isConfirming, setConfirming] = useState(false);
   const navigate = useNavigate();
   const offline = useOfflineReason();
   const deletion = useAction(() => api(apiPath, { method: 'DELETE' }), {
@@ -120,17 +120,17 @@ function DeleteButton<T extends KubeObject>({
       navigate(list.href);
     },
   });
-  const close = (): void => setAsking(false);
+  const close = (): void => setConfirming(false);
   return (
     <>
       <IconButton
         icon={Trash2}
         label={`Delete this ${noun}`}
         disabledReason={offline}
-        onClick={() => setAsking(true)}
+        onClick={() => setConfirming(true)}
       />
       <Dialog
-        open={asking}
+        open={isConfirming}
         title={`Delete ${objectKey.name}?`}
         description={deleteConsequence}
         onClose={close}

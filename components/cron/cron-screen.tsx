@@ -18,7 +18,7 @@ import { Notice } from '../ui/states';
 import { StatusBadge } from '../ui/status';
 import { CronActions } from './cron-actions';
 import { CronHistory } from './cron-history';
-import { cronHalt, useNextFirings } from './cron-state';
+import { inactiveStatus, useNextFirings } from './cron-state';
 
 const FIRINGS_SHOWN = 5;
 const OVERLAP_WORDS: Partial<Record<string, string>> = {
@@ -62,7 +62,7 @@ export function CronScreen(key: ObjectKey): ReactNode {
 function Rules({ cron }: { cron: Stored<CronWorkflow> }): ReactNode {
   const { concurrencyPolicy = '', startingDeadlineSeconds: graceS, when, stopStrategy, workflowSpec } = cron.spec;
   const ref = workflowSpec.workflowTemplateRef;
-  const halt = cronHalt(cron);
+  const halt = inactiveStatus(cron);
   const rules = {
     'Time zone': timeZoneOf(cron),
     'If runs overlap': OVERLAP_WORDS[concurrencyPolicy] ?? 'Both run',
@@ -104,7 +104,7 @@ function Rules({ cron }: { cron: Stored<CronWorkflow> }): ReactNode {
 
 function Firings({ cron }: { cron: CronWorkflow }): ReactNode {
   const firings = useNextFirings(cron, FIRINGS_SHOWN);
-  const halt = cronHalt(cron);
+  const halt = inactiveStatus(cron);
   return (
     <Section title="Next firings" aside={halt && `Not while ${halt.label.toLowerCase()}`}>
       <ol className={clsx('px-4 py-2.5', halt && 'text-muted line-through')}>

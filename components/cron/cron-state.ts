@@ -5,7 +5,7 @@ import type { StatusView } from '@/lib/views/status';
 import { useClock } from '../live/use-now';
 
 /** Why a schedule will not fire; nothing if it will. */
-export function cronHalt({ spec, status }: CronWorkflow): StatusView | undefined {
+export function inactiveStatus({ spec, status }: CronWorkflow): StatusView | undefined {
   if (status?.conditions?.some(({ type }) => type === 'SpecError')) return { status: 'error', label: 'Invalid' };
   if (status?.phase === 'Stopped') return { status: 'stopped', label: 'Stopped' };
   return spec.suspend ? { status: 'suspended', label: 'Suspended' } : undefined;

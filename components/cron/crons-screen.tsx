@@ -11,7 +11,7 @@ import { RelativeTime } from '../live/time';
 import { useLiveValue } from '../live/use-topic';
 import { StatusGlyph, statusColor } from '../ui/status';
 import type { Column } from '../ui/table';
-import { cronHalt, useNextFirings } from './cron-state';
+import { inactiveStatus, useNextFirings } from './cron-state';
 
 const COLUMNS: readonly Column<CronRow>[] = [
   {
@@ -29,7 +29,7 @@ const COLUMNS: readonly Column<CronRow>[] = [
 
 function Next({ cron }: CronRow): ReactNode {
   const [nextMs] = useNextFirings(cron, 1);
-  const halt = cronHalt(cron);
+  const halt = inactiveStatus(cron);
   if (!halt) return nextMs === undefined ? 'never' : <RelativeTime ms={nextMs} />;
   return (
     <span className={clsx('flex items-center gap-2', statusColor(halt.status))}>
@@ -45,7 +45,7 @@ export function CronsScreen(): ReactNode {
       title="Schedules"
       noun="schedule"
       icon={CalendarClock}
-      pitch="A CronWorkflow starts a run at set times, and keeps a record of each slot that it skipped or missed."
+      emptyText="A CronWorkflow starts a run at set times, and keeps a record of each slot that it skipped or missed."
       rows={useLiveValue('crons', {})}
       columns={COLUMNS}
       pathOf={cronPath}

@@ -11,7 +11,7 @@ import { YamlEditor } from '../ui/yaml-editor';
 import type { DraftCheck } from './use-draft';
 import { BlueprintGraph } from './workflow-preview';
 
-interface WorkbenchProps {
+interface ManifestEditorProps {
   text: string;
   onChange: (text: string) => void;
   check: DraftCheck;
@@ -21,13 +21,13 @@ interface WorkbenchProps {
 }
 
 /** An editor with its faults, beside the graph of what is in it. */
-export function Workbench({
+export function ManifestEditor({
   text,
   onChange,
   check: { draft, blueprint, error },
   toolbar,
   children,
-}: WorkbenchProps): ReactNode {
+}: ManifestEditorProps): ReactNode {
   const editor = useRef<CodeView>(undefined);
   return (
     <div className="grid min-h-0 flex-1 grid-cols-1 max-md:auto-rows-max max-md:overflow-y-auto md:grid-cols-[minmax(0,5fr)_minmax(0,6fr)] md:grid-rows-1">

@@ -3,9 +3,9 @@ import { useState } from 'react';
 import type { DraftReview } from '@/lib/api/draft';
 import type { Blueprint } from '@/lib/catalog/entries';
 import { api } from '../ui/api';
-import { useSettled } from '../ui/use-settled';
+import { useDebounced } from '../ui/use-debounced';
 
-const TYPING_PAUSE_MS = 250;
+const DEBOUNCE_MS = 250;
 
 export interface DraftCheck {
   /** It may be of a text that has been edited since. */
@@ -14,19 +14,19 @@ export interface DraftCheck {
   readonly blueprint?: Blueprint;
   readonly error: Error | null;
   /** Why the text cannot be sent as it stands. */
-  readonly obstacle?: string;
+  readonly blockedReason?: string;
 }
 
 /** The server checks, since only it knows the stored templates and its own restrictions. */
 export function useDraftCheck(text: string, namespace: string): DraftCheck {
-  const settled = useSettled(text, TYPING_PAUSE_MS);
-  const settledNamespace = useSettled(namespace, TYPING_PAUSE_MS);
+  const debounced = useDebounced(text, DEBOUNCE_MS);
+  const debouncedNamespace = useDebounced(namespace, DEBOUNCE_MS);
   const isBlank = text.trim() === '';
   const { data, error, isPlaceholderData } = useQuery({
-    queryKey: ['draft', settledNamespace, settled],
+    queryKey: ['draft', debouncedNamespace, debounced],
     queryFn: ({ signal }) =>
-      api<DraftReview>('/api/headway/draft', { body: { text: settled, namespace: settledNamespace }, signal }),
-    enabled: settled.trim() !== '',
+      api<DraftReview>('/api/headway/draft', { body: { text: debounced, namespace: debouncedNamespace }, signal }),
+    enabled: debounced.trim() !== '',
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
@@ -34,7 +34,7 @@ export function useDraftCheck(text: string, namespace: string): DraftCheck {
   const hasErrors = data?.faults.some(({ severity }) => severity === 'error');
   const blueprint = isBlank ? undefined : (data?.blueprint ?? (hasErrors || !data ? drawn : undefined));
   if (blueprint !== drawn) setDrawn(blueprint);
-  if (isBlank) return { error: null, obstacle: 'There is no manifest yet' };
-  const isCurrent = settled === text && settledNamespace === namespace && !isPlaceholderData;
-  return { draft: data, blueprint, error, obstacle: isCurrent && hasErrors ? 'Mend the errors first' : undefined };
+  if (isBlank) return { error: null, blockedReason: 'There is no manifest yet' };
+  const isCurrent = debounced === text && debouncedNamespace === namespace && !isPlaceholderData;
+  return { draft: data, blueprint, error, blockedReason: isCurrent && hasErrors ? 'Mend the errors first' : undefined };
 }

@@ -16,16 +16,16 @@ function apiPath({ namespace, name }: ActionView): string {
 }
 
 export function AbortButton({ action }: { action: ActionView }): ReactNode {
-  const [isAsking, setAsking] = useState(false);
-  const close = (): void => setAsking(false);
+  const [isConfirming, setConfirming] = useState(false);
+  const close = (): void => setConfirming(false);
   const abort = useAction(() => api(apiPath(action), { method: 'DELETE' }), { onSuccess: close });
   return (
     <>
-      <Button icon={OctagonX} disabledReason={useOfflineReason()} onClick={() => setAsking(true)}>
+      <Button icon={OctagonX} disabledReason={useOfflineReason()} onClick={() => setConfirming(true)}>
         Abort
       </Button>
       <Dialog
-        open={isAsking}
+        open={isConfirming}
         onClose={close}
         onSubmit={() => abort.start()}
         title={`Abort ${action.title}?`}

@@ -1,6 +1,6 @@
 'use client';
 import { type ReactNode, useState } from 'react';
-import { type ActionView, lookOf } from '@/lib/flyte/runs';
+import { type ActionView, reasonView } from '@/lib/flyte/runs';
 import { RelativeTime } from '../live/time';
 import { StepLog } from '../logs/step-log';
 import { useSettings } from '../shell/settings';
@@ -40,8 +40,8 @@ function PhaseHistory({ history }: ActionView): ReactNode {
       <ol className="mt-1">
         {history.map(({ phase, occurredAt, message }, index) => (
           <li key={index} className="flex h-7 items-center gap-2">
-            <StatusGlyph status={lookOf(phase)[0]} decorative still />
-            <span className="shrink-0">{lookOf(phase)[1]}</span>
+            <StatusGlyph status={reasonView(phase)[0]} decorative still />
+            <span className="shrink-0">{reasonView(phase)[1]}</span>
             <span title={message} className="flex-1 truncate text-muted">
               {message}
             </span>

@@ -1,8 +1,8 @@
 import { createStore } from 'zustand';
 import { type Delivery, HEARTBEAT, type Subscription } from '@/lib/live/protocol';
 import { parseJson } from '@/lib/model/json-text';
-import type { StreamNews } from './stream';
-import { type Announce, connect } from './transport';
+import type { StreamEvent } from './stream';
+import { connect, type SyncSubscriptions } from './transport';
 
 export interface Connection {
   readonly state: 'connecting' | 'live' | 'reconnecting' | 'signed-out';
@@ -18,11 +18,11 @@ const GRACE_MS = 1000;
 export const connection = createStore<Connection>(() => ({ state: 'connecting' }));
 
 const tabId = Math.random().toString(36).slice(2, 10);
-const followers = new Map<string, { subscription: Subscription; deliver: (delivery: Delivery) => void }>();
-let followed = 0;
-let announce: Announce | undefined;
+const subscribers = new Map<string, { subscription: Subscription; deliver: (delivery: Delivery) => void }>();
+let nextId = 0;
+let syncSubscriptions: SyncSubscriptions | undefined;
 let skewMs = 0;
-let grace: ReturnType<typeof setTimeout> | undefined;
+let graceTimer: ReturnType<typeof setTimeout> | undefined;
 
 /** Durations start from the server's times, so they must not depend on the reader's clock being right. */
 export function serverNow(): number {
@@ -30,44 +30,48 @@ export function serverNow(): number {
 }
 
 /** Returns the function that stops following. */
-export function follow(topic: string, params: unknown, deliver: (delivery: Delivery) => void): () => void {
-  const id = `${tabId}.${followed++}`;
-  followers.set(id, { subscription: { id, topic, params }, deliver });
-  announce ??= connect({
+export function subscribe(topic: string, params: unknown, deliver: (delivery: Delivery) => void): () => void {
+  const id = `${tabId}.${nextId++}`;
+  subscribers.set(id, { subscription: { id, topic, params }, deliver });
+  syncSubscriptions ??= connect({
     id: tabId,
-    hear,
-    subscriptions: () => [...followers.values()].map((each) => each.subscription),
+    onEvent,
+    subscriptions: () => [...subscribers.values()].map((each) => each.subscription),
   });
-  announce();
+  syncSubscriptions();
   return () => {
-    followers.delete(id);
-    announce?.();
+    subscribers.delete(id);
+    syncSubscriptions?.();
   };
 }
 
-function hear(news: StreamNews): void {
-  if (news.type === 'lost') {
-    const broken: Connection = { state: news.signedOut ? 'signed-out' : 'reconnecting', lastUpdateMs: serverNow() };
-    if (connection.getState().state !== broken.state) grace ??= setTimeout(() => showBroken(broken), GRACE_MS);
-  } else if (news.frame.event === HEARTBEAT) {
-    hearHeartbeat(Number(news.frame.data));
+function onEvent(streamEvent: StreamEvent): void {
+  if (streamEvent.type === 'lost') {
+    const disconnected: Connection = {
+      state: streamEvent.signedOut ? 'signed-out' : 'reconnecting',
+      lastUpdateMs: serverNow(),
+    };
+    if (connection.getState().state !== disconnected.state)
+      graceTimer ??= setTimeout(() => showDisconnected(disconnected), GRACE_MS);
+  } else if (streamEvent.frame.event === HEARTBEAT) {
+    handleHeartbeat(Number(streamEvent.frame.data));
   } else {
-    const follower = followers.get(news.frame.event);
-    if (!follower) return;
-    follower.subscription = { ...follower.subscription, cursor: news.frame.id };
-    follower.deliver(parseJson<Delivery>(news.frame.data));
+    const subscriber = subscribers.get(streamEvent.frame.event);
+    if (!subscriber) return;
+    subscriber.subscription = { ...subscriber.subscription, cursor: streamEvent.frame.id };
+    subscriber.deliver(parseJson<Delivery>(streamEvent.frame.data));
   }
 }
 
-function showBroken({ state, lastUpdateMs }: Connection): void {
-  grace = undefined;
+function showDisconnected({ state, lastUpdateMs }: Connection): void {
+  graceTimer = undefined;
   connection.setState({ state, lastUpdateMs: connection.getState().lastUpdateMs ?? lastUpdateMs });
 }
 
-function hearHeartbeat(serverMs: number): void {
+function handleHeartbeat(serverMs: number): void {
   const differenceMs = serverMs - Date.now();
   skewMs = Math.abs(differenceMs) > SKEW_NOISE_MS ? differenceMs : 0;
-  clearTimeout(grace);
-  grace = undefined;
+  clearTimeout(graceTimer);
+  graceTimer = undefined;
   if (connection.getState().state !== 'live') connection.setState({ state: 'live' }, true);
 }

@@ -7,11 +7,11 @@ export function sharedName(purpose: string): string {
 }
 
 /** Holds a lock in the tab's name for as long as it lives. */
-export function showPresence(tabId: string, onShown: () => void): void {
-  void navigator.locks.request(sharedName(tabId), () => new Promise<never>(onShown));
+export function holdPresenceLock(tabId: string, onAcquired: () => void): void {
+  void navigator.locks.request(sharedName(tabId), () => new Promise<never>(onAcquired));
 }
 
-export function whenGone(tabId: string, signal: AbortSignal, onGone: () => void): void {
+export function onTabClosed(tabId: string, signal: AbortSignal, onGone: () => void): void {
   navigator.locks.request(sharedName(tabId), { signal }, () => signal.aborted || onGone()).catch(ignoreAbort);
 }
 
@@ -26,18 +26,18 @@ export async function isLeader(tabId: string): Promise<boolean> {
  * Calls `lead` each time that this tab becomes the leader. A tab that is shown takes the lead at once, because
  * browsers slow hidden tabs down and phones stop them. The others queue, to take over when the leader goes.
  */
-export function contend(lead: (deposed: AbortSignal) => void): void {
+export function electLeader(lead: (leadershipLost: AbortSignal) => void): void {
   /** Unset while leading. */
-  let placeInQueue: AbortController | undefined;
+  let queuedRequest: AbortController | undefined;
 
   function request(steal: boolean): void {
     const place = new AbortController();
     const term = new AbortController();
-    placeInQueue = steal ? undefined : place;
+    queuedRequest = steal ? undefined : place;
     const hold = (): Promise<never> =>
       new Promise(() => {
         if (term.signal.aborted || place.signal.aborted) return;
-        placeInQueue = undefined;
+        queuedRequest = undefined;
         lead(term.signal);
       });
     navigator.locks.request(sharedName('leader'), steal ? { steal } : { signal: place.signal }, hold).catch((error) => {
@@ -48,8 +48,8 @@ export function contend(lead: (deposed: AbortSignal) => void): void {
   }
 
   document.addEventListener('visibilitychange', () => {
-    if (document.hidden || !placeInQueue) return;
-    placeInQueue.abort();
+    if (document.hidden || !queuedRequest) return;
+    queuedRequest.abort();
     request(true);
   });
   request(!document.hidden);

@@ -2,12 +2,12 @@ import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import { type Frame, frameDecoder, HEARTBEAT, HEARTBEAT_MS, LIVE_PATH, type Subscription } from '@/lib/live/protocol';
 import { serverUrl, sessionHeaders } from '../ui/api';
 
-const SILENCE_LIMIT_MS = 3 * HEARTBEAT_MS;
+const IDLE_TIMEOUT_MS = 3 * HEARTBEAT_MS;
 const BACKOFF: Backoff = { firstMs: 250, maxMs: 3000 };
 /** A page mounts and unmounts its topics in a burst; one new stream serves them all. */
-const SETTLE_MS = 10;
+const DEBOUNCE_MS = 10;
 
-export type StreamNews =
+export type StreamEvent =
   { readonly type: 'frame'; readonly frame: Frame } | { readonly type: 'lost'; readonly signedOut: boolean };
 
 /** Holds one stream open for a changing set of subscriptions, and resumes each from its cursor after a break. */
@@ -17,12 +17,12 @@ export class LiveStream {
   private timer: ReturnType<typeof setTimeout> | undefined;
   private retries = 0;
 
-  constructor(private readonly tell: (news: StreamNews) => void) {}
+  constructor(private readonly emit: (streamEvent: StreamEvent) => void) {}
 
   /** A subscription that is already followed keeps the stream's cursor, which may be ahead of its owner's. */
   follow(wanted: readonly Subscription[]): void {
     this.subscriptions = new Map(wanted.map((each) => [each.id, this.subscriptions.get(each.id) ?? each]));
-    this.openAfter(SETTLE_MS);
+    this.openAfter(DEBOUNCE_MS);
   }
 
   close(): void {
@@ -38,7 +38,7 @@ export class LiveStream {
   private async open(): Promise<void> {
     const request = new AbortController();
     this.request = request;
-    this.expectNews();
+    this.resetIdleTimer();
     // A POST, because the subscriptions of many tabs do not fit in a URL.
     const response = await fetch(serverUrl(LIVE_PATH), {
       method: 'POST',
@@ -48,32 +48,32 @@ export class LiveStream {
     }).catch(() => undefined);
     // However a stream ends, the answer is the same: open another.
     if (response?.ok && response.body) await this.read(response.body, request.signal).catch(() => undefined);
-    if (!request.signal.aborted) this.recover(response?.status === 401);
+    if (!request.signal.aborted) this.reconnect(response?.status === 401);
   }
 
   private async read(body: NonNullable<Response['body']>, signal: AbortSignal): Promise<void> {
     const reader = body.pipeThrough(new TextDecoderStream()).getReader();
     const decode = frameDecoder();
-    for (let piece = await reader.read(); !piece.done && !signal.aborted; piece = await reader.read()) {
-      this.expectNews();
-      for (const frame of decode(piece.value)) this.pass(frame);
+    for (let chunk = await reader.read(); !chunk.done && !signal.aborted; chunk = await reader.read()) {
+      this.resetIdleTimer();
+      for (const frame of decode(chunk.value)) this.handleFrame(frame);
     }
   }
 
-  private pass(frame: Frame): void {
+  private handleFrame(frame: Frame): void {
     const subscription = this.subscriptions.get(frame.event);
     if (subscription) this.subscriptions.set(frame.event, { ...subscription, cursor: frame.id });
     if (frame.event === HEARTBEAT) this.retries = 0;
-    this.tell({ type: 'frame', frame });
+    this.emit({ type: 'frame', frame });
   }
 
-  private expectNews(): void {
+  private resetIdleTimer(): void {
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.recover(false), SILENCE_LIMIT_MS);
+    this.timer = setTimeout(() => this.reconnect(false), IDLE_TIMEOUT_MS);
   }
 
-  private recover(signedOut: boolean): void {
-    this.tell({ type: 'lost', signedOut });
+  private reconnect(signedOut: boolean): void {
+    this.emit({ type: 'lost', signedOut });
     this.openAfter(backoffMs(BACKOFF, this.retries++));
   }
 }

@@ -1,17 +1,17 @@
 // Browsers allow six HTTP/1.1 connections to a host, so a stream for each tab would lock the seventh tab out.
 import { HEARTBEAT, type Subscription } from '@/lib/live/protocol';
-import { contend, isLeader, sharedName, showPresence, whenGone } from './election';
-import { LiveStream, type StreamNews } from './stream';
+import { electLeader, holdPresenceLock, isLeader, onTabClosed, sharedName } from './election';
+import { LiveStream, type StreamEvent } from './stream';
 
 export interface Tab {
   /** Starts the id of each of its subscriptions, followed by a dot. */
   readonly id: string;
   readonly subscriptions: () => Subscription[];
-  readonly hear: (news: StreamNews) => void;
+  readonly onEvent: (streamEvent: StreamEvent) => void;
 }
 
 /** To be called when the tab's subscriptions have changed. */
-export type Announce = () => void;
+export type SyncSubscriptions = () => void;
 
 /** A `term` names one spell of one tab as the leader. */
 type TabMessage =
@@ -19,76 +19,79 @@ type TabMessage =
   | { readonly type: 'seeking' }
   | { readonly type: 'wanting'; readonly term: string; readonly tab: string; readonly wanted: Subscription[] };
 
-type Relayed = StreamNews & { readonly term: string };
+type Relayed = StreamEvent & { readonly term: string };
 
-export function connect(tab: Tab): Announce {
+export function connect(tab: Tab): SyncSubscriptions {
   // Web Locks exist only on HTTPS and on loopback addresses.
   return 'locks' in navigator ? joinTabs(tab) : streamAlone(tab);
 }
 
 /** A stream of the tab's own, let go while the tab is hidden. */
-function streamAlone(tab: Tab): Announce {
-  const stream = new LiveStream(tab.hear);
-  const announce = (): void => (document.hidden ? stream.close() : stream.follow(tab.subscriptions()));
-  document.addEventListener('visibilitychange', announce);
-  announce();
-  return announce;
+function streamAlone(tab: Tab): SyncSubscriptions {
+  const stream = new LiveStream(tab.onEvent);
+  const syncSubscriptions = (): void => (document.hidden ? stream.close() : stream.follow(tab.subscriptions()));
+  document.addEventListener('visibilitychange', syncSubscriptions);
+  syncSubscriptions();
+  return syncSubscriptions;
 }
 
 /** One tab, the leader, streams for all, itself included. */
-function joinTabs(tab: Tab): Announce {
-  const calls = new BroadcastChannel(sharedName('calls'));
+function joinTabs(tab: Tab): SyncSubscriptions {
+  const channel = new BroadcastChannel(sharedName('calls'));
   let term: string | undefined;
-  const announce = (): void => {
+  const syncSubscriptions = (): void => {
     if (term)
-      calls.postMessage({ type: 'wanting', term, tab: tab.id, wanted: tab.subscriptions() } satisfies TabMessage);
+      channel.postMessage({ type: 'wanting', term, tab: tab.id, wanted: tab.subscriptions() } satisfies TabMessage);
   };
   new BroadcastChannel(sharedName(tab.id)).onmessage = ({ data }: MessageEvent<Relayed>) => {
     // A new leader resumes from the cursors that it was told, so a former one's stragglers would come twice.
-    if (data.term === term) tab.hear(data);
+    if (data.term === term) tab.onEvent(data);
   };
-  showPresence(tab.id, () => {
-    calls.onmessage = async ({ data }: MessageEvent<TabMessage>) => {
+  holdPresenceLock(tab.id, () => {
+    channel.onmessage = async ({ data }: MessageEvent<TabMessage>) => {
       // A former leader's call can arrive after its successor's.
       if (data.type !== 'leading' || !(await isLeader(data.tab)) || data.term === term) return;
       term = data.term;
-      announce();
+      syncSubscriptions();
     };
-    calls.postMessage({ type: 'seeking' } satisfies TabMessage);
-    contend((deposed) => lead(tab.id, deposed));
+    channel.postMessage({ type: 'seeking' } satisfies TabMessage);
+    electLeader((leadershipLost) => lead(tab.id, leadershipLost));
   });
-  return announce;
+  return syncSubscriptions;
 }
 
-function lead(ownId: string, deposed: AbortSignal): void {
+function lead(ownId: string, leadershipLost: AbortSignal): void {
   const term = crypto.randomUUID();
-  const calls = new BroadcastChannel(sharedName('calls'));
+  const channel = new BroadcastChannel(sharedName('calls'));
   const tabs = new Map<string, { inbox: BroadcastChannel; wanted: Subscription[] }>();
-  const stream = new LiveStream((news) => {
-    const owner = news.type === 'frame' && news.frame.event !== HEARTBEAT ? news.frame.event.split('.')[0] : undefined;
+  const stream = new LiveStream((streamEvent) => {
+    const owner =
+      streamEvent.type === 'frame' && streamEvent.frame.event !== HEARTBEAT
+        ? streamEvent.frame.event.split('.')[0]
+        : undefined;
     for (const [id, { inbox }] of tabs) {
-      if (owner === undefined || owner === id) inbox.postMessage({ ...news, term } satisfies Relayed);
+      if (owner === undefined || owner === id) inbox.postMessage({ ...streamEvent, term } satisfies Relayed);
     }
   });
-  const refollow = (): void => stream.follow([...tabs.values()].flatMap(({ wanted }) => wanted));
-  const admit = (id: string): BroadcastChannel => {
+  const resubscribe = (): void => stream.follow([...tabs.values()].flatMap(({ wanted }) => wanted));
+  const addTab = (id: string): BroadcastChannel => {
     const inbox = new BroadcastChannel(sharedName(id));
-    whenGone(id, deposed, () => {
+    onTabClosed(id, leadershipLost, () => {
       inbox.close();
       tabs.delete(id);
-      refollow();
+      resubscribe();
     });
     return inbox;
   };
-  const proclaim = (): void => calls.postMessage({ type: 'leading', term, tab: ownId } satisfies TabMessage);
-  calls.onmessage = ({ data }: MessageEvent<TabMessage>) => {
-    if (data.type === 'seeking') proclaim();
+  const announceLeader = (): void => channel.postMessage({ type: 'leading', term, tab: ownId } satisfies TabMessage);
+  channel.onmessage = ({ data }: MessageEvent<TabMessage>) => {
+    if (data.type === 'seeking') announceLeader();
     if (data.type !== 'wanting' || data.term !== term) return;
-    tabs.set(data.tab, { inbox: tabs.get(data.tab)?.inbox ?? admit(data.tab), wanted: data.wanted });
-    refollow();
+    tabs.set(data.tab, { inbox: tabs.get(data.tab)?.inbox ?? addTab(data.tab), wanted: data.wanted });
+    resubscribe();
   };
-  deposed.addEventListener('abort', () => {
-    for (const each of [stream, calls, ...[...tabs.values()].map(({ inbox }) => inbox)]) each.close();
+  leadershipLost.addEventListener('abort', () => {
+    for (const each of [stream, channel, ...[...tabs.values()].map(({ inbox }) => inbox)]) each.close();
   });
-  proclaim();
+  announceLeader();
 }

@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent, useState } from 'react';
 import { applyPatch } from '@/lib/live/merge-patch';
 import type { Delivery, TopicFault } from '@/lib/live/protocol';
 import type { TopicMessage, TopicName, TopicParams, TopicValue, ValueMessage, ValueName } from '@/lib/live/topics';
-import { follow } from './client';
+import { subscribe } from './client';
 
 /**
  * Follows a topic while mounted; with no `params`, nothing. `onMessage` hears each message once and in order, across
@@ -22,7 +22,7 @@ export function useTopic<Name extends TopicName>(
     if ('message' in delivery) onMessage(delivery.message as TopicMessage<Name>);
   });
   useEffect(
-    () => (key ? follow(topic, JSON.parse(key), (delivery) => deliver(key, delivery)) : undefined),
+    () => (key ? subscribe(topic, JSON.parse(key), (delivery) => deliver(key, delivery)) : undefined),
     [topic, key],
   );
   return failed?.key === key ? failed?.fault : undefined;

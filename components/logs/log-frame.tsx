@@ -3,12 +3,12 @@ import { type ReactNode, useState } from 'react';
 import type { Line, LogAddress } from '@/lib/views/logs';
 import { IconButton } from '../ui/button';
 import { SearchInput } from '../ui/inputs';
-import { useSettled } from '../ui/use-settled';
+import { useDebounced } from '../ui/use-debounced';
 import { downloadUrl } from './log-api';
 import type { LineFormat } from './log-lines';
 import { LogMatches } from './log-matches';
 
-const TYPING_PAUSE_MS = 250;
+const DEBOUNCE_MS = 250;
 
 interface LogFrameProps {
   address: LogAddress;
@@ -23,7 +23,7 @@ interface LogFrameProps {
 
 export function LogFrame({ address, tools, hasTimes, onOpenMatch, stepOf, children }: LogFrameProps): ReactNode {
   const [typed, setTyped] = useState('');
-  const q = useSettled(typed, TYPING_PAUSE_MS);
+  const q = useDebounced(typed, DEBOUNCE_MS);
   const [regex, setRegex] = useState(false);
   const [format, setFormat] = useState<LineFormat>({ wrap: true, times: false });
   const toggle = (key: keyof LineFormat): { 'aria-pressed': boolean; onClick: () => void } => ({

@@ -16,7 +16,7 @@ export interface LineFormat {
 }
 
 /** A line to bring into sight once it is among the lines: once for each such object. */
-export interface Goal {
+export interface ScrollTarget {
   readonly line: number;
 }
 
@@ -28,7 +28,7 @@ interface LogLinesProps extends LineFormat {
   onFollowing?: (following: boolean) => void;
   onEdge?: (edge: 'start' | 'end') => void;
   marked?: number;
-  goal?: Goal;
+  scrollTarget?: ScrollTarget;
   /** What a click on a line's number does, and its description. */
   onPick: (line: Line) => void;
   pickLabel: string;
@@ -36,7 +36,7 @@ interface LogLinesProps extends LineFormat {
 }
 
 export function LogLines(props: LogLinesProps): ReactNode {
-  const { lines, following, onFollowing, onEdge, marked, goal, wrap } = props;
+  const { lines, following, onFollowing, onEdge, marked, scrollTarget, wrap } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const lastTop = useRef(0);
   const virtualizer = useVirtualizer({
@@ -57,21 +57,22 @@ export function LogLines(props: LogLinesProps): ReactNode {
     if (following) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
   }, [following, height, lines]);
 
-  const reached = useRef<Goal>(undefined);
+  const reached = useRef<ScrollTarget>(undefined);
   useLayoutEffect(() => {
-    const index = goal === reached.current ? -1 : lines.findIndex(({ number }) => number === goal?.line);
+    const index =
+      scrollTarget === reached.current ? -1 : lines.findIndex(({ number }) => number === scrollTarget?.line);
     if (index < 0) return;
-    reached.current = goal;
-    const isInSight = virtualizer.range && index > virtualizer.range.startIndex && index < virtualizer.range.endIndex;
-    if (!isInSight) virtualizer.scrollToIndex(index, { align: 'center' });
-  }, [goal, lines, virtualizer]);
+    reached.current = scrollTarget;
+    const isVisible = virtualizer.range && index > virtualizer.range.startIndex && index < virtualizer.range.endIndex;
+    if (!isVisible) virtualizer.scrollToIndex(index, { align: 'center' });
+  }, [scrollTarget, lines, virtualizer]);
 
   const { startIndex = EDGE_LINES, endIndex = -Infinity } = virtualizer.range ?? {};
-  const tellEdges = useEffectEvent(() => {
+  const notifyEdges = useEffectEvent(() => {
     if (startIndex < EDGE_LINES && !following) onEdge?.('start');
     if (endIndex > lines.length - EDGE_LINES) onEdge?.('end');
   });
-  useEffect(() => tellEdges(), [startIndex, endIndex, following]);
+  useEffect(() => notifyEdges(), [startIndex, endIndex, following]);
 
   return (
     <div

@@ -21,7 +21,7 @@ interface StepLogProps {
 
 /** Give it a `key` of its address: it holds one log. */
 export function StepLog({ address, line, onLine, onContainer }: StepLogProps): ReactNode {
-  const { log, error, following, setFollowing, extend, jump, goal } = useStepLog(address, line);
+  const { log, error, following, setFollowing, extend, jump, scrollTarget } = useStepLog(address, line);
   const { lines = [], total = 0, containers = [] } = log ?? {};
   const picker = containers.length > 1 && (
     <Select
@@ -60,7 +60,7 @@ export function StepLog({ address, line, onLine, onContainer }: StepLogProps): R
               onFollowing={setFollowing}
               onEdge={extend}
               marked={line}
-              goal={goal}
+              scrollTarget={scrollTarget}
               onPick={({ number }) => onLine(number === line ? undefined : number)}
               pickLabel="Link to this line"
             />

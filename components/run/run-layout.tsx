@@ -18,7 +18,7 @@ import { TreeView } from './tree/tree-view';
 import { useRunKeys } from './use-run-keys';
 
 export function RunLayout(): ReactNode {
-  const { run, state, key, deleted, asking } = useRunPage();
+  const { run, state, key, deleted, pendingAction } = useRunPage();
   const { selected } = useOutline();
   const isNarrow = useNarrow();
   const view = state.view ?? (isNarrow ? 'tree' : 'graph');
@@ -50,7 +50,7 @@ export function RunLayout(): ReactNode {
         </div>
         {panel}
       </div>
-      {asking && <ActionDialog {...asking} />}
+      {pendingAction && <ActionDialog {...pendingAction} />}
     </>
   );
 }

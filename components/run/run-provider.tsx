@@ -10,7 +10,7 @@ import type { RetryMarks } from '@/lib/views/retry-preview';
 import { matchingIds } from '@/lib/views/rows';
 import type { ViewState } from '@/lib/views/view-state';
 import { useOfflineReason } from '../live/use-connection';
-import { type Asking, type RunPageState } from './store/run-page-state';
+import { type PendingAction, type RunPageState } from './store/run-page-state';
 import { type OutlineView, RunStoreProvider } from './store/run-store';
 import { useRunExtras } from './store/use-run-extras';
 import { updateViewState as update, useViewState } from './store/use-view-state';
@@ -27,7 +27,9 @@ export function RunProvider({ run, writeWait, rights, deleted, children }: RunPr
   const state = useViewState();
   const { folds, filter, nodeId } = state;
   const { estimates, retired, locks } = useRunExtras(run);
-  const [asking, ask] = useState<Asking | undefined>(state.dialog && { action: state.dialog });
+  const [pendingAction, setPendingAction] = useState<PendingAction | undefined>(
+    state.dialog && { action: state.dialog },
+  );
   const [marks, setMarks] = useState<RetryMarks>();
   const offline = useOfflineReason();
   const outline = useMemo(() => new Outline(run), [run]);
@@ -53,12 +55,22 @@ export function RunProvider({ run, writeWait, rights, deleted, children }: RunPr
   useEffect(() => revealLinked(), []);
 
   const { namespace, name } = run.metadata;
-  const unreachable = deleted ? 'The run was deleted' : offline;
-  const page = { key: { namespace, name }, run, summary, writeWait, rights, deleted, unreachable, retired, state };
+  const unavailableReason = deleted ? 'The run was deleted' : offline;
+  const page = {
+    key: { namespace, name },
+    run,
+    summary,
+    writeWait,
+    rights,
+    deleted,
+    unavailableReason,
+    retired,
+    state,
+  };
   const setOpen: OutlineView['setOpen'] = (id, isOpen) => update({ folds: withFold(folds, id, isOpen) });
   return (
     <RunStoreProvider
-      page={{ ...page, update, open, asking, ask, setMarks }}
+      page={{ ...page, update, open, pendingAction, setPendingAction, setMarks }}
       view={{ outline, folds, setOpen, selected, select, matching, estimates, locks, marks }}
     >
       {children}

@@ -11,7 +11,7 @@ import { PageHeader } from '../ui/page-header';
 import { EmptyState, ErrorState, Skeleton } from '../ui/states';
 import { RunLayout } from './run-layout';
 import { RunProvider } from './run-provider';
-import { usePaced } from './store/use-paced';
+import { useThrottledStore } from './store/use-throttled-store';
 
 /** Drawing costs by the size of the run, so a large one is drawn less often. */
 function gapMsOf({ nodes }: LiveRun): number {
@@ -22,7 +22,7 @@ function gapMsOf({ nodes }: LiveRun): number {
 const LAYOUT = <RunLayout />;
 
 export function RunScreen({ namespace, name, rights }: ObjectKey & { rights: Rights }): ReactNode {
-  const { state, head, nodes, writeWait, fault } = usePaced(useLiveRun(namespace, name), gapMsOf);
+  const { state, head, nodes, writeWait, fault } = useThrottledStore(useLiveRun(namespace, name), gapMsOf);
   const run = useMemo(() => head && { ...head, nodes }, [head, nodes]);
   if (run) {
     return (

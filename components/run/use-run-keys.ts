@@ -1,5 +1,5 @@
 import { TOP } from '@/lib/model/node';
-import { obstacleTo } from '@/lib/views/actions';
+import { disabledReasonFor } from '@/lib/views/actions';
 import { failuresIn } from '@/lib/views/failures';
 import { rowsOf } from '@/lib/views/rows';
 import { toast } from '../ui/toast';
@@ -8,7 +8,7 @@ import { useOutline, useRunPage } from './store/run-store';
 
 /** The keys that work in every view. None of them changes the run. */
 export function useRunKeys(): void {
-  const { run, rights, unreachable, state, update, open, ask } = useRunPage();
+  const { run, rights, unavailableReason, state, update, open, setPendingAction } = useRunPage();
   const { outline, folds, matching, selected, select } = useOutline();
 
   const move = (by: number) => (): void => {
@@ -23,9 +23,9 @@ export function useRunKeys(): void {
     if (next) open(next.id, { panel: undefined });
   };
   const retry = (): void => {
-    const obstacle = unreachable ?? obstacleTo('retry', run, rights);
-    if (obstacle) toast('Cannot retry', { description: obstacle, failed: true });
-    else ask({ action: 'retry' });
+    const blockedReason = unavailableReason ?? disabledReasonFor('retry', run, rights);
+    if (blockedReason) toast('Cannot retry', { description: blockedReason, failed: true });
+    else setPendingAction({ action: 'retry' });
   };
 
   useShortcuts({

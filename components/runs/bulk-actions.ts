@@ -1,54 +1,54 @@
 import type { BulkAction } from '@/lib/api/bulk';
 import { hasEnded, isFailure, type RunPhase } from '@/lib/model/phases';
-import { type ActionLook, lookOf } from '../run/actions/action-looks';
+import { type ActionDisplay, displayOf } from '../run/actions/action-display';
 
-export interface BulkActionView extends ActionLook {
+export interface BulkActionView extends ActionDisplay {
   /** The outcome of a run that took it. */
   readonly done: string;
   /** Why a run in this phase is left alone. */
-  readonly spares?: (phase: RunPhase) => string | undefined;
+  readonly skipReason?: (phase: RunPhase) => string | undefined;
 }
 
 const ifEnded = (phase: RunPhase): string | undefined => (hasEnded(phase) ? 'already ended' : undefined);
 
 export const BULK_ACTION_VIEWS: Record<BulkAction, BulkActionView> = {
   terminate: {
-    ...lookOf('terminate'),
+    ...displayOf('terminate'),
     consequence: 'Ends their steps now, and skips their exit handlers.',
     done: 'told to terminate',
-    spares: ifEnded,
+    skipReason: ifEnded,
   },
   stop: {
-    ...lookOf('stop'),
+    ...displayOf('stop'),
     consequence: 'Ends their steps, then runs their exit handlers.',
     done: 'told to stop',
-    spares: ifEnded,
+    skipReason: ifEnded,
   },
   suspend: {
-    ...lookOf('suspend'),
+    ...displayOf('suspend'),
     consequence: 'Running steps go on. Nothing new starts until they are resumed.',
     done: 'suspended',
-    spares: ifEnded,
+    skipReason: ifEnded,
   },
   resume: {
-    ...lookOf('resume'),
+    ...displayOf('resume'),
     consequence: 'Lets suspended runs go on, and passes every step that waits for approval.',
     done: 'resumed',
-    spares: ifEnded,
+    skipReason: ifEnded,
   },
   retry: {
-    ...lookOf('retry'),
+    ...displayOf('retry'),
     consequence: 'Runs their failed steps again, and keeps their successful work.',
     done: 'retried',
-    spares: (phase) => (isFailure(phase) ? undefined : 'not failed'),
+    skipReason: (phase) => (isFailure(phase) ? undefined : 'not failed'),
   },
   resubmit: {
-    ...lookOf('resubmit'),
+    ...displayOf('resubmit'),
     consequence: 'Starts a new run for each, with the same parameters.',
     done: 'resubmitted',
   },
   delete: {
-    ...lookOf('delete'),
+    ...displayOf('delete'),
     consequence: 'Removes the runs and their logs for good, ending any step that still runs.',
     done: 'deleted',
   },

@@ -25,8 +25,8 @@ export function BulkBar({
   const offline = useOfflineReason();
   useShortcuts({ Escape: selection.clear });
 
-  function obstacle(action: BulkAction): string | undefined {
-    const reasons = runs.map(({ phase }) => BULK_ACTION_VIEWS[action].spares?.(phase));
+  function blockedReason(action: BulkAction): string | undefined {
+    const reasons = runs.map(({ phase }) => BULK_ACTION_VIEWS[action].skipReason?.(phase));
     return offline ?? (!everything && reasons.every(Boolean) ? `The selected runs have ${reasons[0]}` : undefined);
   }
 
@@ -58,7 +58,7 @@ export function BulkBar({
               variant="ghost"
               className="text-text! max-md:px-1.5"
               icon={BULK_ACTION_VIEWS[action].icon}
-              disabledReason={obstacle(action)}
+              disabledReason={blockedReason(action)}
               onClick={() => setRequest({ action, scope: everything ? query.filter : runs })}
             >
               {BULK_ACTION_VIEWS[action].label}

@@ -43,7 +43,7 @@ export function BulkDialog(props: BulkRequest & { onDone: () => void; onClose: (
     gcTime: 0,
     staleTime: 'static',
   });
-  const targets = runs?.filter(({ phase }) => !view.spares?.(phase)) ?? [];
+  const targets = runs?.filter(({ phase }) => !view.skipReason?.(phase)) ?? [];
   const [outcomes, setOutcomes] = useState<Outcomes>(new Map());
   const work = useAction(
     async () => {
@@ -90,8 +90,8 @@ export function BulkDialog(props: BulkRequest & { onDone: () => void; onClose: (
 
 function tally(view: BulkActionView, runs: readonly BulkTarget[], outcomes: Outcomes): string {
   const refused = [...outcomes.values()].filter(({ error }) => error).length;
-  const spared = runs.filter(({ phase }) => view.spares?.(phase)).length;
-  return Object.entries({ [view.done]: outcomes.size - refused, refused, 'left alone': spared })
+  const skipped = runs.filter(({ phase }) => view.skipReason?.(phase)).length;
+  return Object.entries({ [view.done]: outcomes.size - refused, refused, 'left alone': skipped })
     .flatMap(([word, count]) => (count > 0 ? [`${formatCount(count)} ${word}`] : []))
     .join(', ');
 }
@@ -107,7 +107,8 @@ function OutcomeList({
 }): ReactNode {
   const [shown, setShown] = useState(ROWS_AT_FIRST);
   // Refusals first, and the runs that are left alone last.
-  const rank = ({ uid, phase }: BulkTarget): number => (outcomes.get(uid)?.error ? 0 : view.spares?.(phase) ? 2 : 1);
+  const rank = ({ uid, phase }: BulkTarget): number =>
+    outcomes.get(uid)?.error ? 0 : view.skipReason?.(phase) ? 2 : 1;
   const rows = runs.toSorted((a, b) => rank(a) - rank(b)).slice(0, shown);
   return (
     <>
@@ -132,8 +133,8 @@ function OutcomeRow({
   run: BulkTarget;
   outcome?: BulkOutcome;
 }): ReactNode {
-  const spared = view.spares?.(run.phase);
-  const status = spared ? 'skipped' : !outcome ? 'not-started' : outcome.error ? 'failed' : 'succeeded';
+  const skipped = view.skipReason?.(run.phase);
+  const status = skipped ? 'skipped' : !outcome ? 'not-started' : outcome.error ? 'failed' : 'succeeded';
   return (
     <li className="flex items-start gap-2 px-3 py-1.5">
       <StatusGlyph status={status} decorative className="mt-0.5" />
@@ -141,7 +142,7 @@ function OutcomeRow({
         {run.name}
       </Link>
       <span className="ml-auto text-right text-muted wrap-anywhere">
-        {spared ?? outcome?.error ?? (outcome && view.done)}
+        {skipped ?? outcome?.error ?? (outcome && view.done)}
         {outcome?.created && (
           <>
             {' as '}

@@ -7,15 +7,15 @@ interface PagerProps {
   total: number | undefined;
   cursor: string | undefined;
   next: string | undefined;
-  onTurn: (cursor: string | undefined) => void;
+  onPageChange: (cursor: string | undefined) => void;
 }
 
-export function Pager({ total, cursor, next, onTurn }: PagerProps): ReactNode {
+export function Pager({ total, cursor, next, onPageChange }: PagerProps): ReactNode {
   // A cursor leads only onwards. From a page that was opened by its address, "Newer" leads to the first.
   const [cameFrom, setCameFrom] = useState<Readonly<Record<string, string | undefined>>>({});
-  function turnOnwards(to: string): void {
+  function goToNext(to: string): void {
     setCameFrom({ ...cameFrom, [to]: cursor });
-    onTurn(to);
+    onPageChange(to);
   }
   return (
     <footer className="flex h-9 shrink-0 items-center gap-1 border-t pr-2 pl-4 text-xs text-muted">
@@ -27,11 +27,11 @@ export function Pager({ total, cursor, next, onTurn }: PagerProps): ReactNode {
             size="sm"
             icon={ChevronLeft}
             disabled={!cursor}
-            onClick={() => onTurn(cameFrom[cursor ?? ''])}
+            onClick={() => onPageChange(cameFrom[cursor ?? ''])}
           >
             Newer
           </Button>
-          <Button variant="ghost" size="sm" disabled={!next} onClick={() => next && turnOnwards(next)}>
+          <Button variant="ghost" size="sm" disabled={!next} onClick={() => next && goToNext(next)}>
             Older <ChevronRight aria-hidden className="size-3.5" />
           </Button>
         </>

@@ -27,7 +27,7 @@ import { Welcome } from './welcome';
 export function RunsScreen(): ReactNode {
   const query = useRunsQuery();
   const { filter, cursor, text, setText } = query;
-  const scope = `${query.settled}\n${cursor}`;
+  const scope = `${query.debounced}\n${cursor}`;
   const chosen = useChosen(scope);
   const [inUse, setInUse] = useState(false);
   const list = useRunList(filter, cursor, inUse || chosen[0] !== undefined);
@@ -35,7 +35,7 @@ export function RunsScreen(): ReactNode {
   const counts = useRunCounts(filter);
   const selection = selectionOf(runs ?? [], chosen);
   const total = counts && [...new Set(filter.phases ?? RUN_PHASES)].reduce((sum, phase) => sum + counts[phase], 0);
-  const isFirstVisit = runs?.length === 0 && !list.loading && !cursor && text === '' && query.settled === '';
+  const isFirstVisit = runs?.length === 0 && !list.loading && !cursor && text === '' && query.debounced === '';
   useRowKeys();
 
   return (
@@ -70,7 +70,7 @@ export function RunsScreen(): ReactNode {
             total={total}
             cursor={cursor}
             next={list.next}
-            onTurn={(page) => {
+            onPageChange={(page) => {
               setInUse(false);
               setSearchParams({ page });
             }}
@@ -91,7 +91,7 @@ interface ResultsProps {
 }
 
 function Results({ query, list, selection, onInUse }: ResultsProps): ReactNode {
-  const { runs, arrivals, fault } = list;
+  const { runs, newCount, fault } = list;
   const scroller = useRef<HTMLDivElement>(null);
   const showNamespace = new Set(runs?.map(({ namespace }) => namespace)).size > 1;
   const columns = [
@@ -128,18 +128,18 @@ function Results({ query, list, selection, onInUse }: ResultsProps): ReactNode {
         />
         {runs?.length === 0 && !list.loading && <NoMatches query={query} />}
       </div>
-      {arrivals > 0 && (
+      {newCount > 0 && (
         <Button
           variant="primary"
           icon={ArrowUp}
           className="absolute top-0.5 left-1/2 z-20 -translate-x-1/2 rounded-full! shadow-overlay"
           onClick={() => {
-            list.showArrivals();
+            list.showNewRuns();
             scroller.current?.scrollTo({ top: 0 });
           }}
         >
-          {arrivals}
-          {arrivals === PAGE_SIZE && '+'} new
+          {newCount}
+          {newCount === PAGE_SIZE && '+'} new
         </Button>
       )}
     </div>
@@ -154,7 +154,7 @@ function NoMatches({ query }: { query: RunsQuery }): ReactNode {
       title="No runs match"
       actions={<Button onClick={() => query.setText('')}>Show all runs</Button>}
     >
-      <code className="font-mono text-code">{query.settled}</code>
+      <code className="font-mono text-code">{query.debounced}</code>
     </EmptyState>
   );
 }

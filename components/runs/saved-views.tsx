@@ -5,7 +5,7 @@ import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Field, Input } from '../ui/inputs';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu';
-import { useSaved } from '../ui/use-saved';
+import { useLocalStorage } from '../ui/use-local-storage';
 
 interface SavedView {
   readonly name: string;
@@ -19,7 +19,7 @@ const BUILT_IN: readonly SavedView[] = [
 ];
 
 export function SavedViews({ query, onChoose }: { query: string; onChoose: (query: string) => void }): ReactNode {
-  const [saved = [], save] = useSaved<readonly SavedView[]>('views');
+  const [saved = [], save] = useLocalStorage<readonly SavedView[]>('views');
   const [newName, setNewName] = useState<string>();
   const views = [...BUILT_IN, ...saved];
   const current = views.findLast((view) => view.query === query.trim());

@@ -15,8 +15,8 @@ export interface RunList {
   readonly loading: boolean;
   readonly fault?: TopicFault;
   /** Runs that arrived while the list was held, and are not shown yet. */
-  readonly arrivals: number;
-  readonly showArrivals: () => void;
+  readonly newCount: number;
+  readonly showNewRuns: () => void;
 }
 
 function rowsOf(page: LiveRunPage | undefined): RunSummary[] | undefined {
@@ -31,12 +31,12 @@ export function useRunList(filter: RunFilter, cursor: string | undefined, held: 
   const [shown, setShown] = useState<{ key: string; page: LiveRunPage }>();
 
   const top = held && shown?.key === key ? rowsOf(shown.page)?.[0] : undefined;
-  const arrivals = top
+  const newCount = top
     ? Object.values(newest.value?.runs ?? {}).filter((run) => compareNewestFirst(run, top) < 0).length
     : 0;
   // A cursor leaves its own run out, so this one stands just above the top row.
-  const pinned = useLiveValue('runs', top && arrivals > 0 ? { ...query, cursor: `${listPosition(top)}~` } : undefined);
-  const page = arrivals > 0 ? pinned.value : newest.value;
+  const pinned = useLiveValue('runs', top && newCount > 0 ? { ...query, cursor: `${listPosition(top)}~` } : undefined);
+  const page = newCount > 0 ? pinned.value : newest.value;
   if (page && page !== shown?.page) setShown({ key, page });
 
   return {
@@ -44,7 +44,7 @@ export function useRunList(filter: RunFilter, cursor: string | undefined, held: 
     next: shown?.page.next,
     loading: !newest.value,
     fault: newest.fault,
-    arrivals,
-    showArrivals: () => newest.value && setShown({ key, page: newest.value }),
+    newCount,
+    showNewRuns: () => newest.value && setShown({ key, page: newest.value }),
   };
 }

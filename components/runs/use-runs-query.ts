@@ -4,12 +4,12 @@ import { type ParsedQuery, parseQuery } from '@/lib/query/parse';
 import { serverNow } from '../live/client';
 import { setSearchParams } from '../ui/navigation';
 
-const TYPING_PAUSE_MS = 120;
+const DEBOUNCE_MS = 120;
 
 export interface RunsQuery extends ParsedQuery {
   /** What the field shows. The filter follows it once the typing pauses. */
   readonly text: string;
-  readonly settled: string;
+  readonly debounced: string;
   readonly cursor?: string;
   readonly setText: (text: string) => void;
 }
@@ -17,14 +17,14 @@ export interface RunsQuery extends ParsedQuery {
 /** The list's query and page, which live in the URL. */
 export function useRunsQuery(): RunsQuery {
   const search = useSearchParams();
-  const settled = search.get('q') ?? '';
+  const debounced = search.get('q') ?? '';
   const [typed, setTyped] = useState<string>();
-  if (typed === settled) setTyped(undefined);
+  if (typed === debounced) setTyped(undefined);
   useEffect(() => {
     if (typed === undefined) return undefined;
-    const timer = setTimeout(() => setSearchParams({ q: typed, page: undefined }), TYPING_PAUSE_MS);
+    const timer = setTimeout(() => setSearchParams({ q: typed, page: undefined }), DEBOUNCE_MS);
     return () => clearTimeout(timer);
   }, [typed]);
-  const parsed = useMemo(() => parseQuery(settled, serverNow()), [settled]);
-  return { ...parsed, text: typed ?? settled, settled, cursor: search.get('page') ?? undefined, setText: setTyped };
+  const parsed = useMemo(() => parseQuery(debounced, serverNow()), [debounced]);
+  return { ...parsed, text: typed ?? debounced, debounced, cursor: search.get('page') ?? undefined, setText: setTyped };
 }

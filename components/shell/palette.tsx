@@ -9,13 +9,13 @@ import { runStatus } from '@/lib/views/status';
 import { useLiveValue } from '../live/use-topic';
 import { useNavigate } from '../ui/navigation';
 import { StatusGlyph } from '../ui/status';
-import { useSettled } from '../ui/use-settled';
+import { useDebounced } from '../ui/use-debounced';
 import { THEMES } from './preferences-menu';
 import { useSections } from './sections';
 import { applyTheme } from './theme';
 
 const MAX_PER_KIND = 6;
-const TYPING_PAUSE_MS = 100;
+const DEBOUNCE_MS = 100;
 
 interface PaletteEntry {
   readonly label: string;
@@ -30,7 +30,7 @@ function iconOf(Icon: LucideIcon): ReactNode {
 
 function useEntries(search: string, onHelp: () => void): Record<string, PaletteEntry[]> {
   const navigate = useNavigate();
-  const text = useSettled(search.trim(), TYPING_PAUSE_MS);
+  const text = useDebounced(search.trim(), DEBOUNCE_MS);
   const runs = useLiveValue('runs', { text, limit: MAX_PER_KIND }).value?.runs;
   const { templates = [], crons = [] } = useLiveValue('names', {}).value ?? {};
   const sections = useSections();

@@ -4,7 +4,7 @@ import { type ReactNode, useRef, useState } from 'react';
 import type { DraftObject } from '@/lib/api/draft';
 import { plural } from '@/lib/format/quantities';
 import type { StringMap } from '@/lib/model/objects';
-import { Workbench } from '../editor/manifest-editor';
+import { ManifestEditor } from '../editor/manifest-editor';
 import { useDraftCheck } from '../editor/use-draft';
 import { useOfflineReason } from '../live/use-connection';
 import { Button } from '../ui/button';
@@ -56,7 +56,7 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
     },
   });
   const isLeaving = submitted !== undefined;
-  const obstacle = useOfflineReason() ?? check.obstacle;
+  const blockedReason = useOfflineReason() ?? check.blockedReason;
   useShortcuts({ 'mod+Enter': () => form.current?.requestSubmit() });
 
   function edit(next: string): void {
@@ -80,13 +80,13 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
             variant="primary"
             icon={startsRun ? Play : Save}
             busy={submission.isPending || isLeaving}
-            disabledReason={obstacle}
+            disabledReason={blockedReason}
           >
             {startsRun ? 'Submit' : 'Save'}
           </Button>
         }
       />
-      <Workbench
+      <ManifestEditor
         text={text}
         onChange={edit}
         check={check}
@@ -98,7 +98,7 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
           className="space-y-4 border-t bg-surface p-4 md:max-h-[55%] md:overflow-y-auto"
           onSubmit={(event) => {
             event.preventDefault();
-            if (!obstacle && !isLeaving) submission.start();
+            if (!blockedReason && !isLeaving) submission.start();
           }}
         >
           {submission.error && (
@@ -117,7 +117,7 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
           </div>
           <RuntimeNote />
         </form>
-      </Workbench>
+      </ManifestEditor>
     </>
   );
 }

@@ -26,7 +26,7 @@ export function TemplatesScreen(): ReactNode {
       title="Templates"
       noun="template"
       icon={LayoutTemplate}
-      pitch="A template is a workflow that is stored once and run many times, from a form, a schedule or another workflow."
+      emptyText="A template is a workflow that is stored once and run many times, from a form, a schedule or another workflow."
       rows={useLiveValue('templates', {})}
       columns={COLUMNS}
       pathOf={templatePath}

@@ -47,7 +47,7 @@ export async function api<Answer>(path: string, request: ApiRequest = {}): Promi
     throw signal?.aborted ? error : new Error('The server could not be reached.');
   });
   if (response.ok) return parseJson<Answer>(await response.text());
-  const refusal: unknown = await response.json().catch(() => undefined);
-  const stated = isRecord(refusal) && typeof refusal.message === 'string' ? refusal.message : undefined;
-  throw new Error(stated ?? `The server answered ${response.status} ${response.statusText}.`);
+  const errorBody: unknown = await response.json().catch(() => undefined);
+  const message = isRecord(errorBody) && typeof errorBody.message === 'string' ? errorBody.message : undefined;
+  throw new Error(message ?? `The server answered ${response.status} ${response.statusText}.`);
 }

@@ -14,13 +14,13 @@ const VARIANTS = {
 const SIZES = { sm: 'h-6 min-w-6 gap-1 text-xs', md: 'h-7 min-w-7 gap-1.5', lg: 'h-8 min-w-8 gap-1.5' };
 const PADDING = { sm: 'px-2', md: 'px-2.5', lg: 'px-3' };
 
-interface Look {
+interface ButtonStyle {
   variant?: keyof typeof VARIANTS;
   size?: keyof typeof SIZES;
   icon?: LucideIcon;
 }
 
-function classesOf({ variant = 'secondary', size = 'md' }: Look, labelled: boolean): string {
+function classesOf({ variant = 'secondary', size = 'md' }: ButtonStyle, labelled: boolean): string {
   return clsx(
     'inline-flex shrink-0 items-center justify-center rounded-md font-medium whitespace-nowrap transition-colors select-none',
     'disabled:opacity-50 aria-disabled:cursor-not-allowed aria-disabled:opacity-50',
@@ -30,7 +30,7 @@ function classesOf({ variant = 'secondary', size = 'md' }: Look, labelled: boole
   );
 }
 
-export interface ButtonProps extends Look, ComponentProps<'button'> {
+export interface ButtonProps extends ButtonStyle, ComponentProps<'button'> {
   /** Shows a spinner and ignores clicks, so that a double click acts once. */
   busy?: boolean;
   /** Makes it unavailable, and says why on hover and focus. */
@@ -62,7 +62,7 @@ export function IconButton({ label, ...props }: ButtonProps & { icon: LucideIcon
   return <Button variant="ghost" aria-label={label} tooltip={label} {...props} />;
 }
 
-export function ButtonLink(props: Look & ComponentProps<typeof Link>): ReactNode {
+export function ButtonLink(props: ButtonStyle & ComponentProps<typeof Link>): ReactNode {
   const { variant, size, icon: Icon, className, children, ...rest } = props;
   return (
     <Link className={clsx(classesOf({ variant, size }, true), className)} {...rest}>

@@ -1,5 +1,5 @@
 import { holdsSecret } from '@/lib/views/holds-secret';
-import { removeSaved, useSaved } from './use-saved';
+import { removeFromLocalStorage, useLocalStorage } from './use-local-storage';
 
 /** A new manifest is a text. An edit of a stored one also has the text that it began from. */
 type SavedDraft = string | { readonly from: string; readonly text: string };
@@ -14,14 +14,14 @@ function isSensitive(draft: SavedDraft): boolean {
 export function useSavedDraft<Value extends SavedDraft>(
   name: `${'draft' | 'edit'}:${string}`,
 ): [Value | undefined, (draft: Value | undefined) => void] {
-  return useSaved<Value>(name, isSensitive);
+  return useLocalStorage<Value>(name, isSensitive);
 }
 
 export function removeDrafts(): void {
-  removeSaved((name) => DRAFT_NAME.test(name));
+  removeFromLocalStorage((name) => DRAFT_NAME.test(name));
 }
 
 /** Earlier releases stored them. */
 export function removeSecretDrafts(): void {
-  removeSaved((name, json) => DRAFT_NAME.test(name) && isSensitive(JSON.parse(json)));
+  removeFromLocalStorage((name, json) => DRAFT_NAME.test(name) && isSensitive(JSON.parse(json)));
 }

@@ -33,7 +33,7 @@ export function parseConfig(input: string | Uint8Array, file: string, mode: Mode
   const found = [
     ...unused.map(argoOnlyWarning),
     ...(config ? modeWarnings(config, mode) : error.issues.flatMap(issueFaults)),
-    ...passedOnFaults(settings, mode),
+    ...passThroughFaults(settings, mode),
   ].map((fault) => ({ ...fault, position: source.locate(fault.path) }));
   // An unknown key of a map that is passed on is found twice.
   const distinct = new Map(found.map((fault) => [`${fault.severity} ${formatPath(fault.path)}`, fault]));
@@ -44,7 +44,7 @@ export function parseConfig(input: string | Uint8Array, file: string, mode: Mode
 }
 
 /** These have the fields of a manifest. A slip in one would otherwise show only when a workflow runs, or never. */
-function passedOnFaults(settings: unknown, mode: Mode): Fault[] {
+function passThroughFaults(settings: unknown, mode: Mode): Fault[] {
   if (!isRecord(settings)) return [];
   const check = (key: string, part: Parameters<typeof partFaults>[0], options: { mode?: Mode } = {}): Fault[] => {
     const value = settings[key];

@@ -7,8 +7,8 @@ import type { Log } from '@/controller/base/log';
 import { messageOf } from '@/lib/model/json';
 
 /** Shares of the lease's duration. A leader gives up well before anybody else may take over. */
-const RENEW_EVERY = 2 / 15;
-const GIVE_UP_AFTER = 2 / 3;
+const RETRY_PERIOD = 2 / 15;
+const RENEW_DEADLINE = 2 / 3;
 
 export interface LeaseState {
   /** Empty when it is free. */
@@ -35,11 +35,11 @@ export interface ElectionOptions {
 
 interface LeaderTerm {
   readonly lost: AbortController;
-  readonly over: Promise<void>;
+  readonly done: Promise<void>;
 }
 
 export class Election {
-  private seen?: { readonly state: LeaseState; readonly cancelExpiry: CancelTimer; isExpired: boolean };
+  private observed?: { readonly state: LeaseState; readonly cancelExpiry: CancelTimer; isExpired: boolean };
   private term?: LeaderTerm;
   private round: Promise<void> = Promise.resolve();
   private cancelRound?: CancelTimer;
@@ -57,16 +57,16 @@ export class Election {
 
   /** Who held the lease when it was last looked at. */
   get holder(): string | undefined {
-    return this.seen?.state.holder || undefined;
+    return this.observed?.state.holder || undefined;
   }
 
   /** Resolves after the first try, whatever came of it. */
   start(): Promise<void> {
     const { clock, log, durationMs } = this.options;
-    this.round = this.tryToHold()
+    this.round = this.tryAcquireOrRenew()
       .catch((error) => log.warn({ error: messageOf(error) }, 'the lease could not be taken or renewed'))
       .then(() => {
-        if (!this.isStopped) this.cancelRound = clock.after(durationMs * RENEW_EVERY, () => void this.start());
+        if (!this.isStopped) this.cancelRound = clock.after(durationMs * RETRY_PERIOD, () => void this.start());
       });
     return this.round;
   }
@@ -77,28 +77,28 @@ export class Election {
     this.isStopped = true;
     this.cancelRound?.();
     this.term?.lost.abort();
-    await Promise.all([this.round, this.term?.over]);
+    await Promise.all([this.round, this.term?.done]);
     this.cancelDeadline?.();
-    this.seen?.cancelExpiry();
+    this.observed?.cancelExpiry();
     if (this.holder !== identity) return;
     await this.lease
       .write('', durationMs)
       .catch((error) => log.warn({ error: messageOf(error) }, 'the lease could not be freed, and will run out'));
   }
 
-  private async tryToHold(): Promise<void> {
+  private async tryAcquireOrRenew(): Promise<void> {
     const { identity, durationMs, clock } = this.options;
     const state = await this.lease.read();
     if (state) this.observe(state);
     if (state?.holder && state.holder !== identity) {
-      this.lose();
-      if (!this.seen?.isExpired) return;
+      this.stepDown();
+      if (!this.observed?.isExpired) return;
     }
     // Counted from before the write: others start counting when they see it, which is later.
     let isLate = false;
-    const cancelDeadline = clock.after(durationMs * GIVE_UP_AFTER, () => {
+    const cancelDeadline = clock.after(durationMs * RENEW_DEADLINE, () => {
       isLate = true;
-      this.lose();
+      this.stepDown();
     });
     try {
       this.observe(await this.lease.write(identity, durationMs));
@@ -113,32 +113,32 @@ export class Election {
 
   private observe(state: LeaseState): void {
     const { identity, clock, log } = this.options;
-    if (state.version === this.seen?.state.version) return;
+    if (state.version === this.observed?.state.version) return;
     if (state.holder && state.holder !== identity && state.holder !== this.holder) {
       log.info({ holder: state.holder }, `waiting for the lease, which ${state.holder} holds`);
     }
-    this.seen?.cancelExpiry();
+    this.observed?.cancelExpiry();
     const cancelExpiry = clock.after(state.durationMs, () => {
-      seen.isExpired = true;
+      observed.isExpired = true;
     });
-    const seen = { state, cancelExpiry, isExpired: false };
-    this.seen = seen;
+    const observed = { state, cancelExpiry, isExpired: false };
+    this.observed = observed;
   }
 
   private beginTerm(): LeaderTerm {
     const { identity, log, lead } = this.options;
     const lost = new AbortController();
     log.info({ holder: identity }, 'this replica holds the lease, and drives the workflows');
-    const over = lead(lost.signal)
+    const done = lead(lost.signal)
       .catch((error) => log.error({ error: messageOf(error) }, 'the work of the leader failed, and will start again'))
       .then(() => {
         lost.abort();
         this.term = undefined;
       });
-    return { lost, over };
+    return { lost, done };
   }
 
-  private lose(): void {
+  private stepDown(): void {
     if (!this.isLeading) return;
     this.options.log.warn({}, 'this replica has lost the lease, and stops driving the workflows');
     this.term?.lost.abort();

@@ -35,7 +35,7 @@ describe('the loop', () => {
     clock.after(5, () => loop.enqueue('a'));
     await rest();
     expect(times).toEqual([0, 20, 60, 140]);
-    expect(records.slice(2)).toMatchObject([{ trouble: { error: 'not yet', failures: 3 } }, { recovered: true }]);
+    expect(records.slice(2)).toMatchObject([{ retryState: { error: 'not yet', failures: 3 } }, { recovered: true }]);
   });
 
   it('wakes a key when its pass asked to be woken', async () => {

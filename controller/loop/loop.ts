@@ -24,7 +24,7 @@ export interface Reconciler {
 }
 
 /** A key whose passes keep failing. */
-export interface Trouble {
+export interface RetryState {
   readonly error: string;
   readonly failures: number;
   readonly sinceMs: number;
@@ -35,7 +35,7 @@ export interface PassRecord {
   readonly loop: string;
   readonly key: string;
   readonly durationMs: number;
-  readonly trouble?: Trouble;
+  readonly retryState?: RetryState;
   /** It was in trouble, and no longer is. */
   readonly recovered: boolean;
   /** Only the sweep asked for this pass, and it found work: an event was lost. */
@@ -58,7 +58,7 @@ export class Loop {
   private readonly queued = new Map<string, EnqueueReason>();
   private readonly passes = new Map<string, Promise<void>>();
   private readonly timers = new Map<string, CancelTimer>();
-  private readonly troubles = new Map<string, Trouble>();
+  private readonly retryStates = new Map<string, RetryState>();
   private cancelDispatch?: CancelTimer;
   private cancelSweep?: CancelTimer;
   private running = false;
@@ -89,9 +89,9 @@ export class Loop {
     this.timers.clear();
   }
 
-  enqueue(key: string, { despiteBackoff = false }: { despiteBackoff?: boolean } = {}): void {
+  enqueue(key: string, { skipBackoff = false }: { skipBackoff?: boolean } = {}): void {
     // A key in trouble has its retry coming; events must not turn backoff into a hot loop.
-    if (!despiteBackoff && this.troubles.has(key) && this.timers.has(key)) return;
+    if (!skipBackoff && this.retryStates.has(key) && this.timers.has(key)) return;
     this.queued.set(key, 'event');
     this.scheduleDispatch();
   }
@@ -101,8 +101,8 @@ export class Loop {
     return this.passes.get(key);
   }
 
-  troubleOf(key: string): Trouble | undefined {
-    return this.troubles.get(key);
+  retryStateOf(key: string): RetryState | undefined {
+    return this.retryStates.get(key);
   }
 
   private scheduleDispatch(): void {
@@ -130,26 +130,31 @@ export class Loop {
     const { clock, log, onPass } = this.options;
     const loop = this.reconciler.name;
     const startedMs = clock.now();
-    const earlier = this.troubles.get(key);
+    const earlier = this.retryStates.get(key);
     this.wakeAt(key, undefined);
     let foundBySweep = false;
     try {
       const { worked, wakeAtMs } = await this.reconciler.reconcile(key);
-      this.troubles.delete(key);
+      this.retryStates.delete(key);
       this.wakeAt(key, wakeAtMs);
       foundBySweep = worked && reason === 'sweep';
       if (foundBySweep) log.warn({ loop, key }, 'the safety sweep found work that no event announced');
     } catch (error) {
       const failures = (earlier?.failures ?? 0) + 1;
       const retryAtMs = clock.now() + backoffMs(BACKOFF, failures - 1);
-      this.troubles.set(key, { error: messageOf(error), failures, sinceMs: earlier?.sinceMs ?? startedMs, retryAtMs });
+      this.retryStates.set(key, {
+        error: messageOf(error),
+        failures,
+        sinceMs: earlier?.sinceMs ?? startedMs,
+        retryAtMs,
+      });
       this.queued.delete(key);
       this.wakeAt(key, retryAtMs);
       log.warn({ loop, key, failures, error: messageOf(error) }, 'a pass failed and will be tried again');
     }
-    const trouble = this.troubles.get(key);
-    const recovered = earlier !== undefined && !trouble;
-    onPass?.({ loop, key, durationMs: clock.now() - startedMs, trouble, recovered, foundBySweep });
+    const retryState = this.retryStates.get(key);
+    const recovered = earlier !== undefined && !retryState;
+    onPass?.({ loop, key, durationMs: clock.now() - startedMs, retryState, recovered, foundBySweep });
   }
 
   private wakeAt(key: string, atMs: number | undefined): void {
@@ -176,7 +181,7 @@ export class Loop {
 
   private async sweep(): Promise<void> {
     for (const key of await this.reconciler.keys()) {
-      if (!this.queued.has(key) && !this.passes.has(key) && !this.troubles.has(key)) this.queued.set(key, 'sweep');
+      if (!this.queued.has(key) && !this.passes.has(key) && !this.retryStates.has(key)) this.queued.set(key, 'sweep');
     }
     this.scheduleDispatch();
   }

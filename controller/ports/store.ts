@@ -60,7 +60,7 @@ export type RunEvent =
 
 export interface RunStore {
   /** For a store in which a write costs by the run's size: resolves when the controller may write this one again. */
-  rested?(key: ObjectKey): Promise<void>;
+  waitForThrottle?(key: ObjectKey): Promise<void>;
   create(run: NewRun): Promise<Run>;
   /** Cheap for an open run. It may lag behind other writers, but never behind this store's own writes. */
   get(key: ObjectKey): Promise<Run | undefined>;

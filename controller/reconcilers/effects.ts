@@ -7,7 +7,7 @@ const ORDER: readonly Effect['kind'][] = ['start', 'stop', 'release'];
 
 /** Carries effects out apart from the passes that asked for them, one at a time for each attempt, until each works. */
 export class Effects {
-  private readonly owed = new Map<string, Effect>();
+  private readonly pending = new Map<string, Effect>();
   private readonly loop: Loop;
 
   constructor(
@@ -16,15 +16,15 @@ export class Effects {
     private readonly report: (report: StepReport) => void,
   ) {
     const onPass = (record: PassRecord): void => {
-      this.explainTrouble(record);
+      this.reportStartFailure(record);
       options.onPass?.(record);
     };
-    const reconcile = async (key: string): Promise<{ worked: boolean }> => ({ worked: await this.carryOut(key) });
+    const reconcile = async (key: string): Promise<{ worked: boolean }> => ({ worked: await this.execute(key) });
     this.loop = new Loop({ name: 'steps', keys: async () => [], reconcile }, { ...options, sweepMs: 0, onPass });
   }
 
   get depth(): number {
-    return this.owed.size;
+    return this.pending.size;
   }
 
   start(): Promise<void> {
@@ -37,39 +37,39 @@ export class Effects {
 
   add(effect: Effect): void {
     const key = attemptKey(effect.attempt);
-    const earlier = this.owed.get(key);
+    const earlier = this.pending.get(key);
     if (earlier && ORDER.indexOf(earlier.kind) > ORDER.indexOf(effect.kind)) return;
-    this.owed.set(key, effect);
-    this.loop.enqueue(key, { despiteBackoff: earlier?.kind !== effect.kind });
+    this.pending.set(key, effect);
+    this.loop.enqueue(key, { skipBackoff: earlier?.kind !== effect.kind });
   }
 
   /** Resolves once nothing of this run will be started any more. */
   async cancelStarts(uid: string): Promise<void> {
-    const keys = [...this.owed].flatMap(([key, { kind, attempt }]) =>
+    const keys = [...this.pending].flatMap(([key, { kind, attempt }]) =>
       attempt.run.uid === uid && kind !== 'release' ? key : [],
     );
-    for (const key of keys) if (this.owed.get(key)?.kind === 'start') this.owed.delete(key);
+    for (const key of keys) if (this.pending.get(key)?.kind === 'start') this.pending.delete(key);
     await Promise.all(keys.flatMap((key) => this.loop.passOf(key) ?? []));
   }
 
-  private async carryOut(key: string): Promise<boolean> {
-    const effect = this.owed.get(key);
+  private async execute(key: string): Promise<boolean> {
+    const effect = this.pending.get(key);
     if (!effect) return false;
     if (effect.kind === 'start') await this.runner.start(effect.step);
     else await this.runner[effect.kind](effect.attempt);
-    if (this.owed.get(key) === effect) this.owed.delete(key);
+    if (this.pending.get(key) === effect) this.pending.delete(key);
     return true;
   }
 
   /** A step that cannot be started says so, like any other that waits. */
-  private explainTrouble({ key, trouble }: PassRecord): void {
-    const effect = this.owed.get(key);
-    if (!trouble || effect?.kind !== 'start') return;
+  private reportStartFailure({ key, retryState }: PassRecord): void {
+    const effect = this.pending.get(key);
+    if (!retryState || effect?.kind !== 'start') return;
     this.report({
       attempt: effect.attempt,
       phase: 'Pending',
       exists: false,
-      hold: { kind: 'api', detail: trouble.error },
+      hold: { kind: 'api', detail: retryState.error },
     });
   }
 }

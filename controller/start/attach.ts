@@ -1,7 +1,7 @@
 import { connect } from '@/controller/adapters/kubernetes/client';
 import { openAttachStore } from '@/controller/adapters/store/attach/store';
 import type { Backend, Setup } from './backend';
-import { Heartbeat } from './heartbeat';
+import { LoopHealth } from './loop-health';
 import { openReplica, type Replica, scopeOf } from './replica';
 
 const DEFAULT_STUCK_AFTER_SECONDS = 60;
@@ -18,5 +18,5 @@ export async function openAttach(setup: Setup): Promise<Backend> {
     beforeDelete: (run) => replica.archive(run),
   });
   const replica: Replica = await openReplica(setup, kube, store);
-  return { ...replica, kube, health: new Heartbeat(clock) };
+  return { ...replica, kube, health: new LoopHealth(clock) };
 }

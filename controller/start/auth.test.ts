@@ -2,20 +2,22 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { temporaryFolder } from '@/testing/folder';
-import { chosenWays, openAuth } from './auth';
+import { chosenAuthMethods, openAuth } from './auth';
 
 const onCluster = (more) => ({ mode: 'cluster', host: '0.0.0.0', config: {}, tokens: {}, ...more });
 
 test('off local mode the server has a token only if it is given one', async () => {
-  expect(chosenWays(onCluster())).toEqual(['kubernetes']);
-  expect(chosenWays(onCluster({ mode: 'attach', tokens: { full: 'given' } }))).toEqual(['token', 'kubernetes']);
-  expect(() => chosenWays(onCluster({ auth: ['token'] }))).toThrow('needs a token in HEADWAY_TOKEN');
+  expect(chosenAuthMethods(onCluster())).toEqual(['kubernetes']);
+  expect(chosenAuthMethods(onCluster({ mode: 'attach', tokens: { full: 'given' } }))).toEqual(['token', 'kubernetes']);
+  expect(() => chosenAuthMethods(onCluster({ auth: ['token'] }))).toThrow('needs a token in HEADWAY_TOKEN');
   const dataDir = temporaryFolder();
-  const { madeToken } = await openAuth(['token'], onCluster({ dataDir, tokens: { readOnly: 'given' } }));
-  expect([madeToken, existsSync(join(dataDir, 'token'))]).toEqual([undefined, false]);
+  const { generatedToken } = await openAuth(['token'], onCluster({ dataDir, tokens: { readOnly: 'given' } }));
+  expect([generatedToken, existsSync(join(dataDir, 'token'))]).toEqual([undefined, false]);
 });
 
 test('a configured sso is on, and cannot be left out unnoticed', () => {
-  expect(chosenWays(onCluster({ config: { sso: {} } }))).toEqual(['kubernetes', 'sso']);
-  expect(() => chosenWays(onCluster({ config: { sso: {} }, auth: ['kubernetes'] }))).toThrow('--auth leaves it out');
+  expect(chosenAuthMethods(onCluster({ config: { sso: {} } }))).toEqual(['kubernetes', 'sso']);
+  expect(() => chosenAuthMethods(onCluster({ config: { sso: {} }, auth: ['kubernetes'] }))).toThrow(
+    '--auth leaves it out',
+  );
 });

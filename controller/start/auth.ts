@@ -1,7 +1,7 @@
 // Who is let in, as `--auth` says.
 
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
-import { firstOf } from '@/controller/api/auth/access';
+import { chainAccess } from '@/controller/api/auth/access';
 import { kubernetesAccess } from '@/controller/api/auth/reviews';
 import { openAccess, type Tokens, tokenAccess } from '@/controller/api/auth/tokens';
 import type { SignInOptions } from '@/controller/api/http/sign-in';
@@ -9,7 +9,7 @@ import { isLoopback } from '@/controller/base/loopback';
 import { HeadwayError } from '@/lib/model/errors';
 import type { Setup } from './backend';
 import type { AuthWay } from './choices';
-import { keptToken, READ_ONLY_TOKEN_FILE, TOKEN_FILE } from './data-folder';
+import { loadOrCreateToken, READ_ONLY_TOKEN_FILE, TOKEN_FILE } from './data-folder';
 
 export interface AuthOptions extends Setup {
   readonly auth?: readonly AuthWay[];
@@ -19,56 +19,60 @@ export interface AuthOptions extends Setup {
 
 export interface Auth extends Omit<SignInOptions, 'sessions'> {
   /** A token that only the server knows, so that it has to be told to the user. */
-  readonly madeToken?: string;
+  readonly generatedToken?: string;
 }
 
-export function chosenWays({ auth, mode, config, host, tokens }: AuthOptions): readonly AuthWay[] {
+export function chosenAuthMethods({ auth, mode, config, host, tokens }: AuthOptions): readonly AuthWay[] {
   const onCluster: AuthWay[] = config.sso ? ['kubernetes', 'sso'] : ['kubernetes'];
   const hasToken = mode === 'local' || Boolean(tokens.full ?? tokens.readOnly);
-  const ways = auth ?? [...(hasToken ? (['token'] as const) : []), ...(mode === 'local' ? [] : onCluster)];
+  const methods = auth ?? [...(hasToken ? (['token'] as const) : []), ...(mode === 'local' ? [] : onCluster)];
   const refuse = (reason: string): never => {
     throw new HeadwayError('Invalid', reason);
   };
-  if (ways.includes('none') && ways.length > 1) refuse('--auth none cannot be combined with another way');
-  if (ways.includes('none') && !isLoopback(host)) {
+  if (methods.includes('none') && methods.length > 1) refuse('--auth none cannot be combined with another way');
+  if (methods.includes('none') && !isLoopback(host)) {
     refuse(`--auth none would let anybody who can reach ${host} run commands; it is for loopback only`);
   }
-  if (mode === 'local' && (ways.includes('kubernetes') || ways.includes('sso') || config.sso)) {
+  if (mode === 'local' && (methods.includes('kubernetes') || methods.includes('sso') || config.sso)) {
     refuse("Kubernetes tokens and sso get their rights from a cluster's RBAC, so they need --mode cluster or attach");
   }
-  if (ways.includes('token') && !hasToken) refuse(`in ${mode} mode, --auth token needs a token in HEADWAY_TOKEN`);
-  if (config.sso && !ways.includes('sso'))
+  if (methods.includes('token') && !hasToken) refuse(`in ${mode} mode, --auth token needs a token in HEADWAY_TOKEN`);
+  if (config.sso && !methods.includes('sso'))
     refuse('the config has "sso", but --auth leaves it out; add --auth sso, or drop --auth');
-  return ways;
+  return methods;
 }
 
 export async function openAuth(
-  ways: readonly AuthWay[],
+  methods: readonly AuthWay[],
   options: AuthOptions,
   kube: KubeClient | undefined,
 ): Promise<Auth> {
-  if (ways.includes('none')) return { access: openAccess };
-  const tokens = ways.includes('token') ? await ownTokens(options) : undefined;
-  const cluster = kube && ways.includes('kubernetes') ? kubernetesAccess(kube, options.clock) : undefined;
+  if (methods.includes('none')) return { access: openAccess };
+  const tokens = methods.includes('token') ? await ownTokens(options) : undefined;
+  const cluster = kube && methods.includes('kubernetes') ? kubernetesAccess(kube, options.clock) : undefined;
   const singleSignOn =
-    kube && ways.includes('sso') ? await (await import('./single-sign-on')).openSingleSignOn(options, kube) : undefined;
-  const madeToken = options.tokens.full ? undefined : tokens?.full;
+    kube && methods.includes('sso')
+      ? await (await import('./single-sign-on')).openSingleSignOn(options, kube)
+      : undefined;
+  const generatedToken = options.tokens.full ? undefined : tokens?.full;
   const hints = [
     cluster && 'A Kubernetes token, such as `kubectl create token` prints, gives you its rights.',
-    tokens && !madeToken && "The server's own token is its HEADWAY_TOKEN.",
-    madeToken &&
+    tokens && !generatedToken && "The server's own token is its HEADWAY_TOKEN.",
+    generatedToken &&
       'The server\'s own token is in the link that it printed at start, and in the file "token" in its data folder.',
   ];
   // Our own secrets are tried first, so that they are never sent to the cluster.
-  const access = firstOf([tokens && tokenAccess(tokens), singleSignOn, cluster].filter((way) => way !== undefined));
-  return { access, singleSignOn, madeToken, tokenHint: hints.filter(Boolean).join(' ') };
+  const access = chainAccess(
+    [tokens && tokenAccess(tokens), singleSignOn, cluster].filter((method) => method !== undefined),
+  );
+  return { access, singleSignOn, generatedToken, tokenHint: hints.filter(Boolean).join(' ') };
 }
 
 /** Only local mode makes up a token: on a cluster it would be printed into a log that many can read. */
 async function ownTokens({ tokens: { full, readOnly }, dataDir, mode }: AuthOptions): Promise<Tokens> {
   if (full || mode !== 'local') return { full, readOnly };
   return {
-    full: await keptToken(dataDir, TOKEN_FILE),
-    readOnly: readOnly ?? (await keptToken(dataDir, READ_ONLY_TOKEN_FILE)),
+    full: await loadOrCreateToken(dataDir, TOKEN_FILE),
+    readOnly: readOnly ?? (await loadOrCreateToken(dataDir, READ_ONLY_TOKEN_FILE)),
   };
 }

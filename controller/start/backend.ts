@@ -1,5 +1,5 @@
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
-import type { Health } from '@/controller/api/http/gate';
+import type { Health } from '@/controller/api/http/middleware';
 import type { Context } from '@/controller/api/service/context';
 import type { SessionStore } from '@/controller/ports/sessions';
 import type { RuntimeChoice } from './choices';

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Health } from '@/controller/api/http/gate';
+import type { Health } from '@/controller/api/http/middleware';
 import type { Insight } from '@/controller/ports/insight';
 import type { Runner } from '@/controller/ports/runner';
 import type { Store } from '@/controller/ports/store';
@@ -8,7 +8,7 @@ import { WorkflowController } from '@/controller/reconcilers/workflow/controller
 import type { Unsubscribe } from '@/lib/base/emitter';
 import type { LoopOptions } from '../loop/loop';
 import type { Setup } from './backend';
-import { Heartbeat } from './heartbeat';
+import { LoopHealth } from './loop-health';
 import type { Records } from './records';
 import { SideLoops } from './side-loops';
 
@@ -24,7 +24,7 @@ export function createControllers(setup: Setup, ownStore: Store, runner: Runner,
   const { mode, config, clock, log } = setup;
   const { allRuns, files, metrics } = records;
   const store = countingFailures(ownStore, (error) => metrics.recordWriteError(error));
-  const heartbeat = new Heartbeat(clock);
+  const health = new LoopHealth(clock);
   const workflows = new WorkflowController({
     store,
     runner,
@@ -40,7 +40,7 @@ export function createControllers(setup: Setup, ownStore: Store, runner: Runner,
       namespaceParallelism: config.namespaceParallelism,
     },
     onPass(record) {
-      heartbeat.record(record);
+      health.record(record);
       metrics.recordPass(record);
     },
   });
@@ -49,11 +49,11 @@ export function createControllers(setup: Setup, ownStore: Store, runner: Runner,
   const sideLoops = new SideLoops(setup, { store, runner, allRuns, files }, options);
   return {
     insight: workflows.insight,
-    health: heartbeat,
+    health,
     async start() {
       watches.push(await metrics.lead(() => ({ ...workflows.depths, ...sideLoops.depths })));
       watches.push(
-        store.runs.watch(({ type, run }) => type === 'created' && !run.status.finishedMs && heartbeat.expectPass()),
+        store.runs.watch(({ type, run }) => type === 'created' && !run.status.finishedMs && health.expectPass()),
       );
       await workflows.start();
       await sideLoops.start();

@@ -57,7 +57,7 @@ export async function readKeptToken(folder: string, file: string): Promise<strin
 }
 
 /** The token that was made at the first start. */
-export async function keptToken(folder: string, file: string): Promise<string> {
+export async function loadOrCreateToken(folder: string, file: string): Promise<string> {
   const kept = await readKeptToken(await prepareDataFolder(folder), file);
   if (kept) return kept;
   const token = randomBytes(24).toString('base64url');

@@ -1,4 +1,4 @@
-import { staysInStore } from '@/controller/adapters/history';
+import { isHistoryInStore } from '@/controller/adapters/history';
 import { createLocalRunner } from '@/controller/adapters/runners/local';
 import { openSqliteStore } from '@/controller/adapters/store/sqlite';
 import type { Backend, Setup } from './backend';
@@ -10,7 +10,7 @@ import { openRecords } from './records';
 export async function openLocal(setup: Setup): Promise<Backend> {
   const { config, clock, log } = setup;
   const dataDir = await prepareDataFolder(setup.dataDir);
-  const store = await openSqliteStore(dataDir, { log, clock, keepsHistory: staysInStore(config.persistence) });
+  const store = await openSqliteStore(dataDir, { log, clock, keepsHistory: isHistoryInStore(config.persistence) });
   const { runner, files, logs, artifacts, consent } = await createLocalRunner({
     dataDir,
     runtime: setup.runtime,

@@ -12,9 +12,14 @@ import type { PassRecord } from '../loop/loop';
 import type { RunningLoop } from '../loop/running';
 import type { Setup } from './backend';
 
-type Meter = Pick<MetricsRegistry, 'lead' | 'recordPass' | 'recordWriteError' | 'text'>;
+type MetricsRecorder = Pick<MetricsRegistry, 'lead' | 'recordPass' | 'recordWriteError' | 'text'>;
 
-const NO_METRICS: Meter = { lead: async () => () => {}, recordPass() {}, recordWriteError() {}, text: async () => '' };
+const NO_METRICS: MetricsRecorder = {
+  lead: async () => () => {},
+  recordPass() {},
+  recordWriteError() {},
+  text: async () => '',
+};
 
 /** The history, the sessions and the metrics, which every replica has in every mode. */
 export interface Records extends Pick<OpenHistory, 'keep'> {
@@ -23,7 +28,7 @@ export interface Records extends Pick<OpenHistory, 'keep'> {
   readonly logArchive?: LogArchive;
   readonly dataFolder: DataFolder;
   readonly sessions: SessionStore;
-  readonly metrics: Meter;
+  readonly metrics: MetricsRecorder;
   start(): Promise<void>;
   close(): Promise<void>;
 }

@@ -14,7 +14,7 @@ export class ReplicaInsight implements Insight {
   private readonly table: Locks;
   private readonly events = new Emitter<InsightEvent>();
   /** When each run that no controller has taken up was created. */
-  private readonly untaken = new Map<string, number>();
+  private readonly unstarted = new Map<string, number>();
   private leader?: Insight;
   private unwatch?: Unsubscribe;
 
@@ -30,10 +30,10 @@ export class ReplicaInsight implements Insight {
 
   async start(): Promise<void> {
     const { runs } = this.store;
-    this.unwatch = runs.watch((event) => this.hear(event));
+    this.unwatch = runs.watch((event) => this.handleEvent(event));
     for (const key of await runs.openKeys()) {
       const run = await runs.get(key);
-      if (run) this.hear({ type: 'created', run });
+      if (run) this.handleEvent({ type: 'created', run });
     }
     this.table.open();
   }
@@ -54,7 +54,7 @@ export class ReplicaInsight implements Insight {
   }
 
   writeWait(key: ObjectKey): Wait | undefined {
-    const [holder, sinceMs] = [this.otherLeader?.(), this.untaken.get(keyText(key))];
+    const [holder, sinceMs] = [this.otherLeader?.(), this.unstarted.get(keyText(key))];
     if (holder && sinceMs !== undefined) return { kind: 'controller', detail: `${holder} holds the lease`, sinceMs };
     return this.leader?.writeWait(key);
   }
@@ -67,7 +67,7 @@ export class ReplicaInsight implements Insight {
     return this.events.subscribe(listener);
   }
 
-  private hear(event: RunEvent): void {
+  private handleEvent(event: RunEvent): void {
     const { metadata, status, nodes } = event.run;
     const key = keyText(metadata);
     const isOpen = event.type !== 'deleted' && !hasEnded(status.phase);
@@ -75,8 +75,8 @@ export class ReplicaInsight implements Insight {
     this.table.sync(key, isOpen ? event.run : undefined, changedIds);
     if (isOpen && (status.claim || !nodes.group('claiming').isEmpty())) this.readSizes();
     if (isOpen && status.startedMs === undefined && !status.waits) {
-      this.untaken.set(key, Date.parse(metadata.creationTimestamp));
-    } else if (this.untaken.delete(key) && this.otherLeader?.())
+      this.unstarted.set(key, Date.parse(metadata.creationTimestamp));
+    } else if (this.unstarted.delete(key) && this.otherLeader?.())
       this.events.emit({ type: 'write', key: parseKey(key) });
   }
 

@@ -7,7 +7,7 @@ import { POD } from '@/controller/adapters/kubernetes/pod-kinds';
 import { silentLog } from '@/controller/base/log';
 import { LABEL } from '@/lib/model/labels';
 import { hasEnded } from '@/lib/model/phases';
-import { PATIENTLY, testCluster } from '@/testing/cluster/cluster';
+import { POLL_OPTIONS, testCluster } from '@/testing/cluster/cluster';
 import { FaultProxy } from '@/testing/cluster/fault-proxy';
 import { Installation } from '@/testing/cluster/replicas';
 import { stepsWorkflow } from '@/testing/cluster/workflows';
@@ -72,7 +72,7 @@ test('kills, deleted pods and a lost API server stick no run, repeat no step and
   }
 
   const ended = () => workflows.all().filter(isOver);
-  await expect.poll(() => ended().length, { ...PATIENTLY, timeout: LIMIT_MS / 2 }).toBe(KILLS * WORKFLOWS_PER_KILL);
+  await expect.poll(() => ended().length, { ...POLL_OPTIONS, timeout: LIMIT_MS / 2 }).toBe(KILLS * WORKFLOWS_PER_KILL);
   expect(
     ended()
       .filter(({ status }) => status.phase !== 'Succeeded')
@@ -86,5 +86,7 @@ test('kills, deleted pods and a lost API server stick no run, repeat no step and
   expect(attempts.filter(({ phase }) => phase !== 'Succeeded').length).toBeLessThanOrEqual(KILLS);
   expect(workflows.clashes).toEqual([]);
   expect(ended().filter(({ status, metadata }) => status.synchronization || metadata.finalizers)).toEqual([]);
-  await expect.poll(() => installation.kubectl(['get', 'pods,workflowtaskresults', '-o', 'name']), PATIENTLY).toBe('');
+  await expect
+    .poll(() => installation.kubectl(['get', 'pods,workflowtaskresults', '-o', 'name']), POLL_OPTIONS)
+    .toBe('');
 });

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { SECRET } from '@/lib/model/kinds';
-import { PATIENTLY, testCluster } from '@/testing/cluster/cluster';
+import { POLL_OPTIONS, testCluster } from '@/testing/cluster/cluster';
 import { Installation } from '@/testing/cluster/replicas';
 import { Client, nodeCalled } from '@/testing/product/client';
 import { resultsOf } from '@/testing/product/frames';
@@ -108,7 +108,7 @@ test('an operator acts under their own name, cannot borrow a template that they 
   await expect(operator.submit(borrowing)).rejects.toThrow(/403.*get workflowtemplates/);
 
   await installation.kubectl(['delete', 'rolebinding', 'operator']);
-  await expect.poll(async () => (await operator.fetch(operator.workflows('theirs'))).status, PATIENTLY).toBe(403);
+  await expect.poll(async () => (await operator.fetch(operator.workflows('theirs'))).status, POLL_OPTIONS).toBe(403);
 });
 
 test("the cluster's events about a run are passed on", async () => {

@@ -6,7 +6,7 @@ import { pack } from '@/controller/adapters/store/kubernetes/packing';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import { nodeIdOf, podNameOf } from '@/lib/model/names';
 import { toTimestamp } from '@/lib/model/time';
-import { PATIENTLY, testCluster } from '@/testing/cluster/cluster';
+import { POLL_OPTIONS, testCluster } from '@/testing/cluster/cluster';
 import { Installation } from '@/testing/cluster/replicas';
 import { NO_STUCK_SAMPLES, STUCK_SAMPLES, stuckSample } from '@/testing/cluster/stuck-samples';
 import { stepsWorkflow } from '@/testing/cluster/workflows';
@@ -91,7 +91,7 @@ describe.skipIf(NO_STUCK_SAMPLES)(`runs that the real Argo left stuck${NO_STUCK_
     for (const pod of others.filter(({ kind }) => kind === 'Pod')) await putPod(pod.metadata, pod.status.phase);
     await client.create(WORKFLOW, { ...workflow, metadata: { namespace, name, labels } });
     await expect
-      .poll(() => why(name), PATIENTLY)
+      .poll(() => why(name), POLL_OPTIONS)
       .toMatchObject({ code: 2, stdout: expect.stringMatching(/resubmit|resume/i) });
   });
 });

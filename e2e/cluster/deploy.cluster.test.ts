@@ -3,7 +3,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { DEPLOY_DIR, freshNamespace, kubectl, PATIENTLY } from '@/testing/cluster/cluster';
+import { DEPLOY_DIR, freshNamespace, kubectl, POLL_OPTIONS } from '@/testing/cluster/cluster';
 import { headwayImage } from '@/testing/cluster/pod-setup';
 import { stepsWorkflow } from '@/testing/cluster/workflows';
 import { Program } from '@/testing/product/cli';
@@ -84,7 +84,7 @@ test('deploy/cluster runs a workflow and serves its log', { timeout: 600_000 }, 
   expect(nodeCalled(await api.waitFor('run'), 'quick-0').phase).toBe('Succeeded');
   await api.delete('run');
   await expect
-    .poll(() => kubectl(['-n', namespace, 'get', 'workflowtaskresults,pdb', '-o', 'name']), PATIENTLY)
+    .poll(() => kubectl(['-n', namespace, 'get', 'workflowtaskresults,pdb', '-o', 'name']), POLL_OPTIONS)
     .toBe('');
   expect(await ownLogs(namespace)).not.toMatch(/forbidden|token=/i);
   const account = `--as=system:serviceaccount:${namespace}:headway-${namespace}`;

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { PATIENTLY } from '@/testing/cluster/cluster';
+import { POLL_OPTIONS } from '@/testing/cluster/cluster';
 import { FaultProxy } from '@/testing/cluster/fault-proxy';
 import { Installation } from '@/testing/cluster/replicas';
 import { stepsWorkflow } from '@/testing/cluster/workflows';
@@ -47,7 +47,7 @@ test('a run whose status cannot be written says so, and goes on once it can', as
   proxy.rule = (request) => (isStatusWrite(request) ? 500 : undefined);
   await replica.own.submit(stepsWorkflow('held', [{ template: 'quick' }]));
   const why = async () => (await replica.cli(['why', 'held', '-n', installation.namespace])).stdout;
-  await expect.poll(why, PATIENTLY).toContain("refused with 500 by the test's proxy");
+  await expect.poll(why, POLL_OPTIONS).toContain("refused with 500 by the test's proxy");
   proxy.rule = () => undefined;
   expect((await replica.own.waitFor('held')).status.phase).toBe('Succeeded');
 });
@@ -55,7 +55,7 @@ test('a run whose status cannot be written says so, and goes on once it can', as
 test('a leader that is cut off from the API server for longer than its lease finishes its run afterwards', async () => {
   const { proxy, replica, podNames } = await behindProxy({ leaderElection: { leaseSeconds: 4 } });
   await replica.own.submit(threeSteps('cut-off'));
-  await expect.poll(podNames, PATIENTLY).not.toEqual([]);
+  await expect.poll(podNames, POLL_OPTIONS).not.toEqual([]);
   proxy.rule = () => 'reset';
   proxy.resetConnections();
   await replica.program.printed(/has lost the lease/);

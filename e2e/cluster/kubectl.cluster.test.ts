@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { PATIENTLY } from '@/testing/cluster/cluster';
+import { POLL_OPTIONS } from '@/testing/cluster/cluster';
 import { Installation } from '@/testing/cluster/replicas';
 import { stepsWorkflow } from '@/testing/cluster/workflows';
 import { nodeCalled } from '@/testing/product/client';
@@ -27,7 +27,7 @@ test("a created workflow runs, and shows in kubectl's columns, labels and events
   expect(table).toMatch(/^NAME +STATUS +PROGRESS +AGE +FINISHED +MESSAGE\ncreated +Succeeded +1\/1 /);
   const reasons = async () => (await kubectl('get events -o jsonpath={.items[*].reason}')).split(' ');
   const expected = ['WorkflowRunning', 'WorkflowNodeSucceeded', 'WorkflowSucceeded'];
-  await expect.poll(reasons, PATIENTLY).toEqual(expect.arrayContaining(expected));
+  await expect.poll(reasons, POLL_OPTIONS).toEqual(expect.arrayContaining(expected));
 });
 
 test('a patch of spec.shutdown ends a run', async () => {
@@ -40,7 +40,7 @@ test('a patch of spec.shutdown ends a run', async () => {
 test('deleting a run removes its pods', async () => {
   await startEndless('deleted');
   await kubectl('delete wf deleted');
-  await expect.poll(() => kubectl('get pods -l workflows.argoproj.io/workflow=deleted -o name'), PATIENTLY).toBe('');
+  await expect.poll(() => kubectl('get pods -l workflows.argoproj.io/workflow=deleted -o name'), POLL_OPTIONS).toBe('');
   await expect(api.get('deleted')).rejects.toMatchObject({ status: 404 });
 });
 

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { KubeLease } from '@/controller/adapters/kubernetes/lease';
-import { PATIENTLY, testCluster } from '@/testing/cluster/cluster';
+import { POLL_OPTIONS, testCluster } from '@/testing/cluster/cluster';
 import { Installation } from '@/testing/cluster/replicas';
 import { stepsWorkflow } from '@/testing/cluster/workflows';
 import { CREDENTIALS, TestPostgres } from '@/testing/postgres';
@@ -30,7 +30,7 @@ test('a follower takes actions, and finishes the run of a leader that is killed;
   await follower.own.submit(stepsWorkflow('run', [{ template: 'approval' }, ...FIVE_PODS], { podGC }));
   await follower.own.waitFor('run', isRunning('approval-0'));
   await follower.own.act('run', 'resume');
-  await expect.poll(() => podNames().length, PATIENTLY).toBeGreaterThan(1);
+  await expect.poll(() => podNames().length, POLL_OPTIONS).toBeGreaterThan(1);
   await leader.halt('SIGKILL');
   expect((await follower.own.waitFor('run')).status).toMatchObject({ phase: 'Succeeded', progress: '6/6' });
   expect([podNames().length, new Set(podNames()).size]).toEqual([5, 5]);
@@ -40,7 +40,7 @@ test('replicas share saved logs and sessions', async () => {
   const { leader, follower, installation } = await twoReplicas();
   await leader.own.submit(stepsWorkflow('run', [{ template: 'quick' }], { podGC }));
   await leader.own.waitFor('run');
-  await expect.poll(() => installation.kubectl(['get', 'pods', '-o', 'name']), PATIENTLY).toBe('');
+  await expect.poll(() => installation.kubectl(['get', 'pods', '-o', 'name']), POLL_OPTIONS).toBe('');
   const signedIn = await fetch(`${leader.url}/?token=${leader.token}`, { redirect: 'manual' });
   const [, secret] = /=([^;]+)/.exec(signedIn.headers.get('set-cookie'));
   const headers = { cookie: `headway-${new URL(follower.url).port}=${secret}` };

@@ -3,7 +3,7 @@
 import { groupBy } from '../base/maps';
 import { keyText, type ObjectKey } from '../model/objects';
 import type { Status } from '../views/status';
-import { type Action, endingOf, type PhaseTransition, type Reason, standingOf } from './task-action';
+import { type Action, currentConditionOf, endingOf, type PhaseTransition, type Reason } from './task-action';
 
 export type SignalType = 'boolean' | 'integer' | 'float' | 'string';
 
@@ -46,7 +46,7 @@ export interface FlyteRunRow extends ObjectKey {
   readonly endedMs?: number;
 }
 
-const LOOKS: Readonly<Record<Reason, readonly [Status, string]>> = {
+const REASON_VIEWS: Readonly<Record<Reason, readonly [Status, string]>> = {
   Queued: ['waiting', 'Queued'],
   Initializing: ['waiting', 'Starting'],
   Executing: ['running', 'Running'],
@@ -66,8 +66,8 @@ const OPEN_RANK: readonly Status[] = ['suspended', 'running', 'waiting'];
 const ENDED_RANK: readonly Status[] = ['error', 'failed', 'stopped', 'succeeded'];
 
 /** Another controller may write reasons that we do not know. */
-export function lookOf(reason: Reason): readonly [Status, string] {
-  return Object.hasOwn(LOOKS, reason) ? LOOKS[reason] : ['waiting', reason];
+export function reasonView(reason: Reason): readonly [Status, string] {
+  return Object.hasOwn(REASON_VIEWS, reason) ? REASON_VIEWS[reason] : ['waiting', reason];
 }
 
 export function flyteRunPath({ namespace, name }: ObjectKey): string {
@@ -76,9 +76,9 @@ export function flyteRunPath({ namespace, name }: ObjectKey): string {
 
 export function viewOf(action: Action): Omit<ActionView, 'tries' | 'question'> {
   const { metadata, spec } = action;
-  const standing = standingOf(action);
+  const condition = currentConditionOf(action);
   const ending = endingOf(action);
-  const [status, label] = lookOf(standing?.reason ?? 'Queued');
+  const [status, label] = reasonView(condition?.reason ?? 'Queued');
   return {
     namespace: metadata.namespace,
     name: metadata.name,
@@ -88,7 +88,7 @@ export function viewOf(action: Action): Omit<ActionView, 'tries' | 'question'> {
     type: spec.actionType === 'condition' ? 'condition' : (spec.taskType ?? ''),
     status,
     label: metadata.deletionTimestamp && !ending ? 'Aborting…' : label,
-    message: standing?.message ?? 'Waiting for a controller to take it up',
+    message: condition?.message ?? 'Waiting for a controller to take it up',
     createdMs: Date.parse(metadata.creationTimestamp),
     endedMs: ending && Date.parse(ending.lastTransitionTime),
     history: action.status?.phaseHistory ?? [],
@@ -106,9 +106,9 @@ function rowOf(actions: readonly [Action, ...Action[]]): FlyteRunRow {
   const views = actions.map(viewOf);
   const open = views.filter(({ endedMs }) => endedMs === undefined);
   const roots = treeOrder(views).flatMap(({ action, depth }) => (depth === 0 ? action : []));
-  const [telling, rank] = open.length > 0 ? [open, OPEN_RANK] : [roots, ENDED_RANK];
-  const [foremost] = telling.toSorted((a, b) => rank.indexOf(a.status) - rank.indexOf(b.status));
-  const status = foremost?.status ?? 'waiting';
+  const [deciding, rank] = open.length > 0 ? [open, OPEN_RANK] : [roots, ENDED_RANK];
+  const [primary] = deciding.toSorted((a, b) => rank.indexOf(a.status) - rank.indexOf(b.status));
+  const status = primary?.status ?? 'waiting';
   const isPlain = status === 'running' || status === 'succeeded';
   return {
     namespace: metadata.namespace,
@@ -116,7 +116,7 @@ function rowOf(actions: readonly [Action, ...Action[]]): FlyteRunRow {
     project: spec.project,
     domain: spec.domain,
     status,
-    reason: foremost && !isPlain ? `${foremost.title}: ${foremost.message}` : undefined,
+    reason: primary && !isPlain ? `${primary.title}: ${primary.message}` : undefined,
     actions: views.length,
     ended: views.length - open.length,
     createdMs: views.reduce((first, { createdMs }) => Math.min(first, createdMs), Number.POSITIVE_INFINITY),

@@ -80,7 +80,7 @@ export function endingOf({ status }: TaskAction): ActionCondition | undefined {
 }
 
 /** The condition that says where it stands. Unset until a controller takes it up. */
-export function standingOf(action: TaskAction): ActionCondition | undefined {
+export function currentConditionOf(action: TaskAction): ActionCondition | undefined {
   return endingOf(action) ?? action.status?.conditions?.find(({ type }) => type === 'Progressing');
 }
 

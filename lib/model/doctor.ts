@@ -31,15 +31,15 @@ export interface Evidence {
 export function diagnose(run: Run, evidence: Evidence): Diagnosis | undefined {
   const open = run.nodes.pick(run.nodes.group('open')).sort((a, b) => b.name.length - a.name.length);
   if (hasEnded(run.status.phase)) return isFailure(run.status.phase) ? leftOpen(run, open) : undefined;
-  const overlooked = overlookedPod(run, open, evidence);
-  if (overlooked) return overlooked;
-  if (evidence.nowMs - lastSignOfLifeMs(run, evidence) < evidence.graceMs) return undefined;
-  const found = unheededShutdown(run, open, evidence) ?? staleLock(run, open, evidence);
+  const unrecorded = unrecordedPod(run, open, evidence);
+  if (unrecorded) return unrecorded;
+  if (evidence.nowMs - lastActivityMs(run, evidence) < evidence.graceMs) return undefined;
+  const found = ignoredShutdown(run, open, evidence) ?? staleLock(run, open, evidence);
   if (found || run.spec.suspend || run.nodes.size === 0) return found;
-  return open.some((node) => isAlive(node, evidence)) ? undefined : standstill(run, open, evidence);
+  return open.some((node) => isAlive(node, evidence)) ? undefined : stalledRun(run, open, evidence);
 }
 
-function lastSignOfLifeMs({ nodes, status }: Run, { pods, changedMs }: Evidence): number {
+function lastActivityMs({ nodes, status }: Run, { pods, changedMs }: Evidence): number {
   let lastMs = Math.max(changedMs, status.startedMs ?? 0);
   for (const node of nodes.all()) lastMs = Math.max(lastMs, node.finishedMs ?? node.startedMs);
   for (const pod of pods.values()) lastMs = Math.max(lastMs, pod.endedMs ?? 0);
@@ -79,7 +79,7 @@ function deadDaemon({ nodes }: Run): RunNode | undefined {
   return owner?.daemoned ? undefined : owner;
 }
 
-function overlookedPod(run: Run, open: readonly RunNode[], evidence: Evidence): Diagnosis | undefined {
+function unrecordedPod(run: Run, open: readonly RunNode[], evidence: Evidence): Diagnosis | undefined {
   const { pods, nowMs, graceMs, changedMs } = evidence;
   const step = open.find((node) => {
     const endedMs = node.type === 'Pod' ? pods.get(node.id)?.endedMs : undefined;
@@ -88,12 +88,10 @@ function overlookedPod(run: Run, open: readonly RunNode[], evidence: Evidence): 
   if (!step) return undefined;
   if (evidence.incompleteResults.has(step.id)) return lostResult(step);
   const template = run.spec.workflowTemplateRef?.name;
-  const suspicion = template
-    ? ` Under templateReferencing: Secure, an edit of the template "${template}" does this.`
-    : '';
+  const hint = template ? ` Under templateReferencing: Secure, an edit of the template "${template}" does this.` : '';
   return {
     kind: step.daemoned ? 'daemon' : 'unnoticed',
-    cause: `The pod of "${step.displayName}" has ended, and Argo has not recorded it.${suspicion}`,
+    cause: `The pod of "${step.displayName}" has ended, and Argo has not recorded it.${hint}`,
     wayOut: `Check that Argo's controller is up${template ? ', and undo any edit of the template' : ''}. If that does not help, resubmit the run and delete this one.`,
     nodeId: step.id,
   };
@@ -108,7 +106,7 @@ function lostResult({ id, displayName }: RunNode): Diagnosis {
   };
 }
 
-function unheededShutdown({ spec, nodes }: Run, open: readonly RunNode[], evidence: Evidence): Diagnosis | undefined {
+function ignoredShutdown({ spec, nodes }: Run, open: readonly RunNode[], evidence: Evidence): Diagnosis | undefined {
   if (!spec.shutdown) return undefined;
   const isHandler = (node: RunNode): boolean => [node, ...nodes.ancestors(node)].some(({ role }) => role === 'hook');
   if (spec.shutdown === 'Stop' && open.some(isHandler)) return undefined;
@@ -141,17 +139,17 @@ function staleLock({ status }: Run, open: readonly RunNode[], evidence: Evidence
 }
 
 /** Nothing is at work, and nothing is due. `open` has the innermost node first. */
-function standstill(run: Run, open: readonly RunNode[], { incompleteResults, pods }: Evidence): Diagnosis | undefined {
+function stalledRun(run: Run, open: readonly RunNode[], { incompleteResults, pods }: Evidence): Diagnosis | undefined {
   // An ended step's pod may take a while to save its outputs or to stop its sidecars.
   if ([...pods].some(([id, pod]) => pod.endedMs === undefined && !run.nodes.get(id)?.daemoned)) return undefined;
   const step = open.find((node) => node.type === 'Pod' && !node.daemoned);
   const [unreported] = run.nodes.pick(incompleteResults).filter((node) => !node.daemoned);
   if (unreported) return lostResult(unreported);
   if (step) {
-    const fate = step.phase === 'Pending' ? 'Argo has not created its pod' : 'its pod is gone';
+    const problem = step.phase === 'Pending' ? 'Argo has not created its pod' : 'its pod is gone';
     return {
       kind: 'noPod',
-      cause: `"${step.displayName}" is ${step.phase}, but ${fate}.`,
+      cause: `"${step.displayName}" is ${step.phase}, but ${problem}.`,
       wayOut: RESUBMIT,
       nodeId: step.id,
     };

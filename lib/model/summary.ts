@@ -77,7 +77,7 @@ export function summarize(run: Run): RunSummary {
     work: { done: status.phase === 'Succeeded' ? total : stepsDone(sums), total },
     runtimes: status.runtimes ?? [],
     idle: (!hasEnded(status.phase) && sums.activeSteps === 0) || undefined,
-    waiting: hasEnded(status.phase) ? undefined : foremostWait(run),
+    waiting: hasEnded(status.phase) ? undefined : primaryWait(run),
     stuck: status.stuck,
     failure: failure && { nodeId: failure.id, displayName: stepName(run, failure), message: failure.message },
   };
@@ -118,7 +118,7 @@ function parameterPreviews(run: Run): StringMap {
   );
 }
 
-function foremostWait(run: Run): RunSummary['waiting'] {
+function primaryWait(run: Run): RunSummary['waiting'] {
   const { status, nodes, metadata } = run;
   if (status.startedMs === undefined) {
     return { wait: status.waits?.[0] ?? { kind: 'controller', sinceMs: Date.parse(metadata.creationTimestamp) } };
@@ -136,7 +136,7 @@ function foremostWait(run: Run): RunSummary['waiting'] {
 
 function rootFailure(run: Run, parentId: NodeId): RunNode | undefined {
   const failed = run.nodes.children(parentId).filter((node) => isFailure(node.phase));
-  const culprit =
+  const cause =
     failed.findLast((node) => node.role === 'attempt') ?? failed.find((node) => !node.interrupted) ?? failed[0];
-  return culprit && (rootFailure(run, culprit.id) ?? culprit);
+  return cause && (rootFailure(run, cause.id) ?? cause);
 }

@@ -146,7 +146,7 @@ function replace(parts: Parts, id: NodeId, next: RunNode | undefined): void {
   const own = addSums(ownSums(next), ownSums(previous), -1);
   const inside = parts.tallies.get(id)?.sums;
   const arrivesOrLeaves = !previous || !next;
-  carryUp(parts, node, arrivesOrLeaves && inside ? addSums(own, inside, next ? 1 : -1) : own);
+  propagateSums(parts, node, arrivesOrLeaves && inside ? addSums(own, inside, next ? 1 : -1) : own);
 }
 
 function withMember(ids: IdSet<NodeId>, id: NodeId, belongs: boolean): IdSet<NodeId> {
@@ -168,7 +168,7 @@ function recount(parts: Parts, node: RunNode, sign: 1 | -1, changesMembership: b
   }
 }
 
-function carryUp(parts: Parts, start: RunNode, change: Sums): void {
+function propagateSums(parts: Parts, start: RunNode, change: Sums): void {
   for (
     let node: RunNode | undefined = start;
     node;

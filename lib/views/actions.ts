@@ -1,6 +1,6 @@
 import { hasEnded, isFailure } from '../model/phases';
 import { isHistorical, type Run } from '../model/run';
-import { censusOf } from './census';
+import { nodeIndexOf } from './node-index';
 
 export interface ActionText {
   readonly label: string;
@@ -49,7 +49,7 @@ export const ACTION_NAMES = Object.keys(ACTIONS) as readonly ActionName[];
 export type Rights = Readonly<Record<'create' | 'update' | 'delete', boolean>>;
 
 /** Why an action would be refused, or do nothing. */
-export function obstacleTo(action: ActionName, run: Run, rights: Rights): string | undefined {
+export function disabledReasonFor(action: ActionName, run: Run, rights: Rights): string | undefined {
   const { phase } = run.status;
   const { shutdown, suspend } = run.spec;
   const right = action === 'resubmit' ? 'create' : action === 'delete' ? 'delete' : 'update';
@@ -69,7 +69,7 @@ export function obstacleTo(action: ActionName, run: Run, rights: Rights): string
 }
 
 /** The ones that get a button of their own, the most useful last. */
-export function foremostActions(run: Run): readonly ActionName[] {
+export function primaryActions(run: Run): readonly ActionName[] {
   const { status, spec } = run;
   if (isFailure(status.phase) && !isHistorical(run)) return ['resubmit', 'retry'];
   if (hasEnded(status.phase)) return ['resubmit'];
@@ -78,5 +78,5 @@ export function foremostActions(run: Run): readonly ActionName[] {
 
 /** Resuming a run passes them all. */
 export function suspendedSteps({ nodes }: Run): number {
-  return censusOf(nodes).open.filter(({ type }) => type === 'Suspend').length;
+  return nodeIndexOf(nodes).open.filter(({ type }) => type === 'Suspend').length;
 }

@@ -18,7 +18,11 @@ function estimateKey(workflowName: string, nodeName: string): string {
     .replace(/\(\d+:[^)]*\)/g, '(*)');
 }
 
-export function usualMs(estimates: Estimates | undefined, workflowName: string, nodeName: string): number | undefined {
+export function typicalMs(
+  estimates: Estimates | undefined,
+  workflowName: string,
+  nodeName: string,
+): number | undefined {
   return estimates?.stepMs[estimateKey(workflowName, nodeName)];
 }
 

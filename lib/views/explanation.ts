@@ -4,9 +4,9 @@ import { hasEnded } from '../model/phases';
 import type { Run } from '../model/run';
 import { compareSiblings, type NodeTree } from '../model/tree';
 import { awaitsRuntimeChoice, isHoldUp, type Wait } from '../model/waits';
-import { censusOf } from './census';
 import { failuresIn } from './failures';
 import { plainMessage } from './messages';
+import { nodeIndexOf } from './node-index';
 import { holdUpOf } from './status';
 import { waitLabel } from './waits';
 
@@ -67,10 +67,10 @@ export function blockersOf({ status, metadata, nodes }: Run, writeWait?: Wait): 
   ].filter(isHoldUp);
   const isSuspended = own.some(({ kind }) => kind === 'person');
   const inside: { wait: Wait; node: RunNode }[] = [];
-  for (const node of censusOf(nodes).open) {
+  for (const node of nodeIndexOf(nodes).open) {
     for (const wait of node.waits ?? []) {
-      const isToldByTheRun = isSuspended && wait.kind === 'person' && wait.reason === 'resume';
-      if (isHoldUp(wait) && !isToldByTheRun) inside.push({ wait, node });
+      const isReportedByRun = isSuspended && wait.kind === 'person' && wait.reason === 'resume';
+      if (isHoldUp(wait) && !isReportedByRun) inside.push({ wait, node });
     }
   }
   inside.sort((a, b) => a.wait.sinceMs - b.wait.sinceMs || compareSiblings(a.node, b.node));
@@ -82,14 +82,14 @@ export function blockersOf({ status, metadata, nodes }: Run, writeWait?: Wait): 
 }
 
 /** Most steps wait a moment for a slot or an image; that is no news. */
-export function isWorthTelling(wait: Wait, nowMs: number): boolean {
+export function isWorthShowing(wait: Wait, nowMs: number): boolean {
   const isRoutine = wait.kind === 'step' || wait.kind === 'slot' || wait.kind === 'controller';
   return !isRoutine || awaitsRuntimeChoice(wait) || nowMs - wait.sinceMs >= ROUTINE_WAIT_MS;
 }
 
 /** The steps that are at work, longest first. */
 export function runningSteps(nodes: NodeTree): RunNode[] {
-  return censusOf(nodes)
+  return nodeIndexOf(nodes)
     .open.filter((node) => isStep(node) && !holdUpOf(node))
     .sort((a, b) => a.startedMs - b.startedMs || compareSiblings(a, b));
 }

@@ -3,7 +3,7 @@ import { isFailure } from '../model/phases';
 import type { Tally } from '../model/tally';
 import { compareSiblings, type NodeTree } from '../model/tree';
 import { bodyOf } from './attempts';
-import { censusOf } from './census';
+import { nodeIndexOf } from './node-index';
 
 const NONE: readonly RunNode[] = [];
 /** A tally is replaced whenever anything below its node changes, so it names one state of a subtree. */
@@ -14,11 +14,12 @@ export function failuresIn(nodes: NodeTree, id: NodeId): readonly RunNode[] {
   const tally = nodes.tally(id);
   const known = bySubtree.get(tally);
   if (known) return known;
-  const census = censusOf(nodes);
-  const found = census
+  const nodeIndex = nodeIndexOf(nodes);
+  const found = nodeIndex
     .members(id)
     .filter(
-      (child) => (isFailure(child.phase) || census.members(child.id).length > 0) && failuresAt(nodes, child).length > 0,
+      (child) =>
+        (isFailure(child.phase) || nodeIndex.members(child.id).length > 0) && failuresAt(nodes, child).length > 0,
     )
     .sort(compareSiblings)
     .flatMap((child) => failuresAt(nodes, child));

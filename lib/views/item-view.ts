@@ -4,7 +4,7 @@ import { hasEnded, wasPassedOver } from '../model/phases';
 import type { LockState } from '../model/waits';
 import { bodyOf } from './attempts';
 import { captionOf } from './caption';
-import { type Estimates, usualMs } from './estimates';
+import { type Estimates, typicalMs } from './estimates';
 import { failuresAt } from './failures';
 import type { Item } from './item';
 import type { Outline } from './outline';
@@ -14,7 +14,7 @@ import { canOpen } from './rows';
 import type { Status } from './status';
 
 /** An estimate never looks finished. */
-const FULLEST_ESTIMATE = 0.95;
+const MAX_ESTIMATED_FRACTION = 0.95;
 
 export interface ViewSource {
   readonly outline: Outline;
@@ -38,7 +38,7 @@ export interface ItemView extends Pick<Item, 'id' | 'label' | 'kind' | 'template
   readonly fraction: number;
   readonly fractionText?: string;
   readonly isEstimate: boolean;
-  readonly isInTrouble: boolean;
+  readonly hasFailure: boolean;
   readonly isAttempt: boolean;
   readonly isCached: boolean;
   readonly isSelected: boolean;
@@ -49,7 +49,7 @@ export interface ItemView extends Pick<Item, 'id' | 'label' | 'kind' | 'template
 }
 
 /** It failed, or something inside it did. */
-export function isInTrouble(outline: Outline, { node }: Item): boolean {
+export function hasFailure(outline: Outline, { node }: Item): boolean {
   return node !== undefined && failuresAt(outline.run.nodes, node).length > 0;
 }
 
@@ -61,7 +61,8 @@ export function viewOf(source: ViewSource, item: Item, { nowMs, brief }: { nowMs
   const { fraction, count } = progressOf(nodes, node);
   // A step that reports nothing is shown as far as it would be if it took as long as usual.
   const body = node && bodyOf(nodes, node);
-  const usual = body && isStep(body) && status === 'running' && !count && usualMs(estimates, metadata.name, item.name);
+  const usual =
+    body && isStep(body) && status === 'running' && !count && typicalMs(estimates, metadata.name, item.name);
   return {
     id,
     label,
@@ -74,10 +75,10 @@ export function viewOf(source: ViewSource, item: Item, { nowMs, brief }: { nowMs
     ownName: parent?.kind === 'loop' ? parent.label : label,
     caption: captionOf(outline, item, { nowMs, estimates, locks, brief }),
     duration: durationOf(item, nowMs),
-    fraction: usual ? Math.min(FULLEST_ESTIMATE, (nowMs - body.startedMs) / usual) : fraction,
+    fraction: usual ? Math.min(MAX_ESTIMATED_FRACTION, (nowMs - body.startedMs) / usual) : fraction,
     fractionText: count && formatFraction(count),
     isEstimate: Boolean(usual),
-    isInTrouble: isInTrouble(outline, item),
+    hasFailure: hasFailure(outline, item),
     isAttempt: node?.role === 'attempt',
     isCached: node?.memo?.hit === true,
     isSelected: selected?.id === id,

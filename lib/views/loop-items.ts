@@ -3,13 +3,13 @@ import { sameData } from '../model/json';
 import { parseJson } from '../model/json-text';
 import type { RunNode } from '../model/node';
 import type { Run } from '../model/run';
-import { censusOf } from './census';
 import { type Item, LOOP_FOLD_SIZE } from './item';
 import { itemAt, startedItem } from './make-item';
+import { nodeIndexOf } from './node-index';
 
 /** Items that have not started are listed one by one in a small loop, and as one `rest` in a large one. */
 export function loopItems(run: Run, loop: Item): Item[] {
-  const nodes = loop.node ? censusOf(run.nodes).children(loop.node.id) : [];
+  const nodes = loop.node ? nodeIndexOf(run.nodes).children(loop.node.id) : [];
   let like: Item | undefined;
   const started = nodes.map((node) => {
     // Thousands of plain steps of one template differ only in their nodes.

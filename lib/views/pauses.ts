@@ -15,9 +15,9 @@ export function pausesOf({ status, nodes }: Run, retired: readonly RunNode[]): S
   for (const node of [...nodes.all(), ...retired]) {
     if (isStep(node) || node.type === 'Suspend') extend(node.epoch, node.startedMs, node.finishedMs);
   }
-  const spells = [...byEpoch.values()].sort((a, b) => a.startMs - b.startMs);
-  return spells.flatMap(({ startMs: retriedMs }, index) => {
-    const endedMs = spells[index - 1]?.endMs ?? retriedMs;
+  const activeSpans = [...byEpoch.values()].sort((a, b) => a.startMs - b.startMs);
+  return activeSpans.flatMap(({ startMs: retriedMs }, index) => {
+    const endedMs = activeSpans[index - 1]?.endMs ?? retriedMs;
     return endedMs < retriedMs ? { startMs: endedMs, endMs: retriedMs } : [];
   });
 }

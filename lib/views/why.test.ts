@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import { planRetry, suspend, terminate } from '@/controller/engine/actions';
 import { leaf, workflow } from '@/testing/engine/manifests';
 import { Play } from '@/testing/engine/play';
-import { obstacleTo } from './actions';
+import { disabledReasonFor } from './actions';
 import { compareRuns } from './comparison';
-import { estimateFrom, usualMs } from './estimates';
+import { estimateFrom, typicalMs } from './estimates';
 import { Outline } from './outline';
 import { retryMarks } from './retry-preview';
 import { criticalPath, formatOffset, segmentsOf, ticksOf, zoomed } from './timeline';
@@ -82,7 +82,7 @@ test('estimates are medians, shared by the items of a loop', () => {
     (ms) => new Play(workflow({ steps: [[work('each', { withItems: ['a'] })]] })).wait(ms).drain().run,
   );
   const estimates = estimateFrom(runs);
-  expect([estimates?.runMs, usualMs(estimates, 'other', 'other[0].each(4:z)(1)')]).toEqual([2000, 2000]);
+  expect([estimates?.runMs, typicalMs(estimates, 'other', 'other[0].each(4:z)(1)')]).toEqual([2000, 2000]);
 });
 
 test('a comparison lists what differs, and counts the rest', () => {
@@ -125,7 +125,7 @@ test('an action that cannot work says why', () => {
   const { run } = new Play(workflow({ steps: [[work('a')]] }));
   const rights = { create: false, update: true, delete: true };
   expect(
-    (['terminate', 'retry', 'resume', 'resubmit'] as const).map((action) => obstacleTo(action, run, rights)),
+    (['terminate', 'retry', 'resume', 'resubmit'] as const).map((action) => disabledReasonFor(action, run, rights)),
   ).toEqual([undefined, 'The run has not ended', 'Nothing is suspended', 'You may not create runs in default']);
 });
 

@@ -5,7 +5,7 @@ import { type Exit, Program } from '../product/cli';
 import { type Client, nodeCalled, type ServedWorkflow } from '../product/client';
 import { manifest, SAYING, script, shell, specOf, waiting } from '../product/manifests';
 
-export interface ClientStage {
+export interface ClientFixture {
   readonly api: Client;
   stop(): Promise<void>;
 }
@@ -38,13 +38,13 @@ async function nameFrom(args: string, input?: object): Promise<string> {
 const saying = (name: string): object => manifest('Workflow', { name }, SAYING);
 const atGate = (name: string): Promise<ServedWorkflow> => api.waitFor(name, (workflow) => nodeCalled(workflow, 'gate'));
 
-export function testArgoCli(open: () => Promise<ClientStage>): void {
-  let stage: ClientStage | undefined;
+export function testArgoCli(open: () => Promise<ClientFixture>): void {
+  let fixture: ClientFixture | undefined;
   beforeAll(async () => {
-    stage = await open();
-    ({ api } = stage);
+    fixture = await open();
+    ({ api } = fixture);
   });
-  afterAll(() => stage?.stop());
+  afterAll(() => fixture?.stop());
   testSubmitting();
   testActions();
   testOtherKinds();

@@ -15,9 +15,9 @@ import { until } from '../product/until';
 
 export const DEPLOY_DIR = fileURLToPath(new URL('../../deploy/', import.meta.url));
 /** For `expect.poll`. The limit only catches a hang. */
-export const PATIENTLY = { timeout: 100_000, interval: 100 };
+export const POLL_OPTIONS = { timeout: 100_000, interval: 100 };
 /** For the end of the name of a test that changes what the whole cluster shares. */
-export const NOT_OURS_ALONE =
+export const SHARED_CLUSTER_SKIP =
   !process.env.HEADWAY_DISPOSABLE_CLUSTER && ' (skipped: HEADWAY_DISPOSABLE_CLUSTER is not set)';
 
 export interface Crd extends KubeObject {

@@ -1,19 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const PATIENCE_MS = 90_000;
+const TIMEOUT_MS = 90_000;
 const MAX_PAUSE_MS = 200;
 
 /** Looks again and again until there is something to give. The limit only catches a hang. */
 export async function until<T>(
   what: string,
-  look: () => T | Promise<T>,
-  patienceMs = PATIENCE_MS,
+  check: () => T | Promise<T>,
+  timeoutMs = TIMEOUT_MS,
 ): Promise<Exclude<NonNullable<T>, false>> {
-  const deadlineMs = Date.now() + patienceMs;
-  for (let looks = 1; Date.now() < deadlineMs; looks += 1) {
-    const found = await look();
+  const deadlineMs = Date.now() + timeoutMs;
+  for (let tries = 1; Date.now() < deadlineMs; tries += 1) {
+    const found = await check();
     if (found) return found as Exclude<NonNullable<T>, false>;
-    await sleep(Math.min(looks * 20, MAX_PAUSE_MS));
+    await sleep(Math.min(tries * 20, MAX_PAUSE_MS));
   }
   throw new Error(`gave up waiting for ${what}`);
 }

@@ -17,10 +17,10 @@ export const HAS_SANDBOX: boolean = await checkSandbox().then(
   () => false,
 );
 
-const PATIENCE = { timeout: 60_000, interval: 10 };
+const WAIT_OPTIONS = { timeout: 60_000, interval: 10 };
 
 export function eventually<T>(check: () => T | Promise<T>): Promise<T> {
-  return vi.waitUntil(check, PATIENCE);
+  return vi.waitUntil(check, WAIT_OPTIONS);
 }
 
 export { shell } from './pod';
@@ -92,7 +92,7 @@ export class Harness {
   reported({ attempt }: Step, test: (report: StepReport) => unknown): Promise<StepReport> {
     return vi.waitUntil(
       () => this.reports.find((each) => each.attempt.nodeId === attempt.nodeId && test(each)),
-      PATIENCE,
+      WAIT_OPTIONS,
     );
   }
 

@@ -85,11 +85,11 @@ function objectsOver(objects: ObjectStore, link: Link): ObjectStore {
   };
 }
 
-export function connect(truth: MemoryStore, link: Link): Store {
-  const cache = new Map(truth.current);
+export function connect(backingStore: MemoryStore, link: Link): Store {
+  const cache = new Map(backingStore.current);
   const versions = new Map([...cache].map(([key, run]) => [key, Number(run.metadata.resourceVersion)]));
   const events = new Emitter<RunEvent>();
-  const learn = ([run, isGone]: readonly [Run, boolean]): void => {
+  const applyToCache = ([run, isGone]: readonly [Run, boolean]): void => {
     const key = keyText(run.metadata);
     const before = cache.get(key);
     if (Number(run.metadata.resourceVersion) <= (versions.get(key) ?? 0)) return;
@@ -100,27 +100,27 @@ export function connect(truth: MemoryStore, link: Link): Store {
     if (replaced) events.emit({ type: 'deleted', run: before });
     events.emit(eventBetween(replaced ? undefined : before, run, isGone));
   };
-  const send = lateDelivery(link, learn);
-  const unsubscribe = truth.onRunWritten((run, _, isGone) => send(keyText(run.metadata), [run, isGone]));
+  const send = lateDelivery(link, applyToCache);
+  const unsubscribe = backingStore.onRunWritten((run, _, isGone) => send(keyText(run.metadata), [run, isGone]));
   const ownWrite = async (request: () => Promise<Run>): Promise<Run> => {
     const run = await write(link, request);
-    learn([run, false]);
+    applyToCache([run, false]);
     return run;
   };
   return {
-    objects: objectsOver(truth.objects, link),
+    objects: objectsOver(backingStore.objects, link),
     runs: {
-      ...truth.runs,
+      ...backingStore.runs,
       get: async (key) => cache.get(keyText(key)),
       openKeys: async () =>
         [...cache.values()].filter(({ status }) => !hasEnded(status.phase)).map(({ metadata }) => metadata),
-      create: (run) => ownWrite(() => truth.runs.create(run)),
+      create: (run) => ownWrite(() => backingStore.runs.create(run)),
       write: (patch) =>
         ownWrite(async () => {
           if (link.faults.fires('oversizedStatus')) throw new HeadwayError('TooLarge', 'request is too large');
-          return truth.runs.write(patch);
+          return backingStore.runs.write(patch);
         }),
-      delete: (key, options) => write(link, () => truth.runs.delete(key, options)),
+      delete: (key, options) => write(link, () => backingStore.runs.delete(key, options)),
       watch: (listener) => events.subscribe(listener),
     },
     close: async () => unsubscribe(),

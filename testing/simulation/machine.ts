@@ -17,9 +17,9 @@ import type { Faults } from './faults';
 import { Random } from './random';
 
 /** A real runner gives up on a result that does not come. */
-const RESULT_PATIENCE_MS = 30_000;
+const RESULT_TIMEOUT_MS = 30_000;
 
-type News = Partial<Omit<StepReport, 'attempt'>>;
+type ReportUpdate = Partial<Omit<StepReport, 'attempt'>>;
 
 export interface Process {
   readonly step: Step;
@@ -95,13 +95,14 @@ export class Machine {
     const startMs = random.between(0, 300);
     const endMs = startMs + random.between(1, 3000);
     const fails = random.bool(0.2);
-    const at = (delayMs: number, news: News): void => void this.clock.after(delayMs, () => this.advance(process, news));
+    const at = (delayMs: number, update: ReportUpdate): void =>
+      void this.clock.after(delayMs, () => this.advance(process, update));
     at(startMs, { phase: 'Running', ready: true, ip: `10.0.0.${this.everCreated.size}` });
     at((startMs + endMs) / 2, { progress: { done: 1, total: 2 } });
     if (this.faults.fires('vanishedStep')) at(random.between(0, endMs), { phase: 'Error', message: 'pod deleted' });
     if (template.daemon && !fails) return;
     if (this.faults.fires('lostResult')) {
-      at(endMs + RESULT_PATIENCE_MS, { phase: 'Error', message: 'its result never came' });
+      at(endMs + RESULT_TIMEOUT_MS, { phase: 'Error', message: 'its result never came' });
       return;
     }
     const parameters = template.outputs?.parameters?.map(({ name, globalName }) => ({ name, globalName, value: 'x' }));
@@ -117,8 +118,8 @@ export class Machine {
       return;
     }
     process.unreachable ||= this.faults.fires('unstoppableStep');
-    const news: News = { phase: 'Failed', outputs: { exitCode: '143' } };
-    this.clock.after(this.faults.random.between(1, 500), () => this.advance(process, news));
+    const update: ReportUpdate = { phase: 'Failed', outputs: { exitCode: '143' } };
+    this.clock.after(this.faults.random.between(1, 500), () => this.advance(process, update));
   }
 
   private release(attempt: Attempt): void {
@@ -131,10 +132,10 @@ export class Machine {
     }
   }
 
-  private advance(process: Process, news: News): void {
+  private advance(process: Process, update: ReportUpdate): void {
     const isThere = this.processes.get(attemptKey(process.step.attempt)) === process;
     if (!isThere || process.unreachable || hasEnded(process.report.phase)) return;
-    process.report = { ...process.report, ...news };
+    process.report = { ...process.report, ...update };
     this.reports.emit(process.report);
   }
 }

@@ -99,8 +99,8 @@ const PLANTED = [
   [
     'a lock outlives a deleted run',
     'reconcilers/workflow/reconciler.ts',
-    'if (isNews) this.parts.locks.sync',
-    'if (isNews && run) this.parts.locks.sync',
+    'if (isChanged) this.parts.locks.sync',
+    'if (isChanged && run) this.parts.locks.sync',
     'nothing-is-left',
   ],
   [
@@ -190,7 +190,7 @@ const PLANTED = [
   [
     'a skipped slot is not noted',
     'reconcilers/cron/decide.ts',
-    'withPassed(ledger, oneSlot(slotMs, objection), cron)',
+    'withPassed(ledger, oneSlot(slotMs, skipReason), cron)',
     'ledger',
     'every-slot-is-accounted-for',
   ],

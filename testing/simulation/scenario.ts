@@ -40,7 +40,7 @@ export interface Scenario {
 }
 
 /** Users act and faults fire for this long; then the runs are left to end. */
-export const STORM_MS = 30_000;
+export const FAULT_PHASE_MS = 30_000;
 
 export function scenarioOf(seed: number): Scenario {
   const random = new Random(seed, 'scenario');
@@ -51,7 +51,7 @@ export function scenarioOf(seed: number): Scenario {
     spec: randomWorkflow(random, timeless),
   }));
   const action = (): UserAction => ({
-    atMs: random.between(0, random.pick([8000, STORM_MS])),
+    atMs: random.between(0, random.pick([8000, FAULT_PHASE_MS])),
     workflow: random.pick(workflows).name,
     verb: random.pick([...VERBS, 'retry', 'retry']),
   });

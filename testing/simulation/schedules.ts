@@ -64,7 +64,7 @@ export class Schedule {
     return isAnotherOpen && this.plan.concurrencyPolicy === 'Forbid' ? [{ rule: 'forbid-forbids', detail: name }] : [];
   }
 
-  async breachesAtRest(): Promise<Breach[]> {
+  async breachesWhenIdle(): Promise<Breach[]> {
     const cron = await this.store.objects.get(CRON_WORKFLOW, KEY);
     const ledger = cron && ledgerOf(cron);
     if (!cron || !ledger) return [{ rule: 'every-slot-is-accounted-for', detail: 'there is no ledger' }];

@@ -4,7 +4,7 @@ import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import type { FaultRates } from './faults';
 import type { Breach } from './rules';
-import { type Scenario, STORM_MS } from './scenario';
+import { FAULT_PHASE_MS, type Scenario } from './scenario';
 import { Users } from './users';
 import { type Observer, World } from './world';
 
@@ -37,7 +37,7 @@ async function runUntilQuiet(world: World): Promise<void> {
   }
 }
 
-function* breachesAtRest({ store, machine, leader }: World): Generator<Breach> {
+function* breachesWhenIdle({ store, machine, leader }: World): Generator<Breach> {
   for (const { metadata, status, nodes } of store.current.values()) {
     const open = nodes.pick(nodes.group('wakeable')).map(({ name, waits }) => `${name} ${JSON.stringify(waits)}`);
     if (!hasEnded(status.phase))
@@ -65,9 +65,9 @@ function schedule(world: World, users: Users, scenario: Scenario): void {
   }
   if (cron) {
     at(0, 'a schedule is made', () => cron.create());
-    at(STORM_MS, 'the schedule is suspended', () => cron.suspend());
+    at(FAULT_PHASE_MS, 'the schedule is suspended', () => cron.suspend());
   }
-  at(STORM_MS, 'the faults stop', async () => world.faults.stop());
+  at(FAULT_PHASE_MS, 'the faults stop', async () => world.faults.stop());
 }
 
 async function play(scenario: Scenario, observer: Observer): Promise<Simulation> {
@@ -84,8 +84,8 @@ async function play(scenario: Scenario, observer: Observer): Promise<Simulation>
     const waiting = [...world.store.current.values()].filter(awaitsPerson);
     for (const { metadata } of waiting) await users.act({ atMs: 0, workflow: metadata.name, verb: 'resume' });
   }
-  if (world.breaches.length === 0) world.report([...breachesAtRest(world), ...world.taskActions.breachesAtRest()]);
-  if (world.breaches.length === 0 && world.isFenced) world.report((await world.schedule?.breachesAtRest()) ?? []);
+  if (world.breaches.length === 0) world.report([...breachesWhenIdle(world), ...world.taskActions.breachesWhenIdle()]);
+  if (world.breaches.length === 0 && world.isFenced) world.report((await world.schedule?.breachesWhenIdle()) ?? []);
   if (world.breaches.length === 0) {
     const { writes } = world;
     world.restart();
@@ -109,21 +109,21 @@ async function play(scenario: Scenario, observer: Observer): Promise<Simulation>
 
 /** The same scenario always gives the same simulation. */
 export async function simulate(scenario: Scenario, observer: Observer = {}): Promise<Simulation> {
-  const stormy = await play(scenario, observer);
-  if (stormy.breach || !scenario.timeless) return stormy;
-  const calm = await play({ ...scenario, faults: {} }, { rule: observer.rule });
-  if (calm.breach) return calm;
-  const differing = Object.keys({ ...calm.phases, ...stormy.phases }).find(
-    (name) => calm.phases[name] !== stormy.phases[name],
+  const withFaults = await play(scenario, observer);
+  if (withFaults.breach || !scenario.timeless) return withFaults;
+  const withoutFaults = await play({ ...scenario, faults: {} }, { rule: observer.rule });
+  if (withoutFaults.breach) return withoutFaults;
+  const differing = Object.keys({ ...withoutFaults.phases, ...withFaults.phases }).find(
+    (name) => withoutFaults.phases[name] !== withFaults.phases[name],
   );
-  if (differing === undefined && calm.steps === stormy.steps) return stormy;
+  if (differing === undefined && withoutFaults.steps === withFaults.steps) return withFaults;
   return {
-    ...stormy,
+    ...withFaults,
     breach: {
       rule: 'faults-change-no-outcome',
       detail: differing
-        ? `${differing} is ${stormy.phases[differing]}, not ${calm.phases[differing]}`
-        : `${stormy.steps} steps, not ${calm.steps}`,
+        ? `${differing} is ${withFaults.phases[differing]}, not ${withoutFaults.phases[differing]}`
+        : `${withFaults.steps} steps, not ${withoutFaults.steps}`,
     },
   };
 }

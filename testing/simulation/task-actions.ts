@@ -74,7 +74,7 @@ export class TaskActions {
   }
 
   /** At rest the hour has passed after which an ended action is collected, so none is left, and no finalizer. */
-  breachesAtRest(): Breach[] {
+  breachesWhenIdle(): Breach[] {
     return [...this.stored].map(([name, { status }]) => ({
       rule: 'every-action-ends',
       detail: `${name} is still there: ${JSON.stringify(status?.conditions)}`,

@@ -101,7 +101,7 @@ export class World {
       clock,
       worldClock: this.clock,
       faults: this.faults,
-      beforeWrite: () => this.disturb(replica),
+      beforeWrite: () => this.injectProcessFaults(replica),
       crash: () => this.crash(replica),
     };
     const store = connect(this.store, link);
@@ -120,7 +120,7 @@ export class World {
           this.report(breachesOfPass(decide, given, decision));
         return decision;
       },
-      onPass: ({ loop, key, trouble }) => trouble && this.trace(`${loop} ${key}: ${trouble.error}`),
+      onPass: ({ loop, key, retryState }) => retryState && this.trace(`${loop} ${key}: ${retryState.error}`),
     });
     const kill = (): void => {
       clock.kill();
@@ -154,7 +154,7 @@ export class World {
     });
   }
 
-  private disturb(replica: Replica): void {
+  private injectProcessFaults(replica: Replica): void {
     const { faults, clock } = this;
     if (replica !== this.leader || replica.clock.isDead) return;
     if (faults.fires('clockJump')) replica.clock.offsetMs = faults.random.between(-5000, 5000);

@@ -7,7 +7,7 @@ import { withNodesUnpacked } from '@/controller/adapters/store/kubernetes/packin
 import type { RunNode } from '@/lib/model/node';
 import { patchHead, type RunStatus } from '@/lib/model/run';
 import { NodeTree } from '@/lib/model/tree';
-import { freshNamespace, PATIENTLY, testCluster } from '@/testing/cluster/cluster';
+import { freshNamespace, POLL_OPTIONS, testCluster } from '@/testing/cluster/cluster';
 import { contentOf, openReplica } from './kubernetes';
 import { nodePatch, rootNode, SAMPLE_SPEC, SAMPLE_START_MS, startRun, succeeded, taskNode } from './samples';
 
@@ -47,7 +47,7 @@ export function describeRoundTrips(name: string): void {
       const [writer, follower] = [await openReplica({ namespace }), await openReplica({ namespace })];
       const patch = nodePatch(await startRun(writer, { namespace, name: 'run' }), [RICH_NODE]);
       const run = await writer.write({ ...patch, after: { ...patch.after, status: RICH_STATUS } });
-      await expect.poll(async () => contentOf(await follower.get(run.metadata)), PATIENTLY).toEqual(contentOf(run));
+      await expect.poll(async () => contentOf(await follower.get(run.metadata)), POLL_OPTIONS).toEqual(contentOf(run));
       const restarted = await (await openReplica({ namespace })).get(run.metadata);
       expect(contentOf(restarted)).toEqual(contentOf(run));
       expect(restarted?.metadata).toEqual(run.metadata);
@@ -69,7 +69,7 @@ export function describeRoundTrips(name: string): void {
       expect(forms.filter((form) => form in (stored?.status ?? {}))).toEqual([field]);
       const shown = stored && (await withNodesUnpacked(stored)).status?.nodes;
       expect(Object.keys(shown ?? {})).toHaveLength(field.startsWith('offload') ? 0 : run.nodes.size);
-      await expect.poll(async () => contentOf(await follower.get(run.metadata)), PATIENTLY).toEqual(contentOf(run));
+      await expect.poll(async () => contentOf(await follower.get(run.metadata)), POLL_OPTIONS).toEqual(contentOf(run));
       const restarted = await openReplica({ namespace });
       expect(contentOf(await restarted.get(run.metadata))).toEqual(contentOf(run));
       expect(await restarted.retiredNodes(run.metadata)).toEqual(nodes.slice(20, 22));
@@ -85,8 +85,8 @@ export function describeRoundTrips(name: string): void {
       expect(await chunks()).toEqual([run.metadata.uid]);
       for (let round = 0; round < 12; round++) run = await writer.write(nodePatch(run, heavyNodes(2, 30_000, false)));
       run = await writer.write(patchHead(run, { status: { ...run.status, phase: 'Failed', finishedMs: sinceMs } }));
-      await expect.poll(async () => (await chunks()).length, PATIENTLY).toBeLessThan(7);
-      await expect.poll(async () => contentOf(await follower.get(run.metadata)), PATIENTLY).toEqual(contentOf(run));
+      await expect.poll(async () => (await chunks()).length, POLL_OPTIONS).toBeLessThan(7);
+      await expect.poll(async () => contentOf(await follower.get(run.metadata)), POLL_OPTIONS).toEqual(contentOf(run));
       expect(contentOf(await (await openReplica({ namespace })).get(run.metadata))).toEqual(contentOf(run));
     });
   });

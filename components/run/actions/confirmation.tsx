@@ -5,13 +5,13 @@ import { Dialog } from '../../ui/dialog';
 import { ErrorState } from '../../ui/states';
 import { useAction } from '../../ui/use-action';
 import { useRunPage } from '../store/run-store';
-import { lookOf } from './action-looks';
+import { displayOf } from './action-display';
 
 interface ConfirmationProps {
   action: ActionName;
   title?: string;
   description?: string;
-  obstacle?: string;
+  blockedReason?: string;
   /** The dialog closes when it resolves; with `leaves`, it stays busy until the next page is there. */
   act: () => Promise<unknown>;
   leaves?: boolean;
@@ -23,20 +23,20 @@ export function Confirmation({
   action,
   title,
   description,
-  obstacle,
+  blockedReason,
   act,
   leaves,
   children,
 }: ConfirmationProps): ReactNode {
-  const { key, unreachable, ask, update } = useRunPage();
-  const { label, consequence, destructive } = lookOf(action);
+  const { key, unavailableReason, setPendingAction, update } = useRunPage();
+  const { label, consequence, destructive } = displayOf(action);
   const close = (): void => {
-    ask(undefined);
+    setPendingAction(undefined);
     update({});
   };
   const { start, isPending, isSuccess, error } = useAction(act, { onSuccess: leaves ? undefined : close });
   const busy = isPending || isSuccess;
-  const reason = busy ? undefined : (unreachable ?? obstacle);
+  const reason = busy ? undefined : (unavailableReason ?? blockedReason);
   return (
     <Dialog
       size={action === 'resubmit' ? 'md' : 'sm'}

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { runPath } from '@/lib/format/paths';
 import type { StringMap } from '@/lib/model/objects';
 import { isFailure } from '@/lib/model/phases';
-import { obstacleTo } from '@/lib/views/actions';
+import { disabledReasonFor } from '@/lib/views/actions';
 import { Checkbox } from '../../ui/inputs';
 import { useNavigate } from '../../ui/navigation';
 import { ParameterForm, toAssignments } from '../../ui/parameter-form';
@@ -23,7 +23,7 @@ export function ResubmitDialog(): ReactNode {
     navigate(runPath(metadata));
   };
   return (
-    <Confirmation action="resubmit" obstacle={obstacleTo('resubmit', run, rights)} act={act} leaves>
+    <Confirmation action="resubmit" blockedReason={disabledReasonFor('resubmit', run, rights)} act={act} leaves>
       {(parameters.length > 0 || canReuse) && (
         <>
           {parameters.length > 0 && <ParameterForm parameters={parameters} values={values} onChange={setValues} />}

@@ -9,14 +9,14 @@ import { api } from '../../ui/api';
 import { Checkbox, Field, Input } from '../../ui/inputs';
 import { ParameterForm, toAssignments } from '../../ui/parameter-form';
 import { ErrorState } from '../../ui/states';
-import { useSettled } from '../../ui/use-settled';
+import { useDebounced } from '../../ui/use-debounced';
 import { actOnRun } from '../store/run-api';
 import { useOutline, useRunPage } from '../store/run-store';
 import { Confirmation } from './confirmation';
 import { RetryPlan } from './retry-plan';
 import { useParameters } from './use-parameters';
 
-const TYPING_PAUSE_MS = 300;
+const DEBOUNCE_MS = 300;
 
 /** The preview and the retry send the same request, so what is shown is what happens. */
 export function RetryDialog({ from }: { from?: RunNode }): ReactNode {
@@ -28,7 +28,7 @@ export function RetryDialog({ from }: { from?: RunNode }): ReactNode {
   const parameters = useParameters(run);
   const restart = restarts && selector ? { restartSuccessful: true, nodeFieldSelector: selector } : {};
   const request = JSON.stringify({ ...restart, parameters: toAssignments(values) });
-  const previewed = useSettled(request, TYPING_PAUSE_MS);
+  const previewed = useDebounced(request, DEBOUNCE_MS);
   const { data, error, isPlaceholderData } = useQuery({
     queryKey: ['retry-preview', run.metadata.uid, previewed],
     queryFn: ({ signal }) =>
@@ -48,7 +48,7 @@ export function RetryDialog({ from }: { from?: RunNode }): ReactNode {
       action="retry"
       title={from && `Retry from ${stepPath(run.nodes, from)}?`}
       description={from && 'Runs this step again, with all that follows it and whatever failed. The rest is kept.'}
-      obstacle={error?.message}
+      blockedReason={error?.message}
       act={() => actOnRun(run, 'retry', JSON.parse(request))}
     >
       {error ? (

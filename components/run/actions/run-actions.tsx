@@ -1,22 +1,23 @@
 import { Ellipsis } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ACTION_NAMES, type ActionName, foremostActions, obstacleTo } from '@/lib/views/actions';
+import { ACTION_NAMES, type ActionName, disabledReasonFor, primaryActions } from '@/lib/views/actions';
 import { Button } from '../../ui/button';
 import { Menu, MenuItem } from '../../ui/menu';
 import { RunLinks } from '../parts/links';
 import { useRunPage } from '../store/run-store';
-import { lookOf } from './action-looks';
+import { displayOf } from './action-display';
 
 export function RunActions(): ReactNode {
-  const { run, rights, unreachable, ask } = useRunPage();
-  const reason = (action: ActionName): string | undefined => unreachable ?? obstacleTo(action, run, rights);
+  const { run, rights, unavailableReason, setPendingAction } = useRunPage();
+  const reason = (action: ActionName): string | undefined =>
+    unavailableReason ?? disabledReasonFor(action, run, rights);
   return (
     <>
       <span className="contents max-md:hidden">
         <RunLinks scope="workflow" />
       </span>
-      {foremostActions(run).map((action, index, all) => {
-        const { label, icon, consequence, destructive } = lookOf(action);
+      {primaryActions(run).map((action, index, all) => {
+        const { label, icon, consequence, destructive } = displayOf(action);
         return (
           <Button
             key={action}
@@ -25,7 +26,7 @@ export function RunActions(): ReactNode {
             className={index < all.length - 1 ? 'max-md:hidden' : undefined}
             tooltip={consequence}
             disabledReason={reason(action)}
-            onClick={() => ask({ action })}
+            onClick={() => setPendingAction({ action })}
           >
             {label}
           </Button>
@@ -35,13 +36,13 @@ export function RunActions(): ReactNode {
         {ACTION_NAMES.map((action) => (
           <MenuItem
             key={action}
-            icon={lookOf(action).icon}
-            description={lookOf(action).consequence}
+            icon={displayOf(action).icon}
+            description={displayOf(action).consequence}
             disabledReason={reason(action)}
             danger={action === 'delete'}
-            onSelect={() => ask({ action })}
+            onSelect={() => setPendingAction({ action })}
           >
-            {lookOf(action).label}
+            {displayOf(action).label}
           </MenuItem>
         ))}
       </Menu>

@@ -8,7 +8,7 @@ import {
   blockersOf,
   type FailureGroup,
   failureGroups,
-  isWorthTelling,
+  isWorthShowing,
   runningSteps,
   sampleFailures,
 } from '@/lib/views/explanation';
@@ -21,7 +21,7 @@ import { StepNames } from '../parts/step-names';
 import { WaitText } from '../parts/wait-text';
 import { useOutline, useRunPage } from '../store/run-store';
 import { FailureLogs } from './failure-logs';
-import { useHighWater } from './use-no-shrink';
+import { useNoShrink } from './use-no-shrink';
 
 const SHOWN_GROUPS = 3;
 const SHOWN_LOGS = 3;
@@ -34,9 +34,9 @@ export function ExplanationStrip(): ReactNode {
   const failures = useMemo(() => failureGroups(run.nodes), [run.nodes]);
   const nowMs = useNow();
   const blockers = useMemo(() => blockersOf(run, writeWait), [run, writeWait]).filter(([{ wait }]) =>
-    isWorthTelling(wait, nowMs),
+    isWorthShowing(wait, nowMs),
   );
-  const ref = useHighWater(`${showsLogs} ${run.status.epoch}`);
+  const ref = useNoShrink(`${showsLogs} ${run.status.epoch}`);
   const { phase, stuck, conditions = [] } = run.status;
   const limit = showsAll ? Infinity : SHOWN_GROUPS;
   const hidden = Math.max(0, failures.length - limit) + Math.max(0, blockers.length - limit);
@@ -56,7 +56,7 @@ export function ExplanationStrip(): ReactNode {
             {message ?? type}
           </Finding>
         ))}
-        <Outlook isExplained={failures.length + blockers.length > 0} />
+        <RunOutcomeLine isExplained={failures.length + blockers.length > 0} />
         {blockers.slice(0, limit).map((group, index) => (
           <Blocked key={index} group={group} />
         ))}
@@ -95,7 +95,7 @@ function Finding(props: { status: Status; action?: ReactNode; children: ReactNod
 }
 
 /** How the run as a whole stands, where its failures and waits leave that unsaid. */
-function Outlook({ isExplained }: { isExplained: boolean }): ReactNode {
+function RunOutcomeLine({ isExplained }: { isExplained: boolean }): ReactNode {
   const { run, summary } = useRunPage();
   const { estimates } = useOutline();
   const { status, label } = runStatus(summary);

@@ -4,7 +4,7 @@ import { type RefObject, useLayoutEffect, useRef } from 'react';
  * Keeps an element from shrinking until `resetKey` or its width changes, so that what stands below it does not bob as
  * lines come and go.
  */
-export function useHighWater(resetKey: string): RefObject<HTMLElement | null> {
+export function useNoShrink(resetKey: string): RefObject<HTMLElement | null> {
   const ref = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     const element = ref.current;

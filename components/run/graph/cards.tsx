@@ -10,17 +10,17 @@ import { StatusGlyph } from '../../ui/status';
 import { FoldButton, ItemBadges, ItemDuration, ItemProgress, RetryMark } from '../parts/item-parts';
 import { useItemView, useOutlineActions } from '../store/run-store';
 import { CellGrid } from './cell-grid';
-import { DrawingContext } from './drawing-context';
+import { GraphContext } from './graph-context';
 
 /** In characters. */
-const TITLE_ROOM = 20;
+const MAX_TITLE_LENGTH = 20;
 const MARK_PLACE = 'absolute -top-3 right-2';
 
 /** By `Placed.form`. */
 export const NODE_TYPES = {
-  card: drawn((view) => <Card view={view} />),
-  frame: drawn((view) => <Frame view={view} />),
-  grid: drawn((view, item) => (
+  card: withHandles((view) => <Card view={view} />),
+  frame: withHandles((view) => <Frame view={view} />),
+  grid: withHandles((view, item) => (
     <Frame view={view} solid>
       <CellGrid whole={item} caption={view.caption} />
       <RetryMark view={view} className={MARK_PLACE} />
@@ -29,8 +29,10 @@ export const NODE_TYPES = {
   lane: Lane,
 };
 
-function drawn(draw: (view: ItemView, item: Item) => ReactNode): (props: NodeProps<Node<{ item: Item }>>) => ReactNode {
-  return function Drawn({ data: { item } }) {
+function withHandles(
+  draw: (view: ItemView, item: Item) => ReactNode,
+): (props: NodeProps<Node<{ item: Item }>>) => ReactNode {
+  return function FlowNode({ data: { item } }) {
     return (
       <>
         {draw(useItemView(item, true), item)}
@@ -43,8 +45,8 @@ function drawn(draw: (view: ItemView, item: Item) => ReactNode): (props: NodePro
 }
 
 function Card({ view }: { view: ItemView }): ReactNode {
-  const { preview, onFold } = use(DrawingContext);
-  const { caption, status, statusLabel: label, isInTrouble: trouble } = view;
+  const { preview, onFold } = use(GraphContext);
+  const { caption, status, statusLabel: label, hasFailure: failed } = view;
   const folded = view.kind !== 'step' && view.canOpen;
   const repeatsName = view.templateName === view.ownName && !preview;
   const fallback = view.hook ? hookName(view.hook) : repeatsName ? label : view.templateName;
@@ -60,10 +62,10 @@ function Card({ view }: { view: ItemView }): ReactNode {
       {folded && (
         <div className="absolute inset-x-1.5 top-full mt-px h-1 rounded-b-md border border-t-0 border-inherit bg-inherit" />
       )}
-      <div className={clsx('relative h-full overflow-hidden rounded-[5px] px-2.5 pt-1.5', trouble && 'bg-failed/7')}>
+      <div className={clsx('relative h-full overflow-hidden rounded-[5px] px-2.5 pt-1.5', failed && 'bg-failed/7')}>
         <Title view={view} />
         <div className="flex h-4 items-center gap-1.5 pl-6">
-          <span title={caption} className={clsx('flex-1 truncate text-xs', trouble ? 'text-failed' : 'text-muted')}>
+          <span title={caption} className={clsx('flex-1 truncate text-xs', failed ? 'text-failed' : 'text-muted')}>
             {caption || fallback || label}
           </span>
           <ItemBadges view={view} />
@@ -89,7 +91,7 @@ function isQuiet(status: Status): boolean {
 }
 
 function Frame({ view, solid, children }: { view: ItemView; solid?: boolean; children?: ReactNode }): ReactNode {
-  const { onFold } = use(DrawingContext);
+  const { onFold } = use(GraphContext);
   const { status } = view;
   return (
     <Box
@@ -126,13 +128,13 @@ function Lane(): ReactNode {
 
 function Box(props: { view: ItemView; frame?: boolean; className: string; children: ReactNode }): ReactNode {
   const { view, frame, className, children } = props;
-  const { currentId } = use(DrawingContext);
+  const { currentId } = use(GraphContext);
   const { status, isFaded } = view;
   const isCurrent = currentId === view.id;
   const border =
     isCurrent || (view.mark && !frame)
       ? 'border-accent ring-1 ring-accent'
-      : view.isInTrouble
+      : view.hasFailure
         ? 'border-failed/55'
         : frame
           ? 'border-border-strong/60'
@@ -184,7 +186,7 @@ function Title({ view }: { view: ItemView }): ReactNode {
 /** The frame around an item already names its loop, so a long name keeps only what tells the items apart. */
 function titleOf({ label, ownName }: ItemView): string {
   const prefix = `${ownName}(`;
-  return label.length > TITLE_ROOM && label.startsWith(prefix) ? label.slice(prefix.length, -1) : label;
+  return label.length > MAX_TITLE_LENGTH && label.startsWith(prefix) ? label.slice(prefix.length, -1) : label;
 }
 
 function hookName(hook: string): string {

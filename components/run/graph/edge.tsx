@@ -5,7 +5,7 @@ import type { Point } from '@/lib/views/graph/layers';
 import type { Wire } from '@/lib/views/graph/layout';
 import type { Item } from '@/lib/views/item';
 import { useOutlinePart } from '../store/run-store';
-import { DrawingContext } from './drawing-context';
+import { GraphContext } from './graph-context';
 
 export type WireEdge = Edge<{ wire: Wire; targets: readonly Item[] }, 'wire'>;
 
@@ -13,21 +13,21 @@ export const EDGE_TYPES = { wire: WireLine };
 
 /** Solid once the run has passed along it, dashed before. */
 function WireLine({ data }: EdgeProps<WireEdge>): ReactNode {
-  const { lineage } = use(DrawingContext);
+  const { lineage } = use(GraphContext);
   const isTaken = useOutlinePart(({ outline }) =>
     data?.targets.some((item) => (outline.current(item).node?.phase ?? 'Omitted') !== 'Omitted'),
   );
   if (!data) return null;
   const { from, to, points } = data.wire;
-  const isLit = lineage && from.some((id) => lineage.has(id)) && to.some((id) => lineage.has(id));
+  const isHighlighted = lineage && from.some((id) => lineage.has(id)) && to.some((id) => lineage.has(id));
   return (
     <path
       d={pathThrough(points)}
       fill="none"
-      strokeWidth={isLit ? 1.75 : 1.25}
+      strokeWidth={isHighlighted ? 1.75 : 1.25}
       strokeDasharray={isTaken ? undefined : '3 4'}
       strokeLinecap="round"
-      className={clsx('transition-colors', isLit ? 'stroke-accent' : 'stroke-muted/55')}
+      className={clsx('transition-colors', isHighlighted ? 'stroke-accent' : 'stroke-muted/55')}
     />
   );
 }

@@ -6,16 +6,16 @@ import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from 're
 import { type Direction, MIN_ZOOM, neighbour } from '@/lib/views/graph/camera';
 import type { Layout, Placed } from '@/lib/views/graph/layout';
 import { drawnAs, type Graph, graphOf, lineageOf } from '@/lib/views/graph/shape';
-import { isInTrouble } from '@/lib/views/item-view';
+import { hasFailure } from '@/lib/views/item-view';
 import type { Outline } from '@/lib/views/outline';
 import { IconButton } from '../../ui/button';
 import { useShortcuts } from '../../ui/use-shortcuts';
 import { useArrows } from '../parts/use-arrows';
 import { useOutline, useOutlineActions } from '../store/run-store';
 import { NODE_TYPES } from './cards';
-import { DrawingContext } from './drawing-context';
 import { EDGE_TYPES } from './edge';
 import { toFlow } from './flow';
+import { GraphContext } from './graph-context';
 import { useCamera } from './use-camera';
 import { useLayout } from './use-layout';
 import './graph.css';
@@ -24,7 +24,7 @@ const MAX_ZOOM = 1.5;
 /** A run opens no smaller than this, and is then cut off at its right: unreadable cards help nobody. */
 const READABLE_ZOOM = 0.62;
 /** A preview is for the shape, so more of it counts for more than its words. */
-const PREVIEW_OPENING = { leastZoom: 0.45 };
+const PREVIEW_OPENING = { minZoom: 0.45 };
 
 interface GraphViewProps {
   /** For a drawing of a spec that is being edited: it fits each new shape, and leaves keys and scrolling to the page. */
@@ -57,7 +57,7 @@ function Canvas({ preview }: GraphViewProps): ReactNode {
     (previous) => placeOf(previous, touchedId ?? currentId) ?? centre(),
   );
   const { nodes, edges } = useMemo(() => toFlow(layout, laidOut), [layout, laidOut]);
-  const drawing = useMemo(() => {
+  const graphState = useMemo(() => {
     const onFold = (id: string, open: boolean): void => {
       setTouchedId(id);
       actions.setOpen(id, open);
@@ -87,7 +87,7 @@ function Canvas({ preview }: GraphViewProps): ReactNode {
         data-preview={preview}
         className={clsx('absolute inset-0 isolate', !ready && 'opacity-0')}
       >
-        <DrawingContext value={drawing}>
+        <GraphContext value={graphState}>
           <ReactFlow
             {...READ_ONLY}
             nodes={nodes}
@@ -101,14 +101,14 @@ function Canvas({ preview }: GraphViewProps): ReactNode {
                 layout,
                 preview
                   ? PREVIEW_OPENING
-                  : { leastZoom: READABLE_ZOOM, start: placeOf(layout, currentId ?? focusOf(graph, outline)) },
+                  : { minZoom: READABLE_ZOOM, start: placeOf(layout, currentId ?? focusOf(graph, outline)) },
               );
               setReady(true);
             }}
           >
             <Background gap={20} size={1} />
           </ReactFlow>
-        </DrawingContext>
+        </GraphContext>
       </section>
       <ZoomControls onFit={() => fit(layout)} />
     </div>
@@ -153,7 +153,7 @@ function placeOf(layout: Layout, id: string | undefined): Placed | undefined {
 function focusOf({ items }: Graph, outline: Outline): string | undefined {
   const innermostFirst = [...items.values()].reverse();
   const focus =
-    innermostFirst.find((item) => isInTrouble(outline, item)) ??
+    innermostFirst.find((item) => hasFailure(outline, item)) ??
     innermostFirst.find((item) => item.node && item.node.finishedMs === undefined);
   return focus?.id;
 }

@@ -1,6 +1,6 @@
 import { useReactFlow } from '@xyflow/react';
 import { type RefObject, useRef } from 'react';
-import { fitted, showing, tightened } from '@/lib/views/graph/camera';
+import { fitCamera, panToShow, shiftIntoPane } from '@/lib/views/graph/camera';
 import type { Point } from '@/lib/views/graph/layers';
 import { boundsOf, type Layout, type Rect } from '@/lib/views/graph/layout';
 
@@ -10,7 +10,7 @@ export interface CameraControls {
   /** Goes on the element whose box is the part of the canvas that nothing covers. */
   readonly paneRef: RefObject<HTMLDivElement | null>;
   /** The whole graph; or with `opening`, as much as its zoom allows, with its `start` in sight. */
-  readonly fit: (layout: Layout, opening?: { leastZoom: number; start?: Rect }) => void;
+  readonly fit: (layout: Layout, opening?: { minZoom: number; start?: Rect }) => void;
   readonly show: (layout: Layout, target: Rect) => void;
   /** The middle of the pane, in the graph's coordinates. */
   readonly centre: () => Point;
@@ -24,18 +24,21 @@ export function useCamera(): CameraControls {
     const { offsetLeft = 0, offsetTop = 0, offsetWidth = 0, offsetHeight = 0 } = paneRef.current ?? {};
     return { x: offsetLeft, y: offsetTop, width: offsetWidth, height: offsetHeight };
   };
-  const glide = (): { duration: number } => ({
+  const animation = (): { duration: number } => ({
     duration: matchMedia('(prefers-reduced-motion: reduce)').matches ? 0 : MOVE_MS,
   });
   return {
     paneRef,
     fit(layout, opening) {
-      const camera = fitted(boundsOf(layout), pane(), opening?.leastZoom);
-      void flow.setViewport(opening?.start ? showing(camera, opening.start, pane()) : camera, opening ? {} : glide());
+      const camera = fitCamera(boundsOf(layout), pane(), opening?.minZoom);
+      void flow.setViewport(
+        opening?.start ? panToShow(camera, opening.start, pane()) : camera,
+        opening ? {} : animation(),
+      );
     },
     show(layout, target) {
-      const camera = tightened(flow.getViewport(), boundsOf(layout), pane());
-      void flow.setViewport(showing(camera, target, pane()), glide());
+      const camera = shiftIntoPane(flow.getViewport(), boundsOf(layout), pane());
+      void flow.setViewport(panToShow(camera, target, pane()), animation());
     },
     centre() {
       const { x, y, width, height } = pane();

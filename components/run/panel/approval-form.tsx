@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import type { RunNode } from '@/lib/model/node';
 import type { StringMap } from '@/lib/model/objects';
 import { type Parameter, parameterText } from '@/lib/model/template';
-import { obstacleTo } from '@/lib/views/actions';
+import { disabledReasonFor } from '@/lib/views/actions';
 import { Button } from '../../ui/button';
 import { ParameterForm } from '../../ui/parameter-form';
 import { ErrorState } from '../../ui/states';
@@ -11,9 +11,9 @@ import { actOnRun } from '../store/run-api';
 import { useRunPage } from '../store/run-store';
 
 export function ApprovalForm({ node }: { node: RunNode }): ReactNode {
-  const { run, rights, unreachable } = useRunPage();
+  const { run, rights, unavailableReason } = useRunPage();
   const [values, setValues] = useState<StringMap>({});
-  const parameters = askedFor(node);
+  const parameters = suppliedParameters(node);
   const nodeFieldSelector = `id=${node.id}`;
   const { start, isPending, isSuccess, variables, error } = useAction(async (verdict: 'approve' | 'reject') => {
     if (verdict === 'reject') return actOnRun(run, 'stop', { nodeFieldSelector, message: 'Rejected' });
@@ -24,7 +24,7 @@ export function ApprovalForm({ node }: { node: RunNode }): ReactNode {
     return actOnRun(run, 'resume', { nodeFieldSelector });
   });
   const sent = isPending || isSuccess ? variables : undefined;
-  const disabledReason = unreachable ?? obstacleTo('resume', run, rights);
+  const disabledReason = unavailableReason ?? disabledReasonFor('resume', run, rights);
   const isTimed = node.waits?.some(({ kind }) => kind === 'timer');
   return (
     <form
@@ -51,7 +51,7 @@ export function ApprovalForm({ node }: { node: RunNode }): ReactNode {
 }
 
 /** The outputs that a person supplies. As in Argo, an input of the same name gives one its choices and its default. */
-function askedFor({ inputs, outputs }: RunNode): Parameter[] {
+function suppliedParameters({ inputs, outputs }: RunNode): Parameter[] {
   return (outputs?.parameters ?? [])
     .filter(({ value, valueFrom }) => value === undefined && valueFrom?.supplied)
     .map(({ name, valueFrom, ...output }) => {

@@ -98,7 +98,7 @@ function Preview({ path, ...props }: ArtifactProps & { path?: string }): ReactNo
         </Select>
       )}
       {file.view ? (
-        <Shown name={file.name} view={file.view} />
+        <FileContentView name={file.name} view={file.view} />
       ) : (
         <Preview key={file.name} {...props} path={file.name} />
       )}
@@ -108,7 +108,7 @@ function Preview({ path, ...props }: ArtifactProps & { path?: string }): ReactNo
 }
 
 /** Nothing in an artifact runs: an image is inert, SVG too, and a page gets no scripts and no origin. */
-function Shown({ name, view }: { name: string; view: FileView }): ReactNode {
+function FileContentView({ name, view }: { name: string; view: FileView }): ReactNode {
   switch (view.kind) {
     case 'text':
       return <CodeBlock text={view.text} />;

@@ -4,15 +4,15 @@ import { type Outputs, type Parameter, parameterText } from '@/lib/model/templat
 import type { Item } from '@/lib/views/item';
 import { inputSource, outputSource } from '@/lib/views/sources';
 import { ArtifactRow } from './artifact-row';
-import { CodeBlock, Nothing, Section, Sections } from './parts';
+import { CodeBlock, EmptyMessage, Section, Sections } from './parts';
 
 export function InputsOutputs({ item, node }: { item: Item; node: RunNode }): ReactNode {
   const { inputs, outputs } = node;
   if (!hasValues(inputs) && !hasValues(outputs)) {
     return (
-      <Nothing>
+      <EmptyMessage>
         This step has no inputs{node.finishedMs === undefined ? ', and no outputs yet' : ' or outputs'}.
-      </Nothing>
+      </EmptyMessage>
     );
   }
   return (

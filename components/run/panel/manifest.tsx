@@ -12,7 +12,7 @@ import { CopyButton } from '../../ui/copy-button';
 import { ErrorState } from '../../ui/states';
 import { YamlEditor } from '../../ui/yaml-editor';
 import { useRunPage } from '../store/run-store';
-import { CodeBlock, Nothing, Section } from './parts';
+import { CodeBlock, EmptyMessage, Section } from './parts';
 
 function useResolvedTemplate(node: RunNode | undefined): UseQueryResult<{ template?: Template }> {
   const { key, run } = useRunPage();
@@ -31,7 +31,7 @@ export function ManifestTab({ item, node }: { item: Item; node?: RunNode }): Rea
   const template = data?.template ?? (item.parent?.template?.containerSet ? item.parent : item).template;
   if (error) return <ErrorState title="Could not resolve the template" error={error} className="m-4" />;
   if (isLoading) return null;
-  if (!template) return <Nothing>The run does not hold this step’s template.</Nothing>;
+  if (!template) return <EmptyMessage>The run does not hold this step’s template.</EmptyMessage>;
   return (
     <Yaml
       value={template}

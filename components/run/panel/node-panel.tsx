@@ -16,9 +16,9 @@ import { EventList } from './event-list';
 import { InputsOutputs } from './inputs-outputs';
 import { ManifestTab } from './manifest';
 import { NodeSummary } from './node-summary';
-import { Nothing } from './parts';
+import { EmptyMessage } from './parts';
 import { SidePanel } from './side-panel';
-import { Lead } from './step-header';
+import { StepHeader } from './step-header';
 
 const TABS: readonly PanelTab[] = ['summary', 'logs', 'io', 'events', 'yaml'];
 
@@ -31,8 +31,8 @@ export function NodePanel({ item }: { item: Item }): ReactNode {
     id === state.nodeId && epoch === (state.epoch ?? run.nodes.get(id)?.epoch);
   const node = tries.findLast(isMeant) ?? (item.node && tries.at(-1));
   // Chosen once, so that the tab does not change under the reader when the step ends.
-  const [usualTab] = useState(() => firstTabOf(node));
-  const tab = TABS.find((each) => each === state.panel) ?? usualTab;
+  const [defaultTab] = useState(() => firstTabOf(node));
+  const tab = TABS.find((each) => each === state.panel) ?? defaultTab;
   const { status, label } = node && node !== tries.at(-1) ? nodeStatus(node) : outline.status(item);
   const heading = (
     <>
@@ -40,7 +40,7 @@ export function NodePanel({ item }: { item: Item }): ReactNode {
       <MiddleTruncate text={item.label} />
     </>
   );
-  const lead = <Lead item={item} status={label} tries={tries} shown={node} />;
+  const lead = <StepHeader item={item} status={label} tries={tries} shown={node} />;
   return (
     <SidePanel label="Step" heading={heading} lead={lead} tabs={TABS} tab={tab}>
       <TabBody key={`${item.id} ${node?.id} ${node?.epoch}`} tab={tab} item={item} node={node} />
@@ -56,7 +56,7 @@ function TabBody({ tab, item, node }: { tab: PanelTab; item: Item; node?: RunNod
   const { run } = useRunPage();
   if (tab === 'summary') return <NodeSummary item={item} node={node} />;
   if (tab === 'yaml') return <ManifestTab item={item} node={node} />;
-  if (!node) return <Nothing>This step has not started.</Nothing>;
+  if (!node) return <EmptyMessage>This step has not started.</EmptyMessage>;
   if (tab === 'logs') return <Logs node={node} />;
   if (tab === 'io') return <InputsOutputs item={item} node={node} />;
   return <EventList own={nodeEvents(node)} kind="Pod" name={podOf(run, node)} />;
@@ -66,7 +66,7 @@ function Logs({ node }: { node: RunNode }): ReactNode {
   const { key, run, state, update } = useRunPage();
   const pod = node.type === 'Container' ? run.nodes.get(node.parentId) : node;
   if (isBoundary(node) || node.type === 'TaskGroup') return <MergedLog address={{ ...key, nodeId: node.id }} />;
-  if (pod?.type !== 'Pod' || !pod.step) return <Nothing>{whyNoLog(node)}</Nothing>;
+  if (pod?.type !== 'Pod' || !pod.step) return <EmptyMessage>{whyNoLog(node)}</EmptyMessage>;
   const container = state.container ?? (pod === node ? undefined : node.name.slice(pod.name.length + 1));
   const address = { ...key, nodeId: pod.id, epoch: pod.epoch, container };
   const pinned = { nodeId: node.id, epoch: node.epoch, panel: 'logs' } as const;

@@ -69,6 +69,6 @@ export function CodeBlock({ text }: { text: string }): ReactNode {
   );
 }
 
-export function Nothing({ children }: { children: ReactNode }): ReactNode {
+export function EmptyMessage({ children }: { children: ReactNode }): ReactNode {
   return <p className="p-8 text-center text-muted">{children}</p>;
 }

@@ -3,10 +3,10 @@ import { type CSSProperties, type ReactNode, useState } from 'react';
 import type { PanelTab } from '@/lib/views/view-state';
 import { IconButton } from '../../ui/button';
 import { Tabs } from '../../ui/tabs';
-import { useSaved } from '../../ui/use-saved';
+import { useLocalStorage } from '../../ui/use-local-storage';
 import { useOutline, useRunPage } from '../store/run-store';
 
-const WIDTH = { usual: 440, least: 340, most: 1200, step: 40 };
+const WIDTH = { initial: 440, min: 340, max: 1200, step: 40 };
 const TAB_LABELS: Record<PanelTab, string> = {
   summary: 'Summary',
   logs: 'Logs',
@@ -30,10 +30,10 @@ interface SidePanelProps {
 export function SidePanel({ label, heading, lead, tabs, tab, children }: SidePanelProps): ReactNode {
   const { update } = useRunPage();
   const { select } = useOutline();
-  const [saved = WIDTH.usual, save] = useSaved<number>('panel-width');
+  const [saved = WIDTH.initial, save] = useLocalStorage<number>('panel-width');
   const [dragged, drag] = useState<number>();
   const width = dragged ?? saved;
-  const bounded = (wanted: number): number => Math.min(WIDTH.most, Math.max(WIDTH.least, Math.round(wanted)));
+  const bounded = (wanted: number): number => Math.min(WIDTH.max, Math.max(WIDTH.min, Math.round(wanted)));
   return (
     <aside
       aria-label={label}
@@ -46,8 +46,8 @@ export function SidePanel({ label, heading, lead, tabs, tab, children }: SidePan
         aria-label="Width of the panel"
         aria-orientation="vertical"
         aria-valuenow={width}
-        aria-valuemin={WIDTH.least}
-        aria-valuemax={WIDTH.most}
+        aria-valuemin={WIDTH.min}
+        aria-valuemax={WIDTH.max}
         // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- a separator that moves is a control
         tabIndex={0}
         onPointerDown={({ currentTarget, pointerId }) => currentTarget.setPointerCapture(pointerId)}

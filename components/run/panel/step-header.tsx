@@ -11,9 +11,9 @@ import { StatusGlyph } from '../../ui/status';
 import { useOutline, useRunPage } from '../store/run-store';
 
 /** In characters. */
-const CRUMB_ROOM = 24;
+const MAX_CRUMB_LENGTH = 24;
 
-interface LeadProps {
+interface StepHeaderProps {
   item: Item;
   status: string;
   tries: readonly RunNode[];
@@ -21,8 +21,8 @@ interface LeadProps {
 }
 
 /** Where the step stands in the run, its attempts, and the way to run it again. */
-export function Lead({ item, status, tries, shown }: LeadProps): ReactNode {
-  const { run, summary, rights, unreachable, ask, update } = useRunPage();
+export function StepHeader({ item, status, tries, shown }: StepHeaderProps): ReactNode {
+  const { run, summary, rights, unavailableReason, setPendingAction, update } = useRunPage();
   const { select } = useOutline();
   const around = ancestorsOf(item).filter(({ parent, hook, node }) => (parent || hook) && node?.role !== 'attempt');
   const from = hasEnded(run.status.phase) && rights.update && !summary.historical ? item.node : undefined;
@@ -40,7 +40,7 @@ export function Lead({ item, status, tries, shown }: LeadProps): ReactNode {
                 className="hover:text-text hover:underline"
                 onClick={() => select(id)}
               >
-                {clipMiddle(label, CRUMB_ROOM)}
+                {clipMiddle(label, MAX_CRUMB_LENGTH)}
               </button>
             </span>
           ))}
@@ -49,8 +49,8 @@ export function Lead({ item, status, tries, shown }: LeadProps): ReactNode {
           <Button
             size="sm"
             icon={RotateCcw}
-            disabledReason={unreachable}
-            onClick={() => ask({ action: 'retry', from })}
+            disabledReason={unavailableReason}
+            onClick={() => setPendingAction({ action: 'retry', from })}
             className="text-text"
           >
             Retry from here

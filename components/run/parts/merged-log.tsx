@@ -1,7 +1,7 @@
 import { ArrowDownToLine } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { formatCount, plural } from '@/lib/format/quantities';
-import { HELD_LINES, type Line, type LogAddress, type MergedLogMessage } from '@/lib/views/logs';
+import { type Line, type LogAddress, MAX_BUFFERED_LINES, type MergedLogMessage } from '@/lib/views/logs';
 import { stepPath } from '@/lib/views/names';
 import { useTopic } from '../../live/use-topic';
 import { LogFooter, LogPlaceholder } from '../../logs/log-footer';
@@ -18,8 +18,8 @@ export function MergedLog({ address }: { address: LogAddress }): ReactNode {
   const { open } = useRunPage();
   const [log, setLog] = useState<MergedLogMessage>();
   const [following, setFollowing] = useState(true);
-  const fault = useTopic('mergedLog', address, (news) =>
-    setLog((held) => (news.first || !held ? news : appended(held, news))),
+  const fault = useTopic('mergedLog', address, (message) =>
+    setLog((previous) => (message.first || !previous ? message : appended(previous, message))),
   );
   const lines = log?.lines ?? [];
 
@@ -59,8 +59,9 @@ export function MergedLog({ address }: { address: LogAddress }): ReactNode {
   );
 }
 
-function appended(held: MergedLogMessage, news: MergedLogMessage): MergedLogMessage {
-  const lines = [...held.lines, ...news.lines];
-  const cut = lines.length > HELD_LINES ? `Showing the last ${formatCount(HELD_LINES)} lines.` : undefined;
-  return { first: false, lines: lines.slice(-HELD_LINES), notice: news.notice ?? held.notice ?? cut };
+function appended(previous: MergedLogMessage, message: MergedLogMessage): MergedLogMessage {
+  const lines = [...previous.lines, ...message.lines];
+  const cut =
+    lines.length > MAX_BUFFERED_LINES ? `Showing the last ${formatCount(MAX_BUFFERED_LINES)} lines.` : undefined;
+  return { first: false, lines: lines.slice(-MAX_BUFFERED_LINES), notice: message.notice ?? previous.notice ?? cut };
 }

@@ -102,7 +102,7 @@ function RowContent(props: RowLineProps): ReactNode {
   const { select, setOpen } = useOutlineActions();
   const view = useItemView(item);
   const { status, isSelected } = view;
-  const tint = view.isInTrouble && !open && !view.isAttempt ? 'bg-failed/5 hover:bg-failed/8' : 'hover:bg-hover';
+  const tint = view.hasFailure && !open && !view.isAttempt ? 'bg-failed/5 hover:bg-failed/8' : 'hover:bg-hover';
   return (
     <div
       id={props.id}

@@ -8,7 +8,7 @@ import type { RetryMarks } from '@/lib/views/retry-preview';
 import type { ViewState } from '@/lib/views/view-state';
 
 /** A dialog that asks before an action. With `from`, a retry starts at that node. */
-export interface Asking {
+export interface PendingAction {
   readonly action: ActionName;
   readonly from?: RunNode;
 }
@@ -22,14 +22,14 @@ export interface RunPageState {
   readonly rights: Rights;
   readonly deleted: boolean;
   /** Why no action can work just now. */
-  readonly unreachable?: string;
+  readonly unavailableReason?: string;
   /** Attempts from before a retry. */
   readonly retired: readonly RunNode[];
   readonly state: ViewState;
   readonly update: (changes: Partial<ViewState>) => void;
   /** Selects a node, and unfolds whatever hides it. */
   readonly open: (id: NodeId | undefined, changes?: Partial<ViewState>) => void;
-  readonly asking?: Asking;
-  readonly ask: (asking: Asking | undefined) => void;
+  readonly pendingAction?: PendingAction;
+  readonly setPendingAction: (pendingAction: PendingAction | undefined) => void;
   readonly setMarks: (marks: RetryMarks | undefined) => void;
 }

@@ -43,7 +43,7 @@ function cellsOf(view: ItemView): ReactNode {
       <Cell className="text-right">
         <ItemDuration view={view} />
       </Cell>
-      <Cell className={clsx('truncate', DETAILS_COLUMN, view.isInTrouble ? 'text-failed' : 'text-muted')}>
+      <Cell className={clsx('truncate', DETAILS_COLUMN, view.hasFailure ? 'text-failed' : 'text-muted')}>
         <span title={caption}>{caption}</span>
       </Cell>
     </>

@@ -22,7 +22,7 @@ function keyOf(run: RunId): string {
 export class Archiver implements Reconciler {
   readonly name = 'history';
   /** Ended runs whose objects have gone, until their last copy is made. They may be nowhere else. */
-  private readonly departed = new Map<string, Run>();
+  private readonly deletedRuns = new Map<string, Run>();
   private loop?: Loop;
 
   constructor(
@@ -34,16 +34,16 @@ export class Archiver implements Reconciler {
     this.loop = new Loop(this, { ...options, workers: WORKERS, sweepMs: SWEEP_MS });
     return runLoop(
       this.loop,
-      this.runs.watch((event) => this.hear(event)),
+      this.runs.watch((event) => this.handleEvent(event)),
     );
   }
 
   /** Whether the history has, or is about to have, a run whose object has gone. */
-  async keeps(uid: string): Promise<boolean> {
-    // Lets the deletion reach `hear`, which may come after the caller among the store's listeners.
+  async isArchived(uid: string): Promise<boolean> {
+    // Lets the deletion reach `handleEvent`, which may come after the caller among the store's listeners.
     await Promise.resolve();
-    if (this.departed.has(uid) && (await this.history.wasDeleted(uid))) return false;
-    return this.departed.has(uid) || this.history.has(uid);
+    if (this.deletedRuns.has(uid) && (await this.history.wasDeleted(uid))) return false;
+    return this.deletedRuns.has(uid) || this.history.has(uid);
   }
 
   async keys(): Promise<string[]> {
@@ -56,19 +56,19 @@ export class Archiver implements Reconciler {
     const uid = key.slice(slash + 1);
     const run = await this.runs.get(parseKey(key.slice(0, slash)));
     if (run?.metadata.uid !== uid) {
-      const last = this.departed.get(uid);
+      const last = this.deletedRuns.get(uid);
       if (last) await this.history.put(last, await this.history.retiredNodes(uid));
       await this.history.markGone(uid);
-      this.departed.delete(uid);
+      this.deletedRuns.delete(uid);
     } else if (hasEnded(run.status.phase)) {
       await this.history.put(run, await this.runs.retiredNodes(run.metadata));
     }
     return { worked: true };
   }
 
-  private hear({ type, run }: RunEvent): void {
+  private handleEvent({ type, run }: RunEvent): void {
     const ended = hasEnded(run.status.phase);
-    if (type === 'deleted' && ended) this.departed.set(run.metadata.uid, run);
+    if (type === 'deleted' && ended) this.deletedRuns.set(run.metadata.uid, run);
     if (type === 'deleted' || ended) this.loop?.enqueue(keyOf(run.metadata));
   }
 

@@ -17,15 +17,15 @@ export interface SqlClient {
   close(): Promise<void>;
 }
 
-/** In order, in SQL that both databases read. `placed` is the type of text that is sorted byte by byte. */
-export function copyMigrations(placed: string): string[] {
+/** In order, in SQL that both databases read. `byteSortedText` is the type of text that is sorted byte by byte. */
+export function historyMigrations(byteSortedText: string): string[] {
   return [
     `
     CREATE TABLE runs (id TEXT PRIMARY KEY, summary TEXT NOT NULL, retired TEXT NOT NULL, body TEXT NOT NULL);
 
     -- live: the run has an object. kept: it has not been deleted from the history.
     CREATE TABLE run_index (
-      position ${placed} NOT NULL,
+      position ${byteSortedText} NOT NULL,
       live INTEGER NOT NULL,
       kept INTEGER NOT NULL,
       phase TEXT NOT NULL,
@@ -76,11 +76,11 @@ export class CopiedHistory extends IndexedHistory implements History {
 
   /** While the run has an object its index row stays, so that it is not copied again. */
   async delete(uid: string): Promise<void> {
-    await this.client.write(sql`UPDATE run_index SET kept = 0 WHERE uid = ${uid}`, ...tidying(uid));
+    await this.client.write(sql`UPDATE run_index SET kept = 0 WHERE uid = ${uid}`, ...cleanupStatements(uid));
   }
 
   async wasDeleted(uid: string): Promise<boolean> {
-    return (await this.ask(sql`SELECT 1 FROM run_index WHERE uid = ${uid} AND kept = 0`)).length > 0;
+    return (await this.runQuery(sql`SELECT 1 FROM run_index WHERE uid = ${uid} AND kept = 0`)).length > 0;
   }
 
   /** A run that was deleted from the history comes back only by ending again. */
@@ -96,17 +96,17 @@ export class CopiedHistory extends IndexedHistory implements History {
             kept = CASE WHEN run_index.finished_ms <> excluded.finished_ms THEN 1 ELSE run_index.kept END`,
       sql`INSERT INTO runs ${insertion({ id: uid, ...copy })} ON CONFLICT (id) DO UPDATE
           SET summary = excluded.summary, retired = excluded.retired, body = excluded.body`,
-      ...tidying(uid),
+      ...cleanupStatements(uid),
     );
   }
 
   async markGone(uid: string): Promise<void> {
-    await this.client.write(sql`UPDATE run_index SET live = 0 WHERE uid = ${uid}`, ...tidying(uid));
+    await this.client.write(sql`UPDATE run_index SET live = 0 WHERE uid = ${uid}`, ...cleanupStatements(uid));
   }
 
   /** The copies whose objects were there when last heard of. */
   async liveCopies(): Promise<(RunId & { readonly finishedMs: number })[]> {
-    const rows = await this.ask(sql`SELECT namespace, name, uid, finished_ms FROM run_index WHERE live = 1`);
+    const rows = await this.runQuery(sql`SELECT namespace, name, uid, finished_ms FROM run_index WHERE live = 1`);
     return rows.map((row) => ({
       namespace: String(row.namespace),
       name: String(row.name),
@@ -117,12 +117,12 @@ export class CopiedHistory extends IndexedHistory implements History {
 
   private async copyOf(uid: string, columns: Sql): Promise<SqlRow | undefined> {
     return (
-      await this.ask(sql`SELECT ${columns} FROM run_index JOIN runs ON id = run_id WHERE uid = ${uid} AND ${KEPT}`)
+      await this.runQuery(sql`SELECT ${columns} FROM run_index JOIN runs ON id = run_id WHERE uid = ${uid} AND ${KEPT}`)
     )[0];
   }
 }
 
-function tidying(uid: string): Sql[] {
+function cleanupStatements(uid: string): Sql[] {
   return [
     sql`DELETE FROM runs WHERE id IN (SELECT run_id FROM run_index WHERE uid = ${uid} AND kept = 0)`,
     sql`DELETE FROM run_index WHERE uid = ${uid} AND kept = 0 AND live = 0`,

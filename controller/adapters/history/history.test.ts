@@ -4,7 +4,7 @@ import { temporaryFolder } from '@/testing/folder';
 import { openTestHistory } from '@/testing/stores/history';
 import { endRun, startRun } from '@/testing/stores/samples';
 import { openTestStore } from '@/testing/stores/sqlite';
-import { staysInStore } from './index';
+import { isHistoryInStore } from './index';
 
 describeHistoryContract('the local store', async () => {
   const store = await openTestStore();
@@ -19,7 +19,7 @@ describeHistoryContract('an SQLite file of its own', async () => {
 
 test('with `archive: false`, nothing outlives its object', async () => {
   const persistence = { archive: false };
-  const store = await openTestStore({ keepsHistory: staysInStore(persistence) });
+  const store = await openTestStore({ keepsHistory: isHistoryInStore(persistence) });
   const { allRuns, forgotten } = await openTestHistory(store, { persistence });
   const { metadata } = await endRun(store.runs, await startRun(store.runs, { namespace: 'a', name: 'b' }), 'Failed');
   await store.runs.delete(metadata);

@@ -52,7 +52,7 @@ export interface OpenHistory {
 }
 
 /** Whether a store that can keep the history itself is to do so. */
-export function staysInStore({ archive = true, postgresql }: Persistence = {}): boolean {
+export function isHistoryInStore({ archive = true, postgresql }: Persistence = {}): boolean {
   return archive && !postgresql;
 }
 
@@ -62,15 +62,15 @@ export async function openHistory(options: HistoryOptions): Promise<OpenHistory>
   const logs = client && sqlLogArchive(client);
   const copies = client && persistence.archive !== false ? new CopiedHistory(client) : undefined;
   const archiver = copies && new Archiver(store.runs, copies);
-  const history = copies ?? (staysInStore(persistence) ? store.history : undefined) ?? NO_HISTORY;
+  const history = copies ?? (isHistoryInStore(persistence) ? store.history : undefined) ?? NO_HISTORY;
   const allRuns = new MergedRuns({
     runs: store.runs,
     history,
-    keeps: (uid) => archiver?.keeps(uid) ?? history.has(uid),
+    isArchived: (uid) => archiver?.isArchived(uid) ?? history.has(uid),
     files: options.files ?? logs,
     log,
   });
-  const unsubscribe = store.runs.watch((event) => allRuns.hear(event));
+  const unsubscribe = store.runs.watch((event) => allRuns.handleEvent(event));
   return {
     allRuns,
     archiver,

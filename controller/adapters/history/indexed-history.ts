@@ -16,13 +16,13 @@ export class IndexedHistory {
 
   constructor(
     dialect: Dialect,
-    protected readonly ask: (query: Sql) => Promise<SqlRow[]>,
+    protected readonly runQuery: (query: Sql) => Promise<SqlRow[]>,
   ) {
     this.queries = new RunIndexQueries(dialect);
   }
 
   async has(uid: string): Promise<boolean> {
-    return (await this.ask(sql`SELECT 1 FROM run_index WHERE uid = ${uid} AND ${KEPT}`)).length > 0;
+    return (await this.runQuery(sql`SELECT 1 FROM run_index WHERE uid = ${uid} AND ${KEPT}`)).length > 0;
   }
 
   async list(query: RunQuery & HistoryScope): Promise<RunPage> {
@@ -31,14 +31,14 @@ export class IndexedHistory {
       const pages = [await this.list({ ...query, historical: false }), await this.list({ ...query, historical: true })];
       return mergePages(pages, query.limit);
     }
-    return firstPage((await this.ask(this.queries.page(query, within(query)))).map(readSummary), query.limit);
+    return firstPage((await this.runQuery(this.queries.page(query, within(query)))).map(readSummary), query.limit);
   }
 
   async count(filter: RunFilter & HistoryScope): Promise<PhaseCounts> {
-    return readCounts(await this.ask(this.queries.counts(filter, within(filter))));
+    return readCounts(await this.runQuery(this.queries.counts(filter, within(filter))));
   }
 
   async labels(filter: Pick<RunFilter, 'namespaces'>): Promise<Record<string, string[]>> {
-    return readLabels(await this.ask(this.queries.labels(filter, KEPT)));
+    return readLabels(await this.runQuery(this.queries.labels(filter, KEPT)));
   }
 }

@@ -16,7 +16,7 @@ import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-
 export interface MergedRunsParts {
   readonly runs: RunStore;
   readonly history: History;
-  readonly keeps: (uid: string) => Promise<boolean>;
+  readonly isArchived: (uid: string) => Promise<boolean>;
   readonly files?: RunFiles;
   readonly log: Log;
 }
@@ -46,14 +46,14 @@ export class MergedRuns implements AllRuns {
 
   async list(query: RunQuery): Promise<RunPage> {
     const live = await this.parts.runs.list(query);
-    const past = await this.unlessAway(this.history.list({ ...query, historical: true }));
-    return past ? mergePages([live, past], query.limit) : live;
+    const historical = await this.unlessUnavailable(this.history.list({ ...query, historical: true }));
+    return historical ? mergePages([live, historical], query.limit) : live;
   }
 
   async count(filter: RunFilter): Promise<PhaseCounts> {
     const live = await this.parts.runs.count(filter);
-    const past = await this.unlessAway(this.history.count({ ...filter, historical: true }));
-    return countsOf((phase) => live[phase] + (past?.[phase] ?? 0));
+    const historical = await this.unlessUnavailable(this.history.count({ ...filter, historical: true }));
+    return countsOf((phase) => live[phase] + (historical?.[phase] ?? 0));
   }
 
   watch(listener: (event: RunEvent) => void): Unsubscribe {
@@ -76,25 +76,25 @@ export class MergedRuns implements AllRuns {
   }
 
   async deleteFilesUnlessKept(id: RunId): Promise<void> {
-    const { files, keeps } = this.parts;
-    if (files && !(await keeps(id.uid))) await files.deleteFiles(id);
+    const { files, isArchived } = this.parts;
+    if (files && !(await isArchived(id.uid))) await files.deleteFiles(id);
   }
 
   /** To be called with each of the store's events. */
-  hear(event: RunEvent): void {
-    const mayBeKept = event.type === 'deleted' && hasEnded(event.run.status.phase);
-    if (!mayBeKept && !this.backlog) {
+  handleEvent(event: RunEvent): void {
+    const mayBeArchived = event.type === 'deleted' && hasEnded(event.run.status.phase);
+    if (!mayBeArchived && !this.backlog) {
       this.events.emit(event);
       return;
     }
-    const turn: Promise<void> = Promise.resolve(this.backlog).then(async () => {
-      const kept = mayBeKept && (await this.parts.keeps(event.run.metadata.uid).catch(() => false));
+    const emitted: Promise<void> = Promise.resolve(this.backlog).then(async () => {
+      const kept = mayBeArchived && (await this.parts.isArchived(event.run.metadata.uid).catch(() => false));
       this.events.emit(
         kept ? { type: 'changed', run: asHistorical(event.run), changedIds: [], removedIds: [] } : event,
       );
-      if (this.backlog === turn) this.backlog = undefined;
+      if (this.backlog === emitted) this.backlog = undefined;
     });
-    this.backlog = turn;
+    this.backlog = emitted;
   }
 
   private async lastHistorical({ namespace, name }: ObjectKey): Promise<Run | undefined> {
@@ -106,9 +106,9 @@ export class MergedRuns implements AllRuns {
   }
 
   /** The live runs must stay in sight while the history's database is away. */
-  private async unlessAway<T>(answer: Promise<T>): Promise<T | undefined> {
+  private async unlessUnavailable<T>(request: Promise<T>): Promise<T | undefined> {
     try {
-      return await answer;
+      return await request;
     } catch (error) {
       if (!hasCode(error, 'Unavailable')) throw error;
       this.parts.log.warn({ error: error.message }, 'the list of runs leaves out the history');

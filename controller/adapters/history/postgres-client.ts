@@ -3,9 +3,9 @@ import type { Log } from '@/controller/base/log';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import type { Sql, SqlRow } from '../sql/sql';
-import { copyMigrations, type SqlClient } from './copies';
+import { historyMigrations, type SqlClient } from './copies';
 
-const MIGRATIONS = copyMigrations('TEXT COLLATE "C"');
+const MIGRATIONS = historyMigrations('TEXT COLLATE "C"');
 const TIMEOUTS = { connectionTimeoutMillis: 5000, query_timeout: 60_000 };
 
 export interface PostgresSettings {

@@ -1,10 +1,10 @@
 import { systemClock } from '@/controller/base/clock';
 import { openDataFile } from '../sql/data-file';
 import { SQLITE, type Sql } from '../sql/sql';
-import { copyMigrations, type SqlClient } from './copies';
+import { historyMigrations, type SqlClient } from './copies';
 
 /** A commit holds the whole process until the disk has it, so writes that come this close together share one. */
-const GATHERING_MS = 50;
+const BATCH_WINDOW_MS = 50;
 
 interface Write {
   readonly statements: readonly Sql[];
@@ -13,9 +13,9 @@ interface Write {
 }
 
 export function openHistoryFile(dataDir: string): SqlClient {
-  const file = openDataFile(dataDir, 'history', copyMigrations('TEXT'));
+  const file = openDataFile(dataDir, 'history', historyMigrations('TEXT'));
   const { database } = file;
-  const gathered: Write[] = [];
+  const pending: Write[] = [];
 
   function commit(writes: readonly Write[]): void {
     if (writes.length === 0) return;
@@ -31,13 +31,13 @@ export function openHistoryFile(dataDir: string): SqlClient {
     }
   }
 
-  const flush = (): void => commit(gathered.splice(0));
+  const flush = (): void => commit(pending.splice(0));
   return {
     dialect: SQLITE,
     read: async (query) => database.all(query),
     write: (...statements) =>
       new Promise((resolve, reject) => {
-        if (gathered.push({ statements, resolve, reject }) === 1) systemClock.after(GATHERING_MS, flush);
+        if (pending.push({ statements, resolve, reject }) === 1) systemClock.after(BATCH_WINDOW_MS, flush);
       }),
     async close() {
       flush();

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { silentLog } from '@/controller/base/log';
 import { CONFIG_MAP } from '@/lib/model/kinds';
-import { freshNamespace, PATIENTLY, testCluster } from '@/testing/cluster/cluster';
+import { freshNamespace, POLL_OPTIONS, testCluster } from '@/testing/cluster/cluster';
 import { FaultProxy } from '@/testing/cluster/fault-proxy';
 import { WatchCache } from './cache';
 import { connect } from './client';
@@ -23,7 +23,7 @@ async function watched(listener = (_event) => {}) {
     remove: (name) => direct.delete(CONFIG_MAP, { namespace, name }),
     holds: (...names) =>
       expect
-        .poll(() => new Set([...cache.all()].map(({ metadata }) => metadata.name)), PATIENTLY)
+        .poll(() => new Set([...cache.all()].map(({ metadata }) => metadata.name)), POLL_OPTIONS)
         .toEqual(new Set(names)),
   };
 }

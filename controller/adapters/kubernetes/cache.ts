@@ -50,19 +50,19 @@ export class WatchCache<T extends KubeObject> {
     for (const item of items) this.put(item);
   }
 
-  private put(whole: Stored<T>): void {
-    if (this.get(whole.metadata)?.metadata.resourceVersion === whole.metadata.resourceVersion) return;
-    const object = this.trim(whole);
+  private put(untrimmed: Stored<T>): void {
+    if (this.get(untrimmed.metadata)?.metadata.resourceVersion === untrimmed.metadata.resourceVersion) return;
+    const object = this.trim(untrimmed);
     this.objects.set(keyText(object.metadata), object);
-    this.tell({ type: 'put', object });
+    this.notify({ type: 'put', object });
   }
 
   private remove(object: Stored<T>): void {
     this.objects.delete(keyText(object.metadata));
-    this.tell({ type: 'deleted', object });
+    this.notify({ type: 'deleted', object });
   }
 
-  private tell(event: ObjectEvent<T>): void {
+  private notify(event: ObjectEvent<T>): void {
     try {
       this.listener(event);
     } catch (error) {

@@ -56,10 +56,10 @@ export async function connect(kubeconfigPath?: string): Promise<KubeClient> {
   if (!cluster || (cluster.name === 'cluster' && cluster.server === 'http://localhost:8080')) {
     throw new HeadwayError('Invalid', 'no Kubernetes cluster was found: set KUBECONFIG, or run in a pod');
   }
-  const nobody = new KubeConfig();
-  nobody.loadFromClusterAndUser(cluster, { name: 'caller' });
+  const anonymousConfig = new KubeConfig();
+  anonymousConfig.loadFromClusterAndUser(cluster, { name: 'caller' });
   const namespace = config.getContextObject(config.currentContext)?.namespace?.trim() || 'default';
-  return new KubeClient(new Transport(new Credentials(load)), new Credentials(() => nobody), namespace);
+  return new KubeClient(new Transport(new Credentials(load)), new Credentials(() => anonymousConfig), namespace);
 }
 
 /** Plain JSON in and out. Refusals are `KubeError`s; a server that cannot be reached gives `Unavailable`. */
@@ -92,7 +92,7 @@ export class KubeClient {
   }
 
   async get<T extends KubeObject>(kind: Kind<T>, key: ObjectKey): Promise<Stored<T> | undefined> {
-    const object = await this.ofObject<T>(kind, { path: pathOf(kind, key) }).catch(ignoreCodes('NotFound'));
+    const object = await this.requestObject<T>(kind, { path: pathOf(kind, key) }).catch(ignoreCodes('NotFound'));
     return object && asStored(kind, object);
   }
 
@@ -117,12 +117,12 @@ export class KubeClient {
 
   async create<T extends KubeObject>(kind: Kind<T>, object: T): Promise<Stored<T>> {
     const path = pathOf(kind, { namespace: object.metadata.namespace });
-    return asStored(kind, await this.request<T>({ method: 'POST', path, body: typed(kind, object) }));
+    return asStored(kind, await this.request<T>({ method: 'POST', path, body: withTypeMeta(kind, object) }));
   }
 
   async replace<T extends KubeObject>(kind: Kind<T>, object: T, subresource?: string): Promise<Stored<T>> {
     const path = pathOf(kind, object.metadata, subresource);
-    return asStored(kind, await this.ofObject<T>(kind, { method: 'PUT', path, body: typed(kind, object) }));
+    return asStored(kind, await this.requestObject<T>(kind, { method: 'PUT', path, body: withTypeMeta(kind, object) }));
   }
 
   /** A merge patch that holds `metadata.uid` or `metadata.resourceVersion` applies only to that object or version. */
@@ -134,14 +134,14 @@ export class KubeClient {
   ): Promise<Stored<T>> {
     const headers = { 'Content-Type': PATCH_TYPES[type] };
     const path = pathOf(kind, key, subresource);
-    return asStored(kind, await this.ofObject<T>(kind, { method: 'PATCH', path, body, headers }));
+    return asStored(kind, await this.requestObject<T>(kind, { method: 'PATCH', path, body, headers }));
   }
 
   /** False if it was not there. */
   async delete(kind: Kind, key: ObjectKey, { uid, gracePeriodSeconds }: RemoveOptions = {}): Promise<boolean> {
     const body = { propagationPolicy: 'Background', gracePeriodSeconds, preconditions: uid ? { uid } : undefined };
     try {
-      await this.ofObject(kind, { method: 'DELETE', path: pathOf(kind, key), body });
+      await this.requestObject(kind, { method: 'DELETE', path: pathOf(kind, key), body });
       return true;
     } catch (error) {
       if (hasCode(error, 'NotFound')) return false;
@@ -159,7 +159,7 @@ export class KubeClient {
   }
 
   /** Only the API server's own word shows that an object is gone. A gateway on the way may answer 404 too. */
-  private async ofObject<T>(kind: Kind, request: KubeRequest): Promise<T> {
+  private async requestObject<T>(kind: Kind, request: KubeRequest): Promise<T> {
     try {
       return await this.request<T>(request);
     } catch (error) {
@@ -182,12 +182,12 @@ function segment(name: string): string {
   return encodeURIComponent(name);
 }
 
-function typed<T extends KubeObject>({ apiVersion, kind }: Kind<T>, object: T): T {
+function withTypeMeta<T extends KubeObject>({ apiVersion, kind }: Kind<T>, object: T): T {
   return { ...object, apiVersion, kind };
 }
 
 /** Lists leave out their items' kind, and the record of field managers is often larger than all the rest. */
 export function asStored<T extends KubeObject>(kind: Kind<T>, object: T): Stored<T> {
   const { managedFields: _, ...metadata } = { managedFields: undefined, namespace: '', ...object.metadata };
-  return { ...typed(kind, object), metadata } as Stored<T>;
+  return { ...withTypeMeta(kind, object), metadata } as Stored<T>;
 }

@@ -7,7 +7,7 @@ import { HeadwayError } from '@/lib/model/errors';
 import { messageOf, sameData } from '@/lib/model/json';
 
 /** Token files and credential plugins are consulted again this often, and after any 401. */
-const FRESH_MS = 30_000;
+const REFRESH_MS = 30_000;
 const IDLE_SOCKET_MS = 30_000;
 
 export interface ClusterConnection {
@@ -30,7 +30,7 @@ export class Credentials {
   }
 
   access(): Promise<ClusterConnection> {
-    if (!this.current || Math.abs(systemClock.now() - this.current.atMs) > FRESH_MS) {
+    if (!this.current || Math.abs(systemClock.now() - this.current.atMs) > REFRESH_MS) {
       this.current = { access: this.resolve(), atMs: systemClock.now() };
     }
     return this.current.access;

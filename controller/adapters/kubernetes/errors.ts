@@ -46,7 +46,7 @@ function codeOf(status: number, reason: string, message: string): ErrorCode {
 }
 
 /** From a Status object, or from whatever a proxy on the way answered instead. */
-export function refusalOf(status: number, body: unknown): KubeError {
+export function toKubeError(status: number, body: unknown): KubeError {
   if (isRecord(body) && typeof body.message === 'string') {
     return new KubeError(status, typeof body.reason === 'string' ? body.reason : '', body.message);
   }

@@ -9,7 +9,7 @@ import { parseJson } from '@/lib/model/json-text';
 import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject, Stored } from '@/lib/model/objects';
 import { asStored, type KubeClient, type Listing, pathOf, type Selection } from './client';
-import { hasStatus, refusalOf } from './errors';
+import { hasStatus, toKubeError } from './errors';
 import { linesOf } from './transport';
 
 const BACKOFF: Backoff = { firstMs: 100, maxMs: 5000 };
@@ -67,18 +67,18 @@ export class ListWatch<T extends KubeObject> {
   private async run(): Promise<void> {
     for (let failures = 0; !this.stopping.signal.aborted; ) {
       let openedMs = Number.POSITIVE_INFINITY;
-      let fault: unknown;
+      let lastError: unknown;
       try {
         if (this.resourceVersion === undefined) await this.list();
         openedMs = performance.now();
         await this.watch();
       } catch (error) {
-        fault = error;
+        lastError = error;
         // 410: our version is older than the server remembers. 504: it is newer, as after etcd was restored.
         if (hasStatus(error, 410) || hasStatus(error, 504)) this.resourceVersion = undefined;
       }
       if (performance.now() - openedMs >= HEALTHY_MS) failures = 0;
-      else await this.backOff(++failures, fault);
+      else await this.backOff(++failures, lastError);
     }
   }
 
@@ -105,12 +105,12 @@ export class ListWatch<T extends KubeObject> {
       signal: this.stopping.signal,
     });
     for await (const lines of linesOf(stream)) {
-      for (const line of lines) this.take(parseJson(line));
+      for (const line of lines) this.handleEvent(parseJson(line));
     }
   }
 
-  private take(event: WatchLine<T>): void {
-    if (event.type === 'ERROR') throw refusalOf(event.object.code ?? 500, event.object);
+  private handleEvent(event: WatchLine<T>): void {
+    if (event.type === 'ERROR') throw toKubeError(event.object.code ?? 500, event.object);
     const object = asStored(this.kind, event.object);
     this.resourceVersion = object.metadata.resourceVersion;
     if (event.type === 'DELETED') this.deliver(() => this.sink.deleted(object));
@@ -125,11 +125,11 @@ export class ListWatch<T extends KubeObject> {
     }
   }
 
-  private async backOff(failures: number, fault: unknown): Promise<void> {
+  private async backOff(failures: number, lastError: unknown): Promise<void> {
     const { signal } = this.stopping;
     if (signal.aborted) return;
-    if (fault !== undefined && failures > 1) {
-      const fields = { kind: this.kind.kind, failures, error: messageOf(fault) };
+    if (lastError !== undefined && failures > 1) {
+      const fields = { kind: this.kind.kind, failures, error: messageOf(lastError) };
       this.options.log.warn(fields, 'a watch failed and will be tried again');
     }
     const delayMs = backoffMs(BACKOFF, failures - 1);

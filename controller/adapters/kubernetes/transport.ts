@@ -6,7 +6,7 @@ import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import { parseJson, stringifyJson } from '@/lib/model/json-text';
 import type { Credentials } from './credentials';
-import { refusalOf } from './errors';
+import { toKubeError } from './errors';
 
 const DEFAULT_SILENCE_MS = 30_000;
 const THROTTLED_TRIES = 3;
@@ -53,7 +53,7 @@ export class Transport {
       const body = await bodyOf(response);
       if (status === 401 && tries === 1 && this.options.bearerToken === undefined) this.credentials.renew();
       else if (status === 429 && tries < THROTTLED_TRIES) await sleep(systemClock, retryAfterMs(response));
-      else throw refusalOf(status, parseOrKeep(body));
+      else throw toKubeError(status, parseOrKeep(body));
     }
   }
 

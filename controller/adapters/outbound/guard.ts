@@ -38,20 +38,20 @@ export function isAllowed(settings: OutboundSettings, host: string, address: str
  */
 export function guardedLookup({ hostname }: URL, settings: OutboundSettings): LookupFunction {
   const literal = hostname.replace(/^\[|\]$/g, '');
-  if (isIP(literal) && !isAllowed(settings, literal, literal)) throw refusal(literal);
+  if (isIP(literal) && !isAllowed(settings, literal, literal)) throw forbiddenHost(literal);
   return (host, options, callback) => {
     lookup(host, { ...options, all: true }, (error, found) => {
       if (error) return callback(error, '');
       const allowed = found.filter(({ address }) => isAllowed(settings, host, address));
       const [first] = allowed;
-      if (!first) callback(refusal(host), '');
+      if (!first) callback(forbiddenHost(host), '');
       else if (options.all) callback(null, allowed);
       else callback(null, first.address, first.family);
     });
   };
 }
 
-function refusal(host: string): HeadwayError {
+function forbiddenHost(host: string): HeadwayError {
   return new HeadwayError(
     'Forbidden',
     `${host} is on the server's own network; to allow it, add it to outbound.allowedHosts`,

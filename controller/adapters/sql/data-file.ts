@@ -2,7 +2,7 @@ import { closeSync, existsSync, mkdirSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
-import { Database, damaged, isBusy } from './database';
+import { corruptError, Database, isBusy } from './database';
 import { sql } from './sql';
 
 const HEADER_BYTES = 100;
@@ -28,9 +28,9 @@ export interface DataFile {
  */
 export function openDataFile(dataDir: string, name: string, migrations: readonly string[]): DataFile {
   const path = join(dataDir, `${name}.db`);
-  const lock = takeLock(dataDir, name);
+  const lock = acquireLock(dataDir, name);
   try {
-    refuseNewer(dataDir, versionInHeader(path), migrations);
+    checkFormatVersion(dataDir, versionInHeader(path), migrations);
     const database = openMigrated(path, dataDir, migrations);
     const close = (): void => {
       checkpointIfPossible(database);
@@ -67,7 +67,7 @@ function checkpointIfPossible(database: Database): void {
 }
 
 /** An open transaction on an empty database: the system lets go of it when the process ends, however it ends. */
-function takeLock(dataDir: string, name: string): Database {
+function acquireLock(dataDir: string, name: string): Database {
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   } catch (cause) {
@@ -96,11 +96,11 @@ function versionInHeader(path: string): number {
     closeSync(file);
   }
   if (header.toString('latin1', 0, HEADER_MAGIC.length) !== HEADER_MAGIC)
-    throw damaged(path, 'it is not an SQLite file');
+    throw corruptError(path, 'it is not an SQLite file');
   return header.readUInt32BE(USER_VERSION_OFFSET);
 }
 
-function refuseNewer(dataDir: string, version: number, migrations: readonly string[]): void {
+function checkFormatVersion(dataDir: string, version: number, migrations: readonly string[]): void {
   if (version <= migrations.length) return;
   throw new HeadwayError(
     'Unsupported',
@@ -111,7 +111,7 @@ function refuseNewer(dataDir: string, version: number, migrations: readonly stri
 
 function migrate(database: Database, dataDir: string, migrations: readonly string[]): void {
   const version = Number(database.first(sql`PRAGMA user_version`)?.user_version);
-  refuseNewer(dataDir, version, migrations);
+  checkFormatVersion(dataDir, version, migrations);
   database.script(SETTINGS);
   if (version === migrations.length) return;
   database.transaction(() => {

@@ -27,24 +27,24 @@ export class Database {
     try {
       this.connection = new Libsql(path);
     } catch (cause) {
-      throw unwritable(path, cause);
+      throw unwritableError(path, cause);
     }
   }
 
   /** Statements without values, separated by semicolons. */
   script(text: string): void {
-    this.guarded(() => this.connection.exec(text));
+    this.withErrorMapping(() => this.connection.exec(text));
   }
 
   /** Gives the number of rows that it changed. */
   run(statement: Sql): number {
-    const { changes } = this.guarded(() => this.prepare(statement).run(statement.values));
+    const { changes } = this.withErrorMapping(() => this.prepare(statement).run(statement.values));
     this.rowsWritten += changes;
     return changes;
   }
 
   all<T = SqlRow>(statement: Sql): T[] {
-    return this.guarded(() => this.prepare(statement).all(statement.values) as T[]);
+    return this.withErrorMapping(() => this.prepare(statement).all(statement.values) as T[]);
   }
 
   first<T = SqlRow>(statement: Sql): T | undefined {
@@ -81,14 +81,14 @@ export class Database {
     return statement;
   }
 
-  private guarded<T>(call: () => T): T {
+  private withErrorMapping<T>(call: () => T): T {
     if (!this.connection.open) throw new HeadwayError('Unavailable', `the database ${this.path} has been closed`);
     try {
       return call();
     } catch (error) {
       // A statement that failed may be left halfway, where it would hold up the next commit.
       this.prepared.clear();
-      throw explained(this.path, error);
+      throw toHeadwayError(this.path, error);
     }
   }
 }
@@ -97,12 +97,12 @@ export function isBusy(error: unknown): boolean {
   return error instanceof Error && resultCode(error.cause) === BUSY;
 }
 
-export function damaged(path: string, cause: unknown): HeadwayError {
+export function corruptError(path: string, cause: unknown): HeadwayError {
   const advice = 'Restore it from a backup, or move it away to start empty';
   return new HeadwayError('Unavailable', `the database ${path} is damaged (${messageOf(cause)}). ${advice}`, { cause });
 }
 
-function unwritable(path: string, cause: unknown): HeadwayError {
+function unwritableError(path: string, cause: unknown): HeadwayError {
   const message = `cannot write to ${path}: check its folder's permissions and free space`;
   return new HeadwayError('Unavailable', message, { cause });
 }
@@ -111,7 +111,7 @@ function resultCode(error: unknown): number | undefined {
   return isRecord(error) && typeof error.rawCode === 'number' ? error.rawCode & 0xff : undefined;
 }
 
-function explained(path: string, cause: unknown): unknown {
+function toHeadwayError(path: string, cause: unknown): unknown {
   const unavailable = (message: string): HeadwayError => new HeadwayError('Unavailable', message, { cause });
   switch (resultCode(cause)) {
     case FULL:
@@ -122,10 +122,10 @@ function explained(path: string, cause: unknown): unknown {
       return unavailable(`another program holds a lock on ${path}`);
     case CORRUPT:
     case NOTADB:
-      return damaged(path, cause);
+      return corruptError(path, cause);
     case READONLY:
     case CANTOPEN:
-      return unwritable(path, cause);
+      return unwritableError(path, cause);
     case TOOBIG:
       return new HeadwayError('TooLarge', 'the object is too large for SQLite', { cause });
     default:

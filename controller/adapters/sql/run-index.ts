@@ -74,16 +74,16 @@ export class RunIndexQueries {
   private where(filter: RunFilter, scope: Sql): Sql {
     const conditions = [
       scope,
-      given(filter.namespaces, (namespaces) => oneOf('namespace', namespaces)),
-      given(filter.phases, (phases) => oneOf('phase', phases)),
-      given(filter.name, (name) => sql`name = ${name}`),
-      given(filter.uid, (uid) => sql`uid = ${uid}`),
-      given(filter.namePrefix, (prefix) => sql`${this.find('name', prefix)} = 1`),
-      given(filter.template, (template) => sql`template = ${template}`),
-      given(filter.createdAfterMs, (ms) => sql`position >= ${positionAt(ms)}`),
-      given(filter.createdBeforeMs, (ms) => sql`position < ${positionAt(ms)}`),
-      given(filter.finishedBeforeMs, (ms) => sql`finished_ms < ${Math.ceil(ms)}`),
-      given(filter.expiresBeforeMs, (ms) => sql`expires_ms < ${Math.ceil(ms)}`),
+      ifDefined(filter.namespaces, (namespaces) => oneOf('namespace', namespaces)),
+      ifDefined(filter.phases, (phases) => oneOf('phase', phases)),
+      ifDefined(filter.name, (name) => sql`name = ${name}`),
+      ifDefined(filter.uid, (uid) => sql`uid = ${uid}`),
+      ifDefined(filter.namePrefix, (prefix) => sql`${this.find('name', prefix)} = 1`),
+      ifDefined(filter.template, (template) => sql`template = ${template}`),
+      ifDefined(filter.createdAfterMs, (ms) => sql`position >= ${positionAt(ms)}`),
+      ifDefined(filter.createdBeforeMs, (ms) => sql`position < ${positionAt(ms)}`),
+      ifDefined(filter.finishedBeforeMs, (ms) => sql`finished_ms < ${Math.ceil(ms)}`),
+      ifDefined(filter.expiresBeforeMs, (ms) => sql`expires_ms < ${Math.ceil(ms)}`),
       ...parseSelector(filter.labelSelector).map((requirement) => this.label(requirement)),
       ...Object.entries(filter.parameters ?? {}).map((pair) => this.has('parameters', `\n${parameterPair(pair)}\n`)),
       ...searchWords(filter.text).map((word) => this.has('search', word)),
@@ -130,7 +130,7 @@ function positionAt(ms: number): string {
   return listPosition({ createdMs: Math.min(Math.max(0, Math.ceil(ms)), LATEST_MS), uid: '' });
 }
 
-function given<T>(value: T | undefined, condition: (value: T) => Sql): Sql | undefined {
+function ifDefined<T>(value: T | undefined, condition: (value: T) => Sql): Sql | undefined {
   return value === undefined ? undefined : condition(value);
 }
 

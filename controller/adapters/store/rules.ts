@@ -17,7 +17,7 @@ export type KindName = Pick<Kind, 'kind' | 'namespaced'>;
 export const WORKFLOW_KIND: KindName = { kind: 'Workflow', namespaced: true };
 
 /** Where a store gets what it cannot work out. */
-export interface Issuer {
+export interface MetadataSource {
   now(): number;
   uid(): string;
   /** Five characters to follow a `generateName`. */
@@ -37,24 +37,24 @@ export function scopedKey(kind: KindName, { namespace = '', name = '' }: Partial
 export function createdMeta(
   kind: KindName,
   metadata: ObjectMeta,
-  issuer: Issuer,
+  metadataSource: MetadataSource,
   isTaken: (key: ObjectKey) => boolean,
 ): StoredMeta {
   const { deletionTimestamp: _, ...given } = metadata;
   const key = scopedKey(kind, metadata);
   if (!key.name && metadata.generateName) {
-    do key.name = generatedName(String(metadata.generateName), issuer.nameSuffix());
+    do key.name = generatedName(String(metadata.generateName), metadataSource.nameSuffix());
     while (isTaken(key));
   }
-  refuse(kind, key, keyFault(kind, key) ?? metaFault(metadata));
+  throwIfInvalid(kind, key, keyFault(kind, key) ?? metaFault(metadata));
   if (isTaken(key)) throw new HeadwayError('AlreadyExists', `${kind.kind} "${key.name}" already exists`);
   return {
     ...given,
     ...key,
-    uid: issuer.uid(),
-    resourceVersion: issuer.resourceVersion(),
+    uid: metadataSource.uid(),
+    resourceVersion: metadataSource.resourceVersion(),
     generation: 1,
-    creationTimestamp: toTimestamp(issuer.now()),
+    creationTimestamp: toTimestamp(metadataSource.now()),
   };
 }
 
@@ -70,13 +70,13 @@ export function updatedMeta(
   kind: KindName,
   stored: StoredMeta,
   wanted: ObjectMeta,
-  change: { readonly issuer: Issuer; readonly specChanged: boolean },
+  change: { readonly metadataSource: MetadataSource; readonly specChanged: boolean },
 ): StoredMeta {
   const { name, namespace, uid, creationTimestamp, deletionTimestamp, generation = 1 } = stored;
   const { deletionTimestamp: _, ...given } = wanted;
-  if (wanted !== stored) refuse(kind, stored, metaFault(wanted));
+  if (wanted !== stored) throwIfInvalid(kind, stored, metaFault(wanted));
   if (deletionTimestamp && wanted.finalizers?.some((each) => !stored.finalizers?.includes(each))) {
-    refuse(kind, stored, 'it is being deleted, so it takes no new finalizer');
+    throwIfInvalid(kind, stored, 'it is being deleted, so it takes no new finalizer');
   }
   return {
     ...given,
@@ -86,7 +86,7 @@ export function updatedMeta(
     uid,
     creationTimestamp,
     generation: generation + Number(change.specChanged),
-    resourceVersion: change.issuer.resourceVersion(),
+    resourceVersion: change.metadataSource.resourceVersion(),
   };
 }
 
@@ -96,12 +96,12 @@ export function applyUpdate<T extends KubeObject>(
   stored: Stored<T>,
   known: ObjectMeta,
   next: (stored: Stored<T>) => T,
-  issuer: Issuer,
+  metadataSource: MetadataSource,
 ): Stored<T> {
   checkVersion(kind, stored.metadata, known);
   const wanted = next(stored);
   const specChanged = differInSpec(stored, wanted);
-  const metadata = updatedMeta(kind, stored.metadata, wanted.metadata, { issuer, specChanged });
+  const metadata = updatedMeta(kind, stored.metadata, wanted.metadata, { metadataSource, specChanged });
   const { resourceVersion } = stored.metadata;
   return sameData(stored, { ...wanted, metadata: { ...metadata, resourceVersion } }) ? stored : { ...wanted, metadata };
 }
@@ -111,14 +111,18 @@ export function statusOf(object: KubeObject): unknown {
 }
 
 /** The metadata once deletion has been asked for; nothing if the request changes nothing. */
-export function deletingMeta(stored: StoredMeta, issuer: Issuer, options: DeleteOptions = {}): StoredMeta | undefined {
+export function deletingMeta(
+  stored: StoredMeta,
+  metadataSource: MetadataSource,
+  options: DeleteOptions = {},
+): StoredMeta | undefined {
   if (options.uid !== undefined && options.uid !== stored.uid) return undefined;
   if (stored.deletionTimestamp && !options.force) return undefined;
   return {
     ...stored,
     ...(options.force && { finalizers: [] }),
-    deletionTimestamp: stored.deletionTimestamp ?? toTimestamp(issuer.now()),
-    resourceVersion: issuer.resourceVersion(),
+    deletionTimestamp: stored.deletionTimestamp ?? toTimestamp(metadataSource.now()),
+    resourceVersion: metadataSource.resourceVersion(),
   };
 }
 
@@ -142,12 +146,12 @@ export function differInSpec(a: KubeObject, b: KubeObject): boolean {
 function withoutStringData<T extends Secret>(secret: T): T {
   const { data, stringData, metadata } = secret;
   if (!stringData) return secret;
-  refuse(SECRET, scopedKey(SECRET, metadata), textMapFault('stringData', stringData));
+  throwIfInvalid(SECRET, scopedKey(SECRET, metadata), textMapFault('stringData', stringData));
   const encoded = Object.entries(stringData).map(([key, text]) => [key, Buffer.from(text).toString('base64')]);
   return { ...secret, data: { ...data, ...Object.fromEntries(encoded) }, stringData: undefined };
 }
 
-function refuse(kind: KindName, { name }: ObjectKey, fault: string | undefined): void {
+function throwIfInvalid(kind: KindName, { name }: ObjectKey, fault: string | undefined): void {
   if (fault) throw new HeadwayError('Invalid', `${kind.kind} "${name}" is invalid: ${fault}`);
 }
 

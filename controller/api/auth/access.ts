@@ -24,18 +24,18 @@ export interface Access {
 }
 
 /** The first that knows a token decides for its caller. */
-export function firstOf(ways: readonly Access[]): Access {
-  const deciders = new WeakMap<Caller, Access>();
+export function chainAccess(providers: readonly Access[]): Access {
+  const providerOf = new WeakMap<Caller, Access>();
   return {
     async identify(token) {
-      for (const way of ways) {
-        const caller = await way.identify(token);
+      for (const provider of providers) {
+        const caller = await provider.identify(token);
         if (!caller) continue;
-        deciders.set(caller, way);
+        providerOf.set(caller, provider);
         return caller;
       }
       return undefined;
     },
-    allows: async (caller, right) => (await deciders.get(caller)?.allows(caller, right)) ?? false,
+    allows: async (caller, right) => (await providerOf.get(caller)?.allows(caller, right)) ?? false,
   };
 }

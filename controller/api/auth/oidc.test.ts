@@ -8,7 +8,7 @@ import { FolderSessions } from '@/controller/adapters/data-folder/sessions';
 import { systemClock } from '@/controller/base/clock';
 import { silentLog } from '@/controller/base/log';
 import { Browser, startProvider } from '@/testing/product/oidc-provider';
-import { gate } from '../http/gate';
+import { securityMiddleware } from '../http/middleware';
 import { Oidc } from './oidc';
 import { Sessions } from './sessions';
 
@@ -41,7 +41,10 @@ beforeAll(async () => {
     response.end(JSON.stringify({ path, caller: await oidc.identify(await sessions.tokenOf(headers)) }));
   server.on(
     'request',
-    gate({ access: oidc, sessions, singleSignOn: oidc, host: '127.0.0.1', clock, log: silentLog }, whoAmI),
+    securityMiddleware(
+      { access: oidc, sessions, singleSignOn: oidc, host: '127.0.0.1', clock, log: silentLog },
+      whoAmI,
+    ),
   );
 });
 

@@ -7,8 +7,8 @@ import { compileRegex } from '@/lib/language/regex';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import type { Access, Caller } from './access';
-import { Seal } from './sealed';
 import { ATTEMPT_SECONDS, type SingleSignOn } from './single-sign-on';
+import { TokenCipher } from './token-cipher';
 
 export interface OidcSettings {
   readonly issuer: string;
@@ -33,8 +33,8 @@ interface PendingSignIn {
 }
 
 export class Oidc implements SingleSignOn, Access {
-  private readonly attempts: Seal<PendingSignIn>;
-  private readonly sessions: Seal<Caller>;
+  private readonly attempts: TokenCipher<PendingSignIn>;
+  private readonly sessions: TokenCipher<Caller>;
   private discovered?: client.Configuration;
 
   constructor(
@@ -43,12 +43,12 @@ export class Oidc implements SingleSignOn, Access {
     clock: Clock,
     private readonly log: Log,
   ) {
-    this.attempts = new Seal(settings.clientSecret, 'sign-in', clock);
-    this.sessions = new Seal(settings.clientSecret, 'session', clock);
+    this.attempts = new TokenCipher(settings.clientSecret, 'sign-in', clock);
+    this.sessions = new TokenCipher(settings.clientSecret, 'session', clock);
   }
 
   identify(token: string | undefined): Promise<Caller | undefined> {
-    return this.sessions.open(token);
+    return this.sessions.decrypt(token);
   }
 
   async begin(next: string): Promise<{ url: string; attempt: string }> {
@@ -67,17 +67,17 @@ export class Oidc implements SingleSignOn, Access {
       code_challenge: await client.calculatePKCECodeChallenge(attempt.verifier),
       code_challenge_method: 'S256',
     });
-    return { url: url.href, attempt: await this.attempts.close(attempt, ATTEMPT_SECONDS) };
+    return { url: url.href, attempt: await this.attempts.encrypt(attempt, ATTEMPT_SECONDS) };
   }
 
-  async finish(query: string, sealed: string | undefined): ReturnType<SingleSignOn['finish']> {
-    const attempt = await this.attempts.open(sealed);
-    if (!attempt) throw refusal('That sign-in has expired, or began in another browser. Try again.');
+  async finish(query: string, encrypted: string | undefined): ReturnType<SingleSignOn['finish']> {
+    const attempt = await this.attempts.decrypt(encrypted);
+    if (!attempt) throw signInError('That sign-in has expired, or began in another browser. Try again.');
     const caller = this.callerOf(await this.claimsFor(query, attempt));
-    const lifeSeconds = this.settings.sessionSeconds;
-    const token = await this.sessions.close(caller, lifeSeconds);
+    const ttlSeconds = this.settings.sessionSeconds;
+    const token = await this.sessions.encrypt(caller, ttlSeconds);
     this.log.info({ actor: caller.name, action: 'SignIn' }, 'audit');
-    return { token, lifeSeconds, next: attempt.next };
+    return { token, ttlSeconds, next: attempt.next };
   }
 
   /** At the first sign-in rather than at start: a provider that is down must not stop workflows. */
@@ -103,12 +103,15 @@ export class Oidc implements SingleSignOn, Access {
       const tokens = await client.authorizationCodeGrant(provider, new URL(query, this.settings.redirectUrl), checks);
       const claims = tokens.claims();
       // Some providers put little but the subject into an ID token.
-      const lacking = claims && !(this.settings.usernameClaim in claims && this.settings.groupsClaim in claims);
-      const asksMore = lacking && provider.serverMetadata().userinfo_endpoint;
-      return { ...(asksMore && (await client.fetchUserInfo(provider, tokens.access_token, claims.sub))), ...claims };
+      const lacksClaims = claims && !(this.settings.usernameClaim in claims && this.settings.groupsClaim in claims);
+      const needsUserInfo = lacksClaims && provider.serverMetadata().userinfo_endpoint;
+      return {
+        ...(needsUserInfo && (await client.fetchUserInfo(provider, tokens.access_token, claims.sub))),
+        ...claims,
+      };
     } catch (error) {
       this.log.warn({ error: messageOf(error) }, 'a sign-in failed');
-      throw refusal('The provider did not confirm that sign-in.');
+      throw signInError('The provider did not confirm that sign-in.');
     }
   }
 
@@ -117,8 +120,8 @@ export class Oidc implements SingleSignOn, Access {
     const name = claims[usernameClaim];
     const email =
       typeof claims.email === 'string' && String(claims.email_verified) !== 'false' ? claims.email : undefined;
-    if (typeof name !== 'string' || !name) throw refusal(`The provider gave no "${usernameClaim}" for you.`);
-    if (usernameClaim === 'email' && !email) throw refusal('The provider has not verified your email address.');
+    if (typeof name !== 'string' || !name) throw signInError(`The provider gave no "${usernameClaim}" for you.`);
+    if (usernameClaim === 'email' && !email) throw signInError('The provider has not verified your email address.');
     const wanted = (group: string): boolean =>
       groupPatterns.length === 0 || groupPatterns.some((pattern) => compileRegex(pattern).matcher(group).find());
     const groups = [claims[groupsClaim]].flat().filter((group) => typeof group === 'string');
@@ -126,6 +129,6 @@ export class Oidc implements SingleSignOn, Access {
   }
 }
 
-function refusal(message: string): HeadwayError {
+function signInError(message: string): HeadwayError {
   return new HeadwayError('Unauthenticated', message);
 }

@@ -4,15 +4,15 @@ import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import type { Clock } from '@/controller/base/clock';
 import { HeadwayError, ignoreCodes } from '@/lib/model/errors';
 import type { Access, Caller, Right } from './access';
-import { recentAnswers } from './recent';
+import { createAuthCache } from './cache';
 
 const AUTHORIZATION = '/apis/authorization.k8s.io/v1';
 const CORE_RESOURCES = ['pods', 'configmaps', 'secrets', 'events', 'namespaces'];
 /** What an HTTP header can carry. */
 const TOKEN_SHAPE = /^[!-~]+$/;
 
-type Asker = Pick<KubeClient, 'request'>;
-export type Reviewer = Asker & { as(token: string): Asker };
+type ApiRequester = Pick<KubeClient, 'request'>;
+export type Reviewer = ApiRequester & { as(token: string): ApiRequester };
 
 function attributesOf({ verb, resource: path, namespace, name }: Right): object {
   const [resource = '', subresource] = path.split('/');
@@ -26,16 +26,20 @@ function attributesOf({ verb, resource: path, namespace, name }: Right): object 
   };
 }
 
-async function review(asker: Asker, plural: string, spec: object): Promise<boolean> {
+async function review(requester: ApiRequester, plural: string, spec: object): Promise<boolean> {
   const path = `${AUTHORIZATION}/${plural}`;
-  const { status } = await asker.request<{ status?: { allowed?: boolean } }>({ method: 'POST', path, body: { spec } });
+  const { status } = await requester.request<{ status?: { allowed?: boolean } }>({
+    method: 'POST',
+    path,
+    body: { spec },
+  });
   return status?.allowed === true;
 }
 
-async function ownerOf(asker: Asker): Promise<Caller | undefined> {
+async function userOf(requester: ApiRequester): Promise<Caller | undefined> {
   const path = '/apis/authentication.k8s.io/v1/selfsubjectreviews';
   type Answer = { status?: { userInfo?: { username?: string; groups?: string[] } } };
-  const answer = await asker
+  const answer = await requester
     .request<Answer>({ method: 'POST', path, body: {} })
     .catch(ignoreCodes('Unauthenticated', 'Forbidden'));
   const { username, groups = [] } = answer?.status?.userInfo ?? {};
@@ -44,20 +48,20 @@ async function ownerOf(asker: Asker): Promise<Caller | undefined> {
 
 /** Callers who bring a Kubernetes token. The reviews are made with that token, so they need no right of Headway's. */
 export function kubernetesAccess(kube: Reviewer, clock: Clock): Access {
-  const owners = recentAnswers<Caller | undefined>(clock);
-  const decisions = recentAnswers<boolean>(clock);
+  const users = createAuthCache<Caller | undefined>(clock);
+  const decisions = createAuthCache<boolean>(clock);
   // Not on the Caller, which is shown to browsers.
-  const sessions = new WeakMap<Caller, { readonly asker: Asker; readonly digest: string }>();
+  const sessions = new WeakMap<Caller, { readonly requester: ApiRequester; readonly digest: string }>();
 
   async function signIn(token: string, digest: string): Promise<Caller | undefined> {
-    const asker = kube.as(token);
-    const caller = await ownerOf(asker);
+    const requester = kube.as(token);
+    const caller = await userOf(requester);
     if (!caller) return undefined;
     // `kubectl proxy` and its like add an identity of their own to every request, whatever token it carries.
-    if (await owners.get('a stranger', () => ownerOf(kube.as(randomUUID())))) {
+    if (await users.get('a stranger', () => userOf(kube.as(randomUUID())))) {
       throw new HeadwayError('Unauthenticated', "the cluster's address accepts any token, so it cannot vouch for one");
     }
-    sessions.set(caller, { asker, digest });
+    sessions.set(caller, { requester, digest });
     return caller;
   }
 
@@ -65,21 +69,21 @@ export function kubernetesAccess(kube: Reviewer, clock: Clock): Access {
     async identify(token) {
       if (!token || !TOKEN_SHAPE.test(token)) return undefined;
       const digest = createHash('sha256').update(token).digest('hex');
-      return owners.get(digest, () => signIn(token, digest));
+      return users.get(digest, () => signIn(token, digest));
     },
     async allows(caller, right) {
       const session = sessions.get(caller);
       if (!session) return false;
       const spec = { resourceAttributes: attributesOf(right) };
       const key = JSON.stringify([session.digest, spec]);
-      return decisions.get(key, () => review(session.asker, 'selfsubjectaccessreviews', spec));
+      return decisions.get(key, () => review(session.requester, 'selfsubjectaccessreviews', spec));
     },
   };
 }
 
 /** For callers whom Kubernetes has never seen: what RBAC grants to a user of that name, in those groups. */
-export function rbacDecisions(kube: Asker, clock: Clock): Access['allows'] {
-  const decisions = recentAnswers<boolean>(clock);
+export function rbacDecisions(kube: ApiRequester, clock: Clock): Access['allows'] {
+  const decisions = createAuthCache<boolean>(clock);
   return ({ name, groups }, right) => {
     const spec = { user: name, groups, resourceAttributes: attributesOf(right) };
     return decisions.get(JSON.stringify(spec), () => review(kube, 'subjectaccessreviews', spec));

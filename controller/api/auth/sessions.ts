@@ -1,9 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto';
 import type { Clock } from '@/controller/base/clock';
 import type { SessionStore } from '@/controller/ports/sessions';
+import { type AuthCache, createAuthCache } from './cache';
 import { type AuthHeaders, bearerToken, sessionSecret } from './credentials';
-import { type RecentAnswers, recentAnswers } from './recent';
-import { Seal } from './sealed';
+import { TokenCipher } from './token-cipher';
 import { sameSecret } from './tokens';
 
 export interface Session {
@@ -23,22 +23,26 @@ function idOf(secret: string): string {
 
 /** The cookie holds a random secret. The store holds its digest, and the session encrypted with it. */
 export class Sessions {
-  private readonly recent: RecentAnswers<string | undefined>;
+  private readonly cache: AuthCache<string | undefined>;
 
   constructor(
     private readonly store: SessionStore,
     private readonly clock: Clock,
   ) {
     // Whoever is signed in stays so while the database is away.
-    this.recent = recentAnswers(clock, { staleOnFailure: true });
+    this.cache = createAuthCache(clock, { staleOnFailure: true });
   }
 
   /** Gives the cookie's value. */
-  async begin(session: Session, lifeSeconds: number): Promise<string> {
+  async begin(session: Session, ttlSeconds: number): Promise<string> {
     const secret = randomSecret();
     const nowMs = this.clock.now();
     await this.store.deleteExpired(nowMs);
-    await this.store.put(idOf(secret), await this.seal(secret).close(session, lifeSeconds), nowMs + lifeSeconds * 1000);
+    await this.store.put(
+      idOf(secret),
+      await this.cipher(secret).encrypt(session, ttlSeconds),
+      nowMs + ttlSeconds * 1000,
+    );
     return secret;
   }
 
@@ -46,7 +50,7 @@ export class Sessions {
     const secret = sessionSecret(credentials);
     if (!secret) return;
     await this.store.delete(idOf(secret));
-    this.recent.forget(idOf(secret));
+    this.cache.invalidate(idOf(secret));
   }
 
   /** By the cookie alone. */
@@ -54,7 +58,7 @@ export class Sessions {
     const secret = sessionSecret(credentials);
     if (!secret) return undefined;
     const id = idOf(secret);
-    return this.seal(secret).open(await this.recent.get(id, () => this.store.get(id)));
+    return this.cipher(secret).decrypt(await this.cache.get(id, () => this.store.get(id)));
   }
 
   /** The bearer token, or else the token of the session whose cookie and key these are. */
@@ -65,7 +69,7 @@ export class Sessions {
     return session?.key && !sameSecret(key ?? '', session.key) ? undefined : session?.token;
   }
 
-  private seal(secret: string): Seal<Session> {
-    return new Seal(secret, 'browser session', this.clock);
+  private cipher(secret: string): TokenCipher<Session> {
+    return new TokenCipher(secret, 'browser session', this.clock);
   }
 }

@@ -9,7 +9,7 @@ export interface SingleSignOn {
 
 export interface SignedIn {
   readonly token: string;
-  readonly lifeSeconds: number;
+  readonly ttlSeconds: number;
   /** The page to go on to. */
   readonly next: string;
 }

@@ -6,27 +6,29 @@ export interface Tokens {
   readonly readOnly?: string;
 }
 
-const OWNER: Caller = { name: 'admin', groups: [], source: 'token' };
-const READER: Caller = { name: 'viewer', groups: [], source: 'read-only-token' };
-const ANYBODY: Caller = { name: 'anonymous', groups: [], source: 'open' };
-const READING: readonly Right['verb'][] = ['get', 'list', 'watch'];
+const ADMIN: Caller = { name: 'admin', groups: [], source: 'token' };
+const VIEWER: Caller = { name: 'viewer', groups: [], source: 'read-only-token' };
+const ANONYMOUS: Caller = { name: 'anonymous', groups: [], source: 'open' };
+const READ_VERBS: readonly Right['verb'][] = ['get', 'list', 'watch'];
 
 /** The server's own tokens: one may do everything, the other may read all but Secrets. */
 export function tokenAccess({ full, readOnly }: Tokens): Access {
   return {
     async identify(token) {
       if (!token) return undefined;
-      if (full && sameSecret(token, full)) return OWNER;
-      return readOnly && sameSecret(token, readOnly) ? READER : undefined;
+      if (full && sameSecret(token, full)) return ADMIN;
+      return readOnly && sameSecret(token, readOnly) ? VIEWER : undefined;
     },
     async allows({ source }, { verb, resource }) {
-      return source === 'token' || (source === 'read-only-token' && READING.includes(verb) && resource !== 'secrets');
+      return (
+        source === 'token' || (source === 'read-only-token' && READ_VERBS.includes(verb) && resource !== 'secrets')
+      );
     },
   };
 }
 
 /** Whoever can reach the port may do everything. */
-export const openAccess: Access = { identify: async () => ANYBODY, allows: async () => true };
+export const openAccess: Access = { identify: async () => ANONYMOUS, allows: async () => true };
 
 /** Digests have one length, so the time taken says nothing of the secret, not even how long it is. */
 export function sameSecret(given: string, secret: string): boolean {

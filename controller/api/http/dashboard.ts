@@ -20,7 +20,7 @@ export interface Dashboard {
 }
 
 /** Next.js says how long it took to read its config, and has no setting against that. */
-async function quietly(work: () => Promise<void>): Promise<void> {
+async function withoutConsoleLog(work: () => Promise<void>): Promise<void> {
   const { log } = console;
   console.log = () => {};
   try {
@@ -50,7 +50,7 @@ async function openNext({ development, host, port }: DashboardOptions): Promise<
   // needs them, so otherwise it is given a server that nobody can reach.
   const httpServer = development ? undefined : createServer();
   const app = next({ dev: development, dir: PACKAGE_ROOT, hostname: host, port, httpServer });
-  await (development ? app.prepare() : quietly(() => app.prepare()));
+  await (development ? app.prepare() : withoutConsoleLog(() => app.prepare()));
   return { handle: app.getRequestHandler(), close: () => app.close() };
 }
 

@@ -12,7 +12,7 @@ const FIXED_HEADERS = {
 };
 
 /** For whatever is not one of our pages: if a browser shows it, nothing in it runs, and it has no origin. */
-const INERT_POLICY =
+const SANDBOX_POLICY =
   "sandbox allow-downloads; default-src 'none'; img-src 'self' data:; style-src 'unsafe-inline'; frame-ancestors 'none'";
 
 function pagePolicy(nonce: string, development: boolean): string {
@@ -40,7 +40,7 @@ export function setSecurityHeaders(
   { path, development }: { path: string; development: boolean },
 ): void {
   const nonce = randomBytes(16).toString('base64');
-  const policy = ROUTER_PATH.test(path) ? INERT_POLICY : pagePolicy(nonce, development);
+  const policy = ROUTER_PATH.test(path) ? SANDBOX_POLICY : pagePolicy(nonce, development);
   for (const [name, value] of Object.entries(FIXED_HEADERS)) response.setHeader(name, value);
   if (isHttps(request)) response.setHeader('strict-transport-security', 'max-age=31536000');
   response.setHeader('content-security-policy', policy);

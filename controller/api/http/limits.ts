@@ -29,7 +29,7 @@ export class Limiter {
   }
 
   /** Gives the function that frees the place. */
-  hold(client: string): () => void {
+  acquire(client: string): () => void {
     const { openRequests = 500 } = this.limits;
     if ((this.open.get(client) ?? 0) >= openRequests) {
       throw new HeadwayError('TooManyRequests', `${openRequests} requests and streams are already open`);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { checkHost, checkOrigin } from './origin';
-import { ownPage } from './replies';
+import { safeRedirectPath } from './replies';
 
 const LOCAL = { host: '127.0.0.1' };
 const passes = (check) => {
@@ -52,5 +52,5 @@ test.each([
   ['javascript:1', '/'],
   [null, '/'],
 ])('after signing in, %s leads to %s', (wanted, page) => {
-  expect(ownPage(wanted)).toBe(page);
+  expect(safeRedirectPath(wanted)).toBe(page);
 });

@@ -11,7 +11,7 @@ export function redirect(response: ServerResponse, location: string): void {
 }
 
 /** Where to go after signing in: the page that was asked for, and never another site. */
-export function ownPage(wanted: string | null | undefined): string {
+export function safeRedirectPath(wanted: string | null | undefined): string {
   const origin = 'http://headway.invalid';
   const url = wanted && URL.canParse(wanted, origin) ? new URL(wanted, origin) : undefined;
   if (url?.origin !== origin || url.pathname.startsWith('//')) return `${BASE_PATH}/`;

@@ -14,30 +14,30 @@ export interface WebServer {
   readonly port: number;
   readonly url: string;
   /** Requests that come before this wait for it. */
-  answerWith(listener: RequestListener): void;
+  setListener(listener: RequestListener): void;
   close(): Promise<void>;
 }
 
 /** Takes the port first, so that a second server fails before it has touched anything. */
 export async function listen(host: string, wantedPort: number): Promise<WebServer> {
-  const early: [IncomingMessage, ServerResponse][] = [];
-  let answer: RequestListener = (request, response) => early.push([request, response]);
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => answer(request, response));
+  const queued: [IncomingMessage, ServerResponse][] = [];
+  let current: RequestListener = (request, response) => queued.push([request, response]);
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => current(request, response));
   await once(server.listen(wantedPort, host), 'listening').catch((error) => {
-    throw new HeadwayError('Unavailable', whyNotListening(error, host, wantedPort));
+    throw new HeadwayError('Unavailable', describeListenError(error, host, wantedPort));
   });
   const { port } = server.address() as AddressInfo;
   return {
     port,
     url: `http://${reachableName(host)}:${port}`,
-    answerWith(listener) {
-      answer = listener;
-      for (const [request, response] of early.splice(0)) listener(request, response);
+    setListener(listener) {
+      current = listener;
+      for (const [request, response] of queued.splice(0)) listener(request, response);
     },
     async close() {
-      const cancelCut = systemClock.after(DRAIN_MS, () => server.closeAllConnections());
+      const cancelForceClose = systemClock.after(DRAIN_MS, () => server.closeAllConnections());
       await once(server.close(), 'close');
-      cancelCut();
+      cancelForceClose();
     },
   };
 }
@@ -47,7 +47,7 @@ function reachableName(host: string): string {
   return isIPv6(host) ? `[${host}]` : host;
 }
 
-function whyNotListening(error: NodeJS.ErrnoException, host: string, port: number): string {
+function describeListenError(error: NodeJS.ErrnoException, host: string, port: number): string {
   if (error.code === 'EADDRINUSE') return `port ${port} on ${host} is in use; choose another with --port`;
   if (error.code === 'EACCES') return `this user may not listen on port ${port}; choose another with --port`;
   return `cannot listen on ${host}:${port} (${messageOf(error)}); check --host`;

@@ -8,7 +8,7 @@ import { readCookie, sessionCookieName } from '../auth/credentials';
 import { randomSecret, type Sessions } from '../auth/sessions';
 import { ATTEMPT_SECONDS, type SignedIn, type SingleSignOn } from '../auth/single-sign-on';
 import { isHttps } from './headers';
-import { ownPage, redirect, reply } from './replies';
+import { redirect, reply, safeRedirectPath } from './replies';
 import { addKeyPage, signInPage } from './sign-in-page';
 
 /** Room for a Kubernetes token, and all that is ever read from a stranger. */
@@ -43,13 +43,13 @@ export class SignIn {
     const linkToken = request.method === 'GET' && !path.startsWith('/api/') ? url.searchParams.get('token') : null;
     if (asked === 'POST /sign-in') {
       const form = await readForm(request);
-      await this.withToken(exchange, form.get('token') ?? '', ownPage(form.get('next')));
-    } else if (asked === 'GET /sign-in') this.showPage(exchange, ownPage(url.searchParams.get('next')));
+      await this.withToken(exchange, form.get('token') ?? '', safeRedirectPath(form.get('next')));
+    } else if (asked === 'GET /sign-in') this.showPage(exchange, safeRedirectPath(url.searchParams.get('next')));
     else if (asked === 'GET /sign-in/continue') addKey(exchange);
     else if (asked === 'POST /sign-out') await this.signOut(exchange);
     else if (asked === 'GET /oauth2/redirect' && singleSignOn) await this.toProvider(exchange, singleSignOn);
     else if (asked === 'GET /oauth2/callback' && singleSignOn) await this.fromProvider(exchange, singleSignOn);
-    else if (linkToken !== null) await this.withToken(exchange, linkToken, ownPage(request.url));
+    else if (linkToken !== null) await this.withToken(exchange, linkToken, safeRedirectPath(request.url));
     else return false;
     return true;
   }
@@ -62,12 +62,12 @@ export class SignIn {
   private async withToken(exchange: Exchange, typed: string, next: string): Promise<void> {
     const token = typed.trim().replace(/^Bearer +/i, '');
     if (await this.options.access.identify(token)) {
-      await this.begin(exchange, { token, lifeSeconds: TOKEN_SESSION_SECONDS, next });
+      await this.begin(exchange, { token, ttlSeconds: TOKEN_SESSION_SECONDS, next });
     } else this.showPage(exchange, next, 'That token is not valid.');
   }
 
   private async toProvider(exchange: Exchange, provider: SingleSignOn): Promise<void> {
-    const begun = await provider.begin(ownPage(exchange.url.searchParams.get('redirect')));
+    const begun = await provider.begin(safeRedirectPath(exchange.url.searchParams.get('redirect')));
     setCookie(exchange, ATTEMPT_COOKIE, begun.attempt, ATTEMPT_SECONDS);
     redirect(exchange.response, begun.url);
   }
@@ -79,17 +79,17 @@ export class SignIn {
       await this.begin(exchange, await provider.finish(url.search, readCookie(request.headers, ATTEMPT_COOKIE)));
     } catch (error) {
       if (!hasCode(error, 'Unauthenticated')) throw error;
-      this.showPage(exchange, ownPage(undefined), error.message);
+      this.showPage(exchange, safeRedirectPath(undefined), error.message);
     }
   }
 
-  private async begin(exchange: Exchange, { token, lifeSeconds, next }: SignedIn): Promise<void> {
+  private async begin(exchange: Exchange, { token, ttlSeconds, next }: SignedIn): Promise<void> {
     const { request, response } = exchange;
     const { sessions } = this.options;
     const key = acceptsHtml(request) ? randomSecret() : undefined;
     await sessions.end(request.headers);
-    const secret = await sessions.begin({ token, key }, lifeSeconds);
-    setCookie(exchange, sessionCookieName(request.headers.host), secret, lifeSeconds);
+    const secret = await sessions.begin({ token, key }, ttlSeconds);
+    setCookie(exchange, sessionCookieName(request.headers.host), secret, ttlSeconds);
     redirect(response, key ? next + SESSION_KEY_FRAGMENT + key : next);
   }
 
@@ -97,7 +97,7 @@ export class SignIn {
     const { headers } = exchange.request;
     await this.options.sessions.end(headers);
     setCookie(exchange, sessionCookieName(headers.host), '', 0);
-    redirect(exchange.response, ownPage(undefined));
+    redirect(exchange.response, safeRedirectPath(undefined));
   }
 }
 
@@ -107,7 +107,7 @@ export function acceptsHtml({ headers }: IncomingMessage): boolean {
 
 function addKey({ request, response, url }: Exchange): void {
   const nonce = String(request.headers['x-nonce']);
-  reply(response, 200, 'text/html', addKeyPage(ownPage(url.searchParams.get('next')), nonce));
+  reply(response, 200, 'text/html', addKeyPage(safeRedirectPath(url.searchParams.get('next')), nonce));
 }
 
 function setCookie({ request, response }: Exchange, name: string, value: string, maxAge: number): void {

@@ -5,7 +5,7 @@ import { failureOf } from '@/lib/api/failure';
 import { SESSION_KEY_HEADER, SESSION_KEY_PARAMETER } from '@/lib/api/session';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
 import { stringifyJson } from '@/lib/model/json-text';
-import { Permit } from '../auth/permit';
+import { RequestAccess } from '../auth/request-access';
 import type { Sessions } from '../auth/sessions';
 import type { Context } from '../service/context';
 import { ARGO_ROUTES } from './argo';
@@ -31,7 +31,7 @@ export function createRouter(context: Context, sessions: Pick<Sessions, 'tokenOf
     const url = new URL(req.url);
     const key = req.header(SESSION_KEY_HEADER) ?? req.query(SESSION_KEY_PARAMETER);
     url.searchParams.delete(SESSION_KEY_PARAMETER);
-    const access = new Permit(context.access, () => sessions.tokenOf(req.header(), key));
+    const access = new RequestAccess(context.access, () => sessions.tokenOf(req.header(), key));
     const caller = await access.check();
     return {
       request: req.raw,

@@ -23,8 +23,8 @@ export async function applyManifests(
     for (const manifest of inOrder) objects.push(await applyOne(context, caller, manifest, dryRun));
     return objects;
   };
-  const rehearsed = await applyAll(true);
-  return { objects: request.dryRun ? rehearsed : await applyAll(false), warnings };
+  const dryRunResult = await applyAll(true);
+  return { objects: request.dryRun ? dryRunResult : await applyAll(false), warnings };
 }
 
 async function applyOne(context: Context, caller: Caller, manifest: KubeObject, dryRun: boolean): Promise<Put> {

@@ -19,8 +19,8 @@ export async function checkDraft(context: Context, caller: Caller, request: unkn
   try {
     const { manifests, faults } = await inspectFile(context, caller, { source: text, namespace, draft: true });
     if (faults.some(isError)) return { faults: faults.map(draftFault), objects: [] };
-    if (manifests.length === 0) return refusal('there is no manifest here');
-    const objects = await Promise.all(manifests.map((manifest) => rehearse(context, caller, manifest)));
+    if (manifests.length === 0) return errorReview('there is no manifest here');
+    const objects = await Promise.all(manifests.map((manifest) => dryRunObject(context, caller, manifest)));
     const drawn = manifests.findLast(isWorkflow) ?? manifests.findLast(workflowSpecOf);
     const spec = drawn && workflowSpecOf(drawn);
     const blueprint =
@@ -28,12 +28,12 @@ export async function checkDraft(context: Context, caller: Caller, request: unkn
       (await blueprintOf(context, caller, drawn.metadata.namespace ?? namespace, spec, templatesAmong(manifests)));
     return { faults: faults.map(draftFault), objects, blueprint };
   } catch (error) {
-    if (hasCode(error, 'Forbidden', 'Invalid', 'TooLarge')) return refusal(error.message);
+    if (hasCode(error, 'Forbidden', 'Invalid', 'TooLarge')) return errorReview(error.message);
     throw error;
   }
 }
 
-function refusal(message: string): DraftReview {
+function errorReview(message: string): DraftReview {
   return { faults: [{ severity: 'error', message }], objects: [] };
 }
 
@@ -41,7 +41,7 @@ function draftFault({ severity, message, path, position }: Fault): DraftFault {
   return { severity, message, field: formatPath(path), ...position };
 }
 
-async function rehearse(context: Context, caller: Caller, manifest: KubeObject): Promise<DraftObject> {
+async function dryRunObject(context: Context, caller: Caller, manifest: KubeObject): Promise<DraftObject> {
   const {
     kind = '',
     metadata: { name, namespace = '' },

@@ -9,7 +9,7 @@ import { type Estimates, estimateFrom } from '@/lib/views/estimates';
 import { type Why, whyOf } from '@/lib/views/why';
 import type { Caller, Context } from './context';
 import { visibleLocks } from './live/locks-feed';
-import { shownRun } from './shown-run';
+import { getVisibleRun } from './visible-run';
 
 const ESTIMATE_RUNS = 5;
 /** No further run is loaded once those loaded have this many nodes. */
@@ -18,7 +18,7 @@ const LINEAGE_LABELS = [LABEL.cronWorkflow, LABEL.workflowTemplate, LABEL.cluste
 
 /** Every wait and root failure of a run, in words. */
 export async function explainRun(context: Context, caller: Caller, key: ObjectKey): Promise<Why> {
-  const run = await shownRun(context, caller, key);
+  const run = await getVisibleRun(context, caller, key);
   const locks = await visibleLocks({ context, caller });
   return whyOf(run, { nowMs: context.clock.now(), locks, writeWait: context.insight.writeWait(key) });
 }
@@ -29,7 +29,7 @@ export async function listRetiredNodes(
   caller: Caller,
   key: ObjectKey,
 ): Promise<{ nodes: RunNode[] }> {
-  await shownRun(context, caller, key);
+  await getVisibleRun(context, caller, key);
   return { nodes: await context.allRuns.retiredNodes(key) };
 }
 
@@ -39,12 +39,12 @@ export async function estimateRun(
   caller: Caller,
   key: ObjectKey,
 ): Promise<{ estimates?: Estimates }> {
-  const run = await shownRun(context, caller, key);
+  const run = await getVisibleRun(context, caller, key);
   const { namespace, uid, creationTimestamp } = run.metadata;
-  const kin = kinOf(run);
-  if (!kin || !(await context.access.allows(caller, { verb: 'list', resource: 'workflows', namespace }))) return {};
+  const lineage = lineageFilter(run);
+  if (!lineage || !(await context.access.allows(caller, { verb: 'list', resource: 'workflows', namespace }))) return {};
   const { runs } = await context.allRuns.list({
-    ...kin,
+    ...lineage,
     namespaces: [namespace],
     phases: ['Succeeded'],
     // Creation times are whole seconds.
@@ -55,12 +55,12 @@ export async function estimateRun(
   for (const summary of runs.filter((each) => each.uid !== uid).slice(0, ESTIMATE_RUNS)) {
     if (earlier.reduce((sum, { nodes }) => sum + nodes.size, 0) >= ESTIMATE_NODES) break;
     const loaded = await context.allRuns.get(summary);
-    if (loaded && isKin(loaded, run)) earlier.push(loaded);
+    if (loaded && hasSameLineage(loaded, run)) earlier.push(loaded);
   }
   return { estimates: estimateFrom(earlier) };
 }
 
-function kinOf({ metadata, spec }: Run): RunFilter | undefined {
+function lineageFilter({ metadata, spec }: Run): RunFilter | undefined {
   const label = LINEAGE_LABELS.find((each) => metadata.labels?.[each]);
   if (label) return { labelSelector: `${label}=${metadata.labels?.[label]}` };
   if (spec.workflowTemplateRef) return { template: spec.workflowTemplateRef.name };
@@ -68,15 +68,15 @@ function kinOf({ metadata, spec }: Run): RunFilter | undefined {
 }
 
 /** The prefix `etl-` also finds the runs of `etl-eu-`; and a retried run's times leave out what it kept. */
-function isKin(earlier: Run, run: Run): boolean {
-  const byName = kinOf(run)?.namePrefix !== undefined;
+function hasSameLineage(earlier: Run, run: Run): boolean {
+  const byName = lineageFilter(run)?.namePrefix !== undefined;
   return earlier.status.epoch === 0 && (!byName || earlier.metadata.generateName === run.metadata.generateName);
 }
 
 /** How a resubmitted run differs from the one that it was made from. */
 export async function compareWithOriginal(context: Context, caller: Caller, key: ObjectKey): Promise<Comparison> {
-  const run = await shownRun(context, caller, key);
+  const run = await getVisibleRun(context, caller, key);
   const name = run.metadata.labels?.[LABEL.resubmittedFrom];
   if (!name) throw new HeadwayError('Invalid', `"${key.name}" was not resubmitted from another run`);
-  return compareRuns(await shownRun(context, caller, { namespace: key.namespace, name }), run);
+  return compareRuns(await getVisibleRun(context, caller, { namespace: key.namespace, name }), run);
 }

@@ -18,7 +18,7 @@ import type { RetryPreview } from '@/lib/views/retry-preview';
 import type { Caller, Context } from './context';
 import { parseRequest } from './request';
 import { retryLimits } from './runs';
-import { findNode, NODE_SCHEMA, shownRun } from './shown-run';
+import { findNode, getVisibleRun, NODE_SCHEMA } from './visible-run';
 
 const RETRY_SCHEMA = z.object({ restartSuccessful: z.boolean().optional(), nodeFieldSelector: z.string().optional() });
 const ARTIFACT_SCHEMA = NODE_SCHEMA.extend({
@@ -34,7 +34,7 @@ export async function previewRetry(
   key: ObjectKey,
   request: unknown,
 ): Promise<RetryPreview> {
-  const run = await shownRun(context, caller, key);
+  const run = await getVisibleRun(context, caller, key);
   const { rerun, follow, kept } = planRetry(run, { ...parseRequest(RETRY_SCHEMA, request), ...retryLimits(context) });
   return { rerun, follow, kept: kept.length };
 }
@@ -46,7 +46,7 @@ export async function getResolvedTemplate(
   key: ObjectKey,
   request: unknown,
 ): Promise<{ template?: Template }> {
-  const run = await shownRun(context, caller, key);
+  const run = await getVisibleRun(context, caller, key);
   const node = await findNode(context, run, parseRequest(NODE_SCHEMA, request));
   if (!templateOf(run, run.nodes, node)) return {};
   // The engine's random numbers are not kept, and a guess would pass for the truth.
@@ -73,7 +73,7 @@ export async function previewArtifact(
   signal: AbortSignal,
 ): Promise<ArtifactPreview> {
   const { side, artifact: name, path, ...named } = parseRequest(ARTIFACT_SCHEMA, request);
-  const run = await shownRun(context, caller, key);
+  const run = await getVisibleRun(context, caller, key);
   const artifact = (await findNode(context, run, named))[side]?.artifacts?.find((each) => each.name === name);
   if (!artifact) throw new HeadwayError('NotFound', `the node has no artifact "${name}" in its ${side}`);
   const content = await context.artifacts.open(run, artifact, { path, signal });

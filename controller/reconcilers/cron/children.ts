@@ -14,7 +14,7 @@ export function referenceTo({ namespace, name, uid }: Pick<Child, 'namespace' | 
 }
 
 /** A run is counted in the same write that takes it off `active`, and so only once. */
-export function tallied(status: CronWorkflowStatus, children: readonly Child[]): CronWorkflowStatus {
+export function withUpdatedCounts(status: CronWorkflowStatus, children: readonly Child[]): CronWorkflowStatus {
   const listed = status.active ?? [];
   const listedUids = new Set(listed.map(({ uid }) => uid));
   const open = children.filter(({ phase }) => !hasEnded(phase));
@@ -33,7 +33,7 @@ export function tallied(status: CronWorkflowStatus, children: readonly Child[]):
 }
 
 /** The ended runs that the history limits leave no room for. One that is still in `active` has yet to be counted. */
-export function surplus({ spec, status }: CronWorkflow, children: readonly Child[]): Child[] {
+export function overHistoryLimit({ spec, status }: CronWorkflow, children: readonly Child[]): Child[] {
   const uncounted = new Set(status?.active?.map(({ uid }) => uid));
   const ended = children
     .filter(({ uid, phase, historical }) => hasEnded(phase) && !historical && !uncounted.has(uid))

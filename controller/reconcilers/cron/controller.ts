@@ -17,7 +17,7 @@ import type { RunFilter } from '@/lib/model/run-query';
 import { isLabelValue } from '@/lib/model/selectors';
 import { changeRun } from '../change-run';
 import { deleteEnded } from '../delete-runs';
-import { type Child, surplus } from './children';
+import { type Child, overHistoryLimit } from './children';
 import { type CronDecision, type CronFacts, decideCron, settleClaim } from './decide';
 import type { Cron } from './record';
 
@@ -33,14 +33,14 @@ export async function startCron(parts: CronParts, options: LoopOptions): Promise
   const loop = new Loop(new CronReconciler(parts, options.clock), options);
   const unwatchCrons = await objects.watch(CRON_WORKFLOW, ({ object }) => loop.enqueue(keyText(object.metadata)));
   const unwatchRuns = runs.watch((event) => {
-    const parent = parentToTell(event);
+    const parent = parentToEnqueue(event);
     if (parent) loop.enqueue(keyText(parent));
   });
   return runLoop(loop, unwatchCrons, unwatchRuns);
 }
 
 /** A CronWorkflow cares when its run appears, ends, is retried or goes, and not for each step. */
-function parentToTell(event: RunEvent): ObjectKey | undefined {
+function parentToEnqueue(event: RunEvent): ObjectKey | undefined {
   const { metadata, status } = event.run;
   const name = metadata.labels?.[LABEL.cronWorkflow];
   const isStep = event.type === 'changed' && !hasEnded(status.phase) && event.changedIds.length > 0;
@@ -76,14 +76,14 @@ class CronReconciler implements Reconciler {
       children,
       machineZone,
       validation,
-      remembered: last?.uid === stored.metadata.uid ? last.ledger : undefined,
+      cachedLedger: last?.uid === stored.metadata.uid ? last.ledger : undefined,
       watchingSinceMs: this.watchingSinceMs,
       nowMs: this.clock.now(),
     });
     let cron = await this.save(stored, decision.cron);
     const { claimedMs } = decision.ledger;
     if (claimedMs !== undefined) cron = await this.save(cron, await this.startSlot({ ...decision, cron }, claimedMs));
-    for (const child of surplus(cron, children)) await deleteEnded(store.runs, child);
+    for (const child of overHistoryLimit(cron, children)) await deleteEnded(store.runs, child);
     return { worked: cron !== stored, wakeAtMs: decision.wakeAtMs };
   }
 

@@ -8,7 +8,7 @@ import { LanguageError } from '@/lib/language/errors';
 import { formatFault, isError, type ValidationContext, validateManifest } from '@/lib/language/validate';
 import { messageOf } from '@/lib/model/json';
 import { toTimestamp } from '@/lib/model/time';
-import { type Child, referenceTo, tallied } from './children';
+import { type Child, referenceTo, withUpdatedCounts } from './children';
 import { shouldStop, whenHolds } from './conditions';
 import { type Cron, currentLedger, withCondition, withLedger, withPassed } from './record';
 
@@ -32,7 +32,7 @@ export interface CronFacts {
   /** Its runs, and those from the history that `status.active` still names. */
   readonly children: readonly Child[];
   /** The ledger as it was last stored, in case the object has since been replaced by one without it. */
-  readonly remembered?: Ledger;
+  readonly cachedLedger?: Ledger;
   readonly validation?: Pick<ValidationContext, 'mode' | 'defaults'>;
 }
 
@@ -50,7 +50,7 @@ export function decideCron(stored: Cron, facts: CronFacts): CronDecision {
   const children = facts.children.filter(({ name }) => name !== claimed);
   const counted: Cron = {
     ...stored,
-    status: tallied({ ...stored.status, phase: stored.status?.phase || 'Active' }, children),
+    status: withUpdatedCounts({ ...stored.status, phase: stored.status?.phase || 'Active' }, children),
   };
   try {
     const schedule = checkedSchedule(counted, facts);
@@ -127,11 +127,11 @@ function advance(cron: Cron, { pause, ...before }: Ledger, schedule: Schedule, f
     ledger = withPassed(ledger, { ...why, firstMs, lastMs, count }, cron);
   }
   if (!isInTime) return ledger;
-  const objection = objectionTo(cron, nowMs);
-  return objection ? withPassed(ledger, oneSlot(slotMs, objection), cron) : { ...ledger, claimedMs: slotMs };
+  const skipReason = skipReasonOf(cron, nowMs);
+  return skipReason ? withPassed(ledger, oneSlot(slotMs, skipReason), cron) : { ...ledger, claimedMs: slotMs };
 }
 
-function objectionTo(cron: Cron, nowMs: number): SkipReason | undefined {
+function skipReasonOf(cron: Cron, nowMs: number): SkipReason | undefined {
   try {
     if (!whenHolds(cron, nowMs)) return { outcome: 'skipped', reason: 'Its "when" condition was false' };
   } catch (error) {

@@ -20,17 +20,20 @@ function signatureOf({ spec }: Cron): string {
 }
 
 /** The ledger to go on from. A schedule owes nothing for the time before it was written. */
-export function currentLedger(cron: Cron, known: { nowMs: number; machineZone: string; remembered?: Ledger }): Ledger {
-  const { nowMs, machineZone, remembered } = known;
+export function currentLedger(
+  cron: Cron,
+  known: { nowMs: number; machineZone: string; cachedLedger?: Ledger },
+): Ledger {
+  const { nowMs, machineZone, cachedLedger } = known;
   const schedules = signatureOf(cron);
-  const kept = ledgerOf(cron) ?? remembered;
+  const kept = ledgerOf(cron) ?? cachedLedger;
   const createdMs = Date.parse(cron.metadata.creationTimestamp);
   // A ledger from before the object is another's, which came along in a copied manifest.
   if (!kept || kept.throughMs < createdMs) {
     return {
       schedules,
       machineZone,
-      throughMs: Math.max(createdMs, firstOwedAfter(cron, schedules) ?? nowMs),
+      throughMs: Math.max(createdMs, scheduleStartMs(cron, schedules) ?? nowMs),
       passed: [],
     };
   }
@@ -38,7 +41,7 @@ export function currentLedger(cron: Cron, known: { nowMs: number; machineZone: s
   return isSame ? kept : { ...kept, schedules, machineZone, throughMs: Math.max(kept.throughMs, nowMs) };
 }
 
-function firstOwedAfter({ metadata, status }: Cron, schedules: string): number | undefined {
+function scheduleStartMs({ metadata, status }: Cron, schedules: string): number | undefined {
   const lastMs = Date.parse(status?.lastScheduledTime ?? '');
   if (lastMs && metadata.annotations?.[LAST_USED_SCHEDULE] === schedules) return lastMs;
   return metadata.generation === 1 ? 0 : undefined;

@@ -4,13 +4,13 @@ import { TaskTemplateSchema } from '@flyteorg/flyteidl2/flyteidl2/core/tasks_pb.
 import { SimpleType } from '@flyteorg/flyteidl2/flyteidl2/core/types_pb.ts';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { silentLog } from '@/controller/base/log';
-import { endingOf, standingOf, TASK_ACTION } from '@/lib/flyte/task-action';
+import { currentConditionOf, endingOf, TASK_ACTION } from '@/lib/flyte/task-action';
 import { HeadwayError } from '@/lib/model/errors';
 import { conditionSpec, encoded, sampleAction, shellSpec, taskSpec } from '@/testing/flyte';
 import { ManualClock } from '@/testing/manual-clock';
 import { openTestStore } from '@/testing/stores/sqlite';
 import { startFlyte } from './controller';
-import { signalled } from './signal';
+import { withSignal } from './signal';
 
 const KEY = { namespace: 'test', name: 'run-a0' };
 const HOUR_MS = 3_600_000;
@@ -98,9 +98,9 @@ test.each([
 describe('a task', () => {
   test('goes through its phases, says what it waits for, is labelled, and is collected at `retention.maxAge`', async () => {
     const { clock, report, action, phases, calls } = await world({ ...shellSpec('true'), cacheKey: 'k' });
-    expect(standingOf(await action()).message).toBe('Starting attempt 1 of 1. Not honoured: cache');
+    expect(currentConditionOf(await action()).message).toBe('Starting attempt 1 of 1. Not honoured: cache');
     await report({ phase: 'Pending', hold: { kind: 'image', detail: 'ErrImagePull' } });
-    expect(standingOf(await action()).message).toBe('Waiting for its image: ErrImagePull');
+    expect(currentConditionOf(await action()).message).toBe('Waiting for its image: ErrImagePull');
     await report({ phase: 'Running' });
     await report({ phase: 'Succeeded' });
     expect(await phases()).toEqual(['Queued', 'Initializing', 'Executing', 'Completed']);
@@ -186,7 +186,7 @@ describe('a task', () => {
   test('is aborted by deletion: its step goes, then the abort is recorded, then the object goes', async () => {
     const { clock, objects, report, calls } = await world(shellSpec('sleep 99'));
     await report({ phase: 'Running' });
-    await objects.watch(TASK_ACTION, ({ type, object }) => calls.push(`${type} ${standingOf(object).reason}`));
+    await objects.watch(TASK_ACTION, ({ type, object }) => calls.push(`${type} ${currentConditionOf(object).reason}`));
     await objects.delete(TASK_ACTION, KEY);
     await clock.advance();
     expect([...new Set(calls)]).toEqual([
@@ -213,7 +213,7 @@ describe('a condition', () => {
 
   test('waits for one signal, of its own type', async () => {
     const { clock, objects, action, phases } = await world(asking);
-    const signal = async (text) => signalled(await action(), { text, by: 'admin', nowMs: clock.now() });
+    const signal = async (text) => withSignal(await action(), { text, by: 'admin', nowMs: clock.now() });
     await expect(signal('many')).rejects.toThrow(/of type integer/);
     await objects.updateStatus(TASK_ACTION, await signal('42'));
     await expect(signal('43')).rejects.toThrow(/not a condition that waits/);

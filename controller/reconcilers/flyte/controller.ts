@@ -22,7 +22,7 @@ import { type ActionDecision, decideAction, mayHaveSteps } from './decide';
 interface TrackedAction {
   readonly run: RunId;
   /** The effects that have been handed over, as `kind/epoch`. */
-  readonly asked: Set<string>;
+  readonly dispatched: Set<string>;
   report?: StepReport;
 }
 
@@ -32,15 +32,15 @@ interface FlyteOptions extends LoopOptions {
 }
 
 export async function startFlyte(objects: ObjectStore, runner: Runner, options: FlyteOptions): Promise<RunningLoop> {
-  const hear = (report: StepReport): void => {
-    if (reconciler.noteReport(report)) loop.enqueue(keyText(report.attempt.run));
+  const handleReport = (report: StepReport): void => {
+    if (reconciler.recordReport(report)) loop.enqueue(keyText(report.attempt.run));
   };
-  const effects = new Effects(runner, options, hear);
+  const effects = new Effects(runner, options, handleReport);
   const reconciler = new ActionReconciler(objects, runner, effects, options);
   const loop = new Loop(reconciler, options);
   for (const run of await runner.unfinishedRuns(TASK_ACTION.kind)) reconciler.track(run);
   const unwatch = await objects.watch(TASK_ACTION, ({ object }) => loop.enqueue(keyText(object.metadata)));
-  const running = await runLoop(loop, unwatch, runner.onReport(hear));
+  const running = await runLoop(loop, unwatch, runner.onReport(handleReport));
   await effects.start();
   return {
     loop,
@@ -69,11 +69,11 @@ class ActionReconciler implements Reconciler {
 
   track(run: RunId): TrackedAction {
     const byUid = getOrInsert(this.tracked, keyText(run), () => new Map());
-    return getOrInsert(byUid, run.uid, () => ({ run, asked: new Set() }));
+    return getOrInsert(byUid, run.uid, () => ({ run, dispatched: new Set() }));
   }
 
   /** False for the report of a workflow's step, and for one that is out of date. */
-  noteReport(report: StepReport): boolean {
+  recordReport(report: StepReport): boolean {
     const { run, epoch } = report.attempt;
     const tracked = this.tracked.get(keyText(run))?.get(run.uid);
     const known = tracked?.report;
@@ -94,7 +94,7 @@ class ActionReconciler implements Reconciler {
       // The write's own event may be late, or merged away.
       return { worked: true, wakeAtMs: this.options.clock.now() };
     }
-    if (tracked) for (const effect of decision.effects) this.ask(tracked, effect);
+    if (tracked) for (const effect of decision.effects) this.dispatch(tracked, effect);
     return { worked: false, wakeAtMs: decision.wakeAtMs };
   }
 
@@ -112,21 +112,21 @@ class ActionReconciler implements Reconciler {
     }
   }
 
-  private ask({ asked }: TrackedAction, effect: Effect): void {
+  private dispatch({ dispatched }: TrackedAction, effect: Effect): void {
     const name = `${effect.kind}/${effect.attempt.epoch}`;
-    if (!asked.has(name)) this.effects.add(effect);
-    asked.add(name);
+    if (!dispatched.has(name)) this.effects.add(effect);
+    dispatched.add(name);
   }
 
   private async forgetAllBut(key: string, keptUid: string | undefined): Promise<void> {
-    const namesakes = this.tracked.get(key);
-    for (const { run } of namesakes?.values() ?? []) {
+    const byUid = this.tracked.get(key);
+    for (const { run } of byUid?.values() ?? []) {
       if (run.uid === keptUid) continue;
       await this.effects.cancelStarts(run.uid);
       await this.options.files?.deleteFiles(run);
       await this.runner.forgetRun(run);
-      namesakes?.delete(run.uid);
+      byUid?.delete(run.uid);
     }
-    if (namesakes?.size === 0) this.tracked.delete(key);
+    if (byUid?.size === 0) this.tracked.delete(key);
   }
 }

@@ -31,13 +31,13 @@ export interface ConditionPlan {
   readonly ignored: readonly string[];
 }
 
-export interface Refusal {
+export interface RejectedPlan {
   readonly kind: 'refused';
   readonly reason: 'InvalidSpec' | 'PluginNotFound';
   readonly message: string;
 }
 
-export function planOf(action: Action): TaskPlan | ConditionPlan | Refusal {
+export function planOf(action: Action): TaskPlan | ConditionPlan | RejectedPlan {
   const { spec } = action;
   const isCondition = spec.actionType === 'condition';
   const required = [...IDENTITY_FIELDS, ...(isCondition ? (['conditionSpec'] as const) : TASK_FIELDS)];
@@ -50,7 +50,7 @@ export function planOf(action: Action): TaskPlan | ConditionPlan | Refusal {
   }
 }
 
-function invalid(message: string): Refusal {
+function invalid(message: string): RejectedPlan {
   return { kind: 'refused', reason: 'InvalidSpec', message };
 }
 
@@ -65,7 +65,7 @@ function conditionPlan({ spec, metadata }: Action): ConditionPlan {
   return { kind: 'condition', condition, deadlineMs, ignored: condition.webhook?.url ? ['webhook'] : [] };
 }
 
-function taskPlan(spec: TaskActionSpec): TaskPlan | Refusal {
+function taskPlan(spec: TaskActionSpec): TaskPlan | RejectedPlan {
   if (!TASK_TYPES.includes(spec.taskType ?? '')) {
     const message = `no plugin for the task type "${spec.taskType}": Headway runs ${TASK_TYPES.join(', ')}`;
     return { kind: 'refused', reason: 'PluginNotFound', message };
@@ -93,7 +93,7 @@ function containerFault({ image, command, args, dataConfig }: Container): string
 }
 
 function ignoredIn(spec: TaskActionSpec, { metadata, securityContext, extendedResources }: TaskTemplate): string[] {
-  const asked = {
+  const requested = {
     cache: spec.cacheKey || metadata?.discoverable,
     timeout: metadata?.timeouts ?? (metadata?.timeout && durationMs(metadata.timeout) > 0),
     interruptible: spec.interruptible ?? metadata?.interruptibleValue.value,
@@ -101,5 +101,5 @@ function ignoredIn(spec: TaskActionSpec, { metadata, securityContext, extendedRe
     podTemplateName: metadata?.podTemplateName,
     extendedResources,
   };
-  return Object.entries(asked).flatMap(([name, value]) => (value ? name : []));
+  return Object.entries(requested).flatMap(([name, value]) => (value ? name : []));
 }

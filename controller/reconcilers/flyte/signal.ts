@@ -25,7 +25,7 @@ export function questionOf(action: Action): Question | undefined {
 }
 
 /** The action with its signal. As in Flyte, only the controller then ends it. */
-export function signalled(action: Action, signal: { text: string; by: string; nowMs: number }): Action {
+export function withSignal(action: Action, signal: { text: string; by: string; nowMs: number }): Action {
   const question = questionOf(action);
   const { name } = action.metadata;
   if (!question) throw new HeadwayError('Invalid', `"${name}" is not a condition that waits for a signal`);

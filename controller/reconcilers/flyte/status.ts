@@ -5,7 +5,7 @@ import { toTimestamp } from '@/lib/model/time';
 const MESSAGE_LIMIT = 2000;
 
 /** For each reason: the condition that it makes true, and how Flyte's plugins name the phase. */
-const MEANINGS: Readonly<Record<Reason, readonly [ActionCondition['type'], string?]>> = {
+const REASON_CONDITIONS: Readonly<Record<Reason, readonly [ActionCondition['type'], string?]>> = {
   Queued: ['Progressing', 'PhaseQueued'],
   Initializing: ['Progressing', 'PhaseInitializing'],
   Executing: ['Progressing', 'PhaseRunning'],
@@ -27,10 +27,10 @@ export interface Transition {
 }
 
 /** The status with its conditions, history and error state brought to a phase. The same phase again adds no history. */
-export function entering(status: TaskActionStatus, transition: Transition, nowMs: number): TaskActionStatus {
+export function withTransition(status: TaskActionStatus, transition: Transition, nowMs: number): TaskActionStatus {
   const { reason, error } = transition;
   const message = transition.message.slice(0, MESSAGE_LIMIT);
-  const [type, pluginPhase] = MEANINGS[reason];
+  const [type, pluginPhase] = REASON_CONDITIONS[reason];
   const now = toTimestamp(nowMs);
   const types = new Set<string>(['Progressing', type]);
   const conditionOf = (each: ActionCondition['type']): ActionCondition => {

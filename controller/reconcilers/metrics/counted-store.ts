@@ -19,7 +19,7 @@ export function countingFailures(store: Store, onFailure: (error: unknown) => vo
     },
     runs: {
       get: (key) => runs.get(key),
-      rested: runs.rested?.bind(runs),
+      waitForThrottle: runs.waitForThrottle?.bind(runs),
       list: (query) => runs.list(query),
       count: (filter) => runs.count(filter),
       openKeys: () => runs.openKeys(),

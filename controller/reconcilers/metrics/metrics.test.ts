@@ -90,7 +90,7 @@ test('failed writes, failed passes and what the sweep finds are counted', async 
   const stale = await startRun(runs, KEY);
   await runs.write(nodePatch(stale, []));
   await expect(runs.write(nodePatch(stale, []))).rejects.toThrow(/has changed/);
-  metrics.recordPass({ loop: 'workflows', key: 'a', durationMs: 1, trouble: {} });
+  metrics.recordPass({ loop: 'workflows', key: 'a', durationMs: 1, retryState: {} });
   metrics.recordPass({ loop: 'cron', key: 'b', durationMs: 1, foundBySweep: true });
   expect((await metrics.text()).split('\n')).toEqual(
     expect.arrayContaining([

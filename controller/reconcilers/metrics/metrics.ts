@@ -24,30 +24,34 @@ type Depths = () => Readonly<Record<string, number>>;
 export class MetricsRegistry {
   private readonly registry = new Registry();
   private readonly passSeconds = new Histogram({
-    ...this.about('headway_pass_duration_seconds', 'How long passes take.', 'loop'),
+    ...this.describe('headway_pass_duration_seconds', 'How long passes take.', 'loop'),
     buckets: PASS_BUCKETS_SECONDS,
   });
   private readonly passFailures = new Counter(
-    this.about('headway_pass_failures_total', 'Passes that failed and were tried again.', 'loop'),
+    this.describe('headway_pass_failures_total', 'Passes that failed and were tried again.', 'loop'),
   );
   private readonly sweepFinds = new Counter(
-    this.about('headway_sweep_found_total', 'Work that the safety sweep found and no event announced.', 'loop'),
+    this.describe('headway_sweep_found_total', 'Work that the safety sweep found and no event announced.', 'loop'),
   );
   private readonly writeErrors = new Counter(
-    this.about('headway_write_errors_total', "The controller's writes that the store did not take.", 'code'),
+    this.describe('headway_write_errors_total', "The controller's writes that the store did not take.", 'code'),
   );
   private readonly phasesEntered = new Counter(
-    this.about('argo_workflows_total_count', 'Workflows that have entered each phase.', 'phase', 'namespace'),
+    this.describe('argo_workflows_total_count', 'Workflows that have entered each phase.', 'phase', 'namespace'),
   );
-  private readonly depth = new Gauge(this.about('headway_queue_depth', 'Keys that wait for a pass.', 'loop'));
+  private readonly depth = new Gauge(this.describe('headway_queue_depth', 'Keys that wait for a pass.', 'loop'));
   private readonly waits = new Gauge(
-    this.about('headway_waits', 'What open workflows and their nodes wait for.', 'kind'),
+    this.describe('headway_waits', 'What open workflows and their nodes wait for.', 'kind'),
   );
-  private readonly phases = new Gauge(this.about('argo_workflows_gauge', 'Workflows that are in each phase.', 'phase'));
-  private readonly leader = new Gauge(this.about('argo_workflows_is_leader', '1 if this replica runs the workflows.'));
-  private readonly memory = new Gauge(this.about('process_resident_memory_bytes', 'Resident memory.'));
-  private readonly own: WorkflowMetrics;
-  private readonly troubledRuns = new Set<string>();
+  private readonly phases = new Gauge(
+    this.describe('argo_workflows_gauge', 'Workflows that are in each phase.', 'phase'),
+  );
+  private readonly leader = new Gauge(
+    this.describe('argo_workflows_is_leader', '1 if this replica runs the workflows.'),
+  );
+  private readonly memory = new Gauge(this.describe('process_resident_memory_bytes', 'Resident memory.'));
+  private readonly workflowMetrics: WorkflowMetrics;
+  private readonly failingRuns = new Set<string>();
   /** Set while this replica leads. */
   private depths?: Depths;
 
@@ -56,7 +60,7 @@ export class MetricsRegistry {
     clock: Clock,
     log: Log,
   ) {
-    this.own = new WorkflowMetrics(runs, clock, log, ({ status, metadata }) =>
+    this.workflowMetrics = new WorkflowMetrics(runs, clock, log, ({ status, metadata }) =>
       this.phasesEntered.inc({ phase: status.phase, namespace: metadata.namespace }),
     );
     // A series that is missing until its first event cannot be alerted on.
@@ -66,22 +70,22 @@ export class MetricsRegistry {
 
   /** For as long as this replica runs the controllers. */
   async lead(depths: Depths): Promise<Unsubscribe> {
-    const unwatch = await this.own.watch();
+    const unwatch = await this.workflowMetrics.watch();
     this.depths = depths;
     return () => {
       unwatch();
       this.depths = undefined;
-      this.troubledRuns.clear();
+      this.failingRuns.clear();
     };
   }
 
-  recordPass({ loop, key, durationMs, trouble, foundBySweep }: PassRecord): void {
+  recordPass({ loop, key, durationMs, retryState, foundBySweep }: PassRecord): void {
     this.passSeconds.observe({ loop }, Math.max(0, durationMs) / 1000);
-    if (trouble) this.passFailures.inc({ loop });
+    if (retryState) this.passFailures.inc({ loop });
     if (foundBySweep) this.sweepFinds.inc({ loop });
     if (loop !== 'workflows') return;
-    if (trouble) this.troubledRuns.add(key);
-    else this.troubledRuns.delete(key);
+    if (retryState) this.failingRuns.add(key);
+    else this.failingRuns.delete(key);
   }
 
   recordWriteError(error: unknown): void {
@@ -97,11 +101,11 @@ export class MetricsRegistry {
     for (const [loop, depth] of Object.entries(this.depths?.() ?? {})) this.depth.set({ loop }, depth);
     this.leader.set(Number(this.depths !== undefined));
     this.memory.set(process.memoryUsage.rss());
-    return `${await this.registry.metrics()}\n${this.own.text()}`;
+    return `${await this.registry.metrics()}\n${this.workflowMetrics.text()}`;
   }
 
   private async countWaits(): Promise<Map<Wait['kind'], number>> {
-    const counts = new Map<Wait['kind'], number>([['write', this.troubledRuns.size]]);
+    const counts = new Map<Wait['kind'], number>([['write', this.failingRuns.size]]);
     for (const key of await this.runs.openKeys()) {
       const run = await this.runs.get(key).catch(() => undefined);
       for (const { waits = [] } of run ? [run.status, ...run.nodes.pick(run.nodes.group('open'))] : []) {
@@ -111,7 +115,7 @@ export class MetricsRegistry {
     return counts;
   }
 
-  private about(name: string, help: string, ...labelNames: string[]): Description {
+  private describe(name: string, help: string, ...labelNames: string[]): Description {
     return { name, help, labelNames, registers: [this.registry] };
   }
 }

@@ -50,7 +50,7 @@ export class SeriesTable {
     this.families.set(name, family);
     this.series.delete(key);
     this.series.set(key, { name, labels, counts, value: value + (sample.adds ? (earlier?.value ?? 0) : 0) });
-    this.makeRoom();
+    this.evictOldest();
   }
 
   /** In Prometheus' text format. */
@@ -63,7 +63,7 @@ export class SeriesTable {
     return [...lines.values()].flatMap((each) => [...each, '']).join('\n');
   }
 
-  private makeRoom(): void {
+  private evictOldest(): void {
     for (const [key, { name }] of this.series) {
       if (this.series.size <= SERIES_LIMIT) return;
       this.series.delete(key);

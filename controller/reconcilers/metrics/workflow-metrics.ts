@@ -39,7 +39,7 @@ export class WorkflowMetrics {
 
   /** To be called before the workflow controller starts. */
   async watch(): Promise<Unsubscribe> {
-    const unsubscribe = this.runs.watch((event) => this.hear(event));
+    const unsubscribe = this.runs.watch((event) => this.handleEvent(event));
     for (const key of await this.runs.openKeys()) {
       const run = await this.runs.get(key).catch(() => undefined);
       if (run && !hasEnded(run.status.phase) && !this.open.has(run.metadata.uid)) this.open.set(run.metadata.uid, run);
@@ -60,7 +60,7 @@ export class WorkflowMetrics {
     return this.table.text();
   }
 
-  private hear(event: RunEvent): void {
+  private handleEvent(event: RunEvent): void {
     const { run } = event;
     const { uid } = run.metadata;
     const before = this.open.get(uid);

@@ -15,14 +15,14 @@ const CHECKS_PER_AGE = 10;
 const MIN_CHECK_MS = 1000;
 const MAX_CHECK_MS = 3_600_000;
 /** Applying a count reads that many rows, so a rule then rests this many times as long as it worked. */
-const REST_RATIO = 20;
-const MAX_REST_MS = 60_000;
+const THROTTLE_FACTOR = 20;
+const MAX_THROTTLE_MS = 60_000;
 
 /** Which runs are too many or too old, and what is done with them. */
 interface RetentionRule {
   /** Without one, it is a count, which only a run's end can break. */
   readonly ageMs?: number;
-  surplus(nowMs: number): AsyncIterable<RunId>;
+  findExcess(nowMs: number): AsyncIterable<RunId>;
   remove(run: RunId): Promise<void>;
 }
 
@@ -30,9 +30,9 @@ interface RetentionRule {
 export function historyRules(allRuns: AllRuns, { persistence }: RetentionSettings): Map<string, RetentionRule> {
   const ageMs = persistence?.archiveTTL;
   if (!ageMs) return new Map();
-  const surplus: RetentionRule['surplus'] = (nowMs) =>
+  const findExcess: RetentionRule['findExcess'] = (nowMs) =>
     everyRun(allRuns.history, { ...endedBefore(nowMs - ageMs), historical: true });
-  return new Map([['archiveTTL', { ageMs, surplus, remove: (run) => allRuns.unarchive(run) }]]);
+  return new Map([['archiveTTL', { ageMs, findExcess, remove: (run) => allRuns.unarchive(run) }]]);
 }
 
 /** The limits that delete objects. */
@@ -45,17 +45,17 @@ export function objectRules(runs: RunStore, allRuns: AllRuns, settings: Retentio
     await deleteEnded(runs, run);
   };
   if (ageMs) {
-    const surplus: RetentionRule['surplus'] = (nowMs) => everyRun(allRuns, endedBefore(nowMs - ageMs));
-    rules.set('maxAge', { ageMs, surplus, remove: purge });
+    const findExcess: RetentionRule['findExcess'] = (nowMs) => everyRun(allRuns, endedBefore(nowMs - ageMs));
+    rules.set('maxAge', { ageMs, findExcess, remove: purge });
   }
   if (maxRuns)
-    rules.set('maxRuns', { surplus: () => beyond(allRuns, { phases: FINAL_PHASES }, maxRuns), remove: purge });
+    rules.set('maxRuns', { findExcess: () => allButNewest(allRuns, { phases: FINAL_PHASES }, maxRuns), remove: purge });
   const kept = { Succeeded: completed, Failed: failed, Error: errored };
   for (const phase of FINAL_PHASES) {
     const count = kept[phase];
     if (count === undefined) continue;
     rules.set(phase, {
-      surplus: () => beyond(runs, { phases: [phase] }, count),
+      findExcess: () => allButNewest(runs, { phases: [phase] }, count),
       remove: (run) => deleteEnded(runs, run),
     });
   }
@@ -67,7 +67,7 @@ function endedBefore(ms: number): RunFilter {
   return { finishedBeforeMs: ms, createdBeforeMs: ms };
 }
 
-async function* beyond(
+async function* allButNewest(
   source: Pick<RunStore, 'list' | 'count'>,
   filter: RunFilter,
   kept: number,
@@ -85,15 +85,16 @@ export function startLimits(
   options: LoopOptions,
 ): Promise<RunningLoop> {
   const { clock } = options;
-  const restsUntilMs = new Map<string, number>();
+  const throttledUntilMs = new Map<string, number>();
 
   async function reconcile(key: string): Promise<Reconciled> {
     const rule = rules.get(key);
     const nowMs = clock.now();
-    const restMs = (restsUntilMs.get(key) ?? 0) - nowMs;
-    if (!rule || (restMs > 0 && restMs <= MAX_REST_MS)) return { worked: false, wakeAtMs: nowMs + restMs };
-    const worked = await removeEach(rule.surplus(nowMs), (run) => rule.remove(run));
-    restsUntilMs.set(key, clock.now() + Math.min((clock.now() - nowMs) * REST_RATIO, MAX_REST_MS));
+    const throttleMs = (throttledUntilMs.get(key) ?? 0) - nowMs;
+    if (!rule || (throttleMs > 0 && throttleMs <= MAX_THROTTLE_MS))
+      return { worked: false, wakeAtMs: nowMs + throttleMs };
+    const worked = await removeEach(rule.findExcess(nowMs), (run) => rule.remove(run));
+    throttledUntilMs.set(key, clock.now() + Math.min((clock.now() - nowMs) * THROTTLE_FACTOR, MAX_THROTTLE_MS));
     if (rule.ageMs === undefined) return { worked };
     const checkMs = Math.min(Math.max(rule.ageMs / CHECKS_PER_AGE, MIN_CHECK_MS), MAX_CHECK_MS);
     return { worked, wakeAtMs: nowMs + checkMs };

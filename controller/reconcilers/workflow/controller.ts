@@ -9,14 +9,14 @@ import type { Wait } from '@/lib/model/waits';
 import { Effects } from '../effects';
 import { Locks } from './locks';
 import { type ReconcilerParts, WorkflowReconciler } from './reconciler';
-import type { Deciding } from './references';
+import type { DecideDependencies } from './references';
 
-export interface WorkflowControllerOptions extends LoopOptions, Deciding, Pick<ReconcilerParts, 'allRuns'> {
+export interface WorkflowControllerOptions extends LoopOptions, DecideDependencies, Pick<ReconcilerParts, 'allRuns'> {
   readonly runner: Runner;
 }
 
 /** One conflict is an everyday event, and not yet worth telling a user. */
-const FAILURES_WORTH_TELLING = 2;
+const MIN_FAILURES_TO_REPORT = 2;
 
 /** Drives every workflow of a store. It runs once: a replica that leads again makes a new one. */
 export class WorkflowController {
@@ -56,7 +56,7 @@ export class WorkflowController {
       runner.onReport((report) => this.onReport(report)),
     );
     if (settings.templateReferencing === 'Secure') await this.watchTemplates();
-    for (const run of await runner.unfinishedRuns()) this.reconciler.noteUnfinished(run);
+    for (const run of await runner.unfinishedRuns()) this.reconciler.trackUnfinished(run);
     for (const key of await store.runs.openKeys()) {
       // A run that cannot be read holds no lock that we could know of; its own passes will say what is wrong.
       this.locks.sync(keyText(key), await store.runs.get(key).catch(() => undefined));
@@ -74,13 +74,13 @@ export class WorkflowController {
 
   private onRunEvent({ type, run }: RunEvent): void {
     const isGone = type === 'deleted' || run.metadata.deletionTimestamp !== undefined;
-    if (isGone) this.reconciler.noteUnfinished(runIdOf(run));
+    if (isGone) this.reconciler.trackUnfinished(runIdOf(run));
     // A newer version is what a pass that met a conflict is waiting for.
-    if (isGone || this.reconciler.concerns(run)) this.loop.enqueue(keyText(run.metadata), { despiteBackoff: true });
+    if (isGone || this.reconciler.needsReconcile(run)) this.loop.enqueue(keyText(run.metadata), { skipBackoff: true });
   }
 
   private onReport(report: StepReport): void {
-    this.reconciler.noteReport(report);
+    this.reconciler.recordReport(report);
     this.loop.enqueue(keyText(report.attempt.run));
   }
 
@@ -97,14 +97,14 @@ export class WorkflowController {
   }
 
   private writeWait(key: ObjectKey): Wait | undefined {
-    const trouble = this.loop.troubleOf(keyText(key));
-    if (!trouble || trouble.failures < FAILURES_WORTH_TELLING) return undefined;
-    const { error, failures, sinceMs, retryAtMs } = trouble;
+    const retryState = this.loop.retryStateOf(keyText(key));
+    if (!retryState || retryState.failures < MIN_FAILURES_TO_REPORT) return undefined;
+    const { error, failures, sinceMs, retryAtMs } = retryState;
     return { kind: 'write', error, failures, sinceMs, untilMs: retryAtMs };
   }
 
   private onPass(record: PassRecord): void {
-    if (record.trouble || record.recovered) this.events.emit({ type: 'write', key: parseKey(record.key) });
+    if (record.retryState || record.recovered) this.events.emit({ type: 'write', key: parseKey(record.key) });
     this.options.onPass?.(record);
   }
 }

@@ -9,7 +9,7 @@ import { hasEnded } from '@/lib/model/phases';
 import { type Run, specOf } from '@/lib/model/run';
 import { type LockParty, type LockRef, type LockState, lockKey } from '@/lib/model/waits';
 
-interface Party {
+interface Claimant {
   readonly runKey: string;
   readonly uid: string;
   readonly nodeId: NodeId;
@@ -21,8 +21,8 @@ interface Party {
 
 interface Lock {
   readonly ref: LockRef;
-  readonly holders: Set<Party>;
-  readonly queue: Party[];
+  readonly holders: Set<Claimant>;
+  readonly queue: Claimant[];
 }
 
 export interface LockLimit {
@@ -34,22 +34,22 @@ function isParallelism({ ref }: Lock): boolean {
   return ref.kind === 'parallelism';
 }
 
-function compareParties(a: Party, b: Party): number {
-  const fork = a.rank.findIndex((each, i) => each !== b.rank[i]);
-  return fork < 0 ? 0 : (a.rank[fork] ?? 0) < (b.rank[fork] ?? 0) ? -1 : 1;
+function compareClaimants(a: Claimant, b: Claimant): number {
+  const firstDifference = a.rank.findIndex((each, i) => each !== b.rank[i]);
+  return firstDifference < 0 ? 0 : (a.rank[firstDifference] ?? 0) < (b.rank[firstDifference] ?? 0) ? -1 : 1;
 }
 
-function placeInQueue(queue: readonly Party[], party: Party): number {
+function placeInQueue(queue: readonly Claimant[], claimant: Claimant): number {
   let [low, high] = [0, queue.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if (compareParties(queue[middle] ?? party, party) < 0) low = middle + 1;
+    if (compareClaimants(queue[middle] ?? claimant, claimant) < 0) low = middle + 1;
     else high = middle;
   }
   return low;
 }
 
-function partyOf(run: Run, nodeId: NodeId): Party | undefined {
+function claimantOf(run: Run, nodeId: NodeId): Claimant | undefined {
   const { namespace, name, uid, creationTimestamp } = run.metadata;
   const node = run.nodes.get(nodeId);
   const owner = nodeId === TOP ? run.status : node;
@@ -69,55 +69,55 @@ function partyOf(run: Run, nodeId: NodeId): Party | undefined {
 
 export class LockTable {
   private readonly locks = new Map<string, Lock>();
-  private readonly partiesByRun = new Map<string, Map<NodeId, Party>>();
+  private readonly claimantsByRun = new Map<string, Map<NodeId, Claimant>>();
   /** Set aside for them, and not yet stored as held. */
-  private readonly granted = new Set<Party>();
-  private readonly toReview = new Set<Lock>();
+  private readonly granted = new Set<Claimant>();
+  private readonly dirtyLocks = new Set<Lock>();
 
   constructor(private readonly limitOf: (lock: LockRef) => LockLimit) {}
 
   /** Takes over a stored run's claims: those of the nodes named, or all. Says whether anything changed. */
   sync(runKey: string, run: Run | undefined, changedIds?: readonly NodeId[]): boolean {
-    const parties = this.partiesByRun.get(runKey) ?? new Map<NodeId, Party>();
-    const ids = changedIds ?? [...parties.keys(), ...(run?.nodes.group('claiming') ?? [])];
+    const claimants = this.claimantsByRun.get(runKey) ?? new Map<NodeId, Claimant>();
+    const ids = changedIds ?? [...claimants.keys(), ...(run?.nodes.group('claiming') ?? [])];
     let changed = false;
     for (const id of new Set([TOP, ...ids])) {
-      const [known, stored] = [parties.get(id), run && partyOf(run, id)];
+      const [known, stored] = [claimants.get(id), run && claimantOf(run, id)];
       if (known?.uid === stored?.uid && sameData(known?.claim, stored?.claim)) continue;
       changed = true;
       if (known) this.leave(known);
       if (stored) this.join(stored, stored.claim.held);
-      if (stored) parties.set(id, stored);
-      else parties.delete(id);
+      if (stored) claimants.set(id, stored);
+      else claimants.delete(id);
     }
-    if (parties.size > 0) this.partiesByRun.set(runKey, parties);
-    else this.partiesByRun.delete(runKey);
+    if (claimants.size > 0) this.claimantsByRun.set(runKey, claimants);
+    else this.claimantsByRun.delete(runKey);
     return changed;
   }
 
   grantedTo(runKey: string): NodeId[] {
-    return [...this.granted].filter((party) => party.runKey === runKey).map(({ nodeId }) => nodeId);
+    return [...this.granted].filter((claimant) => claimant.runKey === runKey).map(({ nodeId }) => nodeId);
   }
 
   /** For when limits have changed. */
   reviewAll(): void {
-    for (const lock of this.locks.values()) this.toReview.add(lock);
+    for (const lock of this.locks.values()) this.dirtyLocks.add(lock);
   }
 
   /** Hands out what is free, and gives the runs that got something. */
   grant(): Set<string> {
     const woken = new Set<string>();
-    for (const lock of this.toReview) {
-      this.toReview.delete(lock);
-      for (let party = this.nextFor(lock); party; party = this.nextFor(lock)) {
-        this.leave(party);
-        this.join(party, true);
-        this.granted.add(party);
-        woken.add(party.runKey);
+    for (const lock of this.dirtyLocks) {
+      this.dirtyLocks.delete(lock);
+      for (let claimant = this.nextFor(lock); claimant; claimant = this.nextFor(lock)) {
+        this.leave(claimant);
+        this.join(claimant, true);
+        this.granted.add(claimant);
+        woken.add(claimant.runKey);
       }
       // With its last place taken, the runs in its queue give up the places that other locks kept for them.
-      if (isParallelism(lock) && this.room(lock) <= 0) {
-        for (const each of this.locks.values()) if (!isParallelism(each)) this.toReview.add(each);
+      if (isParallelism(lock) && this.freeSlots(lock) <= 0) {
+        for (const each of this.locks.values()) if (!isParallelism(each)) this.dirtyLocks.add(each);
       }
       if (lock.holders.size + lock.queue.length === 0) this.locks.delete(lockKey(lock.ref));
     }
@@ -132,34 +132,34 @@ export class LockTable {
     return [...this.locks.values()].map(({ ref, holders, queue }) => ({
       lock: ref,
       ...this.limitOf(ref),
-      holders: [...holders].sort(compareParties).map(({ shown }) => shown),
+      holders: [...holders].sort(compareClaimants).map(({ shown }) => shown),
       queue: queue.map(({ shown }) => shown),
     }));
   }
 
-  private locksOf({ claim }: Party): Lock[] {
+  private locksOf({ claim }: Claimant): Lock[] {
     return claim.locks.map((ref) =>
       getOrInsert(this.locks, lockKey(ref), () => ({ ref, holders: new Set(), queue: [] })),
     );
   }
 
-  private join(party: Party, holds: boolean): void {
-    for (const lock of this.locksOf(party)) {
-      if (holds) lock.holders.add(party);
-      else lock.queue.splice(placeInQueue(lock.queue, party), 0, party);
-      this.toReview.add(lock);
+  private join(claimant: Claimant, holds: boolean): void {
+    for (const lock of this.locksOf(claimant)) {
+      if (holds) lock.holders.add(claimant);
+      else lock.queue.splice(placeInQueue(lock.queue, claimant), 0, claimant);
+      this.dirtyLocks.add(lock);
     }
   }
 
-  private leave(party: Party): void {
-    this.granted.delete(party);
-    for (const lock of this.locksOf(party)) {
-      if (!lock.holders.delete(party)) lock.queue.splice(placeInQueue(lock.queue, party), 1);
-      this.toReview.add(lock);
+  private leave(claimant: Claimant): void {
+    this.granted.delete(claimant);
+    for (const lock of this.locksOf(claimant)) {
+      if (!lock.holders.delete(claimant)) lock.queue.splice(placeInQueue(lock.queue, claimant), 1);
+      this.dirtyLocks.add(lock);
     }
   }
 
-  private room({ ref, holders }: Lock): number {
+  private freeSlots({ ref, holders }: Lock): number {
     return this.limitOf(ref).limit - holders.size;
   }
 
@@ -167,23 +167,25 @@ export class LockTable {
    * Those for whom a mutex or a semaphore keeps its free places: the first in line, so that one who needs several
    * locks is not starved. It keeps none for a run that parallelism holds back: the runs in its way may need them.
    */
-  private front(lock: Lock): Set<Party> {
-    const front = new Set<Party>();
-    const room = this.room(lock);
-    for (const party of lock.queue) {
-      if (front.size >= room) break;
-      if (!this.locksOf(party).some((each) => isParallelism(each) && this.room(each) <= 0)) front.add(party);
+  private front(lock: Lock): Set<Claimant> {
+    const front = new Set<Claimant>();
+    const freeSlots = this.freeSlots(lock);
+    for (const claimant of lock.queue) {
+      if (front.size >= freeSlots) break;
+      if (!this.locksOf(claimant).some((each) => isParallelism(each) && this.freeSlots(each) <= 0)) front.add(claimant);
     }
     return front;
   }
 
   /** Parallelism keeps no places: a run that waits for a mutex blocks no other. */
-  private nextFor(lock: Lock): Party | undefined {
-    if (this.room(lock) <= 0) return undefined;
-    const fronts = new Map<Lock, Set<Party>>();
-    const frontOf = (each: Lock): Set<Party> => getOrInsert(fronts, each, () => this.front(each));
-    const hasRoom = (party: Party): boolean =>
-      this.locksOf(party).every((each) => (isParallelism(each) ? this.room(each) > 0 : frontOf(each).has(party)));
-    return (isParallelism(lock) ? lock.queue : [...frontOf(lock)]).find(hasRoom);
+  private nextFor(lock: Lock): Claimant | undefined {
+    if (this.freeSlots(lock) <= 0) return undefined;
+    const fronts = new Map<Lock, Set<Claimant>>();
+    const frontOf = (each: Lock): Set<Claimant> => getOrInsert(fronts, each, () => this.front(each));
+    const canAcquire = (claimant: Claimant): boolean =>
+      this.locksOf(claimant).every((each) =>
+        isParallelism(each) ? this.freeSlots(each) > 0 : frontOf(each).has(claimant),
+      );
+    return (isParallelism(lock) ? lock.queue : [...frontOf(lock)]).find(canAcquire);
   }
 }

@@ -3,7 +3,7 @@
 import type { Log } from '@/controller/base/log';
 import { abandonments } from '@/controller/engine/abandon';
 import type { Change, Decision } from '@/controller/engine/types';
-import { commit, isRefusal } from '@/controller/loop/commit';
+import { commit, isRejection } from '@/controller/loop/commit';
 import type { Reconciled, Reconciler } from '@/controller/loop/loop';
 import type { AllRuns } from '@/controller/ports/all-runs';
 import { attemptKey, type RunId, type RunResources, runIdOf, type StepReport } from '@/controller/ports/runner';
@@ -13,9 +13,9 @@ import { hasEnded } from '@/lib/model/phases';
 import { isEmptyPatch, type Run } from '@/lib/model/run';
 import type { Effects } from '../effects';
 import type { Locks } from './locks';
-import { type Deciding, decideWithReferences, saveMemos } from './references';
+import { type DecideDependencies, decideWithReferences, saveMemos } from './references';
 
-export interface ReconcilerParts extends Deciding {
+export interface ReconcilerParts extends DecideDependencies {
   readonly runner: RunResources;
   readonly allRuns?: Pick<AllRuns, 'deleteFilesUnlessKept'>;
   readonly effects: Effects;
@@ -24,19 +24,19 @@ export interface ReconcilerParts extends Deciding {
 }
 
 /** What is remembered of a key between passes. Losing it all costs one full pass, and nothing else. */
-interface Memory {
+interface KeyState {
   /** The latest for each attempt, kept until a stored state has taken it in. */
   readonly reports: Map<string, StepReport>;
   /** By uid, the runs of this name for which the runner may have something left. */
   readonly unfinished: Map<string, RunId>;
   /** What the last pass left behind. A write whose reply was lost comes back as another version, like anyone's. */
-  settledVersion?: string;
-  refusals: number;
+  observedVersion?: string;
+  rejections: number;
 }
 
 export class WorkflowReconciler implements Reconciler {
   readonly name = 'workflows';
-  private readonly memories = new Map<string, Memory>();
+  private readonly states = new Map<string, KeyState>();
 
   constructor(private readonly parts: ReconcilerParts) {}
 
@@ -45,113 +45,113 @@ export class WorkflowReconciler implements Reconciler {
   }
 
   activeKeys(): string[] {
-    return [...this.memories.keys()];
+    return [...this.states.keys()];
   }
 
-  noteReport(report: StepReport): void {
-    const { reports } = this.memoryOf(keyText(report.attempt.run));
+  recordReport(report: StepReport): void {
+    const { reports } = this.stateOf(keyText(report.attempt.run));
     const key = attemptKey(report.attempt);
     const earlier = reports.get(key);
     if (earlier && hasEnded(earlier.phase)) return;
     reports.set(key, earlier?.exists ? { ...earlier, ...report, hold: report.hold, exists: true } : report);
   }
 
-  noteUnfinished(run: RunId): void {
-    this.memoryOf(keyText(run)).unfinished.set(run.uid, run);
+  trackUnfinished(run: RunId): void {
+    this.stateOf(keyText(run)).unfinished.set(run.uid, run);
   }
 
   /** Whether this version holds news for us. Our own writes, and edits to a run that is over, do not. */
-  concerns(run: Run): boolean {
-    const memory = this.memories.get(keyText(run.metadata));
-    if (!memory) return !hasEnded(run.status.phase);
-    return memory.settledVersion !== run.metadata.resourceVersion;
+  needsReconcile(run: Run): boolean {
+    const state = this.states.get(keyText(run.metadata));
+    if (!state) return !hasEnded(run.status.phase);
+    return state.observedVersion !== run.metadata.resourceVersion;
   }
 
   async reconcile(key: string): Promise<Reconciled> {
-    const memory = this.memoryOf(key);
+    const state = this.stateOf(key);
     try {
-      const result = await this.pass(key, memory);
-      if (memory.reports.size + memory.unfinished.size === 0) this.memories.delete(key);
+      const result = await this.pass(key, state);
+      if (state.reports.size + state.unfinished.size === 0) this.states.delete(key);
       return result;
     } catch (error) {
-      if (isRefusal(error)) memory.refusals += 1;
+      if (isRejection(error)) state.rejections += 1;
       throw error;
     }
   }
 
-  private memoryOf(key: string): Memory {
-    return getOrInsert(this.memories, key, () => ({ reports: new Map(), unfinished: new Map(), refusals: 0 }));
+  private stateOf(key: string): KeyState {
+    return getOrInsert(this.states, key, () => ({ reports: new Map(), unfinished: new Map(), rejections: 0 }));
   }
 
-  private async pass(key: string, memory: Memory): Promise<Reconciled> {
+  private async pass(key: string, state: KeyState): Promise<Reconciled> {
     const { runs } = this.parts.store;
     // Before anything is read, so that the one write takes in all that came meanwhile.
-    if (runs.rested) await runs.rested(parseKey(key));
+    if (runs.waitForThrottle) await runs.waitForThrottle(parseKey(key));
     const stored = await runs.get(parseKey(key));
     const run = stored?.metadata.deletionTimestamp ? undefined : stored;
-    const isNews = !run || this.concerns(run);
-    if (isNews) this.parts.locks.sync(key, run);
-    const forgot = await this.forgetOthers(memory, run);
-    if (!run) return { worked: forgot };
-    if (!hasEnded(run.status.phase)) memory.unfinished.set(run.metadata.uid, runIdOf(run));
+    const isChanged = !run || this.needsReconcile(run);
+    if (isChanged) this.parts.locks.sync(key, run);
+    const cleanedUp = await this.cleanUpDeletedRuns(state, run);
+    if (!run) return { worked: cleanedUp };
+    if (!hasEnded(run.status.phase)) state.unfinished.set(run.metadata.uid, runIdOf(run));
 
-    const reports = [...memory.reports];
+    const reports = [...state.reports];
     const changes: Change[] = [
       ...reports.map(([, report]): Change => ({ kind: 'report', report })),
       ...this.parts.locks.grantedTo(key).map((nodeId): Change => ({ kind: 'granted', nodeId })),
     ];
-    if (isNews) changes.push({ kind: 'resumed' });
-    const decision = await decideWithReferences(this.parts, run, changes, memory.refusals);
-    const after = await this.storeAndAct(key, memory, decision);
-    for (const [attempt, report] of reports) if (memory.reports.get(attempt) === report) memory.reports.delete(attempt);
+    if (isChanged) changes.push({ kind: 'resumed' });
+    const decision = await decideWithReferences(this.parts, run, changes, state.rejections);
+    const after = await this.storeAndAct(key, state, decision);
+    for (const [attempt, report] of reports) if (state.reports.get(attempt) === report) state.reports.delete(attempt);
 
-    if (hasEnded(after.status.phase)) await this.finish(memory, after);
+    if (hasEnded(after.status.phase)) await this.finish(state, after);
     else if (after.status.claim || !after.nodes.group('claiming').isEmpty()) await this.parts.locks.readNewSizes();
     return {
-      worked: forgot || !isEmptyPatch(decision.patch),
+      worked: cleanedUp || !isEmptyPatch(decision.patch),
       wakeAtMs: hasEnded(after.status.phase) ? undefined : decision.wakeAtMs,
     };
   }
 
-  private async storeAndAct(key: string, memory: Memory, { patch, effects, memos }: Decision): Promise<Run> {
+  private async storeAndAct(key: string, state: KeyState, { patch, effects, memos }: Decision): Promise<Run> {
     const { store, clock, log, locks } = this.parts;
     await saveMemos(store.objects, patch.before.metadata.namespace, memos, log);
     // Even with nothing to store, a start needs the version check: what we read may be older than the step's end.
     const mustWrite = !isEmptyPatch(patch) || effects.some(({ kind }) => kind === 'start');
-    const { stored, gaveWay } = mustWrite
+    const { stored, usedFallback } = mustWrite
       ? await commit({
           change: patch,
           write: (change) => store.runs.write(change),
-          smaller: (reason) => abandonments(patch.before, reason, clock.now()),
-          refusals: memory.refusals,
+          fallbacks: (reason) => abandonments(patch.before, reason, clock.now()),
+          rejections: state.rejections,
         })
-      : { stored: patch.before, gaveWay: false };
-    memory.refusals = 0;
-    memory.settledVersion = stored.metadata.resourceVersion;
-    if (!gaveWay) for (const effect of effects) this.parts.effects.add(effect);
-    locks.sync(key, stored, gaveWay ? undefined : [...patch.changedIds, ...patch.retired.map(({ id }) => id)]);
+      : { stored: patch.before, usedFallback: false };
+    state.rejections = 0;
+    state.observedVersion = stored.metadata.resourceVersion;
+    if (!usedFallback) for (const effect of effects) this.parts.effects.add(effect);
+    locks.sync(key, stored, usedFallback ? undefined : [...patch.changedIds, ...patch.retired.map(({ id }) => id)]);
     return stored;
   }
 
-  private async finish(memory: Memory, run: Run): Promise<void> {
+  private async finish(state: KeyState, run: Run): Promise<void> {
     const { uid } = run.metadata;
-    if (!memory.unfinished.has(uid)) return;
+    if (!state.unfinished.has(uid)) return;
     await this.parts.effects.cancelStarts(uid);
     await this.parts.runner.finishRun(run);
-    memory.unfinished.delete(uid);
+    state.unfinished.delete(uid);
   }
 
   /** Clears away the runs that had this name, and were deleted. */
-  private async forgetOthers(memory: Memory, current: Run | undefined): Promise<boolean> {
-    const gone = [...memory.unfinished.values()].filter(({ uid }) => uid !== current?.metadata.uid);
+  private async cleanUpDeletedRuns(state: KeyState, current: Run | undefined): Promise<boolean> {
+    const gone = [...state.unfinished.values()].filter(({ uid }) => uid !== current?.metadata.uid);
     for (const run of gone) {
       await this.parts.effects.cancelStarts(run.uid);
       // Files first: a restart finds only the runs that have not been forgotten.
       await this.parts.allRuns?.deleteFilesUnlessKept(run);
       await this.parts.runner.forgetRun(run);
-      memory.unfinished.delete(run.uid);
+      state.unfinished.delete(run.uid);
     }
-    if (!current) memory.reports.clear();
+    if (!current) state.reports.clear();
     return gone.length > 0;
   }
 }

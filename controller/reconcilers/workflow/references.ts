@@ -11,7 +11,7 @@ import {
   referenceKey,
   type Settings,
 } from '@/controller/engine/types';
-import { isLasting } from '@/controller/loop/commit';
+import { isPersistent } from '@/controller/loop/commit';
 import type { ObjectStore, Store } from '@/controller/ports/store';
 import { groupBy } from '@/lib/base/maps';
 import { hasCode } from '@/lib/model/errors';
@@ -19,7 +19,7 @@ import { CONFIG_MAP, templateKind } from '@/lib/model/kinds';
 import { LABEL } from '@/lib/model/labels';
 import type { Run } from '@/lib/model/run';
 
-export interface Deciding {
+export interface DecideDependencies {
   readonly store: Store;
   readonly clock: Clock;
   readonly settings: Settings;
@@ -27,23 +27,23 @@ export interface Deciding {
   readonly decide?: typeof productionDecide;
 }
 
-async function read(objects: ObjectStore, { kind, ...key }: Reference, refusals: number): Promise<Referenced> {
+async function read(objects: ObjectStore, { kind, ...key }: Reference, rejections: number): Promise<Referenced> {
   try {
     if (kind === 'ConfigMap') return (await objects.get(CONFIG_MAP, key)) ?? null;
     return (await objects.get(templateKind(kind !== 'WorkflowTemplate'), key)) ?? null;
   } catch (error) {
     // Trying for ever would hold up all else in the run, its results and its terminate included.
-    if (hasCode(error, 'Forbidden') && isLasting(refusals)) return { refusal: error.message };
+    if (hasCode(error, 'Forbidden') && isPersistent(rejections)) return { refusal: error.message };
     throw error;
   }
 }
 
 /** The engine cannot read, so it says what it lacked, and decides again with that at hand. */
 export async function decideWithReferences(
-  { store, clock, settings, decide = productionDecide }: Deciding,
+  { store, clock, settings, decide = productionDecide }: DecideDependencies,
   run: Run,
   changes: readonly Change[],
-  refusals: number,
+  rejections: number,
 ): Promise<Decision> {
   const references = new Map<string, Referenced>();
   const checkedEachPass = settings.templateReferencing === 'Secure' ? run.spec.workflowTemplateRef : undefined;
@@ -54,7 +54,7 @@ export async function decideWithReferences(
   const nowMs = clock.now();
   for (;;) {
     await Promise.all(
-      missing.map(async (each) => references.set(referenceKey(each), await read(store.objects, each, refusals))),
+      missing.map(async (each) => references.set(referenceKey(each), await read(store.objects, each, rejections))),
     );
     const decision = decide(run, changes, nowMs, { settings, references });
     if (decision.missing.length === 0) return decision;

@@ -6,7 +6,7 @@ it('takes all the results that come while a store rests into one write', async (
   const bench = new Bench();
   const names = ['a', 'b', 'c'];
   await bench.submit('wf', workflow({ steps: [names.map((name) => ({ name, template: 'own' }))] }, [leaf('own')]));
-  bench.store.runs.rested = () => new Promise((resolve) => bench.clock.after(500, resolve));
+  bench.store.runs.waitForThrottle = () => new Promise((resolve) => bench.clock.after(500, resolve));
   await bench.restart();
   const written = [];
   bench.rejection = ({ status }) => void written.push(status.phase);

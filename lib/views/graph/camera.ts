@@ -12,10 +12,10 @@ export interface Camera extends Point {
 export type Direction = 'left' | 'right' | 'up' | 'down';
 
 /** `pane` is the part of the canvas that nothing covers, in pixels. */
-export function fitted(bounds: Rect, pane: Rect, leastZoom: number = MIN_ZOOM): Camera {
+export function fitCamera(bounds: Rect, pane: Rect, minZoom: number = MIN_ZOOM): Camera {
   const room = { width: pane.width - 2 * MARGIN, height: pane.height - 2 * MARGIN };
   const whole = Math.min(1, room.width / bounds.width, room.height / bounds.height);
-  const zoom = Math.max(leastZoom, whole);
+  const zoom = Math.max(minZoom, whole);
   return {
     zoom,
     x: Math.round(pane.x + MARGIN + Math.max(0, (room.width - bounds.width * zoom) / 2) - bounds.x * zoom),
@@ -24,7 +24,7 @@ export function fitted(bounds: Rect, pane: Rect, leastZoom: number = MIN_ZOOM): 
 }
 
 /** Gives up empty canvas at the left for what is cut off at the right, as when the panel opens. */
-export function tightened(camera: Camera, bounds: Rect, pane: Rect): Camera {
+export function shiftIntoPane(camera: Camera, bounds: Rect, pane: Rect): Camera {
   const left = camera.x + bounds.x * camera.zoom;
   const empty = left - pane.x - MARGIN;
   const cutOff = left + bounds.width * camera.zoom - (pane.x + pane.width - MARGIN);
@@ -32,7 +32,7 @@ export function tightened(camera: Camera, bounds: Rect, pane: Rect): Camera {
 }
 
 /** The least move that brings the target, or the start of one that is too large, into the pane. */
-export function showing(camera: Camera, target: Rect, pane: Rect): Camera {
+export function panToShow(camera: Camera, target: Rect, pane: Rect): Camera {
   const shift = (start: number, length: number, from: number, room: number): number => {
     const overflow = Math.max(0, start + length - (from + room - MARGIN));
     return Math.max(from + MARGIN - start, -overflow);

@@ -54,11 +54,12 @@ export function layOutLayers(boxes: readonly Box[]): Layered {
       slot.y = slot.before.length > 0 ? meanY(slot.before) : place;
     });
     layer.sort((a, b) => a.y - b.y);
-    settle(layer, (slot) => (slot.before.length > 0 ? slot.y : 0));
+    resolveOverlaps(layer, (slot) => (slot.before.length > 0 ? slot.y : 0));
   }
   for (let sweep = 0; sweep < BALANCING_SWEEPS; sweep++) {
-    for (const layer of layers.toReversed()) settle(layer, (slot) => (slot.next.length ? meanY(slot.next) : slot.y));
-    for (const layer of layers) settle(layer, (slot) => (slot.before.length ? meanY(slot.before) : slot.y));
+    for (const layer of layers.toReversed())
+      resolveOverlaps(layer, (slot) => (slot.next.length ? meanY(slot.next) : slot.y));
+    for (const layer of layers) resolveOverlaps(layer, (slot) => (slot.before.length ? meanY(slot.before) : slot.y));
   }
   return place(slots, layers, chains);
 }
@@ -78,9 +79,9 @@ function fillLayers(boxes: readonly Box[]): { slots: Map<string, Slot>; layers: 
     return slot;
   };
   const slots = new Map(boxes.map((box) => [box.id, addSlot(depths.get(box.id) ?? 0, box)]));
-  const lanes = new Map<Slot, Slot>();
-  const laneAfter = (slot: Slot): Slot =>
-    getOrInsert(lanes, slot, () => link(slot, addSlot(slot.layer + 1, { width: 0, height: 0 })));
+  const dummies = new Map<Slot, Slot>();
+  const dummyAfter = (slot: Slot): Slot =>
+    getOrInsert(dummies, slot, () => link(slot, addSlot(slot.layer + 1, { width: 0, height: 0 })));
   const chains = boxes.flatMap(({ id, after }) =>
     after.flatMap((from): Chain[] => {
       const [source, target] = [slots.get(from), slots.get(id)];
@@ -88,7 +89,7 @@ function fillLayers(boxes: readonly Box[]): { slots: Map<string, Slot>; layers: 
       const passed = [source];
       let last = source;
       while (last.layer + 1 < target.layer) {
-        last = laneAfter(last);
+        last = dummyAfter(last);
         passed.push(last);
       }
       return [{ from, to: id, slots: [...passed, link(last, target)] }];
@@ -124,7 +125,7 @@ function meanY(slots: readonly Slot[]): number {
 }
 
 /** Moves a layer's slots as near to where they want to be as their order allows, by pooling those that collide. */
-function settle(layer: readonly Slot[], wantedY: (slot: Slot) => number): void {
+function resolveOverlaps(layer: readonly Slot[], wantedY: (slot: Slot) => number): void {
   const pools: { shift: number; count: number }[] = [];
   let edge = 0;
   const offsets = layer.map((slot) => {

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { workflow } from '@/testing/engine/manifests';
 import { Play } from '@/testing/engine/play';
 import { Outline } from '../outline';
-import { fitted, neighbour, showing } from './camera';
+import { fitCamera, neighbour, panToShow } from './camera';
 import { cellsOf } from './cells';
 import { anchored, boundsOf, layOut } from './layout';
 import { CARD_LIMIT, graphOf, lineageOf } from './shape';
@@ -108,8 +108,8 @@ test('selection lights up what comes before and after, and arrows follow the wir
 test('the camera centres a small graph at full size, and moves only as far as it must', () => {
   const layout = layOut({ main: [card('a')], lane: [] });
   const pane = { x: 0, y: 100, width: 1008, height: 452 };
-  const camera = fitted(boundsOf(layout), pane, 0.62);
+  const camera = fitCamera(boundsOf(layout), pane, 0.62);
   expect(camera).toEqual({ x: 400, y: 300, zoom: 1 });
-  expect(showing(camera, layout.placed[0], pane)).toEqual(camera);
-  expect(showing(camera, { ...layout.placed[0], x: 1000 }, pane)).toEqual({ ...camera, x: -232 });
+  expect(panToShow(camera, layout.placed[0], pane)).toEqual(camera);
+  expect(panToShow(camera, { ...layout.placed[0], x: 1000 }, pane)).toEqual({ ...camera, x: -232 });
 });

@@ -6,7 +6,7 @@ import type { Outline } from '../outline';
 /** No more than this many cards are drawn, whatever is opened. */
 export const CARD_LIMIT = 300;
 /** Templates open by themselves only while the whole stays this small. */
-const COMFORTABLE_CARDS = 64;
+const AUTO_OPEN_CARD_LIMIT = 64;
 export const CELL_LIMIT = 480;
 
 /** What is drawn, without any state of its steps: all that the layout depends on. */
@@ -66,7 +66,7 @@ function chooseForms(
     const size = sizeOf(outline, item);
     if (size === 0) continue;
     const isLargeLoop = item.kind === 'loop' && size > LOOP_FOLD_SIZE;
-    if (!isLargeLoop && items.size + outline.contents(item).length <= (asked ? CARD_LIMIT : COMFORTABLE_CARDS)) {
+    if (!isLargeLoop && items.size + outline.contents(item).length <= (asked ? CARD_LIMIT : AUTO_OPEN_CARD_LIMIT)) {
       forms.set(item.id, 'frame');
       for (const child of outline.contents(item)) items.set(child.id, child);
     } else if (asked) forms.set(item.id, 'grid');

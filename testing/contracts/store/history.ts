@@ -45,8 +45,8 @@ export function describeHistoryContract(where: string, make: () => Promise<Histo
       expect([...kept.nodes.descendants('')]).toEqual([...run.nodes.descendants('')]);
       expect(await allRuns.retiredNodes(KEY)).toEqual([retired]);
 
-      const namesake = await startRun(runs, KEY);
-      expect(await allRuns.get(KEY)).toBe(namesake);
+      const replacement = await startRun(runs, KEY);
+      expect(await allRuns.get(KEY)).toBe(replacement);
       expect((await allRuns.list({ limit: 9 })).runs.map(({ historical }) => historical)).toEqual([undefined, true]);
       expect(await allRuns.count({})).toMatchObject({ Running: 1, Failed: 1 });
     });
@@ -54,13 +54,13 @@ export function describeHistoryContract(where: string, make: () => Promise<Histo
     test('keeps a run that is deleted the moment it ends, but none that never ended', async () => {
       const { runs, open } = await make();
       const { allRuns, forgotten } = await open();
-      const heard: string[] = [];
+      const events: string[] = [];
       const [done, unfinished] = [await ended(runs), await startRun(runs, { ...KEY, name: 'open' })];
-      allRuns.watch(({ type, run }) => heard.push(`${run.metadata.name} ${type}`));
+      allRuns.watch(({ type, run }) => events.push(`${run.metadata.name} ${type}`));
       await Promise.all([runs.delete(done.metadata), runs.delete(unfinished.metadata)]);
       for (const { metadata } of [done, unfinished]) await allRuns.deleteFilesUnlessKept(metadata);
       expect(forgotten).toEqual(['open']);
-      await eventually(() => expect(heard).toEqual(['run changed', 'open deleted']));
+      await eventually(() => expect(events).toEqual(['run changed', 'open deleted']));
       await eventually(async () => expect((await allRuns.list({ limit: 9 })).runs).toMatchObject([{ name: 'run' }]));
     });
 

@@ -20,7 +20,7 @@ import type { WatchOptions } from '../../kubernetes/list-watch';
 import { POD, type Pod, TASK_RESULT, type TaskResult } from '../../kubernetes/pod-kinds';
 import { StepObjects } from './step-objects';
 
-interface ResultFact {
+interface ResultSummary {
   readonly isIncomplete: boolean;
   readonly progress: RunNode['progress'];
 }
@@ -33,7 +33,7 @@ export interface ObserverOptions extends WatchOptions {
 
 export class Observer {
   private readonly pods: StepObjects<Pod, PodEvidence>;
-  private readonly results: StepObjects<TaskResult, ResultFact>;
+  private readonly results: StepObjects<TaskResult, ResultSummary>;
   private readonly watched = new Map<string, Pick<Evidence, 'watchedSinceMs' | 'changedMs'>>();
   private readonly holders = new Map<string, { name: string; hasEnded: boolean; lockKeys: string[] }>();
 
@@ -46,14 +46,14 @@ export class Observer {
       namespace,
       log,
       nodeIdOf: ({ metadata }) => metadata.annotations?.[ANNOTATION.nodeId],
-      factOf: podEvidence,
+      summarize: podEvidence,
       onRemoval: (runKey) => this.noteChange(runKey),
     });
     this.results = new StepObjects(client, TASK_RESULT, {
       namespace,
       log,
       nodeIdOf: ({ metadata }) => metadata.name,
-      factOf: resultFact,
+      summarize: summarizeResult,
       onChange,
     });
   }
@@ -130,7 +130,7 @@ function podEvidence({ spec, status }: Pod, earlier?: PodEvidence): PodEvidence 
   return { graceMs, endedMs: endsMs?.length ? Math.max(...endsMs) : (earlier?.endedMs ?? systemClock.now()) };
 }
 
-function resultFact({ metadata, progress: text }: TaskResult, earlier: ResultFact | undefined): ResultFact {
+function summarizeResult({ metadata, progress: text }: TaskResult, earlier: ResultSummary | undefined): ResultSummary {
   const reported = typeof text === 'string' ? parseProgress(text) : undefined;
   const isAsBefore = reported?.done === earlier?.progress?.done && reported?.total === earlier?.progress?.total;
   return {

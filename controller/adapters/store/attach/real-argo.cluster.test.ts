@@ -5,7 +5,7 @@ import { resubmit, resume, retry, stop, suspend, terminate } from '@/controller/
 import { changeRun } from '@/controller/reconcilers/change-run';
 import { CONFIG_MAP } from '@/lib/model/kinds';
 import { hasEnded } from '@/lib/model/phases';
-import { PATIENTLY, testCluster } from '@/testing/cluster/cluster';
+import { POLL_OPTIONS, testCluster } from '@/testing/cluster/cluster';
 import { attachTo } from '@/testing/stores/attach';
 
 const namespace = process.env.ARGO_TEST_NAMESPACE;
@@ -42,7 +42,7 @@ async function submitted(main, more = {}) {
     expect(findings).toEqual([]);
   });
   const until = async (holds, key = metadata) => {
-    await expect.poll(async () => Boolean(holds(await runs.get(key))), PATIENTLY).toBe(true);
+    await expect.poll(async () => Boolean(holds(await runs.get(key))), POLL_OPTIONS).toBe(true);
     return runs.get(key);
   };
   return {

@@ -7,50 +7,50 @@ import { ListWatch, type WatchOptions } from '../../kubernetes/list-watch';
 
 const NONE: ReadonlyMap<NodeId, never> = new Map<NodeId, never>();
 
-export interface StepObjectOptions<T extends KubeObject, Fact> extends WatchOptions {
+export interface StepObjectOptions<T extends KubeObject, Summary> extends WatchOptions {
   readonly nodeIdOf: (object: Stored<T>) => NodeId | undefined;
   /** The little that is kept of an object. */
-  readonly factOf: (object: Stored<T>, earlier: Fact | undefined) => Fact;
+  readonly summarize: (object: Stored<T>, earlier: Summary | undefined) => Summary;
   readonly onChange?: (runKey: string) => void;
   readonly onRemoval?: (runKey: string) => void;
 }
 
 /** Watches the objects of one kind that Argo makes for each step, and files them by run and node. */
-export class StepObjects<T extends KubeObject, Fact> {
+export class StepObjects<T extends KubeObject, Summary> {
   readonly watch: ListWatch<T>;
-  private byRun = new Map<string, Map<NodeId, Fact>>();
+  private byRun = new Map<string, Map<NodeId, Summary>>();
 
   constructor(
     client: KubeClient,
     kind: Kind<T>,
-    private readonly options: StepObjectOptions<T, Fact>,
+    private readonly options: StepObjectOptions<T, Summary>,
   ) {
     const sink = {
       listed: ({ items }: { items: Stored<T>[] }) => {
         const earlier = this.byRun;
         this.byRun = new Map();
-        for (const item of items) this.file(item, true, earlier);
+        for (const item of items) this.index(item, true, earlier);
       },
-      put: (object: Stored<T>) => this.file(object, true),
-      deleted: (object: Stored<T>) => this.file(object, false),
+      put: (object: Stored<T>) => this.index(object, true),
+      deleted: (object: Stored<T>) => this.index(object, false),
     };
     this.watch = new ListWatch(client, kind, sink, { ...options, labelSelector: LABEL.workflow });
   }
 
-  of(runKey: string): ReadonlyMap<NodeId, Fact> {
+  of(runKey: string): ReadonlyMap<NodeId, Summary> {
     return this.byRun.get(runKey) ?? NONE;
   }
 
-  private file(object: Stored<T>, exists: boolean, earlier = this.byRun): void {
-    const { nodeIdOf, factOf, onChange, onRemoval } = this.options;
+  private index(object: Stored<T>, exists: boolean, earlier = this.byRun): void {
+    const { nodeIdOf, summarize, onChange, onRemoval } = this.options;
     const { namespace, labels } = object.metadata;
     const runKey = keyText({ namespace, name: labels?.[LABEL.workflow] ?? '' });
     const nodeId = nodeIdOf(object);
     if (!nodeId) return;
-    const facts = this.byRun.get(runKey) ?? new Map<NodeId, Fact>();
-    if (exists) facts.set(nodeId, factOf(object, earlier.get(runKey)?.get(nodeId)));
-    else facts.delete(nodeId);
-    if (facts.size > 0) this.byRun.set(runKey, facts);
+    const summaries = this.byRun.get(runKey) ?? new Map<NodeId, Summary>();
+    if (exists) summaries.set(nodeId, summarize(object, earlier.get(runKey)?.get(nodeId)));
+    else summaries.delete(nodeId);
+    if (summaries.size > 0) this.byRun.set(runKey, summaries);
     else this.byRun.delete(runKey);
     (exists ? onChange : onRemoval)?.(runKey);
   }

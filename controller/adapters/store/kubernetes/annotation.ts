@@ -25,7 +25,7 @@ export function readState({ name, annotations }: ObjectMeta): { seal: string; jo
 export function withState(workflow: ArgoWorkflow, { id, segments, entries, tail, retired }: Journal): ArgoWorkflow {
   const { metadata } = workflow;
   const journal = { id, segments, entries, retired, tail };
-  const state = JSON.stringify({ version: 1, name: metadata.name, seal: sealOf(workflow), journal });
+  const state = JSON.stringify({ version: 1, name: metadata.name, seal: statusChecksum(workflow), journal });
   return {
     ...workflow,
     metadata: { ...metadata, annotations: { ...metadata.annotations, [STATE_ANNOTATION]: state } },
@@ -55,7 +55,7 @@ export function stateBytes({ tail }: Journal): number {
  * Differs once somebody else has edited the status, as Argo's controller and its CLI do. It leaves out what the API
  * server may prune or reorder.
  */
-export function sealOf({ status }: ArgoWorkflow): string {
+export function statusChecksum({ status }: ArgoWorkflow): string {
   const { phase, startedAt, nodes, compressedNodes, offloadNodeStatusVersion } = status ?? {};
   const facts = Object.entries(nodes ?? {}).map(([id, node]) => {
     const supplied = node.type === 'Suspend' ? node.outputs?.parameters?.map(({ value }) => value) : undefined;

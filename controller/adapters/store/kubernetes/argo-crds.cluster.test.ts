@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import yaml from 'js-yaml';
 import { afterAll, beforeAll, describe } from 'vitest';
-import { NOT_OURS_ALONE, ourCrds, replaceCrds } from '@/testing/cluster/cluster';
+import { ourCrds, replaceCrds, SHARED_CLUSTER_SKIP } from '@/testing/cluster/cluster';
 import { describeStoreContract } from '@/testing/contracts/store';
 import { openSubject } from '@/testing/stores/kubernetes';
 import { describeRoundTrips } from '@/testing/stores/kubernetes-round-trip';
@@ -13,7 +13,7 @@ const SETS = {
   minimal: () => readdirSync(new URL('crds-minimal', FOLDER)).map((file) => yaml.load(read(`crds-minimal/${file}`))),
   full: () => yaml.loadAll(gunzipSync(read('crds-full.yaml.gz')).toString()).filter(Boolean),
 };
-const skipped = NOT_OURS_ALONE || (!existsSync(FOLDER) && " (skipped: Argo's CRDs are not beside the checkout)");
+const skipped = SHARED_CLUSTER_SKIP || (!existsSync(FOLDER) && " (skipped: Argo's CRDs are not beside the checkout)");
 
 describe.skipIf(skipped).each(Object.keys(SETS))(`Argo's %s CRDs${skipped || ''}`, (set) => {
   beforeAll(() => replaceCrds(SETS[set]()));

@@ -10,14 +10,14 @@ export function changeBetween(before: Run, after: Run): RunChanged {
   const removedIds = [...before.nodes.all()].map(({ id }) => id).filter((id) => !after.nodes.get(id));
   const run: Run = {
     metadata: after.metadata,
-    spec: keptIfSame(before.spec, after.spec),
-    frozen: keptIfSame(before.frozen, after.frozen),
-    status: keptIfSame(before.status, after.status),
+    spec: reuseIfEqual(before.spec, after.spec),
+    frozen: reuseIfEqual(before.frozen, after.frozen),
+    status: reuseIfEqual(before.status, after.status),
     nodes: changed.length + removedIds.length > 0 ? before.nodes.apply(changed, removedIds) : before.nodes,
   };
   return { type: 'changed', run, changedIds: changed.map(({ id }) => id), removedIds };
 }
 
-export function keptIfSame<T>(before: T, after: T): T {
+export function reuseIfEqual<T>(before: T, after: T): T {
   return sameData(before, after) ? before : after;
 }

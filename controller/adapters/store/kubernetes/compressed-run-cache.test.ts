@@ -14,9 +14,9 @@ test('an ended run comes back equal after it was compressed, and an open one sta
   cache.set('open', open);
   cache.set('ended', ended);
   for (let index = 0; index < 200; index++) cache.set(`other-${index}`, ended);
-  const thawed = cache.get('ended');
-  expect(thawed).not.toBe(ended);
-  expect({ ...thawed, nodes: thawed.nodes.children('ended') }).toEqual({
+  const restored = cache.get('ended');
+  expect(restored).not.toBe(ended);
+  expect({ ...restored, nodes: restored.nodes.children('ended') }).toEqual({
     ...ended,
     nodes: ended.nodes.children('ended'),
   });

@@ -13,12 +13,12 @@ export class CompressedRunCache {
   /** Ended runs that are not compressed. */
   private readonly recent = new LRUCache<string, Run>({
     max: RECENT_RUNS,
-    dispose: (run, key, reason) => reason === 'evict' && this.runs.set(key, freeze(run)),
+    dispose: (run, key, reason) => reason === 'evict' && this.runs.set(key, compress(run)),
   });
 
   get(key: string): Run | undefined {
     const kept = this.runs.get(key);
-    const run = typeof kept === 'string' ? thaw(kept) : kept;
+    const run = typeof kept === 'string' ? decompress(kept) : kept;
     if (run) this.set(key, run);
     return run;
   }
@@ -36,11 +36,11 @@ export class CompressedRunCache {
 }
 
 /** As text, because a small Buffer keeps all of zlib's larger one alive. */
-function freeze(run: Run): string {
+function compress(run: Run): string {
   return deflateRawSync(stringifyJson({ ...run, nodes: [...run.nodes.all()] }), { level: 1 }).toString('latin1');
 }
 
-function thaw(frozen: string): Run {
-  const run: RunHead & { nodes: RunNode[] } = parseJson(inflateRawSync(Buffer.from(frozen, 'latin1')).toString());
+function decompress(compressed: string): Run {
+  const run: RunHead & { nodes: RunNode[] } = parseJson(inflateRawSync(Buffer.from(compressed, 'latin1')).toString());
   return { ...run, nodes: NodeTree.of(run.nodes) };
 }

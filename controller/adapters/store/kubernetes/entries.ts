@@ -6,7 +6,7 @@ import type { Run, RunStatus } from '@/lib/model/run';
 import type { NodeTree } from '@/lib/model/tree';
 
 /** Far beyond what the engine's limit on recursion allows. */
-const DEEPEST = 2000;
+const MAX_DEPTH = 2000;
 
 export interface Entries {
   readonly status: RunStatus;
@@ -14,7 +14,7 @@ export interface Entries {
   readonly removedIds: readonly NodeId[];
 }
 
-const ESSENTIALS = z.object({
+const ENTRIES_SCHEMA = z.object({
   status: z.object({ phase: z.enum(RUN_PHASES), epoch: z.int() }),
   nodes: z.array(z.object({ id: z.string().min(1), name: z.string(), parentId: z.string(), startedMs: z.number() })),
   removedIds: z.array(z.string()),
@@ -31,11 +31,11 @@ export function entriesOf({ status, nodes }: Run, ids: readonly NodeId[]): Entri
 
 /** Throws if the entries are malformed, or would make a node its own ancestor. */
 export function applyEntries(tree: NodeTree, entries: Entries): NodeTree {
-  ESSENTIALS.parse(entries);
+  ENTRIES_SCHEMA.parse(entries);
   const changed = new Map(entries.nodes.map((node) => [node.id, node]));
   for (const node of changed.values()) {
     for (let id = node.parentId, depth = 0; id !== TOP; id = (changed.get(id) ?? tree.get(id))?.parentId ?? TOP) {
-      if (++depth > DEEPEST) throw new Error(`the node ${node.id} stands inside itself`);
+      if (++depth > MAX_DEPTH) throw new Error(`the node ${node.id} stands inside itself`);
     }
   }
   // Those that move leave first, so that no cycle forms on the way either.

@@ -17,7 +17,7 @@ const MAX_QUEUE_LENGTH = 1000;
 const PAUSE_MS = 20;
 const MAX_MESSAGE_LENGTH = 1024;
 
-interface Notice {
+interface EventFields {
   readonly reason: string;
   readonly message: string;
   readonly isWarning: boolean;
@@ -25,8 +25,8 @@ interface Notice {
 }
 
 export class EventRecorder {
-  private readonly ofRuns: KubeObject[] = [];
-  private readonly ofNodes: KubeObject[] = [];
+  private readonly runQueue: KubeObject[] = [];
+  private readonly nodeQueue: KubeObject[] = [];
   private isSending = false;
 
   constructor(
@@ -35,21 +35,22 @@ export class EventRecorder {
   ) {}
 
   record({ before, after, changedIds }: RunPatch): void {
-    const enqueue = (queue: KubeObject[], notice: Notice): void => {
-      if (queue.length < MAX_QUEUE_LENGTH) queue.push(eventOf(after, notice));
+    const enqueue = (queue: KubeObject[], fields: EventFields): void => {
+      if (queue.length < MAX_QUEUE_LENGTH) queue.push(eventOf(after, fields));
     };
-    for (const notice of runNotices(before, after)) enqueue(this.ofRuns, notice);
+    for (const fields of runEventFields(before, after)) enqueue(this.runQueue, fields);
     for (const node of this.options.nodeEvents ? after.nodes.pick(changedIds) : []) {
-      const isNews = node.phase !== before.nodes.get(node.id)?.phase;
-      if (isNews && node.phase !== 'Pending' && !wasPassedOver(node.phase)) enqueue(this.ofNodes, nodeNotice(node));
+      const isChanged = node.phase !== before.nodes.get(node.id)?.phase;
+      if (isChanged && node.phase !== 'Pending' && !wasPassedOver(node.phase))
+        enqueue(this.nodeQueue, nodeEventFields(node));
     }
     if (!this.isSending) void this.send();
   }
 
   /** Drops what has not been sent. */
   close(): void {
-    this.ofRuns.length = 0;
-    this.ofNodes.length = 0;
+    this.runQueue.length = 0;
+    this.nodeQueue.length = 0;
   }
 
   private async send(): Promise<void> {
@@ -64,22 +65,22 @@ export class EventRecorder {
   }
 
   private next(): KubeObject | undefined {
-    return this.ofRuns.shift() ?? this.ofNodes.shift();
+    return this.runQueue.shift() ?? this.nodeQueue.shift();
   }
 }
 
-function runNotices(before: Run, { status: { phase, message = '', halt } }: Run): Notice[] {
-  const notices: Notice[] = [];
+function runEventFields(before: Run, { status: { phase, message = '', halt } }: Run): EventFields[] {
+  const events: EventFields[] = [];
   if (halt === 'Deadline' && before.status.halt !== halt) {
-    notices.push({ reason: 'WorkflowTimedOut', message: 'Workflow passed its deadline', isWarning: true });
+    events.push({ reason: 'WorkflowTimedOut', message: 'Workflow passed its deadline', isWarning: true });
   }
-  if (phase === before.status.phase || phase === 'Pending') return notices;
-  if (isFailure(phase)) return [...notices, { reason: 'WorkflowFailed', message, isWarning: true }];
-  const said = phase === 'Running' ? 'Workflow Running' : 'Workflow completed';
-  return [...notices, { reason: `Workflow${phase}`, message: said, isWarning: false }];
+  if (phase === before.status.phase || phase === 'Pending') return events;
+  if (isFailure(phase)) return [...events, { reason: 'WorkflowFailed', message, isWarning: true }];
+  const text = phase === 'Running' ? 'Workflow Running' : 'Workflow completed';
+  return [...events, { reason: `Workflow${phase}`, message: text, isWarning: false }];
 }
 
-function nodeNotice({ id, name, type, phase, message }: RunNode): Notice {
+function nodeEventFields({ id, name, type, phase, message }: RunNode): EventFields {
   return {
     reason: `WorkflowNode${phase}`,
     message: `${phase} node ${name}${message ? `: ${message}` : ''}`,
@@ -88,7 +89,7 @@ function nodeNotice({ id, name, type, phase, message }: RunNode): Notice {
   };
 }
 
-function eventOf({ metadata }: Run, { reason, message, isWarning, annotations }: Notice): KubeObject {
+function eventOf({ metadata }: Run, { reason, message, isWarning, annotations }: EventFields): KubeObject {
   const { namespace, name, uid, resourceVersion } = metadata;
   const now = toTimestamp(systemClock.now());
   const event = {

@@ -6,8 +6,8 @@ import { type KubeClient, pathOf } from '../../kubernetes/client';
 import { WORKFLOW } from '../../kubernetes/kinds';
 import { WORKFLOW_CHUNK } from './chunks';
 import { EventRecorder } from './events';
+import { HeadwayCodec } from './headway-codec';
 import { KubeObjectStore } from './objects';
-import { OwnForm } from './own-form';
 import { KubeRunStore, type RunStoreOptions } from './runs';
 import type { WatchScope } from './scope';
 
@@ -26,30 +26,30 @@ export interface KubeStore extends Store {
 /** The store of cluster mode. It resolves once every run has been read, and leaves the client open when it closes. */
 export async function openKubeStore(client: KubeClient, options: KubeStoreOptions): Promise<KubeStore> {
   const { scope, log, beforeDelete, nodeEvents = true } = options;
-  await checkServed(client, scope, [WORKFLOW, WORKFLOW_CHUNK]);
+  await checkCrdsInstalled(client, scope, [WORKFLOW, WORKFLOW_CHUNK]);
   const events = new EventRecorder(client, { log, nodeEvents });
   const objects = new KubeObjectStore(client, scope, log);
-  const runs = new KubeRunStore(new OwnForm(client, log), {
+  const runs = new KubeRunStore(new HeadwayCodec(client, log), {
     client,
     scope,
     log,
     beforeDelete,
     onWritten: (patch) => events.record(patch),
   });
-  await runs.mirror.start();
+  await runs.informer.start();
   return {
     objects,
     runs,
-    catchUp: () => runs.mirror.catchUp(),
+    catchUp: () => runs.informer.catchUp(),
     async close() {
       events.close();
-      await Promise.all([objects.close(), runs.mirror.stop()]);
+      await Promise.all([objects.close(), runs.informer.stop()]);
     },
   };
 }
 
 /** A missing CRD or right is told at the start, not when the first large run needs it. */
-export async function checkServed(
+export async function checkCrdsInstalled(
   client: KubeClient,
   { namespace }: WatchScope,
   kinds: readonly Kind[],

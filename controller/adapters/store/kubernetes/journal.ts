@@ -50,17 +50,18 @@ export async function append(
   chunks: Chunks,
   earlier: OpenJournal,
   { after, changedIds, retired }: Omit<RunPatch, 'before'>,
-  longestTail: number,
+  maxTailLength: number,
 ): Promise<OpenJournal> {
-  const isWorn = earlier.segments.length >= MAX_SEGMENTS || earlier.entries > MAX_ENTRIES_PER_NODE * after.nodes.size;
-  const base = isWorn ? emptyJournal(earlier.retired) : earlier;
+  const needsCompaction =
+    earlier.segments.length >= MAX_SEGMENTS || earlier.entries > MAX_ENTRIES_PER_NODE * after.nodes.size;
+  const base = needsCompaction ? emptyJournal(earlier.retired) : earlier;
   const ids =
     base.tail === ''
       ? [...after.nodes.all()].map(({ id }) => id)
       : [...new Set([...base.tailIds, ...changedIds, ...retired.map(({ id }) => id)])];
   const journal = { ...base, tail: await pack(entriesOf(after, ids)), tailIds: ids };
   if (retired.length > 0) journal.retired = [...base.retired, await chunks.write(after.metadata, await pack(retired))];
-  if (journal.tail.length <= longestTail) return journal;
+  if (journal.tail.length <= maxTailLength) return journal;
   const segments = [...base.segments, await chunks.write(after.metadata, journal.tail)];
   // Statuses count too, or a run with a large status and few nodes would never be tidied.
   return { ...journal, segments, entries: base.entries + ids.length + 1, tail: await pack(null), tailIds: [] };

@@ -41,13 +41,13 @@ export class KubeObjectStore implements ObjectStore {
     try {
       return (await this.client.list(kind, this.selection(kind, filter))).items;
     } catch (error) {
-      if (this.isOutOfReach(kind, error)) return [];
+      if (this.isClusterScopeForbidden(kind, error)) return [];
       throw error;
     }
   }
 
   async create<T extends KubeObject>(kind: Kind<T>, object: T): Promise<Stored<T>> {
-    return this.client.create(kind, this.claimed(kind, object));
+    return this.client.create(kind, this.withOwnInstance(kind, object));
   }
 
   async update<T extends KubeObject>(kind: Kind<T>, object: T): Promise<Stored<T>> {
@@ -58,7 +58,7 @@ export class KubeObjectStore implements ObjectStore {
     const resourceVersion = object.metadata.resourceVersion || stored.metadata.resourceVersion;
     return this.client.replace(
       kind,
-      this.claimed(kind, { ...object, metadata: { ...object.metadata, resourceVersion } }),
+      this.withOwnInstance(kind, { ...object, metadata: { ...object.metadata, resourceVersion } }),
     );
   }
 
@@ -76,17 +76,17 @@ export class KubeObjectStore implements ObjectStore {
   }
 
   async watch<T extends KubeObject>(kind: Kind<T>, listener: (event: ObjectEvent<T>) => void): Promise<Unsubscribe> {
-    let isFilled = false;
+    let hasSynced = false;
     const cache = new WatchCache(this.client, kind, { ...this.selection(kind), log: this.log }, (event) => {
-      if (isFilled) listener(event);
+      if (hasSynced) listener(event);
     });
     this.watches.add(cache);
     try {
       await cache.start();
     } catch (error) {
-      if (!this.isOutOfReach(kind, error)) throw error;
+      if (!this.isClusterScopeForbidden(kind, error)) throw error;
     }
-    isFilled = true;
+    hasSynced = true;
     return () => {
       this.watches.delete(cache);
       void cache.stop();
@@ -102,14 +102,14 @@ export class KubeObjectStore implements ObjectStore {
     return { namespace: namespace || this.scope.namespace, labelSelector: selectors.filter(Boolean).join(',') };
   }
 
-  private claimed<T extends KubeObject>(kind: Kind<T>, object: T): T {
+  private withOwnInstance<T extends KubeObject>(kind: Kind<T>, object: T): T {
     if (kind.namespaced) checkNamespace(this.scope, object.metadata);
     if (kind.apiVersion !== ARGO_API_VERSION) return object;
     return { ...object, metadata: withInstanceLabel(this.scope, object.metadata) };
   }
 
   /** An installation for one namespace need not have any right over the whole cluster. */
-  private isOutOfReach(kind: Kind, error: unknown): boolean {
+  private isClusterScopeForbidden(kind: Kind, error: unknown): boolean {
     return Boolean(this.scope.namespace) && !kind.namespaced && hasCode(error, 'Forbidden');
   }
 }

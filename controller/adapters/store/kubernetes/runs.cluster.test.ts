@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { silentLog } from '@/controller/base/log';
 import { LABEL } from '@/lib/model/labels';
 import { NEW_STATUS, patchHead } from '@/lib/model/run';
-import { freshNamespace, PATIENTLY, testCluster } from '@/testing/cluster/cluster';
+import { freshNamespace, POLL_OPTIONS, testCluster } from '@/testing/cluster/cluster';
 import { FaultProxy } from '@/testing/cluster/fault-proxy';
 import { contentOf, openReplica } from '@/testing/stores/kubernetes';
 import { endRun, nodePatch, SAMPLE_SPEC, startRun, succeeded, taskNode } from '@/testing/stores/samples';
@@ -28,7 +28,7 @@ test("our own write is heard once; another's patch is heard as what it changed, 
   const { client, runs, run, events } = await started();
   const written = await runs.write(nodePatch(run, [succeeded(a)]));
   await client.patch(WORKFLOW, run.metadata, { spec: { shutdown: 'Stop' } });
-  await expect.poll(() => events.at(-1).run.spec.shutdown, PATIENTLY).toBe('Stop');
+  await expect.poll(() => events.at(-1).run.spec.shutdown, POLL_OPTIONS).toBe('Stop');
   expect(events.map(({ changedIds }) => changedIds)).toEqual([[a.id], []]);
   expect(events[1].run.nodes).toBe(written.nodes);
   expect(events[1].run.status).toBe(written.status);
@@ -39,7 +39,7 @@ test("an edit of Argo's status, as its CLI makes, wins; the nodes that it left a
   const known = { ...b, epoch: 3, step: { launchedMs: 1, seen: true } };
   await runs.write(nodePatch(run, [known]));
   await client.patch(WORKFLOW, run.metadata, { status: { nodes: { [a.id]: { phase: 'Failed' } } } });
-  await expect.poll(async () => (await runs.get(run.metadata)).nodes.get(a.id).phase, PATIENTLY).toBe('Failed');
+  await expect.poll(async () => (await runs.get(run.metadata)).nodes.get(a.id).phase, POLL_OPTIONS).toBe('Failed');
   const edited = await runs.get(run.metadata);
   expect(edited.nodes.get(b.id)).toEqual(known);
   const next = await runs.write(nodePatch(edited, [succeeded(known)]));
@@ -63,7 +63,7 @@ test('a run that was replaced while the watch was down is heard to go, and its n
   await client.delete(WORKFLOW, run.metadata);
   await client.create(WORKFLOW, { metadata: { namespace, name: 'run' }, spec: SAMPLE_SPEC });
   proxy.rule = ({ isWatch }) => (isWatch ? 410 : undefined);
-  await expect.poll(() => events.map(({ type }) => type), PATIENTLY).toEqual(['deleted', 'created']);
+  await expect.poll(() => events.map(({ type }) => type), POLL_OPTIONS).toEqual(['deleted', 'created']);
   expect(events[1].run.status).toBe(NEW_STATUS);
 });
 
@@ -78,7 +78,7 @@ test('a new leader catches up with what a silent watch has kept from it', async 
   const { client, namespace, proxy, runs, run } = await started({ throughProxy: true });
   const store = await openKubeStore(await connect(proxy.kubeconfig), { scope: { namespace }, log: silentLog });
   onTestFinished(() => store.close());
-  await expect.poll(() => proxy.openWatches, PATIENTLY).toBe(2);
+  await expect.poll(() => proxy.openWatches, POLL_OPTIONS).toBe(2);
   proxy.silenceWatches();
   await endRun(runs, run, 'Failed');
   await client.create(WORKFLOW, { metadata: { namespace, name: 'new' }, spec: SAMPLE_SPEC });
@@ -94,7 +94,7 @@ test('malformed objects are listed with the rest, and one whose nodes are unread
   await create('bad-state', { status: { phase: 'Running', nodes: { x: 1 } } }, { 'headway.dev/state': '{' });
   await create('bad-zip', { status: { phase: 'Running', compressedNodes: 'bm90IGEgemlw' } });
   await create('in-sql', { status: { phase: 'Running', offloadNodeStatusVersion: 'fnv:1' } });
-  await expect.poll(names, PATIENTLY).toEqual(['bad-spec', 'bad-state', 'bad-zip', 'in-sql', 'run']);
+  await expect.poll(names, POLL_OPTIONS).toEqual(['bad-spec', 'bad-state', 'bad-zip', 'in-sql', 'run']);
 
   const offloaded = await runs.get({ namespace, name: 'in-sql' });
   const refusal = { code: 'Unsupported', message: expect.stringContaining("Argo's database") };
@@ -132,5 +132,5 @@ test("a run's start and end are recorded as Kubernetes events", async () => {
     (await client.request({ path: `/api/v1/namespaces/${namespace}/events` })).items
       .map(({ type, reason, involvedObject }) => `${type} ${reason} ${involvedObject.name}`)
       .sort();
-  await expect.poll(events, PATIENTLY).toEqual(['Normal WorkflowRunning run', 'Warning WorkflowFailed run']);
+  await expect.poll(events, POLL_OPTIONS).toEqual(['Normal WorkflowRunning run', 'Warning WorkflowFailed run']);
 });

@@ -15,34 +15,34 @@ import { WORKFLOW } from '../../kubernetes/kinds';
 import { checkVersion, notFound } from '../rules';
 import { withoutState } from './annotation';
 import { changeBetween, type RunChanged } from './changes';
+import { type DecodedRun, type RunCodec } from './codec';
 import { deleteFound } from './deletion';
-import { type DecodedRun, type RunForm } from './form';
-import { KnownRuns } from './known-runs';
-import { Mirror, type MirrorOptions } from './mirror';
+import { RunIndexer } from './indexer';
+import { RunInformer, type RunInformerOptions } from './informer';
 import { checkNamespace, withInstanceLabel } from './scope';
 
 const NAME_TRIES = 5;
 /** Each request under way has a connection to itself, and a burst of handshakes costs both sides more than the wait. */
-const CREATES_AT_ONCE = 16;
+const MAX_CONCURRENT_CREATES = 16;
 
-export interface RunStoreOptions extends MirrorOptions {
+export interface RunStoreOptions extends RunInformerOptions {
   /** Hears of each write that this store has made, and of nobody else's. */
   readonly onWritten?: (patch: RunPatch) => void;
   /** If it rejects, the run is not deleted. */
   readonly beforeDelete?: (run: Run) => Promise<void>;
 }
 
-export class KubeRunStore<Memo> implements RunStore {
-  readonly known: KnownRuns<Memo>;
-  readonly mirror: Mirror<Memo>;
-  private readonly inTurn = pLimit(CREATES_AT_ONCE);
+export class KubeRunStore<CodecState> implements RunStore {
+  readonly indexer: RunIndexer<CodecState>;
+  readonly informer: RunInformer<CodecState>;
+  private readonly limitCreates = pLimit(MAX_CONCURRENT_CREATES);
 
   constructor(
-    private readonly form: RunForm<Memo>,
+    private readonly codec: RunCodec<CodecState>,
     private readonly options: RunStoreOptions,
   ) {
-    this.known = new KnownRuns(options.log);
-    this.mirror = new Mirror(form, this.known, options);
+    this.indexer = new RunIndexer(options.log);
+    this.informer = new RunInformer(codec, this.indexer, options);
   }
 
   /** We generate names ourselves, so that a run is in its lane before the watch can bring it. */
@@ -50,7 +50,7 @@ export class KubeRunStore<Memo> implements RunStore {
     checkNamespace(this.options.scope, run.metadata);
     for (let tries = 1; ; tries++) {
       try {
-        return await this.inTurn(() => this.createNamed(this.draftOf(run)));
+        return await this.limitCreates(() => this.createNamed(this.draftOf(run)));
       } catch (error) {
         if (run.metadata.name || !hasCode(error, 'AlreadyExists') || tries === NAME_TRIES) throw error;
       }
@@ -58,66 +58,66 @@ export class KubeRunStore<Memo> implements RunStore {
   }
 
   async get(key: ObjectKey): Promise<Run | undefined> {
-    return (await this.reading(key))?.run;
+    return (await this.decoded(key))?.run;
   }
 
   async write(patch: RunPatch): Promise<Run> {
     const key = keyText(patch.before.metadata);
-    return this.mirror.inLane(key, async () => {
+    return this.informer.withRunLock(key, async () => {
       try {
-        return await this.writeInLane(key, patch);
+        return await this.writeLocked(key, patch);
       } catch (error) {
         // The caller will read again, and should then see what it lost to. If this fails, the watch will bring it.
-        if (hasCode(error, 'Conflict', 'NotFound')) await this.mirror.refresh(key).catch(() => {});
+        if (hasCode(error, 'Conflict', 'NotFound')) await this.informer.refresh(key).catch(() => {});
         throw error;
       }
     });
   }
 
-  async rested(key: ObjectKey): Promise<void> {
-    const reading = this.known.get(keyText(key));
-    const restMs = reading ? this.form.restsUntilMs(reading.memo) - performance.now() : 0;
-    if (restMs > 0) await sleep(systemClock, restMs);
+  async waitForThrottle(key: ObjectKey): Promise<void> {
+    const decoded = this.indexer.get(keyText(key));
+    const throttleMs = decoded ? this.codec.throttledUntilMs(decoded.codecState) - performance.now() : 0;
+    if (throttleMs > 0) await sleep(systemClock, throttleMs);
   }
 
   async delete(key: ObjectKey, options?: DeleteOptions): Promise<void> {
     const run = await this.get(key);
     if (run && !options?.force) await this.options.beforeDelete?.(run);
     const text = keyText(key);
-    return this.mirror.inLane(text, async () => {
-      await this.mirror.refresh(text);
-      await deleteFound(this.options.client, WORKFLOW, { key, found: this.known.get(text)?.run.metadata }, options);
-      await this.mirror.refresh(text);
+    return this.informer.withRunLock(text, async () => {
+      await this.informer.refresh(text);
+      await deleteFound(this.options.client, WORKFLOW, { key, found: this.indexer.get(text)?.run.metadata }, options);
+      await this.informer.refresh(text);
     });
   }
 
   async list(query: RunQuery): Promise<RunPage> {
-    return listRuns(this.known.summaries(), query);
+    return listRuns(this.indexer.summaries(), query);
   }
 
   async count(filter: RunFilter): Promise<PhaseCounts> {
-    return countRuns(this.known.summaries(), filter);
+    return countRuns(this.indexer.summaries(), filter);
   }
 
   async openKeys(): Promise<ObjectKey[]> {
-    const open = this.known.summaries().filter(({ phase }) => !hasEnded(phase));
+    const open = this.indexer.summaries().filter(({ phase }) => !hasEnded(phase));
     return open.map(({ namespace, name }) => ({ namespace, name }));
   }
 
   async retiredNodes(key: ObjectKey): Promise<RunNode[]> {
-    const reading = await this.reading(key);
-    return reading ? this.form.retiredNodes(reading) : [];
+    const decoded = await this.decoded(key);
+    return decoded ? this.codec.retiredNodes(decoded) : [];
   }
 
   watch(listener: (event: RunEvent) => void): Unsubscribe {
-    return this.known.watch(listener);
+    return this.indexer.watch(listener);
   }
 
   /** A run that we do not know may have been made a moment ago, through another replica. */
-  private async reading(key: ObjectKey): Promise<DecodedRun<Memo> | undefined> {
+  private async decoded(key: ObjectKey): Promise<DecodedRun<CodecState> | undefined> {
     const text = keyText(key);
-    if (!this.known.summary(text)) await this.mirror.inLane(text, () => this.mirror.refresh(text));
-    return this.known.get(text);
+    if (!this.indexer.summary(text)) await this.informer.withRunLock(text, () => this.informer.refresh(text));
+    return this.indexer.get(text);
   }
 
   private draftOf({ metadata, spec, frozen = {}, status = NEW_STATUS, nodes = NodeTree.empty }: NewRun): Run {
@@ -129,29 +129,29 @@ export class KubeRunStore<Memo> implements RunStore {
 
   private createNamed(draft: Run): Promise<Run> {
     const key = keyText(draft.metadata);
-    return this.mirror.inLane(key, async () => {
-      const { run, memo } = await this.form.create(draft);
-      this.mirror.drop(key);
-      this.known.record({ type: 'created', run }, memo);
+    return this.informer.withRunLock(key, async () => {
+      const { run, codecState } = await this.codec.create(draft);
+      this.informer.evict(key);
+      this.indexer.record({ type: 'created', run }, codecState);
       return run;
     });
   }
 
-  private async writeInLane(key: string, patch: RunPatch): Promise<Run> {
+  private async writeLocked(key: string, patch: RunPatch): Promise<Run> {
     // With nothing to store, the API server is still asked whether the run is as the writer knows it.
-    if (isEmptyPatch(patch)) await this.mirror.refresh(key);
-    const current = this.known.get(key);
+    if (isEmptyPatch(patch)) await this.informer.refresh(key);
+    const current = this.indexer.get(key);
     if (!current) throw notFound(WORKFLOW, patch.before.metadata);
     checkVersion(WORKFLOW, current.run.metadata, patch.before.metadata);
     if (isEmptyPatch(patch)) return current.run;
-    const { run, memo } = await this.form.write(patch, current.memo);
+    const { run, codecState } = await this.codec.write(patch, current.codecState);
     const removedIds = patch.retired.map(({ id }) => id).filter((id) => !run.nodes.get(id));
     // Argo's form cannot hold all that a patch says, so there the run comes back other than it was given.
     const isAsGiven = run.nodes === patch.after.nodes;
     const event: RunChanged = isAsGiven
       ? { type: 'changed', run, changedIds: patch.changedIds, removedIds }
-      : changeBetween((this.known.get(key) ?? current).run, run);
-    this.known.record(event, memo);
+      : changeBetween((this.indexer.get(key) ?? current).run, run);
+    this.indexer.record(event, codecState);
     this.options.onWritten?.({ ...patch, after: run });
     return event.run;
   }

@@ -6,8 +6,8 @@ import type { Database } from '../../sql/database';
 /** What a transaction leaves to be done once it is on disk. */
 export interface Commit {
   /** Brings a cache up to date. It must not throw. */
-  remember(update: () => void): void;
-  announce<E>(emitter: Emitter<E>, event: E): void;
+  updateCache(update: () => void): void;
+  emit<E>(emitter: Emitter<E>, event: E): void;
 }
 
 /** Runs transactions, and tells listeners of them in the order in which they were committed. */
@@ -25,8 +25,8 @@ export class Committer {
     const deliveries: (() => void)[] = [];
     const result = this.database.transaction(() =>
       work({
-        remember: (update) => updates.push(update),
-        announce: (emitter, event) => deliveries.push(...emitter.deliveries(event)),
+        updateCache: (update) => updates.push(update),
+        emit: (emitter, event) => deliveries.push(...emitter.deliveries(event)),
       }),
     );
     for (const update of updates) update();

@@ -5,7 +5,7 @@ import type { Store } from '@/controller/ports/store';
 import { openDataFile } from '../../sql/data-file';
 import { Committer } from './committer';
 import { SqliteHistory } from './history';
-import { SqliteIssuer } from './issuer';
+import { SqliteMetadataSource } from './metadata-source';
 import { SqliteObjects } from './objects';
 import { Owners } from './owners';
 import { SqliteRuns } from './runs';
@@ -33,7 +33,7 @@ export async function openSqliteStore(dataDir: string, options: SqliteStoreOptio
     const parts = {
       database,
       committer: new Committer(database, log),
-      issuer: new SqliteIssuer(database, clock),
+      metadataSource: new SqliteMetadataSource(database, clock),
       owners: new Owners(database),
     };
     return {

@@ -28,7 +28,7 @@ export class SqliteObjects implements ObjectStore {
   private readonly emitters = new Map<string, Emitter<ObjectEvent<KubeObject>>>();
 
   constructor(private readonly parts: StoreParts) {
-    parts.owners.collectWith((uid, commit) => {
+    parts.owners.addCollector((uid, commit) => {
       for (const object of this.select(sql`uid = ${uid}`)) this.remove(object, commit);
     });
   }
@@ -48,9 +48,9 @@ export class SqliteObjects implements ObjectStore {
   }
 
   async create<T extends KubeObject>(kind: Kind<T>, object: T): Promise<Stored<T>> {
-    const { committer, issuer } = this.parts;
+    const { committer, metadataSource } = this.parts;
     return committer.commit((commit) => {
-      const metadata = createdMeta(kind, object.metadata, issuer, (key) => this.find(kind, key) !== undefined);
+      const metadata = createdMeta(kind, object.metadata, metadataSource, (key) => this.find(kind, key) !== undefined);
       const status = kind.statusSubresource ? undefined : statusOf(object);
       return this.put<T>({ ...normalized(kind, object), metadata, status }, commit);
     });
@@ -76,16 +76,16 @@ export class SqliteObjects implements ObjectStore {
   }
 
   private change<T extends KubeObject>(kind: Kind<T>, known: T, next: (stored: Stored<T>) => T): Stored<T> {
-    const { committer, issuer } = this.parts;
+    const { committer, metadataSource } = this.parts;
     return committer.commit((commit) => {
       const stored = this.require(kind, scopedKey(kind, known.metadata));
-      const updated = applyUpdate(kind, stored, known.metadata, next, issuer);
+      const updated = applyUpdate(kind, stored, known.metadata, next, metadataSource);
       return updated === stored ? stored : this.put<T>(updated, commit);
     });
   }
 
   private remove(stored: Stored<KubeObject>, commit: Commit, options?: DeleteOptions): void {
-    const metadata = deletingMeta(stored.metadata, this.parts.issuer, options);
+    const metadata = deletingMeta(stored.metadata, this.parts.metadataSource, options);
     if (metadata) this.put({ ...stored, metadata }, commit);
   }
 
@@ -95,7 +95,7 @@ export class SqliteObjects implements ObjectStore {
     const body = stringifyJson(object);
     const stored: Stored<T> = parseJson(body);
     const isGone = isFinalized(stored.metadata);
-    commit.announce(this.emitterOf(stored), { type: isGone ? 'deleted' : 'put', object: stored });
+    commit.emit(this.emitterOf(stored), { type: isGone ? 'deleted' : 'put', object: stored });
     if (isGone) {
       database.run(sql`DELETE FROM objects WHERE uid = ${uid}`);
       owners.release(uid, commit);

@@ -12,7 +12,7 @@ export class Owners {
 
   constructor(private readonly database: Database) {}
 
-  collectWith(collector: GarbageCollector): void {
+  addCollector(collector: GarbageCollector): void {
     this.collectors.push(collector);
   }
 

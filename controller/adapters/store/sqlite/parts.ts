@@ -1,5 +1,5 @@
 import type { Database } from '../../sql/database';
-import type { Issuer } from '../rules';
+import type { MetadataSource } from '../rules';
 import type { Committer } from './committer';
 import type { Owners } from './owners';
 
@@ -7,6 +7,6 @@ import type { Owners } from './owners';
 export interface StoreParts {
   readonly database: Database;
   readonly committer: Committer;
-  readonly issuer: Issuer;
+  readonly metadataSource: MetadataSource;
   readonly owners: Owners;
 }

@@ -8,7 +8,7 @@ import { hasEnded } from '@/lib/model/phases';
 import type { Run, RunPatch } from '@/lib/model/run';
 import { summarize } from '@/lib/model/summary';
 import { NodeTree } from '@/lib/model/tree';
-import { type Database, damaged } from '../../sql/database';
+import { corruptError, type Database } from '../../sql/database';
 import { indexColumns } from '../../sql/run-index';
 import { assignments, insertion, type Sql, type SqlRow, sql } from '../../sql/sql';
 
@@ -118,7 +118,7 @@ export class RunTables {
     try {
       return parseJson(typeof text === 'string' ? text : '');
     } catch {
-      throw damaged(this.database.path, 'a part of a run is missing or unreadable');
+      throw corruptError(this.database.path, 'a part of a run is missing or unreadable');
     }
   }
 }

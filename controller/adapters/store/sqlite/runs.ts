@@ -29,22 +29,22 @@ export class SqliteRuns implements RunStore {
     private readonly keepsHistory: boolean,
   ) {
     this.tables = new RunTables(parts.database);
-    parts.owners.collectWith((uid, commit) => {
+    parts.owners.addCollector((uid, commit) => {
       const id = this.tables.findId(sql`uid = ${uid} AND ${LIVE}`);
       if (id !== undefined) this.remove(this.tables.read(id), commit);
     });
   }
 
   async create({ metadata: given, spec, frozen = {}, status = NEW_STATUS, nodes }: NewRun): Promise<Run> {
-    const { committer, issuer, owners } = this.parts;
+    const { committer, metadataSource, owners } = this.parts;
     return committer.commit((commit) => {
       const isTaken = (key: ObjectKey): boolean => this.tables.findId(liveAt(key)) !== undefined;
-      const metadata = createdMeta(WORKFLOW_KIND, given, issuer, isTaken);
+      const metadata = createdMeta(WORKFLOW_KIND, given, metadataSource, isTaken);
       const run: Run = { metadata, spec, frozen, status, nodes: nodes ?? NodeTree.empty };
       const record = this.tables.insert(run);
       if (metadata.ownerReferences) owners.record(metadata);
-      commit.remember(() => this.cache.set(record));
-      commit.announce(this.events, { type: 'created', run });
+      commit.updateCache(() => this.cache.set(record));
+      commit.emit(this.events, { type: 'created', run });
       return run;
     });
   }
@@ -54,14 +54,14 @@ export class SqliteRuns implements RunStore {
   }
 
   async write(patch: RunPatch): Promise<Run> {
-    const { committer, issuer } = this.parts;
+    const { committer, metadataSource } = this.parts;
     const { before, after } = patch;
     const record = this.require(before.metadata);
     checkVersion(WORKFLOW_KIND, record.run.metadata, before.metadata);
     if (isEmptyPatch(patch)) return record.run;
     return committer.commit((commit) => {
       const specChanged = after.spec !== before.spec;
-      const metadata = updatedMeta(WORKFLOW_KIND, record.run.metadata, after.metadata, { issuer, specChanged });
+      const metadata = updatedMeta(WORKFLOW_KIND, record.run.metadata, after.metadata, { metadataSource, specChanged });
       return this.apply(record, { ...patch, after: { ...after, metadata } }, commit);
     });
   }
@@ -96,7 +96,7 @@ export class SqliteRuns implements RunStore {
   }
 
   private remove(record: RunRecord, commit: Commit, options?: DeleteOptions): void {
-    const metadata = deletingMeta(record.run.metadata, this.parts.issuer, options);
+    const metadata = deletingMeta(record.run.metadata, this.parts.metadataSource, options);
     if (metadata) this.apply(record, patchHead(record.run, { metadata }), commit);
   }
 
@@ -108,8 +108,8 @@ export class SqliteRuns implements RunStore {
     if (isFinalized(metadata)) {
       if (!this.keepsHistory) this.tables.drop(metadata.uid, 'kept');
       this.tables.drop(metadata.uid, 'live');
-      commit.remember(() => this.cache.delete(metadata));
-      commit.announce(this.events, { type: 'deleted', run });
+      commit.updateCache(() => this.cache.delete(metadata));
+      commit.emit(this.events, { type: 'deleted', run });
       owners.release(metadata.uid, commit);
       return run;
     }
@@ -117,8 +117,8 @@ export class SqliteRuns implements RunStore {
     const touchedIds = [...new Set([...patch.changedIds, ...patch.retired.map(({ id }) => id)])];
     const changedIds = touchedIds.filter((id) => run.nodes.get(id));
     const removedIds = touchedIds.filter((id) => !run.nodes.get(id));
-    commit.remember(() => this.cache.set(updated));
-    commit.announce(this.events, { type: 'changed', run, changedIds, removedIds });
+    commit.updateCache(() => this.cache.set(updated));
+    commit.emit(this.events, { type: 'changed', run, changedIds, removedIds });
     return run;
   }
 

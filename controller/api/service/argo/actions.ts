@@ -10,7 +10,7 @@ import type { Caller, Context } from '../context';
 import { actedOnBy, audit } from '../provenance';
 import { parseRequest } from '../request';
 import { authorisedRun, retryLimits } from '../runs';
-import { shownRun } from '../shown-run';
+import { getVisibleRun } from '../visible-run';
 import { ACTION_REQUEST, type ActionRequest } from './action-request';
 import { resolveAlias } from './run-lists';
 
@@ -37,7 +37,7 @@ export async function actOnWorkflow(
   { action, body, ...named }: ObjectKey & { action: string; body: unknown },
 ): Promise<ArgoWorkflow> {
   const key = await resolveAlias(context, caller, named);
-  const found = await shownRun(context, caller, key);
+  const found = await getVisibleRun(context, caller, key);
   const request = parseRequest(ACTION_REQUEST, body);
   if (action === 'resubmit') return toArgoWorkflow(await resubmitRun(context, caller, found, request));
 

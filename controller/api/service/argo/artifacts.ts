@@ -4,7 +4,7 @@ import { storeOf } from '@/lib/model/artifact-location';
 import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
 import type { Caller, Context } from '../context';
-import { shownRun } from '../shown-run';
+import { getVisibleRun } from '../visible-run';
 import { archivedRun } from './archived-run';
 
 export interface ArtifactAddress {
@@ -28,7 +28,7 @@ export async function downloadArtifact(
   signal: AbortSignal,
 ): Promise<Download> {
   const { run: named, nodeId, side, artifactName, path } = address;
-  const run = await ('uid' in named ? archivedRun(context, caller, named.uid) : shownRun(context, caller, named));
+  const run = await ('uid' in named ? archivedRun(context, caller, named.uid) : getVisibleRun(context, caller, named));
   const artifact = run.nodes.get(nodeId)?.[side]?.artifacts?.find(({ name }) => name === artifactName);
   if (!artifact)
     throw new HeadwayError('NotFound', `the node "${nodeId}" has no artifact "${artifactName}" in its ${side}`);

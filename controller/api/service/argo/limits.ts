@@ -8,14 +8,14 @@ import { retryingConflicts, rightTo } from '../objects';
 import { audit } from '../provenance';
 import { parseRequest } from '../request';
 
-const PLACE = z.object({
+const LOCATION_SCHEMA = z.object({
   namespace: z.string(),
   cmName: z.string().min(1),
   key: z.string().regex(/^[-\w.]+$/),
   // Protobuf writes an enum by name or by number.
   type: z.literal(['CONFIGMAP', '0', 0], 'only limits in ConfigMaps are supported').optional(),
 });
-const SIZE = z.object({ limit: z.int().positive() });
+const LIMIT_SCHEMA = z.object({ limit: z.int().positive() });
 
 export interface SyncLimit {
   readonly namespace: string;
@@ -29,14 +29,14 @@ function missing({ namespace, cmName, key }: Omit<SyncLimit, 'limit'>): HeadwayE
 }
 
 export async function getSyncLimit(context: Context, caller: Caller, request: unknown): Promise<SyncLimit> {
-  const { type: _, ...place } = parseRequest(PLACE, request);
-  const configMap = { namespace: place.namespace, name: place.cmName };
+  const { type: _, ...location } = parseRequest(LOCATION_SCHEMA, request);
+  const configMap = { namespace: location.namespace, name: location.cmName };
   await authorise(context, caller, rightTo('get', CONFIG_MAP, configMap));
   const stored = await context.store.objects.get(CONFIG_MAP, configMap);
-  const text = new Map(Object.entries(stored?.data ?? {})).get(place.key);
-  if (text === undefined) throw missing(place);
-  if (!/^\d+$/.test(text)) throw new HeadwayError('Invalid', `the value of "${place.key}" is not a number`);
-  return { ...place, limit: Number(text) };
+  const text = new Map(Object.entries(stored?.data ?? {})).get(location.key);
+  if (text === undefined) throw missing(location);
+  if (!/^\d+$/.test(text)) throw new HeadwayError('Invalid', `the value of "${location.key}" is not a number`);
+  return { ...location, limit: Number(text) };
 }
 
 export async function changeSyncLimit(
@@ -46,22 +46,22 @@ export async function changeSyncLimit(
   request: unknown,
 ): Promise<SyncLimit | undefined> {
   const { objects } = context.store;
-  const { type: _, ...place } = parseRequest(PLACE, request);
-  const metadata = { namespace: place.namespace, name: place.cmName };
+  const { type: _, ...location } = parseRequest(LOCATION_SCHEMA, request);
+  const metadata = { namespace: location.namespace, name: location.cmName };
   await authorise(context, caller, rightTo('update', CONFIG_MAP, metadata));
-  const limit = change === 'Delete' ? undefined : parseRequest(SIZE, request).limit;
+  const limit = change === 'Delete' ? undefined : parseRequest(LIMIT_SCHEMA, request).limit;
   await retryingConflicts(async () => {
     const stored = await objects.get(CONFIG_MAP, metadata);
     const data = new Map(Object.entries(stored?.data ?? {}));
-    if (change === 'Create' && data.has(place.key))
-      throw new HeadwayError('AlreadyExists', `"${place.key}" already has a limit`);
-    if (change !== 'Create' && !data.has(place.key)) throw missing(place);
-    if (limit === undefined) data.delete(place.key);
-    else data.set(place.key, String(limit));
+    if (change === 'Create' && data.has(location.key))
+      throw new HeadwayError('AlreadyExists', `"${location.key}" already has a limit`);
+    if (change !== 'Create' && !data.has(location.key)) throw missing(location);
+    if (limit === undefined) data.delete(location.key);
+    else data.set(location.key, String(limit));
     if (stored) return objects.update(CONFIG_MAP, { ...stored, data: Object.fromEntries(data) });
     await authorise(context, caller, rightTo('create', CONFIG_MAP, metadata));
     return objects.create(CONFIG_MAP, { metadata, data: Object.fromEntries(data) });
   });
   audit(context, caller, `${change}Limit`, CONFIG_MAP.kind, metadata);
-  return limit === undefined ? undefined : { ...place, limit };
+  return limit === undefined ? undefined : { ...location, limit };
 }

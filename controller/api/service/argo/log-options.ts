@@ -11,7 +11,7 @@ export interface LogOptions {
   readonly tailLines?: number;
   readonly limitBytes?: number;
   /** The line as the client is to get it; nothing if it is not wanted. */
-  present(line: LogLine): string | undefined;
+  format(line: LogLine): string | undefined;
 }
 
 export function logOptions(query: Query, nowMs: number): LogOptions {
@@ -21,7 +21,7 @@ export function logOptions(query: Query, nowMs: number): LogOptions {
       "logOptions.previous: a step's container is never restarted, so it has no earlier log",
     );
   }
-  const sinceMs = startOfInterestMs(query, nowMs);
+  const sinceMs = sinceMsOf(query, nowMs);
   const stamps = query['logOptions.timestamps'] === 'true';
   const wanted = grepOf(query.grep);
   return {
@@ -29,14 +29,14 @@ export function logOptions(query: Query, nowMs: number): LogOptions {
     follow: query['logOptions.follow'] === 'true',
     tailLines: wholeNumber(query, 'logOptions.tailLines'),
     limitBytes: wholeNumber(query, 'logOptions.limitBytes'),
-    present({ text, timeMs: writtenMs }) {
+    format({ text, timeMs: writtenMs }) {
       if ((writtenMs ?? sinceMs) < sinceMs || !wanted(text)) return undefined;
       return stamps && writtenMs !== undefined ? `${new Date(writtenMs).toISOString()} ${text}` : text;
     },
   };
 }
 
-function startOfInterestMs(query: Query, nowMs: number): number {
+function sinceMsOf(query: Query, nowMs: number): number {
   const agoSeconds = wholeNumber(query, 'logOptions.sinceSeconds');
   if (agoSeconds) return nowMs - agoSeconds * 1000;
   const atSeconds = wholeNumber(query, 'logOptions.sinceTime.seconds');

@@ -12,7 +12,7 @@ import { type Run, specOf } from '@/lib/model/run';
 import { matchesSelector, parseSelector } from '@/lib/model/selectors';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
-import { shownRun } from '../shown-run';
+import { getVisibleRun } from '../visible-run';
 import type { Query } from './list-options';
 import { type LogOptions, logOptions } from './log-options';
 import { resolveAlias } from './run-lists';
@@ -41,23 +41,23 @@ export async function workflowLogs(
   query: Query,
   signal: AbortSignal,
 ): Promise<AsyncIterable<readonly LogEntry[]>> {
-  const run = await shownRun(context, caller, await resolveAlias(context, caller, named));
+  const run = await getVisibleRun(context, caller, await resolveAlias(context, caller, named));
   await authorise(context, caller, { verb: 'get', resource: 'pods/log', namespace: named.namespace });
   const options = logOptions(query, context.clock.now());
-  const reading = { context, options, signal, stepsOf: stepChooser(query) };
-  const steps = reading.stepsOf(run, run.nodes.all());
+  const logQuery = { context, options, signal, stepsOf: stepFilter(query) };
+  const steps = logQuery.stepsOf(run, run.nodes.all());
   const isOver = hasEnded(run.status.phase) || !options.follow;
   if (query.podName && isOver && ![...run.nodes.all()].some((node) => isNamed(run, node, query.podName))) {
     throw new HeadwayError('NotFound', `the workflow "${run.metadata.name}" has no step "${query.podName}"`);
   }
-  return isOver ? inTurn(reading, run, steps) : following(reading, run.metadata, Boolean(query.podName));
+  return isOver ? readSequentially(logQuery, run, steps) : followAll(logQuery, run.metadata, Boolean(query.podName));
 }
 
 function isNamed(run: Run, node: RunNode, podName: string | undefined): boolean {
   return !podName || node.id === podName || attemptOf(run, node).podName === podName;
 }
 
-function stepChooser({ podName, selector: selectorText }: Query): LogQuery['stepsOf'] {
+function stepFilter({ podName, selector: selectorText }: Query): LogQuery['stepsOf'] {
   const selector = parseSelector(selectorText);
   const labelsOf = (run: Run, node: RunNode): Record<string, string> => ({
     ...specOf(run).podMetadata?.labels,
@@ -79,7 +79,7 @@ async function* entriesOf({ context, options, signal }: LogQuery, run: Run, node
   let bytesLeft = limitBytes || Number.POSITIVE_INFINITY;
   for await (const lines of context.logs.stream(log, { from: Math.max(skipped, 0) + 1, follow, signal })) {
     const entries: LogEntry[] = [];
-    for (const content of lines.flatMap((line) => options.present(line) ?? [])) {
+    for (const content of lines.flatMap((line) => options.format(line) ?? [])) {
       if (limitBytes) bytesLeft -= Buffer.byteLength(content) + 1;
       if (bytesLeft >= 0) entries.push({ content, podName: log.attempt.podName });
     }
@@ -88,24 +88,24 @@ async function* entriesOf({ context, options, signal }: LogQuery, run: Run, node
   }
 }
 
-async function* inTurn(reading: LogQuery, run: Run, steps: readonly RunNode[]): AsyncGenerator<LogEntry[]> {
-  for (const node of steps) yield* entriesOf(reading, run, node);
+async function* readSequentially(logQuery: LogQuery, run: Run, steps: readonly RunNode[]): AsyncGenerator<LogEntry[]> {
+  for (const node of steps) yield* entriesOf(logQuery, run, node);
 }
 
-function following(reading: LogQuery, key: Run['metadata'], onePod: boolean): AsyncIterable<LogEntry[]> {
-  const { signal } = reading;
+function followAll(logQuery: LogQuery, key: Run['metadata'], onePod: boolean): AsyncIterable<LogEntry[]> {
+  const { signal } = logQuery;
   const out = new PassThrough({ objectMode: true, highWaterMark: BUFFERED_BATCHES, signal });
   setMaxListeners(0, out, signal);
   // An error that comes before the first read is still thrown by that read.
   out.on('error', () => {});
   const copy = async (run: Run, node: RunNode): Promise<void> => {
-    for await (const entries of entriesOf(reading, run, node)) if (!out.write(entries)) await once(out, 'drain');
+    for await (const entries of entriesOf(logQuery, run, node)) if (!out.write(entries)) await once(out, 'drain');
   };
   const fail = (error: Error): unknown => out.destroy(error);
 
   async function pump(): Promise<void> {
     const live: Promise<unknown>[] = [];
-    for await (const [run, node] of startedSteps(reading, key)) {
+    for await (const [run, node] of startedSteps(logQuery, key)) {
       // Only live steps are read side by side, so a long run does not open all of its logs at once.
       if (hasEnded(node.phase)) await copy(run, node);
       else live.push(copy(run, node).catch(fail));
@@ -133,12 +133,12 @@ async function* startedSteps(
       changes.put(TOP, { event });
     }),
   );
-  const begun = new Set<string>();
+  const started = new Set<string>();
   function* newAmong(run: Run, nodes: Iterable<RunNode>): Generator<[Run, RunNode]> {
     for (const node of stepsOf(run, nodes)) {
       const attempt = `${node.id}/${node.epoch}`;
-      if (!begun.has(attempt)) yield [run, node];
-      begun.add(attempt);
+      if (!started.has(attempt)) yield [run, node];
+      started.add(attempt);
     }
   }
 

@@ -13,7 +13,7 @@ import { type Query, type RunSelection, runSelection, wholeNumber } from './list
 import { resolveAlias, selectedRuns } from './run-lists';
 
 /** Each event carries a whole workflow. Resting this many times as long as one took leaves the controller its share. */
-const REST_FACTOR = 4;
+const THROTTLE_FACTOR = 4;
 
 export interface WatchEvent {
   readonly type: 'ADDED' | 'MODIFIED' | 'DELETED';
@@ -33,31 +33,31 @@ export async function watchWorkflows(
   const seenVersion = wholeNumber(query, 'listOptions.resourceVersion') ?? 0;
   const projection = parseProjection(query.fields, 'result.object.');
   const { runs } = context.store;
-  const shown = new Set<string>();
+  const sentUids = new Set<string>();
   const changes = new Mailbox<RunEvent>(signal);
   const eventOf = (type: WatchEvent['type'], run: Run): WatchEvent => ({
     type,
     object: project(toArgoWorkflow(run, { nodes: keeps(projection, ['status', 'nodes']) }), projection),
   });
 
-  async function* present(): AsyncGenerator<WatchEvent[]> {
+  async function* initialEvents(): AsyncGenerator<WatchEvent[]> {
     for await (const summary of selectedRuns(runs, selection)) {
       const run = Number(summary.resourceVersion) <= seenVersion ? undefined : await runs.get(summary);
-      shown.add(summary.uid);
+      sentUids.add(summary.uid);
       if (run) yield [eventOf(seenVersion ? 'MODIFIED' : 'ADDED', run)];
     }
   }
 
   function typeOf({ type, run }: RunEvent): WatchEvent['type'] | undefined {
     const { uid } = run.metadata;
-    if (type === 'deleted' || !selection.matches(summarize(run))) return shown.delete(uid) ? 'DELETED' : undefined;
-    if (shown.has(uid)) return 'MODIFIED';
-    shown.add(uid);
+    if (type === 'deleted' || !selection.matches(summarize(run))) return sentUids.delete(uid) ? 'DELETED' : undefined;
+    if (sentUids.has(uid)) return 'MODIFIED';
+    sentUids.add(uid);
     return 'ADDED';
   }
 
   async function* events(): AsyncGenerator<WatchEvent[]> {
-    yield* present();
+    yield* initialEvents();
     for await (const batch of changes) {
       for (const change of batch) {
         const startedMs = context.clock.now();
@@ -66,14 +66,14 @@ export async function watchWorkflows(
         const event = eventOf(type, change.run);
         const tookMs = context.clock.now() - startedMs;
         yield [event];
-        if (tookMs > 1) await sleep(systemClock, tookMs * REST_FACTOR);
+        if (tookMs > 1) await sleep(systemClock, tookMs * THROTTLE_FACTOR);
       }
     }
   }
 
-  const concerns = ({ metadata }: Run): boolean =>
+  const isWatched = ({ metadata }: Run): boolean =>
     inNamespaces(namespaces, metadata.namespace) && (name ?? metadata.name) === metadata.name;
-  changes.closeWith(runs.watch((event) => concerns(event.run) && changes.put(event.run.metadata.uid, event)));
+  changes.closeWith(runs.watch((event) => isWatched(event.run) && changes.put(event.run.metadata.uid, event)));
   return events();
 }
 

@@ -40,8 +40,8 @@ export async function receiveEvent(context: Context, caller: Caller, event: Webh
     }
   }
   if (failures.length === 0) return;
-  const mayPass = failures.some(({ cause }) => hasCode(cause, 'Unavailable'));
-  throw new HeadwayError(mayPass ? 'Unavailable' : 'Invalid', failures.map(messageOf).join('; '));
+  const isTransient = failures.some(({ cause }) => hasCode(cause, 'Unavailable'));
+  throw new HeadwayError(isTransient ? 'Unavailable' : 'Invalid', failures.map(messageOf).join('; '));
 }
 
 function scopeOfEvent({ namespace, discriminator, headers, payload }: Webhook): Scope {

@@ -7,7 +7,7 @@ import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
 import { audit } from '../provenance';
 import { authorisedRun } from '../runs';
-import { shownRun } from '../shown-run';
+import { getVisibleRun } from '../visible-run';
 import { type Query, runSelection } from './list-options';
 import { resolveAlias, workflowList } from './run-lists';
 
@@ -18,7 +18,11 @@ export async function getWorkflow(
   query: Query = {},
 ): Promise<Partial<ArgoWorkflow>> {
   // Scripts take a 404 to mean that a delete is done, so the history answers only to one who names a uid.
-  const run = await (query.uid ? shownRun : authorisedRun)(context, caller, await resolveAlias(context, caller, key));
+  const run = await (query.uid ? getVisibleRun : authorisedRun)(
+    context,
+    caller,
+    await resolveAlias(context, caller, key),
+  );
   if (query.uid && query.uid !== run.metadata.uid) {
     throw new HeadwayError('NotFound', `workflows.argoproj.io "${key.name}" not found`);
   }

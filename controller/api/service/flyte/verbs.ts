@@ -20,8 +20,8 @@ export async function signalTaskAction(context: Context, caller: Caller, key: Ob
   await retryingConflicts(async () => {
     const action = await authorisedAction(context, caller, key, 'update');
     const signal = { text: String(parseRequest(SIGNAL, body).value), by: caller.name, nowMs: context.clock.now() };
-    const { signalled } = await import('@/controller/reconcilers/flyte/signal');
-    await context.store.objects.updateStatus(TASK_ACTION, signalled(action, signal));
+    const { withSignal } = await import('@/controller/reconcilers/flyte/signal');
+    await context.store.objects.updateStatus(TASK_ACTION, withSignal(action, signal));
   });
   audit(context, caller, 'Update', TASK_ACTION.kind, key);
 }

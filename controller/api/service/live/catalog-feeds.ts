@@ -4,8 +4,8 @@ import { CLUSTER_WORKFLOW_TEMPLATE, CRON_WORKFLOW, type Kind, WORKFLOW_TEMPLATE 
 import { ANNOTATION } from '@/lib/model/labels';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
 import type { Feed, FeedRequest } from './feed';
-import { ObjectMirror } from './object-mirror';
-import { readable } from './readable';
+import { filterByListAccess } from './list-access';
+import { ObjectCache } from './object-cache';
 import { BY_CRON, BY_TEMPLATE, type Lineage, outcomeOf, recentRuns } from './recent-runs';
 import { valueFeed, type Watcher } from './value-feed';
 
@@ -19,9 +19,9 @@ async function watchKinds<T extends KubeObject>(
 ): Promise<() => Promise<Stored<T>[]>> {
   const lists: (() => Promise<Stored<T>[]>)[] = [];
   for (const kind of kinds) {
-    const mirror = await ObjectMirror.of(request.context.store.objects, kind);
-    watcher.closeWith(mirror.watch(watcher.changed));
-    lists.push(() => readable(request, kind.plural, mirror.all(), ({ metadata }) => metadata.namespace));
+    const cache = await ObjectCache.of(request.context.store.objects, kind);
+    watcher.closeWith(cache.watch(watcher.changed));
+    lists.push(() => filterByListAccess(request, kind.plural, cache.all(), ({ metadata }) => metadata.namespace));
   }
   return async () => (await Promise.all(lists.map((list) => list()))).flat();
 }

@@ -7,13 +7,13 @@ import type { KubeObject, ObjectKey, Stored, StringMap } from '@/lib/model/objec
 import { authorise } from '../authorise';
 import { blueprintOf } from '../blueprint';
 import { parseRequest } from '../request';
-import { KEY_SCHEMA } from '../shown-run';
+import { KEY_SCHEMA } from '../visible-run';
 import type { Feed } from './feed';
-import { ObjectMirror } from './object-mirror';
+import { ObjectCache } from './object-cache';
 import { valueFeed } from './value-feed';
 
 /** Labels and annotations that a server or a controller writes. */
-const NOT_THE_AUTHORS =
+const SYSTEM_METADATA =
   /^(workflows\.argoproj\.io\/(creator|actor|action)|(cronworkflows\.argoproj\.io|headway\.dev|kubectl\.kubernetes\.io)\/)/;
 
 function entryFeed<T extends KubeObject>(
@@ -24,10 +24,10 @@ function entryFeed<T extends KubeObject>(
     const key = parseRequest(KEY_SCHEMA, params);
     const kind = kindOf(key);
     await authorise(context, caller, { verb: 'get', resource: kind.plural, ...key });
-    const mirror = await ObjectMirror.of(context.store.objects, kind);
-    closeWith(mirror.watch(({ name }) => name === key.name && changed()));
+    const cache = await ObjectCache.of(context.store.objects, kind);
+    closeWith(cache.watch(({ name }) => name === key.name && changed()));
     return async () => {
-      const object = mirror.get(key);
+      const object = cache.get(key);
       if (!object) return 'absent';
       const blueprint = await blueprintOf(context, caller, key.namespace, specOf(object));
       return { object, blueprint, yaml: authoredYaml(kind, object) };
@@ -48,7 +48,7 @@ function authoredYaml({ apiVersion, kind }: Kind, object: Stored<KubeObject>): s
 }
 
 function authored(map: StringMap = {}): StringMap | undefined {
-  const entries = Object.entries(map).filter(([key]) => !NOT_THE_AUTHORS.test(key));
+  const entries = Object.entries(map).filter(([key]) => !SYSTEM_METADATA.test(key));
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 

@@ -5,8 +5,8 @@ import { authorise } from '../authorise';
 import { requireFlyte } from '../flyte/access';
 import { rightTo } from '../objects';
 import { parseRequest } from '../request';
-import { KEY_SCHEMA } from '../shown-run';
-import { readable } from './readable';
+import { KEY_SCHEMA } from '../visible-run';
+import { filterByListAccess } from './list-access';
 import { valueFeed } from './value-feed';
 
 export const flyteRunsFeed = valueFeed<Record<string, FlyteRunRow>>(async (request, { changed, closeWith }) => {
@@ -15,7 +15,7 @@ export const flyteRunsFeed = valueFeed<Record<string, FlyteRunRow>>(async (reque
   closeWith(await objects.watch(TASK_ACTION, changed));
   const namespaceOf = ({ metadata }: Action): string => metadata.namespace;
   return async () =>
-    flyteRunRows(await readable(request, TASK_ACTION.plural, await objects.list(TASK_ACTION), namespaceOf));
+    flyteRunRows(await filterByListAccess(request, TASK_ACTION.plural, await objects.list(TASK_ACTION), namespaceOf));
 });
 
 export const flyteRunFeed = valueFeed<Record<string, ActionView>>(async (request, { changed, closeWith }) => {

@@ -27,13 +27,18 @@ beforeEach(async () => {
   context = {
     store,
     config: {},
-    allRuns: new MergedRuns({ runs: store.runs, history: store.history, keeps: async () => false, log: silentLog }),
+    allRuns: new MergedRuns({
+      runs: store.runs,
+      history: store.history,
+      isArchived: async () => false,
+      log: silentLog,
+    }),
     insight: { writeWait: () => undefined, locks: () => locks, watch: () => () => {} },
     access: { allows: async (caller, { namespace }) => caller === ADMIN || namespace === 'ml' },
     clock: systemClock,
     log: silentLog,
   };
-  store.runs.watch((event) => context.allRuns.hear(event));
+  store.runs.watch((event) => context.allRuns.handleEvent(event));
 });
 
 afterEach(async () => {

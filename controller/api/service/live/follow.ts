@@ -16,7 +16,7 @@ const MAX_SUBSCRIPTIONS = 500;
 const UPDATE_GAP_MS = 40;
 const FAULT_RETRY_MS = 3000;
 /** The browser opens the next stream at once, and so gains the rights that were granted meanwhile. */
-const STREAM_LIFE_MS = 10 * 60_000;
+const MAX_STREAM_AGE_MS = 10 * 60_000;
 
 const SUBSCRIPTIONS_SCHEMA = z
   .array(
@@ -37,19 +37,19 @@ export async function followTopics(
   context: Context,
   caller: Caller,
   subscriptions: unknown,
-  readerGone: AbortSignal,
+  disconnected: AbortSignal,
 ): Promise<AsyncIterable<Frame>> {
   const wanted = parseRequest(SUBSCRIPTIONS_SCHEMA, subscriptions);
-  const life = new AbortController();
-  const { signal } = life;
+  const lifetime = new AbortController();
+  const { signal } = lifetime;
   setMaxListeners(0, signal);
   const outbox = new Mailbox<{ frame: Frame; taken: () => void }>(signal);
   const send: Send = (frame) => new Promise((taken) => outbox.put(frame.event, { frame, taken }));
 
-  readerGone.addEventListener('abort', () => life.abort(), { once: true });
-  outbox.closeWith(context.clock.after(STREAM_LIFE_MS, () => life.abort()));
-  if (readerGone.aborted) life.abort();
-  void beat(context, send, signal);
+  disconnected.addEventListener('abort', () => lifetime.abort(), { once: true });
+  outbox.closeWith(context.clock.after(MAX_STREAM_AGE_MS, () => lifetime.abort()));
+  if (disconnected.aborted) lifetime.abort();
+  void sendHeartbeats(context, send, signal);
   for (const subscription of wanted) void serve(subscription, { context, caller, signal }, send);
 
   return (async function* () {
@@ -66,7 +66,7 @@ function pause(delayMs: number, signal: AbortSignal): Promise<void> {
   return sleep(systemClock, delayMs, signal).catch(() => undefined);
 }
 
-async function beat({ clock }: Context, send: Send, signal: AbortSignal): Promise<void> {
+async function sendHeartbeats({ clock }: Context, send: Send, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     await send({ event: HEARTBEAT, data: String(clock.now()) });
     await pause(HEARTBEAT_MS, signal);

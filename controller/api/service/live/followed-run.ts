@@ -8,7 +8,7 @@ import type { Context } from '../context';
 import { RunJournal } from './run-journal';
 
 /** A browser reopens its stream whenever a tab navigates; the journal waits for it, to spare it a snapshot. */
-const LINGER_MS = 15_000;
+const IDLE_CLOSE_MS = 15_000;
 
 const followedByRuns = new WeakMap<Context['allRuns'], Map<string, FollowedRun>>();
 
@@ -31,11 +31,11 @@ export class FollowedRun {
   ) {
     const isOurs = ({ namespace, name }: ObjectKey): boolean => name === key.name && namespace === key.namespace;
     this.watches = [
-      context.allRuns.watch((event) => isOurs(event.run.metadata) && this.hear(event)),
+      context.allRuns.watch((event) => isOurs(event.run.metadata) && this.handleEvent(event)),
       context.insight.watch((event) => {
         if (event.type !== 'write' || !isOurs(event.key)) return;
         this.journal?.recordWriteWait(context.insight.writeWait(key));
-        this.wakeReaders();
+        this.notifyReaders();
       }),
     ];
   }
@@ -51,31 +51,31 @@ export class FollowedRun {
     return this.journal;
   }
 
-  addReader(wake: () => void): Unsubscribe {
+  addReader(notify: () => void): Unsubscribe {
     this.cancelClosing?.();
-    this.readers.add(wake);
+    this.readers.add(notify);
     return () => {
-      this.readers.delete(wake);
-      if (this.readers.size === 0) this.cancelClosing = this.context.clock.after(LINGER_MS, () => this.close());
+      this.readers.delete(notify);
+      if (this.readers.size === 0) this.cancelClosing = this.context.clock.after(IDLE_CLOSE_MS, () => this.close());
     };
   }
 
-  private hear(event: RunEvent): void {
+  private handleEvent(event: RunEvent): void {
     this.events++;
     if (event.type === 'changed' && this.journal?.uid === event.run.metadata.uid) {
       this.journal.recordWrite(event.run, [...event.removedIds, ...event.changedIds]);
     } else {
       this.journal = event.type === 'deleted' ? undefined : this.newJournal(event.run);
     }
-    this.wakeReaders();
+    this.notifyReaders();
   }
 
   private newJournal(run: Run): RunJournal {
     return new RunJournal(run, this.context.insight.writeWait(this.key));
   }
 
-  private wakeReaders(): void {
-    for (const wake of this.readers) wake();
+  private notifyReaders(): void {
+    for (const notify of this.readers) notify();
   }
 
   private close(): void {

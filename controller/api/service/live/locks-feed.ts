@@ -1,6 +1,6 @@
 import type { LockParty, LockState } from '@/lib/model/waits';
 import type { FeedRequest } from './feed';
-import { readable } from './readable';
+import { filterByListAccess } from './list-access';
 import { valueFeed } from './value-feed';
 
 /** A party that the caller may not see keeps its place, so that counts and places in line stay true. */
@@ -14,7 +14,7 @@ export const locksFeed = valueFeed<readonly LockState[]>(async (request, { chang
 export async function visibleLocks(request: Pick<FeedRequest, 'context' | 'caller'>): Promise<LockState[]> {
   const states = request.context.insight.locks();
   const places = states.flatMap(({ lock, holders, queue }) => [lock, ...holders, ...queue]);
-  const seen = new Set<object>(await readable(request, 'workflows', places, ({ namespace }) => namespace));
+  const seen = new Set<object>(await filterByListAccess(request, 'workflows', places, ({ namespace }) => namespace));
   const masked = (party: LockParty): LockParty => (seen.has(party) ? party : HIDDEN_PARTY);
   return states
     .filter(({ lock, holders, queue }) => [lock, ...holders, ...queue].some((place) => seen.has(place)))

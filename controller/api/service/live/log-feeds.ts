@@ -2,8 +2,16 @@ import type { RunEvent } from '@/controller/ports/store';
 import { formatCount } from '@/lib/format/quantities';
 import { hasLog } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
-import { HELD_LINES, type LogMessage, type MergedLogMessage } from '@/lib/views/logs';
-import { ADDRESS_SCHEMA, type Addressed, addressed, logOf, oneLogOf, type StepLog, stepsOf } from '../logs/sources';
+import { type LogMessage, MAX_BUFFERED_LINES, type MergedLogMessage } from '@/lib/views/logs';
+import {
+  ADDRESS_SCHEMA,
+  type LogTarget,
+  logOf,
+  oneLogOf,
+  resolveLogTarget,
+  type StepLog,
+  stepsOf,
+} from '../logs/sources';
 import { TAIL_LINES, Tail } from '../logs/tail';
 import { parseRequest } from '../request';
 import type { Feed } from './feed';
@@ -17,7 +25,7 @@ const SEE_MORE = 'Search and download cover everything.';
 /** Its cursor is the number of the last line sent. */
 export const logFeed: Feed<LogMessage> = async function* ({ context, caller, params, cursor, signal }) {
   const address = parseRequest(ADDRESS_SCHEMA, params);
-  const log = oneLogOf(await addressed(context, caller, address), address.container);
+  const log = oneLogOf(await resolveLogTarget(context, caller, address), address.container);
   if (cursor === END) return;
   const [page, containers] = await Promise.all([
     context.logs.page(log.ref, { count: TAIL_LINES }),
@@ -43,7 +51,7 @@ export const logFeed: Feed<LogMessage> = async function* ({ context, caller, par
 export const mergedLogFeed: Feed<MergedLogMessage> = async function* ({ context, caller, params, signal }) {
   const address = parseRequest(ADDRESS_SCHEMA, params);
   const tail = new Tail(context.logs, signal);
-  const target = await addressed(context, caller, address);
+  const target = await resolveLogTarget(context, caller, address);
   const steps = stepsOf(target);
   const known = new Set(steps.map(({ id, epoch }) => `${id} ${epoch}`));
   let leftOut = false;
@@ -61,7 +69,7 @@ export const mergedLogFeed: Feed<MergedLogMessage> = async function* ({ context,
   const shown = steps
     .toSorted((a, b) => Number(hasEnded(b.phase)) - Number(hasEnded(a.phase)))
     .slice(-MAX_MERGED_STEPS);
-  const count = Math.floor(HELD_LINES / Math.max(1, shown.length));
+  const count = Math.floor(MAX_BUFFERED_LINES / Math.max(1, shown.length));
   const pages = await Promise.all(
     shown.map(async (node) => {
       const log = logOf(target.run, node);
@@ -83,13 +91,14 @@ export const mergedLogFeed: Feed<MergedLogMessage> = async function* ({ context,
   const notice = cuts.length > 0 ? `Showing ${cuts.join(', and ')}. ${SEE_MORE}` : undefined;
   yield { message: { first: true, lines, notice }, cursor: '' };
 
-  for await (const news of tail) {
-    const gaps = news.skipped || leftOut ? `Some lines came too fast to show. ${SEE_MORE}` : undefined;
-    if (news.lines.length > 0) yield { message: { first: false, lines: news.lines, notice: gaps }, cursor: '' };
+  for await (const tailBatch of tail) {
+    const gaps = tailBatch.skipped || leftOut ? `Some lines came too fast to show. ${SEE_MORE}` : undefined;
+    if (tailBatch.lines.length > 0)
+      yield { message: { first: false, lines: tailBatch.lines, notice: gaps }, cursor: '' };
   }
 };
 
-function changedLogs(event: RunEvent, { run: first, node: around }: Addressed): StepLog[] {
+function changedLogs(event: RunEvent, { run: first, node: around }: LogTarget): StepLog[] {
   if (event.type !== 'changed' || event.run.metadata.uid !== first.metadata.uid) return [];
   const { run } = event;
   return run.nodes

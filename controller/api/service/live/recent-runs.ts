@@ -7,8 +7,8 @@ import type { RunFilter } from '@/lib/model/run-query';
 import type { RunSummary } from '@/lib/model/summary';
 import { runStatus } from '@/lib/views/status';
 import type { FeedRequest } from './feed';
-import { readable } from './readable';
-import { watchRunMoves } from './run-moves';
+import { filterByListAccess } from './list-access';
+import { watchListChanges } from './list-changes';
 import type { Watcher } from './value-feed';
 
 /** How runs are tied to the object that they come from. */
@@ -40,7 +40,7 @@ export function recentRuns(
   const runs = request.context.allRuns;
   const known = new Map<string, Promise<RunSummary[]>>();
   watcher.closeWith(
-    watchRunMoves(runs, (run, moved) => {
+    watchListChanges(runs, (run, moved) => {
       const origin = moved && lineage.originOf(run);
       if (origin && known.delete(keyText(origin))) watcher.changed();
     }),
@@ -51,7 +51,7 @@ export function recentRuns(
     const own = page.runs.filter(
       ({ template }) => lineage !== BY_TEMPLATE || !template?.clusterScope === Boolean(origin.namespace),
     );
-    return readable(request, 'workflows', own, ({ namespace }) => namespace);
+    return filterByListAccess(request, 'workflows', own, ({ namespace }) => namespace);
   }
   return (origin) => getOrInsert(known, keyText(origin), () => load(origin));
 }

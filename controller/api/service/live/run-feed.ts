@@ -2,7 +2,7 @@ import { Mailbox } from '@/controller/base/mailbox';
 import type { RunMessage } from '@/lib/live/run-changes';
 import { authorise } from '../authorise';
 import { parseRequest } from '../request';
-import { KEY_SCHEMA } from '../shown-run';
+import { KEY_SCHEMA } from '../visible-run';
 import { type FeedRequest, type Update } from './feed';
 import { FollowedRun } from './followed-run';
 
@@ -13,13 +13,13 @@ export async function* runFeed(request: FeedRequest): AsyncGenerator<Update<RunM
   const key = parseRequest(KEY_SCHEMA, request.params);
   await authorise(context, caller, { verb: 'get', resource: 'workflows', ...key });
   const followed = FollowedRun.of(context, key);
-  const wakes = new Mailbox<true>(signal);
-  const wake = (): void => wakes.put('', true);
-  wakes.closeWith(followed.addReader(wake));
-  wake();
+  const notifications = new Mailbox<true>(signal);
+  const notify = (): void => notifications.put('', true);
+  notifications.closeWith(followed.addReader(notify));
+  notify();
 
   let { cursor } = request;
-  for await (const _ of wakes) {
+  for await (const _ of notifications) {
     const journal = await followed.current();
     const update = journal ? journal.since(cursor) : ABSENT;
     if (!update || update.cursor === cursor) continue;

@@ -6,7 +6,7 @@ import type { Wait } from '@/lib/model/waits';
 import { PROCESS_ID, type Update } from './feed';
 
 /** A reader further behind than this many changed nodes gets a snapshot, which by then is no dearer. */
-const KEPT_WEIGHT = 4000;
+const MAX_BUFFERED_WEIGHT = 4000;
 
 let journalsMade = 0;
 
@@ -59,7 +59,7 @@ export class RunJournal {
     this.number++;
     this.recent.push({ change, weight });
     this.weight += weight;
-    while (this.weight > KEPT_WEIGHT) this.weight -= this.recent.shift()?.weight ?? 0;
+    while (this.weight > MAX_BUFFERED_WEIGHT) this.weight -= this.recent.shift()?.weight ?? 0;
   }
 }
 

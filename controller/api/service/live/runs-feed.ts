@@ -8,7 +8,7 @@ import type { RunQuery } from '@/lib/model/run-query';
 import { type RunSummary, summarize } from '@/lib/model/summary';
 import { parseRequest } from '../request';
 import { authorisedFilter, RUN_FILTER_SCHEMA } from '../run-filter';
-import { watchRunMoves } from './run-moves';
+import { watchListChanges } from './list-changes';
 import { valueFeed } from './value-feed';
 
 const MAX_PAGE_SIZE = 200;
@@ -28,7 +28,7 @@ export const runsFeed = valueFeed<LiveRunPage>(async ({ context, caller, params 
 
   closeWith(insight.watch((event) => event.type === 'write' && changed()));
   closeWith(
-    watchRunMoves(allRuns, (run, moved) => {
+    watchListChanges(allRuns, (run, moved) => {
       const { uid, namespace } = run.metadata;
       if (!inNamespaces(query.namespaces, namespace)) return;
       if (moved || !page) {

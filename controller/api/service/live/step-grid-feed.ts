@@ -2,7 +2,7 @@ import { type GridRun, stepCells } from '@/lib/catalog/step-grid';
 import { keyText } from '@/lib/model/objects';
 import type { RunSummary } from '@/lib/model/summary';
 import { parseRequest } from '../request';
-import { KEY_SCHEMA } from '../shown-run';
+import { KEY_SCHEMA } from '../visible-run';
 import { BY_TEMPLATE, outcomeOf, recentRuns } from './recent-runs';
 import { valueFeed } from './value-feed';
 

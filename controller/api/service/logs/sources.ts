@@ -8,7 +8,7 @@ import type { LogAddress } from '@/lib/views/logs';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
 import { actionAsRun } from '../flyte/logs';
-import { findNode, KEY_SCHEMA, NODE_SCHEMA, shownRun } from '../shown-run';
+import { findNode, getVisibleRun, KEY_SCHEMA, NODE_SCHEMA } from '../visible-run';
 
 const MAIN = 'main';
 
@@ -23,22 +23,22 @@ export interface StepLog {
   readonly ref: LogRef;
 }
 
-export interface Addressed {
+export interface LogTarget {
   readonly run: Run;
   /** Unset for the whole run. */
   readonly node?: RunNode;
 }
 
 /** What an address names, if the caller may read its logs. */
-export async function addressed(context: Context, caller: Caller, address: LogAddress): Promise<Addressed> {
+export async function resolveLogTarget(context: Context, caller: Caller, address: LogAddress): Promise<LogTarget> {
   const { namespace, nodeId, epoch } = address;
-  const run = await (address.kind ? actionAsRun : shownRun)(context, caller, address);
+  const run = await (address.kind ? actionAsRun : getVisibleRun)(context, caller, address);
   await authorise(context, caller, { verb: 'get', resource: 'pods/log', namespace });
   return { run, node: nodeId ? await findNode(context, run, { nodeId, epoch }) : undefined };
 }
 
 /** The steps that have a log, the earliest first. */
-export function stepsOf({ run, node }: Addressed): RunNode[] {
+export function stepsOf({ run, node }: LogTarget): RunNode[] {
   if (node?.type === 'Pod') return [node];
   return [...run.nodes.descendants(node?.id ?? TOP)].filter(hasLog).sort((a, b) => a.startedMs - b.startedMs);
 }
@@ -46,11 +46,11 @@ export function stepsOf({ run, node }: Addressed): RunNode[] {
 /** Without a container's name: `main`, or the first member of a container set that has none such. */
 export function logOf(run: Run, node: RunNode, container?: string): StepLog {
   const members = run.nodes.children(node.id).map(({ name }) => name.slice(node.name.length + 1));
-  const usual = members.includes(MAIN) ? MAIN : (members[0] ?? MAIN);
-  return { node, ref: { attempt: attemptOf(run, node), container: container ?? usual } };
+  const defaultContainer = members.includes(MAIN) ? MAIN : (members[0] ?? MAIN);
+  return { node, ref: { attempt: attemptOf(run, node), container: container ?? defaultContainer } };
 }
 
-export function oneLogOf({ run, node }: Addressed, container?: string): StepLog {
+export function oneLogOf({ run, node }: LogTarget, container?: string): StepLog {
   if (node?.type !== 'Pod') throw new HeadwayError('Invalid', 'nodeId: expected a step that runs a container');
   return logOf(run, node, container);
 }

@@ -5,7 +5,7 @@ import type { StepLog } from './sources';
 
 export const TAIL_LINES = 500;
 
-export interface TailNews {
+export interface TailBatch {
   readonly lines: readonly Line[];
   /** Some came faster than they were taken, and were let go. */
   readonly skipped: boolean;
@@ -14,8 +14,8 @@ export interface TailNews {
 }
 
 /** Follows logs as fast as they are written, and keeps only their newest lines for a reader that may be slower. */
-export class Tail implements AsyncIterable<TailNews> {
-  private readonly wakes: Mailbox<true>;
+export class Tail implements AsyncIterable<TailBatch> {
+  private readonly notifications: Mailbox<true>;
   private lines: Line[] = [];
   private skipped = false;
   private failure?: { readonly error: unknown };
@@ -25,7 +25,7 @@ export class Tail implements AsyncIterable<TailNews> {
     private readonly logs: LogSource,
     private readonly signal: AbortSignal,
   ) {
-    this.wakes = new Mailbox(signal);
+    this.notifications = new Mailbox(signal);
   }
 
   get open(): number {
@@ -38,7 +38,7 @@ export class Tail implements AsyncIterable<TailNews> {
         this.skipped ||= this.lines.length + batch.length > TAIL_LINES;
         const stamped = batch.slice(-TAIL_LINES).map((line) => ({ ...line, ...stamp }));
         this.lines = [...this.lines, ...stamped].slice(-TAIL_LINES);
-        this.wakes.put('', true);
+        this.notifications.put('', true);
       }
     };
     this.following++;
@@ -46,21 +46,21 @@ export class Tail implements AsyncIterable<TailNews> {
       .catch((error: unknown) => (this.failure = { error }))
       .finally(() => {
         this.following--;
-        this.wakes.put('', true);
+        this.notifications.put('', true);
       });
   }
 
   closeWith(unsubscribe: () => void): void {
-    this.wakes.closeWith(unsubscribe);
+    this.notifications.closeWith(unsubscribe);
   }
 
-  async *[Symbol.asyncIterator](): AsyncGenerator<TailNews> {
-    for await (const _ of this.wakes) {
+  async *[Symbol.asyncIterator](): AsyncGenerator<TailBatch> {
+    for await (const _ of this.notifications) {
       if (this.failure) throw this.failure.error;
-      const news = { lines: this.lines, skipped: this.skipped, open: this.following };
+      const tailBatch = { lines: this.lines, skipped: this.skipped, open: this.following };
       this.lines = [];
       this.skipped = false;
-      yield news;
+      yield tailBatch;
     }
   }
 }

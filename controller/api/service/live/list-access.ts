@@ -1,7 +1,7 @@
 import type { FeedRequest } from './feed';
 
 /** The items in whose namespace the caller may list the resource. */
-export async function readable<Item>(
+export async function filterByListAccess<Item>(
   { context, caller }: Pick<FeedRequest, 'context' | 'caller'>,
   resource: string,
   items: readonly Item[],

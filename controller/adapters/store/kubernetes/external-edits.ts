@@ -7,7 +7,7 @@ import { NodeTree } from '@/lib/model/tree';
  * For a run whose Argo status somebody else has edited since we wrote it. That status wins; wherever it still agrees
  * with ours, ours has more to tell.
  */
-export function withForeignEdits(ours: Pick<Run, 'status' | 'nodes'>, theirs: Run): Run {
+export function withExternalEdits(ours: Pick<Run, 'status' | 'nodes'>, theirs: Run): Run {
   const wasRetried = hasEnded(ours.status.phase) && !hasEnded(theirs.status.phase);
   const epoch = ours.status.epoch + Number(wasRetried);
   const status = agree(ours.status, theirs.status) ? ours.status : { ...theirs.status, epoch };

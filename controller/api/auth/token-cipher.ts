@@ -3,7 +3,7 @@ import { EncryptJWT, jwtDecrypt } from 'jose';
 import type { Clock } from '@/controller/base/clock';
 
 /** Data that a browser keeps for us, and can neither read nor change. Every replica that has the secret can open it. */
-export class Seal<T extends object> {
+export class TokenCipher<T extends object> {
   private readonly key: Uint8Array;
 
   constructor(
@@ -14,17 +14,17 @@ export class Seal<T extends object> {
     this.key = new Uint8Array(hkdfSync('sha256', secret, '', `headway ${purpose}`, 32));
   }
 
-  close(data: T, lifeSeconds: number): Promise<string> {
+  encrypt(data: T, ttlSeconds: number): Promise<string> {
     return new EncryptJWT({ data })
       .setProtectedHeader({ alg: 'dir', enc: 'A256GCM' })
-      .setExpirationTime(new Date(this.clock.now() + lifeSeconds * 1000))
+      .setExpirationTime(new Date(this.clock.now() + ttlSeconds * 1000))
       .encrypt(this.key);
   }
 
   /** Nothing if it is forged, or has expired. */
-  async open(sealed: string | undefined): Promise<T | undefined> {
+  async decrypt(encrypted: string | undefined): Promise<T | undefined> {
     const options = { currentDate: new Date(this.clock.now()), keyManagementAlgorithms: ['dir'] };
-    const opened = await jwtDecrypt<{ data: T }>(sealed ?? '', this.key, options).catch(() => undefined);
-    return opened?.payload.data;
+    const decrypted = await jwtDecrypt<{ data: T }>(encrypted ?? '', this.key, options).catch(() => undefined);
+    return decrypted?.payload.data;
   }
 }

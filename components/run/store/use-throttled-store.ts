@@ -5,7 +5,7 @@ import type { StoreApi } from 'zustand';
  * The store's state, but after each has been drawn, no other for `gapMsOf` it. However busy the run and however slow
  * the machine, drawing then leaves time for the reader's own input.
  */
-export function usePaced<State>(store: StoreApi<State>, gapMsOf: (state: State) => number): State {
+export function useThrottledStore<State>(store: StoreApi<State>, gapMsOf: (state: State) => number): State {
   const [state, setState] = useState(store.getState);
   useEffect(() => {
     let unsubscribe: (() => void) | undefined;
@@ -15,12 +15,12 @@ export function usePaced<State>(store: StoreApi<State>, gapMsOf: (state: State) 
       unsubscribe?.();
       startTransition(() => setState(latest));
     };
-    const rest = setTimeout(() => {
+    const timer = setTimeout(() => {
       unsubscribe = store.subscribe(showNext);
       showNext();
     }, gapMsOf(state));
     return () => {
-      clearTimeout(rest);
+      clearTimeout(timer);
       unsubscribe?.();
     };
   }, [store, state, gapMsOf]);

@@ -1,7 +1,7 @@
 import { Ban, CopyPlus, type LucideIcon, Pause, Play, RotateCcw, Square, Trash2, Zap } from 'lucide-react';
 import { ACTIONS, type ActionName, type ActionText } from '@/lib/views/actions';
 
-export interface ActionLook extends ActionText {
+export interface ActionDisplay extends ActionText {
   readonly icon: LucideIcon;
 }
 
@@ -15,6 +15,6 @@ const ICONS: Partial<Record<ActionName, LucideIcon>> = {
   delete: Trash2,
 };
 
-export function lookOf(action: ActionName): ActionLook {
+export function displayOf(action: ActionName): ActionDisplay {
   return { ...ACTIONS[action], icon: ICONS[action] ?? Zap };
 }

@@ -14,7 +14,7 @@ export const NODE_SCHEMA = z.object({
 });
 
 /** The run that its page shows: also one whose object is gone, and which only the history holds. */
-export async function shownRun(context: Context, caller: Caller, { namespace, name }: ObjectKey): Promise<Run> {
+export async function getVisibleRun(context: Context, caller: Caller, { namespace, name }: ObjectKey): Promise<Run> {
   await authorise(context, caller, { verb: 'get', resource: 'workflows', namespace, name });
   const run = await context.allRuns.get({ namespace, name });
   if (!run) throw new HeadwayError('NotFound', `there is no run "${name}" in the namespace "${namespace}"`);

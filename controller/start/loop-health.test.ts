@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { Heartbeat } from './heartbeat';
+import { LoopHealth } from './loop-health';
 
 function pulseAt() {
   const clock = { ms: 0, now: () => clock.ms };
-  return { clock, heartbeat: new Heartbeat(clock) };
+  return { clock, heartbeat: new LoopHealth(clock) };
 }
 
 test('an idle controller is healthy, however long it has been idle', async () => {
@@ -24,9 +24,9 @@ test('work that no pass follows fails both checks, until one does', async () => 
 
 test('passes that all fail make it unready but leave it alive, and one success mends that', async () => {
   const { clock, heartbeat } = pulseAt();
-  heartbeat.record({ trouble: {} });
+  heartbeat.record({ retryState: {} });
   clock.ms = 61_000;
-  heartbeat.record({ trouble: {} });
+  heartbeat.record({ retryState: {} });
   expect([await heartbeat.alive(), await heartbeat.ready()]).toEqual([undefined, expect.stringContaining('failed')]);
   heartbeat.record({});
   expect(await heartbeat.ready()).toBeUndefined();

@@ -13,17 +13,17 @@ import { POD, TASK_RESULT } from '../../kubernetes/pod-kinds';
 import {
   checkNodesKnown,
   type DecodedRun,
-  leavesStatus,
-  type RunForm,
+  leavesStatusUnchanged,
+  type RunCodec,
   readArgoStatus,
   send,
   withPatchedHead,
-} from '../kubernetes/form';
+} from '../kubernetes/codec';
 import { fitNodes, withNodesUnpacked } from '../kubernetes/packing';
 import type { Observer } from './observer';
 import { isRetry, stepsToRunAgain, withStatusEdit } from './status-edit';
 
-export class ArgoForm implements RunForm<undefined> {
+export class ArgoCodec implements RunCodec<undefined> {
   constructor(
     private readonly client: KubeClient,
     private readonly observer: Observer,
@@ -32,7 +32,7 @@ export class ArgoForm implements RunForm<undefined> {
   async read(workflow: Stored<ArgoWorkflow>): Promise<DecodedRun<undefined>> {
     const run = await readArgoStatus(workflow);
     this.observer.noteVersion(workflow);
-    return { run: this.observer.annotate(run), memo: undefined };
+    return { run: this.observer.annotate(run), codecState: undefined };
   }
 
   create(draft: Run): Promise<DecodedRun<undefined>> {
@@ -50,13 +50,13 @@ export class ArgoForm implements RunForm<undefined> {
     return this.put({ metadata: { ...metadata, labels }, spec, status: kept });
   }
 
-  restsUntilMs(): number {
+  throttledUntilMs(): number {
     return 0;
   }
 
   async write(patch: RunPatch): Promise<DecodedRun<undefined>> {
     const stored = await withPatchedHead(this.client, patch);
-    if (leavesStatus(patch)) return this.put(stored);
+    if (leavesStatusUnchanged(patch)) return this.put(stored);
     checkNodesKnown(patch.before);
     if (isRetry(patch)) await this.clearSteps(patch.before, stepsToRunAgain(patch));
     return this.put(withStatusEdit(await withNodesUnpacked(stored), patch, systemClock.now()));

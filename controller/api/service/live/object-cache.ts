@@ -4,23 +4,23 @@ import { getOrInsert } from '@/lib/base/maps';
 import type { Kind } from '@/lib/model/kinds';
 import { type KubeObject, keyText, type ObjectKey, type Stored } from '@/lib/model/objects';
 
-const mirrorsByStore = new WeakMap<ObjectStore, Map<Kind, Promise<ObjectMirror<KubeObject>>>>();
+const cachesByStore = new WeakMap<ObjectStore, Map<Kind, Promise<ObjectCache<KubeObject>>>>();
 
 /**
  * All objects of one kind, kept up to date from the first time that a browser asks until the store closes. Browsers
  * reopen their streams often, and on a cluster each new watch would list the kind again.
  */
-export class ObjectMirror<T extends KubeObject> {
+export class ObjectCache<T extends KubeObject> {
   /** A deletion is remembered only while the first list, which may still hold the object, is under way. */
   private readonly objects = new Map<string, Stored<T> | undefined>();
   private readonly changes = new Emitter<ObjectKey>();
-  private filled = false;
+  private hasSynced = false;
 
-  static of<T extends KubeObject>(store: ObjectStore, kind: Kind<T>): Promise<ObjectMirror<T>> {
-    const mirrors = getOrInsert(mirrorsByStore, store, () => new Map());
-    const mirror = getOrInsert(mirrors, kind, () => new ObjectMirror<KubeObject>().fill(store, kind));
-    mirror.catch(() => mirrors.delete(kind));
-    return mirror as Promise<ObjectMirror<T>>;
+  static of<T extends KubeObject>(store: ObjectStore, kind: Kind<T>): Promise<ObjectCache<T>> {
+    const caches = getOrInsert(cachesByStore, store, () => new Map());
+    const cache = getOrInsert(caches, kind, () => new ObjectCache<KubeObject>().fill(store, kind));
+    cache.catch(() => caches.delete(kind));
+    return cache as Promise<ObjectCache<T>>;
   }
 
   all(): Stored<T>[] {
@@ -36,7 +36,7 @@ export class ObjectMirror<T extends KubeObject> {
   }
 
   private async fill(store: ObjectStore, kind: Kind<T>): Promise<this> {
-    const unsubscribe = await store.watch(kind, (event) => this.hear(event));
+    const unsubscribe = await store.watch(kind, (event) => this.handleEvent(event));
     try {
       for (const object of await store.list(kind)) {
         if (!this.objects.has(keyText(object.metadata))) this.objects.set(keyText(object.metadata), object);
@@ -45,13 +45,13 @@ export class ObjectMirror<T extends KubeObject> {
       unsubscribe();
       throw error;
     }
-    this.filled = true;
+    this.hasSynced = true;
     return this;
   }
 
-  private hear({ type, object }: ObjectEvent<T>): void {
+  private handleEvent({ type, object }: ObjectEvent<T>): void {
     const key = keyText(object.metadata);
-    if (type === 'deleted' && this.filled) this.objects.delete(key);
+    if (type === 'deleted' && this.hasSynced) this.objects.delete(key);
     else this.objects.set(key, type === 'put' ? object : undefined);
     this.changes.emit(object.metadata);
   }

@@ -34,7 +34,7 @@ function write(key: string, json: string | undefined, persist: boolean): void {
  * State that this browser keeps, and shares between its tabs. Undefined until something is saved. A value that
  * `isSensitive` stays in this page's memory.
  */
-export function useSaved<Value>(
+export function useLocalStorage<Value>(
   name: string,
   isSensitive?: (value: Value) => boolean,
 ): [Value | undefined, (value: Value | undefined) => void] {
@@ -43,7 +43,7 @@ export function useSaved<Value>(
   return [value, (next) => write(PREFIX + name, JSON.stringify(next), next !== undefined && !isSensitive?.(next))];
 }
 
-export function removeSaved(matches: (name: string, json: string) => boolean): void {
+export function removeFromLocalStorage(matches: (name: string, json: string) => boolean): void {
   for (const [key, json] of Object.entries(saved.getState())) {
     if (json && key.startsWith(PREFIX) && matches(key.slice(PREFIX.length), json)) write(key, undefined, false);
   }

@@ -3,7 +3,7 @@ import type { Access, Caller, Right } from './access';
 import { unauthenticated } from './credentials';
 
 /** One request's caller, and the rights that it has used. A stream asks from time to time whether they still hold. */
-export class Permit implements Access {
+export class RequestAccess implements Access {
   private readonly granted = new Map<string, Right>();
 
   constructor(

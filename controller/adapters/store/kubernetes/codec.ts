@@ -11,26 +11,26 @@ import { asStored, type KubeClient, METADATA_ONLY, pathOf } from '../../kubernet
 import { WORKFLOW } from '../../kubernetes/kinds';
 import { checkVersion, notFound } from '../rules';
 import { keepingState, withoutState } from './annotation';
-import { keptIfSame } from './changes';
+import { reuseIfEqual } from './changes';
 import { withNodesUnpacked } from './packing';
 
 export const OFFLOADED_BY_HEADWAY = 'headway';
 
 /** A run, and what its form must remember of how it is stored. */
-export interface DecodedRun<Memo> {
+export interface DecodedRun<CodecState> {
   readonly run: Run;
-  readonly memo: Memo;
+  readonly codecState: CodecState;
 }
 
-export interface RunForm<Memo> {
+export interface RunCodec<CodecState> {
   /** Takes any object, however malformed. Rejects only for a passing fault, or with Conflict if it is out of date. */
-  read(workflow: Stored<ArgoWorkflow>, earlier?: DecodedRun<Memo>): Promise<DecodedRun<Memo>>;
+  read(workflow: Stored<ArgoWorkflow>, earlier?: DecodedRun<CodecState>): Promise<DecodedRun<CodecState>>;
   /** The draft's uid, version and creation time are empty. */
-  create(draft: Run): Promise<DecodedRun<Memo>>;
+  create(draft: Run): Promise<DecodedRun<CodecState>>;
   /** Until when the controller is to gather the run's changes, and not write them. */
-  restsUntilMs(memo: Memo): number;
-  write(patch: RunPatch, memo: Memo): Promise<DecodedRun<Memo>>;
-  retiredNodes(reading: DecodedRun<Memo>): Promise<RunNode[]>;
+  throttledUntilMs(codecState: CodecState): number;
+  write(patch: RunPatch, codecState: CodecState): Promise<DecodedRun<CodecState>>;
+  retiredNodes(reading: DecodedRun<CodecState>): Promise<RunNode[]>;
 }
 
 /** The run as Argo's status alone tells it. */
@@ -59,7 +59,7 @@ export function checkNodesKnown({ status }: Run): void {
   if (problem) throw new HeadwayError('Unsupported', problem);
 }
 
-export function leavesStatus({ before, after, changedIds, retired }: RunPatch): boolean {
+export function leavesStatusUnchanged({ before, after, changedIds, retired }: RunPatch): boolean {
   return before.status === after.status && before.frozen === after.frozen && changedIds.length + retired.length === 0;
 }
 
@@ -94,5 +94,5 @@ export async function send(client: KubeClient, workflow: ArgoWorkflow, metadataO
 }
 
 export function asAccepted(run: Run, { metadata, spec = run.spec }: Accepted): Run {
-  return { ...run, metadata: withoutState(metadata), spec: keptIfSame(run.spec, spec) };
+  return { ...run, metadata: withoutState(metadata), spec: reuseIfEqual(run.spec, spec) };
 }

@@ -4,9 +4,9 @@ import { randomSuffix } from '@/controller/base/generated-name';
 import { UID_TAIL_LENGTH } from '@/lib/model/run-filter';
 import type { Database } from '../../sql/database';
 import { sql } from '../../sql/sql';
-import type { Issuer } from '../rules';
+import type { MetadataSource } from '../rules';
 
-export class SqliteIssuer implements Issuer {
+export class SqliteMetadataSource implements MetadataSource {
   private version: number;
   private lastUidTail = 0;
 

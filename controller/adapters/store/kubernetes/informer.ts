@@ -13,33 +13,33 @@ import type { KubeClient, Listing } from '../../kubernetes/client';
 import { WORKFLOW } from '../../kubernetes/kinds';
 import { isNewer, ListWatch } from '../../kubernetes/list-watch';
 import { changeBetween } from './changes';
-import type { RunForm } from './form';
-import type { KnownRuns } from './known-runs';
+import type { RunCodec } from './codec';
+import type { RunIndexer } from './indexer';
 import { coversNamespace, instanceSelector, isOfInstance, type WatchScope } from './scope';
 
-const REREAD_DELAY_MS = 1000;
+const RETRY_DELAY_MS = 1000;
 const REFRESH_TRIES = 3;
 
-export interface MirrorOptions {
+export interface RunInformerOptions {
   readonly client: KubeClient;
   readonly scope: WatchScope;
   readonly log: Log;
 }
 
-export class Mirror<Memo> {
-  private readonly lanes = new Map<string, Promise<unknown>>();
+export class RunInformer<CodecState> {
+  private readonly lockQueues = new Map<string, Promise<unknown>>();
   /** The latest that the watch has brought for each run; one that was not reached in time is never read. */
-  private readonly unread = new Map<string, Stored<ArgoWorkflow>>();
+  private readonly pendingUpdates = new Map<string, Stored<ArgoWorkflow>>();
   /** Uids that we know to be gone before the watch does, so that its late news cannot bring them back. */
-  private readonly gone = new Set<string>();
-  private readonly rereads = new Map<string, CancelTimer>();
+  private readonly deletedUids = new Set<string>();
+  private readonly retryTimers = new Map<string, CancelTimer>();
   private readonly watch: ListWatch<ArgoWorkflow>;
   private isStopped = false;
 
   constructor(
-    private readonly form: RunForm<Memo>,
-    private readonly known: KnownRuns<Memo>,
-    private readonly options: MirrorOptions,
+    private readonly codec: RunCodec<CodecState>,
+    private readonly indexer: RunIndexer<CodecState>,
+    private readonly options: RunInformerOptions,
   ) {
     const { client, scope, log } = options;
     const sink = {
@@ -53,14 +53,14 @@ export class Mirror<Memo> {
 
   async start(): Promise<void> {
     await this.watch.start();
-    await Promise.all(this.lanes.values());
+    await Promise.all(this.lockQueues.values());
   }
 
   async stop(): Promise<void> {
     this.isStopped = true;
     await this.watch.stop();
-    for (const cancel of this.rereads.values()) cancel();
-    await Promise.all(this.lanes.values());
+    for (const cancel of this.retryTimers.values()) cancel();
+    await Promise.all(this.lockQueues.values());
   }
 
   /** Makes sure that no open run is known only as a watch that has fallen silent last told of it. */
@@ -69,20 +69,20 @@ export class Mirror<Memo> {
     const labelSelector = `${instanceSelector(scope)},${LABEL.completed}!=true`;
     const { items } = await client.list(WORKFLOW, { namespace: scope.namespace, labelSelector });
     const versions = new Map(items.map(({ metadata }) => [keyText(metadata), metadata.resourceVersion]));
-    const open = this.known.summaries().filter(({ phase }) => !hasEnded(phase));
+    const open = this.indexer.summaries().filter(({ phase }) => !hasEnded(phase));
     for (const key of new Set([...versions.keys(), ...open.map(keyText)])) {
-      if (versions.get(key) !== this.known.summary(key)?.resourceVersion)
-        await this.inLane(key, () => this.refresh(key));
+      if (versions.get(key) !== this.indexer.summary(key)?.resourceVersion)
+        await this.withRunLock(key, () => this.refresh(key));
     }
   }
 
-  inLane<T>(key: string, work: () => Promise<T>): Promise<T> {
-    const result = (this.lanes.get(key) ?? Promise.resolve()).then(work);
+  withRunLock<T>(key: string, work: () => Promise<T>): Promise<T> {
+    const result = (this.lockQueues.get(key) ?? Promise.resolve()).then(work);
     const release = (): void => {
-      if (this.lanes.get(key) === end) this.lanes.delete(key);
+      if (this.lockQueues.get(key) === end) this.lockQueues.delete(key);
     };
     const end = result.then(release, release);
-    this.lanes.set(key, end);
+    this.lockQueues.set(key, end);
     return result;
   }
 
@@ -92,8 +92,8 @@ export class Mirror<Memo> {
     const objectKey = parseKey(key);
     const workflow = coversNamespace(scope, objectKey.namespace) ? await client.get(WORKFLOW, objectKey) : undefined;
     try {
-      if (workflow && isOfInstance(scope, workflow.metadata)) await this.take(workflow);
-      else this.drop(key);
+      if (workflow && isOfInstance(scope, workflow.metadata)) await this.ingest(workflow);
+      else this.evict(key);
     } catch (error) {
       if (!hasCode(error, 'Conflict') || triesLeft === 1) throw error;
       await this.refresh(key, triesLeft - 1);
@@ -101,21 +101,21 @@ export class Mirror<Memo> {
   }
 
   /** Forgets whatever is known under the key. Only for work that is in the run's lane. */
-  drop(key: string): void {
-    const last = this.known.get(key);
+  evict(key: string): void {
+    const last = this.indexer.get(key);
     if (!last) return;
-    this.gone.add(last.run.metadata.uid);
-    this.known.record({ type: 'deleted', run: last.run }, last.memo);
+    this.deletedUids.add(last.run.metadata.uid);
+    this.indexer.record({ type: 'deleted', run: last.run }, last.codecState);
   }
 
   private listed({ items }: Listing<ArgoWorkflow>): void {
     const listed = new Map(items.map((workflow) => [keyText(workflow.metadata), workflow.metadata]));
     const uids = new Set(items.map(({ metadata }) => metadata.uid));
-    for (const uid of this.gone) if (!uids.has(uid)) this.gone.delete(uid);
-    for (const key of new Set([...this.known.summaries().map(keyText), ...this.lanes.keys()])) {
+    for (const uid of this.deletedUids) if (!uids.has(uid)) this.deletedUids.delete(uid);
+    for (const key of new Set([...this.indexer.summaries().map(keyText), ...this.lockQueues.keys()])) {
       // Either the list is behind our own writes, or the run has gone or been restored. Only asking can tell.
       const version = listed.get(key)?.resourceVersion;
-      const isAhead = !version || isNewer(this.known.summary(key)?.resourceVersion ?? '', version);
+      const isAhead = !version || isNewer(this.indexer.summary(key)?.resourceVersion ?? '', version);
       if (isAhead) this.inBackground(key, () => this.refresh(key));
     }
     for (const workflow of items) this.put(workflow);
@@ -123,42 +123,43 @@ export class Mirror<Memo> {
 
   private put(workflow: Stored<ArgoWorkflow>): void {
     const key = keyText(workflow.metadata);
-    this.unread.set(key, workflow);
+    this.pendingUpdates.set(key, workflow);
     this.inBackground(key, async () => {
-      if (this.unread.get(key) !== workflow) return;
-      this.unread.delete(key);
+      if (this.pendingUpdates.get(key) !== workflow) return;
+      this.pendingUpdates.delete(key);
       const { uid, resourceVersion } = workflow.metadata;
-      const isNews = !this.gone.has(uid) && isNewer(resourceVersion, this.known.summary(key)?.resourceVersion ?? '');
-      if (isNews) await this.take(workflow);
+      const isChanged =
+        !this.deletedUids.has(uid) && isNewer(resourceVersion, this.indexer.summary(key)?.resourceVersion ?? '');
+      if (isChanged) await this.ingest(workflow);
     });
   }
 
   private deleted({ metadata }: Stored<ArgoWorkflow>): void {
     const key = keyText(metadata);
     this.inBackground(key, async () => {
-      if (this.known.summary(key)?.uid === metadata.uid) this.drop(key);
-      this.gone.delete(metadata.uid);
+      if (this.indexer.summary(key)?.uid === metadata.uid) this.evict(key);
+      this.deletedUids.delete(metadata.uid);
     });
   }
 
-  private async take(workflow: Stored<ArgoWorkflow>): Promise<void> {
+  private async ingest(workflow: Stored<ArgoWorkflow>): Promise<void> {
     const key = keyText(workflow.metadata);
-    if (this.known.summary(key)?.uid !== workflow.metadata.uid) this.drop(key);
-    if (this.known.summary(key)?.resourceVersion === workflow.metadata.resourceVersion) return;
-    const earlier = this.known.get(key);
-    const { run, memo } = await this.form.read(workflow, earlier);
-    this.known.record(earlier ? changeBetween(earlier.run, run) : { type: 'created', run }, memo);
+    if (this.indexer.summary(key)?.uid !== workflow.metadata.uid) this.evict(key);
+    if (this.indexer.summary(key)?.resourceVersion === workflow.metadata.resourceVersion) return;
+    const earlier = this.indexer.get(key);
+    const { run, codecState } = await this.codec.read(workflow, earlier);
+    this.indexer.record(earlier ? changeBetween(earlier.run, run) : { type: 'created', run }, codecState);
   }
 
   private inBackground(key: string, work: () => Promise<void>): void {
-    this.inLane(key, work).catch((error) => {
-      if (this.isStopped || this.rereads.has(key)) return;
+    this.withRunLock(key, work).catch((error) => {
+      if (this.isStopped || this.retryTimers.has(key)) return;
       if (!hasCode(error, 'Conflict')) this.options.log.warn({ key, error: messageOf(error) }, 'a run cannot be read');
-      const reread = (): void => {
-        this.rereads.delete(key);
+      const retry = (): void => {
+        this.retryTimers.delete(key);
         this.inBackground(key, () => this.refresh(key));
       };
-      this.rereads.set(key, systemClock.after(REREAD_DELAY_MS, reread));
+      this.retryTimers.set(key, systemClock.after(RETRY_DELAY_MS, retry));
     });
   }
 }

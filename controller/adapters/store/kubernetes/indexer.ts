@@ -7,23 +7,23 @@ import { keyText } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import { type RunSummary, summarize } from '@/lib/model/summary';
 import { NodeTree } from '@/lib/model/tree';
+import type { DecodedRun } from './codec';
 import { CompressedRunCache } from './compressed-run-cache';
-import type { DecodedRun } from './form';
 
 /** The runs in memory. They change only through `record`, so listeners hear of everything. */
-export class KnownRuns<Memo> {
+export class RunIndexer<CodecState> {
   private readonly cache = new CompressedRunCache();
-  private readonly entries = new Map<string, { readonly summary: RunSummary; readonly memo: Memo }>();
+  private readonly entries = new Map<string, { readonly summary: RunSummary; readonly codecState: CodecState }>();
   private readonly events = new Emitter<RunEvent>((error) =>
     this.log.error({ error: messageOf(error) }, 'a listener to the store failed'),
   );
 
   constructor(private readonly log: Log) {}
 
-  get(key: string): DecodedRun<Memo> | undefined {
+  get(key: string): DecodedRun<CodecState> | undefined {
     const run = this.cache.get(key);
     const entry = this.entries.get(key);
-    return run && entry && { run, memo: entry.memo };
+    return run && entry && { run, codecState: entry.codecState };
   }
 
   summary(key: string): RunSummary | undefined {
@@ -34,14 +34,14 @@ export class KnownRuns<Memo> {
     return [...this.entries.values()].map(({ summary }) => summary);
   }
 
-  record(event: RunEvent, memo: Memo): void {
+  record(event: RunEvent, codecState: CodecState): void {
     const key = keyText(event.run.metadata);
     if (event.type === 'deleted') {
       this.cache.delete(key);
       this.entries.delete(key);
     } else {
       this.cache.set(key, event.run);
-      this.entries.set(key, { summary: summarizeAny(event.run), memo });
+      this.entries.set(key, { summary: summarizeAny(event.run), codecState });
     }
     this.events.emit(event);
   }

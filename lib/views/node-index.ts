@@ -9,7 +9,7 @@ const NONE: readonly RunNode[] = [];
  * For views that read thousands of nodes after every change. The tree is made for cheap changes, and looking its nodes
  * up one by one costs ten times as much as this single pass over them.
  */
-class Census {
+class NodeIndex {
   /** In no particular order. */
   readonly open: RunNode[] = [];
   private readonly byParent = new Map<NodeId, RunNode[]>();
@@ -35,8 +35,8 @@ class Census {
   }
 }
 
-const taken = new WeakMap<NodeTree, Census>();
+const indexes = new WeakMap<NodeTree, NodeIndex>();
 
-export function censusOf(nodes: NodeTree): Census {
-  return getOrInsert(taken, nodes, () => new Census(nodes));
+export function nodeIndexOf(nodes: NodeTree): NodeIndex {
+  return getOrInsert(indexes, nodes, () => new NodeIndex(nodes));
 }

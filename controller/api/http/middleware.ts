@@ -13,7 +13,7 @@ import { setSecurityHeaders } from './headers';
 import { Limiter, type Limits } from './limits';
 import type { NodeHandler } from './mount';
 import { checkHost, checkOrigin, type HostRules } from './origin';
-import { ownPage, redirect, reply } from './replies';
+import { redirect, reply, safeRedirectPath } from './replies';
 import { acceptsHtml, type Exchange, SignIn, type SignInOptions } from './sign-in';
 
 /** Each gives what is wrong, or nothing. */
@@ -22,18 +22,18 @@ export interface Health {
   ready(): Promise<string | undefined>;
 }
 
-export interface GateOptions extends SignInOptions, HostRules, Limits {
+export interface MiddlewareOptions extends SignInOptions, HostRules, Limits {
   readonly health: Health;
   readonly development: boolean;
   readonly clock: Clock;
   readonly log: Log;
 }
 
-export function gate(options: GateOptions, behind: NodeHandler): RequestListener {
+export function securityMiddleware(options: MiddlewareOptions, handler: NodeHandler): RequestListener {
   const signIn = new SignIn(options);
   const limiter = new Limiter(options, options.clock);
 
-  async function pass(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { headers, method = 'GET' } = request;
     const address = request.socket.remoteAddress ?? '';
     const exchange = { request, response, url: parseTarget(request.url) };
@@ -49,11 +49,11 @@ export function gate(options: GateOptions, behind: NodeHandler): RequestListener
     if (BASE_PATH && pathname === '/') return redirect(response, BASE_PATH + search);
     if (await signIn.handle(exchange, path)) return;
     const isPage = !ROUTER_PATH.test(path);
-    const key = isPage ? await lendKey(request, options.sessions) : keyOf(exchange);
+    const key = isPage ? await attachPageKey(request, options.sessions) : keyOf(exchange);
     const token = await options.sessions.tokenOf(headers, key);
     const caller = await options.access.identify(token);
     if (!caller && method === 'GET' && acceptsHtml(request)) {
-      const next = ownPage(request.url);
+      const next = safeRedirectPath(request.url);
       const lacksKey = !isPage && key === undefined && (await options.sessions.find(headers));
       if (!lacksKey) return signIn.showPage(exchange, next);
       return redirect(response, `${BASE_PATH}/sign-in/continue?next=${encodeURIComponent(next)}`);
@@ -61,12 +61,12 @@ export function gate(options: GateOptions, behind: NodeHandler): RequestListener
     if (!caller) throw unauthenticated(token);
 
     if (response.closed) return;
-    response.once('close', limiter.hold(`${caller.name} ${address}`));
-    await behind(request, response);
+    response.once('close', limiter.acquire(`${caller.name} ${address}`));
+    await handler(request, response);
   }
 
   return (request, response) => {
-    pass(request, response).catch((error) => refuse(response, error, options.log));
+    handle(request, response).catch((error) => sendError(response, error, options.log));
   };
 }
 
@@ -80,7 +80,7 @@ function keyOf({ request, url }: Exchange): string | undefined {
 }
 
 /** A page needs only the cookie, since it holds no data. The router, however it is reached, still asks for the key. */
-async function lendKey({ headers }: IncomingMessage, sessions: Sessions): Promise<string | undefined> {
+async function attachPageKey({ headers }: IncomingMessage, sessions: Sessions): Promise<string | undefined> {
   const key = bearerToken(headers) ? undefined : (await sessions.find(headers))?.key;
   headers[PAGE_KEY_HEADER] = key ?? '';
   return key;
@@ -90,7 +90,7 @@ function answerProbe(response: ServerResponse, problem: string | undefined): voi
   reply(response, problem ? 503 : 200, 'text/plain', `${problem ?? 'ok'}\n`);
 }
 
-function refuse(response: ServerResponse, error: unknown, log: Log): void {
+function sendError(response: ServerResponse, error: unknown, log: Log): void {
   if (!isHeadwayError(error) && !response.closed) log.error({ err: error }, 'a request failed');
   if (response.headersSent) {
     response.destroy();
