@@ -1,4 +1,4 @@
-// Actions for tests, serialised by the makers' own bindings.
+// Actions for tests, serialised by Flyte's own protobuf bindings.
 import { create, type DescMessage, type MessageInitShape, toBinary } from '@bufbuild/protobuf';
 import { type ContainerSchema, TaskTemplateSchema } from '@flyteorg/flyteidl2/flyteidl2/core/tasks_pb.ts';
 import { ConditionActionSchema } from '@flyteorg/flyteidl2/flyteidl2/workflow/run_definition_pb.ts';

@@ -20,7 +20,7 @@ export class ManualClock implements Clock {
     return () => this.timers.delete(timer);
   }
 
-  /** Fires the timers on the way, and lets the work that each starts come to rest. */
+  /** Fires the timers on the way, and lets the work that each starts finish. */
   async advance(durationMs = 0): Promise<void> {
     const endMs = this.nowMs + durationMs;
     for (;;) {

@@ -5,7 +5,7 @@ import { runPath } from '@/lib/format/paths';
 import { Link } from '../ui/navigation';
 import { statusColor } from '../ui/status';
 
-/** Newest first. Trouble stands taller, so the strip reads in greyscale. */
+/** Newest first. Failures are taller, so the strip reads in greyscale. */
 export function OutcomeStrip({ outcomes }: { outcomes: readonly RunOutcome[] }): ReactNode {
   const slots = Array.from({ length: RECENT_RUNS }, (_, index) => outcomes[index]);
   const succeeded = outcomes.filter(({ status }) => status === 'succeeded').length;

@@ -4,7 +4,7 @@ import type { CronWorkflow } from '@/lib/model/manifest';
 import type { StatusView } from '@/lib/views/status';
 import { useClock } from '../live/use-now';
 
-/** Why a schedule will not fire; nothing if it will. */
+/** Why a schedule will not fire; `undefined` if it will. */
 export function inactiveStatus({ spec, status }: CronWorkflow): StatusView | undefined {
   if (status?.conditions?.some(({ type }) => type === 'SpecError')) return { status: 'error', label: 'Invalid' };
   if (status?.phase === 'Stopped') return { status: 'stopped', label: 'Stopped' };
@@ -12,7 +12,7 @@ export function inactiveStatus({ spec, status }: CronWorkflow): StatusView | und
 }
 
 export function useNextFirings(cron: CronWorkflow, count: number): number[] {
-  // Working a slot out is dear, so it is done again only when the next one has come.
+  // Computing a slot is expensive, so it is redone only when the next one is due.
   const nextAfter = useMemo(() => cachedNext(cron), [cron]);
   const nextMs = useClock(nextAfter);
   return useMemo(() => (Number.isFinite(nextMs) ? nextFirings(cron, nextMs - 1, count) : []), [cron, nextMs, count]);

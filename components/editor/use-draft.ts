@@ -36,5 +36,5 @@ export function useDraftCheck(text: string, namespace: string): DraftCheck {
   if (blueprint !== drawn) setDrawn(blueprint);
   if (isBlank) return { error: null, blockedReason: 'There is no manifest yet' };
   const isCurrent = debounced === text && debouncedNamespace === namespace && !isPlaceholderData;
-  return { draft: data, blueprint, error, blockedReason: isCurrent && hasErrors ? 'Mend the errors first' : undefined };
+  return { draft: data, blueprint, error, blockedReason: isCurrent && hasErrors ? 'Fix the errors first' : undefined };
 }

@@ -11,7 +11,7 @@ interface Props {
 
 /**
  * Its parent must have a height. A cluster stores templates that nobody has validated; one that cannot be drawn must
- * not take down the page on which it would be mended.
+ * not take down the page on which it would be fixed.
  */
 export class BlueprintGraph extends Component<Props, Props & { failed: boolean }> {
   override state = { blueprint: this.props.blueprint, failed: false };

@@ -6,7 +6,7 @@ import { connect, type SyncSubscriptions } from './transport';
 
 export interface Connection {
   readonly state: 'connecting' | 'live' | 'reconnecting' | 'signed-out';
-  /** When the stream was last known to be whole, by the server's clock. Set only while it is broken. */
+  /** When the stream was last connected, by the server's clock. Set only while disconnected. */
   readonly lastUpdateMs?: number;
 }
 
@@ -29,7 +29,7 @@ export function serverNow(): number {
   return Date.now() + skewMs;
 }
 
-/** Returns the function that stops following. */
+/** Returns the unsubscribe function. */
 export function subscribe(topic: string, params: unknown, deliver: (delivery: Delivery) => void): () => void {
   const id = `${tabId}.${nextId++}`;
   subscribers.set(id, { subscription: { id, topic, params }, deliver });

@@ -13,7 +13,7 @@ export interface Tab {
 /** To be called when the tab's subscriptions have changed. */
 export type SyncSubscriptions = () => void;
 
-/** A `term` names one spell of one tab as the leader. */
+/** A `term` identifies one period of one tab's leadership. */
 type TabMessage =
   | { readonly type: 'leading'; readonly term: string; readonly tab: string }
   | { readonly type: 'seeking' }
@@ -26,7 +26,7 @@ export function connect(tab: Tab): SyncSubscriptions {
   return 'locks' in navigator ? joinTabs(tab) : streamAlone(tab);
 }
 
-/** A stream of the tab's own, let go while the tab is hidden. */
+/** A stream for this tab alone, closed while the tab is hidden. */
 function streamAlone(tab: Tab): SyncSubscriptions {
   const stream = new LiveStream(tab.onEvent);
   const syncSubscriptions = (): void => (document.hidden ? stream.close() : stream.follow(tab.subscriptions()));
@@ -44,12 +44,12 @@ function joinTabs(tab: Tab): SyncSubscriptions {
       channel.postMessage({ type: 'wanting', term, tab: tab.id, wanted: tab.subscriptions() } satisfies TabMessage);
   };
   new BroadcastChannel(sharedName(tab.id)).onmessage = ({ data }: MessageEvent<Relayed>) => {
-    // A new leader resumes from the cursors that it was told, so a former one's stragglers would come twice.
+    // A new leader resumes from the cursors that it was sent, so late frames from the old leader would be duplicates.
     if (data.term === term) tab.onEvent(data);
   };
   holdPresenceLock(tab.id, () => {
     channel.onmessage = async ({ data }: MessageEvent<TabMessage>) => {
-      // A former leader's call can arrive after its successor's.
+      // A former leader's announcement can arrive after its successor's.
       if (data.type !== 'leading' || !(await isLeader(data.tab)) || data.term === term) return;
       term = data.term;
       syncSubscriptions();

@@ -6,7 +6,7 @@ import { useTopic } from './use-topic';
 
 type LiveRunState = LiveRun & { readonly fault?: TopicFault };
 
-/** The caller is not drawn again when the run changes. */
+/** The caller does not re-render when the run changes. */
 export function useLiveRun(namespace: string, name: string): StoreApi<LiveRunState> {
   const { key, store } = useMemo(
     () => ({ key: { namespace, name }, store: createStore<LiveRunState>(() => LOADING_RUN) }),

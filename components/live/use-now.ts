@@ -26,7 +26,7 @@ function now(): number {
   return connection.getState().lastUpdateMs ?? tickMs;
 }
 
-/** Draws again only when `read` gives something else. The clock stands still while disconnected. */
+/** Re-renders only when `read` returns a different value. The clock is frozen while disconnected. */
 export function useClock<Reading extends string | number>(read: (nowMs: number) => Reading): Reading {
   return useSyncExternalStore(
     subscribe,

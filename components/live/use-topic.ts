@@ -5,9 +5,9 @@ import type { TopicMessage, TopicName, TopicParams, TopicValue, ValueMessage, Va
 import { subscribe } from './client';
 
 /**
- * Follows a topic while mounted; with no `params`, nothing. `onMessage` hears each message once and in order, across
- * reconnections too; after a fault the topic starts afresh.
- * Returns why the server will not serve the topic, while that is so.
+ * Follows a topic while mounted; with no `params`, nothing. `onMessage` gets each message once and in order, across
+ * reconnections too; after an error the topic restarts. Returns why the server will not serve the topic, while that is
+ * so.
  */
 export function useTopic<Name extends TopicName>(
   topic: Name,

@@ -15,7 +15,7 @@ export interface LineFormat {
   readonly times: boolean;
 }
 
-/** A line to bring into sight once it is among the lines: once for each such object. */
+/** A line to scroll to once it is loaded. Each new object scrolls once. */
 export interface ScrollTarget {
   readonly line: number;
 }

@@ -46,7 +46,7 @@ export function useStepLog(address: LogAddress, line: number | undefined): StepL
     }));
   // A callback given here is called only for the latest request, so a slow answer cannot undo a jump.
   const load = (from: number): void => request.mutate(from, { onSuccess: mergePage });
-  // Until a jump lands, the lines on show are those being left, and what their scrolling asks for must not count.
+  // Until a jump completes the old lines are still shown, and their scroll events must be ignored.
   const isJumping = useRef(false);
   const loadJump = (from?: number): void => {
     isJumping.current = true;

@@ -13,12 +13,12 @@ import { RunLayout } from './run-layout';
 import { RunProvider } from './run-provider';
 import { useThrottledStore } from './store/use-throttled-store';
 
-/** Drawing costs by the size of the run, so a large one is drawn less often. */
+/** Rendering is O(run size), so a large run renders less often. */
 function gapMsOf({ nodes }: LiveRun): number {
   return Math.min(200, nodes.size / 10);
 }
 
-/** The same element each time, so that only the store makes it draw. */
+/** A constant element, so that only the store triggers its re-render. */
 const LAYOUT = <RunLayout />;
 
 export function RunScreen({ namespace, name, rights }: ObjectKey & { rights: Rights }): ReactNode {

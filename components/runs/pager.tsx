@@ -11,7 +11,7 @@ interface PagerProps {
 }
 
 export function Pager({ total, cursor, next, onPageChange }: PagerProps): ReactNode {
-  // A cursor leads only onwards. From a page that was opened by its address, "Newer" leads to the first.
+  // Cursors only go forward. From a page that was opened by its URL, "Newer" goes to the first page.
   const [cameFrom, setCameFrom] = useState<Readonly<Record<string, string | undefined>>>({});
   function goToNext(to: string): void {
     setCameFrom({ ...cameFrom, [to]: cursor });

@@ -63,7 +63,7 @@ function configuredColumn({ name, type, key }: ConfigColumn): Column<RunSummary>
   };
 }
 
-// A run that did not change keeps its identity, so a change draws only its own row's cells.
+// A run that did not change keeps its identity, so a change re-renders only its own row's cells.
 const StatusCell = memo(function StatusCell({ run }: { run: RunSummary }): ReactNode {
   const { status, label } = flaggedStatus(run);
   return (

@@ -86,7 +86,7 @@ interface ResultsProps {
   query: RunsQuery;
   list: RunList;
   selection: RowSelection;
-  /** Told whether the person points at the rows or has scrolled them. */
+  /** Called with whether the user points at the rows or has scrolled them. */
   onInUse: (inUse: boolean) => void;
 }
 

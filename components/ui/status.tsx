@@ -48,7 +48,7 @@ export function statusColor(status: Status): string {
 
 interface StatusGlyphProps {
   status: Status;
-  /** The word stands beside it, so a screen reader need not hear it twice. */
+  /** The word stands beside it, so a screen reader need not announce it twice. */
   decorative?: boolean;
   /** For a glyph that stands for a kind, such as a filter, and not for something that runs. */
   still?: boolean;

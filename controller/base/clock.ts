@@ -1,6 +1,6 @@
 export type CancelTimer = () => void;
 
-/** Time as the controller sees it, so that tests and the simulator can bring their own. */
+/** Injectable, so that tests and the simulator can control time. */
 export interface Clock {
   now(): number;
   after(delayMs: number, callback: () => void): CancelTimer;

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 
-/** Kubernetes' own: no vowels, so no words. */
+/** Kubernetes' alphabet. It has no vowels, so suffixes never spell words. */
 const ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';
 const SUFFIX_LENGTH = 5;
 const MAX_PREFIX_LENGTH = 58;

@@ -1,6 +1,6 @@
 /**
- * Stands between a listener, which cannot wait, and a reader, which may be slow. It keeps only the latest value for
- * each key, so it holds no more than one value an object however far the reader falls behind.
+ * A coalescing queue between a synchronous listener and a slow reader. It keeps only the latest value for each key, so
+ * its size is bounded however far the reader falls behind.
  */
 export class Mailbox<T> implements AsyncIterable<readonly T[]> {
   private readonly waiting = new Map<string, T>();
@@ -15,7 +15,7 @@ export class Mailbox<T> implements AsyncIterable<readonly T[]> {
     this.wake?.();
   }
 
-  /** Ends a subscription when the reader goes. */
+  /** Calls `unsubscribe` when the signal aborts. */
   closeWith(unsubscribe: () => void): void {
     if (this.signal.aborted) unsubscribe();
     else this.signal.addEventListener('abort', unsubscribe, { once: true });

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-/** Where the server itself may connect on a manifest's word: for `http` templates and for artifacts. */
+/** Where the server itself may connect when a manifest asks: for `http` templates and for artifacts. */
 export const OUTBOUND_SCHEMA = z.strictObject({
   /** Loopback, private and link-local addresses. By default allowed in local mode, and refused on a cluster. */
   allowPrivateNetworks: z.boolean().optional(),

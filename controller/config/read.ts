@@ -43,7 +43,7 @@ export function parseConfig(input: string | Uint8Array, file: string, mode: Mode
   return { config, warnings: faults.map((fault) => formatFault(fault, file)) };
 }
 
-/** These have the fields of a manifest. A slip in one would otherwise show only when a workflow runs, or never. */
+/** These have the fields of a manifest. A mistake in one would otherwise show only when a workflow runs, or never. */
 function passThroughFaults(settings: unknown, mode: Mode): Fault[] {
   if (!isRecord(settings)) return [];
   const check = (key: string, part: Parameters<typeof partFaults>[0], options: { mode?: Mode } = {}): Fault[] => {

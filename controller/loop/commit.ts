@@ -1,10 +1,12 @@
 import { hasCode } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 
-/** A webhook, a proxy or a server that is starting may refuse for a while, so one refusal does not prove much. */
+/**
+ * A webhook, a proxy or a starting server may reject writes for a while, so one rejection is not taken as permanent.
+ */
 const MAX_REJECTIONS = 8;
 
-/** The store has answered, and said no. An outage or a conflict says nothing of what it will take. */
+/** The store rejected the content. An outage or a conflict does not show that the content is unacceptable. */
 export function isRejection(error: unknown): boolean {
   return hasCode(error, 'Invalid', 'Forbidden');
 }
@@ -14,14 +16,14 @@ export function isPersistent(rejections: number): boolean {
 }
 
 /**
- * Stores a change, or rejects so that the loop tries again: there is no way to drop one. A change that can never
- * be stored gives way to the first of `fallbacks` that can; those end the object in Error, with the store's reason.
+ * Stores a change, or rejects so that the loop retries: a change is never dropped. If it can never be stored, the first
+ * of `fallbacks` that can is stored instead; those end the object in Error, with the store's reason.
  */
 export async function commit<Change, Stored>(options: {
   change: Change;
   write(change: Change): Promise<Stored>;
   fallbacks(reason: string): Iterable<Change>;
-  /** How many passes have met a refusal since the last that got through. */
+  /** Rejected passes since the last successful one. */
   rejections: number;
 }): Promise<{ stored: Stored; usedFallback: boolean }> {
   const isPermanent = (error: unknown): boolean =>

@@ -6,7 +6,7 @@ import type { CancelTimer, Clock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
 import { messageOf } from '@/lib/model/json';
 
-/** Shares of the lease's duration. A leader gives up well before anybody else may take over. */
+/** Fractions of the lease duration. A leader steps down well before another replica may take over. */
 const RETRY_PERIOD = 2 / 15;
 const RENEW_DEADLINE = 2 / 3;
 
@@ -64,7 +64,7 @@ export class Election {
   start(): Promise<void> {
     const { clock, log, durationMs } = this.options;
     this.round = this.tryAcquireOrRenew()
-      .catch((error) => log.warn({ error: messageOf(error) }, 'the lease could not be taken or renewed'))
+      .catch((error) => log.warn({ error: messageOf(error) }, 'the lease could not be acquired or renewed'))
       .then(() => {
         if (!this.isStopped) this.cancelRound = clock.after(durationMs * RETRY_PERIOD, () => void this.start());
       });
@@ -83,7 +83,7 @@ export class Election {
     if (this.holder !== identity) return;
     await this.lease
       .write('', durationMs)
-      .catch((error) => log.warn({ error: messageOf(error) }, 'the lease could not be freed, and will run out'));
+      .catch((error) => log.warn({ error: messageOf(error) }, 'the lease could not be released, and will expire'));
   }
 
   private async tryAcquireOrRenew(): Promise<void> {
@@ -130,7 +130,7 @@ export class Election {
     const lost = new AbortController();
     log.info({ holder: identity }, 'this replica holds the lease, and drives the workflows');
     const done = lead(lost.signal)
-      .catch((error) => log.error({ error: messageOf(error) }, 'the work of the leader failed, and will start again'))
+      .catch((error) => log.error({ error: messageOf(error) }, "the leader's controllers failed, and will restart"))
       .then(() => {
         lost.abort();
         this.term = undefined;

@@ -23,7 +23,7 @@ export interface Reconciler {
   keys(): Promise<readonly string[]>;
 }
 
-/** A key whose passes keep failing. */
+/** The backoff state of a key whose passes keep failing. */
 export interface RetryState {
   readonly error: string;
   readonly failures: number;
@@ -36,7 +36,7 @@ export interface PassRecord {
   readonly key: string;
   readonly durationMs: number;
   readonly retryState?: RetryState;
-  /** It was in trouble, and no longer is. */
+  /** The previous pass failed, and this one succeeded. */
   readonly recovered: boolean;
   /** Only the sweep asked for this pass, and it found work: an event was lost. */
   readonly foundBySweep: boolean;
@@ -90,7 +90,7 @@ export class Loop {
   }
 
   enqueue(key: string, { skipBackoff = false }: { skipBackoff?: boolean } = {}): void {
-    // A key in trouble has its retry coming; events must not turn backoff into a hot loop.
+    // A failing key already has a retry scheduled; events must not turn backoff into a hot loop.
     if (!skipBackoff && this.retryStates.has(key) && this.timers.has(key)) return;
     this.queued.set(key, 'event');
     this.scheduleDispatch();

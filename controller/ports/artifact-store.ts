@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import type { OutboundSettings } from '@/controller/config/outbound';
 import type { KeySelector } from '@/lib/model/objects';
 
-/** How long a store may stay silent before a transfer fails. */
+/** Idle timeout of a transfer. */
 export const IDLE_MS = 120_000;
 
 /** What a store may use on behalf of one namespace. */
@@ -43,7 +43,7 @@ export interface Bucket {
   /** The rest of each key under `key/`. A key that ends in a slash marks a folder, so the rest may be empty. */
   list(key: string): Promise<string[]>;
   put(key: string, upload: Upload): Promise<void>;
-  /** A text that changes when the object is replaced by different content. Nothing if there is no such object. */
+  /** A text that changes when the object is replaced by different content. `undefined` if there is no such object. */
   versionOf(key: string): Promise<string | undefined>;
   /** That one object, if it is there. */
   delete(key: string): Promise<void>;

@@ -59,7 +59,7 @@ export type RunEvent =
   | { readonly type: 'deleted'; readonly run: Run };
 
 export interface RunStore {
-  /** For a store in which a write costs by the run's size: resolves when the controller may write this one again. */
+  /** For a store whose writes are O(run size): resolves when the controller may write this run again. */
   waitForThrottle?(key: ObjectKey): Promise<void>;
   create(run: NewRun): Promise<Run>;
   /** Cheap for an open run. It may lag behind other writers, but never behind this store's own writes. */
@@ -73,6 +73,6 @@ export interface RunStore {
   openKeys(): Promise<ObjectKey[]>;
   /** The nodes that retries took out of a run, oldest first. */
   retiredNodes(key: ObjectKey): Promise<RunNode[]>;
-  /** Hears of every later change, this store's own writes included, in order for each run. */
+  /** Reports every later change, this store's own writes included, in order for each run. */
   watch(listener: (event: RunEvent) => void): Unsubscribe;
 }

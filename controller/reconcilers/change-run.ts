@@ -5,11 +5,11 @@ import { HeadwayError, hasCode } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
 import { isEmptyPatch, type Run, type RunPatch } from '@/lib/model/run';
 
-/** The controller may be writing a busy run all the time, so an action has to be patient. */
+/** The controller may be writing a busy run all the time, so an action needs many retries. */
 const MAX_TRIES = 100;
 const BACKOFF: Backoff = { firstMs: 1, maxMs: 100 };
 
-/** Applies an action to the stored run, again and again if somebody else gets there first. */
+/** Applies an action to the stored run, retrying on conflict. */
 export async function changeRun(
   runs: RunStore,
   key: ObjectKey,

@@ -2,10 +2,13 @@ import type { Effect } from '@/controller/engine/types';
 import { Loop, type LoopOptions, type PassRecord } from '@/controller/loop/loop';
 import { attemptKey, type StepReport, type StepRunner } from '@/controller/ports/runner';
 
-/** An attempt only ever moves this way, so a later effect replaces an earlier one that has not happened yet. */
+/** An attempt's effects only occur in this order, so a later one replaces a pending earlier one. */
 const ORDER: readonly Effect['kind'][] = ['start', 'stop', 'release'];
 
-/** Carries effects out apart from the passes that asked for them, one at a time for each attempt, until each works. */
+/**
+ * A work queue of effects, separate from the reconcile passes. It runs one at a time for each attempt, and retries
+ * until it succeeds.
+ */
 export class Effects {
   private readonly pending = new Map<string, Effect>();
   private readonly loop: Loop;
@@ -61,7 +64,7 @@ export class Effects {
     return true;
   }
 
-  /** A step that cannot be started says so, like any other that waits. */
+  /** Reports a failing start as a wait, so that the user sees why the step is pending. */
   private reportStartFailure({ key, retryState }: PassRecord): void {
     const effect = this.pending.get(key);
     if (!retryState || effect?.kind !== 'start') return;

@@ -1,4 +1,4 @@
-// Who is let in, as `--auth` says.
+// Sets up authentication from `--auth`.
 
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import { chainAccess } from '@/controller/api/auth/access';
@@ -18,7 +18,7 @@ export interface AuthOptions extends Setup {
 }
 
 export interface Auth extends Omit<SignInOptions, 'sessions'> {
-  /** A token that only the server knows, so that it has to be told to the user. */
+  /** A token that the server generated, and so must show to the user. */
   readonly generatedToken?: string;
 }
 
@@ -29,7 +29,7 @@ export function chosenAuthMethods({ auth, mode, config, host, tokens }: AuthOpti
   const refuse = (reason: string): never => {
     throw new HeadwayError('Invalid', reason);
   };
-  if (methods.includes('none') && methods.length > 1) refuse('--auth none cannot be combined with another way');
+  if (methods.includes('none') && methods.length > 1) refuse('--auth none cannot be combined with another method');
   if (methods.includes('none') && !isLoopback(host)) {
     refuse(`--auth none would let anybody who can reach ${host} run commands; it is for loopback only`);
   }

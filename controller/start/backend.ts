@@ -9,7 +9,7 @@ export interface Setup extends Pick<Context, 'mode' | 'config' | 'clock' | 'log'
   /** It may not exist yet. */
   readonly dataDir: string;
   readonly runtime: RuntimeChoice;
-  /** Nobody could read them, so their library is not loaded. */
+  /** Skips loading prom-client where nothing can scrape the metrics. */
   readonly withoutMetrics?: boolean;
 }
 
@@ -23,7 +23,6 @@ export interface Backend {
   /** The cluster, for access reviews. */
   readonly kube?: KubeClient;
   readonly sessions: SessionStore;
-  /** Sets the controllers to work. */
   start(): Promise<void>;
   /** Lets passes under way finish, and closes everything. Steps go on running. */
   close(): Promise<void>;

@@ -1,4 +1,4 @@
-// Apart from what acts on them, so that the CLI can offer them without loading it.
+// In their own module, so that the CLI can list them without loading the server.
 export const RUNTIME_CHOICES = ['auto', 'container', 'sandbox', 'process'] as const;
 export const AUTH_WAYS = ['token', 'kubernetes', 'sso', 'none'] as const;
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;

@@ -2,17 +2,17 @@ import type { Health } from '@/controller/api/http/middleware';
 import type { Clock } from '@/controller/base/clock';
 import type { PassRecord } from '@/controller/loop/loop';
 
-/** Longer than any pass takes, and than a store's passing fault lasts. */
+/** Longer than any pass, and than a transient store error. */
 const STALL_TIMEOUT_MS = 60_000;
 
-/** Tells from a loop's passes whether it is working. An idle loop is. */
+/** Liveness and readiness, judged from a loop's passes. An idle loop is healthy. */
 export class LoopHealth implements Health {
   private pendingSinceMs?: number;
   private failingSinceMs?: number;
 
   constructor(private readonly clock: Clock) {}
 
-  /** Something has happened that a pass must follow. */
+  /** Call on an event that must trigger a pass. */
   expectPass(): void {
     this.pendingSinceMs ??= this.clock.now();
   }

@@ -13,7 +13,7 @@ import type { Setup } from './backend';
 export class ReplicaInsight implements Insight {
   private readonly table: Locks;
   private readonly events = new Emitter<InsightEvent>();
-  /** When each run that no controller has taken up was created. */
+  /** When each run that no controller has picked up was created. */
   private readonly unstarted = new Map<string, number>();
   private leader?: Insight;
   private unwatch?: Unsubscribe;
@@ -43,7 +43,7 @@ export class ReplicaInsight implements Insight {
     await this.table.close();
   }
 
-  /** Adds what only the leader knows, for as long as this replica is it. */
+  /** Adds what only the leader knows, while this replica leads. */
   follow(leader: Insight): Unsubscribe {
     this.leader = leader;
     const unwatch = leader.watch((event) => event.type === 'write' && this.events.emit(event));

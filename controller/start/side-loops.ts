@@ -35,7 +35,10 @@ function startsOf({ mode, config }: Setup, parts: LoopParts, options: LoopOption
   return config.flyte?.enabled ? starts.set('flyte', startFlyte) : starts;
 }
 
-/** The leader's loops beside the workflow controller. One that cannot start, as for want of a CRD, holds up no other. */
+/**
+ * The leader's loops beside the workflow controller. One that cannot start, as when its CRD is missing, blocks no
+ * other.
+ */
 export class SideLoops {
   private readonly running = new Map<string, RunningLoop>();
   /** Its keys are the loops' names, so that a start that fails is logged, counted and tried again like any pass. */

@@ -24,10 +24,10 @@ const CODES: Readonly<Record<ErrorCode, readonly [status: number, grpcCode: numb
   Unavailable: [503, 14],
 };
 
-/** An unexpected error's own words may hold a secret, so they go only to the server's log. */
+/** An unexpected error's message may hold a secret, so it goes only to the server's log. */
 export function failureOf(error: unknown): Failure {
   if (!isHeadwayError(error)) {
-    return { status: 500, body: { code: 13, message: "Headway met an error of its own; the server's log has it" } };
+    return { status: 500, body: { code: 13, message: "internal error; see the server's log" } };
   }
   const [status, code] = CODES[error.code];
   return { status, body: { code, message: error.message } };

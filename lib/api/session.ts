@@ -5,7 +5,7 @@ import { BASE_PATH } from './base-path';
 export const SESSION_KEY_HEADER = 'x-headway-session-key';
 /** For links, images and EventSource, which cannot send a header. */
 export const SESSION_KEY_PARAMETER = 'sessionKey';
-/** The gate gives the key to the code that renders a page, since a request for a page cannot bring it. */
+/** The middleware gives the key to the code that renders a page, since a request for a page cannot bring it. */
 export const PAGE_KEY_HEADER = 'x-headway-page-key';
 export const SESSION_KEY_ITEM = `headway-session-key:${BASE_PATH}`;
 export const SESSION_KEY_FRAGMENT = '#session-key=';

@@ -65,7 +65,10 @@ function wasRetried(nodes: NodeTree, node: RunNode): boolean {
   return node.type === 'Retry' && nodes.tally(node.id).children.all > 1;
 }
 
-/** A step is flaky if a retry mended it, or if it went from passing to failing and back. A step that broke, or was fixed, is not. */
+/**
+ * A step is flaky if it passed on a retry, or if it went from passing to failing and back. A step that broke, or was
+ * fixed, is not.
+ */
 export function stepRows(runs: readonly GridRun[]): StepRow[] {
   const paths = new Set(
     runs.toSorted((a, b) => b.cells.length - a.cells.length).flatMap(({ cells }) => cells.map(({ path }) => path)),

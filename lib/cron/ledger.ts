@@ -31,7 +31,7 @@ export interface Ledger {
   readonly passed: readonly PassedSlots[];
 }
 
-/** Anybody may edit an annotation, so one that makes no sense counts as missing. */
+/** Anybody may edit an annotation, so a malformed one counts as missing. */
 export function ledgerOf({ metadata }: CronWorkflow): Ledger | undefined {
   try {
     const ledger: Ledger = JSON.parse(metadata.annotations?.[LEDGER_ANNOTATION] ?? '');

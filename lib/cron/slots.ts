@@ -8,7 +8,7 @@ const DAY_MINUTES = 1440;
 /** The 29th of February can be eight years away. */
 const HORIZON_MS = 9 * 366 * DAY_MINUTES * MINUTE_MS;
 const MIN_MONTH_DAYS = 28;
-/** A leap towards midnight stops short by more than any daylight saving shifts the clock. */
+/** A skip towards midnight stops short by more than any daylight saving shifts the clock. */
 const SHIFT_MARGIN_MINUTES = 180;
 
 export interface Schedule {

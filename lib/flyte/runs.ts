@@ -7,7 +7,7 @@ import { type Action, currentConditionOf, endingOf, type PhaseTransition, type R
 
 export type SignalType = 'boolean' | 'integer' | 'float' | 'string';
 
-/** What a condition asks. */
+/** The prompt of a condition action. */
 export interface Question {
   readonly prompt: string;
   readonly description: string;

@@ -79,7 +79,7 @@ export function endingOf({ status }: TaskAction): ActionCondition | undefined {
   return status?.conditions?.find((each) => each.type !== 'Progressing' && each.status === 'True');
 }
 
-/** The condition that says where it stands. Unset until a controller takes it up. */
+/** Unset until a controller picks the action up. */
 export function currentConditionOf(action: TaskAction): ActionCondition | undefined {
   return endingOf(action) ?? action.status?.conditions?.find(({ type }) => type === 'Progressing');
 }

@@ -50,7 +50,7 @@ export type ValueMessage<Value> = { readonly value: Value } | { readonly patch: 
 export type ValueName = keyof TopicValues;
 export type TopicValue<Name extends ValueName> = TopicValues[Name]['value'];
 
-/** What a browser can follow. Each topic has a feed of the same name in controller/service/live. */
+/** What a browser can follow. Each topic has a feed of the same name in controller/api/service/live. */
 type Topics = Sequences & {
   [Name in ValueName]: { params: TopicValues[Name]['params']; message: ValueMessage<TopicValue<Name>> };
 };

@@ -55,7 +55,7 @@ function isAlive(node: RunNode, { pods, nowMs, graceMs }: Evidence): boolean {
 
 function isPending(wait: Wait, dueBeforeMs: number): boolean {
   if (wait.kind === 'step') return wait.hold !== undefined;
-  // Argo tells a backoff's length only roughly, so it gets as long again.
+  // Argo reports a backoff's length only roughly, so allow twice as long.
   if (wait.kind === 'timer') return wait.untilMs === undefined || 2 * wait.untilMs - wait.sinceMs > dueBeforeMs;
   return wait.kind === 'lock' || wait.kind === 'person';
 }
@@ -138,7 +138,7 @@ function staleLock({ status }: Run, open: readonly RunNode[], evidence: Evidence
   return undefined;
 }
 
-/** Nothing is at work, and nothing is due. `open` has the innermost node first. */
+/** For a run with nothing running and nothing due. `open` has the innermost node first. */
 function stalledRun(run: Run, open: readonly RunNode[], { incompleteResults, pods }: Evidence): Diagnosis | undefined {
   // An ended step's pod may take a while to save its outputs or to stop its sidecars.
   if ([...pods].some(([id, pod]) => pod.endedMs === undefined && !run.nodes.get(id)?.daemoned)) return undefined;
@@ -164,7 +164,7 @@ function stalledRun(run: Run, open: readonly RunNode[], { incompleteResults, pod
   return {
     kind: 'childrenEnded',
     cause: `All that was started ${where} has ended, and Argo neither starts more nor ends it.`,
-    wayOut: "Look for the run's name in the log of Argo's controller, mend what it complains of, and resubmit the run.",
+    wayOut: "Look for the run's name in the log of Argo's controller, fix what it reports, and resubmit the run.",
     nodeId: parent?.id,
   };
 }

@@ -10,7 +10,7 @@ export type ErrorCode =
   | 'Unauthenticated'
   | 'TooManyRequests'
   | 'Unsupported'
-  /** A passing fault: the same call may work later. */
+  /** Transient: the same call may succeed later. */
   | 'Unavailable';
 
 /** An expected failure. Test it with `hasCode`: routes load their own copy of this class, so `instanceof` fails there. */

@@ -14,7 +14,7 @@ const PARAMETER_PREVIEW_LENGTH = 256;
 export const WAIT_SAMPLE = 50;
 const WAIT_RANK: readonly Wait['kind'][] = ['write', 'controller', 'person', 'lock', 'timer', 'step', 'slot'];
 
-/** A run as one row of a list. Making it does not cost by the size of the run. */
+/** A run as one row of a list. Its cost does not grow with the size of the run. */
 export interface RunSummary {
   readonly namespace: string;
   readonly name: string;
@@ -43,7 +43,7 @@ export interface RunSummary {
   readonly runtimes: readonly Runtime[];
   /** It is open, and none of its steps is with a runner. */
   readonly idle?: boolean;
-  /** What most holds it up. */
+  /** The most significant blocking wait. */
   readonly waiting?: { readonly wait: Wait; readonly nodeId?: NodeId; readonly displayName?: string };
   readonly stuck?: Diagnosis;
   /** The step that a failed run's failure comes from. */

@@ -12,7 +12,7 @@ export interface Counts {
   readonly errored: number;
 }
 
-/** What a node's descendants amount to, so that nobody has to visit them. */
+/** Aggregates over a node's descendants, kept up to date so that reading them needs no traversal. */
 export interface Tally {
   readonly childIds: IdSet<NodeId>;
   /** Children that are open, or have an open node somewhere inside. */

@@ -40,8 +40,8 @@ interface Parts {
 }
 
 /**
- * A run's nodes, as an immutable value. A change costs by the depth of the node, not by the size of the tree, and
- * nodes may arrive in any order, children before their parents too.
+ * A run's nodes, as an immutable value. A change is O(depth of the node), not O(size of the tree), and nodes may arrive
+ * in any order, children before their parents too.
  */
 export class NodeTree {
   static readonly empty = new NodeTree({ nodes: IdMap(), idsByName: IdMap(), tallies: IdMap(), groups: IdMap() });

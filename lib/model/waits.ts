@@ -28,7 +28,9 @@ export type StepHold =
 export type WaitCause =
   /** The nodes inside it, which have waits of their own. */
   | { readonly kind: 'children' }
-  /** The engine has yet to come to it: after a retry, or (with `untilMs`) because one pass starts only so much. */
+  /**
+   * The engine has not evaluated it yet: after a retry, or (with `untilMs`) because one pass starts only so many nodes.
+   */
   | { readonly kind: 'turn' }
   /** Woken by the runner's next report. */
   | { readonly kind: 'step'; readonly state: 'starting' | 'running' | 'serving' | 'stopping'; readonly hold?: StepHold }

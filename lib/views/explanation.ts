@@ -10,7 +10,7 @@ import { nodeIndexOf } from './node-index';
 import { holdUpOf } from './status';
 import { waitLabel } from './waits';
 
-/** Most in need of somebody first. */
+/** Those that most need a person's attention come first. */
 const WAIT_ORDER: readonly Wait['kind'][] = ['write', 'controller', 'person', 'lock', 'step', 'timer', 'slot'];
 
 const ROUTINE_WAIT_MS = 2000;
@@ -81,7 +81,7 @@ export function blockersOf({ status, metadata, nodes }: Run, writeWait?: Wait): 
   return groups.sort(([a], [b]) => WAIT_ORDER.indexOf(a.wait.kind) - WAIT_ORDER.indexOf(b.wait.kind));
 }
 
-/** Most steps wait a moment for a slot or an image; that is no news. */
+/** Brief waits for a slot or an image are routine, and are not shown. */
 export function isWorthShowing(wait: Wait, nowMs: number): boolean {
   const isRoutine = wait.kind === 'step' || wait.kind === 'slot' || wait.kind === 'controller';
   return !isRoutine || awaitsRuntimeChoice(wait) || nowMs - wait.sinceMs >= ROUTINE_WAIT_MS;

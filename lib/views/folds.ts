@@ -6,7 +6,7 @@ export type Folds = ReadonlyMap<NodeId, boolean>;
 
 const DEFAULT_DEPTH = 3;
 
-/** It looks at shape alone, never at phases, so that nothing opens or closes under the reader's eyes. */
+/** It looks at shape alone, never at phases, so that nothing opens or closes while the user is looking. */
 export function opensByDefault(item: Item): boolean {
   if (item.kind === 'loop') return item.size !== undefined && item.size <= LOOP_FOLD_SIZE;
   if (item.node?.role === 'attempt') return item.node.index === (item.parent?.attempts ?? 0) - 1;

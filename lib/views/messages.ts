@@ -1,4 +1,4 @@
-/** Argo's messages stay as they are in the API; these are their forms for people, with the news first. */
+/** Argo's messages stay as they are in the API; these are their forms for people, with the cause first. */
 const REWORDINGS: readonly (readonly [RegExp, string])[] = [
   [/^main: Error \(exit code (\d+)\)/, 'Exit code $1'],
   [/^main: OOMKilled \(exit code (\d+)\)/, 'Out of memory (OOMKilled, exit code $1)'],

@@ -6,8 +6,8 @@ import { compareSiblings, type NodeTree } from '../model/tree';
 const NONE: readonly RunNode[] = [];
 
 /**
- * For views that read thousands of nodes after every change. The tree is made for cheap changes, and looking its nodes
- * up one by one costs ten times as much as this single pass over them.
+ * For views that read thousands of nodes after every change. The tree is optimised for updates, and looking nodes up
+ * one by one costs ten times as much as this single pass.
  */
 class NodeIndex {
   /** In no particular order. */

@@ -1,4 +1,4 @@
-// A run that is retried the next morning would be two slivers at the ends of its timeline, so the night is cut out.
+// The idle time before a retry is cut out of the timeline. Otherwise a run retried hours later would be two slivers.
 import { isStep, type RunNode } from '../model/node';
 import type { Run } from '../model/run';
 import type { Span } from './timeline';
@@ -22,7 +22,7 @@ export function pausesOf({ status, nodes }: Run, retired: readonly RunNode[]): S
   });
 }
 
-/** A time on the clock that stands still in the pauses. */
+/** A timestamp with the pauses before it subtracted. */
 export function runningTime(atMs: number, pauses: readonly Span[]): number {
   return pauses.reduce((time, { startMs, endMs }) => time - Math.max(0, Math.min(atMs, endMs) - startMs), atMs);
 }

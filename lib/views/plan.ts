@@ -91,7 +91,7 @@ function dependencyNames({ template = {} }: Item, { call }: Item): readonly stri
   try {
     return dependsOf(call, (name) => callNamed(template, name)).names;
   } catch {
-    // The spec is being typed, or the run has ended in Error over it: either way the fault is told elsewhere.
+    // The spec is being typed, or the run has ended in Error over it: either way the error is reported elsewhere.
     return [];
   }
 }

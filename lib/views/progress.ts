@@ -70,7 +70,7 @@ export function formatRate({ perSecond }: Pace): string {
   return `${amount < 10 ? amount.toFixed(1) : formatCount(Math.round(amount))}/${unit}`;
 }
 
-/** Nothing once the guess has run out: "0s left" would be a promise. */
+/** `undefined` once the estimate is exceeded, since "0s left" would mislead. */
 export function formatTimeLeft(leftMs: number): string | undefined {
   return leftMs > 0 ? `~${formatElapsed(leftMs + 999)} left` : undefined;
 }

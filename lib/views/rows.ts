@@ -24,7 +24,7 @@ export interface Row {
   readonly label: string;
 }
 
-/** The items that pass the filter, and those around them. Nothing if there is no filter. */
+/** The items that pass the filter, and those around them. `undefined` if there is no filter. */
 export function matchingIds(outline: Outline, { text, hideSucceeded }: Filter): ReadonlySet<NodeId> | undefined {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
   if (words.length === 0 && !hideSucceeded) return undefined;

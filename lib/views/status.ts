@@ -45,7 +45,7 @@ export function flaggedStatus(run: RunSummary): StatusView {
   return run.stuck ? { status: 'error', label: 'Stuck' } : runStatus(run);
 }
 
-/** The wait that keeps a node from getting on, if there is one. */
+/** The wait that blocks a node, if any. */
 export function holdUpOf(node: Pick<RunNode, 'waits'>): Wait | undefined {
   return node.waits?.find(isHoldUp);
 }

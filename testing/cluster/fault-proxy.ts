@@ -21,7 +21,7 @@ export interface ProxiedRequest {
  */
 export type Fault = number | 'reset' | 'hang' | 'loseReply';
 
-/** Stands on loopback before the test cluster's real API server, and spoils the requests that `rule` picks. */
+/** A loopback proxy to the test cluster's API server, which injects faults into the requests that `rule` picks. */
 export class FaultProxy {
   rule: (request: ProxiedRequest) => Fault | undefined = () => undefined;
   readonly requests: (ProxiedRequest & { readonly fault?: Fault })[] = [];

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 const TIMEOUT_MS = 90_000;
 const MAX_PAUSE_MS = 200;
 
-/** Looks again and again until there is something to give. The limit only catches a hang. */
+/** Polls until the result is truthy. The timeout only catches a hang. */
 export async function until<T>(
   what: string,
   check: () => T | Promise<T>,

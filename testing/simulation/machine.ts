@@ -24,7 +24,7 @@ type ReportUpdate = Partial<Omit<StepReport, 'attempt'>>;
 export interface Process {
   readonly step: Step;
   report: StepReport;
-  /** Its machine is cut off: nothing that it does is heard of again. */
+  /** Its machine is cut off: it sends no more reports. */
   unreachable?: boolean;
 }
 
@@ -50,7 +50,7 @@ export class Machine {
     return this.everCreated.size;
   }
 
-  /** The runner of one controller process. Like an informer, it hears of every step, whoever started it. */
+  /** The runner of one controller process. Like an informer, it sees every step, whoever started it. */
   runnerFor(link: Link): Runner {
     const call = async (request: () => void): Promise<void> => {
       await latency(link);

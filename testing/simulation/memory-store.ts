@@ -169,7 +169,7 @@ function runStore(table: Table<Run>, metadataSource: rules.MetadataSource): RunS
 export interface MemoryStore extends Store {
   /** The runs as they are now, by key. */
   readonly current: ReadonlyMap<string, Run>;
-  /** Hears of each write to a run at once, with what it replaced. */
+  /** Called synchronously for each write to a run, with what it replaced. */
   onRunWritten(listener: (run: Run, before: Run | undefined, isGone: boolean) => void): () => void;
 }
 

@@ -47,7 +47,7 @@ export class Schedule {
     await this.store.objects.create(CRON_WORKFLOW, { metadata: KEY, spec });
   }
 
-  /** So that the simulation comes to rest. */
+  /** So that the simulation becomes idle. */
   async suspend(): Promise<void> {
     const cron = await this.store.objects.get(CRON_WORKFLOW, KEY);
     if (cron) await this.store.objects.update(CRON_WORKFLOW, { ...cron, spec: { ...cron.spec, suspend: true } });

@@ -76,7 +76,7 @@ async function play(scenario: Scenario, observer: Observer): Promise<Simulation>
   await users.prepare();
   await world.taskActions.watch((breaches) => world.report(breaches));
   schedule(world, users, scenario);
-  // Waiting for a person is no fault, so one comes by whenever all is quiet.
+  // Waiting for a person is not a bug, so such runs are resumed whenever the simulation is idle.
   for (let writes = -1; writes < world.writes; ) {
     await runUntilQuiet(world);
     writes = world.writes;

@@ -73,7 +73,7 @@ export class TaskActions {
     return attemptsOf(action).at(-1)?.epoch === epoch;
   }
 
-  /** At rest the hour has passed after which an ended action is collected, so none is left, and no finalizer. */
+  /** Once idle, the hour has passed after which an ended action is collected, so none is left, and no finalizer. */
   breachesWhenIdle(): Breach[] {
     return [...this.stored].map(([name, { status }]) => ({
       rule: 'every-action-ends',

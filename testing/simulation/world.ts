@@ -80,7 +80,7 @@ export class World {
     }
   }
 
-  /** A version check protects a run, but cannot fence a deposed leader's pods, or its grants to other runs. */
+  /** A version check protects a run, but cannot fence a former leader's pods, or its grants to other runs. */
   private get hadTwoLeaders(): boolean {
     return this.faults.fired.twoLeaders !== undefined;
   }

@@ -6,7 +6,7 @@ import { LastLines } from '../../logs/last-lines';
 import { MiddleTruncate } from '../../ui/middle-truncate';
 import { useRunPage } from '../store/run-store';
 
-/** The last words of failed steps, side by side. */
+/** The last log lines of failed steps, side by side. */
 export function FailureLogs({ nodes }: { nodes: readonly RunNode[] }): ReactNode {
   const { key, run, open } = useRunPage();
   return (

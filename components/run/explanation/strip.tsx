@@ -26,7 +26,7 @@ import { useNoShrink } from './use-no-shrink';
 const SHOWN_GROUPS = 3;
 const SHOWN_LOGS = 3;
 
-/** Names the root failures and whatever holds the run up; failing both, what is going on. */
+/** Shows the root failures and blocking waits, or else what is running. */
 export function ExplanationStrip(): ReactNode {
   const { run, writeWait } = useRunPage();
   const [showsAll, setShowsAll] = useState(false);
@@ -94,7 +94,7 @@ function Finding(props: { status: Status; action?: ReactNode; children: ReactNod
   );
 }
 
-/** How the run as a whole stands, where its failures and waits leave that unsaid. */
+/** The run's overall state, where its failures and waits do not explain it. */
 function RunOutcomeLine({ isExplained }: { isExplained: boolean }): ReactNode {
   const { run, summary } = useRunPage();
   const { estimates } = useOutline();

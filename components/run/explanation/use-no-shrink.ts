@@ -1,7 +1,7 @@
 import { type RefObject, useLayoutEffect, useRef } from 'react';
 
 /**
- * Keeps an element from shrinking until `resetKey` or its width changes, so that what stands below it does not bob as
+ * Keeps an element from shrinking until `resetKey` or its width changes, so that the content below does not jump as
  * lines come and go.
  */
 export function useNoShrink(resetKey: string): RefObject<HTMLElement | null> {

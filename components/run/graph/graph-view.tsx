@@ -23,7 +23,7 @@ import './graph.css';
 const MAX_ZOOM = 1.5;
 /** A run opens no smaller than this, and is then cut off at its right: unreadable cards help nobody. */
 const READABLE_ZOOM = 0.62;
-/** A preview is for the shape, so more of it counts for more than its words. */
+/** A preview is for the shape, so showing more of it matters more than legible text. */
 const PREVIEW_OPENING = { minZoom: 0.45 };
 
 interface GraphViewProps {

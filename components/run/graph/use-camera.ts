@@ -16,7 +16,7 @@ export interface CameraControls {
   readonly centre: () => Point;
 }
 
-/** Only the reader's own acts move the camera. */
+/** Only user actions move the camera. */
 export function useCamera(): CameraControls {
   const flow = useReactFlow();
   const paneRef = useRef<HTMLDivElement>(null);

@@ -27,7 +27,7 @@ interface RowListProps {
   columns: string;
   /** `ColumnHeader`s and `Cell`s for the columns after the first. */
   header: ReactNode;
-  /** While this stays the same function, a row is drawn only when its own view changes. */
+  /** While this stays the same function, a row re-renders only when its own view changes. */
   cells: (view: ItemView, item: Item) => ReactNode;
 }
 

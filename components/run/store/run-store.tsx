@@ -1,4 +1,4 @@
-// The run page's one store. A card or a row subscribes to its own item, and so is drawn only when that changes.
+// The run page's one store. A card or a row subscribes to its own item, and so re-renders only when that changes.
 import { createContext, type ReactNode, use, useLayoutEffect, useMemo, useState } from 'react';
 import { createStore, type StoreApi, useStore } from 'zustand';
 import { useShallow } from 'zustand/shallow';
@@ -48,7 +48,7 @@ export function useOutlinePart<Part>(select: (view: OutlineView) => Part): Part 
   return useStore(useRunStore(), ({ view }) => select(view));
 }
 
-/** For the parts that show the run as a whole: they are drawn at every change. */
+/** For the parts that show the run as a whole: they re-render at every change. */
 export function useOutline(): OutlineView {
   return useOutlinePart((view) => view);
 }

@@ -2,8 +2,8 @@ import { startTransition, useEffect, useState } from 'react';
 import type { StoreApi } from 'zustand';
 
 /**
- * The store's state, but after each has been drawn, no other for `gapMsOf` it. However busy the run and however slow
- * the machine, drawing then leaves time for the reader's own input.
+ * The store's state, throttled to one render every `gapMsOf(state)`, so that a busy run on a slow machine leaves time
+ * for user input.
  */
 export function useThrottledStore<State>(store: StoreApi<State>, gapMsOf: (state: State) => number): State {
   const [state, setState] = useState(store.getState);

@@ -4,11 +4,11 @@ import { Emitter } from '@/lib/base/emitter';
 import { parseViewState, type ViewState, viewStateParams } from '@/lib/views/view-state';
 import { setSearchParams } from '../../ui/navigation';
 
-/** Next.js follows the address at a low priority, behind the run's own updates; a click must not wait for those. */
+/** Next.js applies URL changes at a low priority, behind the run's own updates; a click must not wait for those. */
 const edits = new Emitter<void>();
 const subscribe = (listener: () => void): (() => void) => edits.subscribe(listener);
 
-/** The address is the state, so a copied link shows the same view. */
+/** The URL is the state, so a copied link shows the same view. */
 export function useViewState(): ViewState {
   const navigated = useSearchParams();
   const query = useSyncExternalStore(

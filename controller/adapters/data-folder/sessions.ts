@@ -16,7 +16,7 @@ export class FolderSessions implements SessionStore {
 
   async put(id: string, sealed: string, expiresMs: number): Promise<void> {
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
-    // Under a name that is never swept, until its time is set.
+    // `deleteExpired` skips dot files, so the file is safe until its expiry is set.
     const pending = join(this.folder, `.${id}`);
     await writeFile(pending, sealed, { mode: 0o600 });
     await utimes(pending, new Date(expiresMs), new Date(expiresMs));

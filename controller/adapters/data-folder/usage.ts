@@ -21,7 +21,7 @@ function partOf(name: string): StoragePart {
   return name.includes('.db') ? 'database' : 'other';
 }
 
-/** Steps make and remove files meanwhile, and a container may leave some that we cannot read. */
+/** Ignores errors: steps change files during the walk, and a container may leave unreadable ones. */
 function namesIn(folder: string): Promise<string[]> {
   return readdir(folder).catch(() => []);
 }

@@ -13,7 +13,7 @@ export function isMissing(error: unknown): boolean {
   return code === 'ENOENT' || code === 'ENOTDIR';
 }
 
-/** For `.catch`: a file that is not there gives `undefined`, and any other fault stays one. */
+/** For `.catch`: a missing file gives `undefined`, and any other error is rethrown. */
 export function unlessMissing(error: unknown): undefined {
   if (isMissing(error)) return undefined;
   throw error;

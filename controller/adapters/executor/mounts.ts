@@ -2,10 +2,10 @@ import { readlink } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { errorCodeOf, isMissing, isWithin } from './files';
 
-/** Linux gives up after as many. */
+/** Linux's own limit on symlinks in one path. */
 const MAX_LINKS = 40;
 
-/** What a step sees at `target` is at `source` for us. */
+/** Maps `target` in the step's filesystem to `source` on the host. */
 export interface Mount {
   readonly target: string;
   readonly source: string;
@@ -27,8 +27,8 @@ function sourceOf(mounts: readonly Mount[], path: string): string | undefined {
 }
 
 /**
- * Where a step's absolute path is for us. Links are followed as the step would follow them, so one that names a file
- * of ours leads to the step's file of that name. The path need not exist; outside every mount it gives `undefined`.
+ * Resolves a step's absolute path to a host path. Symlinks are resolved inside the mounts, so they cannot reach other
+ * host files. The path need not exist; outside every mount the result is `undefined`.
  */
 export async function resolveInMounts(mounts: readonly Mount[], path: string): Promise<string | undefined> {
   const ahead = path.split('/');

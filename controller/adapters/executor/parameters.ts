@@ -2,13 +2,13 @@ import { readFile, stat } from 'node:fs/promises';
 import { type Parameter, parameterText } from '@/lib/model/template';
 import { describeFault, unlessMissing } from './files';
 
-/** A Kubernetes object holds no more, so neither can a parameter on a cluster. */
+/** The size limit of a Kubernetes object, which bounds a parameter on a cluster. */
 export const PARAMETER_LIMIT_BYTES = 1024 * 1024;
 
 /** Where a path of the step's main container can be read. It need not exist. */
 export type Locate = (path: string) => Promise<string | undefined>;
 
-/** One output that is missing does not cost the others. */
+/** A missing output is reported without dropping the others. */
 export interface Collected<T> {
   readonly found: readonly T[];
   readonly problems: readonly string[];

@@ -8,7 +8,7 @@ import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import type { CopiedHistory } from './copies';
 
-/** The key whose pass compares all runs with their copies. As a pass it is retried while the database is away. */
+/** Queue key for a full resync of runs and copies. Going through the queue gets it retried during a database outage. */
 const COMPARE_ALL = '*';
 /** Enough for many runs to share a commit. */
 const WORKERS = 16;
@@ -18,10 +18,10 @@ function keyOf(run: RunId): string {
   return `${keyText(run)}/${run.uid}`;
 }
 
-/** Copies each run that ends into the history, and notes there when its object goes. */
+/** Copies each finished run into the history, and records when its object is deleted. */
 export class Archiver implements Reconciler {
   readonly name = 'history';
-  /** Ended runs whose objects have gone, until their last copy is made. They may be nowhere else. */
+  /** Deleted runs that have yet to be copied. This may be their only remaining copy. */
   private readonly deletedRuns = new Map<string, Run>();
   private loop?: Loop;
 
@@ -40,7 +40,7 @@ export class Archiver implements Reconciler {
 
   /** Whether the history has, or is about to have, a run whose object has gone. */
   async isArchived(uid: string): Promise<boolean> {
-    // Lets the deletion reach `handleEvent`, which may come after the caller among the store's listeners.
+    // Lets `handleEvent` see the deletion first: it may come after the caller among the store's listeners.
     await Promise.resolve();
     if (this.deletedRuns.has(uid) && (await this.history.wasDeleted(uid))) return false;
     return this.deletedRuns.has(uid) || this.history.has(uid);

@@ -17,7 +17,7 @@ export interface SqlClient {
   close(): Promise<void>;
 }
 
-/** In order, in SQL that both databases read. `byteSortedText` is the type of text that is sorted byte by byte. */
+/** In order, and valid in both SQLite and PostgreSQL. `byteSortedText` is the column type that sorts bytewise. */
 export function historyMigrations(byteSortedText: string): string[] {
   return [
     `
@@ -104,7 +104,7 @@ export class CopiedHistory extends IndexedHistory implements History {
     await this.client.write(sql`UPDATE run_index SET live = 0 WHERE uid = ${uid}`, ...cleanupStatements(uid));
   }
 
-  /** The copies whose objects were there when last heard of. */
+  /** The copies that are still marked as having a live object. */
   async liveCopies(): Promise<(RunId & { readonly finishedMs: number })[]> {
     const rows = await this.runQuery(sql`SELECT namespace, name, uid, finished_ms FROM run_index WHERE live = 1`);
     return rows.map((row) => ({

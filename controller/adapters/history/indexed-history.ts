@@ -27,7 +27,7 @@ export class IndexedHistory {
 
   async list(query: RunQuery & HistoryScope): Promise<RunPage> {
     if (query.historical === undefined) {
-      // The index holds the two kinds apart, each in order.
+      // The index is ordered within live and historical runs, not across them.
       const pages = [await this.list({ ...query, historical: false }), await this.list({ ...query, historical: true })];
       return mergePages(pages, query.limit);
     }

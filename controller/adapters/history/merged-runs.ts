@@ -24,11 +24,11 @@ export interface MergedRunsParts {
 export class MergedRuns implements AllRuns {
   readonly history: History;
   private readonly events = new Emitter<RunEvent>((error) =>
-    this.parts.log.error({ error: messageOf(error) }, 'a listener to runs failed'),
+    this.parts.log.error({ error: messageOf(error) }, 'a run listener failed'),
   );
-  /** A run's page asks for it many times. */
+  /** Cached, because a run's page reads it many times. */
   private lastRead?: Run;
-  /** Set while events wait behind a question to the history. */
+  /** Set while events are queued behind a history lookup, which keeps them in order. */
   private backlog?: Promise<void>;
 
   constructor(private readonly parts: MergedRunsParts) {
@@ -105,7 +105,7 @@ export class MergedRuns implements AllRuns {
     return run;
   }
 
-  /** The live runs must stay in sight while the history's database is away. */
+  /** Live runs must still be listed during an outage of the history's database. */
   private async unlessUnavailable<T>(request: Promise<T>): Promise<T | undefined> {
     try {
       return await request;

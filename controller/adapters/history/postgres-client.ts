@@ -15,7 +15,7 @@ export interface PostgresSettings {
   readonly credentials: () => Promise<{ user: string; password: string }>;
 }
 
-/** It connects, and migrates, on first use: workflows run on while the database is away. */
+/** It connects, and migrates, on first use: workflows run on during a database outage. */
 export class PostgresClient implements SqlClient {
   readonly dialect = { find: 'strpos' };
   private pool?: Promise<pg.Pool>;

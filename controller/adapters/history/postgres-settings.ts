@@ -11,7 +11,7 @@ const DIGEST_LENGTH = 12;
 
 type Postgresql = NonNullable<Persistence['postgresql']>;
 
-/** Controllers that share a database must not take each other's runs for deleted ones, so each has a schema. */
+/** Each controller has its own schema, or it would mark the others' runs as deleted. */
 export function postgresSettings(
   { clusterName = 'default', connectionPool }: Persistence,
   postgresql: Postgresql,

@@ -3,7 +3,7 @@ import { openDataFile } from '../sql/data-file';
 import { SQLITE, type Sql } from '../sql/sql';
 import { historyMigrations, type SqlClient } from './copies';
 
-/** A commit holds the whole process until the disk has it, so writes that come this close together share one. */
+/** A commit blocks the event loop until fsync, so writes within this window share one. */
 const BATCH_WINDOW_MS = 50;
 
 interface Write {

@@ -5,12 +5,14 @@ import { type KubeObject, keyText, type ObjectKey, type Stored } from '@/lib/mod
 import type { KubeClient, Listing } from './client';
 import { ListWatch, type WatchOptions } from './list-watch';
 
-/** The objects of one kind, kept up to date. It may lag behind any writer, ourselves included. */
+/** An informer cache for one kind. It may lag behind any writer, including this process. */
 export class WatchCache<T extends KubeObject> {
   private readonly objects = new Map<string, Stored<T>>();
   private readonly watch: ListWatch<T>;
 
-  /** The listener hears of the first list too. An object that no longer meets the selectors counts as deleted. */
+  /**
+   * The listener is also called for the initial list. An object that no longer matches the selectors counts as deleted.
+   */
   constructor(
     client: KubeClient,
     kind: Kind<T>,
@@ -27,7 +29,7 @@ export class WatchCache<T extends KubeObject> {
     this.watch = new ListWatch(client, kind, sink, options);
   }
 
-  /** Resolves once it is filled. Rejects if the kind is unknown, or we may not list it. */
+  /** Resolves once synced. Rejects if the kind is unknown or listing it is forbidden. */
   start(): Promise<void> {
     return this.watch.start();
   }
@@ -67,7 +69,7 @@ export class WatchCache<T extends KubeObject> {
       this.listener(event);
     } catch (error) {
       const fields = { kind: event.object.kind, key: keyText(event.object.metadata), error: messageOf(error) };
-      this.options.log.error(fields, 'a change could not be taken in');
+      this.options.log.error(fields, 'a watch event handler failed');
     }
   }
 }

@@ -62,11 +62,11 @@ export async function connect(kubeconfigPath?: string): Promise<KubeClient> {
   return new KubeClient(new Transport(new Credentials(load)), new Credentials(() => anonymousConfig), namespace);
 }
 
-/** Plain JSON in and out. Refusals are `KubeError`s; a server that cannot be reached gives `Unavailable`. */
+/** Plain JSON in and out. Error responses are `KubeError`s; a server that cannot be reached gives `Unavailable`. */
 export class KubeClient {
   constructor(
     private readonly transport: Transport,
-    /** The cluster's address and authority, with no identity. */
+    /** The cluster's address and CA, with no client identity. */
     private readonly anonymous: Credentials,
     /** That of the kubeconfig's context, or of our own pod. */
     readonly namespace: string,
@@ -158,7 +158,7 @@ export class KubeClient {
     this.anonymous.close();
   }
 
-  /** Only the API server's own word shows that an object is gone. A gateway on the way may answer 404 too. */
+  /** Trusts a 404 only if it has a Status reason: a gateway in between may answer 404 too. */
   private async requestObject<T>(kind: Kind, request: KubeRequest): Promise<T> {
     try {
       return await this.request<T>(request);
@@ -186,7 +186,7 @@ function withTypeMeta<T extends KubeObject>({ apiVersion, kind }: Kind<T>, objec
   return { ...object, apiVersion, kind };
 }
 
-/** Lists leave out their items' kind, and the record of field managers is often larger than all the rest. */
+/** Restores the kind, which list items lack, and drops `managedFields`, which is often most of the object. */
 export function asStored<T extends KubeObject>(kind: Kind<T>, object: T): Stored<T> {
   const { managedFields: _, ...metadata } = { managedFields: undefined, namespace: '', ...object.metadata };
   return { ...withTypeMeta(kind, object), metadata } as Stored<T>;

@@ -19,7 +19,7 @@ export interface ClusterConnection {
 export type KubeConfigSource = Pick<KubeConfig, 'getCurrentCluster' | 'applyToHTTPSOptions'>;
 type Tls = Pick<https.AgentOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>;
 
-/** Turns a kubeconfig into what a request needs, and keeps one pool of connections for as long as it fits. */
+/** Turns a kubeconfig into what a request needs, and reuses the connection pool until the TLS settings change. */
 export class Credentials {
   config: KubeConfigSource;
   private current?: { readonly access: Promise<ClusterConnection>; readonly atMs: number };

@@ -10,7 +10,7 @@ const OTHER_UID = /metadata\.uid: Invalid value: .*field is immutable/;
 const NOT_READY = 'not yet ready to handle request';
 const MAX_QUOTED_BODY_LENGTH = 300;
 
-/** The API server's refusal, with its HTTP status and the `reason` that it gave. */
+/** An error response from the API server, with its HTTP status and `reason`. */
 export class KubeError extends HeadwayError {
   constructor(
     readonly status: number,

@@ -1,4 +1,4 @@
-// Lists, then watches from there, and starts over whenever it must. It gives up only when it is stopped.
+// A reflector: lists, watches from that version, and relists when it must. It retries until stopped.
 
 import { sleep, systemClock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
@@ -24,7 +24,7 @@ export interface WatchOptions extends Selection {
 }
 
 export interface WatchSink<T extends KubeObject> {
-  /** All that there is. Whatever was known as of an earlier version and is not listed has been deleted. */
+  /** The full set. Any object known from an earlier version and not listed has been deleted. */
   listed(listing: Listing<T>): void;
   put(object: Stored<T>): void;
   deleted(object: Stored<T>): void;
@@ -46,7 +46,7 @@ export class ListWatch<T extends KubeObject> {
     private readonly options: WatchOptions,
   ) {}
 
-  /** Resolves after the first list. Rejects, and stops, if that is refused for want of a right or of the CRD. */
+  /** Resolves after the first list. Rejects, and stops, if that is refused for a missing permission or CRD. */
   async start(): Promise<void> {
     for (let failures = 0; this.resourceVersion === undefined && !this.stopping.signal.aborted; ) {
       try {
@@ -121,7 +121,7 @@ export class ListWatch<T extends KubeObject> {
     try {
       call();
     } catch (error) {
-      this.options.log.error({ kind: this.kind.kind, error: messageOf(error) }, 'a change could not be taken in');
+      this.options.log.error({ kind: this.kind.kind, error: messageOf(error) }, 'a watch event handler failed');
     }
   }
 

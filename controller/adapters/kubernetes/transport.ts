@@ -19,7 +19,7 @@ export interface KubeRequest {
   /** A string is taken to be JSON already. */
   readonly body?: object | string;
   readonly headers?: Readonly<Record<string, string>>;
-  /** The request fails once the server has been silent for this long. Zero means never, which suits a followed log. */
+  /** Idle timeout. Zero disables it, as for a followed log. */
   readonly silenceMs?: number;
   readonly signal?: AbortSignal;
 }
@@ -29,11 +29,11 @@ export interface TransportOptions {
   readonly bearerToken?: string;
   /** Once this is aborted, no request is sent. */
   readonly until?: AbortSignal;
-  /** For requests that name none. */
+  /** The default idle timeout. */
   readonly silenceMs?: number;
 }
 
-/** One exchange with the API server. Only a request that was certainly not carried out is sent again. */
+/** HTTP to the API server. A request is retried only if it certainly had no effect. */
 export class Transport {
   constructor(
     readonly credentials: Credentials,
@@ -70,7 +70,8 @@ export class Transport {
   private async send(request: KubeRequest): Promise<http.IncomingMessage> {
     const { server, agent, headers } = await this.credentials.access();
     const { bearerToken, until } = this.options;
-    if (until?.aborted) throw new HeadwayError('Unavailable', 'this replica may no longer send that request');
+    if (until?.aborted)
+      throw new HeadwayError('Unavailable', 'the request was not sent: this replica is no longer the leader');
     const { method = 'GET', body, signal, silenceMs = this.options.silenceMs ?? DEFAULT_SILENCE_MS } = request;
     // The API server rounds any other number to a double.
     const payload = typeof body === 'object' ? stringifyJson(body, { quotes: ({ isInt64 }) => !isInt64 }) : body;
@@ -91,13 +92,15 @@ export class Transport {
     });
     return new Promise((resolve, reject) => {
       let incoming: http.IncomingMessage | undefined;
-      outgoing.setTimeout(silenceMs, () => (incoming ?? outgoing).destroy(new Error(`silent for ${silenceMs} ms`)));
+      outgoing.setTimeout(silenceMs, () =>
+        (incoming ?? outgoing).destroy(new Error(`no data received for ${silenceMs} ms`)),
+      );
       outgoing.on('response', (response) => {
         incoming = response;
         resolve(response);
       });
       outgoing.on('error', (error: NodeJS.ErrnoException) => {
-        // The server may close a kept connection just as we take it up again.
+        // The server may close a keep-alive connection just as it is reused.
         const wasStale = !incoming && outgoing.reusedSocket && error.code === 'ECONNRESET' && method === 'GET';
         if (wasStale) resolve(this.send(request));
         else reject(unreachable(error));
@@ -120,7 +123,7 @@ function unreachable(cause: unknown): HeadwayError {
   return new HeadwayError('Unavailable', `the Kubernetes API cannot be reached: ${messageOf(cause)}`, { cause });
 }
 
-/** By events, since iterating a stream costs more than parsing a small answer does. */
+/** Uses events, because async iteration costs more than parsing a small response. */
 function bodyOf(response: http.IncomingMessage): Promise<string> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];

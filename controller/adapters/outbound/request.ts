@@ -24,7 +24,7 @@ export interface OutboundRequest {
   /** Opened again for each redirect that repeats it. */
   readonly body?: { readonly size: number; open(): Readable | Buffer };
   readonly insecureSkipVerify?: boolean;
-  /** How long the other side may stay silent. */
+  /** Idle timeout. */
   readonly idleMs?: number;
   readonly signal?: AbortSignal;
 }

@@ -57,7 +57,7 @@ function openMigrated(path: string, dataDir: string, migrations: readonly string
   }
 }
 
-/** Leaves the `.db` file whole by itself, for whoever copies it. */
+/** Makes the `.db` file complete without its WAL, so that it can be copied. */
 function checkpointIfPossible(database: Database): void {
   try {
     database.script(CHECKPOINT);
@@ -66,7 +66,7 @@ function checkpointIfPossible(database: Database): void {
   }
 }
 
-/** An open transaction on an empty database: the system lets go of it when the process ends, however it ends. */
+/** The lock is an exclusive transaction on an empty database, which the OS releases however the process exits. */
 function acquireLock(dataDir: string, name: string): Database {
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });

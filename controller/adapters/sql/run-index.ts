@@ -15,7 +15,7 @@ import { parseSelector, type Requirement } from '@/lib/model/selectors';
 import type { RunSummary } from '@/lib/model/summary';
 import { type Dialect, join, raw, type Sql, type SqlRow, type SqlValue, sql } from './sql';
 
-/** The greatest time that a position has digits for. */
+/** The largest timestamp that fits in a list position. */
 const LATEST_MS = 9_999_999_999_999;
 
 /** Lines of `key=value`, each between two newlines, so that a plain search for text finds an exact pair. */
@@ -47,7 +47,7 @@ function wholeOrNull(ms: number | undefined): number | null {
   return ms === undefined ? null : Math.min(Math.floor(ms), Number.MAX_SAFE_INTEGER);
 }
 
-/** Questions to the table `run_index`. `scope` is the caller's own condition on its rows. */
+/** Queries on `run_index`. `scope` is an extra condition from the caller. */
 export class RunIndexQueries {
   constructor(private readonly dialect: Dialect) {}
 
@@ -125,7 +125,7 @@ export class RunIndexQueries {
   }
 }
 
-/** Before that of every run made at this time or later. */
+/** The lowest list position of a run created at this time or later. */
 function positionAt(ms: number): string {
   return listPosition({ createdMs: Math.min(Math.max(0, Math.ceil(ms)), LATEST_MS), uid: '' });
 }

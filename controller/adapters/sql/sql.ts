@@ -12,7 +12,7 @@ export class Sql {
 }
 
 export interface Dialect {
-  /** The function that gives the place of its second argument in its first, from 1, or else 0. */
+  /** The SQL function for the 1-based position of a substring, or 0 if absent. */
   readonly find: string;
 }
 
@@ -30,7 +30,7 @@ export function sql(texts: TemplateStringsArray, ...parts: readonly (Sql | SqlVa
   return new Sql(text, values);
 }
 
-/** Text of our own, never a user's. */
+/** Unescaped SQL. Never pass user input. */
 export function raw(text: string): Sql {
   return new Sql(text, []);
 }
@@ -56,7 +56,7 @@ export function assignments(columns: SqlRow): Sql {
   );
 }
 
-/** Manifests reach this far with values that their types do not admit, so the check is made at run time too. */
+/** Checked at run time too, because manifest values may not match their declared types. */
 function bindable(value: unknown): SqlValue {
   // Neither database takes NUL in text, and JSON text never holds one.
   if (typeof value === 'string') return value.includes('\0') ? value.replaceAll('\0', '\uFFFD') : value;

@@ -16,7 +16,7 @@ export type KindName = Pick<Kind, 'kind' | 'namespaced'>;
 
 export const WORKFLOW_KIND: KindName = { kind: 'Workflow', namespaced: true };
 
-/** Where a store gets what it cannot work out. */
+/** Generates the server-assigned metadata fields. */
 export interface MetadataSource {
   now(): number;
   uid(): string;
@@ -110,7 +110,7 @@ export function statusOf(object: KubeObject): unknown {
   return 'status' in object ? object.status : undefined;
 }
 
-/** The metadata once deletion has been asked for; nothing if the request changes nothing. */
+/** The metadata once deletion has been asked for; `undefined` if the request changes nothing. */
 export function deletingMeta(
   stored: StoredMeta,
   metadataSource: MetadataSource,

@@ -1,13 +1,13 @@
-/** Who is asking. */
+/** The authenticated identity of a request. */
 export interface Caller {
   readonly name: string;
   readonly groups: readonly string[];
-  /** What vouches for them. */
+  /** How the caller was authenticated. */
   readonly source: 'token' | 'read-only-token' | 'open' | 'kubernetes' | 'oidc';
   readonly email?: string;
 }
 
-/** One thing that a caller may or may not do, in the words of Kubernetes' RBAC. */
+/** A permission, in the terms of Kubernetes RBAC. */
 export interface Right {
   readonly verb: 'get' | 'list' | 'watch' | 'create' | 'update' | 'delete';
   /** A kind's plural, such as `workflows`, or `pods/log`. */
@@ -18,12 +18,12 @@ export interface Right {
 }
 
 export interface Access {
-  /** Whose token this is; nobody's if it is not valid. */
+  /** `undefined` if the token is not valid. */
   identify(token: string | undefined): Promise<Caller | undefined>;
   allows(caller: Caller, right: Right): Promise<boolean>;
 }
 
-/** The first that knows a token decides for its caller. */
+/** The first provider that authenticates a token also authorises its caller. */
 export function chainAccess(providers: readonly Access[]): Access {
   const providerOf = new WeakMap<Caller, Access>();
   return {

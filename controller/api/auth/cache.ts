@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Clock } from '@/controller/base/clock';
 
-/** How long a right outlives its removal, at most. */
+/** The longest that a revoked right stays cached. */
 const TTL_MS = 10_000;
 const MAX_ENTRIES = 10_000;
 

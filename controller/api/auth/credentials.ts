@@ -1,7 +1,6 @@
 import { parse } from 'hono/utils/cookie';
 import { HeadwayError } from '@/lib/model/errors';
 
-/** The request headers that say who is asking. */
 export interface AuthHeaders {
   readonly authorization?: string;
   readonly cookie?: string;

@@ -2,7 +2,7 @@ import { HeadwayError } from '@/lib/model/errors';
 import type { Access, Caller, Right } from './access';
 import { unauthenticated } from './credentials';
 
-/** One request's caller, and the rights that it has used. A stream asks from time to time whether they still hold. */
+/** Records the rights that one request has used, so that a long-lived stream can recheck them. */
 export class RequestAccess implements Access {
   private readonly granted = new Map<string, Right>();
 

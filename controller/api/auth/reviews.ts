@@ -1,4 +1,4 @@
-// Kubernetes says who a token's owner is, and what anybody may do. Headway then acts with its own identity.
+// Delegates authentication and authorisation to Kubernetes. Headway then acts under its own identity.
 import { createHash, randomUUID } from 'node:crypto';
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import type { Clock } from '@/controller/base/clock';

@@ -9,7 +9,7 @@ import { sameSecret } from './tokens';
 export interface Session {
   /** What the caller signed in with. It is checked at each request, so a session ends with its token. */
   readonly token: string;
-  /** See lib/api/session.ts. A program with a cookie jar visits no other port, and has none. */
+  /** See lib/api/session.ts. Non-browser clients have none, since they send the cookie to no other port. */
   readonly key?: string;
 }
 
@@ -29,7 +29,7 @@ export class Sessions {
     private readonly store: SessionStore,
     private readonly clock: Clock,
   ) {
-    // Whoever is signed in stays so while the database is away.
+    // Signed-in users stay signed in during a database outage.
     this.cache = createAuthCache(clock, { staleOnFailure: true });
   }
 

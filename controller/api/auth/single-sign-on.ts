@@ -1,6 +1,6 @@
 export const ATTEMPT_SECONDS = 600;
 
-/** A provider that the browser is sent to, and comes back from. */
+/** A redirect-based identity provider. */
 export interface SingleSignOn {
   /** `attempt` is kept by the browser meanwhile. */
   begin(next: string): Promise<{ url: string; attempt: string }>;

@@ -2,7 +2,7 @@ import { hkdfSync } from 'node:crypto';
 import { EncryptJWT, jwtDecrypt } from 'jose';
 import type { Clock } from '@/controller/base/clock';
 
-/** Data that a browser keeps for us, and can neither read nor change. Every replica that has the secret can open it. */
+/** Encrypts and authenticates data that the browser holds. Every replica with the secret can decrypt it. */
 export class TokenCipher<T extends object> {
   private readonly key: Uint8Array;
 
@@ -21,7 +21,7 @@ export class TokenCipher<T extends object> {
       .encrypt(this.key);
   }
 
-  /** Nothing if it is forged, or has expired. */
+  /** `undefined` if it is forged, or has expired. */
   async decrypt(encrypted: string | undefined): Promise<T | undefined> {
     const options = { currentDate: new Date(this.clock.now()), keyManagementAlgorithms: ['dir'] };
     const decrypted = await jwtDecrypt<{ data: T }>(encrypted ?? '', this.key, options).catch(() => undefined);

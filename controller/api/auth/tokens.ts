@@ -30,7 +30,7 @@ export function tokenAccess({ full, readOnly }: Tokens): Access {
 /** Whoever can reach the port may do everything. */
 export const openAccess: Access = { identify: async () => ANONYMOUS, allows: async () => true };
 
-/** Digests have one length, so the time taken says nothing of the secret, not even how long it is. */
+/** Compares digests, so that timing leaks neither the secret nor its length. */
 export function sameSecret(given: string, secret: string): boolean {
   const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
   return timingSafeEqual(digest(given), digest(secret));

@@ -46,8 +46,8 @@ interface DashboardOptions {
 
 async function openNext({ development, host, port }: DashboardOptions): Promise<Dashboard> {
   const next: typeof createNext = createRequire(import.meta.url)('next');
-  // Next.js listens for upgrades on the server of its first request, where they would pass no gate. Only hot reloading
-  // needs them, so otherwise it is given a server that nobody can reach.
+  // Next.js listens for upgrades on the server of its first request, where they would bypass the security middleware.
+  // Only hot reloading needs them, so otherwise it is given a server that nobody can reach.
   const httpServer = development ? undefined : createServer();
   const app = next({ dev: development, dir: PACKAGE_ROOT, hostname: host, port, httpServer });
   await (development ? app.prepare() : withoutConsoleLog(() => app.prepare()));

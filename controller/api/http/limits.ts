@@ -8,7 +8,7 @@ export interface Limits {
   readonly openRequests?: number;
 }
 
-/** Keeps one client from crowding out the others, and the controller. */
+/** Limits each client's request rate and concurrency, so that it cannot starve other clients or the controller. */
 export class Limiter {
   private readonly thisSecond = new Map<string, number>();
   private readonly open = new Map<string, number>();
@@ -28,7 +28,7 @@ export class Limiter {
     throw new HeadwayError('TooManyRequests', `more than ${requestsPerSecond} requests a second from ${address}`);
   }
 
-  /** Gives the function that frees the place. */
+  /** Returns the function that releases the slot. */
   acquire(client: string): () => void {
     const { openRequests = 500 } = this.limits;
     if ((this.open.get(client) ?? 0) >= openRequests) {

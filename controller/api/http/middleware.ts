@@ -16,7 +16,7 @@ import { checkHost, checkOrigin, type HostRules } from './origin';
 import { redirect, reply, safeRedirectPath } from './replies';
 import { acceptsHtml, type Exchange, SignIn, type SignInOptions } from './sign-in';
 
-/** Each gives what is wrong, or nothing. */
+/** Each returns the problem, or `undefined` if healthy. */
 export interface Health {
   alive(): Promise<string | undefined>;
   ready(): Promise<string | undefined>;

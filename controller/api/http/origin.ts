@@ -1,4 +1,4 @@
-// This server runs commands, so no other site may make a browser speak to it.
+// CSRF and DNS-rebinding protection, which matters because this server runs commands.
 import type { IncomingHttpHeaders } from 'node:http';
 import { isLoopback } from '@/controller/base/loopback';
 import { HeadwayError } from '@/lib/model/errors';
@@ -17,7 +17,7 @@ function isListed(hostname: string, { allowedHosts = [] }: HostRules): boolean {
   return allowedHosts.some((allowed) => parseUrl(`http://${allowed}`)?.hostname === hostname);
 }
 
-/** Against DNS rebinding: a server on loopback answers to no name that a stranger could point at it. */
+/** Against DNS rebinding: a server on loopback rejects host names that an attacker could point at it. */
 export function checkHost({ host = '' }: IncomingHttpHeaders, rules: HostRules): void {
   if (!isLoopback(rules.host) && !rules.allowedHosts) return;
   const hostname = parseUrl(`http://${host}`)?.hostname;

@@ -1,4 +1,4 @@
-// Whole in itself, so that nothing of the dashboard has to be served to a stranger.
+// Self-contained, so that no dashboard asset is served before sign-in.
 
 import { BASE_PATH } from '@/lib/api/base-path';
 import { escapeHtml } from '@/lib/api/html';
@@ -13,7 +13,7 @@ export interface SignInView {
   readonly singleSignOn: boolean;
 }
 
-/** The dashboard's own tokens and mark. */
+/** Copies of the dashboard's design tokens and logo. */
 const STYLE = `
 :root { color-scheme: light dark; --line: light-dark(#e2e4e9, #2a2f3a); --text: light-dark(#16181d, #e7e9ee);
   --surface: light-dark(#fff, #171a21) }

@@ -11,7 +11,7 @@ import { isHttps } from './headers';
 import { redirect, reply, safeRedirectPath } from './replies';
 import { addKeyPage, signInPage } from './sign-in-page';
 
-/** Room for a Kubernetes token, and all that is ever read from a stranger. */
+/** Enough for a Kubernetes token. No other unauthenticated body is read. */
 const FORM_LIMIT_BYTES = 16 * 1024;
 const TOKEN_SESSION_SECONDS = 30 * 24 * 3600;
 /** No browser keeps a cookie for longer. */
@@ -31,7 +31,7 @@ export interface Exchange {
   readonly url: URL;
 }
 
-/** The ways in which a browser begins and ends its session. */
+/** The sign-in and sign-out endpoints. */
 export class SignIn {
   constructor(private readonly options: SignInOptions) {}
 

@@ -1,4 +1,4 @@
-// The REST API of Argo Workflows. The first row that matches answers.
+// The REST API of Argo Workflows. The first matching route wins.
 import type { ObjectKey } from '@/lib/model/objects';
 import type { ArgoKindName } from '../service/admission/kinds';
 import { actOnWorkflow } from '../service/argo/actions';

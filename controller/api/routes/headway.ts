@@ -1,4 +1,4 @@
-// The routes that are Headway's own, for its dashboard and CLI. The first row that matches answers.
+// The routes that are Headway's own, for its dashboard and CLI. The first matching route wins.
 
 import { encodeFrame } from '@/lib/live/protocol';
 import { applyManifests } from '../service/apply';

@@ -6,7 +6,7 @@ import { stringifyJson } from '@/lib/model/json-text';
 const KEEP_ALIVE_MS = 15_000;
 /** Answers about rights are cached for a further 10 s. */
 const REAUTHORISE_MS = 30_000;
-/** A comment with no words: the `argo` CLI takes any longer line for data. */
+/** An empty SSE comment: the `argo` CLI treats any longer line as data. */
 const EVENT_STREAM_PING = ':\n\n';
 const encoder = new TextEncoder();
 
@@ -30,7 +30,10 @@ type OpenStream<T> = (signal: AbortSignal) => Promise<AsyncIterable<T>>;
 interface Framing<T> {
   readonly headers: Readonly<Record<string, string>>;
   readonly item: (item: T) => string | Uint8Array;
-  /** The last frame of a stream that broke. Without one the connection is cut, so that a part is not taken for all. */
+  /**
+   * The last frame of a stream that failed. Without one the connection is cut, so that a truncated body does not look
+   * complete.
+   */
   readonly failure?: (error: unknown) => string;
   /** Sent at once, and whenever the stream is quiet. */
   readonly ping?: string;
@@ -48,7 +51,7 @@ export function argoStream<T>(host: StreamHost, open: OpenStream<readonly T[]>):
   });
 }
 
-/** Takes the next item only when the client has taken the last, so a slow reader costs no memory here. */
+/** Pulls an item only when the client has read the last (backpressure), so a slow reader costs no memory. */
 export async function streamReply<T>(host: StreamHost, open: OpenStream<T>, framing: Framing<T>): Promise<Response> {
   const reader = new AbortController();
   const end = (): void => reader.abort();

@@ -7,7 +7,7 @@ import type { Template } from '@/lib/model/template';
 import { scopeOfRef } from '@/lib/model/templates';
 import type { Caller, Context } from './context';
 
-/** A picture needs no more, however far the references lead. */
+/** Enough for a preview graph, however deep the references go. */
 const MAX_REFERENCES = 50;
 
 /** What the caller may not read is left out. `unsaved` templates, from the same text, come before stored ones. */

@@ -16,7 +16,7 @@ const MAX_TARGETS = 10_000;
 const RUN_ID_SCHEMA = z.object({ namespace: z.string(), name: z.string(), uid: z.string() });
 const BULK_SCHEMA = z.object({ action: z.enum(BULK_ACTIONS), runs: z.array(RUN_ID_SCHEMA).max(BULK_BATCH) });
 
-/** Fixes the set that a person is about to confirm, so that a run which arrives meanwhile is left alone. */
+/** Snapshots the set that the user is about to confirm, so that runs created meanwhile are not affected. */
 export async function matchingRuns(context: Context, caller: Caller, request: unknown): Promise<BulkTarget[]> {
   const filter = await authorisedFilter(context, caller, parseRequest(RUN_FILTER_SCHEMA, request));
   const { runs, next } = await context.allRuns.list({ ...filter, limit: MAX_TARGETS });

@@ -13,7 +13,7 @@ import { parseRequest } from './request';
 
 const DRAFT_SCHEMA = z.object({ text: z.string(), namespace: z.string() });
 
-/** What `applyManifests` would say of a text, for the editor. A missing right is one more fault. */
+/** A dry run of `applyManifests`, for the editor. A missing right is reported as a fault. */
 export async function checkDraft(context: Context, caller: Caller, request: unknown): Promise<DraftReview> {
   const { text, namespace } = parseRequest(DRAFT_SCHEMA, request);
   try {

@@ -1,4 +1,4 @@
-// Who made an object, and who last acted on it, in Argo's labels. What a client puts in them is never believed.
+// Who made an object, and who last acted on it, in Argo's labels. Values from the client are discarded.
 import { LABEL } from '@/lib/model/labels';
 import type { ObjectMeta, StringMap } from '@/lib/model/objects';
 import type { Caller, Context } from './context';

@@ -6,7 +6,6 @@ import type { Run } from '@/lib/model/run';
 import { authorise } from './authorise';
 import type { Caller, Context } from './context';
 
-/** Without an epoch, the node's latest attempt. */
 export const KEY_SCHEMA = z.object({ namespace: z.string(), name: z.string().min(1) });
 export const NODE_SCHEMA = z.object({
   nodeId: z.string().min(1),

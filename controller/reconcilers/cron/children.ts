@@ -32,7 +32,7 @@ export function withUpdatedCounts(status: CronWorkflowStatus, children: readonly
   };
 }
 
-/** The ended runs that the history limits leave no room for. One that is still in `active` has yet to be counted. */
+/** The ended runs beyond the history limits. One that is still in `active` has yet to be counted. */
 export function overHistoryLimit({ spec, status }: CronWorkflow, children: readonly Child[]): Child[] {
   const uncounted = new Set(status?.active?.map(({ uid }) => uid));
   const ended = children

@@ -129,7 +129,7 @@ class CronReconciler implements Reconciler {
     }
   }
 
-  /** A TTL may delete a run before we have seen it end. Schedules go on while the history's database is away. */
+  /** A TTL may delete a run before we have seen it end. Schedules go on during an outage of the history's database. */
   private async inHistory(filter: RunFilter): Promise<Child[]> {
     const page = await this.parts.history.list({ ...filter, limit: 1 }).catch(() => undefined);
     return (page?.runs ?? []).map((run) => ({ ...run, historical: true }));

@@ -87,13 +87,13 @@ export function settleClaim(
   return withCondition(withLedger({ ...cron, status }, ledger), 'SubmissionError', undefined);
 }
 
-/** Nothing is written while it lasts; the slots that went by are noted when it ends. */
+/** Nothing is written during a pause; the slots that passed are recorded when it ends. */
 function paused(cron: Cron, before: Ledger, pause: SkipReason): CronDecision {
   const ledger = { ...before, pause };
   return { cron: withLedger(cron, ledger), ledger };
 }
 
-/** kubectl stores what we would refuse. A template that is missing may yet come, so that is left for the run to say. */
+/** kubectl stores what we would refuse. A missing template may be created later, so the run reports that instead. */
 function checkedSchedule(cron: Cron, { machineZone, validation }: CronFacts): Schedule {
   const tolerate = ['missingTemplates', 'unknownFields'] as const;
   const fault = validateManifest(cron, { ...validation, tolerate, templates: () => undefined }).find(isError);

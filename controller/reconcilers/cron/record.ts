@@ -19,7 +19,7 @@ function signatureOf({ spec }: Cron): string {
     .join(',');
 }
 
-/** The ledger to go on from. A schedule owes nothing for the time before it was written. */
+/** The ledger to go on from. Slots from before the schedule was written are not run. */
 export function currentLedger(
   cron: Cron,
   known: { nowMs: number; machineZone: string; cachedLedger?: Ledger },

@@ -21,7 +21,7 @@ import { type ActionDecision, decideAction, mayHaveSteps } from './decide';
 /** What this process knows of an action that may have steps. */
 interface TrackedAction {
   readonly run: RunId;
-  /** The effects that have been handed over, as `kind/epoch`. */
+  /** The effects already dispatched, as `kind/epoch`. */
   readonly dispatched: Set<string>;
   report?: StepReport;
 }
@@ -52,7 +52,7 @@ export async function startFlyte(objects: ObjectStore, runner: Runner, options: 
 
 class ActionReconciler implements Reconciler {
   readonly name = 'flyte';
-  /** By key, then by uid: an action may be replaced by a namesake before its steps are gone. */
+  /** By key, then by uid: an action may be replaced by another of the same name before its steps are gone. */
   private readonly tracked = new Map<string, Map<string, TrackedAction>>();
 
   constructor(

@@ -175,7 +175,7 @@ function afterSystemFailure(status: TaskActionStatus, plan: TaskPlan, cause: str
   return withTransition(status, { reason: 'PermanentFailure', message, error }, nowMs);
 }
 
-/** Without a clock in it, so that a wait that goes on costs no write. */
+/** Contains no elapsed time, so that a continuing wait causes no write. */
 function holdText({ hold }: StepReport): string {
   const label = waitLabel({ kind: 'step', state: 'starting', hold, sinceMs: 0 });
   return hold && 'detail' in hold ? `${label}: ${hold.detail}` : label;

@@ -1,4 +1,4 @@
-// What an action's spec asks for, decoded with the makers' own bindings.
+// What an action's spec asks for, decoded with Flyte's own protobuf bindings.
 import { type DescMessage, fromBinary, type MessageShape } from '@bufbuild/protobuf';
 import { durationMs } from '@bufbuild/protobuf/wkt';
 import { type Container, type TaskTemplate, TaskTemplateSchema } from '@flyteorg/flyteidl2/flyteidl2/core/tasks_pb.ts';

@@ -1,6 +1,6 @@
 import type { Store } from '@/controller/ports/store';
 
-/** The store, telling `onFailure` of each write that fails. */
+/** The store, calling `onFailure` for each write that fails. */
 export function countingFailures(store: Store, onFailure: (error: unknown) => void): Store {
   const { objects, runs } = store;
   const counted = <T>(write: Promise<T>): Promise<T> => {

@@ -20,7 +20,7 @@ interface Description {
 
 type Depths = () => Readonly<Record<string, number>>;
 
-/** What `/metrics` serves. A figure that Argo has too goes by Argo's name, for the boards that people have. */
+/** What `/metrics` serves. Metrics that Argo also has use Argo's names, so that existing dashboards work. */
 export class MetricsRegistry {
   private readonly registry = new Registry();
   private readonly passSeconds = new Histogram({

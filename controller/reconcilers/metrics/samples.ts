@@ -28,7 +28,7 @@ export function metricsOf(run: Run, node?: RunNode): readonly Metric[] {
   return metrics?.prometheus ?? [];
 }
 
-/** Nothing if its `when` is false. Throws a LanguageError that names the metric. */
+/** `undefined` if its `when` is false. Throws a LanguageError that names the metric. */
 export function sampleOf(metric: Metric, run: Run, node: RunNode | undefined, nowMs: number): Sample | undefined {
   const scope = metricScope(run, node, nowMs);
   const fill = (text: string | undefined): string => substitute(String(text ?? ''), scope, { nowMs });

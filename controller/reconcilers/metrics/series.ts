@@ -4,7 +4,7 @@ import { LanguageError } from '@/lib/language/errors';
 const PREFIX = 'argo_workflows_';
 /** A name that occurs twice would have Prometheus refuse the whole page. */
 const RESERVED_NAMES = ['gauge', 'total_count', 'is_leader'];
-/** A label that holds a run's name makes a series for each run, so those that were touched longest ago make room. */
+/** A label that holds a run's name makes a series for each run, so the least recently updated are evicted. */
 const SERIES_LIMIT = 10_000;
 
 /** One measurement of a workflow's own metric, with its tags filled in. */

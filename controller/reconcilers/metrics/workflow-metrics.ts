@@ -92,16 +92,16 @@ export class WorkflowMetrics {
     }
   }
 
-  /** A faulty metric spares its run. The first fault becomes a condition. */
+  /** An invalid metric does not fail its run. The first error becomes a condition. */
   private async report(run: Run, message: string): Promise<void> {
     const { namespace, name, uid } = run.metadata;
     if (hasMetricsError(run) || this.reporting.has(uid)) return;
     this.reporting.add(uid);
-    this.log.warn({ namespace, name, error: message }, "a workflow's metric could not be taken");
+    this.log.warn({ namespace, name, error: message }, "a workflow's metric could not be recorded");
     const note = (now: Run): RunPatch =>
       now.metadata.uid === uid && !hasMetricsError(now) ? withMetricsError(now, message) : patchHead(now, {});
     await changeRun(this.runs, run.metadata, note, this.clock).catch((error) =>
-      this.log.warn({ namespace, name, error: messageOf(error) }, "a metric's fault could not be noted on its run"),
+      this.log.warn({ namespace, name, error: messageOf(error) }, 'the MetricsError condition could not be written'),
     );
     this.reporting.delete(uid);
   }

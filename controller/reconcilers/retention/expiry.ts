@@ -6,14 +6,14 @@ import { hasEnded } from '@/lib/model/phases';
 import { type RunSummary, summarize } from '@/lib/model/summary';
 import { deleteEnded, removeEach } from '../delete-runs';
 
-/** One key and one timer serve all runs, so that start-up does not cost by how many wait for their time. */
+/** One key and one timer serve all runs, so that startup time does not grow with the number of pending TTLs. */
 const KEY = 'expired';
 const LOOK_AHEAD_MS = 600_000;
 
 /** Carries out `ttlStrategy`. */
 export function startExpiry(runs: RunStore, options: LoopOptions): Promise<RunningLoop> {
   const { clock } = options;
-  /** Unset during a pass, which may already have gone past the run that an event tells of. */
+  /** Unset during a pass, which may already have gone past the run that an event is about. */
   let plannedMs: number | undefined;
 
   async function reconcile(): Promise<Reconciled> {

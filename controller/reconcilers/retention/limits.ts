@@ -14,7 +14,7 @@ import { deleteEnded, FINAL_PHASES, removeEach } from '../delete-runs';
 const CHECKS_PER_AGE = 10;
 const MIN_CHECK_MS = 1000;
 const MAX_CHECK_MS = 3_600_000;
-/** Applying a count reads that many rows, so a rule then rests this many times as long as it worked. */
+/** Applying a count reads that many rows, so a rule then pauses for this many times its running time. */
 const THROTTLE_FACTOR = 20;
 const MAX_THROTTLE_MS = 60_000;
 

@@ -15,7 +15,7 @@ export interface WorkflowControllerOptions extends LoopOptions, DecideDependenci
   readonly runner: Runner;
 }
 
-/** One conflict is an everyday event, and not yet worth telling a user. */
+/** A single conflict is routine, so it is not shown to the user. */
 const MIN_FAILURES_TO_REPORT = 2;
 
 /** Drives every workflow of a store. It runs once: a replica that leads again makes a new one. */

@@ -70,13 +70,13 @@ function claimantOf(run: Run, nodeId: NodeId): Claimant | undefined {
 export class LockTable {
   private readonly locks = new Map<string, Lock>();
   private readonly claimantsByRun = new Map<string, Map<NodeId, Claimant>>();
-  /** Set aside for them, and not yet stored as held. */
+  /** Granted, but not yet stored as held. */
   private readonly granted = new Set<Claimant>();
   private readonly dirtyLocks = new Set<Lock>();
 
   constructor(private readonly limitOf: (lock: LockRef) => LockLimit) {}
 
-  /** Takes over a stored run's claims: those of the nodes named, or all. Says whether anything changed. */
+  /** Loads a stored run's claims: those of the given nodes, or all. Returns whether anything changed. */
   sync(runKey: string, run: Run | undefined, changedIds?: readonly NodeId[]): boolean {
     const claimants = this.claimantsByRun.get(runKey) ?? new Map<NodeId, Claimant>();
     const ids = changedIds ?? [...claimants.keys(), ...(run?.nodes.group('claiming') ?? [])];
@@ -104,7 +104,7 @@ export class LockTable {
     for (const lock of this.locks.values()) this.dirtyLocks.add(lock);
   }
 
-  /** Hands out what is free, and gives the runs that got something. */
+  /** Grants the free slots, and returns the runs that got one. */
   grant(): Set<string> {
     const woken = new Set<string>();
     for (const lock of this.dirtyLocks) {
@@ -115,7 +115,7 @@ export class LockTable {
         this.granted.add(claimant);
         woken.add(claimant.runKey);
       }
-      // With its last place taken, the runs in its queue give up the places that other locks kept for them.
+      // Once it is full, the runs in its queue lose the slots that other locks had reserved for them.
       if (isParallelism(lock) && this.freeSlots(lock) <= 0) {
         for (const each of this.locks.values()) if (!isParallelism(each)) this.dirtyLocks.add(each);
       }
@@ -164,8 +164,9 @@ export class LockTable {
   }
 
   /**
-   * Those for whom a mutex or a semaphore keeps its free places: the first in line, so that one who needs several
-   * locks is not starved. It keeps none for a run that parallelism holds back: the runs in its way may need them.
+   * The claimants for which a mutex or semaphore reserves its free slots: the first in the queue, so that one that
+   * needs several locks is not starved. None is reserved for a run blocked by parallelism, since the runs ahead of it
+   * may need them.
    */
   private front(lock: Lock): Set<Claimant> {
     const front = new Set<Claimant>();
@@ -177,7 +178,7 @@ export class LockTable {
     return front;
   }
 
-  /** Parallelism keeps no places: a run that waits for a mutex blocks no other. */
+  /** Parallelism reserves no slots: a run that waits for a mutex blocks no other. */
   private nextFor(lock: Lock): Claimant | undefined {
     if (this.freeSlots(lock) <= 0) return undefined;
     const fronts = new Map<Lock, Set<Claimant>>();

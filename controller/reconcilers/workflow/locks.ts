@@ -24,7 +24,7 @@ export class Locks {
     private readonly listener: { wake(runKey: string): void; changed(): void },
   ) {}
 
-  /** Nothing is granted before every open run has been heard, since any of them may hold a lock. */
+  /** Nothing is granted before every open run has been synced, since any of them may hold a lock. */
   open(): void {
     this.granting = true;
     this.grant();

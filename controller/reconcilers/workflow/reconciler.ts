@@ -23,13 +23,13 @@ export interface ReconcilerParts extends DecideDependencies {
   readonly log: Log;
 }
 
-/** What is remembered of a key between passes. Losing it all costs one full pass, and nothing else. */
+/** In-memory state of a key between passes. Losing it costs only one full pass. */
 interface KeyState {
   /** The latest for each attempt, kept until a stored state has taken it in. */
   readonly reports: Map<string, StepReport>;
   /** By uid, the runs of this name for which the runner may have something left. */
   readonly unfinished: Map<string, RunId>;
-  /** What the last pass left behind. A write whose reply was lost comes back as another version, like anyone's. */
+  /** The resourceVersion after the last pass. A write whose response was lost then looks like an external change. */
   observedVersion?: string;
   rejections: number;
 }
@@ -60,7 +60,7 @@ export class WorkflowReconciler implements Reconciler {
     this.stateOf(keyText(run)).unfinished.set(run.uid, run);
   }
 
-  /** Whether this version holds news for us. Our own writes, and edits to a run that is over, do not. */
+  /** False for our own writes, and for edits to a run that has ended. */
   needsReconcile(run: Run): boolean {
     const state = this.states.get(keyText(run.metadata));
     if (!state) return !hasEnded(run.status.phase);
@@ -85,7 +85,7 @@ export class WorkflowReconciler implements Reconciler {
 
   private async pass(key: string, state: KeyState): Promise<Reconciled> {
     const { runs } = this.parts.store;
-    // Before anything is read, so that the one write takes in all that came meanwhile.
+    // Before the read, so that one write batches everything that arrived meanwhile.
     if (runs.waitForThrottle) await runs.waitForThrottle(parseKey(key));
     const stored = await runs.get(parseKey(key));
     const run = stored?.metadata.deletionTimestamp ? undefined : stored;
@@ -141,7 +141,7 @@ export class WorkflowReconciler implements Reconciler {
     state.unfinished.delete(uid);
   }
 
-  /** Clears away the runs that had this name, and were deleted. */
+  /** Cleans up after deleted runs that had this name. */
   private async cleanUpDeletedRuns(state: KeyState, current: Run | undefined): Promise<boolean> {
     const gone = [...state.unfinished.values()].filter(({ uid }) => uid !== current?.metadata.uid);
     for (const run of gone) {

@@ -38,7 +38,7 @@ async function read(objects: ObjectStore, { kind, ...key }: Reference, rejection
   }
 }
 
-/** The engine cannot read, so it says what it lacked, and decides again with that at hand. */
+/** The engine does no I/O: it returns the references that it lacks, and is called again once they are loaded. */
 export async function decideWithReferences(
   { store, clock, settings, decide = productionDecide }: DecideDependencies,
   run: Run,
@@ -62,7 +62,7 @@ export async function decideWithReferences(
   }
 }
 
-/** A cache that will never take an entry costs a later run some time, and must not hold this one up. */
+/** A memoization entry that the store rejects only slows a later run, so it must not block this one. */
 export async function saveMemos(
   objects: ObjectStore,
   namespace: string,

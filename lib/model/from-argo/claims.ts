@@ -30,7 +30,7 @@ export function heldLocks(workflowName: string, { synchronization }: ArgoStatus)
   return held;
 }
 
-/** The locks that the run, or any of its nodes, has asked for in vain. */
+/** The locks that the run, or any of its nodes, is waiting for. */
 export function awaitedLocks({ synchronization }: ArgoStatus): LockRef[] {
   const keys = [
     ...(synchronization?.mutex?.waiting ?? []).map(({ mutex }) => mutex),

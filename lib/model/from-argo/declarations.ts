@@ -1,4 +1,4 @@
-// What Argo's nodes leave unsaid and their templates tell. The spec may be malformed, or no longer fit the nodes.
+// Fills in from the templates what Argo's nodes omit. The spec may be malformed, or no longer match the nodes.
 import { isRecord } from '../json';
 import type { NodeId, RunNode } from '../node';
 import { type RunHead, specOf } from '../run';
@@ -100,7 +100,7 @@ export class Declarations {
   }
 }
 
-/** Zero where it takes the values of other steps to tell. */
+/** Zero if the count depends on other steps' outputs. */
 function countItems(call: Declaration | undefined): number {
   if (Array.isArray(call?.withItems)) return call.withItems.length;
   const { count, start = 0, end } = call?.withSequence ?? {};

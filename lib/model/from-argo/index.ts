@@ -1,4 +1,4 @@
-// From Argo's wire form to ours. It is total: whatever the object holds, a run comes out.
+// From Argo's wire form to ours. It never throws, whatever the object holds.
 import type { ArgoStatus, ArgoWorkflow } from '../argo-status';
 import { isRecord, type JsonObject } from '../json';
 import { type LockClaim, TOP } from '../node';

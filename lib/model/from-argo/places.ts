@@ -1,4 +1,4 @@
-// Argo's `children` are execution edges, and some are missing. Names say reliably what stands inside what.
+// Argo's `children` are execution edges, and some are missing. Node names encode containment reliably.
 
 import { getOrInsert } from '../../base/maps';
 import type { ArgoNode } from '../argo-status';

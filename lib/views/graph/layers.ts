@@ -38,7 +38,7 @@ export interface Layered extends Size {
   readonly routes: readonly EdgeRoute[];
 }
 
-/** A box, or the room that long edges from one box keep free in a layer that they pass. */
+/** A box, or a dummy node that reserves space for long edges in a layer that they cross. */
 interface Slot extends Size {
   readonly layer: number;
   readonly before: Slot[];

@@ -38,7 +38,7 @@ export class ArgoCodec implements RunCodec<undefined> {
   create(draft: Run): Promise<DecodedRun<undefined>> {
     const { metadata, spec, nodes } = draft;
     if (nodes.size === 0) return this.put({ metadata, spec });
-    // A memoized resubmission: Argo's controller takes up a run with no phase, and keeps the nodes that it finds.
+    // A memoized resubmission: Argo's controller picks up a run with no phase, and keeps the nodes that it finds.
     const { status } = toArgoWorkflow(draft);
     const { [LABEL.completed]: _completed, [LABEL.phase]: _phase, ...labels } = metadata.labels ?? {};
     const reused = Object.entries(status?.nodes ?? {}).map(([id, node]) => [

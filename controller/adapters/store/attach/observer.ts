@@ -1,4 +1,4 @@
-// Adds to a run what its Workflow object does not hold: its steps' latest progress, and the doctor's finding.
+// Adds what the Workflow object lacks: the steps' latest progress, and the stuck-run diagnosis.
 
 import { systemClock } from '@/controller/base/clock';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';

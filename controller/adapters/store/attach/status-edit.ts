@@ -1,5 +1,4 @@
-// Carries one of our actions over to the status that Argo wrote. Only what the action changed is touched, so all that
-// we do not model stays as it is.
+// Applies an action to the status that Argo wrote. Only changed fields are touched, so unknown ones are preserved.
 import type { ArgoNode, ArgoStatus, ArgoWorkflow } from '@/lib/model/argo-status';
 import { LABEL } from '@/lib/model/labels';
 import type { NodeId, RunNode } from '@/lib/model/node';
@@ -51,7 +50,7 @@ function outcomeOf({ phase, message, finishedMs, outputs }: RunNode, wire: ArgoN
 }
 
 function reopened({ metadata, status = {}, ...workflow }: ArgoWorkflow, nowMs: number): ArgoWorkflow {
-  // Argo's controller passes over whatever is labelled as completed.
+  // Argo's controller ignores whatever is labelled as completed.
   const { [LABEL.completed]: _completed, [LABEL.archivingStatus]: _archiving, ...labels } = metadata.labels ?? {};
   const { storedWorkflowTemplateSpec: stored, conditions = [], taskResultsCompletionStatus: results, nodes } = status;
   const fresh = {

@@ -9,13 +9,13 @@ const NONE: ReadonlyMap<NodeId, never> = new Map<NodeId, never>();
 
 export interface StepObjectOptions<T extends KubeObject, Summary> extends WatchOptions {
   readonly nodeIdOf: (object: Stored<T>) => NodeId | undefined;
-  /** The little that is kept of an object. */
+  /** Extracts what is cached of an object. */
   readonly summarize: (object: Stored<T>, earlier: Summary | undefined) => Summary;
   readonly onChange?: (runKey: string) => void;
   readonly onRemoval?: (runKey: string) => void;
 }
 
-/** Watches the objects of one kind that Argo makes for each step, and files them by run and node. */
+/** Watches the objects of one kind that Argo makes for each step, and indexes them by run and node. */
 export class StepObjects<T extends KubeObject, Summary> {
   readonly watch: ListWatch<T>;
   private byRun = new Map<string, Map<NodeId, Summary>>();

@@ -12,7 +12,7 @@ import type { WatchScope } from '../kubernetes/scope';
 import { ArgoCodec } from './argo-codec';
 import { Observer } from './observer';
 
-/** Being stuck is the absence of events, so every open run is looked at this many times in each grace period. */
+/** A stuck run emits no events, so every open run is polled this many times per grace period. */
 const CHECKS_PER_GRACE = 12;
 
 export interface AttachOptions extends Pick<RunStoreOptions, 'beforeDelete'> {

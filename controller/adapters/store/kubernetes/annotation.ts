@@ -1,4 +1,5 @@
-// The annotation that carries our journal, and the seal that ties it to the Argo status it was written with.
+// The annotation that carries our journal, and the checksum (`seal`) that ties it to the Argo status it was written
+// with.
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
@@ -12,7 +13,9 @@ const MAX_TAIL_LENGTH = 48 * 1024;
 
 const STATE = z.object({ version: z.literal(1), name: z.string(), seal: z.string(), journal: JOURNAL });
 
-/** Nothing if the annotation is missing, malformed, or was copied from another run with the rest of its metadata. */
+/**
+ * `undefined` if the annotation is missing, malformed, or was copied from another run with the rest of its metadata.
+ */
 export function readState({ name, annotations }: ObjectMeta): { seal: string; journal: Journal } | undefined {
   try {
     const state = STATE.parse(JSON.parse(annotations?.[STATE_ANNOTATION] ?? ''));

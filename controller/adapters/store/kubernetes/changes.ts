@@ -4,7 +4,7 @@ import type { Run } from '@/lib/model/run';
 
 export type RunChanged = Extract<RunEvent, { type: 'changed' }>;
 
-/** What leads from one reading of a run to the next. In the event's run, all that is unchanged keeps its identity. */
+/** The event between two versions of a run. Unchanged parts keep their identity. */
 export function changeBetween(before: Run, after: Run): RunChanged {
   const changed = [...after.nodes.all()].filter((node) => !sameData(node, before.nodes.get(node.id)));
   const removedIds = [...before.nodes.all()].map(({ id }) => id).filter((id) => !after.nodes.get(id));

@@ -1,6 +1,6 @@
-// Text that does not fit in a Workflow. The protocol: chunks are written first, then the Workflow that points to
-// them, and only then are those collected that it does not point to. A chunk's name holds the Workflow's version that
-// its writer had read: once the Workflow is past that version, that writer can no longer store a pointer to it.
+// Storage for text that does not fit in a Workflow. Chunks are written first, then the Workflow that points to them,
+// and only then are unreferenced chunks deleted. A chunk's name holds the resourceVersion that its writer had read:
+// once the Workflow is past that version, that writer can no longer commit a pointer to it.
 import { createHash, randomBytes } from 'node:crypto';
 import { ARGO_API_VERSION, defineKind } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, OwnerReference, StoredMeta } from '@/lib/model/objects';
@@ -37,7 +37,7 @@ export class Chunks {
     return segment;
   }
 
-  /** Nothing if a part of it is gone. */
+  /** `undefined` if a chunk is missing. */
   async read({ namespace }: ObjectKey, segment: ChunkRef): Promise<string | undefined> {
     let text = '';
     for (const name of namesOf([segment])) {

@@ -1,4 +1,4 @@
-// How runs are kept in Workflow objects: our way, or for attach mode Argo's. Here is what the two share.
+// Encodes runs as Workflow objects. Shared by the cluster-mode codec and the attach-mode one.
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import { HeadwayError } from '@/lib/model/errors';
 import { fromArgoHead, fromArgoWorkflow } from '@/lib/model/from-argo';
@@ -16,24 +16,24 @@ import { withNodesUnpacked } from './packing';
 
 export const OFFLOADED_BY_HEADWAY = 'headway';
 
-/** A run, and what its form must remember of how it is stored. */
+/** A run, and the codec's state for it. */
 export interface DecodedRun<CodecState> {
   readonly run: Run;
   readonly codecState: CodecState;
 }
 
 export interface RunCodec<CodecState> {
-  /** Takes any object, however malformed. Rejects only for a passing fault, or with Conflict if it is out of date. */
+  /** Accepts malformed objects. Rejects only on a transient error, or with Conflict if the object is stale. */
   read(workflow: Stored<ArgoWorkflow>, earlier?: DecodedRun<CodecState>): Promise<DecodedRun<CodecState>>;
   /** The draft's uid, version and creation time are empty. */
   create(draft: Run): Promise<DecodedRun<CodecState>>;
-  /** Until when the controller is to gather the run's changes, and not write them. */
+  /** Until this time the controller batches the run's changes instead of writing them. */
   throttledUntilMs(codecState: CodecState): number;
   write(patch: RunPatch, codecState: CodecState): Promise<DecodedRun<CodecState>>;
   retiredNodes(reading: DecodedRun<CodecState>): Promise<RunNode[]>;
 }
 
-/** The run as Argo's status alone tells it. */
+/** Decodes a run from Argo's status alone. */
 export async function readArgoStatus(stored: Stored<ArgoWorkflow>): Promise<Run> {
   const workflow = { ...stored, metadata: withoutState(stored.metadata) };
   const offloaded = workflow.status?.offloadNodeStatusVersion;
@@ -71,7 +71,7 @@ export async function withPatchedHead(client: KubeClient, { before, after }: Run
   return { ...stored, metadata: keepingState(after.metadata, stored.metadata), spec: after.spec };
 }
 
-/** What the API server made of an object. Its admission webhooks may have changed the spec and the metadata. */
+/** The object as the API server stored it. Admission webhooks may have changed its spec and metadata. */
 export type Accepted = Pick<Stored<ArgoWorkflow>, 'metadata'> & Partial<ArgoWorkflow>;
 
 /** Creates the object, or replaces it if it has a version. With `metadataOnly`, a large status is not sent back. */

@@ -8,7 +8,7 @@ const [root, task] = [rootNode('run'), taskNode('run', 'a')];
 const apply = (nodes) => applyEntries(NodeTree.of([root, task]), { status: NEW_STATUS, nodes, removedIds: [] });
 
 test('entries that are malformed or make a cycle are refused', () => {
-  expect(() => apply([{ ...root, parentId: task.id }])).toThrow('inside itself');
+  expect(() => apply([{ ...root, parentId: task.id }])).toThrow('its own ancestor');
   expect(() => apply([{ id: 7 }])).toThrow('expected string');
 });
 

@@ -35,10 +35,10 @@ export function applyEntries(tree: NodeTree, entries: Entries): NodeTree {
   const changed = new Map(entries.nodes.map((node) => [node.id, node]));
   for (const node of changed.values()) {
     for (let id = node.parentId, depth = 0; id !== TOP; id = (changed.get(id) ?? tree.get(id))?.parentId ?? TOP) {
-      if (++depth > MAX_DEPTH) throw new Error(`the node ${node.id} stands inside itself`);
+      if (++depth > MAX_DEPTH) throw new Error(`the node ${node.id} is its own ancestor`);
     }
   }
-  // Those that move leave first, so that no cycle forms on the way either.
+  // Reparented nodes are removed first, so that no temporary cycle forms.
   const moved = [...changed.values()].filter(({ id, parentId }) => (tree.get(id)?.parentId ?? parentId) !== parentId);
   return tree.apply(changed.values(), [...entries.removedIds, ...moved.map(({ id }) => id)]);
 }

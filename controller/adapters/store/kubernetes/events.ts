@@ -1,4 +1,4 @@
-// Argo's Kubernetes events. They are a courtesy: none is retried, and none may slow a run.
+// Argo's Kubernetes events. Best effort: none is retried, and none may slow a run.
 
 import { randomBytes } from 'node:crypto';
 import { sleep, systemClock } from '@/controller/base/clock';

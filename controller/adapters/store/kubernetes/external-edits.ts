@@ -4,8 +4,8 @@ import type { Run } from '@/lib/model/run';
 import { NodeTree } from '@/lib/model/tree';
 
 /**
- * For a run whose Argo status somebody else has edited since we wrote it. That status wins; wherever it still agrees
- * with ours, ours has more to tell.
+ * Merges an external edit of the Argo status. The edit wins; where it agrees with our state, ours is kept for its
+ * detail.
  */
 export function withExternalEdits(ours: Pick<Run, 'status' | 'nodes'>, theirs: Run): Run {
   const wasRetried = hasEnded(ours.status.phase) && !hasEnded(theirs.status.phase);

@@ -29,12 +29,12 @@ import { withExternalEdits } from './external-edits';
 import { append, emptyJournal, type OpenJournal, readRetired, replay, segmentsOf } from './journal';
 import { type Fitted, fitNodes } from './packing';
 
-/** Argo's form of the nodes costs by the size of the run, so beyond this it is left out until the run ends. */
+/** Encoding Argo's nodes is O(nodes), so beyond this they are left out until the run ends. */
 const MAX_NODES_SHOWN_WHILE_OPEN = 5000;
 /** A write costs the API server about a millisecond for each 4 kB; we leave it twice as long for others. */
 const BYTES_PER_THROTTLE_MS = 2000;
 const SMALL_RUN_BYTES = 64 * 1024;
-/** The more steps are under way, the more changes one write can take in, and the less any of them is waited for. */
+/** With more open steps, one write batches more changes and a delay matters less. */
 const THROTTLE_MS_PER_OPEN_NODE = 2;
 const FEW_OPEN_NODES = 100;
 const MAX_THROTTLE_MS = 1000;
@@ -110,7 +110,7 @@ export class HeadwayCodec implements RunCodec<HeadwayCodecState> {
     const written = await this.commit(patch, codecState);
     const { journal } = written.codecState;
     const hasChunks = segmentsOf(journal).length + codecState.journal.segments.length > 0;
-    // At the end too, for what writes that were cut short have left.
+    // Also when the run ends, to clean up after interrupted writes.
     if (hasChunks && (journal.id !== codecState.journal.id || hasEnded(patch.after.status.phase))) {
       this.cleanUpInBackground(this.chunks.collect(written.run.metadata, segmentsOf(journal)));
     }
@@ -146,14 +146,14 @@ export class HeadwayCodec implements RunCodec<HeadwayCodecState> {
     }
   }
 
-  /** A chunk is missing for a good reason if the run has moved on. */
+  /** A missing chunk is expected if the run has been written since. */
   private async checkCurrent(metadata: StoredMeta): Promise<void> {
     const current = await this.client.get(WORKFLOW, metadata);
     if (current?.metadata.resourceVersion === metadata.resourceVersion) return;
     throw new HeadwayError('Conflict', `Workflow "${metadata.name}" changed while it was being read`);
   }
 
-  /** What is left over goes with its Workflow at the latest. */
+  /** Best effort: leftover chunks are garbage-collected with their Workflow. */
   private cleanUpInBackground(work: Promise<void>): void {
     work.catch((error) => this.log.warn({ error: messageOf(error) }, 'unused chunks could not be removed'));
   }

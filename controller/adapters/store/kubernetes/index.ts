@@ -48,7 +48,7 @@ export async function openKubeStore(client: KubeClient, options: KubeStoreOption
   };
 }
 
-/** A missing CRD or right is told at the start, not when the first large run needs it. */
+/** Reports a missing CRD or permission at startup, not when the first large run needs it. */
 export async function checkCrdsInstalled(
   client: KubeClient,
   { namespace }: WatchScope,

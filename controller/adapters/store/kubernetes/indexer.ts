@@ -10,12 +10,12 @@ import { NodeTree } from '@/lib/model/tree';
 import type { DecodedRun } from './codec';
 import { CompressedRunCache } from './compressed-run-cache';
 
-/** The runs in memory. They change only through `record`, so listeners hear of everything. */
+/** The runs in memory. They change only through `record`, so listeners see every change. */
 export class RunIndexer<CodecState> {
   private readonly cache = new CompressedRunCache();
   private readonly entries = new Map<string, { readonly summary: RunSummary; readonly codecState: CodecState }>();
   private readonly events = new Emitter<RunEvent>((error) =>
-    this.log.error({ error: messageOf(error) }, 'a listener to the store failed'),
+    this.log.error({ error: messageOf(error) }, 'a store listener failed'),
   );
 
   constructor(private readonly log: Log) {}

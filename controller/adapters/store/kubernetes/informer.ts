@@ -1,5 +1,5 @@
-// Keeps the known runs in step with the cluster. All work on one run goes through its lane, one thing at a time, so
-// the echo of our own write is looked at only after that write's version is known, and is then passed over unread.
+// Keeps the indexer in sync with the cluster. All work on a run holds its lock, so the watch event for our own write is
+// handled only once that write's version is known, and is then skipped without decoding.
 
 import { type CancelTimer, systemClock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
@@ -28,9 +28,9 @@ export interface RunInformerOptions {
 
 export class RunInformer<CodecState> {
   private readonly lockQueues = new Map<string, Promise<unknown>>();
-  /** The latest that the watch has brought for each run; one that was not reached in time is never read. */
+  /** The latest watch event for each run. A superseded one is never decoded. */
   private readonly pendingUpdates = new Map<string, Stored<ArgoWorkflow>>();
-  /** Uids that we know to be gone before the watch does, so that its late news cannot bring them back. */
+  /** Tombstones for deletions that the watch has not reported yet, so that a late event cannot bring the run back. */
   private readonly deletedUids = new Set<string>();
   private readonly retryTimers = new Map<string, CancelTimer>();
   private readonly watch: ListWatch<ArgoWorkflow>;
@@ -63,7 +63,7 @@ export class RunInformer<CodecState> {
     await Promise.all(this.lockQueues.values());
   }
 
-  /** Makes sure that no open run is known only as a watch that has fallen silent last told of it. */
+  /** Relists the open runs, in case the watch has stalled. */
   async catchUp(): Promise<void> {
     const { client, scope } = this.options;
     const labelSelector = `${instanceSelector(scope)},${LABEL.completed}!=true`;
@@ -86,7 +86,7 @@ export class RunInformer<CodecState> {
     return result;
   }
 
-  /** Asks the API server how the run stands. Only for work that is in the run's lane. */
+  /** Rereads the run from the API server. The caller must hold the run's lock. */
   async refresh(key: string, triesLeft = REFRESH_TRIES): Promise<void> {
     const { client, scope } = this.options;
     const objectKey = parseKey(key);
@@ -100,7 +100,7 @@ export class RunInformer<CodecState> {
     }
   }
 
-  /** Forgets whatever is known under the key. Only for work that is in the run's lane. */
+  /** The caller must hold the run's lock. */
   evict(key: string): void {
     const last = this.indexer.get(key);
     if (!last) return;
@@ -113,7 +113,7 @@ export class RunInformer<CodecState> {
     const uids = new Set(items.map(({ metadata }) => metadata.uid));
     for (const uid of this.deletedUids) if (!uids.has(uid)) this.deletedUids.delete(uid);
     for (const key of new Set([...this.indexer.summaries().map(keyText), ...this.lockQueues.keys()])) {
-      // Either the list is behind our own writes, or the run has gone or been restored. Only asking can tell.
+      // Either the list predates our own write, or the run was deleted or restored. Only a fresh GET can tell.
       const version = listed.get(key)?.resourceVersion;
       const isAhead = !version || isNewer(this.indexer.summary(key)?.resourceVersion ?? '', version);
       if (isAhead) this.inBackground(key, () => this.refresh(key));

@@ -1,5 +1,5 @@
-// A run in our own form, as a journal of changes. Its tail rides in an annotation, and so is stored atomically with
-// the status; when the tail outgrows that, it moves to chunks. A write therefore costs by the tail, not by the run.
+// A run's own state, as a journal of changes. The tail is in an annotation, so it is stored atomically with the status;
+// when it outgrows that, it moves to chunks. A write's cost therefore depends on the tail, not on the run.
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
 import type { NodeId, RunNode } from '@/lib/model/node';
@@ -11,13 +11,13 @@ import { applyEntries, type Entries, entriesOf } from './entries';
 import { pack, unpack } from './packing';
 
 const MAX_SEGMENTS = 64;
-/** The journal is written anew once it holds this many entries for each node that the run has. */
+/** The journal is compacted once it holds this many entries for each node that the run has. */
 const MAX_ENTRIES_PER_NODE = 4;
 
 const SEGMENTS = z.array(z.object({ prefix: z.string(), count: z.int().min(1).max(1000) }));
 
 export const JOURNAL = z.object({
-  /** Changes whenever the journal is written anew. While it stays, segments are only added. */
+  /** Changes at each compaction. Between compactions, segments are only appended. */
   id: z.string(),
   segments: SEGMENTS,
   /** How many entries the segments hold. */
@@ -63,11 +63,11 @@ export async function append(
   if (retired.length > 0) journal.retired = [...base.retired, await chunks.write(after.metadata, await pack(retired))];
   if (journal.tail.length <= maxTailLength) return journal;
   const segments = [...base.segments, await chunks.write(after.metadata, journal.tail)];
-  // Statuses count too, or a run with a large status and few nodes would never be tidied.
+  // Statuses count too, or a run with a large status and few nodes would never be compacted.
   return { ...journal, segments, entries: base.entries + ids.length + 1, tail: await pack(null), tailIds: [] };
 }
 
-/** Reads only what has been added since `earlier`, if it can. Nothing if a chunk is gone. */
+/** Reads only what has been added since `earlier`, if it can. `undefined` if a chunk is gone. */
 export async function replay(
   chunks: Chunks,
   key: ObjectKey,

@@ -19,7 +19,7 @@ export async function pack(value: unknown, level: number = constants.Z_BEST_SPEE
   return bytes.toString('base64');
 }
 
-/** Argo can be set to use zstd or Brotli instead; the latter has no mark to know it by. */
+/** Argo can be set to use zstd or Brotli instead; Brotli has no magic number. */
 export async function unpack<T>(packed: string): Promise<T> {
   const bytes = Buffer.from(packed, 'base64');
   const magic = bytes.toString('hex', 0, 4);

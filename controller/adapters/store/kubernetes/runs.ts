@@ -22,11 +22,11 @@ import { RunInformer, type RunInformerOptions } from './informer';
 import { checkNamespace, withInstanceLabel } from './scope';
 
 const NAME_TRIES = 5;
-/** Each request under way has a connection to itself, and a burst of handshakes costs both sides more than the wait. */
+/** Each concurrent request needs its own connection, and a burst of TLS handshakes costs more than queueing. */
 const MAX_CONCURRENT_CREATES = 16;
 
 export interface RunStoreOptions extends RunInformerOptions {
-  /** Hears of each write that this store has made, and of nobody else's. */
+  /** Called for this store's own writes only. */
   readonly onWritten?: (patch: RunPatch) => void;
   /** If it rejects, the run is not deleted. */
   readonly beforeDelete?: (run: Run) => Promise<void>;
@@ -45,7 +45,7 @@ export class KubeRunStore<CodecState> implements RunStore {
     this.informer = new RunInformer(codec, this.indexer, options);
   }
 
-  /** We generate names ourselves, so that a run is in its lane before the watch can bring it. */
+  /** Names are generated here, so that the run's lock is held before the watch can deliver it. */
   async create(run: NewRun): Promise<Run> {
     checkNamespace(this.options.scope, run.metadata);
     for (let tries = 1; ; tries++) {
@@ -67,7 +67,7 @@ export class KubeRunStore<CodecState> implements RunStore {
       try {
         return await this.writeLocked(key, patch);
       } catch (error) {
-        // The caller will read again, and should then see what it lost to. If this fails, the watch will bring it.
+        // The caller will reread, and should see the winning write. If this fails, the watch will deliver it.
         if (hasCode(error, 'Conflict', 'NotFound')) await this.informer.refresh(key).catch(() => {});
         throw error;
       }
@@ -146,7 +146,7 @@ export class KubeRunStore<CodecState> implements RunStore {
     if (isEmptyPatch(patch)) return current.run;
     const { run, codecState } = await this.codec.write(patch, current.codecState);
     const removedIds = patch.retired.map(({ id }) => id).filter((id) => !run.nodes.get(id));
-    // Argo's form cannot hold all that a patch says, so there the run comes back other than it was given.
+    // Argo's format is lossy, so in attach mode the stored run may differ from the patch.
     const isAsGiven = run.nodes === patch.after.nodes;
     const event: RunChanged = isAsGiven
       ? { type: 'changed', run, changedIds: patch.changedIds, removedIds }

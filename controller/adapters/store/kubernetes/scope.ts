@@ -27,7 +27,7 @@ export function checkNamespace(scope: WatchScope, { namespace }: ObjectMeta): vo
   throw new HeadwayError('Forbidden', `this installation looks after the namespace "${scope.namespace}" only`);
 }
 
-/** Whatever is made through this installation is its own. */
+/** Objects created through this installation get its instance id. */
 export function withInstanceLabel<M extends ObjectMeta>({ instanceId }: WatchScope, metadata: M): M {
   if (isOfInstance({ instanceId }, metadata)) return metadata;
   const { [LABEL.instanceId]: _, ...labels } = metadata.labels ?? {};

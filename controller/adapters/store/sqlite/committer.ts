@@ -3,14 +3,14 @@ import type { Emitter } from '@/lib/base/emitter';
 import { messageOf } from '@/lib/model/json';
 import type { Database } from '../../sql/database';
 
-/** What a transaction leaves to be done once it is on disk. */
+/** Callbacks to run once a transaction has committed. */
 export interface Commit {
   /** Brings a cache up to date. It must not throw. */
   updateCache(update: () => void): void;
   emit<E>(emitter: Emitter<E>, event: E): void;
 }
 
-/** Runs transactions, and tells listeners of them in the order in which they were committed. */
+/** Runs transactions, and notifies listeners in commit order. */
 export class Committer {
   private readonly deliveries: (() => void)[] = [];
   private delivering = false;
@@ -35,7 +35,7 @@ export class Committer {
     return result;
   }
 
-  /** A listener may write to the store; the events of that write then wait for their turn. */
+  /** A listener may write to the store; the events of that write are then queued. */
   private deliver(): void {
     if (this.delivering) return;
     this.delivering = true;
@@ -43,7 +43,7 @@ export class Committer {
       try {
         delivery();
       } catch (error) {
-        this.log.error({ error: messageOf(error) }, 'a listener to the store failed');
+        this.log.error({ error: messageOf(error) }, 'a store listener failed');
       }
     }
     this.deliveries.length = 0;

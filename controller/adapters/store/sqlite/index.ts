@@ -24,7 +24,7 @@ export interface SqliteStoreOptions {
   readonly keepsHistory?: boolean;
 }
 
-/** Makes the folder if it is missing. Whatever keeps it from opening is a `HeadwayError` of one line, fit to print. */
+/** Makes the folder if it is missing. Any failure is a one-line `HeadwayError` for the user. */
 export async function openSqliteStore(dataDir: string, options: SqliteStoreOptions = {}): Promise<SqliteStore> {
   const { clock = systemClock, log = silentLog, keepsHistory = true } = options;
   const file = openDataFile(dataDir, 'headway', MIGRATIONS);

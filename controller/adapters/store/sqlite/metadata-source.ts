@@ -21,7 +21,7 @@ export class SqliteMetadataSource implements MetadataSource {
     return this.clock.now();
   }
 
-  /** Random, but for an end that rises, which keeps the runs of one second in order: see `listPosition`. */
+  /** Random, with an increasing suffix that orders the runs created in one second: see `listPosition`. */
   uid(): string {
     this.lastUidTail = Math.max(this.lastUidTail + 1, Math.floor(this.now()));
     return randomUUID().slice(0, -UID_TAIL_LENGTH) + this.lastUidTail.toString(16).padStart(UID_TAIL_LENGTH, '0');

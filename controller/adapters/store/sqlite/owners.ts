@@ -23,7 +23,7 @@ export class Owners {
     }
   }
 
-  /** The object with this uid has gone. */
+  /** Call when an object is deleted: collects its orphaned dependents. */
   release(uid: string, commit: Commit): void {
     const owned = this.database.all<{ uid: string }>(sql`SELECT uid FROM owners WHERE owner_uid = ${uid}`);
     this.database.run(sql`DELETE FROM owners WHERE uid = ${uid} OR owner_uid = ${uid}`);

@@ -1,4 +1,4 @@
-// How a run is laid out in rows. Nothing here checks a version or tells a listener.
+// How a run is laid out in rows. Nothing here checks a version or notifies a listener.
 
 import { sameData } from '@/lib/model/json';
 import { parseJson, stringifyJson } from '@/lib/model/json-text';

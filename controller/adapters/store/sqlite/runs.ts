@@ -71,7 +71,7 @@ export class SqliteRuns implements RunStore {
   }
 
   async list(query: RunQuery): Promise<RunPage> {
-    // Left to itself, SQLite would look at every run for the few that have a TTL.
+    // Without the hint, SQLite scans every run for the few that have a TTL.
     const hint = query.expiresBeforeMs === undefined ? undefined : sql`INDEXED BY run_index_expiring`;
     return firstPage(this.parts.database.all(queries.page(query, LIVE, hint)).map(readSummary), query.limit);
   }

@@ -8,7 +8,7 @@ export function asArchived(run: Run): Run {
   return { ...run, metadata: { ...run.metadata, labels, deletionTimestamp: undefined } };
 }
 
-/** A uid says nothing of its namespace, so a run that the caller may not read is, for them, not there. */
+/** A uid has no namespace to authorise first, so a run that the caller may not read is reported as not found. */
 export async function archivedRun({ allRuns, access }: Context, caller: Caller, uid: string): Promise<Run> {
   const run = await allRuns.history.get(uid);
   const { namespace = '', name } = run?.metadata ?? {};

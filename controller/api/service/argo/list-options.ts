@@ -34,7 +34,7 @@ export function keyTest({ field, operator, value }: FieldTest): (key: { name: st
   throw new HeadwayError('Invalid', `the field selector "${field}${operator}" is not supported`);
 }
 
-/** Nothing stands for no limit, which a client may also write as zero. */
+/** `undefined` means no limit, which a client may also write as zero. */
 export function wholeNumber(query: Query, name: string): number | undefined {
   const text = query[name];
   if (!text) return undefined;
@@ -50,9 +50,9 @@ export function timeMs(name: string, text: string | undefined): number | undefin
 }
 
 export interface RunSelection {
-  /** As much of it as a store can do. */
+  /** The part that a store can evaluate. */
   readonly filter: RunFilter;
-  /** All of it. */
+  /** The whole selection. */
   readonly matches: (run: RunSummary) => boolean;
 }
 

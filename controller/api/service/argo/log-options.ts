@@ -10,7 +10,7 @@ export interface LogOptions {
   readonly follow: boolean;
   readonly tailLines?: number;
   readonly limitBytes?: number;
-  /** The line as the client is to get it; nothing if it is not wanted. */
+  /** The line as the client is to get it; `undefined` if it is not wanted. */
   format(line: LogLine): string | undefined;
 }
 

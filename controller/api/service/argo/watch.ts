@@ -12,7 +12,7 @@ import type { Caller, Context } from '../context';
 import { type Query, type RunSelection, runSelection, wholeNumber } from './list-options';
 import { resolveAlias, selectedRuns } from './run-lists';
 
-/** Each event carries a whole workflow. Resting this many times as long as one took leaves the controller its share. */
+/** Each event carries a whole workflow. Pausing this many times its encoding time leaves CPU for the controller. */
 const THROTTLE_FACTOR = 4;
 
 export interface WatchEvent {

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Caller, Context } from '../context';
 
-/** Starts each cursor that means something only in this process, so that no other replica honours it. */
+/** Prefixes process-local cursors, so that other replicas ignore them. */
 export const PROCESS_ID = randomBytes(6).toString('base64url');
 
 export interface FeedRequest {
@@ -11,7 +11,7 @@ export interface FeedRequest {
   readonly params: unknown;
   /** That of the last update which the browser has. Without one, the first message must stand by itself. */
   readonly cursor?: string;
-  /** Fires when the feed must end and let go of what it watches. */
+  /** Fires when the feed must end and unsubscribe. */
   readonly signal: AbortSignal;
 }
 
@@ -21,5 +21,5 @@ export interface Update<Message> {
   readonly cursor: string;
 }
 
-/** The next update is asked for only once the last was sent, so a feed must merge what happens meanwhile. */
+/** The next update is pulled only after the last was sent, so a feed must coalesce changes in between. */
 export type Feed<Message> = (request: FeedRequest) => AsyncIterable<Update<Message>>;

@@ -73,7 +73,7 @@ async function sendHeartbeats({ clock }: Context, send: Send, signal: AbortSigna
   }
 }
 
-/** A fault ends only its own subscription, and one that may pass starts it afresh. */
+/** An error ends only its own subscription, and a transient one restarts it. */
 async function serve(subscription: Subscription, stream: Omit<FeedRequest, 'params'>, send: Send): Promise<void> {
   const { id, topic, params } = subscription;
   const deliver = (delivery: Delivery, cursor?: string): Promise<void> =>

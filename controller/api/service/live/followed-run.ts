@@ -7,12 +7,12 @@ import type { Run } from '@/lib/model/run';
 import type { Context } from '../context';
 import { RunJournal } from './run-journal';
 
-/** A browser reopens its stream whenever a tab navigates; the journal waits for it, to spare it a snapshot. */
+/** A browser reconnects whenever a tab navigates. Keeping the journal this long saves sending a new snapshot. */
 const IDLE_CLOSE_MS = 15_000;
 
 const followedByRuns = new WeakMap<Context['allRuns'], Map<string, FollowedRun>>();
 
-/** Keeps the journal of whatever run has a name, for as long as it has readers. */
+/** Keeps the journal of the run with a given name while it has readers. */
 export class FollowedRun {
   private journal: RunJournal | undefined;
   private readonly readers = new Set<() => void>();
@@ -40,12 +40,12 @@ export class FollowedRun {
     ];
   }
 
-  /** Nothing if there is no such run. One whose object was deleted may still be in the history. */
+  /** `undefined` if there is no such run. One whose object was deleted may still be in the history. */
   async current(): Promise<RunJournal | undefined> {
     if (this.journal) return this.journal;
     const eventsBefore = this.events;
     const run = await this.context.allRuns.get(this.key);
-    // An event that came meanwhile knows better than this answer.
+    // An event that arrived during the read is newer than its result.
     if (this.events !== eventsBefore) return this.current();
     this.journal ??= run && this.newJournal(run);
     return this.journal;

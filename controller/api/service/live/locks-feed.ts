@@ -3,7 +3,7 @@ import type { FeedRequest } from './feed';
 import { filterByListAccess } from './list-access';
 import { valueFeed } from './value-feed';
 
-/** A party that the caller may not see keeps its place, so that counts and places in line stay true. */
+/** Stands in for a party that the caller may not see, so that counts and queue positions stay correct. */
 const HIDDEN_PARTY: LockParty = { namespace: '', workflow: '' };
 
 export const locksFeed = valueFeed<readonly LockState[]>(async (request, { changed, closeWith }) => {

@@ -15,7 +15,7 @@ export const runCountsFeed = valueFeed<PhaseCounts>(async ({ context, caller, pa
     }),
   );
   return async () => {
-    // SQLite holds the thread while it counts, so the rows that were asked for with the counts leave first.
+    // Counting blocks the event loop in SQLite, so let the page of rows be sent first.
     await sleep(clock, 0);
     return allRuns.count(filter);
   };

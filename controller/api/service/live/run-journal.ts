@@ -5,7 +5,7 @@ import type { Run, RunHead } from '@/lib/model/run';
 import type { Wait } from '@/lib/model/waits';
 import { PROCESS_ID, type Update } from './feed';
 
-/** A reader further behind than this many changed nodes gets a snapshot, which by then is no dearer. */
+/** A reader further behind than this many changed nodes gets a snapshot, which by then is no larger. */
 const MAX_BUFFERED_WEIGHT = 4000;
 
 let journalsMade = 0;
@@ -42,7 +42,7 @@ export class RunJournal {
     this.append({ writeWait: wait ?? null }, 1);
   }
 
-  /** What brings a reader from its cursor to now; nothing if it is there already. */
+  /** The update from the reader's cursor to now, or `undefined` if it is current. */
   since(readerCursor: string | undefined): Update<RunMessage> | undefined {
     const cursor = `${this.id}:${this.number}`;
     if (readerCursor === cursor) return undefined;

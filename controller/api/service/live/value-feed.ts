@@ -7,7 +7,7 @@ import type { ValueMessage } from '@/lib/live/topics';
 import type { Feed, FeedRequest } from './feed';
 
 export interface Watcher {
-  /** Has the value loaded again, once the reader is ready for it. */
+  /** Schedules a reload for when the reader is ready. */
   readonly changed: () => void;
   readonly closeWith: (unsubscribe: Unsubscribe) => void;
 }
@@ -15,7 +15,9 @@ export interface Watcher {
 /** Authorises, starts watching, and gives the function that loads the value. */
 type OpenValue<Value> = (request: FeedRequest, watcher: Watcher) => Promise<() => Promise<Value>>;
 
-/** After a load, a feed rests this many times as long as the load took, so that a dear query cannot hog the server. */
+/**
+ * After a load, a feed pauses this many times the load's duration, so that an expensive query cannot hog the server.
+ */
 const THROTTLE_FACTOR = 4;
 const MAX_THROTTLE_MS = 2000;
 

@@ -7,7 +7,7 @@ export const TAIL_LINES = 500;
 
 export interface TailBatch {
   readonly lines: readonly Line[];
-  /** Some came faster than they were taken, and were let go. */
+  /** Lines were dropped because the reader fell behind. */
   readonly skipped: boolean;
   /** How many logs are still being written. */
   readonly open: number;
