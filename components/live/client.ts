@@ -45,21 +45,21 @@ export function subscribe(topic: string, params: unknown, deliver: (delivery: De
   };
 }
 
-function onEvent(streamEvent: StreamEvent): void {
-  if (streamEvent.type === 'lost') {
+function onEvent(event: StreamEvent): void {
+  if (event.type === 'lost') {
     const disconnected: Connection = {
-      state: streamEvent.signedOut ? 'signed-out' : 'reconnecting',
+      state: event.signedOut ? 'signed-out' : 'reconnecting',
       lastUpdateMs: serverNow(),
     };
     if (connection.getState().state !== disconnected.state)
       graceTimer ??= setTimeout(() => showDisconnected(disconnected), GRACE_MS);
-  } else if (streamEvent.frame.event === HEARTBEAT) {
-    handleHeartbeat(Number(streamEvent.frame.data));
+  } else if (event.frame.event === HEARTBEAT) {
+    handleHeartbeat(Number(event.frame.data));
   } else {
-    const subscriber = subscribers.get(streamEvent.frame.event);
+    const subscriber = subscribers.get(event.frame.event);
     if (!subscriber) return;
-    subscriber.subscription = { ...subscriber.subscription, cursor: streamEvent.frame.id };
-    subscriber.deliver(parseJson<Delivery>(streamEvent.frame.data));
+    subscriber.subscription = { ...subscriber.subscription, cursor: event.frame.id };
+    subscriber.deliver(parseJson<Delivery>(event.frame.data));
   }
 }
 

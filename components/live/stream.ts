@@ -17,7 +17,7 @@ export class LiveStream {
   private timer: ReturnType<typeof setTimeout> | undefined;
   private retries = 0;
 
-  constructor(private readonly emit: (streamEvent: StreamEvent) => void) {}
+  constructor(private readonly emit: (event: StreamEvent) => void) {}
 
   /** A subscription that is already followed keeps the stream's cursor, which may be ahead of its owner's. */
   follow(wanted: readonly Subscription[]): void {

@@ -7,7 +7,7 @@ export interface Tab {
   /** Starts the id of each of its subscriptions, followed by a dot. */
   readonly id: string;
   readonly subscriptions: () => Subscription[];
-  readonly onEvent: (streamEvent: StreamEvent) => void;
+  readonly onEvent: (event: StreamEvent) => void;
 }
 
 /** To be called when the tab's subscriptions have changed. */
@@ -64,13 +64,11 @@ function lead(ownId: string, leadershipLost: AbortSignal): void {
   const term = crypto.randomUUID();
   const channel = new BroadcastChannel(sharedName('calls'));
   const tabs = new Map<string, { inbox: BroadcastChannel; wanted: Subscription[] }>();
-  const stream = new LiveStream((streamEvent) => {
+  const stream = new LiveStream((event) => {
     const owner =
-      streamEvent.type === 'frame' && streamEvent.frame.event !== HEARTBEAT
-        ? streamEvent.frame.event.split('.')[0]
-        : undefined;
+      event.type === 'frame' && event.frame.event !== HEARTBEAT ? event.frame.event.split('.')[0] : undefined;
     for (const [id, { inbox }] of tabs) {
-      if (owner === undefined || owner === id) inbox.postMessage({ ...streamEvent, term } satisfies Relayed);
+      if (owner === undefined || owner === id) inbox.postMessage({ ...event, term } satisfies Relayed);
     }
   });
   const resubscribe = (): void => stream.follow([...tabs.values()].flatMap(({ wanted }) => wanted));

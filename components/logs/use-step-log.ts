@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
-import { joinLines, type LogAddress, type LogExcerpt, type LogMessage, MAX_BUFFERED_LINES } from '@/lib/views/logs';
+import { joinLines, type LogAddress, type LogExcerpt, type LogMessage, MAX_LINES } from '@/lib/views/logs';
 import { useTopic } from '../live/use-topic';
 import { fetchLogPage } from './log-api';
 import type { ScrollTarget } from './log-lines';
@@ -30,7 +30,7 @@ export function useStepLog(address: LogAddress, line: number | undefined): StepL
     setLog((previous) => {
       const before = previous?.lines ?? [];
       // Lines must not be dropped from under a reader who has scrolled up.
-      const hasRoom = before.length > 0 && before.length + message.lines.length <= MAX_BUFFERED_LINES;
+      const hasRoom = before.length > 0 && before.length + message.lines.length <= MAX_LINES;
       const joined = following || hasRoom ? joinLines(before, message.lines) : undefined;
       return { ...previous, ...message, lines: joined ?? (following ? message.lines : before) };
     }),

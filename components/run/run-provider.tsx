@@ -55,7 +55,7 @@ export function RunProvider({ run, writeWait, rights, deleted, children }: RunPr
   useEffect(() => revealLinked(), []);
 
   const { namespace, name } = run.metadata;
-  const unavailableReason = deleted ? 'The run was deleted' : offline;
+  const unavailable = deleted ? 'The run was deleted' : offline;
   const page = {
     key: { namespace, name },
     run,
@@ -63,7 +63,7 @@ export function RunProvider({ run, writeWait, rights, deleted, children }: RunPr
     writeWait,
     rights,
     deleted,
-    unavailableReason,
+    unavailable,
     retired,
     state,
   };

@@ -8,7 +8,7 @@ import { useOutline, useRunPage } from './store/run-store';
 
 /** The keys that work in every view. None of them changes the run. */
 export function useRunKeys(): void {
-  const { run, rights, unavailableReason, state, update, open, setPendingAction } = useRunPage();
+  const { run, rights, unavailable, state, update, open, setPendingAction } = useRunPage();
   const { outline, folds, matching, selected, select } = useOutline();
 
   const move = (by: number) => (): void => {
@@ -23,7 +23,7 @@ export function useRunKeys(): void {
     if (next) open(next.id, { panel: undefined });
   };
   const retry = (): void => {
-    const blockedReason = unavailableReason ?? disabledReasonFor('retry', run, rights);
+    const blockedReason = unavailable ?? disabledReasonFor('retry', run, rights);
     if (blockedReason) toast('Cannot retry', { description: blockedReason, failed: true });
     else setPendingAction({ action: 'retry' });
   };

@@ -142,12 +142,8 @@ export class Loop {
     } catch (error) {
       const failures = (earlier?.failures ?? 0) + 1;
       const retryAtMs = clock.now() + backoffMs(BACKOFF, failures - 1);
-      this.retryStates.set(key, {
-        error: messageOf(error),
-        failures,
-        sinceMs: earlier?.sinceMs ?? startedMs,
-        retryAtMs,
-      });
+      const sinceMs = earlier?.sinceMs ?? startedMs;
+      this.retryStates.set(key, { error: messageOf(error), failures, sinceMs, retryAtMs });
       this.queued.delete(key);
       this.wakeAt(key, retryAtMs);
       log.warn({ loop, key, failures, error: messageOf(error) }, 'a pass failed and will be tried again');

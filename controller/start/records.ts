@@ -12,9 +12,9 @@ import type { PassRecord } from '../loop/loop';
 import type { RunningLoop } from '../loop/running';
 import type { Setup } from './backend';
 
-type MetricsRecorder = Pick<MetricsRegistry, 'lead' | 'recordPass' | 'recordWriteError' | 'text'>;
+type Recorder = Pick<MetricsRegistry, 'lead' | 'recordPass' | 'recordWriteError' | 'text'>;
 
-const NO_METRICS: MetricsRecorder = {
+const NO_METRICS: Recorder = {
   lead: async () => () => {},
   recordPass() {},
   recordWriteError() {},
@@ -28,7 +28,7 @@ export interface Records extends Pick<OpenHistory, 'keep'> {
   readonly logArchive?: LogArchive;
   readonly dataFolder: DataFolder;
   readonly sessions: SessionStore;
-  readonly metrics: MetricsRecorder;
+  readonly metrics: Recorder;
   start(): Promise<void>;
   close(): Promise<void>;
 }

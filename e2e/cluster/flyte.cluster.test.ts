@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import yaml from 'js-yaml';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { POD } from '@/controller/adapters/kubernetes/pod-kinds';
-import { currentConditionOf, endingOf, TASK_ACTION } from '@/lib/flyte/task-action';
+import { endingOf, latestCondition, TASK_ACTION } from '@/lib/flyte/task-action';
 import { installCrd, testCluster } from '@/testing/cluster/cluster';
 import { FaultProxy } from '@/testing/cluster/fault-proxy';
 import { runsPods } from '@/testing/cluster/pod-setup';
@@ -63,7 +63,7 @@ describe.skipIf(NO_CRD)(`under Flyte's own CRD${NO_CRD}`, () => {
       });
       expect(await pod('run-bad-1')).toBeDefined();
 
-      await until('long to run', async () => currentConditionOf(await read('long'))?.reason === 'Executing');
+      await until('long to run', async () => latestCondition(await read('long'))?.reason === 'Executing');
       await replica.api.call('DELETE', `/api/headway/task-actions/${namespace}/run-long`);
       await until('it to go, with its pod', async () => !(await read('long')) && !(await pod('run-long-0')));
     },

@@ -3,7 +3,7 @@
 import { groupBy } from '../base/maps';
 import { keyText, type ObjectKey } from '../model/objects';
 import type { Status } from '../views/status';
-import { type Action, currentConditionOf, endingOf, type PhaseTransition, type Reason } from './task-action';
+import { type Action, endingOf, latestCondition, type PhaseTransition, type Reason } from './task-action';
 
 export type SignalType = 'boolean' | 'integer' | 'float' | 'string';
 
@@ -76,7 +76,7 @@ export function flyteRunPath({ namespace, name }: ObjectKey): string {
 
 export function viewOf(action: Action): Omit<ActionView, 'tries' | 'question'> {
   const { metadata, spec } = action;
-  const condition = currentConditionOf(action);
+  const condition = latestCondition(action);
   const ending = endingOf(action);
   const [status, label] = reasonView(condition?.reason ?? 'Queued');
   return {

@@ -80,7 +80,7 @@ export function endingOf({ status }: TaskAction): ActionCondition | undefined {
 }
 
 /** Unset until a controller picks the action up. */
-export function currentConditionOf(action: TaskAction): ActionCondition | undefined {
+export function latestCondition(action: TaskAction): ActionCondition | undefined {
   return endingOf(action) ?? action.status?.conditions?.find(({ type }) => type === 'Progressing');
 }
 

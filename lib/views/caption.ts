@@ -3,7 +3,7 @@ import type { RunNode } from '../model/node';
 import { hasEnded, isFailure } from '../model/phases';
 import type { NodeTree } from '../model/tree';
 import { bodyOf } from './attempts';
-import { type Estimates, typicalMs } from './estimates';
+import { type Estimates, usualMs } from './estimates';
 import { failureText } from './explanation';
 import { failuresAt } from './failures';
 import type { Item } from './item';
@@ -21,7 +21,7 @@ export interface CaptionContext extends WaitContext {
 /** The most useful thing to say about an item in one line; empty if its name and glyph say it all. */
 export function captionOf(outline: Outline, item: Item, context: CaptionContext): string {
   const { nodes, metadata } = outline.run;
-  const usual = typicalMs(context.estimates, metadata.name, item.name);
+  const usual = usualMs(context.estimates, metadata.name, item.name);
   if (!item.node) return plannedCaption(item, outline.status(item).label === 'Not run' ? undefined : usual);
   if (item.node.type === 'TaskGroup' && item.node.declared) return loopCounts(nodes, item.node);
   const failures = item.kind === 'step' ? [] : failuresAt(nodes, item.node).filter((each) => each !== item.node);

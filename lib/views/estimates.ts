@@ -18,11 +18,7 @@ function estimateKey(workflowName: string, nodeName: string): string {
     .replace(/\(\d+:[^)]*\)/g, '(*)');
 }
 
-export function typicalMs(
-  estimates: Estimates | undefined,
-  workflowName: string,
-  nodeName: string,
-): number | undefined {
+export function usualMs(estimates: Estimates | undefined, workflowName: string, nodeName: string): number | undefined {
   return estimates?.stepMs[estimateKey(workflowName, nodeName)];
 }
 

@@ -4,7 +4,7 @@ import { hasEnded, wasPassedOver } from '../model/phases';
 import type { LockState } from '../model/waits';
 import { bodyOf } from './attempts';
 import { captionOf } from './caption';
-import { type Estimates, typicalMs } from './estimates';
+import { type Estimates, usualMs } from './estimates';
 import { failuresAt } from './failures';
 import type { Item } from './item';
 import type { Outline } from './outline';
@@ -61,8 +61,7 @@ export function viewOf(source: ViewSource, item: Item, { nowMs, brief }: { nowMs
   const { fraction, count } = progressOf(nodes, node);
   // A step that reports nothing is shown as far as it would be if it took as long as usual.
   const body = node && bodyOf(nodes, node);
-  const usual =
-    body && isStep(body) && status === 'running' && !count && typicalMs(estimates, metadata.name, item.name);
+  const usual = body && isStep(body) && status === 'running' && !count && usualMs(estimates, metadata.name, item.name);
   return {
     id,
     label,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { joinLines, lastRewrite, MAX_BUFFERED_LINES } from './logs';
+import { joinLines, lastRewrite, MAX_LINES } from './logs';
 
 const lines = (from: number, to: number) =>
   Array.from({ length: to - from + 1 }, (_, i) => ({ number: from + i, text: '' }));
@@ -11,11 +11,9 @@ test('lines that touch or overlap are joined once, and others are not', () => {
 });
 
 test('the lines that exceed the limit go from the far end', () => {
-  const held = lines(101, 100 + MAX_BUFFERED_LINES);
-  expect(joinLines(held, lines(1, 100))).toEqual(lines(1, MAX_BUFFERED_LINES));
-  expect(joinLines(held, lines(101 + MAX_BUFFERED_LINES, 110 + MAX_BUFFERED_LINES))).toEqual(
-    lines(111, 110 + MAX_BUFFERED_LINES),
-  );
+  const held = lines(101, 100 + MAX_LINES);
+  expect(joinLines(held, lines(1, 100))).toEqual(lines(1, MAX_LINES));
+  expect(joinLines(held, lines(101 + MAX_LINES, 110 + MAX_LINES))).toEqual(lines(111, 110 + MAX_LINES));
 });
 
 test('a progress meter shows its last state', () => {

@@ -3,7 +3,7 @@ import type { NodeId } from '../model/node';
 import type { ObjectKey } from '../model/objects';
 
 /** The browser holds no more lines than this, and fetches others as the reader scrolls to them. */
-export const MAX_BUFFERED_LINES = 5000;
+export const MAX_LINES = 5000;
 const ESCAPE = '\u001b';
 
 /** A step's log. Any other node, or none, stands for the logs of all steps inside it. */
@@ -66,7 +66,7 @@ export function joinLines(held: readonly Line[], more: readonly Line[]): readonl
     ...more,
     ...held.filter(({ number }) => number > moreLast.number),
   ];
-  return moreLast.number < last.number ? joined.slice(0, MAX_BUFFERED_LINES) : joined.slice(-MAX_BUFFERED_LINES);
+  return moreLast.number < last.number ? joined.slice(0, MAX_LINES) : joined.slice(-MAX_LINES);
 }
 
 /** What a terminal would be left showing of a line that a progress meter rewrote with carriage returns. */

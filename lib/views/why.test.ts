@@ -4,7 +4,7 @@ import { leaf, workflow } from '@/testing/engine/manifests';
 import { Play } from '@/testing/engine/play';
 import { disabledReasonFor } from './actions';
 import { compareRuns } from './comparison';
-import { estimateFrom, typicalMs } from './estimates';
+import { estimateFrom, usualMs } from './estimates';
 import { Outline } from './outline';
 import { retryMarks } from './retry-preview';
 import { criticalPath, formatOffset, segmentsOf, ticksOf, zoomed } from './timeline';
@@ -82,7 +82,7 @@ test('estimates are medians, shared by the items of a loop', () => {
     (ms) => new Play(workflow({ steps: [[work('each', { withItems: ['a'] })]] })).wait(ms).drain().run,
   );
   const estimates = estimateFrom(runs);
-  expect([estimates?.runMs, typicalMs(estimates, 'other', 'other[0].each(4:z)(1)')]).toEqual([2000, 2000]);
+  expect([estimates?.runMs, usualMs(estimates, 'other', 'other[0].each(4:z)(1)')]).toEqual([2000, 2000]);
 });
 
 test('a comparison lists what differs, and counts the rest', () => {

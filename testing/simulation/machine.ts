@@ -19,7 +19,7 @@ import { Random } from './random';
 /** A real runner gives up on a result that does not come. */
 const RESULT_TIMEOUT_MS = 30_000;
 
-type ReportUpdate = Partial<Omit<StepReport, 'attempt'>>;
+type PartialReport = Partial<Omit<StepReport, 'attempt'>>;
 
 export interface Process {
   readonly step: Step;
@@ -95,7 +95,7 @@ export class Machine {
     const startMs = random.between(0, 300);
     const endMs = startMs + random.between(1, 3000);
     const fails = random.bool(0.2);
-    const at = (delayMs: number, update: ReportUpdate): void =>
+    const at = (delayMs: number, update: PartialReport): void =>
       void this.clock.after(delayMs, () => this.advance(process, update));
     at(startMs, { phase: 'Running', ready: true, ip: `10.0.0.${this.everCreated.size}` });
     at((startMs + endMs) / 2, { progress: { done: 1, total: 2 } });
@@ -118,7 +118,7 @@ export class Machine {
       return;
     }
     process.unreachable ||= this.faults.fires('unstoppableStep');
-    const update: ReportUpdate = { phase: 'Failed', outputs: { exitCode: '143' } };
+    const update: PartialReport = { phase: 'Failed', outputs: { exitCode: '143' } };
     this.clock.after(this.faults.random.between(1, 500), () => this.advance(process, update));
   }
 
@@ -132,7 +132,7 @@ export class Machine {
     }
   }
 
-  private advance(process: Process, update: ReportUpdate): void {
+  private advance(process: Process, update: PartialReport): void {
     const isThere = this.processes.get(attemptKey(process.step.attempt)) === process;
     if (!isThere || process.unreachable || hasEnded(process.report.phase)) return;
     process.report = { ...process.report, ...update };

@@ -21,7 +21,7 @@ class Table<T extends { readonly metadata: StoredMeta }> {
 
   constructor(
     readonly kind: rules.KindName,
-    private readonly metadataSource: rules.MetadataSource,
+    private readonly source: rules.MetadataSource,
     private readonly onGone: (uid: string) => void,
   ) {}
 
@@ -36,7 +36,7 @@ class Table<T extends { readonly metadata: StoredMeta }> {
   }
 
   newMeta(metadata: KubeObject['metadata']): StoredMeta {
-    return rules.createdMeta(this.kind, metadata, this.metadataSource, (key) => this.find(key) !== undefined);
+    return rules.createdMeta(this.kind, metadata, this.source, (key) => this.find(key) !== undefined);
   }
 
   put<U extends T>(item: U): U {
@@ -50,7 +50,7 @@ class Table<T extends { readonly metadata: StoredMeta }> {
   }
 
   remove(item: T, options?: DeleteOptions): void {
-    const metadata = rules.deletingMeta(item.metadata, this.metadataSource, options);
+    const metadata = rules.deletingMeta(item.metadata, this.source, options);
     if (metadata) this.put({ ...item, metadata });
   }
 
@@ -77,13 +77,10 @@ function countingMetadataSource(clock: Pick<Clock, 'now'>): rules.MetadataSource
   };
 }
 
-function objectStore(
-  tableOf: (kind: Kind) => Table<Stored<KubeObject>>,
-  metadataSource: rules.MetadataSource,
-): ObjectStore {
+function objectStore(tableOf: (kind: Kind) => Table<Stored<KubeObject>>, source: rules.MetadataSource): ObjectStore {
   function change<T extends KubeObject>(kind: Kind<T>, known: T, next: (stored: Stored<T>) => T): Stored<T> {
     const stored = tableOf(kind).require(known.metadata) as Stored<T>;
-    const updated = rules.applyUpdate(kind, stored, known.metadata, next, metadataSource);
+    const updated = rules.applyUpdate(kind, stored, known.metadata, next, source);
     return updated === stored ? stored : tableOf(kind).put(updated);
   }
   return {
@@ -130,7 +127,7 @@ export function eventBetween(before: Run | undefined, run: Run, isGone: boolean)
   return { type: 'changed', run, changedIds, removedIds };
 }
 
-function runStore(table: Table<Run>, metadataSource: rules.MetadataSource): RunStore {
+function runStore(table: Table<Run>, source: rules.MetadataSource): RunStore {
   const retired = new Map<string | undefined, RunNode[]>();
   const summaries = (): ReturnType<typeof summarize>[] => [...table.items.values()].map(summarize);
   return {
@@ -143,7 +140,7 @@ function runStore(table: Table<Run>, metadataSource: rules.MetadataSource): RunS
       rules.checkVersion(table.kind, stored.metadata, before.metadata);
       if (isEmptyPatch(patch)) return stored;
       const metadata = rules.updatedMeta(table.kind, stored.metadata, after.metadata, {
-        metadataSource,
+        source,
         specChanged: after.spec !== before.spec,
       });
       retired.set(metadata.uid, [...(retired.get(metadata.uid) ?? []), ...patch.retired]);
@@ -174,19 +171,19 @@ export interface MemoryStore extends Store {
 }
 
 export function openMemoryStore(clock: Pick<Clock, 'now'>): MemoryStore {
-  const metadataSource = countingMetadataSource(clock);
+  const source = countingMetadataSource(clock);
   const tables = new Map<string, Table<Stored<KubeObject>>>();
   const goneUids = new Set<string>();
   const collect = (uid: string): void => {
     goneUids.add(uid);
     for (const table of [runs, ...tables.values()]) table.removeOrphans(goneUids);
   };
-  const runs: Table<Run> = new Table(rules.WORKFLOW_KIND, metadataSource, collect);
+  const runs: Table<Run> = new Table(rules.WORKFLOW_KIND, source, collect);
   const tableOf = (kind: Kind): Table<Stored<KubeObject>> =>
-    getOrInsert(tables, kind.plural, () => new Table(kind, metadataSource, collect));
+    getOrInsert(tables, kind.plural, () => new Table(kind, source, collect));
   return {
-    objects: objectStore(tableOf, metadataSource),
-    runs: runStore(runs, metadataSource),
+    objects: objectStore(tableOf, source),
+    runs: runStore(runs, source),
     current: runs.items,
     onRunWritten: (listener) => runs.listen(listener),
     close: async () => {},

@@ -28,7 +28,7 @@ export function Confirmation({
   leaves,
   children,
 }: ConfirmationProps): ReactNode {
-  const { key, unavailableReason, setPendingAction, update } = useRunPage();
+  const { key, unavailable, setPendingAction, update } = useRunPage();
   const { label, consequence, destructive } = displayOf(action);
   const close = (): void => {
     setPendingAction(undefined);
@@ -36,7 +36,7 @@ export function Confirmation({
   };
   const { start, isPending, isSuccess, error } = useAction(act, { onSuccess: leaves ? undefined : close });
   const busy = isPending || isSuccess;
-  const reason = busy ? undefined : (unavailableReason ?? blockedReason);
+  const reason = busy ? undefined : (unavailable ?? blockedReason);
   return (
     <Dialog
       size={action === 'resubmit' ? 'md' : 'sm'}

@@ -8,9 +8,8 @@ import { useRunPage } from '../store/run-store';
 import { displayOf } from './action-display';
 
 export function RunActions(): ReactNode {
-  const { run, rights, unavailableReason, setPendingAction } = useRunPage();
-  const reason = (action: ActionName): string | undefined =>
-    unavailableReason ?? disabledReasonFor(action, run, rights);
+  const { run, rights, unavailable, setPendingAction } = useRunPage();
+  const reason = (action: ActionName): string | undefined => unavailable ?? disabledReasonFor(action, run, rights);
   return (
     <>
       <span className="contents max-md:hidden">

@@ -18,9 +18,9 @@ const MARK_PLACE = 'absolute -top-3 right-2';
 
 /** By `Placed.form`. */
 export const NODE_TYPES = {
-  card: withHandles((view) => <Card view={view} />),
-  frame: withHandles((view) => <Frame view={view} />),
-  grid: withHandles((view, item) => (
+  card: flowNode((view) => <Card view={view} />),
+  frame: flowNode((view) => <Frame view={view} />),
+  grid: flowNode((view, item) => (
     <Frame view={view} solid>
       <CellGrid whole={item} caption={view.caption} />
       <RetryMark view={view} className={MARK_PLACE} />
@@ -29,7 +29,7 @@ export const NODE_TYPES = {
   lane: Lane,
 };
 
-function withHandles(
+function flowNode(
   draw: (view: ItemView, item: Item) => ReactNode,
 ): (props: NodeProps<Node<{ item: Item }>>) => ReactNode {
   return function FlowNode({ data: { item } }) {

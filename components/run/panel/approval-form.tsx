@@ -11,7 +11,7 @@ import { actOnRun } from '../store/run-api';
 import { useRunPage } from '../store/run-store';
 
 export function ApprovalForm({ node }: { node: RunNode }): ReactNode {
-  const { run, rights, unavailableReason } = useRunPage();
+  const { run, rights, unavailable } = useRunPage();
   const [values, setValues] = useState<StringMap>({});
   const parameters = suppliedParameters(node);
   const nodeFieldSelector = `id=${node.id}`;
@@ -24,7 +24,7 @@ export function ApprovalForm({ node }: { node: RunNode }): ReactNode {
     return actOnRun(run, 'resume', { nodeFieldSelector });
   });
   const sent = isPending || isSuccess ? variables : undefined;
-  const disabledReason = unavailableReason ?? disabledReasonFor('resume', run, rights);
+  const disabledReason = unavailable ?? disabledReasonFor('resume', run, rights);
   const isTimed = node.waits?.some(({ kind }) => kind === 'timer');
   return (
     <form

@@ -4,7 +4,7 @@ import type { RunNode } from '@/lib/model/node';
 import { hasEnded, isFailure, wasPassedOver } from '@/lib/model/phases';
 import { isHoldUp } from '@/lib/model/waits';
 import { falseCondition } from '@/lib/views/caption';
-import { typicalMs } from '@/lib/views/estimates';
+import { usualMs } from '@/lib/views/estimates';
 import type { Item } from '@/lib/views/item';
 import { podOf } from '@/lib/views/names';
 import { ignoresImage, RUNTIME_WORDS } from '@/lib/views/origin';
@@ -118,7 +118,7 @@ function Condition({ item: { call }, node }: { item: Item; node?: RunNode }): Re
 
 function NodeFacts({ item, node }: { item: Item; node?: RunNode }): ReactNode {
   const { run } = useRunPage();
-  const usual = typicalMs(useOutline().estimates, run.metadata.name, item.name);
+  const usual = usualMs(useOutline().estimates, run.metadata.name, item.name);
   const ran = node && !wasPassedOver(node.phase) ? node : undefined;
   const { runtime, image, host, ip, resourcesDuration = {} } = node?.step ?? {};
   const { memo, claim } = item.node ?? {};

@@ -22,7 +22,7 @@ interface StepHeaderProps {
 
 /** Where the step stands in the run, its attempts, and the way to run it again. */
 export function StepHeader({ item, status, tries, shown }: StepHeaderProps): ReactNode {
-  const { run, summary, rights, unavailableReason, setPendingAction, update } = useRunPage();
+  const { run, summary, rights, unavailable, setPendingAction, update } = useRunPage();
   const { select } = useOutline();
   const around = ancestorsOf(item).filter(({ parent, hook, node }) => (parent || hook) && node?.role !== 'attempt');
   const from = hasEnded(run.status.phase) && rights.update && !summary.historical ? item.node : undefined;
@@ -49,7 +49,7 @@ export function StepHeader({ item, status, tries, shown }: StepHeaderProps): Rea
           <Button
             size="sm"
             icon={RotateCcw}
-            disabledReason={unavailableReason}
+            disabledReason={unavailable}
             onClick={() => setPendingAction({ action: 'retry', from })}
             className="text-text"
           >

@@ -1,7 +1,7 @@
 import { ArrowDownToLine } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { formatCount, plural } from '@/lib/format/quantities';
-import { type Line, type LogAddress, MAX_BUFFERED_LINES, type MergedLogMessage } from '@/lib/views/logs';
+import { type Line, type LogAddress, MAX_LINES, type MergedLogMessage } from '@/lib/views/logs';
 import { stepPath } from '@/lib/views/names';
 import { useTopic } from '../../live/use-topic';
 import { LogFooter, LogPlaceholder } from '../../logs/log-footer';
@@ -61,7 +61,6 @@ export function MergedLog({ address }: { address: LogAddress }): ReactNode {
 
 function appended(previous: MergedLogMessage, message: MergedLogMessage): MergedLogMessage {
   const lines = [...previous.lines, ...message.lines];
-  const cut =
-    lines.length > MAX_BUFFERED_LINES ? `Showing the last ${formatCount(MAX_BUFFERED_LINES)} lines.` : undefined;
-  return { first: false, lines: lines.slice(-MAX_BUFFERED_LINES), notice: message.notice ?? previous.notice ?? cut };
+  const cut = lines.length > MAX_LINES ? `Showing the last ${formatCount(MAX_LINES)} lines.` : undefined;
+  return { first: false, lines: lines.slice(-MAX_LINES), notice: message.notice ?? previous.notice ?? cut };
 }

@@ -22,7 +22,7 @@ export interface RunPageState {
   readonly rights: Rights;
   readonly deleted: boolean;
   /** Why no action can work just now. */
-  readonly unavailableReason?: string;
+  readonly unavailable?: string;
   /** Attempts from before a retry. */
   readonly retired: readonly RunNode[];
   readonly state: ViewState;

@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import type { CSSProperties, ReactNode } from 'react';
 import { formatDuration } from '@/lib/format/quantities';
-import { typicalMs } from '@/lib/views/estimates';
+import { usualMs } from '@/lib/views/estimates';
 import type { Item } from '@/lib/views/item';
 import { runningTime, withoutPauses } from '@/lib/views/pauses';
 import { type Segment, type Span, segmentsOf, share, waitSegments } from '@/lib/views/timeline';
@@ -31,7 +31,7 @@ export function Track({ item, range, pauses, nowMs, critical }: TrackProps): Rea
     ...(item.node ? segmentsOf(nodes, retired, item.node, nowMs) : []),
     ...(isEntrypoint ? waitSegments(status, nowMs) : []),
   ].map((segment) => withoutPauses(segment, pauses));
-  const usual = typicalMs(estimates, metadata.name, item.name);
+  const usual = usualMs(estimates, metadata.name, item.name);
   return (
     <>
       {pauses.map(({ startMs, endMs }) => (

@@ -37,13 +37,13 @@ export function scopedKey(kind: KindName, { namespace = '', name = '' }: Partial
 export function createdMeta(
   kind: KindName,
   metadata: ObjectMeta,
-  metadataSource: MetadataSource,
+  source: MetadataSource,
   isTaken: (key: ObjectKey) => boolean,
 ): StoredMeta {
   const { deletionTimestamp: _, ...given } = metadata;
   const key = scopedKey(kind, metadata);
   if (!key.name && metadata.generateName) {
-    do key.name = generatedName(String(metadata.generateName), metadataSource.nameSuffix());
+    do key.name = generatedName(String(metadata.generateName), source.nameSuffix());
     while (isTaken(key));
   }
   throwIfInvalid(kind, key, keyFault(kind, key) ?? metaFault(metadata));
@@ -51,10 +51,10 @@ export function createdMeta(
   return {
     ...given,
     ...key,
-    uid: metadataSource.uid(),
-    resourceVersion: metadataSource.resourceVersion(),
+    uid: source.uid(),
+    resourceVersion: source.resourceVersion(),
     generation: 1,
-    creationTimestamp: toTimestamp(metadataSource.now()),
+    creationTimestamp: toTimestamp(source.now()),
   };
 }
 
@@ -70,7 +70,7 @@ export function updatedMeta(
   kind: KindName,
   stored: StoredMeta,
   wanted: ObjectMeta,
-  change: { readonly metadataSource: MetadataSource; readonly specChanged: boolean },
+  change: { readonly source: MetadataSource; readonly specChanged: boolean },
 ): StoredMeta {
   const { name, namespace, uid, creationTimestamp, deletionTimestamp, generation = 1 } = stored;
   const { deletionTimestamp: _, ...given } = wanted;
@@ -86,7 +86,7 @@ export function updatedMeta(
     uid,
     creationTimestamp,
     generation: generation + Number(change.specChanged),
-    resourceVersion: change.metadataSource.resourceVersion(),
+    resourceVersion: change.source.resourceVersion(),
   };
 }
 
@@ -96,12 +96,12 @@ export function applyUpdate<T extends KubeObject>(
   stored: Stored<T>,
   known: ObjectMeta,
   next: (stored: Stored<T>) => T,
-  metadataSource: MetadataSource,
+  source: MetadataSource,
 ): Stored<T> {
   checkVersion(kind, stored.metadata, known);
   const wanted = next(stored);
   const specChanged = differInSpec(stored, wanted);
-  const metadata = updatedMeta(kind, stored.metadata, wanted.metadata, { metadataSource, specChanged });
+  const metadata = updatedMeta(kind, stored.metadata, wanted.metadata, { source, specChanged });
   const { resourceVersion } = stored.metadata;
   return sameData(stored, { ...wanted, metadata: { ...metadata, resourceVersion } }) ? stored : { ...wanted, metadata };
 }
@@ -113,7 +113,7 @@ export function statusOf(object: KubeObject): unknown {
 /** The metadata once deletion has been asked for; `undefined` if the request changes nothing. */
 export function deletingMeta(
   stored: StoredMeta,
-  metadataSource: MetadataSource,
+  source: MetadataSource,
   options: DeleteOptions = {},
 ): StoredMeta | undefined {
   if (options.uid !== undefined && options.uid !== stored.uid) return undefined;
@@ -121,8 +121,8 @@ export function deletingMeta(
   return {
     ...stored,
     ...(options.force && { finalizers: [] }),
-    deletionTimestamp: stored.deletionTimestamp ?? toTimestamp(metadataSource.now()),
-    resourceVersion: metadataSource.resourceVersion(),
+    deletionTimestamp: stored.deletionTimestamp ?? toTimestamp(source.now()),
+    resourceVersion: source.resourceVersion(),
   };
 }
 

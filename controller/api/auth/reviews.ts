@@ -26,20 +26,16 @@ function attributesOf({ verb, resource: path, namespace, name }: Right): object 
   };
 }
 
-async function review(requester: ApiRequester, plural: string, spec: object): Promise<boolean> {
+async function review(client: ApiRequester, plural: string, spec: object): Promise<boolean> {
   const path = `${AUTHORIZATION}/${plural}`;
-  const { status } = await requester.request<{ status?: { allowed?: boolean } }>({
-    method: 'POST',
-    path,
-    body: { spec },
-  });
+  const { status } = await client.request<{ status?: { allowed?: boolean } }>({ method: 'POST', path, body: { spec } });
   return status?.allowed === true;
 }
 
-async function userOf(requester: ApiRequester): Promise<Caller | undefined> {
+async function userOf(client: ApiRequester): Promise<Caller | undefined> {
   const path = '/apis/authentication.k8s.io/v1/selfsubjectreviews';
   type Answer = { status?: { userInfo?: { username?: string; groups?: string[] } } };
-  const answer = await requester
+  const answer = await client
     .request<Answer>({ method: 'POST', path, body: {} })
     .catch(ignoreCodes('Unauthenticated', 'Forbidden'));
   const { username, groups = [] } = answer?.status?.userInfo ?? {};
@@ -51,17 +47,17 @@ export function kubernetesAccess(kube: Reviewer, clock: Clock): Access {
   const users = createAuthCache<Caller | undefined>(clock);
   const decisions = createAuthCache<boolean>(clock);
   // Not on the Caller, which is shown to browsers.
-  const sessions = new WeakMap<Caller, { readonly requester: ApiRequester; readonly digest: string }>();
+  const sessions = new WeakMap<Caller, { readonly client: ApiRequester; readonly digest: string }>();
 
   async function signIn(token: string, digest: string): Promise<Caller | undefined> {
-    const requester = kube.as(token);
-    const caller = await userOf(requester);
+    const client = kube.as(token);
+    const caller = await userOf(client);
     if (!caller) return undefined;
     // `kubectl proxy` and its like add an identity of their own to every request, whatever token it carries.
     if (await users.get('a stranger', () => userOf(kube.as(randomUUID())))) {
       throw new HeadwayError('Unauthenticated', "the cluster's address accepts any token, so it cannot vouch for one");
     }
-    sessions.set(caller, { requester, digest });
+    sessions.set(caller, { client, digest });
     return caller;
   }
 
@@ -76,7 +72,7 @@ export function kubernetesAccess(kube: Reviewer, clock: Clock): Access {
       if (!session) return false;
       const spec = { resourceAttributes: attributesOf(right) };
       const key = JSON.stringify([session.digest, spec]);
-      return decisions.get(key, () => review(session.requester, 'selfsubjectaccessreviews', spec));
+      return decisions.get(key, () => review(session.client, 'selfsubjectaccessreviews', spec));
     },
   };
 }

@@ -38,11 +38,8 @@ export class Sessions {
     const secret = randomSecret();
     const nowMs = this.clock.now();
     await this.store.deleteExpired(nowMs);
-    await this.store.put(
-      idOf(secret),
-      await this.cipher(secret).encrypt(session, ttlSeconds),
-      nowMs + ttlSeconds * 1000,
-    );
+    const encrypted = await this.cipher(secret).encrypt(session, ttlSeconds);
+    await this.store.put(idOf(secret), encrypted, nowMs + ttlSeconds * 1000);
     return secret;
   }
 

@@ -4,7 +4,7 @@ import { TaskTemplateSchema } from '@flyteorg/flyteidl2/flyteidl2/core/tasks_pb.
 import { SimpleType } from '@flyteorg/flyteidl2/flyteidl2/core/types_pb.ts';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { silentLog } from '@/controller/base/log';
-import { currentConditionOf, endingOf, TASK_ACTION } from '@/lib/flyte/task-action';
+import { endingOf, latestCondition, TASK_ACTION } from '@/lib/flyte/task-action';
 import { HeadwayError } from '@/lib/model/errors';
 import { conditionSpec, encoded, sampleAction, shellSpec, taskSpec } from '@/testing/flyte';
 import { ManualClock } from '@/testing/manual-clock';
@@ -98,9 +98,9 @@ test.each([
 describe('a task', () => {
   test('goes through its phases, says what it waits for, is labelled, and is collected at `retention.maxAge`', async () => {
     const { clock, report, action, phases, calls } = await world({ ...shellSpec('true'), cacheKey: 'k' });
-    expect(currentConditionOf(await action()).message).toBe('Starting attempt 1 of 1. Not honoured: cache');
+    expect(latestCondition(await action()).message).toBe('Starting attempt 1 of 1. Not honoured: cache');
     await report({ phase: 'Pending', hold: { kind: 'image', detail: 'ErrImagePull' } });
-    expect(currentConditionOf(await action()).message).toBe('Waiting for its image: ErrImagePull');
+    expect(latestCondition(await action()).message).toBe('Waiting for its image: ErrImagePull');
     await report({ phase: 'Running' });
     await report({ phase: 'Succeeded' });
     expect(await phases()).toEqual(['Queued', 'Initializing', 'Executing', 'Completed']);
@@ -186,7 +186,7 @@ describe('a task', () => {
   test('is aborted by deletion: its step goes, then the abort is recorded, then the object goes', async () => {
     const { clock, objects, report, calls } = await world(shellSpec('sleep 99'));
     await report({ phase: 'Running' });
-    await objects.watch(TASK_ACTION, ({ type, object }) => calls.push(`${type} ${currentConditionOf(object).reason}`));
+    await objects.watch(TASK_ACTION, ({ type, object }) => calls.push(`${type} ${latestCondition(object).reason}`));
     await objects.delete(TASK_ACTION, KEY);
     await clock.advance();
     expect([...new Set(calls)]).toEqual([

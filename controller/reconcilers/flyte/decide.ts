@@ -3,13 +3,7 @@
 
 import type { Effect } from '@/controller/engine/types';
 import type { Attempt, StepReport } from '@/controller/ports/runner';
-import {
-  type Action,
-  currentConditionOf,
-  endingOf,
-  SYSTEM_FAILURE,
-  type TaskActionStatus,
-} from '@/lib/flyte/task-action';
+import { type Action, endingOf, latestCondition, SYSTEM_FAILURE, type TaskActionStatus } from '@/lib/flyte/task-action';
 import { sameData } from '@/lib/model/json';
 import type { ObjectMeta } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
@@ -17,7 +11,7 @@ import { toTimestamp } from '@/lib/model/time';
 import { waitLabel } from '@/lib/views/waits';
 import { attemptsOf } from './attempt';
 import { type ConditionPlan, planOf, type TaskPlan } from './plan';
-import { type Transition, withTransition } from './status';
+import { enterPhase, type Transition } from './status';
 import { stepOf } from './step';
 
 const FINALIZER = 'flyte.org/plugin-finalizer';
@@ -52,10 +46,10 @@ export function decideAction(
   switch (plan.kind) {
     case 'refused': {
       const error = { code: plan.reason, kind: 'USER' } as const;
-      return { write: 'status', status: withTransition(status, { ...plan, error }, nowMs) };
+      return { write: 'status', status: enterPhase(status, { ...plan, error }, nowMs) };
     }
     case 'condition': {
-      const next = withTransition(status, conditionTransition(status, plan, nowMs), nowMs);
+      const next = enterPhase(status, conditionTransition(status, plan, nowMs), nowMs);
       return sameData(next, status) ? { effects: [], wakeAtMs: plan.deadlineMs } : { write: 'status', status: next };
     }
     case 'task':
@@ -70,7 +64,7 @@ function abort(action: Action, nowMs: number): ActionDecision {
     return { write: 'metadata', metadata: { finalizers: finalizers.filter((each) => each !== FINALIZER) } };
   }
   const aborted: Transition = { reason: 'Aborted', message: 'It was deleted before it ended' };
-  return { write: 'status', status: withTransition(action.status ?? {}, aborted, nowMs) };
+  return { write: 'status', status: enterPhase(action.status ?? {}, aborted, nowMs) };
 }
 
 function collect(action: Action, endedMs: number, nowMs: number, maxAgeMs?: number): ActionDecision {
@@ -110,7 +104,7 @@ function runTask(action: Action, plan: TaskPlan, report: StepReport | undefined,
   const earlier = attemptsOf(action);
   const attempt = earlier.pop();
   if (!attempt) return { write: 'status', status: queued({ ...status, attempts: 1 }, plan, nowMs) };
-  const reason = currentConditionOf(action)?.reason;
+  const reason = latestCondition(action)?.reason;
   const wasSeen = reason === 'Initializing' || reason === 'Executing';
   const isFreshReport =
     report?.attempt.epoch === attempt.epoch && (report.exists || !wasSeen || hasEnded(report.phase));
@@ -123,7 +117,7 @@ function runTask(action: Action, plan: TaskPlan, report: StepReport | undefined,
 
 function queued(status: TaskActionStatus, { maxAttempts, ignored }: TaskPlan, nowMs: number): TaskActionStatus {
   const message = withIgnored(`Starting attempt ${status.attempts} of ${maxAttempts}`, ignored);
-  return withTransition(status, { reason: 'Queued', message }, nowMs);
+  return enterPhase(status, { reason: 'Queued', message }, nowMs);
 }
 
 function afterReport(status: TaskActionStatus, plan: TaskPlan, report: StepReport, nowMs: number): TaskActionStatus {
@@ -131,17 +125,17 @@ function afterReport(status: TaskActionStatus, plan: TaskPlan, report: StepRepor
   const message = report.message ?? 'It gave no reason';
   switch (report.phase) {
     case 'Pending':
-      return withTransition(
+      return enterPhase(
         status,
         { reason: report.exists ? 'Initializing' : 'Queued', message: holdText(report) },
         nowMs,
       );
     case 'Running': {
       const running = [`Running attempt ${attempts} of ${plan.maxAttempts}`, ...(report.warnings ?? [])].join('. ');
-      return withTransition(status, { reason: 'Executing', message: running }, nowMs);
+      return enterPhase(status, { reason: 'Executing', message: running }, nowMs);
     }
     case 'Succeeded':
-      return withTransition(
+      return enterPhase(
         { ...status, systemFailures: undefined },
         { reason: 'Completed', message: 'It succeeded' },
         nowMs,
@@ -149,9 +143,8 @@ function afterReport(status: TaskActionStatus, plan: TaskPlan, report: StepRepor
     case 'Failed': {
       const error = { code: message.includes('OOMKilled') ? 'OOMKilled' : 'Error', kind: 'USER' } as const;
       const reset = { ...status, systemFailures: undefined };
-      if (attempts >= plan.maxAttempts)
-        return withTransition(reset, { reason: 'PermanentFailure', message, error }, nowMs);
-      const failed = withTransition(reset, { reason: 'RetryableFailure', message, error }, nowMs);
+      if (attempts >= plan.maxAttempts) return enterPhase(reset, { reason: 'PermanentFailure', message, error }, nowMs);
+      const failed = enterPhase(reset, { reason: 'RetryableFailure', message, error }, nowMs);
       return queued({ ...failed, attempts: attempts + 1 }, plan, nowMs);
     }
     case 'Error':
@@ -163,16 +156,12 @@ function afterSystemFailure(status: TaskActionStatus, plan: TaskPlan, cause: str
   const { systemFailures = 0 } = status;
   if (systemFailures <= MAX_SYSTEM_FAILURES) {
     const error = { code: 'SystemError', kind: 'SYSTEM' } as const;
-    const failed = withTransition(
-      status,
-      { reason: 'RetryableFailure', message: SYSTEM_FAILURE + cause, error },
-      nowMs,
-    );
+    const failed = enterPhase(status, { reason: 'RetryableFailure', message: SYSTEM_FAILURE + cause, error }, nowMs);
     return queued(failed, plan, nowMs);
   }
   const message = `${systemFailures} system failures in a row, the last: ${cause}`;
   const error = { code: 'MaxSystemFailuresExceeded', kind: 'SYSTEM' } as const;
-  return withTransition(status, { reason: 'PermanentFailure', message, error }, nowMs);
+  return enterPhase(status, { reason: 'PermanentFailure', message, error }, nowMs);
 }
 
 /** Contains no elapsed time, so that a continuing wait causes no write. */

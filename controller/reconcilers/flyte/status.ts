@@ -27,7 +27,7 @@ export interface Transition {
 }
 
 /** The status with its conditions, history and error state brought to a phase. The same phase again adds no history. */
-export function withTransition(status: TaskActionStatus, transition: Transition, nowMs: number): TaskActionStatus {
+export function enterPhase(status: TaskActionStatus, transition: Transition, nowMs: number): TaskActionStatus {
   const { reason, error } = transition;
   const message = transition.message.slice(0, MESSAGE_LIMIT);
   const [type, pluginPhase] = REASON_CONDITIONS[reason];

@@ -24,32 +24,28 @@ type Depths = () => Readonly<Record<string, number>>;
 export class MetricsRegistry {
   private readonly registry = new Registry();
   private readonly passSeconds = new Histogram({
-    ...this.describe('headway_pass_duration_seconds', 'How long passes take.', 'loop'),
+    ...this.about('headway_pass_duration_seconds', 'How long passes take.', 'loop'),
     buckets: PASS_BUCKETS_SECONDS,
   });
   private readonly passFailures = new Counter(
-    this.describe('headway_pass_failures_total', 'Passes that failed and were tried again.', 'loop'),
+    this.about('headway_pass_failures_total', 'Passes that failed and were tried again.', 'loop'),
   );
   private readonly sweepFinds = new Counter(
-    this.describe('headway_sweep_found_total', 'Work that the safety sweep found and no event announced.', 'loop'),
+    this.about('headway_sweep_found_total', 'Work that the safety sweep found and no event announced.', 'loop'),
   );
   private readonly writeErrors = new Counter(
-    this.describe('headway_write_errors_total', "The controller's writes that the store did not take.", 'code'),
+    this.about('headway_write_errors_total', "The controller's writes that the store did not take.", 'code'),
   );
   private readonly phasesEntered = new Counter(
-    this.describe('argo_workflows_total_count', 'Workflows that have entered each phase.', 'phase', 'namespace'),
+    this.about('argo_workflows_total_count', 'Workflows that have entered each phase.', 'phase', 'namespace'),
   );
-  private readonly depth = new Gauge(this.describe('headway_queue_depth', 'Keys that wait for a pass.', 'loop'));
+  private readonly depth = new Gauge(this.about('headway_queue_depth', 'Keys that wait for a pass.', 'loop'));
   private readonly waits = new Gauge(
-    this.describe('headway_waits', 'What open workflows and their nodes wait for.', 'kind'),
+    this.about('headway_waits', 'What open workflows and their nodes wait for.', 'kind'),
   );
-  private readonly phases = new Gauge(
-    this.describe('argo_workflows_gauge', 'Workflows that are in each phase.', 'phase'),
-  );
-  private readonly leader = new Gauge(
-    this.describe('argo_workflows_is_leader', '1 if this replica runs the workflows.'),
-  );
-  private readonly memory = new Gauge(this.describe('process_resident_memory_bytes', 'Resident memory.'));
+  private readonly phases = new Gauge(this.about('argo_workflows_gauge', 'Workflows that are in each phase.', 'phase'));
+  private readonly leader = new Gauge(this.about('argo_workflows_is_leader', '1 if this replica runs the workflows.'));
+  private readonly memory = new Gauge(this.about('process_resident_memory_bytes', 'Resident memory.'));
   private readonly workflowMetrics: WorkflowMetrics;
   private readonly failingRuns = new Set<string>();
   /** Set while this replica leads. */
@@ -115,7 +111,7 @@ export class MetricsRegistry {
     return counts;
   }
 
-  private describe(name: string, help: string, ...labelNames: string[]): Description {
+  private about(name: string, help: string, ...labelNames: string[]): Description {
     return { name, help, labelNames, registers: [this.registry] };
   }
 }

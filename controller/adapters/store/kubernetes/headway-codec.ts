@@ -39,14 +39,14 @@ const THROTTLE_MS_PER_OPEN_NODE = 2;
 const FEW_OPEN_NODES = 100;
 const MAX_THROTTLE_MS = 1000;
 
-export interface HeadwayCodecState {
+export interface HeadwayState {
   /** Empty if the run was not read from one. */
   readonly journal: OpenJournal;
   readonly isOffloaded: boolean;
   readonly throttledUntilMs: number;
 }
 
-export class HeadwayCodec implements RunCodec<HeadwayCodecState> {
+export class HeadwayCodec implements RunCodec<HeadwayState> {
   private readonly chunks: Chunks;
 
   constructor(
@@ -56,12 +56,9 @@ export class HeadwayCodec implements RunCodec<HeadwayCodecState> {
     this.chunks = new Chunks(client);
   }
 
-  async read(
-    workflow: Stored<ArgoWorkflow>,
-    earlier?: DecodedRun<HeadwayCodecState>,
-  ): Promise<DecodedRun<HeadwayCodecState>> {
+  async read(workflow: Stored<ArgoWorkflow>, earlier?: DecodedRun<HeadwayState>): Promise<DecodedRun<HeadwayState>> {
     const isOffloaded = workflow.status?.offloadNodeStatusVersion === OFFLOADED_BY_HEADWAY;
-    const decoded = (run: Run, journal = emptyJournal()): DecodedRun<HeadwayCodecState> => ({
+    const decoded = (run: Run, journal = emptyJournal()): DecodedRun<HeadwayState> => ({
       run,
       codecState: { journal, isOffloaded, throttledUntilMs: 0 },
     });
@@ -84,7 +81,7 @@ export class HeadwayCodec implements RunCodec<HeadwayCodecState> {
     }
   }
 
-  async create(draft: Run): Promise<DecodedRun<HeadwayCodecState>> {
+  async create(draft: Run): Promise<DecodedRun<HeadwayState>> {
     const codecState = { journal: emptyJournal(), isOffloaded: false, throttledUntilMs: 0 };
     if (draft.status === NEW_STATUS && draft.nodes.size === 0 && !draft.frozen.spec && !draft.frozen.templates) {
       const { metadata, spec } = draft;
@@ -95,11 +92,11 @@ export class HeadwayCodec implements RunCodec<HeadwayCodecState> {
     return created;
   }
 
-  throttledUntilMs(codecState: HeadwayCodecState): number {
+  throttledUntilMs(codecState: HeadwayState): number {
     return codecState.throttledUntilMs;
   }
 
-  async write(patch: RunPatch, codecState: HeadwayCodecState): Promise<DecodedRun<HeadwayCodecState>> {
+  async write(patch: RunPatch, codecState: HeadwayState): Promise<DecodedRun<HeadwayState>> {
     if (leavesStatusUnchanged(patch)) {
       return {
         run: asAccepted(patch.after, await send(this.client, await withPatchedHead(this.client, patch))),
@@ -117,14 +114,11 @@ export class HeadwayCodec implements RunCodec<HeadwayCodecState> {
     return written;
   }
 
-  retiredNodes({ run, codecState }: DecodedRun<HeadwayCodecState>): Promise<RunNode[]> {
+  retiredNodes({ run, codecState }: DecodedRun<HeadwayState>): Promise<RunNode[]> {
     return readRetired(this.chunks, run.metadata, codecState.journal);
   }
 
-  private async commit(
-    patch: Omit<RunPatch, 'before'>,
-    earlier: HeadwayCodecState,
-  ): Promise<DecodedRun<HeadwayCodecState>> {
+  private async commit(patch: Omit<RunPatch, 'before'>, earlier: HeadwayState): Promise<DecodedRun<HeadwayState>> {
     const { after } = patch;
     const journal = await append(this.chunks, earlier.journal, patch, roomForTail(after.metadata));
     try {
@@ -166,7 +160,7 @@ function throttleMsAfter({ nodes }: Run, plainBytes: number): number {
   return Math.min(Math.max(forSize, forOpenNodes), MAX_THROTTLE_MS);
 }
 
-async function fitWorkflow(run: Run, { isOffloaded }: HeadwayCodecState, reservedBytes: number): Promise<Fitted> {
+async function fitWorkflow(run: Run, { isOffloaded }: HeadwayState, reservedBytes: number): Promise<Fitted> {
   const staysOffloaded = !hasEnded(run.status.phase) && (isOffloaded || run.nodes.size > MAX_NODES_SHOWN_WHILE_OPEN);
   return staysOffloaded ? { plainBytes: 0 } : fitNodes(toArgoWorkflow(run), reservedBytes);
 }

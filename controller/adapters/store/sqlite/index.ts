@@ -33,7 +33,7 @@ export async function openSqliteStore(dataDir: string, options: SqliteStoreOptio
     const parts = {
       database,
       committer: new Committer(database, log),
-      metadataSource: new SqliteMetadataSource(database, clock),
+      source: new SqliteMetadataSource(database, clock),
       owners: new Owners(database),
     };
     return {

@@ -48,9 +48,9 @@ export class SqliteObjects implements ObjectStore {
   }
 
   async create<T extends KubeObject>(kind: Kind<T>, object: T): Promise<Stored<T>> {
-    const { committer, metadataSource } = this.parts;
+    const { committer, source } = this.parts;
     return committer.commit((commit) => {
-      const metadata = createdMeta(kind, object.metadata, metadataSource, (key) => this.find(kind, key) !== undefined);
+      const metadata = createdMeta(kind, object.metadata, source, (key) => this.find(kind, key) !== undefined);
       const status = kind.statusSubresource ? undefined : statusOf(object);
       return this.put<T>({ ...normalized(kind, object), metadata, status }, commit);
     });
@@ -76,16 +76,16 @@ export class SqliteObjects implements ObjectStore {
   }
 
   private change<T extends KubeObject>(kind: Kind<T>, known: T, next: (stored: Stored<T>) => T): Stored<T> {
-    const { committer, metadataSource } = this.parts;
+    const { committer, source } = this.parts;
     return committer.commit((commit) => {
       const stored = this.require(kind, scopedKey(kind, known.metadata));
-      const updated = applyUpdate(kind, stored, known.metadata, next, metadataSource);
+      const updated = applyUpdate(kind, stored, known.metadata, next, source);
       return updated === stored ? stored : this.put<T>(updated, commit);
     });
   }
 
   private remove(stored: Stored<KubeObject>, commit: Commit, options?: DeleteOptions): void {
-    const metadata = deletingMeta(stored.metadata, this.parts.metadataSource, options);
+    const metadata = deletingMeta(stored.metadata, this.parts.source, options);
     if (metadata) this.put({ ...stored, metadata }, commit);
   }
 

@@ -7,6 +7,6 @@ import type { Owners } from './owners';
 export interface StoreParts {
   readonly database: Database;
   readonly committer: Committer;
-  readonly metadataSource: MetadataSource;
+  readonly source: MetadataSource;
   readonly owners: Owners;
 }

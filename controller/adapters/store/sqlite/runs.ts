@@ -36,10 +36,10 @@ export class SqliteRuns implements RunStore {
   }
 
   async create({ metadata: given, spec, frozen = {}, status = NEW_STATUS, nodes }: NewRun): Promise<Run> {
-    const { committer, metadataSource, owners } = this.parts;
+    const { committer, source, owners } = this.parts;
     return committer.commit((commit) => {
       const isTaken = (key: ObjectKey): boolean => this.tables.findId(liveAt(key)) !== undefined;
-      const metadata = createdMeta(WORKFLOW_KIND, given, metadataSource, isTaken);
+      const metadata = createdMeta(WORKFLOW_KIND, given, source, isTaken);
       const run: Run = { metadata, spec, frozen, status, nodes: nodes ?? NodeTree.empty };
       const record = this.tables.insert(run);
       if (metadata.ownerReferences) owners.record(metadata);
@@ -54,14 +54,14 @@ export class SqliteRuns implements RunStore {
   }
 
   async write(patch: RunPatch): Promise<Run> {
-    const { committer, metadataSource } = this.parts;
+    const { committer, source } = this.parts;
     const { before, after } = patch;
     const record = this.require(before.metadata);
     checkVersion(WORKFLOW_KIND, record.run.metadata, before.metadata);
     if (isEmptyPatch(patch)) return record.run;
     return committer.commit((commit) => {
       const specChanged = after.spec !== before.spec;
-      const metadata = updatedMeta(WORKFLOW_KIND, record.run.metadata, after.metadata, { metadataSource, specChanged });
+      const metadata = updatedMeta(WORKFLOW_KIND, record.run.metadata, after.metadata, { source, specChanged });
       return this.apply(record, { ...patch, after: { ...after, metadata } }, commit);
     });
   }
@@ -96,7 +96,7 @@ export class SqliteRuns implements RunStore {
   }
 
   private remove(record: RunRecord, commit: Commit, options?: DeleteOptions): void {
-    const metadata = deletingMeta(record.run.metadata, this.parts.metadataSource, options);
+    const metadata = deletingMeta(record.run.metadata, this.parts.source, options);
     if (metadata) this.apply(record, patchHead(record.run, { metadata }), commit);
   }
 

@@ -18,11 +18,8 @@ export async function getWorkflow(
   query: Query = {},
 ): Promise<Partial<ArgoWorkflow>> {
   // Scripts take a 404 to mean that a delete is done, so the history answers only to one who names a uid.
-  const run = await (query.uid ? getVisibleRun : authorisedRun)(
-    context,
-    caller,
-    await resolveAlias(context, caller, key),
-  );
+  const getRun = query.uid ? getVisibleRun : authorisedRun;
+  const run = await getRun(context, caller, await resolveAlias(context, caller, key));
   if (query.uid && query.uid !== run.metadata.uid) {
     throw new HeadwayError('NotFound', `workflows.argoproj.io "${key.name}" not found`);
   }

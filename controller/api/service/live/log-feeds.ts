@@ -2,16 +2,8 @@ import type { RunEvent } from '@/controller/ports/store';
 import { formatCount } from '@/lib/format/quantities';
 import { hasLog } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
-import { type LogMessage, MAX_BUFFERED_LINES, type MergedLogMessage } from '@/lib/views/logs';
-import {
-  ADDRESS_SCHEMA,
-  type LogTarget,
-  logOf,
-  oneLogOf,
-  resolveLogTarget,
-  type StepLog,
-  stepsOf,
-} from '../logs/sources';
+import { type LogMessage, MAX_LINES, type MergedLogMessage } from '@/lib/views/logs';
+import { ADDRESS_SCHEMA, type LogTarget, logOf, logTargetOf, oneLogOf, type StepLog, stepsOf } from '../logs/sources';
 import { TAIL_LINES, Tail } from '../logs/tail';
 import { parseRequest } from '../request';
 import type { Feed } from './feed';
@@ -25,7 +17,7 @@ const SEE_MORE = 'Search and download cover everything.';
 /** Its cursor is the number of the last line sent. */
 export const logFeed: Feed<LogMessage> = async function* ({ context, caller, params, cursor, signal }) {
   const address = parseRequest(ADDRESS_SCHEMA, params);
-  const log = oneLogOf(await resolveLogTarget(context, caller, address), address.container);
+  const log = oneLogOf(await logTargetOf(context, caller, address), address.container);
   if (cursor === END) return;
   const [page, containers] = await Promise.all([
     context.logs.page(log.ref, { count: TAIL_LINES }),
@@ -51,7 +43,7 @@ export const logFeed: Feed<LogMessage> = async function* ({ context, caller, par
 export const mergedLogFeed: Feed<MergedLogMessage> = async function* ({ context, caller, params, signal }) {
   const address = parseRequest(ADDRESS_SCHEMA, params);
   const tail = new Tail(context.logs, signal);
-  const target = await resolveLogTarget(context, caller, address);
+  const target = await logTargetOf(context, caller, address);
   const steps = stepsOf(target);
   const known = new Set(steps.map(({ id, epoch }) => `${id} ${epoch}`));
   let leftOut = false;
@@ -69,7 +61,7 @@ export const mergedLogFeed: Feed<MergedLogMessage> = async function* ({ context,
   const shown = steps
     .toSorted((a, b) => Number(hasEnded(b.phase)) - Number(hasEnded(a.phase)))
     .slice(-MAX_MERGED_STEPS);
-  const count = Math.floor(MAX_BUFFERED_LINES / Math.max(1, shown.length));
+  const count = Math.floor(MAX_LINES / Math.max(1, shown.length));
   const pages = await Promise.all(
     shown.map(async (node) => {
       const log = logOf(target.run, node);

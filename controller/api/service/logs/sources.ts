@@ -30,7 +30,7 @@ export interface LogTarget {
 }
 
 /** What an address names, if the caller may read its logs. */
-export async function resolveLogTarget(context: Context, caller: Caller, address: LogAddress): Promise<LogTarget> {
+export async function logTargetOf(context: Context, caller: Caller, address: LogAddress): Promise<LogTarget> {
   const { namespace, nodeId, epoch } = address;
   const run = await (address.kind ? actionAsRun : getVisibleRun)(context, caller, address);
   await authorise(context, caller, { verb: 'get', resource: 'pods/log', namespace });

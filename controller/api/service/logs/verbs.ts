@@ -4,7 +4,7 @@ import { stepPath } from '@/lib/views/names';
 import type { Caller, Context } from '../context';
 import { parseRequest } from '../request';
 import { matcherFor } from './matcher';
-import { ADDRESS_SCHEMA, logOf, oneLogOf, resolveLogTarget, stepsOf } from './sources';
+import { ADDRESS_SCHEMA, logOf, logTargetOf, oneLogOf, stepsOf } from './sources';
 
 const MAX_PAGE_SIZE = 2000;
 const MAX_MATCHES = 500;
@@ -29,7 +29,7 @@ const SEARCH_SCHEMA = ADDRESS_SCHEMA.extend({
 /** `count` lines of one step from line `from`, or its last ones. */
 export async function getLogPage(context: Context, caller: Caller, request: unknown): Promise<LogExcerpt> {
   const { from, count, ...address } = parseRequest(PAGE_SCHEMA, request);
-  const { ref } = oneLogOf(await resolveLogTarget(context, caller, address), address.container);
+  const { ref } = oneLogOf(await logTargetOf(context, caller, address), address.container);
   return context.logs.page(ref, { from, count });
 }
 
@@ -40,7 +40,7 @@ export async function searchLogs(
   signal: AbortSignal,
 ): Promise<LogMatches> {
   const { q, regex, next, ...address } = parseRequest(SEARCH_SCHEMA, request);
-  const target = await resolveLogTarget(context, caller, address);
+  const target = await logTargetOf(context, caller, address);
   const match = matcherFor(q, regex);
   const [firstStep = 0, firstLine = 1] = next.split(':').map(Number);
   const untilMs = context.clock.now() + SEARCH_SLICE_MS;
@@ -69,7 +69,7 @@ export async function downloadLogs(
   signal: AbortSignal,
 ): Promise<AsyncIterable<string>> {
   const address = parseRequest(ADDRESS_SCHEMA, request);
-  const target = await resolveLogTarget(context, caller, address);
+  const target = await logTargetOf(context, caller, address);
   return (async function* () {
     for (const step of stepsOf(target)) {
       const prefix = step === target.node ? '' : `${stepPath(target.run.nodes, step)}: `;
