@@ -49,7 +49,7 @@ export function FlyteRunScreen({ namespace, name }: ObjectKey): ReactNode {
           title="This run has no actions"
           actions={<ButtonLink href="/flyte">All Flyte runs</ButtonLink>}
         >
-          An action goes when it is aborted, or an hour after it has ended.
+          An action is removed when it is aborted, or when it is older than the server keeps runs.
         </EmptyState>
       )}
     </>

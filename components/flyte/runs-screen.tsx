@@ -55,7 +55,7 @@ export function FlyteRunsScreen(): ReactNode {
           <ErrorState title="The Flyte runs could not be listed" error={fault} className="m-4" />
         ) : runs?.length === 0 ? (
           <EmptyState icon={ListTree} title="No Flyte runs">
-            A run appears here with its first TaskAction, and goes an hour after its last one has ended.
+            A run appears here with its first TaskAction.
           </EmptyState>
         ) : (
           <Table label="Flyte runs" columns={COLUMNS} items={runs} keyOf={keyText} pathOf={flyteRunPath} />

@@ -41,10 +41,6 @@ const LOOKS: Record<Status, { word: string; color: string; shape: ReactNode }> =
   stopped: { word: 'Stopped', color: 'text-muted', shape: HOLLOW_SQUARE },
 };
 
-function statusWord(status: Status): string {
-  return LOOKS[status].word;
-}
-
 /** A text-colour class; draw with `currentColor`. */
 export function statusColor(status: Status): string {
   return LOOKS[status].color;
@@ -52,7 +48,7 @@ export function statusColor(status: Status): string {
 
 interface StatusGlyphProps {
   status: Status;
-  /** The word stands beside it, so a screen reader need not hear it twice. */
+  /** The word stands beside it, so a screen reader need not announce it twice. */
   decorative?: boolean;
   /** For a glyph that stands for a kind, such as a filter, and not for something that runs. */
   still?: boolean;
@@ -90,7 +86,7 @@ export function StatusBadge({ status, label }: { status: Status; label?: string 
       )}
     >
       <StatusGlyph status={status} decorative className="size-3.5" />
-      {label ?? statusWord(status)}
+      {label ?? LOOKS[status].word}
     </span>
   );
 }

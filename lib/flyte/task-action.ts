@@ -1,5 +1,5 @@
 // Flyte's TaskAction, as its CRD has it: one task or one condition, with no graph.
-import type { Kind } from '../model/kinds';
+import { defineKind, type Kind } from '../model/kinds';
 import type { KubeObject, Stored, StringMap } from '../model/objects';
 
 export interface TaskActionSpec {
@@ -69,13 +69,7 @@ export interface TaskAction extends KubeObject {
 
 export type Action = Stored<TaskAction>;
 
-export const TASK_ACTION: Kind<TaskAction> = {
-  apiVersion: 'flyte.org/v1',
-  kind: 'TaskAction',
-  plural: 'taskactions',
-  namespaced: true,
-  statusSubresource: true,
-};
+export const TASK_ACTION: Kind<TaskAction> = { ...defineKind('flyte.org/v1', 'TaskAction'), statusSubresource: true };
 
 /** Starts the message of a `RetryableFailure` that spent no attempt. */
 export const SYSTEM_FAILURE = 'System failure: ';
@@ -85,8 +79,8 @@ export function endingOf({ status }: TaskAction): ActionCondition | undefined {
   return status?.conditions?.find((each) => each.type !== 'Progressing' && each.status === 'True');
 }
 
-/** The condition that says where it stands. Unset until a controller takes it up. */
-export function standingOf(action: TaskAction): ActionCondition | undefined {
+/** Unset until a controller picks the action up. */
+export function latestCondition(action: TaskAction): ActionCondition | undefined {
   return endingOf(action) ?? action.status?.conditions?.find(({ type }) => type === 'Progressing');
 }
 

@@ -10,7 +10,7 @@ export type ErrorCode =
   | 'Unauthenticated'
   | 'TooManyRequests'
   | 'Unsupported'
-  /** A passing fault: the same call may work later. */
+  /** Transient: the same call may succeed later. */
   | 'Unavailable';
 
 /** An expected failure. Test it with `hasCode`: routes load their own copy of this class, so `instanceof` fails there. */
@@ -32,4 +32,11 @@ export function isHeadwayError(error: unknown): error is HeadwayError {
 
 export function hasCode(error: unknown, ...codes: readonly ErrorCode[]): error is HeadwayError {
   return isHeadwayError(error) && codes.includes(error.code);
+}
+
+/** For `.catch`: an error with one of these codes gives `undefined`, and any other is rethrown. */
+export function ignoreCodes(...codes: readonly ErrorCode[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasCode(error, ...codes)) throw error;
+  };
 }

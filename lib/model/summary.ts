@@ -14,7 +14,7 @@ const PARAMETER_PREVIEW_LENGTH = 256;
 export const WAIT_SAMPLE = 50;
 const WAIT_RANK: readonly Wait['kind'][] = ['write', 'controller', 'person', 'lock', 'timer', 'step', 'slot'];
 
-/** A run as one row of a list. Making it does not cost by the size of the run. */
+/** A run as one row of a list. Its cost does not grow with the size of the run. */
 export interface RunSummary {
   readonly namespace: string;
   readonly name: string;
@@ -43,7 +43,7 @@ export interface RunSummary {
   readonly runtimes: readonly Runtime[];
   /** It is open, and none of its steps is with a runner. */
   readonly idle?: boolean;
-  /** What most holds it up. */
+  /** The most significant blocking wait. */
   readonly waiting?: { readonly wait: Wait; readonly nodeId?: NodeId; readonly displayName?: string };
   readonly stuck?: Diagnosis;
   /** The step that a failed run's failure comes from. */
@@ -77,7 +77,7 @@ export function summarize(run: Run): RunSummary {
     work: { done: status.phase === 'Succeeded' ? total : stepsDone(sums), total },
     runtimes: status.runtimes ?? [],
     idle: (!hasEnded(status.phase) && sums.activeSteps === 0) || undefined,
-    waiting: hasEnded(status.phase) ? undefined : foremostWait(run),
+    waiting: hasEnded(status.phase) ? undefined : primaryWait(run),
     stuck: status.stuck,
     failure: failure && { nodeId: failure.id, displayName: stepName(run, failure), message: failure.message },
   };
@@ -118,7 +118,7 @@ function parameterPreviews(run: Run): StringMap {
   );
 }
 
-function foremostWait(run: Run): RunSummary['waiting'] {
+function primaryWait(run: Run): RunSummary['waiting'] {
   const { status, nodes, metadata } = run;
   if (status.startedMs === undefined) {
     return { wait: status.waits?.[0] ?? { kind: 'controller', sinceMs: Date.parse(metadata.creationTimestamp) } };
@@ -136,7 +136,7 @@ function foremostWait(run: Run): RunSummary['waiting'] {
 
 function rootFailure(run: Run, parentId: NodeId): RunNode | undefined {
   const failed = run.nodes.children(parentId).filter((node) => isFailure(node.phase));
-  const culprit =
+  const cause =
     failed.findLast((node) => node.role === 'attempt') ?? failed.find((node) => !node.interrupted) ?? failed[0];
-  return culprit && (rootFailure(run, culprit.id) ?? culprit);
+  return cause && (rootFailure(run, cause.id) ?? cause);
 }

@@ -40,8 +40,8 @@ interface Parts {
 }
 
 /**
- * A run's nodes, as an immutable value. A change costs by the depth of the node, not by the size of the tree, and
- * nodes may arrive in any order, children before their parents too.
+ * A run's nodes, as an immutable value. A change is O(depth of the node), not O(size of the tree), and nodes may arrive
+ * in any order, children before their parents too.
  */
 export class NodeTree {
   static readonly empty = new NodeTree({ nodes: IdMap(), idsByName: IdMap(), tallies: IdMap(), groups: IdMap() });
@@ -146,7 +146,7 @@ function replace(parts: Parts, id: NodeId, next: RunNode | undefined): void {
   const own = addSums(ownSums(next), ownSums(previous), -1);
   const inside = parts.tallies.get(id)?.sums;
   const arrivesOrLeaves = !previous || !next;
-  carryUp(parts, node, arrivesOrLeaves && inside ? addSums(own, inside, next ? 1 : -1) : own);
+  propagateSums(parts, node, arrivesOrLeaves && inside ? addSums(own, inside, next ? 1 : -1) : own);
 }
 
 function withMember(ids: IdSet<NodeId>, id: NodeId, belongs: boolean): IdSet<NodeId> {
@@ -168,7 +168,7 @@ function recount(parts: Parts, node: RunNode, sign: 1 | -1, changesMembership: b
   }
 }
 
-function carryUp(parts: Parts, start: RunNode, change: Sums): void {
+function propagateSums(parts: Parts, start: RunNode, change: Sums): void {
   for (
     let node: RunNode | undefined = start;
     node;

@@ -1,15 +1,16 @@
-import { isStep, type RunNode, TOP } from '../model/node';
+import { groupBy } from '../base/maps';
+import { hasLog, isStep, type RunNode, TOP } from '../model/node';
 import { hasEnded } from '../model/phases';
 import type { Run } from '../model/run';
 import { compareSiblings, type NodeTree } from '../model/tree';
 import { awaitsRuntimeChoice, isHoldUp, type Wait } from '../model/waits';
-import { censusOf } from './census';
 import { failuresIn } from './failures';
 import { plainMessage } from './messages';
+import { nodeIndexOf } from './node-index';
 import { holdUpOf } from './status';
 import { waitLabel } from './waits';
 
-/** Most in need of somebody first. */
+/** Those that most need a person's attention come first. */
 const WAIT_ORDER: readonly Wait['kind'][] = ['write', 'controller', 'person', 'lock', 'step', 'timer', 'slot'];
 
 const ROUTINE_WAIT_MS = 2000;
@@ -34,7 +35,7 @@ export function failureGroups(nodes: NodeTree): FailureGroup[] {
   const groups = groupBy(failuresIn(nodes, TOP), (node) =>
     [node.templateRef?.template ?? node.templateName, failureText(node).replaceAll(node.name, '')].join('\n'),
   );
-  return groups
+  return [...groups.values()]
     .map((members) => ({ message: failureText(members[0]), nodes: members }))
     .sort((a, b) => b.nodes.length - a.nodes.length);
 }
@@ -43,7 +44,7 @@ export function failureGroups(nodes: NodeTree): FailureGroup[] {
 export function sampleFailures(groups: readonly FailureGroup[], count: number): RunNode[] {
   return groups
     .flatMap(({ nodes }) => nodes.slice(0, count).map((node, place) => ({ node, place })))
-    .filter(({ node }) => node.type === 'Pod' && node.step !== undefined)
+    .filter(({ node }) => hasLog(node))
     .sort((a, b) => a.place - b.place)
     .slice(0, count)
     .map(({ node }) => node);
@@ -66,40 +67,29 @@ export function blockersOf({ status, metadata, nodes }: Run, writeWait?: Wait): 
   ].filter(isHoldUp);
   const isSuspended = own.some(({ kind }) => kind === 'person');
   const inside: { wait: Wait; node: RunNode }[] = [];
-  for (const node of censusOf(nodes).open) {
+  for (const node of nodeIndexOf(nodes).open) {
     for (const wait of node.waits ?? []) {
-      const isToldByTheRun = isSuspended && wait.kind === 'person' && wait.reason === 'resume';
-      if (isHoldUp(wait) && !isToldByTheRun) inside.push({ wait, node });
+      const isReportedByRun = isSuspended && wait.kind === 'person' && wait.reason === 'resume';
+      if (isHoldUp(wait) && !isReportedByRun) inside.push({ wait, node });
     }
   }
   inside.sort((a, b) => a.wait.sinceMs - b.wait.sinceMs || compareSiblings(a.node, b.node));
   const groups: BlockerGroup[] = [
     ...own.map((wait) => [{ wait }] as const),
-    ...groupBy(inside, ({ wait }) => waitLabel(wait)),
+    ...groupBy(inside, ({ wait }) => waitLabel(wait)).values(),
   ];
   return groups.sort(([a], [b]) => WAIT_ORDER.indexOf(a.wait.kind) - WAIT_ORDER.indexOf(b.wait.kind));
 }
 
-/** Most steps wait a moment for a slot or an image; that is no news. */
-export function isWorthTelling(wait: Wait, nowMs: number): boolean {
+/** Brief waits for a slot or an image are routine, and are not shown. */
+export function isWorthShowing(wait: Wait, nowMs: number): boolean {
   const isRoutine = wait.kind === 'step' || wait.kind === 'slot' || wait.kind === 'controller';
   return !isRoutine || awaitsRuntimeChoice(wait) || nowMs - wait.sinceMs >= ROUTINE_WAIT_MS;
 }
 
 /** The steps that are at work, longest first. */
 export function runningSteps(nodes: NodeTree): RunNode[] {
-  return censusOf(nodes)
+  return nodeIndexOf(nodes)
     .open.filter((node) => isStep(node) && !holdUpOf(node))
     .sort((a, b) => a.startedMs - b.startedMs || compareSiblings(a, b));
-}
-
-function groupBy<T>(values: readonly T[], keyOf: (value: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const value of values) {
-    const key = keyOf(value);
-    const group = groups.get(key);
-    if (group) group.push(value);
-    else groups.set(key, [value]);
-  }
-  return [...groups.values()];
 }

@@ -1,4 +1,4 @@
-// A run that is retried the next morning would be two slivers at the ends of its timeline, so the night is cut out.
+// The idle time before a retry is cut out of the timeline. Otherwise a run retried hours later would be two slivers.
 import { isStep, type RunNode } from '../model/node';
 import type { Run } from '../model/run';
 import type { Span } from './timeline';
@@ -15,14 +15,14 @@ export function pausesOf({ status, nodes }: Run, retired: readonly RunNode[]): S
   for (const node of [...nodes.all(), ...retired]) {
     if (isStep(node) || node.type === 'Suspend') extend(node.epoch, node.startedMs, node.finishedMs);
   }
-  const spells = [...byEpoch.values()].sort((a, b) => a.startMs - b.startMs);
-  return spells.flatMap(({ startMs: retriedMs }, index) => {
-    const endedMs = spells[index - 1]?.endMs ?? retriedMs;
+  const activeSpans = [...byEpoch.values()].sort((a, b) => a.startMs - b.startMs);
+  return activeSpans.flatMap(({ startMs: retriedMs }, index) => {
+    const endedMs = activeSpans[index - 1]?.endMs ?? retriedMs;
     return endedMs < retriedMs ? { startMs: endedMs, endMs: retriedMs } : [];
   });
 }
 
-/** A time on the clock that stands still in the pauses. */
+/** A timestamp with the pauses before it subtracted. */
 export function runningTime(atMs: number, pauses: readonly Span[]): number {
   return pauses.reduce((time, { startMs, endMs }) => time - Math.max(0, Math.min(atMs, endMs) - startMs), atMs);
 }

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { planRetry, suspend, terminate } from '@/controller/engine/actions';
 import { leaf, workflow } from '@/testing/engine/manifests';
 import { Play } from '@/testing/engine/play';
-import { obstacleTo } from './actions';
+import { disabledReasonFor } from './actions';
 import { compareRuns } from './comparison';
 import { estimateFrom, usualMs } from './estimates';
 import { Outline } from './outline';
@@ -125,7 +125,7 @@ test('an action that cannot work says why', () => {
   const { run } = new Play(workflow({ steps: [[work('a')]] }));
   const rights = { create: false, update: true, delete: true };
   expect(
-    (['terminate', 'retry', 'resume', 'resubmit'] as const).map((action) => obstacleTo(action, run, rights)),
+    (['terminate', 'retry', 'resume', 'resubmit'] as const).map((action) => disabledReasonFor(action, run, rights)),
   ).toEqual([undefined, 'The run has not ended', 'Nothing is suspended', 'You may not create runs in default']);
 });
 

@@ -17,15 +17,13 @@ export const HAS_SANDBOX: boolean = await checkSandbox().then(
   () => false,
 );
 
-const PATIENCE = { timeout: 60_000, interval: 10 };
+const WAIT_OPTIONS = { timeout: 60_000, interval: 10 };
 
 export function eventually<T>(check: () => T | Promise<T>): Promise<T> {
-  return vi.waitUntil(check, PATIENCE);
+  return vi.waitUntil(check, WAIT_OPTIONS);
 }
 
-export function shell(script: string, more: Template = {}): Template {
-  return { ...more, container: { image: 'busybox', command: ['sh', '-c', script], ...more.container } };
-}
+export { shell } from './pod';
 
 type Settings = Partial<LocalRunnerOptions> &
   Pick<LocalRunnerOptions, 'runtime'> & { readonly data?: readonly KubeObject[] };
@@ -91,10 +89,10 @@ export class Harness {
     return step;
   }
 
-  async reported({ attempt }: Step, test: (report: StepReport) => unknown): Promise<StepReport> {
+  reported({ attempt }: Step, test: (report: StepReport) => unknown): Promise<StepReport> {
     return vi.waitUntil(
       () => this.reports.find((each) => each.attempt.nodeId === attempt.nodeId && test(each)),
-      PATIENCE,
+      WAIT_OPTIONS,
     );
   }
 

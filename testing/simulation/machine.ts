@@ -17,14 +17,14 @@ import type { Faults } from './faults';
 import { Random } from './random';
 
 /** A real runner gives up on a result that does not come. */
-const RESULT_PATIENCE_MS = 30_000;
+const RESULT_TIMEOUT_MS = 30_000;
 
-type News = Partial<Omit<StepReport, 'attempt'>>;
+type PartialReport = Partial<Omit<StepReport, 'attempt'>>;
 
 export interface Process {
   readonly step: Step;
   report: StepReport;
-  /** Its machine is cut off: nothing that it does is heard of again. */
+  /** Its machine is cut off: it sends no more reports. */
   unreachable?: boolean;
 }
 
@@ -50,7 +50,7 @@ export class Machine {
     return this.everCreated.size;
   }
 
-  /** The runner of one controller process. Like an informer, it hears of every step, whoever started it. */
+  /** The runner of one controller process. Like an informer, it sees every step, whoever started it. */
   runnerFor(link: Link): Runner {
     const call = async (request: () => void): Promise<void> => {
       await latency(link);
@@ -66,10 +66,7 @@ export class Machine {
       forgetRun: ({ uid }) => call(() => this.clear(uid, Number.POSITIVE_INFINITY)),
       unfinishedRuns: async (kind): Promise<RunId[]> =>
         [...this.processes.values()].flatMap(({ step }) => (step.owner?.kind === kind ? step.attempt.run : [])),
-      onReport: (listener) => {
-        const watcher = (report: StepReport): void => void link.clock.after(5, () => listener(report));
-        return this.reports.subscribe(watcher);
-      },
+      onReport: (listener) => this.reports.subscribe((report) => void link.clock.after(5, () => listener(report))),
       close: async () => {},
     };
   }
@@ -78,14 +75,16 @@ export class Machine {
     const key = attemptKey(step.attempt);
     const known = this.processes.get(key);
     if (known || step.mustExist) {
-      this.tell(known?.report ?? { attempt: step.attempt, phase: 'Error', exists: false, message: 'pod deleted' });
+      this.reports.emit(
+        known?.report ?? { attempt: step.attempt, phase: 'Error', exists: false, message: 'pod deleted' },
+      );
       return;
     }
     this.observer.created(step, this.everCreated.has(key));
     this.everCreated.add(key);
     const process: Process = { step, report: { attempt: step.attempt, phase: 'Pending', exists: true } };
     this.processes.set(key, process);
-    this.tell(process.report);
+    this.reports.emit(process.report);
     this.script(process);
   }
 
@@ -96,13 +95,14 @@ export class Machine {
     const startMs = random.between(0, 300);
     const endMs = startMs + random.between(1, 3000);
     const fails = random.bool(0.2);
-    const at = (delayMs: number, news: News): void => void this.clock.after(delayMs, () => this.advance(process, news));
+    const at = (delayMs: number, update: PartialReport): void =>
+      void this.clock.after(delayMs, () => this.advance(process, update));
     at(startMs, { phase: 'Running', ready: true, ip: `10.0.0.${this.everCreated.size}` });
     at((startMs + endMs) / 2, { progress: { done: 1, total: 2 } });
     if (this.faults.fires('vanishedStep')) at(random.between(0, endMs), { phase: 'Error', message: 'pod deleted' });
     if (template.daemon && !fails) return;
     if (this.faults.fires('lostResult')) {
-      at(endMs + RESULT_PATIENCE_MS, { phase: 'Error', message: 'its result never came' });
+      at(endMs + RESULT_TIMEOUT_MS, { phase: 'Error', message: 'its result never came' });
       return;
     }
     const parameters = template.outputs?.parameters?.map(({ name, globalName }) => ({ name, globalName, value: 'x' }));
@@ -114,12 +114,12 @@ export class Machine {
   private stop(attempt: Attempt): void {
     const process = this.processes.get(attemptKey(attempt));
     if (!process || hasEnded(process.report.phase)) {
-      this.tell(process?.report ?? { attempt, phase: 'Failed', exists: false });
+      this.reports.emit(process?.report ?? { attempt, phase: 'Failed', exists: false });
       return;
     }
     process.unreachable ||= this.faults.fires('unstoppableStep');
-    const news: News = { phase: 'Failed', outputs: { exitCode: '143' } };
-    this.clock.after(this.faults.random.between(1, 500), () => this.advance(process, news));
+    const update: PartialReport = { phase: 'Failed', outputs: { exitCode: '143' } };
+    this.clock.after(this.faults.random.between(1, 500), () => this.advance(process, update));
   }
 
   private release(attempt: Attempt): void {
@@ -132,14 +132,10 @@ export class Machine {
     }
   }
 
-  private advance(process: Process, news: News): void {
+  private advance(process: Process, update: PartialReport): void {
     const isThere = this.processes.get(attemptKey(process.step.attempt)) === process;
     if (!isThere || process.unreachable || hasEnded(process.report.phase)) return;
-    process.report = { ...process.report, ...news };
-    this.tell(process.report);
-  }
-
-  private tell(report: StepReport): void {
-    this.reports.emit(report);
+    process.report = { ...process.report, ...update };
+    this.reports.emit(process.report);
   }
 }

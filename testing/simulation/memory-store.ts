@@ -3,7 +3,8 @@
 import * as rules from '@/controller/adapters/store/rules';
 import type { Clock } from '@/controller/base/clock';
 import type { DeleteOptions, ObjectEvent, ObjectStore, RunEvent, RunStore, Store } from '@/controller/ports/store';
-import { sameData } from '@/lib/model/json';
+import { Emitter } from '@/lib/base/emitter';
+import { getOrInsert } from '@/lib/base/maps';
 import type { Kind } from '@/lib/model/kinds';
 import type { RunNode } from '@/lib/model/node';
 import { type KubeObject, keyText, type ObjectKey, type Stored, type StoredMeta } from '@/lib/model/objects';
@@ -14,15 +15,13 @@ import { matchesSelector, parseSelector } from '@/lib/model/selectors';
 import { summarize } from '@/lib/model/summary';
 import { NodeTree } from '@/lib/model/tree';
 
-type KindName = Pick<Kind, 'kind' | 'namespaced'>;
-
 class Table<T extends { readonly metadata: StoredMeta }> {
   readonly items = new Map<string, T>();
-  readonly listeners = new Set<(item: T, before: T | undefined, isGone: boolean) => void>();
+  private readonly writes = new Emitter<[item: T, before: T | undefined, isGone: boolean]>();
 
   constructor(
-    readonly kind: KindName,
-    private readonly issuer: rules.Issuer,
+    readonly kind: rules.KindName,
+    private readonly source: rules.MetadataSource,
     private readonly onGone: (uid: string) => void,
   ) {}
 
@@ -37,7 +36,7 @@ class Table<T extends { readonly metadata: StoredMeta }> {
   }
 
   newMeta(metadata: KubeObject['metadata']): StoredMeta {
-    return rules.createdMeta(this.kind, metadata, this.issuer, (key) => this.find(key) !== undefined);
+    return rules.createdMeta(this.kind, metadata, this.source, (key) => this.find(key) !== undefined);
   }
 
   put<U extends T>(item: U): U {
@@ -45,13 +44,13 @@ class Table<T extends { readonly metadata: StoredMeta }> {
     const isGone = rules.isFinalized(item.metadata);
     if (isGone) this.items.delete(keyText(item.metadata));
     else this.items.set(keyText(item.metadata), item);
-    for (const listener of this.listeners) listener(item, before, isGone);
+    this.writes.emit([item, before, isGone]);
     if (isGone) this.onGone(item.metadata.uid);
     return item;
   }
 
   remove(item: T, options?: DeleteOptions): void {
-    const metadata = rules.deletingMeta(item.metadata, this.issuer, options);
+    const metadata = rules.deletingMeta(item.metadata, this.source, options);
     if (metadata) this.put({ ...item, metadata });
   }
 
@@ -63,12 +62,11 @@ class Table<T extends { readonly metadata: StoredMeta }> {
   }
 
   listen(listener: (item: T, before: T | undefined, isGone: boolean) => void): () => void {
-    this.listeners.add(listener);
-    return () => void this.listeners.delete(listener);
+    return this.writes.subscribe((write) => listener(...write));
   }
 }
 
-function countingIssuer(clock: Pick<Clock, 'now'>): rules.Issuer {
+function countingMetadataSource(clock: Pick<Clock, 'now'>): rules.MetadataSource {
   let count = 0;
   const next = (width: number): string => String(++count).padStart(width, '0');
   return {
@@ -79,22 +77,11 @@ function countingIssuer(clock: Pick<Clock, 'now'>): rules.Issuer {
   };
 }
 
-function statusOf(object: KubeObject): unknown {
-  return 'status' in object ? object.status : undefined;
-}
-
-function objectStore(tableOf: (kind: Kind) => Table<Stored<KubeObject>>, issuer: rules.Issuer): ObjectStore {
+function objectStore(tableOf: (kind: Kind) => Table<Stored<KubeObject>>, source: rules.MetadataSource): ObjectStore {
   function change<T extends KubeObject>(kind: Kind<T>, known: T, next: (stored: Stored<T>) => T): Stored<T> {
     const stored = tableOf(kind).require(known.metadata) as Stored<T>;
-    rules.checkVersion(kind, stored.metadata, known.metadata);
-    const wanted = next(stored);
-    const specChanged = rules.differInSpec(stored, wanted);
-    const metadata = rules.updatedMeta(kind, stored.metadata, wanted.metadata, { issuer, specChanged });
-    const isSame = sameData(stored, {
-      ...wanted,
-      metadata: { ...metadata, resourceVersion: stored.metadata.resourceVersion },
-    });
-    return isSame ? stored : tableOf(kind).put({ ...wanted, metadata });
+    const updated = rules.applyUpdate(kind, stored, known.metadata, next, source);
+    return updated === stored ? stored : tableOf(kind).put(updated);
   }
   return {
     get: async <T extends KubeObject>(kind: Kind<T>, key: ObjectKey) =>
@@ -111,7 +98,7 @@ function objectStore(tableOf: (kind: Kind) => Table<Stored<KubeObject>>, issuer:
       return inScope.filter(({ metadata }) => matchesSelector(metadata.labels, selector));
     },
     async create(kind, object) {
-      const status = kind.statusSubresource ? undefined : statusOf(object);
+      const status = kind.statusSubresource ? undefined : rules.statusOf(object);
       return tableOf(kind).put({
         ...rules.normalized(kind, object),
         status,
@@ -121,9 +108,10 @@ function objectStore(tableOf: (kind: Kind) => Table<Stored<KubeObject>>, issuer:
     update: async (kind, object) =>
       change(kind, object, (stored) => ({
         ...rules.normalized(kind, object),
-        status: statusOf(kind.statusSubresource ? stored : object),
+        status: rules.statusOf(kind.statusSubresource ? stored : object),
       })),
-    updateStatus: async (kind, object) => change(kind, object, (stored) => ({ ...stored, status: statusOf(object) })),
+    updateStatus: async (kind, object) =>
+      change(kind, object, (stored) => ({ ...stored, status: rules.statusOf(object) })),
     delete: async (kind, key, options) => tableOf(kind).remove(tableOf(kind).require(key), options),
     watch: async <T extends KubeObject>(kind: Kind<T>, listener: (event: ObjectEvent<T>) => void) =>
       tableOf(kind).listen((object, _, isGone) =>
@@ -139,7 +127,7 @@ export function eventBetween(before: Run | undefined, run: Run, isGone: boolean)
   return { type: 'changed', run, changedIds, removedIds };
 }
 
-function runStore(table: Table<Run>, issuer: rules.Issuer): RunStore {
+function runStore(table: Table<Run>, source: rules.MetadataSource): RunStore {
   const retired = new Map<string | undefined, RunNode[]>();
   const summaries = (): ReturnType<typeof summarize>[] => [...table.items.values()].map(summarize);
   return {
@@ -152,7 +140,7 @@ function runStore(table: Table<Run>, issuer: rules.Issuer): RunStore {
       rules.checkVersion(table.kind, stored.metadata, before.metadata);
       if (isEmptyPatch(patch)) return stored;
       const metadata = rules.updatedMeta(table.kind, stored.metadata, after.metadata, {
-        issuer,
+        source,
         specChanged: after.spec !== before.spec,
       });
       retired.set(metadata.uid, [...(retired.get(metadata.uid) ?? []), ...patch.retired]);
@@ -178,27 +166,24 @@ function runStore(table: Table<Run>, issuer: rules.Issuer): RunStore {
 export interface MemoryStore extends Store {
   /** The runs as they are now, by key. */
   readonly current: ReadonlyMap<string, Run>;
-  /** Hears of each write to a run at once, with what it replaced. */
+  /** Called synchronously for each write to a run, with what it replaced. */
   onRunWritten(listener: (run: Run, before: Run | undefined, isGone: boolean) => void): () => void;
 }
 
 export function openMemoryStore(clock: Pick<Clock, 'now'>): MemoryStore {
-  const issuer = countingIssuer(clock);
+  const source = countingMetadataSource(clock);
   const tables = new Map<string, Table<Stored<KubeObject>>>();
   const goneUids = new Set<string>();
   const collect = (uid: string): void => {
     goneUids.add(uid);
     for (const table of [runs, ...tables.values()]) table.removeOrphans(goneUids);
   };
-  const runs: Table<Run> = new Table(rules.WORKFLOW_KIND, issuer, collect);
-  const tableOf = (kind: Kind): Table<Stored<KubeObject>> => {
-    const table = tables.get(kind.plural) ?? new Table(kind, issuer, collect);
-    tables.set(kind.plural, table);
-    return table;
-  };
+  const runs: Table<Run> = new Table(rules.WORKFLOW_KIND, source, collect);
+  const tableOf = (kind: Kind): Table<Stored<KubeObject>> =>
+    getOrInsert(tables, kind.plural, () => new Table(kind, source, collect));
   return {
-    objects: objectStore(tableOf, issuer),
-    runs: runStore(runs, issuer),
+    objects: objectStore(tableOf, source),
+    runs: runStore(runs, source),
     current: runs.items,
     onRunWritten: (listener) => runs.listen(listener),
     close: async () => {},

@@ -47,7 +47,7 @@ export class Schedule {
     await this.store.objects.create(CRON_WORKFLOW, { metadata: KEY, spec });
   }
 
-  /** So that the simulation comes to rest. */
+  /** So that the simulation becomes idle. */
   async suspend(): Promise<void> {
     const cron = await this.store.objects.get(CRON_WORKFLOW, KEY);
     if (cron) await this.store.objects.update(CRON_WORKFLOW, { ...cron, spec: { ...cron.spec, suspend: true } });
@@ -64,7 +64,7 @@ export class Schedule {
     return isAnotherOpen && this.plan.concurrencyPolicy === 'Forbid' ? [{ rule: 'forbid-forbids', detail: name }] : [];
   }
 
-  async breachesAtRest(): Promise<Breach[]> {
+  async breachesWhenIdle(): Promise<Breach[]> {
     const cron = await this.store.objects.get(CRON_WORKFLOW, KEY);
     const ledger = cron && ledgerOf(cron);
     if (!cron || !ledger) return [{ rule: 'every-slot-is-accounted-for', detail: 'there is no ledger' }];

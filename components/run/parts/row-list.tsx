@@ -27,7 +27,7 @@ interface RowListProps {
   columns: string;
   /** `ColumnHeader`s and `Cell`s for the columns after the first. */
   header: ReactNode;
-  /** While this stays the same function, a row is drawn only when its own view changes. */
+  /** While this stays the same function, a row re-renders only when its own view changes. */
   cells: (view: ItemView, item: Item) => ReactNode;
 }
 
@@ -102,7 +102,7 @@ function RowContent(props: RowLineProps): ReactNode {
   const { select, setOpen } = useOutlineActions();
   const view = useItemView(item);
   const { status, isSelected } = view;
-  const tint = view.isInTrouble && !open && !view.isAttempt ? 'bg-failed/5 hover:bg-failed/8' : 'hover:bg-hover';
+  const tint = view.hasFailure && !open && !view.isAttempt ? 'bg-failed/5 hover:bg-failed/8' : 'hover:bg-hover';
   return (
     <div
       id={props.id}

@@ -16,29 +16,29 @@ export class IndexedHistory {
 
   constructor(
     dialect: Dialect,
-    protected readonly ask: (query: Sql) => Promise<SqlRow[]>,
+    protected readonly runQuery: (query: Sql) => Promise<SqlRow[]>,
   ) {
     this.queries = new RunIndexQueries(dialect);
   }
 
   async has(uid: string): Promise<boolean> {
-    return (await this.ask(sql`SELECT 1 FROM run_index WHERE uid = ${uid} AND ${KEPT}`)).length > 0;
+    return (await this.runQuery(sql`SELECT 1 FROM run_index WHERE uid = ${uid} AND ${KEPT}`)).length > 0;
   }
 
   async list(query: RunQuery & HistoryScope): Promise<RunPage> {
     if (query.historical === undefined) {
-      // The index holds the two kinds apart, each in order.
+      // The index is ordered within live and historical runs, not across them.
       const pages = [await this.list({ ...query, historical: false }), await this.list({ ...query, historical: true })];
       return mergePages(pages, query.limit);
     }
-    return firstPage((await this.ask(this.queries.page(query, within(query)))).map(readSummary), query.limit);
+    return firstPage((await this.runQuery(this.queries.page(query, within(query)))).map(readSummary), query.limit);
   }
 
   async count(filter: RunFilter & HistoryScope): Promise<PhaseCounts> {
-    return readCounts(await this.ask(this.queries.counts(filter, within(filter))));
+    return readCounts(await this.runQuery(this.queries.counts(filter, within(filter))));
   }
 
   async labels(filter: Pick<RunFilter, 'namespaces'>): Promise<Record<string, string[]>> {
-    return readLabels(await this.ask(this.queries.labels(filter, KEPT)));
+    return readLabels(await this.runQuery(this.queries.labels(filter, KEPT)));
   }
 }

@@ -3,9 +3,9 @@ import type { Log } from '@/controller/base/log';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import type { Sql, SqlRow } from '../sql/sql';
-import { copyMigrations, type SqlClient } from './copies';
+import { historyMigrations, type SqlClient } from './copies';
 
-const MIGRATIONS = copyMigrations('TEXT COLLATE "C"');
+const MIGRATIONS = historyMigrations('TEXT COLLATE "C"');
 const TIMEOUTS = { connectionTimeoutMillis: 5000, query_timeout: 60_000 };
 
 export interface PostgresSettings {
@@ -15,7 +15,7 @@ export interface PostgresSettings {
   readonly credentials: () => Promise<{ user: string; password: string }>;
 }
 
-/** It connects, and migrates, on first use: workflows run on while the database is away. */
+/** It connects, and migrates, on first use: workflows run on during a database outage. */
 export class PostgresClient implements SqlClient {
   readonly dialect = { find: 'strpos' };
   private pool?: Promise<pg.Pool>;

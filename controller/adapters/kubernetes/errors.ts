@@ -10,7 +10,7 @@ const OTHER_UID = /metadata\.uid: Invalid value: .*field is immutable/;
 const NOT_READY = 'not yet ready to handle request';
 const MAX_QUOTED_BODY_LENGTH = 300;
 
-/** The API server's refusal, with its HTTP status and the `reason` that it gave. */
+/** An error response from the API server, with its HTTP status and `reason`. */
 export class KubeError extends HeadwayError {
   constructor(
     readonly status: number,
@@ -46,7 +46,7 @@ function codeOf(status: number, reason: string, message: string): ErrorCode {
 }
 
 /** From a Status object, or from whatever a proxy on the way answered instead. */
-export function refusalOf(status: number, body: unknown): KubeError {
+export function toKubeError(status: number, body: unknown): KubeError {
   if (isRecord(body) && typeof body.message === 'string') {
     return new KubeError(status, typeof body.reason === 'string' ? body.reason : '', body.message);
   }

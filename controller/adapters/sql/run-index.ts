@@ -1,4 +1,6 @@
 // One narrow row for each run, in list order, that every filter can be answered from. SQLite and PostgreSQL share it.
+
+import { getOrInsert } from '@/lib/base/maps';
 import { RUN_PHASES } from '@/lib/model/phases';
 import {
   checkPaging,
@@ -13,7 +15,7 @@ import { parseSelector, type Requirement } from '@/lib/model/selectors';
 import type { RunSummary } from '@/lib/model/summary';
 import { type Dialect, join, raw, type Sql, type SqlRow, type SqlValue, sql } from './sql';
 
-/** The greatest time that a position has digits for. */
+/** The largest timestamp that fits in a list position. */
 const LATEST_MS = 9_999_999_999_999;
 
 /** Lines of `key=value`, each between two newlines, so that a plain search for text finds an exact pair. */
@@ -45,7 +47,7 @@ function wholeOrNull(ms: number | undefined): number | null {
   return ms === undefined ? null : Math.min(Math.floor(ms), Number.MAX_SAFE_INTEGER);
 }
 
-/** Questions to the table `run_index`. `scope` is the caller's own condition on its rows. */
+/** Queries on `run_index`. `scope` is an extra condition from the caller. */
 export class RunIndexQueries {
   constructor(private readonly dialect: Dialect) {}
 
@@ -72,16 +74,16 @@ export class RunIndexQueries {
   private where(filter: RunFilter, scope: Sql): Sql {
     const conditions = [
       scope,
-      given(filter.namespaces, (namespaces) => oneOf('namespace', namespaces)),
-      given(filter.phases, (phases) => oneOf('phase', phases)),
-      given(filter.name, (name) => sql`name = ${name}`),
-      given(filter.uid, (uid) => sql`uid = ${uid}`),
-      given(filter.namePrefix, (prefix) => sql`${this.find('name', prefix)} = 1`),
-      given(filter.template, (template) => sql`template = ${template}`),
-      given(filter.createdAfterMs, (ms) => sql`position >= ${positionAt(ms)}`),
-      given(filter.createdBeforeMs, (ms) => sql`position < ${positionAt(ms)}`),
-      given(filter.finishedBeforeMs, (ms) => sql`finished_ms < ${Math.ceil(ms)}`),
-      given(filter.expiresBeforeMs, (ms) => sql`expires_ms < ${Math.ceil(ms)}`),
+      ifDefined(filter.namespaces, (namespaces) => oneOf('namespace', namespaces)),
+      ifDefined(filter.phases, (phases) => oneOf('phase', phases)),
+      ifDefined(filter.name, (name) => sql`name = ${name}`),
+      ifDefined(filter.uid, (uid) => sql`uid = ${uid}`),
+      ifDefined(filter.namePrefix, (prefix) => sql`${this.find('name', prefix)} = 1`),
+      ifDefined(filter.template, (template) => sql`template = ${template}`),
+      ifDefined(filter.createdAfterMs, (ms) => sql`position >= ${positionAt(ms)}`),
+      ifDefined(filter.createdBeforeMs, (ms) => sql`position < ${positionAt(ms)}`),
+      ifDefined(filter.finishedBeforeMs, (ms) => sql`finished_ms < ${Math.ceil(ms)}`),
+      ifDefined(filter.expiresBeforeMs, (ms) => sql`expires_ms < ${Math.ceil(ms)}`),
       ...parseSelector(filter.labelSelector).map((requirement) => this.label(requirement)),
       ...Object.entries(filter.parameters ?? {}).map((pair) => this.has('parameters', `\n${parameterPair(pair)}\n`)),
       ...searchWords(filter.text).map((word) => this.has('search', word)),
@@ -123,12 +125,12 @@ export class RunIndexQueries {
   }
 }
 
-/** Before that of every run made at this time or later. */
+/** The lowest list position of a run created at this time or later. */
 function positionAt(ms: number): string {
   return listPosition({ createdMs: Math.min(Math.max(0, Math.ceil(ms)), LATEST_MS), uid: '' });
 }
 
-function given<T>(value: T | undefined, condition: (value: T) => Sql): Sql | undefined {
+function ifDefined<T>(value: T | undefined, condition: (value: T) => Sql): Sql | undefined {
   return value === undefined ? undefined : condition(value);
 }
 
@@ -150,8 +152,7 @@ export function readLabels(rows: readonly SqlRow[]): Record<string, string[]> {
   const values = new Map<string, string[]>();
   for (const pair of [...pairs].sort()) {
     const [key = '', value = ''] = pair.split('=');
-    if (!values.has(key)) values.set(key, []);
-    values.get(key)?.push(value);
+    getOrInsert(values, key, () => []).push(value);
   }
   return Object.fromEntries(values);
 }

@@ -20,7 +20,7 @@ export interface Dashboard {
 }
 
 /** Next.js says how long it took to read its config, and has no setting against that. */
-async function quietly(work: () => Promise<void>): Promise<void> {
+async function withoutConsoleLog(work: () => Promise<void>): Promise<void> {
   const { log } = console;
   console.log = () => {};
   try {
@@ -46,11 +46,11 @@ interface DashboardOptions {
 
 async function openNext({ development, host, port }: DashboardOptions): Promise<Dashboard> {
   const next: typeof createNext = createRequire(import.meta.url)('next');
-  // Next.js listens for upgrades on the server of its first request, where they would pass no gate. Only hot reloading
-  // needs them, so otherwise it is given a server that nobody can reach.
+  // Next.js listens for upgrades on the server of its first request, where they would bypass the security middleware.
+  // Only hot reloading needs them, so otherwise it is given a server that nobody can reach.
   const httpServer = development ? undefined : createServer();
   const app = next({ dev: development, dir: PACKAGE_ROOT, hostname: host, port, httpServer });
-  await (development ? app.prepare() : quietly(() => app.prepare()));
+  await (development ? app.prepare() : withoutConsoleLog(() => app.prepare()));
   return { handle: app.getRequestHandler(), close: () => app.close() };
 }
 

@@ -14,15 +14,15 @@ import { parseRequest } from './request';
 
 const DRAFT_SCHEMA = z.object({ text: z.string(), namespace: z.string() });
 
-/** What `applyManifests` would say of a text, for the editor. A missing right is one more fault. */
+/** A dry run of `applyManifests`, for the editor. A missing right is reported as a fault. */
 export async function checkDraft(context: Context, caller: Caller, request: unknown): Promise<DraftReview> {
   const { text, namespace } = parseRequest(DRAFT_SCHEMA, request);
   try {
     const [file] = await inspectFiles(context, caller, { files: [readManifests(text)], namespace, draft: true });
     const { manifests = [], faults = [] } = file ?? {};
     if (faults.some(isError)) return { faults: faults.map(draftFault), objects: [] };
-    if (manifests.length === 0) return refusal('there is no manifest here');
-    const objects = await Promise.all(manifests.map((manifest) => rehearse(context, caller, manifest)));
+    if (manifests.length === 0) return errorReview('there is no manifest here');
+    const objects = await Promise.all(manifests.map((manifest) => dryRunObject(context, caller, manifest)));
     const drawn = manifests.findLast(isWorkflow) ?? manifests.findLast(workflowSpecOf);
     const spec = drawn && workflowSpecOf(drawn);
     const blueprint =
@@ -30,12 +30,12 @@ export async function checkDraft(context: Context, caller: Caller, request: unkn
       (await blueprintOf(context, caller, drawn.metadata.namespace ?? namespace, spec, templatesAmong(manifests)));
     return { faults: faults.map(draftFault), objects, blueprint };
   } catch (error) {
-    if (hasCode(error, 'Forbidden', 'Invalid', 'TooLarge')) return refusal(error.message);
+    if (hasCode(error, 'Forbidden', 'Invalid', 'TooLarge')) return errorReview(error.message);
     throw error;
   }
 }
 
-function refusal(message: string): DraftReview {
+function errorReview(message: string): DraftReview {
   return { faults: [{ severity: 'error', message }], objects: [] };
 }
 
@@ -43,7 +43,7 @@ function draftFault({ severity, message, path, position }: Fault): DraftFault {
   return { severity, message, field: formatPath(path), ...position };
 }
 
-async function rehearse(context: Context, caller: Caller, manifest: KubeObject): Promise<DraftObject> {
+async function dryRunObject(context: Context, caller: Caller, manifest: KubeObject): Promise<DraftObject> {
   const {
     kind = '',
     metadata: { name, namespace = '' },

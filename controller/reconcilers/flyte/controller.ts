@@ -1,9 +1,16 @@
 import type { Effect } from '@/controller/engine/types';
 import { Loop, type LoopOptions, type Reconciled, type Reconciler } from '@/controller/loop/loop';
 import { type RunningLoop, runLoop } from '@/controller/loop/running';
-import type { RunFiles, RunId, Runner, RunResources, StepReport } from '@/controller/ports/runner';
-import { runIdOf } from '@/controller/ports/runner';
+import {
+  type RunFiles,
+  type RunId,
+  type Runner,
+  type RunResources,
+  runIdOf,
+  type StepReport,
+} from '@/controller/ports/runner';
 import type { ObjectStore } from '@/controller/ports/store';
+import { getOrInsert } from '@/lib/base/maps';
 import { type Action, TASK_ACTION } from '@/lib/flyte/task-action';
 import { hasCode } from '@/lib/model/errors';
 import { keyText, parseKey } from '@/lib/model/objects';
@@ -14,8 +21,8 @@ import { type ActionDecision, decideAction, mayHaveSteps } from './decide';
 /** What this process knows of an action that may have steps. */
 interface TrackedAction {
   readonly run: RunId;
-  /** The effects that have been handed over, as `kind/epoch`. */
-  readonly asked: Set<string>;
+  /** The effects already dispatched, as `kind/epoch`. */
+  readonly dispatched: Set<string>;
   report?: StepReport;
 }
 
@@ -25,15 +32,15 @@ interface FlyteOptions extends LoopOptions {
 }
 
 export async function startFlyte(objects: ObjectStore, runner: Runner, options: FlyteOptions): Promise<RunningLoop> {
-  const hear = (report: StepReport): void => {
-    if (reconciler.noteReport(report)) loop.enqueue(keyText(report.attempt.run));
+  const handleReport = (report: StepReport): void => {
+    if (reconciler.recordReport(report)) loop.enqueue(keyText(report.attempt.run));
   };
-  const effects = new Effects(runner, options, hear);
+  const effects = new Effects(runner, options, handleReport);
   const reconciler = new ActionReconciler(objects, runner, effects, options);
   const loop = new Loop(reconciler, options);
   for (const run of await runner.unfinishedRuns(TASK_ACTION.kind)) reconciler.track(run);
   const unwatch = await objects.watch(TASK_ACTION, ({ object }) => loop.enqueue(keyText(object.metadata)));
-  const running = await runLoop(loop, unwatch, runner.onReport(hear));
+  const running = await runLoop(loop, unwatch, runner.onReport(handleReport));
   await effects.start();
   return {
     loop,
@@ -45,7 +52,7 @@ export async function startFlyte(objects: ObjectStore, runner: Runner, options: 
 
 class ActionReconciler implements Reconciler {
   readonly name = 'flyte';
-  /** By key, then by uid: an action may be replaced by a namesake before its steps are gone. */
+  /** By key, then by uid: an action may be replaced by another of the same name before its steps are gone. */
   private readonly tracked = new Map<string, Map<string, TrackedAction>>();
 
   constructor(
@@ -61,14 +68,12 @@ class ActionReconciler implements Reconciler {
   }
 
   track(run: RunId): TrackedAction {
-    const namesakes = this.tracked.get(keyText(run)) ?? new Map<string, TrackedAction>();
-    const tracked = namesakes.get(run.uid) ?? { run, asked: new Set() };
-    this.tracked.set(keyText(run), namesakes.set(run.uid, tracked));
-    return tracked;
+    const byUid = getOrInsert(this.tracked, keyText(run), () => new Map());
+    return getOrInsert(byUid, run.uid, () => ({ run, dispatched: new Set() }));
   }
 
   /** False for the report of a workflow's step, and for one that is out of date. */
-  noteReport(report: StepReport): boolean {
+  recordReport(report: StepReport): boolean {
     const { run, epoch } = report.attempt;
     const tracked = this.tracked.get(keyText(run))?.get(run.uid);
     const known = tracked?.report;
@@ -89,7 +94,7 @@ class ActionReconciler implements Reconciler {
       // The write's own event may be late, or merged away.
       return { worked: true, wakeAtMs: this.options.clock.now() };
     }
-    if (tracked) for (const effect of decision.effects) this.ask(tracked, effect);
+    if (tracked) for (const effect of decision.effects) this.dispatch(tracked, effect);
     return { worked: false, wakeAtMs: decision.wakeAtMs };
   }
 
@@ -107,21 +112,21 @@ class ActionReconciler implements Reconciler {
     }
   }
 
-  private ask({ asked }: TrackedAction, effect: Effect): void {
+  private dispatch({ dispatched }: TrackedAction, effect: Effect): void {
     const name = `${effect.kind}/${effect.attempt.epoch}`;
-    if (!asked.has(name)) this.effects.add(effect);
-    asked.add(name);
+    if (!dispatched.has(name)) this.effects.add(effect);
+    dispatched.add(name);
   }
 
   private async forgetAllBut(key: string, keptUid: string | undefined): Promise<void> {
-    const namesakes = this.tracked.get(key);
-    for (const { run } of namesakes?.values() ?? []) {
+    const byUid = this.tracked.get(key);
+    for (const { run } of byUid?.values() ?? []) {
       if (run.uid === keptUid) continue;
       await this.effects.cancelStarts(run.uid);
       await this.options.files?.deleteFiles(run);
       await this.runner.forgetRun(run);
-      namesakes?.delete(run.uid);
+      byUid?.delete(run.uid);
     }
-    if (namesakes?.size === 0) this.tracked.delete(key);
+    if (byUid?.size === 0) this.tracked.delete(key);
   }
 }

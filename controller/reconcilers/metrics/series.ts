@@ -4,7 +4,7 @@ import { LanguageError } from '@/lib/language/errors';
 const PREFIX = 'argo_workflows_';
 /** A name that occurs twice would have Prometheus refuse the whole page. */
 const RESERVED_NAMES = ['gauge', 'total_count', 'is_leader'];
-/** A label that holds a run's name makes a series for each run, so those that were touched longest ago make room. */
+/** A label that holds a run's name makes a series for each run, so the least recently updated are evicted. */
 const SERIES_LIMIT = 10_000;
 
 /** One measurement of a workflow's own metric, with its tags filled in. */
@@ -50,7 +50,7 @@ export class SeriesTable {
     this.families.set(name, family);
     this.series.delete(key);
     this.series.set(key, { name, labels, counts, value: value + (sample.adds ? (earlier?.value ?? 0) : 0) });
-    this.makeRoom();
+    this.evictOldest();
   }
 
   /** In Prometheus' text format. */
@@ -63,7 +63,7 @@ export class SeriesTable {
     return [...lines.values()].flatMap((each) => [...each, '']).join('\n');
   }
 
-  private makeRoom(): void {
+  private evictOldest(): void {
     for (const [key, { name }] of this.series) {
       if (this.series.size <= SERIES_LIMIT) return;
       this.series.delete(key);

@@ -2,22 +2,21 @@ import { Loop, type LoopOptions, type PassRecord } from '@/controller/loop/loop'
 import type { Insight, InsightEvent } from '@/controller/ports/insight';
 import { type Runner, runIdOf, type StepReport } from '@/controller/ports/runner';
 import type { RunEvent } from '@/controller/ports/store';
-import type { Unsubscribe } from '@/lib/base/emitter';
-import { Emitter } from '@/lib/base/emitter';
+import { Emitter, type Unsubscribe } from '@/lib/base/emitter';
 import { CLUSTER_WORKFLOW_TEMPLATE, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
 import { keyText, type ObjectKey, parseKey } from '@/lib/model/objects';
 import type { Wait } from '@/lib/model/waits';
 import { Effects } from '../effects';
 import { Locks } from './locks';
 import { type ReconcilerParts, WorkflowReconciler } from './reconciler';
-import type { Deciding } from './references';
+import type { DecideDependencies } from './references';
 
-export interface WorkflowControllerOptions extends LoopOptions, Deciding, Pick<ReconcilerParts, 'allRuns'> {
+export interface WorkflowControllerOptions extends LoopOptions, DecideDependencies, Pick<ReconcilerParts, 'allRuns'> {
   readonly runner: Runner;
 }
 
-/** One conflict is an everyday event, and not yet worth telling a user. */
-const FAILURES_WORTH_TELLING = 2;
+/** A single conflict is routine, so it is not shown to the user. */
+const MIN_FAILURES_TO_REPORT = 2;
 
 /** Drives every workflow of a store. It runs once: a replica that leads again makes a new one. */
 export class WorkflowController {
@@ -41,9 +40,7 @@ export class WorkflowController {
     this.insight = {
       writeWait: (key) => this.writeWait(key),
       locks: () => this.locks.states(),
-      watch: (listener) => {
-        return this.events.subscribe(listener);
-      },
+      watch: (listener) => this.events.subscribe(listener),
     };
   }
 
@@ -59,7 +56,7 @@ export class WorkflowController {
       runner.onReport((report) => this.onReport(report)),
     );
     if (settings.templateReferencing === 'Secure') await this.watchTemplates();
-    for (const run of await runner.unfinishedRuns()) this.reconciler.noteUnfinished(run);
+    for (const run of await runner.unfinishedRuns()) this.reconciler.trackUnfinished(run);
     for (const key of await store.runs.openKeys()) {
       // A run that cannot be read holds no lock that we could know of; its own passes will say what is wrong.
       this.locks.sync(keyText(key), await store.runs.get(key).catch(() => undefined));
@@ -77,13 +74,13 @@ export class WorkflowController {
 
   private onRunEvent({ type, run }: RunEvent): void {
     const isGone = type === 'deleted' || run.metadata.deletionTimestamp !== undefined;
-    if (isGone) this.reconciler.noteUnfinished(runIdOf(run));
+    if (isGone) this.reconciler.trackUnfinished(runIdOf(run));
     // A newer version is what a pass that met a conflict is waiting for.
-    if (isGone || this.reconciler.concerns(run)) this.loop.enqueue(keyText(run.metadata), { despiteBackoff: true });
+    if (isGone || this.reconciler.needsReconcile(run)) this.loop.enqueue(keyText(run.metadata), { skipBackoff: true });
   }
 
   private onReport(report: StepReport): void {
-    this.reconciler.noteReport(report);
+    this.reconciler.recordReport(report);
     this.loop.enqueue(keyText(report.attempt.run));
   }
 
@@ -100,14 +97,14 @@ export class WorkflowController {
   }
 
   private writeWait(key: ObjectKey): Wait | undefined {
-    const trouble = this.loop.troubleOf(keyText(key));
-    if (!trouble || trouble.failures < FAILURES_WORTH_TELLING) return undefined;
-    const { error, failures, sinceMs, retryAtMs } = trouble;
+    const retryState = this.loop.retryStateOf(keyText(key));
+    if (!retryState || retryState.failures < MIN_FAILURES_TO_REPORT) return undefined;
+    const { error, failures, sinceMs, retryAtMs } = retryState;
     return { kind: 'write', error, failures, sinceMs, untilMs: retryAtMs };
   }
 
   private onPass(record: PassRecord): void {
-    if (record.trouble || record.recovered) this.events.emit({ type: 'write', key: parseKey(record.key) });
+    if (record.retryState || record.recovered) this.events.emit({ type: 'write', key: parseKey(record.key) });
     this.options.onPass?.(record);
   }
 }

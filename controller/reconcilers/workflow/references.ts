@@ -11,14 +11,15 @@ import {
   referenceKey,
   type Settings,
 } from '@/controller/engine/types';
-import { isLasting } from '@/controller/loop/commit';
+import { isPersistent } from '@/controller/loop/commit';
 import type { ObjectStore, Store } from '@/controller/ports/store';
+import { groupBy } from '@/lib/base/maps';
 import { hasCode } from '@/lib/model/errors';
-import { CLUSTER_WORKFLOW_TEMPLATE, CONFIG_MAP, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
+import { CONFIG_MAP, templateKind } from '@/lib/model/kinds';
 import { LABEL } from '@/lib/model/labels';
 import type { Run } from '@/lib/model/run';
 
-export interface Deciding {
+export interface DecideDependencies {
   readonly store: Store;
   readonly clock: Clock;
   readonly settings: Settings;
@@ -26,25 +27,23 @@ export interface Deciding {
   readonly decide?: typeof productionDecide;
 }
 
-async function read(objects: ObjectStore, { kind, ...key }: Reference, refusals: number): Promise<Referenced> {
+async function read(objects: ObjectStore, { kind, ...key }: Reference, rejections: number): Promise<Referenced> {
   try {
     if (kind === 'ConfigMap') return (await objects.get(CONFIG_MAP, key)) ?? null;
-    return (
-      (await objects.get(kind === 'WorkflowTemplate' ? WORKFLOW_TEMPLATE : CLUSTER_WORKFLOW_TEMPLATE, key)) ?? null
-    );
+    return (await objects.get(templateKind(kind !== 'WorkflowTemplate'), key)) ?? null;
   } catch (error) {
     // Trying for ever would hold up all else in the run, its results and its terminate included.
-    if (hasCode(error, 'Forbidden') && isLasting(refusals)) return { refusal: error.message };
+    if (hasCode(error, 'Forbidden') && isPersistent(rejections)) return { refusal: error.message };
     throw error;
   }
 }
 
-/** The engine cannot read, so it says what it lacked, and decides again with that at hand. */
+/** The engine does no I/O: it returns the references that it lacks, and is called again once they are loaded. */
 export async function decideWithReferences(
-  { store, clock, settings, decide = productionDecide }: Deciding,
+  { store, clock, settings, decide = productionDecide }: DecideDependencies,
   run: Run,
   changes: readonly Change[],
-  refusals: number,
+  rejections: number,
 ): Promise<Decision> {
   const references = new Map<string, Referenced>();
   const checkedEachPass = settings.templateReferencing === 'Secure' ? run.spec.workflowTemplateRef : undefined;
@@ -55,7 +54,7 @@ export async function decideWithReferences(
   const nowMs = clock.now();
   for (;;) {
     await Promise.all(
-      missing.map(async (each) => references.set(referenceKey(each), await read(store.objects, each, refusals))),
+      missing.map(async (each) => references.set(referenceKey(each), await read(store.objects, each, rejections))),
     );
     const decision = decide(run, changes, nowMs, { settings, references });
     if (decision.missing.length === 0) return decision;
@@ -63,17 +62,15 @@ export async function decideWithReferences(
   }
 }
 
-/** A cache that will never take an entry costs a later run some time, and must not hold this one up. */
+/** A memoization entry that the store rejects only slows a later run, so it must not block this one. */
 export async function saveMemos(
   objects: ObjectStore,
   namespace: string,
   memos: readonly MemoEntry[],
   log: Log,
 ): Promise<void> {
-  for (const name of new Set(memos.map(({ cacheName }) => cacheName))) {
-    const entries = Object.fromEntries(
-      memos.filter(({ cacheName }) => cacheName === name).map(({ key, text }) => [key, text]),
-    );
+  for (const [name, group] of groupBy(memos, ({ cacheName }) => cacheName)) {
+    const entries = Object.fromEntries(group.map(({ key, text }) => [key, text]));
     try {
       const cache = await objects.get(CONFIG_MAP, { namespace, name });
       const metadata = { namespace, name, labels: { [LABEL.configMapType]: 'Cache' } };

@@ -1,3 +1,5 @@
+import { getOrInsert } from '../../base/maps';
+
 /**
  * Layered layout, left to right. It is a pure function of the boxes' sizes, order and edges, keeps declared order
  * wherever that crosses no more edges, and is quick enough for the most that a graph draws to need no worker, so a
@@ -36,7 +38,7 @@ export interface Layered extends Size {
   readonly routes: readonly EdgeRoute[];
 }
 
-/** A box, or the room that long edges from one box keep free in a layer that they pass. */
+/** A box, or a dummy node that reserves space for long edges in a layer that they cross. */
 interface Slot extends Size {
   readonly layer: number;
   readonly before: Slot[];
@@ -52,11 +54,12 @@ export function layOutLayers(boxes: readonly Box[]): Layered {
       slot.y = slot.before.length > 0 ? meanY(slot.before) : place;
     });
     layer.sort((a, b) => a.y - b.y);
-    settle(layer, (slot) => (slot.before.length > 0 ? slot.y : 0));
+    resolveOverlaps(layer, (slot) => (slot.before.length > 0 ? slot.y : 0));
   }
   for (let sweep = 0; sweep < BALANCING_SWEEPS; sweep++) {
-    for (const layer of layers.toReversed()) settle(layer, (slot) => (slot.next.length ? meanY(slot.next) : slot.y));
-    for (const layer of layers) settle(layer, (slot) => (slot.before.length ? meanY(slot.before) : slot.y));
+    for (const layer of layers.toReversed())
+      resolveOverlaps(layer, (slot) => (slot.next.length ? meanY(slot.next) : slot.y));
+    for (const layer of layers) resolveOverlaps(layer, (slot) => (slot.before.length ? meanY(slot.before) : slot.y));
   }
   return place(slots, layers, chains);
 }
@@ -76,12 +79,9 @@ function fillLayers(boxes: readonly Box[]): { slots: Map<string, Slot>; layers: 
     return slot;
   };
   const slots = new Map(boxes.map((box) => [box.id, addSlot(depths.get(box.id) ?? 0, box)]));
-  const lanes = new Map<Slot, Slot>();
-  const laneAfter = (slot: Slot): Slot => {
-    const lane = lanes.get(slot) ?? link(slot, addSlot(slot.layer + 1, { width: 0, height: 0 }));
-    lanes.set(slot, lane);
-    return lane;
-  };
+  const dummies = new Map<Slot, Slot>();
+  const dummyAfter = (slot: Slot): Slot =>
+    getOrInsert(dummies, slot, () => link(slot, addSlot(slot.layer + 1, { width: 0, height: 0 })));
   const chains = boxes.flatMap(({ id, after }) =>
     after.flatMap((from): Chain[] => {
       const [source, target] = [slots.get(from), slots.get(id)];
@@ -89,7 +89,7 @@ function fillLayers(boxes: readonly Box[]): { slots: Map<string, Slot>; layers: 
       const passed = [source];
       let last = source;
       while (last.layer + 1 < target.layer) {
-        last = laneAfter(last);
+        last = dummyAfter(last);
         passed.push(last);
       }
       return [{ from, to: id, slots: [...passed, link(last, target)] }];
@@ -125,7 +125,7 @@ function meanY(slots: readonly Slot[]): number {
 }
 
 /** Moves a layer's slots as near to where they want to be as their order allows, by pooling those that collide. */
-function settle(layer: readonly Slot[], wantedY: (slot: Slot) => number): void {
+function resolveOverlaps(layer: readonly Slot[], wantedY: (slot: Slot) => number): void {
   const pools: { shift: number; count: number }[] = [];
   let edge = 0;
   const offsets = layer.map((slot) => {

@@ -1,4 +1,5 @@
-// The annotation that carries our journal, and the seal that ties it to the Argo status it was written with.
+// The annotation that carries our journal, and the checksum (`seal`) that ties it to the Argo status it was written
+// with.
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
@@ -12,7 +13,9 @@ const MAX_TAIL_LENGTH = 48 * 1024;
 
 const STATE = z.object({ version: z.literal(1), name: z.string(), seal: z.string(), journal: JOURNAL });
 
-/** Nothing if the annotation is missing, malformed, or was copied from another run with the rest of its metadata. */
+/**
+ * `undefined` if the annotation is missing, malformed, or was copied from another run with the rest of its metadata.
+ */
 export function readState({ name, annotations }: ObjectMeta): { seal: string; journal: Journal } | undefined {
   try {
     const state = STATE.parse(JSON.parse(annotations?.[STATE_ANNOTATION] ?? ''));
@@ -25,7 +28,7 @@ export function readState({ name, annotations }: ObjectMeta): { seal: string; jo
 export function withState(workflow: ArgoWorkflow, { id, segments, entries, tail, retired }: Journal): ArgoWorkflow {
   const { metadata } = workflow;
   const journal = { id, segments, entries, retired, tail };
-  const state = JSON.stringify({ version: 1, name: metadata.name, seal: sealOf(workflow), journal });
+  const state = JSON.stringify({ version: 1, name: metadata.name, seal: statusChecksum(workflow), journal });
   return {
     ...workflow,
     metadata: { ...metadata, annotations: { ...metadata.annotations, [STATE_ANNOTATION]: state } },
@@ -55,7 +58,7 @@ export function stateBytes({ tail }: Journal): number {
  * Differs once somebody else has edited the status, as Argo's controller and its CLI do. It leaves out what the API
  * server may prune or reorder.
  */
-export function sealOf({ status }: ArgoWorkflow): string {
+export function statusChecksum({ status }: ArgoWorkflow): string {
   const { phase, startedAt, nodes, compressedNodes, offloadNodeStatusVersion } = status ?? {};
   const facts = Object.entries(nodes ?? {}).map(([id, node]) => {
     const supplied = node.type === 'Suspend' ? node.outputs?.parameters?.map(({ value }) => value) : undefined;

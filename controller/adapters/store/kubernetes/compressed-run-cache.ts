@@ -1,4 +1,5 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
 import { parseJson, stringifyJson } from '@/lib/model/json-text';
 import type { RunNode } from '@/lib/model/node';
 import type { Run, RunHead } from '@/lib/model/run';
@@ -9,25 +10,23 @@ const RECENT_RUNS = 100;
 /** Runs by key. Those that have ended and were not asked for lately are kept compressed, at a fraction of the memory. */
 export class CompressedRunCache {
   private readonly runs = new Map<string, Run | string>();
-  /** Ended runs that are not compressed, least recently used first. */
-  private readonly recent = new Map<string, Run>();
+  /** Ended runs that are not compressed. */
+  private readonly recent = new LRUCache<string, Run>({
+    max: RECENT_RUNS,
+    dispose: (run, key, reason) => reason === 'evict' && this.runs.set(key, compress(run)),
+  });
 
   get(key: string): Run | undefined {
     const kept = this.runs.get(key);
-    const run = typeof kept === 'string' ? thaw(kept) : kept;
+    const run = typeof kept === 'string' ? decompress(kept) : kept;
     if (run) this.set(key, run);
     return run;
   }
 
   set(key: string, run: Run): void {
     this.runs.set(key, run);
-    this.recent.delete(key);
-    if (run.status.finishedMs !== undefined) this.recent.set(key, run);
-    for (const [oldKey, old] of this.recent) {
-      if (this.recent.size <= RECENT_RUNS) return;
-      this.recent.delete(oldKey);
-      this.runs.set(oldKey, freeze(old));
-    }
+    if (run.status.finishedMs === undefined) this.recent.delete(key);
+    else this.recent.set(key, run);
   }
 
   delete(key: string): void {
@@ -37,11 +36,11 @@ export class CompressedRunCache {
 }
 
 /** As text, because a small Buffer keeps all of zlib's larger one alive. */
-function freeze(run: Run): string {
+function compress(run: Run): string {
   return deflateRawSync(stringifyJson({ ...run, nodes: [...run.nodes.all()] }), { level: 1 }).toString('latin1');
 }
 
-function thaw(frozen: string): Run {
-  const run: RunHead & { nodes: RunNode[] } = parseJson(inflateRawSync(Buffer.from(frozen, 'latin1')).toString());
+function decompress(compressed: string): Run {
+  const run: RunHead & { nodes: RunNode[] } = parseJson(inflateRawSync(Buffer.from(compressed, 'latin1')).toString());
   return { ...run, nodes: NodeTree.of(run.nodes) };
 }

@@ -5,7 +5,7 @@ import type { Store } from '@/controller/ports/store';
 import { openDataFile } from '../../sql/data-file';
 import { Committer } from './committer';
 import { SqliteHistory } from './history';
-import { SqliteIssuer } from './issuer';
+import { SqliteMetadataSource } from './metadata-source';
 import { SqliteObjects } from './objects';
 import { Owners } from './owners';
 import { SqliteRuns } from './runs';
@@ -24,7 +24,7 @@ export interface SqliteStoreOptions {
   readonly keepsHistory?: boolean;
 }
 
-/** Makes the folder if it is missing. Whatever keeps it from opening is a `HeadwayError` of one line, fit to print. */
+/** Makes the folder if it is missing. Any failure is a one-line `HeadwayError` for the user. */
 export async function openSqliteStore(dataDir: string, options: SqliteStoreOptions = {}): Promise<SqliteStore> {
   const { clock = systemClock, log = silentLog, keepsHistory = true } = options;
   const file = openDataFile(dataDir, 'headway', MIGRATIONS);
@@ -33,7 +33,7 @@ export async function openSqliteStore(dataDir: string, options: SqliteStoreOptio
     const parts = {
       database,
       committer: new Committer(database, log),
-      issuer: new SqliteIssuer(database, clock),
+      source: new SqliteMetadataSource(database, clock),
       owners: new Owners(database),
     };
     return {

@@ -1,42 +1,34 @@
 import type { DeleteOptions, ObjectEvent, ObjectStore } from '@/controller/ports/store';
-import type { Unsubscribe } from '@/lib/base/emitter';
-import { Emitter } from '@/lib/base/emitter';
-import { sameData } from '@/lib/model/json';
+import { Emitter, type Unsubscribe } from '@/lib/base/emitter';
+import { getOrInsert } from '@/lib/base/maps';
 import { parseJson, stringifyJson } from '@/lib/model/json-text';
 import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
 import { matchesSelector, parseSelector } from '@/lib/model/selectors';
 import { type Sql, sql } from '../../sql/sql';
 import {
-  checkVersion,
+  applyUpdate,
   createdMeta,
   deletingMeta,
-  differInSpec,
   isFinalized,
   normalized,
   notFound,
   scopedKey,
-  updatedMeta,
+  statusOf,
 } from '../rules';
 import type { Commit } from './committer';
 import type { StoreParts } from './parts';
-
-type Listener = (event: ObjectEvent<KubeObject>) => void;
 
 /** As in `CronWorkflow.argoproj.io`: with the group, and without the version. */
 function kindKey({ apiVersion = '', kind = '' }: Pick<KubeObject, 'apiVersion' | 'kind'>): string {
   return [kind, ...apiVersion.split('/').slice(0, -1)].join('.');
 }
 
-function statusOf(object: KubeObject): unknown {
-  return 'status' in object ? object.status : undefined;
-}
-
 export class SqliteObjects implements ObjectStore {
   private readonly emitters = new Map<string, Emitter<ObjectEvent<KubeObject>>>();
 
   constructor(private readonly parts: StoreParts) {
-    parts.owners.collectWith((uid, commit) => {
+    parts.owners.addCollector((uid, commit) => {
       for (const object of this.select(sql`uid = ${uid}`)) this.remove(object, commit);
     });
   }
@@ -56,9 +48,9 @@ export class SqliteObjects implements ObjectStore {
   }
 
   async create<T extends KubeObject>(kind: Kind<T>, object: T): Promise<Stored<T>> {
-    const { committer, issuer } = this.parts;
+    const { committer, source } = this.parts;
     return committer.commit((commit) => {
-      const metadata = createdMeta(kind, object.metadata, issuer, (key) => this.find(kind, key) !== undefined);
+      const metadata = createdMeta(kind, object.metadata, source, (key) => this.find(kind, key) !== undefined);
       const status = kind.statusSubresource ? undefined : statusOf(object);
       return this.put<T>({ ...normalized(kind, object), metadata, status }, commit);
     });
@@ -80,26 +72,20 @@ export class SqliteObjects implements ObjectStore {
   }
 
   async watch<T extends KubeObject>(kind: Kind<T>, listener: (event: ObjectEvent<T>) => void): Promise<Unsubscribe> {
-    const ofKind: Listener = (event) => listener(event as ObjectEvent<T>);
-    return this.emitterOf(kind).subscribe(ofKind);
+    return this.emitterOf(kind).subscribe((event) => listener(event as ObjectEvent<T>));
   }
 
   private change<T extends KubeObject>(kind: Kind<T>, known: T, next: (stored: Stored<T>) => T): Stored<T> {
-    const { committer, issuer } = this.parts;
+    const { committer, source } = this.parts;
     return committer.commit((commit) => {
       const stored = this.require(kind, scopedKey(kind, known.metadata));
-      checkVersion(kind, stored.metadata, known.metadata);
-      const wanted = next(stored);
-      const specChanged = differInSpec(stored, wanted);
-      const metadata = updatedMeta(kind, stored.metadata, wanted.metadata, { issuer, specChanged });
-      const { resourceVersion } = stored.metadata;
-      const changesNothing = sameData(stored, { ...wanted, metadata: { ...metadata, resourceVersion } });
-      return changesNothing ? stored : this.put<T>({ ...wanted, metadata }, commit);
+      const updated = applyUpdate(kind, stored, known.metadata, next, source);
+      return updated === stored ? stored : this.put<T>(updated, commit);
     });
   }
 
   private remove(stored: Stored<KubeObject>, commit: Commit, options?: DeleteOptions): void {
-    const metadata = deletingMeta(stored.metadata, this.parts.issuer, options);
+    const metadata = deletingMeta(stored.metadata, this.parts.source, options);
     if (metadata) this.put({ ...stored, metadata }, commit);
   }
 
@@ -109,7 +95,7 @@ export class SqliteObjects implements ObjectStore {
     const body = stringifyJson(object);
     const stored: Stored<T> = parseJson(body);
     const isGone = isFinalized(stored.metadata);
-    commit.announce(this.emitterOf(stored), { type: isGone ? 'deleted' : 'put', object: stored });
+    commit.emit(this.emitterOf(stored), { type: isGone ? 'deleted' : 'put', object: stored });
     if (isGone) {
       database.run(sql`DELETE FROM objects WHERE uid = ${uid}`);
       owners.release(uid, commit);
@@ -124,9 +110,7 @@ export class SqliteObjects implements ObjectStore {
   }
 
   private emitterOf(kind: Pick<KubeObject, 'apiVersion' | 'kind'>): Emitter<ObjectEvent<KubeObject>> {
-    const emitter = this.emitters.get(kindKey(kind)) ?? new Emitter();
-    this.emitters.set(kindKey(kind), emitter);
-    return emitter;
+    return getOrInsert(this.emitters, kindKey(kind), () => new Emitter());
   }
 
   private require<T extends KubeObject>(kind: Kind<T>, key: ObjectKey): Stored<T> {

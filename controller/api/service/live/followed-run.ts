@@ -1,17 +1,18 @@
 import type { CancelTimer } from '@/controller/base/clock';
 import type { RunEvent } from '@/controller/ports/store';
 import type { Unsubscribe } from '@/lib/base/emitter';
+import { getOrInsert } from '@/lib/base/maps';
 import { keyText, type ObjectKey } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import type { Context } from '../context';
 import { RunJournal } from './run-journal';
 
-/** A browser reopens its stream whenever a tab navigates; the journal waits for it, to spare it a snapshot. */
-const LINGER_MS = 15_000;
+/** A browser reconnects whenever a tab navigates. Keeping the journal this long saves sending a new snapshot. */
+const IDLE_CLOSE_MS = 15_000;
 
 const followedByRuns = new WeakMap<Context['allRuns'], Map<string, FollowedRun>>();
 
-/** Keeps the journal of whatever run has a name, for as long as it has readers. */
+/** Keeps the journal of the run with a given name while it has readers. */
 export class FollowedRun {
   private journal: RunJournal | undefined;
   private readonly readers = new Set<() => void>();
@@ -20,10 +21,8 @@ export class FollowedRun {
   private cancelClosing: CancelTimer | undefined;
 
   static of(context: Context, key: ObjectKey): FollowedRun {
-    const all = followedByRuns.get(context.allRuns) ?? new Map<string, FollowedRun>();
-    const followed = all.get(keyText(key)) ?? new FollowedRun(context, key);
-    followedByRuns.set(context.allRuns, all.set(keyText(key), followed));
-    return followed;
+    const all = getOrInsert(followedByRuns, context.allRuns, () => new Map());
+    return getOrInsert(all, keyText(key), () => new FollowedRun(context, key));
   }
 
   private constructor(
@@ -32,51 +31,51 @@ export class FollowedRun {
   ) {
     const isOurs = ({ namespace, name }: ObjectKey): boolean => name === key.name && namespace === key.namespace;
     this.watches = [
-      context.allRuns.watch((event) => isOurs(event.run.metadata) && this.hear(event)),
+      context.allRuns.watch((event) => isOurs(event.run.metadata) && this.handleEvent(event)),
       context.insight.watch((event) => {
         if (event.type !== 'write' || !isOurs(event.key)) return;
         this.journal?.recordWriteWait(context.insight.writeWait(key));
-        this.wakeReaders();
+        this.notifyReaders();
       }),
     ];
   }
 
-  /** Nothing if there is no such run. One whose object was deleted may still be in the history. */
+  /** `undefined` if there is no such run. One whose object was deleted may still be in the history. */
   async current(): Promise<RunJournal | undefined> {
     if (this.journal) return this.journal;
     const eventsBefore = this.events;
     const run = await this.context.allRuns.get(this.key);
-    // An event that came meanwhile knows better than this answer.
+    // An event that arrived during the read is newer than its result.
     if (this.events !== eventsBefore) return this.current();
     this.journal ??= run && this.newJournal(run);
     return this.journal;
   }
 
-  addReader(wake: () => void): Unsubscribe {
+  addReader(notify: () => void): Unsubscribe {
     this.cancelClosing?.();
-    this.readers.add(wake);
+    this.readers.add(notify);
     return () => {
-      this.readers.delete(wake);
-      if (this.readers.size === 0) this.cancelClosing = this.context.clock.after(LINGER_MS, () => this.close());
+      this.readers.delete(notify);
+      if (this.readers.size === 0) this.cancelClosing = this.context.clock.after(IDLE_CLOSE_MS, () => this.close());
     };
   }
 
-  private hear(event: RunEvent): void {
+  private handleEvent(event: RunEvent): void {
     this.events++;
     if (event.type === 'changed' && this.journal?.uid === event.run.metadata.uid) {
       this.journal.recordWrite(event.run, [...event.removedIds, ...event.changedIds]);
     } else {
       this.journal = event.type === 'deleted' ? undefined : this.newJournal(event.run);
     }
-    this.wakeReaders();
+    this.notifyReaders();
   }
 
   private newJournal(run: Run): RunJournal {
     return new RunJournal(run, this.context.insight.writeWait(this.key));
   }
 
-  private wakeReaders(): void {
-    for (const wake of this.readers) wake();
+  private notifyReaders(): void {
+    for (const notify of this.readers) notify();
   }
 
   private close(): void {

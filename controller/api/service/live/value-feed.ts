@@ -7,7 +7,7 @@ import type { ValueMessage } from '@/lib/live/topics';
 import type { Feed, FeedRequest } from './feed';
 
 export interface Watcher {
-  /** Has the value loaded again, once the reader is ready for it. */
+  /** Schedules a reload for when the reader is ready. */
   readonly changed: () => void;
   readonly closeWith: (unsubscribe: Unsubscribe) => void;
 }
@@ -15,28 +15,30 @@ export interface Watcher {
 /** Authorises, starts watching, and gives the function that loads the value. */
 type OpenValue<Value> = (request: FeedRequest, watcher: Watcher) => Promise<() => Promise<Value>>;
 
-/** After a load, a feed rests this many times as long as the load took, so that a dear query cannot hog the server. */
-const REST_FACTOR = 4;
-const MAX_REST_MS = 2000;
+/**
+ * After a load, a feed pauses this many times the load's duration, so that an expensive query cannot hog the server.
+ */
+const THROTTLE_FACTOR = 4;
+const MAX_THROTTLE_MS = 2000;
 
 /** A value's cursor is its digest, so any process can tell that a browser already has it. */
 export function valueFeed<Value>(open: OpenValue<Value>): Feed<ValueMessage<Value>> {
   return async function* (request) {
     const { clock } = request.context;
-    const wakes = new Mailbox<true>(request.signal);
-    const changed = (): void => wakes.put('', true);
-    const load = await open(request, { changed, closeWith: (unsubscribe) => wakes.closeWith(unsubscribe) });
+    const notifications = new Mailbox<true>(request.signal);
+    const changed = (): void => notifications.put('', true);
+    const load = await open(request, { changed, closeWith: (unsubscribe) => notifications.closeWith(unsubscribe) });
     let sent: { value: Value } | undefined;
     changed();
-    for await (const _ of wakes) {
+    for await (const _ of notifications) {
       const startedMs = clock.now();
       const current = { value: await load() };
-      const restMs = Math.min(MAX_REST_MS, REST_FACTOR * (clock.now() - startedMs));
+      const throttleMs = Math.min(MAX_THROTTLE_MS, THROTTLE_FACTOR * (clock.now() - startedMs));
       const patch = sent && diff(sent, current);
       if (patch) yield { message: { patch }, cursor: digest(current) };
       else if (!sent && digest(current) !== request.cursor) yield { message: current, cursor: digest(current) };
       sent = current;
-      await sleep(clock, restMs);
+      await sleep(clock, throttleMs);
     }
   };
 }

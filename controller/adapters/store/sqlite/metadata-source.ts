@@ -4,9 +4,9 @@ import { randomSuffix } from '@/controller/base/generated-name';
 import { UID_TAIL_LENGTH } from '@/lib/model/run-filter';
 import type { Database } from '../../sql/database';
 import { sql } from '../../sql/sql';
-import type { Issuer } from '../rules';
+import type { MetadataSource } from '../rules';
 
-export class SqliteIssuer implements Issuer {
+export class SqliteMetadataSource implements MetadataSource {
   private version: number;
   private lastUidTail = 0;
 
@@ -21,7 +21,7 @@ export class SqliteIssuer implements Issuer {
     return this.clock.now();
   }
 
-  /** Random, but for an end that rises, which keeps the runs of one second in order: see `listPosition`. */
+  /** Random, with an increasing suffix that orders the runs created in one second: see `listPosition`. */
   uid(): string {
     this.lastUidTail = Math.max(this.lastUidTail + 1, Math.floor(this.now()));
     return randomUUID().slice(0, -UID_TAIL_LENGTH) + this.lastUidTail.toString(16).padStart(UID_TAIL_LENGTH, '0');

@@ -1,7 +1,7 @@
 // Attach mode. The status is Argo's controller's to write; we read it, and edit it only as argo-server would.
 import { systemClock } from '@/controller/base/clock';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
-import { HeadwayError, hasCode } from '@/lib/model/errors';
+import { HeadwayError, ignoreCodes } from '@/lib/model/errors';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import { podNameOf } from '@/lib/model/names';
 import type { RunNode } from '@/lib/model/node';
@@ -13,17 +13,17 @@ import { POD, TASK_RESULT } from '../../kubernetes/pod-kinds';
 import {
   checkNodesKnown,
   type DecodedRun,
-  leavesStatus,
-  type RunForm,
+  leavesStatusUnchanged,
+  type RunCodec,
   readArgoStatus,
   send,
   withPatchedHead,
-} from '../kubernetes/form';
+} from '../kubernetes/codec';
 import { fitNodes, withNodesUnpacked } from '../kubernetes/packing';
 import type { Observer } from './observer';
 import { isRetry, stepsToRunAgain, withStatusEdit } from './status-edit';
 
-export class ArgoForm implements RunForm<undefined> {
+export class ArgoCodec implements RunCodec<undefined> {
   constructor(
     private readonly client: KubeClient,
     private readonly observer: Observer,
@@ -32,13 +32,13 @@ export class ArgoForm implements RunForm<undefined> {
   async read(workflow: Stored<ArgoWorkflow>): Promise<DecodedRun<undefined>> {
     const run = await readArgoStatus(workflow);
     this.observer.noteVersion(workflow);
-    return { run: this.observer.annotate(run), memo: undefined };
+    return { run: this.observer.annotate(run), codecState: undefined };
   }
 
   create(draft: Run): Promise<DecodedRun<undefined>> {
     const { metadata, spec, nodes } = draft;
     if (nodes.size === 0) return this.put({ metadata, spec });
-    // A memoized resubmission: Argo's controller takes up a run with no phase, and keeps the nodes that it finds.
+    // A memoized resubmission: Argo's controller picks up a run with no phase, and keeps the nodes that it finds.
     const { status } = toArgoWorkflow(draft);
     const { [LABEL.completed]: _completed, [LABEL.phase]: _phase, ...labels } = metadata.labels ?? {};
     const reused = Object.entries(status?.nodes ?? {}).map(([id, node]) => [
@@ -50,13 +50,13 @@ export class ArgoForm implements RunForm<undefined> {
     return this.put({ metadata: { ...metadata, labels }, spec, status: kept });
   }
 
-  restsUntilMs(): number {
+  throttledUntilMs(): number {
     return 0;
   }
 
   async write(patch: RunPatch): Promise<DecodedRun<undefined>> {
     const stored = await withPatchedHead(this.client, patch);
-    if (leavesStatus(patch)) return this.put(stored);
+    if (leavesStatusUnchanged(patch)) return this.put(stored);
     checkNodesKnown(patch.before);
     if (isRetry(patch)) await this.clearSteps(patch.before, stepsToRunAgain(patch));
     return this.put(withStatusEdit(await withNodesUnpacked(stored), patch, systemClock.now()));
@@ -81,9 +81,7 @@ export class ArgoForm implements RunForm<undefined> {
         name: podNameOf(name, step, annotations?.[ANNOTATION.podNameFormat]),
       });
       // argo-server has no right to these, and leaves them to be overwritten.
-      await this.client.delete(TASK_RESULT, { namespace, name: step.id }).catch((error) => {
-        if (!hasCode(error, 'Forbidden')) throw error;
-      });
+      await this.client.delete(TASK_RESULT, { namespace, name: step.id }).catch(ignoreCodes('Forbidden'));
     }
   }
 }

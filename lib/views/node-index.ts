@@ -1,3 +1,4 @@
+import { getOrInsert } from '../base/maps';
 import type { NodeId, RunNode } from '../model/node';
 import { hasEnded } from '../model/phases';
 import { compareSiblings, type NodeTree } from '../model/tree';
@@ -5,10 +6,10 @@ import { compareSiblings, type NodeTree } from '../model/tree';
 const NONE: readonly RunNode[] = [];
 
 /**
- * For views that read thousands of nodes after every change. The tree is made for cheap changes, and looking its nodes
- * up one by one costs ten times as much as this single pass over them.
+ * For views that read thousands of nodes after every change. The tree is optimised for updates, and looking nodes up
+ * one by one costs ten times as much as this single pass.
  */
-class Census {
+class NodeIndex {
   /** In no particular order. */
   readonly open: RunNode[] = [];
   private readonly byParent = new Map<NodeId, RunNode[]>();
@@ -16,9 +17,7 @@ class Census {
 
   constructor(nodes: NodeTree) {
     for (const node of nodes.all()) {
-      const siblings = this.byParent.get(node.parentId);
-      if (siblings) siblings.push(node);
-      else this.byParent.set(node.parentId, [node]);
+      getOrInsert(this.byParent, node.parentId, () => []).push(node);
       if (!hasEnded(node.phase)) this.open.push(node);
     }
   }
@@ -36,10 +35,8 @@ class Census {
   }
 }
 
-const taken = new WeakMap<NodeTree, Census>();
+const indexes = new WeakMap<NodeTree, NodeIndex>();
 
-export function censusOf(nodes: NodeTree): Census {
-  const census = taken.get(nodes) ?? new Census(nodes);
-  taken.set(nodes, census);
-  return census;
+export function nodeIndexOf(nodes: NodeTree): NodeIndex {
+  return getOrInsert(indexes, nodes, () => new NodeIndex(nodes));
 }

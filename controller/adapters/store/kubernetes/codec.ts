@@ -1,4 +1,4 @@
-// How runs are kept in Workflow objects: our way, or for attach mode Argo's. Here is what the two share.
+// Encodes runs as Workflow objects. Shared by the cluster-mode codec and the attach-mode one.
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import { HeadwayError } from '@/lib/model/errors';
 import { fromArgoHead, fromArgoWorkflow } from '@/lib/model/from-argo';
@@ -11,29 +11,29 @@ import { asStored, type KubeClient, METADATA_ONLY, pathOf } from '../../kubernet
 import { WORKFLOW } from '../../kubernetes/kinds';
 import { checkVersion, notFound } from '../rules';
 import { keepingState, withoutState } from './annotation';
-import { keptIfSame } from './changes';
+import { reuseIfEqual } from './changes';
 import { withNodesUnpacked } from './packing';
 
 export const OFFLOADED_BY_HEADWAY = 'headway';
 
-/** A run, and what its form must remember of how it is stored. */
-export interface DecodedRun<Memo> {
+/** A run, and the codec's state for it. */
+export interface DecodedRun<CodecState> {
   readonly run: Run;
-  readonly memo: Memo;
+  readonly codecState: CodecState;
 }
 
-export interface RunForm<Memo> {
-  /** Takes any object, however malformed. Rejects only for a passing fault, or with Conflict if it is out of date. */
-  read(workflow: Stored<ArgoWorkflow>, earlier?: DecodedRun<Memo>): Promise<DecodedRun<Memo>>;
+export interface RunCodec<CodecState> {
+  /** Accepts malformed objects. Rejects only on a transient error, or with Conflict if the object is stale. */
+  read(workflow: Stored<ArgoWorkflow>, earlier?: DecodedRun<CodecState>): Promise<DecodedRun<CodecState>>;
   /** The draft's uid, version and creation time are empty. */
-  create(draft: Run): Promise<DecodedRun<Memo>>;
-  /** Until when the controller is to gather the run's changes, and not write them. */
-  restsUntilMs(memo: Memo): number;
-  write(patch: RunPatch, memo: Memo): Promise<DecodedRun<Memo>>;
-  retiredNodes(reading: DecodedRun<Memo>): Promise<RunNode[]>;
+  create(draft: Run): Promise<DecodedRun<CodecState>>;
+  /** Until this time the controller batches the run's changes instead of writing them. */
+  throttledUntilMs(codecState: CodecState): number;
+  write(patch: RunPatch, codecState: CodecState): Promise<DecodedRun<CodecState>>;
+  retiredNodes(reading: DecodedRun<CodecState>): Promise<RunNode[]>;
 }
 
-/** The run as Argo's status alone tells it. */
+/** Decodes a run from Argo's status alone. */
 export async function readArgoStatus(stored: Stored<ArgoWorkflow>): Promise<Run> {
   const workflow = { ...stored, metadata: withoutState(stored.metadata) };
   const offloaded = workflow.status?.offloadNodeStatusVersion;
@@ -59,7 +59,7 @@ export function checkNodesKnown({ status }: Run): void {
   if (problem) throw new HeadwayError('Unsupported', problem);
 }
 
-export function leavesStatus({ before, after, changedIds, retired }: RunPatch): boolean {
+export function leavesStatusUnchanged({ before, after, changedIds, retired }: RunPatch): boolean {
   return before.status === after.status && before.frozen === after.frozen && changedIds.length + retired.length === 0;
 }
 
@@ -71,7 +71,7 @@ export async function withPatchedHead(client: KubeClient, { before, after }: Run
   return { ...stored, metadata: keepingState(after.metadata, stored.metadata), spec: after.spec };
 }
 
-/** What the API server made of an object. Its admission webhooks may have changed the spec and the metadata. */
+/** The object as the API server stored it. Admission webhooks may have changed its spec and metadata. */
 export type Accepted = Pick<Stored<ArgoWorkflow>, 'metadata'> & Partial<ArgoWorkflow>;
 
 /** Creates the object, or replaces it if it has a version. With `metadataOnly`, a large status is not sent back. */
@@ -94,5 +94,5 @@ export async function send(client: KubeClient, workflow: ArgoWorkflow, metadataO
 }
 
 export function asAccepted(run: Run, { metadata, spec = run.spec }: Accepted): Run {
-  return { ...run, metadata: withoutState(metadata), spec: keptIfSame(run.spec, spec) };
+  return { ...run, metadata: withoutState(metadata), spec: reuseIfEqual(run.spec, spec) };
 }
