@@ -1,15 +1,17 @@
 // Headway on KUBECONFIG's cluster, beside the floor of bare pods and any running Argo. See docs/performance.md.
+
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { parseArgs } from 'node:util';
 import { testCluster } from '@/testing/cluster/cluster';
 import { Installation } from '@/testing/cluster/replicas';
-import { Client } from '@/testing/product/client';
+import type { Client } from '@/testing/product/client';
+import { argoClient } from './cluster/argo-address';
 import { playKubelet } from './cluster/kubelet';
 import { POD_TRIALS } from './cluster/pod-trials';
 import { SCALE_TRIALS } from './cluster/scale-trials';
 import type { Trial } from './cluster/trial';
-import { PodWatch, UnfinishedError, WorkflowWatch } from './cluster/watches';
+import { OURS_SELECTOR, PodWatch, UnfinishedError, WorkflowWatch } from './cluster/watches';
 import { TRUE } from './support/specs';
 import { median, timedMs, timeText } from './support/timing';
 import { cpuMs, memoryMb, type Pids } from './support/usage';
@@ -132,13 +134,13 @@ async function measureHeadway(): Promise<void> {
 
 /** As in http://127.0.0.1:2747/NAMESPACE?pids=CONTROLLER,SERVER, where `only` and `repeats` may stand too. */
 function measureArgo(address: string): Promise<void> {
-  const { origin, pathname, searchParams } = new URL(address);
-  const api = new Client(origin, process.env.ARGO_TOKEN?.replace(/^Bearer /, '') ?? '', pathname.slice(1) || 'argo');
+  const { searchParams } = new URL(address);
+  const api = argoClient(address);
   const trials = planOf({ ...flags, ...Object.fromEntries(searchParams) });
   return measureServer(`Argo in ${api.namespace}`, api, searchParams.get('pids')?.split(',') ?? [], trials);
 }
 
-const kubelet = hasNodes ? undefined : await playKubelet(client);
+const kubelet = hasNodes ? undefined : await playKubelet(client, { labelSelector: OURS_SELECTOR });
 if (!flags['argo-only']) await measureHeadway();
 for (const address of flags.argo ?? []) await measureArgo(address);
 console.table(table);

@@ -58,7 +58,7 @@ function valuesOf(parameters: readonly Parameter[] = []): Record<string, unknown
   return Object.fromEntries(parameters.map(({ name, value }) => [name, value]));
 }
 
-function treeOf(workflow: ServedWorkflow): Tree {
+export function treeOf(workflow: ServedWorkflow): Tree {
   const nameOf = (id: string): string => workflow.status?.nodes?.[id]?.name ?? `missing node ${id}`;
   const namesOf = (ids: readonly string[] = []): string[] => [...new Set(ids)].map(nameOf).sort();
   const entries = nodesOf(workflow).map((node) => [

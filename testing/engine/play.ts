@@ -15,8 +15,8 @@ export const START_MS = Date.parse('2026-01-01T00:00:00Z');
 
 export type Result = Partial<Omit<StepReport, 'attempt'>>;
 
-function newRun({ metadata, spec }: Workflow): Run {
-  const identity = { name: 'wf', namespace: 'default', uid: 'uid', resourceVersion: '1' };
+function newRun({ metadata, spec }: Workflow, name: string): Run {
+  const identity = { name, namespace: 'default', uid: 'uid', resourceVersion: '1' };
   const creationTimestamp = '2026-01-01T00:00:00Z';
   return {
     metadata: { ...metadata, ...identity, creationTimestamp },
@@ -39,15 +39,16 @@ export class Play {
   readonly objects: (WorkflowTemplate | ConfigMap)[];
   last: Decision;
 
-  /** `manifests` is YAML with one Workflow, which is named `wf`, and any templates and ConfigMaps that it needs. */
+  /** `manifests` is YAML with one Workflow, which is given `name`, and any templates and ConfigMaps that it needs. */
   constructor(
     manifests: string | Run,
     readonly settings: Settings = { mode: 'local' },
+    name = 'wf',
   ) {
     const documents = (typeof manifests === 'string' ? loadAll(manifests) : []) as Workflow[];
     const workflow = documents.findLast(({ kind = 'Workflow' }) => kind === 'Workflow');
     this.objects = documents.filter((each) => each !== workflow);
-    this.run = typeof manifests === 'string' ? newRun({ metadata: {}, spec: {}, ...workflow }) : manifests;
+    this.run = typeof manifests === 'string' ? newRun({ metadata: {}, spec: {}, ...workflow }, name) : manifests;
     this.last = this.pass([{ kind: 'resumed' }]);
   }
 

@@ -1,4 +1,4 @@
-import { isRecord } from '@/lib/model/json';
+import { reductions } from '../reductions';
 import type { Scenario } from './scenario';
 import { simulate } from './simulate';
 
@@ -20,19 +20,6 @@ const ESSENTIAL = new Set([
   'limit',
 ]);
 
-/** Each way to leave one element or field out of plain data, the largest cuts first. */
-function* reductions(value: unknown): Generator {
-  if (Array.isArray(value)) {
-    for (const i of value.keys()) yield value.toSpliced(i, 1);
-    for (const i of value.keys()) for (const smaller of reductions(value[i])) yield value.with(i, smaller);
-  } else if (isRecord(value)) {
-    const keys = Object.keys(value).filter((key) => value[key] !== undefined);
-    for (const key of keys) if (!ESSENTIAL.has(key)) yield { ...value, [key]: undefined };
-    for (const key of keys)
-      if (key !== 'container') for (const smaller of reductions(value[key])) yield { ...value, [key]: smaller };
-  }
-}
-
 /** A scenario that breaches the same rule, and from which nothing more can be left out. */
 export async function shrink(start: Scenario, rule: string): Promise<Scenario> {
   let scenario = start;
@@ -40,7 +27,7 @@ export async function shrink(start: Scenario, rule: string): Promise<Scenario> {
     shrunk = false;
     // After a cut the reductions before it are mostly the same ones, so the search goes on from where it was.
     for (let position = 0; ; position += 1) {
-      const candidate = [...reductions(scenario)][position] as Scenario | undefined;
+      const candidate = [...reductions(scenario, ESSENTIAL, ['container'])][position] as Scenario | undefined;
       if (!candidate) break;
       if ((await simulate(candidate)).breach?.rule !== rule) continue;
       scenario = candidate;

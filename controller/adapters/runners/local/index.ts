@@ -9,6 +9,7 @@ import type { Store } from '@/controller/ports/store';
 import type { ArtifactRepository } from '@/lib/model/artifact';
 import { messageOf } from '@/lib/model/json';
 import { Repositories } from '../../artifacts/repositories';
+import { VOLUME_CLAIM } from '../../kubernetes/pod-kinds';
 import { withServerSteps } from '../server/runner';
 import type { ServerStepModule } from '../server/step';
 import { Slots } from '../slots';
@@ -16,7 +17,6 @@ import { ArtifactCollector } from './artifact-collector';
 import { FolderLayout } from './layout';
 import { LocalLogs } from './logs/source';
 import type { ImageCommands } from './plan';
-import { CLAIM } from './resource/kinds';
 import { LocalRunner } from './runner';
 import { Runtimes } from './runtimes/choose';
 import { RuntimeConsent } from './runtimes/consent';
@@ -77,7 +77,7 @@ export async function createLocalRunner(options: LocalRunnerOptions): Promise<Lo
     run: (await import('./resource/step')).resourceStep({ layout, store, repositories, collector }),
     onlyWaits: true,
   });
-  await objects.watch(CLAIM, ({ type, object: { metadata } }) => {
+  await objects.watch(VOLUME_CLAIM, ({ type, object: { metadata } }) => {
     if (type !== 'deleted') return;
     rm(layout.volume(metadata.namespace, metadata.name), { recursive: true, force: true }).catch((error) =>
       log.warn({ claim: metadata.name, error: messageOf(error) }, "a deleted claim's files could not be removed"),

@@ -1,6 +1,5 @@
 import { HeadwayError } from '@/lib/model/errors';
 import {
-  ARGO_API_VERSION,
   CLUSTER_WORKFLOW_TEMPLATE,
   CONFIG_MAP,
   CRON_WORKFLOW,
@@ -9,15 +8,8 @@ import {
   WORKFLOW_EVENT_BINDING,
   WORKFLOW_TEMPLATE,
 } from '@/lib/model/kinds';
-
-export const WORKFLOW: Kind = { apiVersion: ARGO_API_VERSION, kind: 'Workflow', plural: 'workflows', namespaced: true };
-/** Its files are a folder under the data folder. */
-export const CLAIM: Kind = {
-  apiVersion: 'v1',
-  kind: 'PersistentVolumeClaim',
-  plural: 'persistentvolumeclaims',
-  namespaced: true,
-};
+import { WORKFLOW } from '../../../kubernetes/kinds';
+import { VOLUME_CLAIM } from '../../../kubernetes/pod-kinds';
 
 /** Each with kubectl's short names for it. */
 const KINDS: ReadonlyMap<Kind, readonly string[]> = new Map<Kind, string[]>([
@@ -28,7 +20,7 @@ const KINDS: ReadonlyMap<Kind, readonly string[]> = new Map<Kind, string[]>([
   [WORKFLOW_EVENT_BINDING, ['wfeb']],
   [CONFIG_MAP, ['cm']],
   [SECRET, []],
-  [CLAIM, ['pvc']],
+  [VOLUME_CLAIM, ['pvc']],
 ]);
 
 function needsCluster(what: string): HeadwayError {

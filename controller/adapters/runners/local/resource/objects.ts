@@ -7,8 +7,9 @@ import type { Kind } from '@/lib/model/kinds';
 import type { Workflow } from '@/lib/model/manifest';
 import type { KubeObject, ObjectKey } from '@/lib/model/objects';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
+import { WORKFLOW } from '../../../kubernetes/kinds';
+import { VOLUME_CLAIM } from '../../../kubernetes/pod-kinds';
 import { checkVersion, notFound } from '../../../store/rules';
-import { CLAIM, WORKFLOW } from './kinds';
 
 const PAGE_SIZE = 500;
 
@@ -47,7 +48,7 @@ export class StoredObjects {
   }
 
   async create(kind: Kind, wanted: KubeObject): Promise<KubeObject> {
-    const object = checked(kind, wanted, kind === CLAIM ? { phase: 'Bound' } : undefined);
+    const object = checked(kind, wanted, kind === VOLUME_CLAIM ? { phase: 'Bound' } : undefined);
     if (kind !== WORKFLOW) return this.store.objects.create(kind, object);
     const { metadata, spec } = object as Workflow;
     return toArgoWorkflow(await this.store.runs.create({ metadata, spec }));

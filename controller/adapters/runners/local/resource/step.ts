@@ -5,11 +5,11 @@ import type { Step } from '@/controller/ports/runner';
 import type { Store } from '@/controller/ports/store';
 import { messageOf } from '@/lib/model/json';
 import { isQuery, type ResourceTemplate } from '@/lib/model/template';
+import { WORKFLOW } from '../../../kubernetes/kinds';
 import { runResource } from '../../resource/run';
 import type { RunServerStep } from '../../server/step';
 import { type ArtifactServices, StepArtifacts } from '../artifacts';
 import type { FolderLayout } from '../layout';
-import { WORKFLOW } from './kinds';
 import { StoredObjects } from './objects';
 import { StoreApi } from './store-api';
 
