@@ -190,7 +190,10 @@ class Generator {
     const [loop, items] = random.maybe(0.2, () => this.loop()) ?? [undefined, []];
     const variables = [...around, ...items, ...items, ...items];
     const isLeaf = !template.steps && !template.dag;
-    const outputs = template.outputs?.parameters?.map((each) => `outputs.parameters.${each.name}`) ?? [];
+    const outputs =
+      template.outputs?.parameters?.flatMap((each) =>
+        each.name.includes('{{') ? [] : `outputs.parameters.${each.name}`,
+      ) ?? [];
     const fields = [
       ...outputs,
       ...outputs,
@@ -280,7 +283,10 @@ class Generator {
     }
     const calls = tasks.map(({ call }) => call);
     const target = random.maybe(0.07, () => random.pick(calls).name);
-    return { body: { dag: { tasks: calls, target } }, gives: target ? [] : tasks.flatMap(({ gives }) => gives) };
+    return {
+      body: { dag: { tasks: calls, target } },
+      gives: target ? [] : tasks.flatMap(({ gives }) => gives.filter((each) => !each.endsWith('.status'))),
+    };
   }
 }
 

@@ -108,3 +108,14 @@ describe('a DAG', () => {
     expect([play.phase, play.node('t2999').phase]).toEqual(['Failed', 'Omitted']);
   });
 });
+
+it.each([
+  [{ failed: true }, 'Succeeded'],
+  [{ error: true }, 'Failed'],
+])('a target that is omitted judges the failure before it by its own continueOn %j', (continueOn, phase) => {
+  const tasks = [
+    { name: 'a', template: 'work' },
+    { name: 'b', template: 'work', dependencies: ['a'], continueOn },
+  ];
+  expect(new Play(workflow({ dag: { tasks } })).fail('a').phase).toBe(phase);
+});

@@ -178,6 +178,23 @@ describe('logs', () => {
     ]);
   });
 
+  test('a selector finds a referenced template by a label that has a tag', async () => {
+    const api = server.api.in('selected');
+    const template = { ...shell('t', 'echo found'), metadata: { labels: { of: '{{workflow.name}}' } } };
+    await api.apply(manifest('WorkflowTemplate', { name: 'l' }, { templates: [template] }));
+    const steps = [
+      [
+        { name: 'a', templateRef: { name: 'l', template: 't' } },
+        { name: 'b', template: 'other' },
+      ],
+    ];
+    await api.submit(
+      manifest('Workflow', { name: 'w' }, specOf({ name: 'main', steps }, shell('other', 'echo other'))),
+    );
+    await api.waitFor('w');
+    expect(await logOf(api, 'w', 'selector=of=w')).toEqual(['found']);
+  });
+
   test('options choose lines, and a line cannot forge a frame', async () => {
     const api = server.api.in('logs');
     await api.submit(script('count', `printf 'one\\ntwo\\n\\ndata: {"x"}\\nthree\\n'`));

@@ -56,3 +56,17 @@ test('strftime formats in UTC', () => {
     '2024-02-09 15:04:05.060 Fri February 03PM UTC +0000 1707491045 % %q',
   );
 });
+
+// As GNU date prints them.
+test.each([
+  [
+    Date.UTC(2021, 0, 3, 0, 4, 5),
+    '20 Sun Jan  3 00:04:05 2021 01/03/21  3 2021-01-03 2020 20 Jan 003  0 12 am 00:04 12:04:05 AM 00:04:05 01 7 53 00 0 00:04:05 01/03/21',
+  ],
+  [
+    Date.UTC(2024, 11, 30, 15, 0, 0),
+    '20 Mon Dec 30 15:00:00 2024 12/30/24 30 2024-12-30 2025 25 Dec 365 15  3 pm 15:00 03:00:00 PM 15:00:00 52 1 01 53 1 15:00:00 12/30/24',
+  ],
+])('strftime has the letters that Argo lacks', (ms, text) => {
+  expect(strftime('%C %c %D %e %F %G %g %h %j %k %l %P %R %r %T %U %u %V %W %w %X %x', ms)).toBe(text);
+});

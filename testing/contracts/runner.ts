@@ -120,7 +120,7 @@ export function testFiles(runtime: 'sandbox' | 'container'): void {
     const refused = await harness.finish(
       shell('ls /sub', { volumes: [{ name: 'work', hostPath: { path: outside } }], container }),
     );
-    expect(refused).toMatchObject({ phase: 'Error', message: expect.stringContaining('no hostPath volumes') });
+    expect(refused).toMatchObject({ phase: 'Error', message: expect.stringContaining('local.hostPaths') });
   });
 }
 
@@ -153,10 +153,14 @@ export function testContainers(runtime: 'sandbox' | 'container'): void {
     expect(await harness.ended(step)).toMatchObject({ phase: 'Failed', message: 'helper: Error (exit code 6)' });
   });
 
-  it('an init container that fails is an Error, and main never runs', async () => {
+  it('an init container that fails gives the step its exit code, and main never runs', async () => {
     const harness = await Harness.create({ runtime });
     const report = await harness.finish(shell('echo ran', { initContainers: [sh('first', 'exit 4')] }));
-    expect(report).toMatchObject({ phase: 'Error', message: 'first: Error (exit code 4)' });
+    expect(report).toMatchObject({
+      phase: 'Failed',
+      message: 'first: Error (exit code 4)',
+      outputs: { exitCode: '4' },
+    });
     expect(await harness.log(report)).toEqual([]);
   });
 

@@ -165,9 +165,11 @@ describe('retry', () => {
     });
   });
 
-  it('is refused while the run goes on, and for half of its options', () => {
+  it('is refused while the run goes on, and ignores half of its options', () => {
     expect(() => retry(diamond().run, {}, 0)).toThrow(/phase Running/);
-    expect(() => retry(diamond().fail('a').run, { restartSuccessful: true }, 0)).toThrow(/only together/);
+    const { run } = diamond().fail('a');
+    for (const half of [{ restartSuccessful: true }, { nodeFieldSelector: 'displayName=b' }])
+      expect(retry(run, half, 0)).toEqual(retry(run, {}, 0));
   });
 });
 

@@ -1,3 +1,4 @@
+import { groupBy } from '@/lib/base/maps';
 import type { DependsResult } from '@/lib/language/depends';
 import { isSettled, type RunNode } from '@/lib/model/node';
 import { isFailure, wasPassedOver } from '@/lib/model/phases';
@@ -82,13 +83,16 @@ function advanceCursor(pass: Pass, dag: RunNode, { tasks }: DagPlan): void {
   pass.hint(dag.id, cursor);
 }
 
-/** The failure that decides the DAG: a target's own, or one that a skipped or omitted target inherits. */
+/** The failure that decides the DAG: a target's own, or one that a skipped or omitted target inherits and does not tolerate. */
 function culpritOf(pass: Pass, dag: RunNode, { targets }: DagPlan): RunNode | undefined {
-  const reached = new Set(targets);
-  for (const task of reached) {
-    const node = nodeOfTask(pass.nodes, dag, task);
-    if (node && failsCall(task.call, node.phase)) return node;
-    if (node && wasPassedOver(node.phase)) for (const dependency of task.dependencies) reached.add(dependency);
+  const alike = groupBy(targets, ({ call: { continueOn } }) => `${!continueOn?.failed}/${!continueOn?.error}`);
+  for (const group of alike.values()) {
+    const reached = new Set(group);
+    for (const task of reached) {
+      const node = nodeOfTask(pass.nodes, dag, task);
+      if (node && [task, ...group.slice(0, 1)].every(({ call }) => failsCall(call, node.phase))) return node;
+      if (node && wasPassedOver(node.phase)) for (const dependency of task.dependencies) reached.add(dependency);
+    }
   }
   return undefined;
 }

@@ -54,14 +54,17 @@ function workflowSettings(pass: Pass, node: RunNode, template: Template, { onUnf
     volumes,
     ...settings
   } = specOf(pass.run);
-  // A workflow's volume may be named by an earlier step's output, and then concerns only the steps that mount it.
-  const scope = layered(templateScope(pass, node), scopeAround(pass, node));
+  const scope = templateScope(pass, node);
   const options = { ...pass.timeAndRandom(node.name), onUnfilled };
   const mounted = mountedVolumeNames(template);
   return {
     ...substituteDeep({ ...settings, ...NOT_FOR_THE_RUNNER }, scope, options),
+    // A volume may be named by an earlier step's output, and then concerns only the steps that mount it.
     volumes: volumes?.map((volume) =>
-      substituteDeep(volume, scope, { ...options, lenient: !mounted.has(volume.name) }),
+      substituteDeep(volume, layered(scope, scopeAround(pass, node)), {
+        ...options,
+        lenient: !mounted.has(volume.name),
+      }),
     ),
   };
 }

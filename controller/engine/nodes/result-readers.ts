@@ -36,6 +36,7 @@ export function isResultRead(run: Run, node: RunNode, template: Template): boole
   const references =
     referencesByTemplate.get(around) ?? collectReferences([around, specOf(run).volumes], '', new Set());
   referencesByTemplate.set(around, references);
+  // A tag inside a step's name is known only as far as `steps`, which is the first of these.
   const path = [callsRoot(boundary), node.call, 'outputs', 'result'];
   return path.some((_, end) => references.has(path.slice(0, end + 1).join('.')));
 }

@@ -30,12 +30,13 @@ export function lastRetryValues(attempt: RunNode | undefined): Values {
 
 /** What a node knows of itself before it has inputs. */
 export function identityScope({ run }: Reader, node: RunNode): Scope {
-  const values: Values = { 'node.name': node.name };
+  const retry = node.role === 'attempt' ? run.nodes.get(node.parentId) : undefined;
+  // As in Argo, every attempt has the name of its Retry node here.
+  const values: Values = { 'node.name': (retry ?? node).name };
   if (node.type === 'Pod') values['pod.name'] = attemptOf(run, node).podName;
   const boundary = run.nodes.get(node.boundaryId);
   // To Argo, the entrypoint and a hook are steps without a name.
   values[`${boundary && node.call ? callsRoot(boundary) : 'steps'}.name`] = node.call ?? '';
-  const retry = node.role === 'attempt' ? run.nodes.get(node.parentId) : undefined;
   if (!retry) return scopeOf(values);
   return scopeOf({
     ...values,

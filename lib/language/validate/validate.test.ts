@@ -70,7 +70,6 @@ describe('one slip gives one fault, in its line', () => {
     ['timeout: 1m', 'timeout: "60"', /:69:7: error.*needs a unit/],
     ['timeout: 1m', 'parallelism: 2', /:69:7: error.*only steps and dag/],
     ['        image: alpine\n', '', /:70:7: error.*'image' is required/],
-    ['  onExit: notify\n', '', /error.*only a workflow with an exit handler/],
   ])('%s → %s', (from, to, fault) => expect(report(changed(from, to))).toEqual([expect.stringMatching(fault)]));
 
   test('an artifact whose address is empty has no location', () => {
@@ -97,7 +96,6 @@ describe('modes', () => {
   });
 
   test.each([
-    ['suspend: {duration: "1"}', 'resource: {action: get}', /error.*need a cluster/],
     ['timeout: 1m', 'volumes: [{name: v, emptyDir: {sizeLimit: 1Gi}}]', /warning.*sizeLimit: this has no effect/],
     ['timeout: 1m', 'tolerations: [{key: gpu}]', /warning.*tolerations: this has no effect in local mode/],
   ])('%s → %s is only for a cluster', (from, to, fault) => {
@@ -214,5 +212,80 @@ describe('a chain of 20,000 tasks', () => {
 
   test('has its faults cut short', () => {
     expect(messages(chain((n) => ({ template: `missing-${n}` })))).toHaveLength(200);
+  });
+});
+
+describe('what Argo lets in is no error', () => {
+  const severities = (spec, templates = []) =>
+    validateManifest(
+      {
+        apiVersion: 'argoproj.io/v1alpha1',
+        kind: 'Workflow',
+        metadata: { name: 'w' },
+        spec: { entrypoint: 'main', ...spec },
+      },
+      { templates: templatesAmong(templates) },
+    ).map(({ severity }) => severity);
+  const say = (name, text, more = {}) => ({ name, container: { image: 'alpine', args: [text] }, ...more });
+  const reading = (value) => {
+    const tasks = [
+      { name: 'a', template: 'say' },
+      { name: 'b', template: 'say', arguments: { parameters: [{ name: 'p', value }] } },
+    ];
+    return { templates: [{ name: 'main', dag: { tasks } }, say('say', '')] };
+  };
+
+  test.each([
+    ['{{tasks.a.outputs.result}}', 'error'],
+    ['x{{tasks.a.outputs.result}}', 'warning'],
+    ['{{tasks.b.outputs.result}}', 'error'],
+    ['x{{tasks.b.outputs.result}}', 'warning'],
+  ])('%s from a task that is no dependency is an %s', (value, severity) =>
+    expect(severities(reading(value))).toEqual([severity]),
+  );
+
+  test('workflow.failures needs an exit handler or a hook', () => {
+    const templates = [say('main', '{{workflow.failures}}')];
+    expect(severities({ templates })).toEqual(['error']);
+    expect(severities({ templates, hooks: { failed: { template: 'main', expression: 'true' } } })).toEqual([]);
+  });
+
+  test('a fault in a referenced template is a warning if only a hook reaches it', () => {
+    const library = [
+      {
+        kind: 'WorkflowTemplate',
+        metadata: { name: 'l' },
+        spec: { templates: [say('t', '{{workflow.parameters.none}}')] },
+      },
+    ];
+    const templateRef = { name: 'l', template: 't' };
+    expect(severities({ templates: [say('main', '')], hooks: { exit: { templateRef } } }, library)).toEqual([
+      'warning',
+    ]);
+    expect(
+      severities(
+        { templates: [{ name: 'main', steps: [[{ name: 'a', templateRef }]] }], hooks: { exit: { templateRef } } },
+        library,
+      ),
+    ).toEqual(['error']);
+  });
+
+  test("tags may stand in a set's members and a metric's label keys, and a misspelt one is still caught", () => {
+    const main = (tag) => ({
+      name: 'main',
+      containerSet: {
+        containers: [
+          { name: `a-${tag}`, image: 'alpine' },
+          { name: 'b', image: 'alpine', dependencies: ['a-w'] },
+        ],
+      },
+      metrics: {
+        prometheus: [
+          { name: 'm', help: 'h', labels: [{ key: '{{workflow.name}}', value: 'v' }], counter: { value: '1' } },
+        ],
+      },
+    });
+    expect(severities({ templates: [main('{{workflow.name}}')] })).toEqual([]);
+    expect(severities({ templates: [main('{{workflow.nmae}}')] })).toEqual(['error']);
   });
 });

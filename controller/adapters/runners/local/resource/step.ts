@@ -1,4 +1,5 @@
 // In local mode the server itself carries out a resource template, on its own store.
+
 import { mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Step } from '@/controller/ports/runner';
@@ -6,6 +7,7 @@ import type { Store } from '@/controller/ports/store';
 import { messageOf } from '@/lib/model/json';
 import { isQuery, type ResourceTemplate } from '@/lib/model/template';
 import { WORKFLOW } from '../../../kubernetes/kinds';
+import { EXIT_TROUBLE } from '../../pod/shim-protocol';
 import { runResource } from '../../resource/run';
 import type { RunServerStep } from '../../server/step';
 import { type ArtifactServices, StepArtifacts } from '../artifacts';
@@ -57,7 +59,7 @@ export function resourceStep(services: ResourceServices): RunServerStep {
     } catch (error) {
       signal.throwIfAborted();
       // On a cluster this is the exit of a container, which `retryStrategy` and `continueOn` take as a failure.
-      return { phase: 'Failed', message: messageOf(error), outputs: { exitCode: '1' } };
+      return { phase: 'Failed', message: messageOf(error), outputs: { exitCode: String(EXIT_TROUBLE) } };
     }
   };
 }

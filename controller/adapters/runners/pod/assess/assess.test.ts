@@ -248,3 +248,8 @@ test("a set reports each member, and fails for the first member's reason", () =>
     containers: { a: { phase: 'Failed' }, main: { phase: 'Error' } },
   });
 });
+
+test("a step whose init container fails has that container's exit code", () => {
+  const status = { phase: 'Failed', initContainerStatuses: [ended('init', 0), ended('own', 7)] };
+  expect(report({ status }).outputs).toEqual({ exitCode: '7' });
+});

@@ -272,3 +272,22 @@ test.each([
   const pod = podOf(stepOf(shell('true', { metadata: { labels: { a: 'b' } } }), { workflow: { podGC } }));
   expect(pod.metadata.annotations['headway.dev/collect']).toBe(note);
 });
+
+test("every container is told the deadline, and those that mirror main's mounts get the input artifacts", () => {
+  const companion = (name, mirrorVolumeMounts) => ({ name, image: 'busybox', command: ['true'], mirrorVolumeMounts });
+  const template = shell('true', {
+    inputs: { artifacts: [{ name: 'in', path: '/in', raw: { data: 'x' } }] },
+    initContainers: [companion('first', true)],
+    sidecars: [companion('mirror', true), companion('apart', false)],
+  });
+  const pod = podOf({ ...stepOf(template), deadlineMs: Date.UTC(2030, 0, 1), captureResult: true });
+  expect(['first', 'mirror', 'apart'].map((name) => mountPaths(pod, name).includes('/in'))).toEqual([
+    true,
+    true,
+    false,
+  ]);
+  expect(environment(container(pod, 'apart').env)).toMatchObject({
+    ARGO_DEADLINE: '2030-01-01T00:00:00Z',
+    ARGO_INCLUDE_SCRIPT_OUTPUT: 'true',
+  });
+});
