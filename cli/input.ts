@@ -3,7 +3,7 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { type Manifests, readManifests } from '@/lib/language/manifests';
-import { isError } from '@/lib/language/validate';
+import { isError, isKnownKind } from '@/lib/language/validate';
 import { foreignKindOf, SKIPPED } from '@/lib/language/validate/foreign';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';
@@ -43,8 +43,14 @@ async function readBytes(path: string): Promise<Uint8Array<ArrayBuffer>> {
   }
 }
 
+/** A Helm chart has an `apiVersion` too, and other files may have a `kind`. */
 function isManifest(value: unknown): boolean {
-  return isRecord(value) && (value.kind !== undefined || value.apiVersion !== undefined);
+  return (
+    isRecord(value) &&
+    (value.kind === undefined
+      ? String(value.apiVersion).includes('argoproj')
+      : value.apiVersion !== undefined || isKnownKind(value.kind))
+  );
 }
 
 /** Nothing for a file in a folder that holds no manifest of ours. */
@@ -57,7 +63,7 @@ async function readInput(path: string, foundInFolder: boolean): Promise<Input | 
   const documents = all.filter(({ value }) => !foreignKindOf(value) && (!foundInFolder || isManifest(value)));
   // A file that cannot be parsed is ours to complain of only if it names Argo.
   const isBroken = faults.some(isError) && new TextDecoder().decode(bytes).includes('argoproj.io');
-  if (documents.length === 0 && !isBroken && (foundInFolder || foreign.length > 0)) return undefined;
+  if (documents.length === 0 && !isBroken && (foundInFolder || faults.length === 0)) return undefined;
   return { name, bytes, foundInFolder, documents, faults };
 }
 

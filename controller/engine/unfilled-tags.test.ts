@@ -155,3 +155,11 @@ it("a workflow's argument keeps its time and its random value, also when the con
   expect(said(second)).toEqual([said(first)[0], said(first)[0]]);
   expect(said(new Play(manifest, { mode: 'local', randomSeed: 'two' }))).not.toEqual(said(first));
 });
+
+it("steps.name is an item's whole name, and a hook has none", () => {
+  const steps = [[{ name: 'a', template: 'say', withItems: ['x'] }]];
+  expect(said(new Play(workflow({ steps }, [saying('say', '{{steps.name}}')], { onExit: 'say' })).drain())).toEqual([
+    'a(0:x)',
+    '{{steps.name}}',
+  ]);
+});

@@ -15,7 +15,7 @@ describe.each([
     cases: casesIn('liveness').filter(needsSecure),
     config: { workflowRestrictions: { templateReferencing: 'Secure' } },
   },
-  { title: 'reported cases', cases: [...casesIn('reports'), ...casesIn('teams')] },
+  { title: 'reported cases', cases: casesIn('reports') },
 ])('$title, as pods', ({ cases, config }) => {
   let installation;
   let replica;

@@ -9,6 +9,8 @@ import { play } from '../conformance/play';
 
 const PATIENCE = 4;
 const EXAMPLES = fileURLToPath(new URL('../../../shared/conformance/examples', import.meta.url));
+/** Ours, but some need the bucket and the rights that the examples have. */
+const TEAMS = fileURLToPath(new URL('../conformance/teams', import.meta.url));
 const canRun = canServeBucket && existsSync(EXAMPLES);
 
 test.runIf(!canRun)("Argo's examples, as pods", ({ skip }) =>
@@ -40,7 +42,7 @@ describe.runIf(canRun)("Argo's examples, as pods", () => {
     return applying;
   };
 
-  for (const theCase of canRun ? findCases(EXAMPLES) : []) {
+  for (const theCase of canRun ? [EXAMPLES, TEAMS].flatMap((folder) => findCases(folder)) : []) {
     test.concurrent(theCase.name, { timeout: 900_000 }, async ({ expect, skip }) => {
       skip(theCase.name in KNOWN_DIFFERENCES, `a known difference: ${KNOWN_DIFFERENCES[theCase.name]}`);
       expect(await play(theCase, { api: replica.own, apply, patience: PATIENCE })).toEqual([]);

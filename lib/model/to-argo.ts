@@ -5,6 +5,7 @@ import type { Condition } from './manifest';
 import { type LockClaim, type NodeId, type RunNode, TOP } from './node';
 import { hasEnded } from './phases';
 import { formatProgress } from './progress';
+import { totalResourcesDuration } from './resources-duration';
 import type { Run } from './run';
 import { WAIT_SAMPLE } from './summary';
 import { ownProgress } from './sums';
@@ -34,6 +35,7 @@ function toArgoStatus(run: Run): ArgoStatus {
     finishedAt: timestamp(status.finishedMs),
     progress: untouched ? undefined : formatProgress(nodes.tally(TOP).sums),
     outputs: status.outputs,
+    resourcesDuration: hasEnded(status.phase) ? totalResourcesDuration(nodes.all()) : undefined,
     conditions: untouched ? status.conditions : conditionsOf(run),
     storedTemplates: frozen.templates,
     storedWorkflowTemplateSpec: frozen.spec,

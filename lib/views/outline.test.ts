@@ -134,3 +134,11 @@ test('two steps that are half done move the bar by one step, and count as none',
   for (const name of ['a', 'b']) play.report(name, { progress: { done: 1, total: 2 } });
   expect(progressOf(play.run.nodes, play.node('wf'))).toEqual({ fraction: 0.5, count: { done: 0, total: 2 } });
 });
+
+test('a step whose name has a tag is shown once, under the name that it got', () => {
+  const play = new Play(
+    workflow({ dag: { tasks: [work('a-{{workflow.name}}'), work('b', { depends: 'a-{{workflow.name}}' })] } }),
+  );
+  const [, first, second] = [...new Outline(play.run).all()];
+  expect([first.label, first.node.phase, second.after]).toEqual(['a-wf', 'Pending', [first.id]]);
+});

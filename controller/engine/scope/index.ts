@@ -35,8 +35,13 @@ export function identityScope({ run }: Reader, node: RunNode): Scope {
   const values: Values = { 'node.name': (retry ?? node).name };
   if (node.type === 'Pod') values['pod.name'] = attemptOf(run, node).podName;
   const boundary = run.nodes.get(node.boundaryId);
-  // To Argo, the entrypoint and a hook are steps without a name.
-  values[`${boundary && node.call ? callsRoot(boundary) : 'steps'}.name`] = node.call ?? '';
+  if (boundary && node.call) {
+    const { name, parentId } = retry ?? node;
+    const parent = run.nodes.get(parentId);
+    // A loop's item is named as in `build(0:linux)`.
+    const item = parent?.type === 'TaskGroup' ? name.slice(parent.name.length) : '';
+    values[`${callsRoot(boundary)}.name`] = node.call + item;
+  }
   if (!retry) return scopeOf(values);
   return scopeOf({
     ...values,

@@ -11,6 +11,7 @@ import { substitute } from '@/lib/language/tags';
 import { evaluateWhen } from '@/lib/language/when';
 import type { RunNode } from '@/lib/model/node';
 import { wasPassedOver } from '@/lib/model/phases';
+import { totalResourcesDuration } from '@/lib/model/resources-duration';
 import { type Run, specOf } from '@/lib/model/run';
 import type { Metric } from '@/lib/model/template';
 import { templateOf } from '@/lib/model/templates';
@@ -82,11 +83,10 @@ function metricScope(run: Run, node: RunNode | undefined, nowMs: number): Scope 
 }
 
 function resourceSeconds(run: Run, node: RunNode | undefined): Record<string, string> {
-  const seconds = new Map(Object.entries({ cpu: 0, memory: 0 }));
-  for (const { step } of node ? [node, ...run.nodes.descendants(node.id)] : []) {
-    for (const [name, used] of Object.entries(step?.resourcesDuration ?? {})) {
-      seconds.set(name, (seconds.get(name) ?? 0) + used);
-    }
-  }
-  return Object.fromEntries([...seconds].map(([name, used]) => [`resourcesDuration.${name}`, String(used)]));
+  const seconds = {
+    cpu: 0,
+    memory: 0,
+    ...totalResourcesDuration(node ? [node, ...run.nodes.descendants(node.id)] : []),
+  };
+  return Object.fromEntries(Object.entries(seconds).map(([name, used]) => [`resourcesDuration.${name}`, String(used)]));
 }

@@ -19,7 +19,7 @@ export { type Fault, formatFault, formatPath, isError } from '../fault';
 export { templateReferences, templatesAmong } from './references';
 export type { ValidationContext };
 
-function isKnownKind(kind: unknown): kind is keyof typeof SHAPES {
+export function isKnownKind(kind: unknown): kind is keyof typeof SHAPES {
   return typeof kind === 'string' && Object.hasOwn(SHAPES, kind);
 }
 
