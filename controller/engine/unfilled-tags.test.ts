@@ -130,6 +130,19 @@ describe('a tag in a structural field', () => {
     expect(said(play.succeed('a-prod(0:1)', { result: 'r' })).at(-1)).toBe('["r"]');
   });
 
+  it("names a skipped step, whose absent output gives way to the input's default or is an error", () => {
+    const absent = '{{steps.a-{{workflow.parameters.env}}.outputs.result}}';
+    const lenient = saying('lenient', '{{inputs.parameters.text}}', {
+      inputs: { parameters: [{ name: 'text', default: 'd' }] },
+    });
+    const steps = [
+      [{ name: 'a-prod', template: 'work', when: 'false' }],
+      [passing('b', 'lenient', absent), passing('c', 'echo', absent)],
+    ];
+    const play = played({ steps }, [lenient]);
+    expect([said(play), play.node('c').phase]).toEqual([['d'], 'Error']);
+  });
+
   it('may not give two steps one name', () => {
     const play = played({
       steps: [
@@ -160,6 +173,6 @@ it("steps.name is an item's whole name, and a hook has none", () => {
   const steps = [[{ name: 'a', template: 'say', withItems: ['x'] }]];
   expect(said(new Play(workflow({ steps }, [saying('say', '{{steps.name}}')], { onExit: 'say' })).drain())).toEqual([
     'a(0:x)',
-    '{{steps.name}}',
+    '',
   ]);
 });

@@ -72,7 +72,10 @@ test('substituteDeep fills keys and values, and keeps the identity of what has n
 });
 
 test('soleReference names a text that is one simple tag', () => {
-  expect(['{{ a.b }}', '{{a}}x', '{{=a}}', '{{a}}{{b}}', 'a'].map(soleReference)).toEqual(['a.b', ...Array(4)]);
+  expect(['{{ a.b }}', '{{a}}x', '{{=a}}', '{{a}}{{b}}', 'a'].map((text) => soleReference(text, scope))).toEqual([
+    'a.b',
+    ...Array(4),
+  ]);
 });
 
 test('referencedNames lists what simple and expression tags read', () => {

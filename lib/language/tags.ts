@@ -151,10 +151,11 @@ export function tagsOf(text: string): Tag[] {
   return hasTags(text) ? partsOf(text).filter((part) => typeof part !== 'string') : [];
 }
 
-/** The variable's name, if the text is one simple tag and nothing else. */
-export function soleReference(text: string): string | undefined {
+/** The variable's name, if the text is one simple tag and nothing else. Tags within the name are filled in from `scope`. */
+export function soleReference(text: string, scope: Scope): string | undefined {
   const [tag] = tagsOf(text);
-  return tag?.kind === 'variable' && tag.source === text.trim() ? tag.name : undefined;
+  if (tag?.source !== text.trim() || tag.kind === 'expression') return undefined;
+  return tag.kind === 'variable' ? tag.name : fill(tag.inner, scope, { lenient: true }).trim();
 }
 
 function namesIn(part: Part): readonly string[] {

@@ -41,6 +41,9 @@ export function identityScope({ run }: Reader, node: RunNode): Scope {
     // A loop's item is named as in `build(0:linux)`.
     const item = parent?.type === 'TaskGroup' ? name.slice(parent.name.length) : '';
     values[`${callsRoot(boundary)}.name`] = node.call + item;
+  } else {
+    // To Argo, the entrypoint and a hook are steps without a name.
+    values['steps.name'] = '';
   }
   if (!retry) return scopeOf(values);
   return scopeOf({

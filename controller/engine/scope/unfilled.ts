@@ -29,7 +29,7 @@ export class UnfilledTags {
 
 /** Argo starts no step or task that needs a result of another which is not there. */
 export function requireResults(tag: string, error: LanguageError): void {
-  if (referencedNames(tag).some((name) => /^(?:steps|tasks)\.(?!name$)/.test(name))) throw error;
+  if (referencedNames(tag).some((name) => /^(?:steps|tasks)\b(?!\.name$)/.test(name))) throw error;
 }
 
 /** A variable that only the called template, or an attempt of it, can have. */

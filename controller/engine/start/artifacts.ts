@@ -1,6 +1,6 @@
 import { evaluate } from '@/lib/language/expr';
 import type { Scope } from '@/lib/language/scope';
-import { type SubstituteOptions, soleReference, substitute, substituteDeep, tagsOf } from '@/lib/language/tags';
+import { type SubstituteOptions, soleReference, substituteDeep } from '@/lib/language/tags';
 import type { Artifact } from '@/lib/model/artifact';
 import { hasLocation, locatedAt, storeOf } from '@/lib/model/artifact-location';
 import { isRecord } from '@/lib/model/json';
@@ -17,20 +17,13 @@ function withSubPath(artifact: Artifact, subPath: string | undefined): Artifact 
   return locatedAt(artifact, store, `${store.address?.replace(/\/$/, '')}/${subPath.replace(/^\//, '')}`);
 }
 
-/** The variable that `from` names. Its name may hold tags of its own. */
-function sourceName(from: string, scope: Scope, options: SubstituteOptions): string {
-  const [tag] = tagsOf(from);
-  if (tag?.kind === 'composite') return substitute(tag.source.slice(2, -2), scope, options).trim();
-  return soleReference(from) ?? '';
-}
-
 /** Follows `from` or `fromExpression`. Nothing comes of an optional artifact that was never made. */
 export function resolveArtifact(wanted: Artifact, scope: Scope, options: SubstituteOptions): Artifact | undefined {
   const { name, from, fromExpression, subPath, optional, globalName } = wanted;
   if (!from && !fromExpression) return substituteDeep(wanted, scope, options);
   const source = fromExpression
     ? evaluate(fromExpression, scope, options)
-    : scope.value(sourceName(from ?? '', scope, options));
+    : scope.value(soleReference(from ?? '', scope) ?? '');
   const store = isRecord(source) && hasLocation(source) ? storeOf(source) : undefined;
   if (store) {
     const { archive } = source as Pick<Artifact, 'archive'>;

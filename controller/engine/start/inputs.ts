@@ -61,7 +61,7 @@ function givenValue(binding: Binding, input: Parameter): string | undefined {
   const { reader, given } = binding;
   const argument = argumentFor(binding, given.arguments?.parameters, input.name);
   if (!argument) return undefined;
-  const reference = typeof argument.value === 'string' ? soleReference(argument.value) : undefined;
+  const reference = typeof argument.value === 'string' ? soleReference(argument.value, given.scope) : undefined;
   const hasDefault = (input.default ?? input.value ?? input.valueFrom) != null;
   // An argument that is only an absent output gives way to the input's own default.
   if (hasDefault && reference !== undefined && given.scope.value(reference) === null) return undefined;
