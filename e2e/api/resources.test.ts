@@ -1,5 +1,5 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { nodeCalled } from '@/testing/product/client';
 import { manifest, shell, specOf, waiting } from '@/testing/product/manifests';
@@ -148,22 +148,34 @@ const mounting = (name, script) => {
   return { name, container: { ...container, volumeMounts: [{ name: 'v', mountPath: '/v' }] } };
 };
 
-test.skipIf(!HAS_SANDBOX)("a claim is a folder, which goes with the claim's owner", async () => {
-  const claim = { apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: { name: 'work' }, spec: {} };
-  const create = acting('claim', 'create', claim, {
-    setOwnerReference: true,
-    successCondition: 'status.phase == Bound',
-  });
-  await run(
-    inTurn('claiming', [create, mounting('write', 'echo hi > /v/f')], {
-      volumes: [{ name: 'v', persistentVolumeClaim: { claimName: 'work' } }],
-    }),
-  );
-  const file = join(server.dataDir, 'volumes/default/work/f');
-  expect(readFileSync(file, 'utf8')).toBe('hi\n');
-  await server.api.delete('claiming');
-  await until('the folder to go', () => !existsSync(file));
-});
+test.skipIf(!HAS_SANDBOX)(
+  "a claim is a folder, which goes with the claim's owner unless it was there before",
+  async () => {
+    const claim = { apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: { name: 'work' }, spec: {} };
+    const create = acting('claim', 'create', claim, {
+      setOwnerReference: true,
+      successCondition: 'status.phase == Bound',
+    });
+    await run(
+      inTurn('claiming', [create, mounting('write', 'echo hi > /v/f')], {
+        volumes: [{ name: 'v', persistentVolumeClaim: { claimName: 'work' } }],
+      }),
+    );
+    const file = join(server.dataDir, 'volumes/default/work/f');
+    expect(readFileSync(file, 'utf8')).toBe('hi\n');
+    await server.api.delete('claiming');
+    await until('the folder to go', () => !existsSync(dirname(file)));
+
+    mkdirSync(dirname(file));
+    writeFileSync(file, 'older');
+    await run(
+      inTurn('adopting', [create, acting('delete', 'delete', claim), mounting('read', 'sleep 0.2; grep older /v/f')], {
+        volumes: [{ name: 'v', persistentVolumeClaim: { claimName: 'work' } }],
+      }),
+    );
+    expect(readFileSync(file, 'utf8')).toBe('older');
+  },
+);
 
 test.skipIf(!HAS_SANDBOX)('a hostPath works under an allowed folder, and a link does not lead out of it', async () => {
   const [allowed, outside] = [scratch({ in: 'one\n' }), scratch()];

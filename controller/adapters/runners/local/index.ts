@@ -1,4 +1,4 @@
-import { mkdir, realpath, rm } from 'node:fs/promises';
+import { mkdir, realpath } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { Log } from '@/controller/base/log';
@@ -7,9 +7,7 @@ import type { LogSource } from '@/controller/ports/logs';
 import type { RunFiles, Runner } from '@/controller/ports/runner';
 import type { Store } from '@/controller/ports/store';
 import type { ArtifactRepository } from '@/lib/model/artifact';
-import { messageOf } from '@/lib/model/json';
 import { Repositories } from '../../artifacts/repositories';
-import { VOLUME_CLAIM } from '../../kubernetes/pod-kinds';
 import { withServerSteps } from '../server/runner';
 import type { ServerStepModule } from '../server/step';
 import { Slots } from '../slots';
@@ -17,6 +15,7 @@ import { ArtifactCollector } from './artifact-collector';
 import { FolderLayout } from './layout';
 import { LocalLogs } from './logs/source';
 import type { ImageCommands } from './plan';
+import { removeDeletedClaims } from './resource/claims';
 import { LocalRunner } from './runner';
 import { Runtimes } from './runtimes/choose';
 import { RuntimeConsent } from './runtimes/consent';
@@ -77,12 +76,7 @@ export async function createLocalRunner(options: LocalRunnerOptions): Promise<Lo
     run: (await import('./resource/step')).resourceStep({ layout, store, repositories, collector }),
     onlyWaits: true,
   });
-  await objects.watch(VOLUME_CLAIM, ({ type, object: { metadata } }) => {
-    if (type !== 'deleted') return;
-    rm(layout.volume(metadata.namespace, metadata.name), { recursive: true, force: true }).catch((error) =>
-      log.warn({ claim: metadata.name, error: messageOf(error) }, "a deleted claim's files could not be removed"),
-    );
-  });
+  await removeDeletedClaims(objects, layout, log);
   return {
     runner: withServerSteps(runner, { objects, outbound, insteadOfPods: { resource } }),
     files: runner,

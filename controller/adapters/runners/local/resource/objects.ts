@@ -1,4 +1,5 @@
 // The local store's objects as Kubernetes would show them, Workflows among the rest.
+
 import type { Store } from '@/controller/ports/store';
 import { formatFault, isError, shapeFaults } from '@/lib/language/validate';
 import { HeadwayError } from '@/lib/model/errors';
@@ -10,6 +11,8 @@ import { toArgoWorkflow } from '@/lib/model/to-argo';
 import { WORKFLOW } from '../../../kubernetes/kinds';
 import { VOLUME_CLAIM } from '../../../kubernetes/pod-kinds';
 import { checkVersion, notFound } from '../../../store/rules';
+import type { FolderLayout } from '../layout';
+import { asNewClaim } from './claims';
 
 const PAGE_SIZE = 500;
 
@@ -26,7 +29,10 @@ function checked(kind: Kind, object: KubeObject, status?: unknown): KubeObject {
 }
 
 export class StoredObjects {
-  constructor(private readonly store: Pick<Store, 'objects' | 'runs'>) {}
+  constructor(
+    private readonly store: Pick<Store, 'objects' | 'runs'>,
+    private readonly layout: FolderLayout,
+  ) {}
 
   async get(kind: Kind, key: ObjectKey): Promise<KubeObject | undefined> {
     if (kind !== WORKFLOW) return this.store.objects.get(kind, key);
@@ -48,8 +54,9 @@ export class StoredObjects {
   }
 
   async create(kind: Kind, wanted: KubeObject): Promise<KubeObject> {
-    const object = checked(kind, wanted, kind === VOLUME_CLAIM ? { phase: 'Bound' } : undefined);
-    if (kind !== WORKFLOW) return this.store.objects.create(kind, object);
+    const object = checked(kind, wanted);
+    if (kind !== WORKFLOW)
+      return this.store.objects.create(kind, kind === VOLUME_CLAIM ? asNewClaim(object, this.layout) : object);
     const { metadata, spec } = object as Workflow;
     return toArgoWorkflow(await this.store.runs.create({ metadata, spec }));
   }

@@ -47,7 +47,7 @@ export function resourceStep(services: ResourceServices): RunServerStep {
     const declared = template.outputs?.parameters ?? [];
     const queries = declared.filter(isQuery);
     try {
-      const values = await runResource(new StoreApi(new StoredObjects(services.store), attempt), {
+      const values = await runResource(new StoreApi(new StoredObjects(services.store, services.layout), attempt), {
         resource,
         owner: { apiVersion, kind, name: attempt.run.name, uid: attempt.run.uid },
         parameters: queries,
