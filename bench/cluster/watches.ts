@@ -7,7 +7,7 @@ import { type KubeClient, pathOf } from '@/controller/adapters/kubernetes/client
 import { WORKFLOW } from '@/controller/adapters/kubernetes/kinds';
 import { POD, type Pod, type PodContainer, TASK_RESULT } from '@/controller/adapters/kubernetes/pod-kinds';
 import { linesOf } from '@/controller/adapters/kubernetes/transport';
-import { isOver as hasPodEnded } from '@/controller/adapters/runners/pod/assess/evidence';
+import { isOver as hasPodEnded } from '@/controller/adapters/runners/pod/assess/container-facts';
 import { silentLog } from '@/controller/base/log';
 import { LABEL } from '@/lib/model/labels';
 import type { WorkflowSpec } from '@/lib/model/manifest';

@@ -3,7 +3,7 @@ import type { RunStore } from '@/controller/ports/store';
 import { changeRun } from '@/controller/reconcilers/change-run';
 import type { Run } from '@/lib/model/run';
 import { harmless } from '../terminal';
-import { attend } from './attendant';
+import { supervise } from './supervise';
 
 /** The workflows that resource templates start. No server is left to run them, so the command stays until they end. */
 export class Children {
@@ -19,7 +19,7 @@ export class Children {
       if (type !== 'created') return;
       const { name } = child.metadata;
       const note = (text: string): void => void (text && stream.write(`${harmless(`${name}: ${text}`)}\n`));
-      const ended = attend(runs, child, { update: () => {}, note, close: () => {} }, approves)
+      const ended = supervise(runs, child, { update: () => {}, note, close: () => {} }, approves)
         .then(
           ({ run: { status } }) => [status.phase, status.message].filter(Boolean).join(': '),
           () => 'deleted',

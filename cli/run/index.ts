@@ -12,12 +12,12 @@ import { stringifyJson } from '@/lib/model/json-text';
 import type { Run } from '@/lib/model/run';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
 import { readInputs } from '../input';
-import { attend, INTERRUPTED } from './attendant';
 import { Children } from './children';
 import { ensureConsent } from './consent';
 import { type Display, liveTree, plainLines } from './displays';
 import { launch } from './launch';
 import { RunReport } from './report';
+import { INTERRUPTED, supervise } from './supervise';
 
 const log: Log = { ...silentLog, error: (fields, message) => console.error(`headway: ${message}`, fields) };
 
@@ -65,7 +65,7 @@ async function runIn(dataDir: string, files: readonly string[], flags: RunFlags)
     if (context.consent) await ensureConsent(context, context.consent, first, flags.dataDir);
     const children = new Children(context.store.runs, stream, flags.approve === true);
     const [{ run, interrupted }] = await Promise.all([
-      attend(context.store.runs, first, displayFor(stream, first), flags.approve === true),
+      supervise(context.store.runs, first, displayFor(stream, first), flags.approve === true),
       backend.start(),
     ]);
     await children.finish(interrupted);

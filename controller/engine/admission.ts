@@ -81,7 +81,7 @@ function applyMetadata(pass: Pass): void {
   pass.setMetadata('annotations', {
     [ANNOTATION.podNameFormat]: 'v2',
     ...defaults?.annotations,
-    // A template's author cannot speak for templates that the workflow brings along.
+    // A template's annotations do not cover templates that the workflow adds.
     ...(ref && !spec.templates?.length && inheritedAnnotations(pass.library.template(ref)?.metadata)),
     ...metadata.annotations,
   });

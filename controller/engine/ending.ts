@@ -1,4 +1,4 @@
-// Ending has two halves: the verdict is fixed and handed down, and the node closes once nothing in it is alive.
+// Ending has two halves: the final phase is fixed and passed to the children, and the node closes once nothing in it is alive.
 // Neither needs the spec, so a run whose spec has gone bad can still end.
 
 import { type NodeId, type RunNode, TOP } from '@/lib/model/node';

@@ -26,7 +26,7 @@ export function foldReport(pass: Pass, report: StepReport): void {
   const node = pass.nodes.get(attempt.nodeId);
   const current = node?.epoch === attempt.epoch ? node : undefined;
   if (!current?.step || hasEnded(current.phase)) {
-    // Late, or from before a retry: it decides nothing, and only its evidence is left to clear.
+    // A late report, or one from before a retry, changes nothing. Its pod or folder still has to be removed.
     const isOver = current ? hasEnded(current.phase) : attempt.epoch < pass.status.epoch;
     if (isOver) pass.effects.push({ kind: hasEnded(phase) ? 'release' : 'stop', attempt });
     return;

@@ -66,7 +66,7 @@ export function gateOf(pass: Pass, boundary: RunNode): Gate {
   const closed = closure(pass, boundary);
   if (closed) return { closed };
   const limit = templateFor(pass.run, boundary).template.parallelism;
-  // The nearer limit is named first: the workflow's slots fill up without this node hearing of it.
+  // The nearer limit is named first: the workflow's slots fill up without waking this node.
   if (limit && pass.nodes.tally(boundary.id).calls.unsettled >= limit)
     return { wait: { kind: 'slot', scope: 'template', limit } };
   return { wait: workflowWait(pass) ?? yieldWait(pass) };

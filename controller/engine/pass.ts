@@ -40,7 +40,7 @@ export class Pass extends Draft {
     super.put(node);
     if (previous?.phase === node.phase && previous.daemoned === node.daemoned && !previous.reopened) return node;
     this.wake(node.parentId, [node.id]);
-    // A daemon outlives its group, so the template around it has to hear for itself.
+    // A daemon outlives its group, so the template around it must be woken too.
     if (node.daemon) this.wake(node.boundaryId);
     if (this.nodes.tally(TOP).sums.activeSteps < activeSteps) this.workflowSlotFreed = true;
     if (isCall(node)) this.changedBoundaries.add(node.boundaryId);

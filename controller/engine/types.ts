@@ -12,7 +12,7 @@ export type Change =
   | { readonly kind: 'granted'; readonly nodeId: NodeId }
   /**
    * This version was not left by our last pass: a user wrote it, or a controller that may have died before acting on
-   * it. Every open node is looked at, and what live steps were told is said again.
+   * it. Every open node is looked at, and the effects of live steps are sent again.
    */
   | { readonly kind: 'resumed' };
 

@@ -1,7 +1,7 @@
 import { sameData } from '@/lib/model/json';
 import { type Awaited, isHoldUp, type PastWait, type Wait } from '@/lib/model/waits';
 
-/** Enough to tell a node's story, and few enough that a flapping step cannot swell the run. */
+/** Enough for a node's timeline, and few enough that a flapping step cannot swell the run. */
 const PAST_WAITS_KEPT = 20;
 const MIN_PAST_WAIT_MS = 100;
 

@@ -27,12 +27,12 @@ export class Invalidation {
   }
 
   /** Runs again what made this node fail. */
-  mend(node: RunNode): void {
+  restartFailed(node: RunNode): void {
     const inside = this.nodes.children(node.id).filter(({ hook }) => !hook);
     const last = inside.at(-1);
-    if (node.type === 'Retry' && last && isBoundary(last) && isFailure(last.phase)) this.mend(last);
+    if (node.type === 'Retry' && last && isBoundary(last) && isFailure(last.phase)) this.restartFailed(last);
     else if (node.type === 'Retry' || node.type === 'Pod' || !last) this.restart(node);
-    else this.mendGroup(node, inside);
+    else this.restartFailedIn(node, inside);
   }
 
   /** Daemons were stopped when their template ended, and the steps that run again will need them. */
@@ -64,13 +64,13 @@ export class Invalidation {
     return whole ? this.wholeCall(whole) : part;
   }
 
-  private mendGroup(group: RunNode, children: readonly RunNode[]): void {
+  private restartFailedIn(group: RunNode, children: readonly RunNode[]): void {
     const failed = children.filter(({ phase }) => isFailure(phase));
-    // A failure that later work succeeded on was tolerated, and stays; unless there is nothing else to mend.
+    // A failure that later work succeeded on was tolerated, and stays; unless nothing else failed.
     const untolerated = failed.filter(
       (child) => this.failsTarget(group, child) || !this.after(child).some(({ phase }) => phase === 'Succeeded'),
     );
-    for (const child of untolerated.length > 0 ? untolerated : failed) this.mend(child);
+    for (const child of untolerated.length > 0 ? untolerated : failed) this.restartFailed(child);
     this.reopen(group);
     this.invalidateAround(group);
   }

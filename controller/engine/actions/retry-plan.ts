@@ -46,7 +46,7 @@ export function invalidationFor(run: Run, options: RetryOptions): Invalidation {
   for (const node of run.nodes.children(TOP)) {
     if (node.hook && !isFailure(node.phase)) invalidation.removed.add(node.id);
     else if (node.hook || node.daemon) invalidation.restart(node);
-    else if (isFailure(node.phase)) invalidation.mend(node);
+    else if (isFailure(node.phase)) invalidation.restartFailed(node);
   }
   for (const node of selectedNodes(run, options)) invalidation.restart(node);
   if (!options.leavesDaemons) invalidation.restoreDaemons();

@@ -17,7 +17,7 @@ import { lastMomentMs } from './deadlines';
 import { isResultRead } from './result-readers';
 import { strategyOf } from './retry-policy';
 
-/** The engine's own business, with variables that a step does not have. */
+/** Only the engine reads these, and their tags use variables that a step does not have. */
 const NOT_FOR_THE_RUNNER = {
   retryStrategy: undefined,
   memoize: undefined,

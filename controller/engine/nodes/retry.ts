@@ -22,7 +22,7 @@ export function evaluateRetry(pass: Pass, stored: RunNode): Outcome {
   if (last && !isFailure(last.phase)) return { phase: 'Succeeded', outputs: last.outputs };
   const halted = haltVerdict(pass, retry);
   if (halted) return { ...interruption(retry, halted), outputs: last?.outputs };
-  // The attempt that a retry of the run reopened is owed its turn, whatever became of the one before.
+  // An attempt that a retry of the run reopened always runs, however the one before it ended.
   const index = pass.nodes.tally(retry.id).children.all;
   if (!last || !isFailure(last.phase) || pass.nodes.named(`${retry.name}(${index})`))
     return nextAttempt(pass, retry, index);

@@ -49,7 +49,7 @@ function launch(pass: Pass, node: RunNode): RunNode {
   });
 }
 
-/** Says again what was said to the runner of a live step, for when it may not have been heard. */
+/** Sends a live step's start or stop to the runner again, since a restart may have lost it. */
 export function repeatEffect(pass: Pass, node: RunNode): void {
   // It is about to be stopped.
   if (!node.ending && haltVerdict(pass, node)) return;

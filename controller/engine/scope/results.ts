@@ -26,7 +26,7 @@ function declaredOutputs(run: Run, node: RunNode): Outputs {
   return templateOf(run, run.nodes, node)?.template.outputs ?? {};
 }
 
-/** "Never" is not "not yet": what an ended producer did not give is its declared default, or else absent. */
+/** An output that an ended step did not give is its declared default, or else absent. */
 function fallbacks(run: Run, prefix: string, node: RunNode): Scope {
   if (!hasEnded(node.phase)) return scopeOf({});
   const { parameters = [], artifacts = [] } = declaredOutputs(run, node);

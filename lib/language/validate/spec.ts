@@ -113,6 +113,6 @@ export function checkSpec(spec: WorkflowSpec, at: Place, owner: SpecOwner, conte
     const found = library.named(ref ? spec[field] || home.spec[field] : joined[field], home, at.in(field));
     if (found && !owner.asTemplate) checkSupplied(checker.withDefaults(found), joined.arguments, at.in(field), 'error');
   }
-  checkHooks(spec, at, checker.surroundings(home, variables));
+  checkHooks(spec, at, checker.callContext(home, variables));
   for (const found of library.reached.values()) checker.check(found, variables);
 }

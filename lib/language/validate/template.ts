@@ -50,7 +50,7 @@ export class TemplateChecker {
     return merged;
   }
 
-  surroundings(home: Home, variables: Variables): CallContext {
+  callContext(home: Home, variables: Variables): CallContext {
     return {
       library: this.library,
       home,
@@ -69,7 +69,7 @@ export class TemplateChecker {
     checkSettings(template, at, this.mode);
     checkDuration(template.memoize?.maxAge, at.in('memoize', 'maxAge'));
     if (template.steps ?? template.dag) {
-      const around = this.surroundings(home, variables);
+      const around = this.callContext(home, variables);
       const children = template.dag ? checkDag(template.dag, at.in('dag'), around) : checkSteps(template, at, around);
       checkTags(template.outputs, at.in('outputs'), together(variables, children));
       checkOutputs(template, at.in('outputs'), together(variables, children));

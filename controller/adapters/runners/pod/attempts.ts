@@ -1,4 +1,4 @@
-// The attempts under way: the watches tell each of its pod and its result, and each change is assessed at once.
+// The running attempts. Watches deliver each one's pod and result, and every change is assessed at once.
 
 import type { CancelTimer } from '@/controller/base/clock';
 import { Loop, type Reconciled } from '@/controller/loop/loop';
@@ -9,7 +9,7 @@ import { LABEL } from '@/lib/model/labels';
 import type { Stored, StoredMeta } from '@/lib/model/objects';
 import { WatchCache } from '../../kubernetes/cache';
 import { POD, type Pod, TASK_RESULT, type TaskResult } from '../../kubernetes/pod-kinds';
-import { trimPod } from './assess/evidence';
+import { trimPod } from './assess/container-facts';
 import type { PodCollector } from './collector';
 import type { PodContext } from './context';
 import { EFFECTS, type EffectContext } from './effects';

@@ -2,7 +2,7 @@
 import { hasCode } from '@/lib/model/errors';
 import type { Stored } from '@/lib/model/objects';
 import { POD, type Pod, TASK_RESULT } from '../../kubernetes/pod-kinds';
-import { isManaged, isOver, statusOf, trimPod } from './assess/evidence';
+import { isManaged, isOver, statusOf, trimPod } from './assess/container-facts';
 import { holdOf } from './assess/holds';
 import type { PodCollector } from './collector';
 import type { PodContext } from './context';

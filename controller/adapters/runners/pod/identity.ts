@@ -1,4 +1,4 @@
-// How a pod or a result says whose it is. Argo's carry no run uid and no epoch: their owner stands for the first.
+// The labels that tie a pod or a result to its attempt. Argo's carry no run uid and no epoch: their owner stands for the first.
 
 import type { Attempt, RunId, Step } from '@/controller/ports/runner';
 import { ARGO_API_VERSION } from '@/lib/model/kinds';

@@ -9,7 +9,7 @@ import type { StepHold } from '@/lib/model/waits';
 import { isNewer } from '../../kubernetes/list-watch';
 import type { Pod, TaskResult } from '../../kubernetes/pod-kinds';
 import { assess, type Expectations, expectationsOf, RESULT_HOLD } from './assess/assess';
-import { hasFailedStart } from './assess/evidence';
+import { hasFailedStart } from './assess/container-facts';
 import { type DetailedHold, holdOf } from './assess/holds';
 
 /** A pod that the watch has not shown is polled this often. */

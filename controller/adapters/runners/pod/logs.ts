@@ -9,7 +9,7 @@ import type { Stored } from '@/lib/model/objects';
 import { type KubeClient, pathOf } from '../../kubernetes/client';
 import { containerNamesOf, POD, type Pod } from '../../kubernetes/pod-kinds';
 import { linesOf } from '../../kubernetes/transport';
-import { isExecutor, isOver, statusOf } from './assess/evidence';
+import { isExecutor, isOver, statusOf } from './assess/container-facts';
 import { belongsTo, podKeyOf } from './identity';
 import { INIT, MAIN } from './layout';
 import { hasLog, readSavedLogs, type SavedLog, untilKubeletKnows } from './saved-logs';

@@ -13,7 +13,7 @@ export class PodEvents {
 
   constructor(private readonly context: PodContext) {}
 
-  /** The latest that its events tell of. It is a courtesy, so a fault gives none. */
+  /** From the pod's latest event. It is only a hint, so an error gives none. */
   async holdOn({ metadata: { namespace, uid } }: Stored<Pod>): Promise<DetailedHold | undefined> {
     const events = await (this.listings.get(namespace) ?? this.list(namespace));
     return events

@@ -16,7 +16,7 @@ interface LabelSelector {
 
 const DEFAULT_DELAY = '5s';
 
-/** Written on the pod, so that it can be released with no word from its workflow, as after a restart. */
+/** Written on the pod, so that it can be released without its workflow, as after a restart. */
 export function collectionNote(podGC: PodGC, labels: StringMap, config: PodConfig): string | undefined {
   if (!podGC?.strategy || !matchesSelector(labels, selectorOf(podGC.labelSelector))) return undefined;
   return `${podGC.strategy}/${delayMsOf(podGC, config)}`;

@@ -12,7 +12,7 @@ export class Held extends Error {
   }
 }
 
-/** Kubernetes answers 403 both to what will pass and to what never will, and only its words tell them apart. */
+/** Kubernetes answers 403 to both temporary and permanent refusals, and only the message tells them apart. */
 const PASSING_REFUSALS: readonly [RegExp, DetailedHold['kind']][] = [
   [/exceeded quota|status unknown for quota/, 'quota'],
   [/error looking up service account|no PriorityClass with name/, 'config'],

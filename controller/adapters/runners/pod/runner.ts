@@ -12,7 +12,7 @@ import { type Run, specOf } from '@/lib/model/run';
 import type { Selection } from '../../kubernetes/client';
 import { POD } from '../../kubernetes/pod-kinds';
 import { ArtifactJobs } from './artifact-gc';
-import { trimPod } from './assess/evidence';
+import { trimPod } from './assess/container-facts';
 import { Attempts, type Tracked } from './attempts';
 import { PodCollector } from './collector';
 import type { PodContext } from './context';

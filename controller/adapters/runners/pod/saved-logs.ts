@@ -13,7 +13,7 @@ import { containerNamesOf, POD, type Pod } from '../../kubernetes/pod-kinds';
 import { linesOf } from '../../kubernetes/transport';
 import { WORKFLOW_CHUNK } from '../../store/kubernetes/chunks';
 import { pack, unpack } from '../../store/kubernetes/packing';
-import { isOver, statusOf } from './assess/evidence';
+import { isOver, statusOf } from './assess/container-facts';
 import type { PodContext } from './context';
 import { attemptOf, ownerKindOf, runOf, WORKFLOW_OWNER } from './identity';
 import { deletePod } from './pod-calls';
@@ -91,7 +91,7 @@ export function hasLog(pod: Pod, container: string): boolean {
   return Boolean(running ?? terminated);
 }
 
-/** A node that stays silent may never come back, so it does not hold up a retry or a deletion for long. */
+/** An unresponsive node may never come back, so it does not hold up a retry or a deletion for long. */
 async function readLog({ client, log }: SaveContext, pod: Stored<Pod>, container: string): Promise<SavedLog[]> {
   const request = { path: pathOf(POD, pod.metadata, 'log'), query: { container, timestamps: true } };
   for (let tries = 1; ; tries += 1) {

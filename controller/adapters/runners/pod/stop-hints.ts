@@ -2,7 +2,7 @@ import type { Attempt } from '@/controller/ports/runner';
 import { messageOf } from '@/lib/model/json';
 import type { Stored } from '@/lib/model/objects';
 import type { Pod } from '../../kubernetes/pod-kinds';
-import { shimOf, statusOf } from './assess/evidence';
+import { shimOf, statusOf } from './assess/container-facts';
 import type { PodContext } from './context';
 import { stopFileOf } from './layout';
 

@@ -20,7 +20,7 @@ import {
   listOf,
   shimReportOf,
   statusOf,
-} from './evidence';
+} from './container-facts';
 import { explain, holdOf } from './holds';
 import {
   companionFailureOf,
@@ -130,7 +130,7 @@ function expectsResult({ pod, expects, companions, mains }: Situation): boolean 
   return (expects.needsResult || hasWaiter) && hasRun;
 }
 
-/** The commands ran to an end of their own, and all is reported: nothing that befalls the pod can change that. */
+/** The commands exited by themselves and everything is reported, so nothing that happens to the pod can change the result. */
 function ranUndisturbed({ shim, mains }: Situation): boolean {
   if (!shim?.outputs || !shim.containers) return false;
   const { containers } = shim;
@@ -139,7 +139,7 @@ function ranUndisturbed({ shim, mains }: Situation): boolean {
   );
 }
 
-/** Why a command was killed or signalled, only the kubelet can say, unless we know already. */
+/** Only the kubelet knows why a command was killed, unless we stopped it ourselves. */
 function isOverByShim(now: Situation): boolean {
   const isComplete = now.shim?.outputs !== undefined && now.shim.containers !== undefined;
   return ranUndisturbed(now) || (isComplete && (now.isStopping === true || now.isDeleted));
@@ -179,7 +179,7 @@ function unfinishedOf({ pod, mains, isOverdue, isStopping }: Situation): PodVerd
   };
 }
 
-/** No wait will mend a name that is not an image's. */
+/** An invalid image name is permanent, so the step does not wait. */
 function badImageOf({ pod, mains, companions }: Situation): PodVerdict | undefined {
   const statuses = [...(pod?.status?.initContainerStatuses ?? []), ...(pod?.status?.containerStatuses ?? [])];
   const waiting = statuses.find(({ state }) => state?.waiting?.reason === 'InvalidImageName')?.state?.waiting;

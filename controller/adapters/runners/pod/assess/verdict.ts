@@ -5,7 +5,7 @@ import type { ContainerReport } from '@/controller/ports/runner';
 import type { FinalRunPhase } from '@/lib/model/phases';
 import { INIT } from '../layout';
 import { EXIT_KILLED, EXIT_TERMINATED, EXIT_TROUBLE } from '../shim-protocol';
-import { type ContainerFacts, factsOf, isExecutor } from './evidence';
+import { type ContainerFacts, factsOf, isExecutor } from './container-facts';
 
 export interface PodVerdict {
   readonly phase: FinalRunPhase;

@@ -13,7 +13,7 @@ import { SHIM_VARIABLE, toVariables } from '../shim-protocol';
 import { joinMounts } from './containers';
 import { confinedLike, executorContainer, HELPER_COMMAND, jobVariables, secretsIn } from './executor';
 import { podMetadata } from './metadata';
-import { bareSpec, dutiesOf, reportDuty, resourceJobOf } from './shim-spec';
+import { bareSpec, reportOptionsOf, resourceJobOf, shimOptionsOf } from './shim-spec';
 import { type Loading, planLoading, planSaving, type Saving } from './transfers';
 import { IMAGE_MOUNT, ourVolumes, SCRATCH_MOUNT, SCRIPT_MOUNT, SHARED_MOUNT, TOKEN_MOUNT } from './volumes';
 
@@ -103,11 +103,11 @@ function wrapped(container: PodContainer, pod: PodSpec, plan: PodPlan): PodConta
   const areArgsTooLong = args.some((argument) => Buffer.byteLength(argument) > MAX_ARGUMENT_BYTES);
   const spec = {
     ...bareSpec(container),
-    ...dutiesOf(name, step, pod, plan.artifacts, plan.saving),
+    ...shimOptionsOf(name, step, pod, plan.artifacts, plan.saving),
     // A preStop hook must run before the signal, and only the kubelet can see to that.
     stopFile: container.lifecycle ? undefined : stopFileOf(step.attempt),
     args: areArgsTooLong ? args : undefined,
-    report: plan.reporter === name ? reportDuty(step, pod, config) : undefined,
+    report: plan.reporter === name ? reportOptionsOf(step, pod, config) : undefined,
   };
   const job = name === MAIN ? resourceJobOf(step) : undefined;
   const variables = [
@@ -151,7 +151,7 @@ function initContainer(plan: PodPlan): PodContainer {
 function waitContainer(pod: PodSpec, plan: PodPlan): PodContainer {
   const { transfers, helperMounts } = plan.saving;
   const drafted = plan.draft.containers.find(({ name }) => name === WAIT) ?? executorContainer(WAIT, plan.config);
-  const spec = { ...bareSpec(drafted), report: reportDuty(plan.step, pod, plan.config) };
+  const spec = { ...bareSpec(drafted), report: reportOptionsOf(plan.step, pod, plan.config) };
   const container = extended(drafted, toVariables(SHIM_VARIABLE, spec), plan.hasOwnToken ? [TOKEN_MOUNT] : []);
   return asExecutor({ ...container, command: [IMAGE.shim, 'wait'] }, plan, 'save', transfers, helperMounts);
 }

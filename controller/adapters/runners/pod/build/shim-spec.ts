@@ -24,7 +24,7 @@ export function bareSpec({ name, terminationMessagePath }: PodContainer): ShimSp
   return { dir: SHARED_DIR, name, messagePath: terminationMessagePath ?? MESSAGE_PATH };
 }
 
-export function dutiesOf(
+export function shimOptionsOf(
   name: string,
   step: Step,
   pod: PodSpec,
@@ -43,14 +43,14 @@ export function dutiesOf(
     copies: saving.copies,
   };
   return {
-    ...(containerSet && memberDuties(name, containerSet)),
+    ...(containerSet && memberOptionsOf(name, containerSet)),
     script: script?.source ? { path: SCRIPT_PATH, source: script.source } : undefined,
     keepLog: plan.logs.has(name) || undefined,
     outputs: name === MAIN ? outputs : undefined,
   };
 }
 
-export function reportDuty(step: Step, pod: PodSpec, config: PodConfig): ShimSpec['report'] {
+export function reportOptionsOf(step: Step, pod: PodSpec, config: PodConfig): ShimSpec['report'] {
   const count = pod.containers.length + (pod.initContainers?.length ?? 0);
   return {
     containers: pod.containers.map(({ name }) => name).filter((name) => name !== WAIT),
@@ -60,7 +60,7 @@ export function reportDuty(step: Step, pod: PodSpec, config: PodConfig): ShimSpe
   };
 }
 
-function memberDuties(name: string, { containers, retryStrategy }: ContainerSet): Partial<ShimSpec> {
+function memberOptionsOf(name: string, { containers, retryStrategy }: ContainerSet): Partial<ShimSpec> {
   const after = containers.find((member) => member.name === name)?.dependencies;
   if (!retryStrategy) return { after };
   const retries = Number(retryStrategy.retries ?? 0);

@@ -1,4 +1,4 @@
-// What a pod and its shim say, each in its own way, brought into one form.
+// Container states from the pod's status and from its shim, in one form.
 
 import type { ContainerStatus, Pod, PodContainer, TaskResult } from '@/controller/adapters/kubernetes/pod-kinds';
 import { isRecord } from '@/lib/model/json';
@@ -14,7 +14,7 @@ const SUPERVISOR = 'supervisor';
 
 export interface ContainerFacts extends ShimState {
   readonly name: string;
-  /** The kubelet's word for how it ended. */
+  /** The kubelet's termination reason. */
   readonly reason?: string;
 }
 

@@ -18,7 +18,7 @@ export const INTERRUPTED = 130;
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** With no server there is no dashboard, so whatever a person would do to the run is done from here. */
-class Attendant {
+class RunSupervisor {
   interruptedMs?: number;
   private asking = false;
 
@@ -81,14 +81,14 @@ class Attendant {
 }
 
 /** Shows a run, and answers for it, until it has ended. */
-export async function attend(
+export async function supervise(
   runs: RunStore,
   first: Run,
   display: Display,
   approves: boolean,
 ): Promise<{ run: Run; interrupted: boolean }> {
-  const attendant = new Attendant(runs, first, display, approves);
-  const interrupt = (): void => attendant.interrupt();
+  const supervisor = new RunSupervisor(runs, first, display, approves);
+  const interrupt = (): void => supervisor.interrupt();
   for (const signal of ENDING_SIGNALS) process.setMaxListeners(0).on(signal, interrupt);
   try {
     const run = await new Promise<Run>((resolve, reject) => {
@@ -97,12 +97,12 @@ export async function attend(
         if (event.type === 'deleted')
           return reject(new HeadwayError('NotFound', 'the workflow was deleted while it ran'));
         display.update(event.run, event.changedIds);
-        if (!hasEnded(event.run.status.phase)) return attendant.observe(event.run);
+        if (!hasEnded(event.run.status.phase)) return supervisor.observe(event.run);
         unwatch();
         resolve(event.run);
       });
     });
-    return { run, interrupted: attendant.interruptedMs !== undefined };
+    return { run, interrupted: supervisor.interruptedMs !== undefined };
   } finally {
     display.close();
   }
