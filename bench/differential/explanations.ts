@@ -1,4 +1,4 @@
-// The differences that are meant. docs/compatibility.md lists each under the same words.
+// The differences that are meant. docs/compatibility.md says what Headway does in each case.
 import { type Call, callsOf } from '@/lib/model/template';
 import type { Comparison, Difference } from './compare';
 import type { Outcome } from './outcome';
@@ -8,7 +8,7 @@ type Applies = (difference: Difference, comparison: Comparison) => boolean;
 const HOOK = /\.onExit|\.hooks\./;
 const VALUE = /^(command|inputs|outputs)/;
 const ARGO_FAULT =
-  /failed to (resolve|evaluate|get a template)|unable to (resolve|evaluate|substitute)|absent optional|invalid (character|operation)|cannot fetch|could not find node/i;
+  /failed to (resolve|evaluate|get a template)|unable to (resolve|evaluate|substitute)|absent optional|invalid (character|operation)|cannot fetch|could not find node|end of JSON input|applying PodSpecPatch/i;
 
 function says({ messages }: Outcome, pattern: RegExp): boolean {
   return Object.values(messages).some((message) => pattern.test(message ?? ''));
@@ -34,6 +34,8 @@ const EXPLANATIONS: Readonly<Record<string, Applies>> = {
   'Argo stops at a value that it cannot work out': (_, { argo }) => says(argo, ARGO_FAULT),
   'Argo fails a hook that has to wait for a slot': (_, { argo }) => says(argo, /Max parallelism reached/),
   'Argo leaves a tag as text that has a value here': ({ argo, headway }) => fillsMore(argo, headway),
+  "Argo fills in a tag that a step's output holds": ({ kind, argo, headway }) =>
+    VALUE.test(kind) && /o\d=\{\{/.test(JSON.stringify(headway)) && fillsMore(headway, argo),
   'Argo loses the result of a step whose name has a tag': ({ kind, argo }, { sample }) =>
     (VALUE.test(kind) || (kind.startsWith('result') && argo === undefined)) &&
     /\{\{(steps|tasks)\.c\d-\{\{/.test(JSON.stringify(sample)),

@@ -82,3 +82,9 @@ test('referencedNames lists what simple and expression tags read', () => {
   const text = "{{steps.a.id}} {{=let n = 1; steps['b-c'].outputs.result + tasks[item].id + n}} {{=(}}";
   expect(referencedNames(text)).toEqual(['steps.a.id', 'steps.b-c.outputs.result', 'tasks', 'item']);
 });
+
+test("a Sprig function takes nil, such as a skipped step's output, as an empty value", () => {
+  expect(
+    substitute('<{{= sprig.upper(nil) }}{{= sprig.repeat(nil, "a") }}{{= sprig.default("d", nil) }}>', scope),
+  ).toBe('<d>');
+});

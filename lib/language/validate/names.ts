@@ -47,6 +47,11 @@ export function withoutTags(name: string): string {
   return name.replace(/\{\{.*?\}\}/g, 'x');
 }
 
+/** For the names that nothing fills in. */
+export function asWritten(name: string): string {
+  return name;
+}
+
 /** Each name must be well formed, and unique in its list. */
 export function checkNames(
   elements: readonly (readonly [{ name?: string }, Place])[],

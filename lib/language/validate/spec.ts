@@ -5,7 +5,7 @@ import { joinSpecs } from '../merge';
 import { checkHooks } from './calls';
 import type { ValidationContext } from './context';
 import { callsIn, type Found, type Home, homeOf, hooksIn, TemplateLookup, trustedSpec } from './library';
-import { checkLabels, checkNames, FIELD_NAME } from './names';
+import { asWritten, checkLabels, checkNames, FIELD_NAME } from './names';
 import type { Place } from './place';
 import { checkDuration, checkSettings } from './settings';
 import { TemplateChecker } from './template';
@@ -50,7 +50,7 @@ function reachAll(home: Home, { hooks }: WorkflowSpec, at: Place, library: Templ
 }
 
 function checkOwnFields(spec: WorkflowSpec, at: Place, { mode }: ValidationContext): void {
-  checkNames(at.each('templates', spec.templates), FIELD_NAME, (name) => name);
+  checkNames(at.each('templates', spec.templates), FIELD_NAME, asWritten);
   checkSettings(spec, at, mode);
   checkDuration(spec.podGC?.deleteDelayDuration, at.in('podGC', 'deleteDelayDuration'));
   checkLabels(
@@ -73,7 +73,12 @@ function checkWorkflowArguments(spec: WorkflowSpec, joined: WorkflowSpec, at: Pl
   const distinct = spec.workflowTemplateRef ? [...new Map(written.map((each) => [each.name, each])).values()] : written;
   const own = distinct.map((each) => (each.value === undefined && inherited.get(each.name)) || each);
   for (const { name } of own) inherited.delete(name);
-  checkArguments({ ...spec.arguments, parameters: [...own, ...inherited.values()] }, at.in('arguments'), needsValues);
+  checkArguments(
+    { ...spec.arguments, parameters: [...own, ...inherited.values()] },
+    at.in('arguments'),
+    needsValues,
+    asWritten,
+  );
 }
 
 /** The controller's defaults may bring templates too. */

@@ -5,7 +5,7 @@ import { type Arguments, type Parameter, parameterText, type Template, templateT
 import { quoted } from '../errors';
 import { closest, guidance } from '../suggest';
 import { hasTags } from '../tags';
-import { checkName, checkNames, VALUE_NAME } from './names';
+import { asWritten, checkName, checkNames, VALUE_NAME } from './names';
 import type { Place, Severity } from './place';
 import { checkExpressionAt, type Variables } from './variables';
 
@@ -45,8 +45,13 @@ function checkArgument({ name, value, valueFrom, enum: choices }: Parameter, at:
   }
 }
 
-export function checkArguments(values: Arguments | undefined, at: Place, needsValues: boolean): void {
-  checkValueNames(values, at);
+export function checkArguments(
+  values: Arguments | undefined,
+  at: Place,
+  needsValues: boolean,
+  completed?: (name: string) => string,
+): void {
+  checkValueNames(values, at, completed);
   for (const [parameter, place] of at.each('parameters', values?.parameters))
     checkArgument(parameter, place, needsValues);
   for (const [artifact, place] of at.each('artifacts', values?.artifacts)) {
@@ -96,7 +101,7 @@ function checkArtifactPath({ name, path }: Artifact, template: Template, at: Pla
 }
 
 export function checkInputs(template: Template, at: Place): void {
-  checkValueNames(template.inputs, at, (name) => name);
+  checkValueNames(template.inputs, at, asWritten);
   for (const [artifact, place] of at.each('artifacts', template.inputs?.artifacts)) {
     checkArtifactPath(artifact, template, place);
     if (artifact.from) place.in('from').error("'from' belongs in the caller's arguments, not in inputs");

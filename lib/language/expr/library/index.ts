@@ -4,7 +4,7 @@ import { marshal } from '../json';
 import { BUILTINS } from './builtins';
 import { jsonpath } from './jsonpath';
 import { PREDICATE_FUNCTIONS } from './predicates';
-import { anything, type Builtin, contextual, fn, text } from './signature';
+import { anything, type Builtin, contextual, fn, takingNilAsZero, text } from './signature';
 import { SPRIG, UNSUPPORTED_SPRIG } from './sprig';
 
 const ARGO = {
@@ -16,7 +16,7 @@ const ARGO = {
 
 const FUNCTIONS = new Map([
   ...Object.entries({ ...BUILTINS, ...ARGO }),
-  ...Object.entries(SPRIG).map(([name, builtin]) => [`sprig.${name}`, builtin] as const),
+  ...Object.entries(SPRIG).map(([name, builtin]) => [`sprig.${name}`, takingNilAsZero(builtin)] as const),
 ]);
 
 export function functionNamed(name: string): Builtin {

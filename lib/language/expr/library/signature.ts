@@ -18,7 +18,9 @@ export interface CallContext extends Sources {
   predicate: (source: string) => Predicate;
 }
 
-export type Builtin = (args: readonly Value[], context: CallContext) => Value;
+export type Builtin = ((args: readonly Value[], context: CallContext) => Value) & {
+  readonly readers?: readonly ArgumentReader<unknown>[];
+};
 export type FunctionTable = Readonly<Record<string, Builtin>>;
 export type ArgumentReader<T> = (value: Value | undefined) => T;
 type Readers<Args> = { readonly [Index in keyof Args]: ArgumentReader<Args[Index]> };
@@ -75,10 +77,11 @@ export function contextual<Args extends unknown[]>(
   readers: Readers<Args>,
   body: (context: CallContext, ...args: Args) => Value,
 ): Builtin {
-  return (args, context) => {
+  const call: Builtin = (args, context) => {
     if (args.length > readers.length) throw new LanguageError('too many arguments');
     return body(context, ...readAll(readers, args));
   };
+  return Object.assign(call, { readers });
 }
 
 /** `body` takes the arguments past the fixed ones first, as one array. */
@@ -88,4 +91,22 @@ export function variadic<Args extends unknown[], Rest>(
   body: (rest: Rest[], ...args: Args) => Value,
 ): Builtin {
   return (args) => body(args.slice(readers.length).map(readRest), ...readAll(readers, args));
+}
+
+const ZERO_VALUES = new Map<unknown, Value>([
+  [text, ''],
+  [bool, false],
+  [float, 0],
+  [int, 0n],
+  [count, 0n],
+  [dict, new Map()],
+]);
+
+/** expr calls a Go function that is not one of its own with the parameter's zero value in place of nil. */
+export function takingNilAsZero(builtin: Builtin): Builtin {
+  return (args, context) =>
+    builtin(
+      args.map((each, index) => each ?? ZERO_VALUES.get(builtin.readers?.[index]) ?? null),
+      context,
+    );
 }
