@@ -151,6 +151,17 @@ function testOtherKinds(): void {
     expect(await argo(`${command} list`)).not.toContain(name);
   });
 
+  test('cron backfill', async () => {
+    const workflowSpec = specOf({ name: 'main', suspend: { duration: '0' } });
+    await argo(
+      'cron create -',
+      manifest('CronWorkflow', { name: 'leap' }, { schedules: ['0 0 29 2 *'], workflowSpec }),
+    );
+    const period = '--start "Sun, 01 Jan 2012 00:00:00 UTC" --end "Sun, 01 Jan 2017 00:00:00 UTC"';
+    const [parent = ''] = /backfill-wf-\w+/.exec(await argo(`cron backfill leap --name past ${period}`)) ?? [];
+    expect((await api.waitFor(parent)).status).toMatchObject({ phase: 'Succeeded', progress: '2/2' });
+  });
+
   test('version', async () => {
     expect(await argo('version')).toContain('+headway');
   });

@@ -75,7 +75,10 @@ export class TemplateChecker {
       checkOutputs(template, at.in('outputs'), together(variables, children));
     } else {
       checkLeaf(template, this.withDefaults(found), at);
-      checkTags({ ...template, inputs: undefined }, at, variables);
+      checkTags({ ...template, inputs: undefined, resource: undefined }, at, variables);
+      // A tag that stays as text in a child workflow's manifest is filled in by the child.
+      const startsChild = /kind"?: *"?\w*Workflow/.test(template.resource?.manifest ?? '');
+      checkTags(template.resource, startsChild ? at.in('resource').unchecked() : at.in('resource'), variables);
       // A caller's arguments may replace these.
       checkTags(template.inputs, at.in('inputs').unchecked(), variables);
       checkOutputs(template, at.in('outputs'), variables);
