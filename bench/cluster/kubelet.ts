@@ -16,7 +16,7 @@ interface PlayedPods {
   readonly namespace?: string;
   readonly labelSelector: string;
   /** Without it, a pod succeeds and has no outputs. */
-  resultOf?(pod: Stored<Pod>): Outputs;
+  readonly resultOf?: (pod: Stored<Pod>) => Outputs;
 }
 
 export async function playKubelet(

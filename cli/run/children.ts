@@ -18,7 +18,11 @@ export class Children {
     runs.watch(({ type, run: child }) => {
       if (type !== 'created') return;
       const { name } = child.metadata;
-      const note = (text: string): void => void (text && stream.write(`${harmless(`${name}: ${text}`)}\n`));
+      const note = (text: string): void => {
+        if (text)
+          stream.write(`${harmless(`${name}: ${text}`)}
+`);
+      };
       const ended = supervise(runs, child, { update: () => {}, note, close: () => {} }, approves)
         .then(
           ({ run: { status } }) => [status.phase, status.message].filter(Boolean).join(': '),

@@ -1,4 +1,5 @@
 // Taking a run up: its spec is merged, checked and frozen, once.
+
 import { evaluateText } from '@/lib/language/expr';
 import { withoutNulls } from '@/lib/language/manifests';
 import { joinSpecs } from '@/lib/language/merge';
@@ -11,6 +12,7 @@ import { ANNOTATION, inheritedAnnotations, LABEL } from '@/lib/model/labels';
 import type { Condition, WorkflowSpec } from '@/lib/model/manifest';
 import { specOf } from '@/lib/model/run';
 import { isLabelValue } from '@/lib/model/selectors';
+import { parameterText } from '@/lib/model/template';
 import { localScope, scopeOfRef } from '@/lib/model/templates';
 import type { Pass } from './pass';
 import { globalScope } from './scope/globals';
@@ -112,7 +114,7 @@ export function admitRun(pass: Pass): Done | undefined {
   if (invalid) return invalid;
   const spec = specOf(pass.run);
   freezeTemplates(pass, localScope(pass.run), [{ template: spec.entrypoint }, ...Object.values(hooksOf(spec))]);
-  if (spec.arguments?.parameters?.some((each) => String(each.value ?? each.default).includes('{{='))) {
+  if (spec.arguments?.parameters?.some((each) => parameterText(each.value ?? each.default ?? '').includes('{{='))) {
     const { random } = pass.timeAndRandom('arguments');
     pass.setStatus({ argumentSeed: [random(), random(), random(), random()].join() });
   }

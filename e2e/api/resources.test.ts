@@ -14,7 +14,7 @@ beforeAll(async () => {
 });
 afterAll(() => server?.stop());
 
-const acting = (name, action, object, more = {}, outputs = undefined) => ({
+const acting = (name, action, object, more = {}, outputs) => ({
   name,
   resource: { action, manifest: object && JSON.stringify(object), ...more },
   outputs: outputs && { parameters: Object.entries(outputs).map(([key, valueFrom]) => ({ name: key, valueFrom })) },
@@ -33,7 +33,7 @@ const inTurn = (name, templates, more = {}) =>
   );
 const run = async (workflow, api = server.api) => api.waitFor((await api.submit(workflow)).metadata.name);
 const outputsOf = (workflow, step) => nodeCalled(workflow, step).outputs.parameters.map(({ value }) => value);
-const configMap = (metadata, data = undefined) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata, data });
+const configMap = (metadata, data) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata, data });
 const children = async (api) =>
   (await api.call('GET', api.workflows())).items.filter(({ metadata }) => metadata.name !== 'parent');
 

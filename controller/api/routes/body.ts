@@ -8,7 +8,7 @@ import type { ManifestFile } from '../service/admission/admit-file';
 const BODY_LIMIT_MIB = 16;
 const BODY_LIMIT_BYTES = BODY_LIMIT_MIB * 1024 * 1024;
 
-export async function readBytes(request: Request): Promise<Uint8Array<ArrayBuffer>> {
+async function readBytes(request: Request): Promise<Uint8Array<ArrayBuffer>> {
   const tooLarge = (): Error => new HeadwayError('TooLarge', `the request is larger than ${BODY_LIMIT_MIB} MiB`);
   if (Number(request.headers.get('content-length')) > BODY_LIMIT_BYTES) throw tooLarge();
   const chunks: Uint8Array[] = [];

@@ -1,4 +1,4 @@
-import { type Call, type Dag, isLoop } from '../../model/template';
+import { type Call, type Dag, isLoop, parameterText } from '../../model/template';
 import { dependsOf } from '../depends';
 import { quoted } from '../errors';
 import { guidance } from '../suggest';
@@ -51,7 +51,10 @@ function dependenciesOf(task: Call, at: Place, dag: Dag, siblings: Siblings): nu
 function reportUnrelated({ name, at, node, ancestor }: TaskDependencies, { tasks }: Dag): void {
   const [reader = '', producer = ''] = [tasks[node]?.name, tasks[ancestor]?.name];
   const { parameters = [], artifacts = [] } = tasks[node]?.arguments ?? {};
-  const texts = [...parameters.map(({ value }) => String(value)), ...artifacts.map(({ from }) => String(from))];
+  const texts = [
+    ...parameters.map(({ value }) => parameterText(value ?? '')),
+    ...artifacts.map(({ from }) => String(from)),
+  ];
   const isArgument = at.path.at(-4) === 'arguments' && texts.some((text) => text.startsWith(`{{${name}`));
   const isRefused = isArgument || (name.endsWith('.status') && !tasks[ancestor]?.hooks);
   const message =

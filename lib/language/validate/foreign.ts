@@ -1,5 +1,4 @@
 // A repository holds more than Argo Workflows' manifests: Sensors, RBAC, kustomizations and the like.
-import { TASK_ACTION } from '../../flyte/task-action';
 import { isRecord } from '../../model/json';
 import { closest } from '../suggest';
 import { SHAPES } from './schema/kinds';
@@ -10,7 +9,7 @@ export const SKIPPED = 'which Headway does not run';
 export function foreignKindOf(value: unknown): string | undefined {
   if (!isRecord(value)) return undefined;
   const { kind, apiVersion } = value;
-  if (typeof kind !== 'string' || typeof apiVersion !== 'string' || kind === TASK_ACTION.kind) return undefined;
+  if (typeof kind !== 'string' || typeof apiVersion !== 'string' || kind === 'TaskAction') return undefined;
   const mayBeOurs = !apiVersion.includes('/') || apiVersion.includes('argo');
   return mayBeOurs && (Object.hasOwn(SHAPES, kind) || closest(kind, Object.keys(SHAPES))) ? undefined : kind;
 }

@@ -25,8 +25,8 @@ export interface ResourceTask {
   /** The outputs that are queries. */
   readonly parameters: readonly Parameter[];
   readonly signal?: AbortSignal;
-  say?(line: string): void;
-  onWait?(detail: string): void;
+  readonly say?: (line: string) => void;
+  readonly onWait?: (detail: string) => void;
 }
 
 /** Gives the value of each of the task's parameters. */

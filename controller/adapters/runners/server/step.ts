@@ -12,7 +12,7 @@ export interface ServerStepContext {
   readonly clock: Clock;
   readonly signal: AbortSignal;
   /** Says what the step waits for. */
-  hold(hold: StepHold): void;
+  readonly hold: (hold: StepHold) => void;
 }
 
 /** A rejection ends the step in Error. With `step.mustExist`, a restart of the server interrupted an earlier call. */

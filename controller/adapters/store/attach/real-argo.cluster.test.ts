@@ -107,7 +107,7 @@ describe.skipIf(!namespace)(`the real Argo${namespace ? '' : ' (skipped: ARGO_TE
     const { ended, act, mend } = await submitted(SHAPES[shape], { onExit: 'ok' });
     const failed = await ended();
     expect(failed.status.phase).toBe('Failed');
-    await restartFailed();
+    await mend();
     await act((run) => retry(run, { leavesDaemons: true }, Date.now()));
     const run = await ended();
     expect([run.status.phase, nodeCalled(run, 'last')?.phase]).toEqual(['Succeeded', 'Succeeded']);
@@ -118,7 +118,7 @@ describe.skipIf(!namespace)(`the real Argo${namespace ? '' : ' (skipped: ARGO_TE
   test.each(Object.keys(SHAPES))('carries out our memoized resubmit of %s', async (shape) => {
     const { runs, ended, mend } = await submitted(SHAPES[shape]);
     const failed = await ended();
-    await restartFailed();
+    await mend();
     const name = `${failed.metadata.name}-again`;
     const { metadata } = await runs.create(resubmit(failed, { name, memoized: true, leavesDaemons: true }, Date.now()));
     const run = await ended(metadata);

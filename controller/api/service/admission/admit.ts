@@ -61,10 +61,10 @@ export async function faultsOf(
 }
 
 /** Refuses if there is an error, naming every one; otherwise gives the warnings. */
-export function refuseErrors(faults: readonly Fault[], file?: string): string[] {
+function refuseErrors(faults: readonly Fault[]): string[] {
   const errors = faults.filter(isError);
-  if (errors.length > 0) throw new HeadwayError('Invalid', errors.map((fault) => formatFault(fault, file)).join('\n'));
-  return faults.map((fault) => formatFault(fault, file));
+  if (errors.length > 0) throw new HeadwayError('Invalid', errors.map((fault) => formatFault(fault)).join('\n'));
+  return faults.map((fault) => formatFault(fault));
 }
 
 /** Checks one object of a request, and gives its warnings. */
