@@ -2,6 +2,9 @@
 import { Save } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { CatalogEntry } from '@/lib/catalog/entries';
+import { stringifyJson } from '@/lib/model/json-text';
+import { CRON_WORKFLOW } from '@/lib/model/kinds';
+import type { CronWorkflow } from '@/lib/model/manifest';
 import type { KubeObject } from '@/lib/model/objects';
 import { ManifestEditor } from '../editor/manifest-editor';
 import { useDraftCheck } from '../editor/use-draft';
@@ -21,6 +24,26 @@ interface ManifestEdit {
   readonly text: string;
 }
 
+function withoutSuspend(yaml: string): string {
+  return yaml.replace(/^ {2}suspend: (?:true|false)\n/m, '');
+}
+
+/** Suspend and Resume are buttons on the same page. An edit that left `suspend` alone must not undo them. */
+async function withStoredSuspension(text: string, from: string, stored: KubeObject): Promise<string> {
+  if (stored.kind !== CRON_WORKFLOW.kind) return text;
+  const { readManifests } = await import('@/lib/language/manifests');
+  const [edited = [], [original] = []] = [text, from].map((each) =>
+    readManifests(each).documents.map(({ value }) => value as CronWorkflow),
+  );
+  const { suspend } = (stored as CronWorkflow).spec;
+  if (Boolean(suspend) === Boolean(original?.spec.suspend)) return text;
+  const isStored = (each: CronWorkflow): boolean =>
+    each.kind === stored.kind && each.metadata.name === stored.metadata.name;
+  return edited
+    .map((each) => stringifyJson(isStored(each) ? { ...each, spec: { ...each.spec, suspend } } : each))
+    .join('\n---\n');
+}
+
 export function EntryEditor({ entry: { object, yaml } }: { entry: CatalogEntry<KubeObject> }): ReactNode {
   const { uid, name } = object.metadata;
   const { namespace: defaultNamespace } = useSettings();
@@ -28,12 +51,15 @@ export function EntryEditor({ entry: { object, yaml } }: { entry: CatalogEntry<K
   const [edit, setEdit] = useSavedDraft<ManifestEdit>(`edit:${uid}`);
   const text = edit?.text ?? yaml;
   const check = useDraftCheck(text, namespace);
-  const saving = useAction(() => applyText(text, namespace), {
-    onSuccess(applied) {
-      setEdit(undefined);
-      toast(`Saved ${applied.map((each) => each.name).join(', ')}`);
+  const saving = useAction(
+    async () => applyText(await withStoredSuspension(text, edit?.from ?? yaml, object), namespace),
+    {
+      onSuccess(applied) {
+        setEdit(undefined);
+        toast(`Saved ${applied.map((each) => each.name).join(', ')}`);
+      },
     },
-  });
+  );
   const others =
     check.draft?.objects.filter(
       (each) => each.kind !== object.kind || each.name !== name || each.namespace !== object.metadata.namespace,
@@ -49,7 +75,7 @@ export function EntryEditor({ entry: { object, yaml } }: { entry: CatalogEntry<K
             Your text is kept.
           </ErrorState>
         )}
-        {edit && edit.from !== yaml && !saving.isPending && (
+        {edit && withoutSuspend(edit.from) !== withoutSuspend(yaml) && !saving.isPending && (
           <Notice warning>
             It was changed elsewhere since you began. Saving overwrites that change; discard your edits to see it.
           </Notice>

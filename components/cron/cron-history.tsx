@@ -11,7 +11,7 @@ import { LABEL } from '@/lib/model/labels';
 import type { CronWorkflow } from '@/lib/model/manifest';
 import type { Stored } from '@/lib/model/objects';
 import { runStatus, type StatusView } from '@/lib/views/status';
-import { Duration } from '../live/time';
+import { RunDuration } from '../live/time';
 import { useOfflineReason } from '../live/use-connection';
 import { useLiveValue } from '../live/use-topic';
 import { RunReason } from '../runs/run-columns';
@@ -79,9 +79,7 @@ function HistoryRow({ cron, entry }: { cron: CronEntry; entry: HistoryEntry }): 
             <RunReason run={entry.run} />
           </span>
           <span className="text-right text-muted">
-            {entry.run.startedMs !== undefined && (
-              <Duration startMs={entry.run.startedMs} endMs={entry.run.finishedMs} />
-            )}
+            <RunDuration run={entry.run} />
           </span>
         </>
       ) : (

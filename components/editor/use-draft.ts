@@ -13,6 +13,8 @@ export interface DraftCheck {
   /** The last that could be drawn, so that the picture stays while a line is half typed. */
   readonly blueprint?: Blueprint;
   readonly error: Error | null;
+  /** `draft` is of the text as it stands. */
+  readonly isCurrent?: boolean;
   /** Why the text cannot be sent as it stands. */
   readonly blockedReason?: string;
 }
@@ -36,5 +38,11 @@ export function useDraftCheck(text: string, namespace: string): DraftCheck {
   if (blueprint !== drawn) setDrawn(blueprint);
   if (isBlank) return { error: null, blockedReason: 'There is no manifest yet' };
   const isCurrent = debounced === text && debouncedNamespace === namespace && !isPlaceholderData;
-  return { draft: data, blueprint, error, blockedReason: isCurrent && hasErrors ? 'Fix the errors first' : undefined };
+  return {
+    draft: data,
+    blueprint,
+    error,
+    isCurrent,
+    blockedReason: isCurrent && hasErrors ? 'Fix the errors first' : undefined,
+  };
 }

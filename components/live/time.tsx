@@ -3,6 +3,7 @@ import clsx from 'clsx';
 import { memo, type ReactNode } from 'react';
 import { formatDuration, formatElapsed } from '@/lib/format/quantities';
 import { formatAbsolute, formatRelative } from '@/lib/format/time';
+import type { RunSummary } from '@/lib/model/summary';
 import { Tooltip } from '../ui/tooltip';
 import { useClock } from './use-now';
 
@@ -35,4 +36,13 @@ export function Duration(props: { startMs: number; endMs?: number; className?: s
     endMs === undefined ? formatElapsed(nowMs - startMs) : formatDuration(endMs - startMs),
   );
   return <span className={clsx('whitespace-nowrap tabular-nums', props.className)}>{text}</span>;
+}
+
+/** Over all its retries, without the pauses between them. */
+export function RunDuration({
+  run: { startedMs, finishedMs, ranBeforeMs = 0 },
+}: {
+  run: Pick<RunSummary, 'startedMs' | 'finishedMs' | 'ranBeforeMs'>;
+}): ReactNode {
+  return startedMs !== undefined && <Duration startMs={startedMs - ranBeforeMs} endMs={finishedMs} />;
 }

@@ -7,10 +7,10 @@ import { useTopic } from './use-topic';
 type LiveRunState = LiveRun & { readonly fault?: TopicFault };
 
 /** The caller does not re-render when the run changes. */
-export function useLiveRun(namespace: string, name: string): StoreApi<LiveRunState> {
+export function useLiveRun(namespace: string, name: string, uid?: string): StoreApi<LiveRunState> {
   const { key, store } = useMemo(
-    () => ({ key: { namespace, name }, store: createStore<LiveRunState>(() => LOADING_RUN) }),
-    [namespace, name],
+    () => ({ key: { namespace, name, uid }, store: createStore<LiveRunState>(() => LOADING_RUN) }),
+    [namespace, name, uid],
   );
   const fault = useTopic('run', key, (message) => store.setState((before) => foldRun(before, message), true));
   useEffect(() => store.setState({ fault }), [store, fault]);

@@ -10,7 +10,7 @@ import { failuresIn } from '@/lib/views/failures';
 import { lastAction, originsOf, runtimeNotice } from '@/lib/views/origin';
 import { formatTimeLeft } from '@/lib/views/progress';
 import { flaggedStatus, runStatus } from '@/lib/views/status';
-import { Duration, RelativeTime } from '../live/time';
+import { RelativeTime, RunDuration } from '../live/time';
 import { useClock } from '../live/use-now';
 import { MiddleTruncate } from '../ui/middle-truncate';
 import { Link } from '../ui/navigation';
@@ -41,7 +41,7 @@ export function RunHeader(): ReactNode {
       <div className="flex min-h-10 shrink-0 flex-wrap items-center gap-x-5 gap-y-1 border-b bg-surface px-4 py-2 text-muted">
         <RunProgress />
         <span>
-          {summary.startedMs === undefined ? 'Created' : 'Started'}{' '}
+          {summary.startedMs === undefined ? 'Created' : run.status.epoch > 0 ? 'Retried' : 'Started'}{' '}
           <RelativeTime ms={summary.startedMs ?? summary.createdMs} />
         </span>
         {originsOf(run).map(({ relation, name: from, path }, index) => (
@@ -78,9 +78,9 @@ function RunProgress(): ReactNode {
   const { run, summary } = useRunPage();
   const failed = failuresIn(run.nodes, TOP).length;
   const { estimates } = useOutline();
-  const { work, startedMs, finishedMs, phase } = summary;
+  const { work, startedMs, phase, unsized } = summary;
   const finished = phase === 'Succeeded' ? work.total : stepsFinished(run.nodes.tally(TOP).sums);
-  const steps = `${formatCount(finished)} of ${plural(work.total, 'step')}`;
+  const steps = `${formatCount(finished)} of ${unsized ? 'at least ' : ''}${plural(work.total, 'step')}`;
   const left = useClock((nowMs) =>
     estimates && run.status.epoch === 0 && startedMs !== undefined && !hasEnded(phase)
       ? (formatTimeLeft(startedMs + estimates.runMs - nowMs) ?? '')
@@ -91,13 +91,14 @@ function RunProgress(): ReactNode {
       <ProgressBar
         label="Progress of the run"
         {...work}
+        indeterminate={unsized}
         status={runStatus(summary).status}
         valueText={steps}
         className="h-1.5 w-40 rounded-full max-md:flex-1"
       />
       <span className="font-medium text-text">{steps}</span>
       {failed > 0 && <span className="text-failed">{formatCount(failed)} failed</span>}
-      {startedMs !== undefined && <Duration startMs={startedMs} endMs={finishedMs} />}
+      <RunDuration run={summary} />
       {left && estimates && <span title={`Estimated from ${plural(estimates.runCount, 'earlier run')}`}>{left}</span>}
     </div>
   );

@@ -54,10 +54,10 @@ export function RunProvider({ run, writeWait, rights, deleted, children }: RunPr
   const revealLinked = useEffectEvent(() => selected && update({ folds: revealing(folds, selected) }));
   useEffect(() => revealLinked(), []);
 
-  const { namespace, name } = run.metadata;
+  const { namespace, name, uid } = run.metadata;
   const unavailable = deleted ? 'The run was deleted' : offline;
   const page = {
-    key: { namespace, name },
+    key: { namespace, name, uid },
     run,
     summary,
     writeWait,

@@ -3,7 +3,7 @@ import { FileQuestion } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import { runsPath } from '@/lib/format/paths';
 import type { LiveRun } from '@/lib/live/run-changes';
-import type { ObjectKey } from '@/lib/model/objects';
+import type { RunKey } from '@/lib/model/objects';
 import type { Rights } from '@/lib/views/actions';
 import { useLiveRun } from '../live/use-live-run';
 import { ButtonLink } from '../ui/button';
@@ -21,8 +21,8 @@ function gapMsOf({ nodes }: LiveRun): number {
 /** A constant element, so that only the store triggers its re-render. */
 const LAYOUT = <RunLayout />;
 
-export function RunScreen({ namespace, name, rights }: ObjectKey & { rights: Rights }): ReactNode {
-  const { state, head, nodes, writeWait, fault } = useThrottledStore(useLiveRun(namespace, name), gapMsOf);
+export function RunScreen({ namespace, name, uid, rights }: RunKey & { rights: Rights }): ReactNode {
+  const { state, head, nodes, writeWait, fault } = useThrottledStore(useLiveRun(namespace, name, uid), gapMsOf);
   const run = useMemo(() => head && { ...head, nodes }, [head, nodes]);
   if (run) {
     return (
@@ -42,7 +42,8 @@ export function RunScreen({ namespace, name, rights }: ObjectKey & { rights: Rig
           title="No such run"
           actions={<ButtonLink href={runsPath()}>All runs</ButtonLink>}
         >
-          There is no run “{name}” in {namespace}. It may have been deleted; if it is created, it appears here.
+          There is no run “{name}” in {namespace}. It may have been deleted
+          {uid ? '.' : '; if it is created, it appears here.'}
         </EmptyState>
       ) : (
         <Loading />

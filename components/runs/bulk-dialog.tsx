@@ -6,7 +6,7 @@ import { runPath } from '@/lib/format/paths';
 import { formatCount, plural } from '@/lib/format/quantities';
 import { messageOf } from '@/lib/model/json';
 import type { RunFilter } from '@/lib/model/run-query';
-import { api } from '../ui/api';
+import { api, NoReplyError } from '../ui/api';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
 import { Link } from '../ui/navigation';
@@ -27,9 +27,9 @@ export interface BulkRequest {
 type Outcomes = ReadonlyMap<string, BulkOutcome>;
 
 async function actOnBatch(action: BulkAction, batch: readonly BulkTarget[]): Promise<BulkOutcome[]> {
-  const runs = batch.map(({ namespace, name, uid }) => ({ namespace, name, uid }));
+  const runs = batch.map(({ namespace, name, uid, phase }) => ({ namespace, name, uid, phase }));
   return api<BulkOutcome[]>('/api/headway/runs/actions', { body: { action, runs } }).catch((error: unknown) =>
-    runs.map(({ uid }) => ({ uid, error: messageOf(error) })),
+    runs.map(({ uid }) => ({ uid, error: messageOf(error), unanswered: error instanceof NoReplyError })),
   );
 }
 
@@ -89,9 +89,15 @@ export function BulkDialog(props: BulkRequest & { onDone: () => void; onClose: (
 }
 
 function tally(view: BulkActionView, runs: readonly BulkTarget[], outcomes: Outcomes): string {
-  const refused = [...outcomes.values()].filter(({ error }) => error).length;
+  const unanswered = [...outcomes.values()].filter((each) => each.unanswered).length;
+  const refused = [...outcomes.values()].filter(({ error }) => error).length - unanswered;
   const skipped = runs.filter(({ phase }) => view.skipReason?.(phase)).length;
-  return Object.entries({ [view.done]: outcomes.size - refused, refused, 'left alone': skipped })
+  return Object.entries({
+    [view.done]: outcomes.size - refused - unanswered,
+    refused,
+    unanswered,
+    'left alone': skipped,
+  })
     .flatMap(([word, count]) => (count > 0 ? [`${formatCount(count)} ${word}`] : []))
     .join(', ');
 }
@@ -138,15 +144,20 @@ function OutcomeRow({
   return (
     <li className="flex items-start gap-2 px-3 py-1.5">
       <StatusGlyph status={status} decorative className="mt-0.5" />
-      <Link href={runPath(run)} target="_blank" className="max-w-1/2 shrink-0 truncate hover:underline">
-        {run.name}
-      </Link>
-      <span className="ml-auto text-right text-muted wrap-anywhere">
+      <span className="min-w-0 basis-3/5 wrap-anywhere">
+        <Link href={runPath(run)} target="_blank" className="hover:underline">
+          {run.name}
+        </Link>
+        <span className="block text-xs text-muted">
+          {run.phase} in {run.namespace}
+        </span>
+      </span>
+      <span className="flex-1 text-right text-muted wrap-anywhere">
         {skipped ?? outcome?.error ?? (outcome && view.done)}
         {outcome?.created && (
           <>
             {' as '}
-            <Link href={runPath({ ...run, name: outcome.created })} className="link">
+            <Link href={runPath({ namespace: run.namespace, name: outcome.created })} className="link">
               {outcome.created}
             </Link>
           </>

@@ -8,7 +8,7 @@ import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import type { RunSummary } from '@/lib/model/summary';
 import { flaggedStatus, runStatus } from '@/lib/views/status';
 import { runReason } from '@/lib/views/waits';
-import { Duration, RelativeTime } from '../live/time';
+import { RelativeTime, RunDuration } from '../live/time';
 import { useClock } from '../live/use-now';
 import { Link } from '../ui/navigation';
 import { ProgressBar } from '../ui/progress-bar';
@@ -48,8 +48,7 @@ export function runColumns({ showNamespace, showOrigin, configured = [] }: RunCo
     {
       title: 'Duration',
       className: 'w-20 text-right text-muted max-md:hidden',
-      cell: ({ startedMs, finishedMs }) =>
-        startedMs !== undefined && <Duration startMs={startedMs} endMs={finishedMs} />,
+      cell: (run) => <RunDuration run={run} />,
     },
     { title: 'Reason', className: 'pl-6 max-md:hidden', cell: (run) => <RunReason run={run} /> },
   ];
@@ -133,6 +132,12 @@ const Parameters = memo(function Parameters({ run }: { run: RunSummary }): React
 
 const Progress = memo(function Progress({ run }: { run: RunSummary }): ReactNode {
   const { done, total } = run.work;
+  if (run.unsized)
+    return (
+      <span title="The number of steps is not known yet" className="text-xs text-muted tabular-nums">
+        {Math.floor(done)} of {total}+
+      </span>
+    );
   return (
     <div title={plural(Math.ceil(total), 'step')} className="flex items-center gap-2">
       <ProgressBar

@@ -67,7 +67,7 @@ export function RunsScreen(): ReactNode {
         <>
           <Results query={query} list={list} selection={selection} onInUse={setInUse} />
           <Pager
-            total={total}
+            total={list.loading ? undefined : total}
             cursor={cursor}
             next={list.next}
             onPageChange={(page) => {
@@ -114,7 +114,8 @@ function Results({ query, list, selection, onInUse }: ResultsProps): ReactNode {
       <div
         key={query.cursor}
         ref={scroller}
-        className="flex-1 overflow-y-auto pb-16"
+        aria-busy={list.loading}
+        className="flex-1 overflow-y-auto pb-16 transition-opacity aria-busy:opacity-50 aria-busy:delay-200"
         onScroll={({ currentTarget }) => report(currentTarget.querySelector('table:hover') !== null)}
       >
         <Table

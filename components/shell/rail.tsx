@@ -2,7 +2,6 @@
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { Link } from '../ui/navigation';
-import { Tooltip } from '../ui/tooltip';
 import { Logo } from './logo';
 import { useSections } from './sections';
 
@@ -13,22 +12,21 @@ export function Rail({ children }: { children: ReactNode }): ReactNode {
   return (
     <nav
       aria-label="Main"
-      className="flex shrink-0 items-center gap-1 max-md:h-13 max-md:border-t max-md:px-2 md:w-12 md:flex-col md:border-r md:pb-2"
+      className="flex shrink-0 items-center gap-1 max-md:h-13 max-md:border-t max-md:px-2 md:w-18 md:flex-col md:border-r md:pb-2"
     >
       <Link href="/workflows" aria-label="Headway" className="mt-3 mb-3 rounded-md max-md:hidden">
         <Logo />
       </Link>
       {sections.map(({ label, href, icon: Icon, paths }) => (
-        <Tooltip key={href} content={label} side="right">
-          <Link
-            href={href}
-            aria-current={paths.test(path) ? 'page' : undefined}
-            className="flex flex-col items-center justify-center gap-0.5 rounded-md text-muted transition-colors hover:text-text aria-[current]:text-text max-md:h-11 max-md:flex-1 md:size-8 md:hover:bg-hover md:aria-[current]:bg-border/70"
-          >
-            <Icon aria-hidden className="size-4" />
-            <span className="text-[11px]/4 font-medium md:sr-only">{label}</span>
-          </Link>
-        </Tooltip>
+        <Link
+          key={href}
+          href={href}
+          aria-current={paths.test(path) ? 'page' : undefined}
+          className="flex flex-col items-center justify-center gap-0.5 rounded-md text-muted transition-colors hover:text-text aria-[current]:text-text max-md:h-11 max-md:flex-1 md:h-12 md:w-16 md:hover:bg-hover md:aria-[current]:bg-border/70"
+        >
+          <Icon aria-hidden className="size-4" />
+          <span className="text-[11px]/4 font-medium">{label}</span>
+        </Link>
       ))}
       <div className="flex gap-1 md:mt-auto md:flex-col">{children}</div>
     </nav>

@@ -11,7 +11,7 @@ import { Button } from '../ui/button';
 import { Field, Input } from '../ui/inputs';
 import { useNavigate } from '../ui/navigation';
 import { PageHeader } from '../ui/page-header';
-import { ParameterForm, toAssignments } from '../ui/parameter-form';
+import { ParameterForm, toAssignments, withDefaults } from '../ui/parameter-form';
 import { ErrorState, Notice } from '../ui/states';
 import { toast } from '../ui/toast';
 import { useAction } from '../ui/use-action';
@@ -36,16 +36,18 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
   const [submitted, setSubmitted] = useState<string>();
   const text = submitted ?? draft;
   const [namespace, setNamespace] = useState(first.namespace);
-  const [edited, setEdited] = useState<StringMap>({});
+  const [edited, setEdited] = useState<{ declared: string; values: StringMap }>();
   const check = useDraftCheck(text, namespace);
   const objects = check.draft?.objects ?? [];
   const startsRun = objects.length > 0 ? objects.some((each) => each.kind === 'Workflow') : kind === 'run';
-  const parameters = (startsRun && check.blueprint?.spec.arguments?.parameters) || [];
-  const values = Object.fromEntries(
-    Object.entries(edited).filter(([name]) => parameters.some((each) => each.name === name)),
-  );
+  const workflows = objects.filter((each) => each.kind === 'Workflow').length;
+  // A field would set its parameter in every workflow of the text.
+  const parameters = (startsRun && workflows <= 1 && check.blueprint?.spec.arguments?.parameters) || [];
+  // What was typed belongs to these declarations, and does not carry over to another manifest's.
+  const declared = JSON.stringify([check.blueprint?.spec.entrypoint, parameters]);
+  const values = edited?.declared === declared ? edited.values : {};
 
-  const submission = useAction(() => applyText(text, namespace, toAssignments(values)), {
+  const submission = useAction(() => applyText(text, namespace, toAssignments(withDefaults(parameters, values))), {
     onSuccess(applied) {
       const path = pathOfApplied(applied);
       setText(undefined);
@@ -56,7 +58,10 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
     },
   });
   const isLeaving = submitted !== undefined;
-  const blockedReason = useOfflineReason() ?? check.blockedReason;
+  const blockedReason =
+    useOfflineReason() ??
+    check.blockedReason ??
+    (Object.keys(values).length > 0 && !check.isCurrent ? 'Checking the manifest…' : undefined);
   useShortcuts({ 'mod+Enter': () => form.current?.requestSubmit() });
 
   function edit(next: string): void {
@@ -65,7 +70,7 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
   }
   function replace(next: string): void {
     edit(next);
-    setEdited({});
+    setEdited(undefined);
   }
 
   return (
@@ -107,13 +112,22 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
             </ErrorState>
           )}
           <Replacements objects={objects} />
+          {workflows > 1 && (
+            <Notice>This starts {workflows} runs, each with the parameters in its own manifest.</Notice>
+          )}
           <div className="grid gap-x-6 gap-y-4 lg:grid-cols-2">
             <Field label="Namespace" hint="Used where the manifest names none.">
               {(control) => (
                 <Input {...control} required value={namespace} onChange={(event) => setNamespace(event.target.value)} />
               )}
             </Field>
-            {parameters.length > 0 && <ParameterForm parameters={parameters} values={values} onChange={setEdited} />}
+            {parameters.length > 0 && (
+              <ParameterForm
+                parameters={parameters}
+                values={values}
+                onChange={(next) => setEdited({ declared, values: next })}
+              />
+            )}
           </div>
           <RuntimeNote />
         </form>

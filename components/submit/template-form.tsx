@@ -15,7 +15,7 @@ import { Button, ButtonLink } from '../ui/button';
 import { Field, Input, Select } from '../ui/inputs';
 import { useNavigate } from '../ui/navigation';
 import { PageHeader } from '../ui/page-header';
-import { ParameterForm, toAssignments } from '../ui/parameter-form';
+import { ParameterForm, toAssignments, withDefaults } from '../ui/parameter-form';
 import { EmptyState, ErrorState, Notice, Skeleton } from '../ui/states';
 import { useAction } from '../ui/use-action';
 import { submitFrom } from './requests';
@@ -102,9 +102,9 @@ function Fields({ template, spec, choices, onChange }: FieldsProps): ReactNode {
         template.namespace ? 'WorkflowTemplate' : 'ClusterWorkflowTemplate',
         template.name,
         {
-          parameters: toAssignments(known),
+          parameters: toAssignments(withDefaults(spec.arguments?.parameters ?? [], known)),
           entryPoint: choices.entrypoint,
-          labels: choices.labels?.replace(/\s/g, ''),
+          labels: choices.labels?.trim().replace(/\s*([,=])\s*/g, '$1'),
         },
       ),
     { onSuccess: (run) => navigate(runPath(run)) },

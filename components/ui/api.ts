@@ -15,10 +15,19 @@ export interface ApiRequest {
   readonly signal?: AbortSignal;
 }
 
+/** A request to change something got no answer, so the change may have been made all the same. */
+export class NoReplyError extends Error {
+  static readonly title = 'No answer came from the server';
+
+  constructor() {
+    super('It may or may not have happened. Check before you try again.');
+  }
+}
+
 /** A path of the server as the browser must ask for it, under the base path. */
 export function serverUrl(path: string, query: ApiRequest['query'] = {}): string {
   const given = Object.entries(query).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]]));
-  const search = given.length > 0 ? `?${new URLSearchParams(given).toString()}` : '';
+  const search = given.length > 0 ? `${path.includes('?') ? '&' : '?'}${new URLSearchParams(given).toString()}` : '';
   return withBasePath(path + search);
 }
 
@@ -44,9 +53,13 @@ export async function api<Answer>(path: string, request: ApiRequest = {}): Promi
     headers: { ...sessionHeaders(), ...(request.body !== undefined && { 'content-type': 'application/json' }) },
     body,
   }).catch((error: unknown) => {
-    throw signal?.aborted ? error : new Error('The server could not be reached.');
+    if (signal?.aborted) throw error;
+    // The pages' own reads have a signal, so a request without one is an action.
+    throw method === 'GET' || signal ? new Error('The server could not be reached.') : new NoReplyError();
   });
   if (response.ok) return parseJson<Answer>(await response.text());
+  // A proxy gives these when it has lost the server's answer.
+  if (method !== 'GET' && [502, 504].includes(response.status)) throw new NoReplyError();
   const errorBody: unknown = await response.json().catch(() => undefined);
   const message = isRecord(errorBody) && typeof errorBody.message === 'string' ? errorBody.message : undefined;
   throw new Error(message ?? `The server answered ${response.status} ${response.statusText}.`);

@@ -27,6 +27,14 @@ export function ParameterForm({ parameters, values, onChange }: ParameterFormPro
   );
 }
 
+/** The form shows a `default`, and a workflow's argument must have a value, so that is sent too. */
+export function withDefaults(parameters: readonly Parameter[], values: StringMap): StringMap {
+  const defaults = parameters.flatMap(({ name, value, valueFrom, default: fallback }) =>
+    value === undefined && !valueFrom && fallback != null ? [[name, parameterText(fallback)]] : [],
+  );
+  return { ...Object.fromEntries(defaults), ...values };
+}
+
 /** In the `name=value` form that Argo's submit, retry and resubmit take. */
 export function toAssignments(values: StringMap): string[] {
   return Object.entries(values).map(([name, value]) => `${name}=${value}`);
@@ -46,13 +54,18 @@ function ParameterField(props: {
     required: value === undefined && !source,
     onChange: (event: ChangeEvent<{ value: string }>) => props.onChange(event.target.value),
   };
+  // Only a link can give such a value.
+  const isUnlisted = Boolean(props.edited) && choices?.includes(props.edited ?? '') === false;
   const isLong = original.includes('\n') || original.length > MAX_ONE_LINE_VALUE_LENGTH;
   return (
     <Field label={name} hint={description}>
       {(control) =>
         choices ? (
-          <Select {...control} {...shared}>
-            {!choices.includes(shared.value) && <option value={shared.value}>{shared.value || 'Choose…'}</option>}
+          <Select {...control} {...shared} {...(isUnlisted && { value: '', required: true })}>
+            {isUnlisted && <option value="">{props.edited} is not allowed. Choose…</option>}
+            {!isUnlisted && !choices.includes(shared.value) && (
+              <option value={shared.value}>{shared.value || 'Choose…'}</option>
+            )}
             {choices.map((choice) => (
               <option key={choice}>{choice}</option>
             ))}

@@ -11,13 +11,24 @@ interface ProgressBarProps {
   status?: Status;
   /** Hatched: worked out from earlier runs, not reported. */
   estimated?: boolean;
+  /** The total is not known, so no share is shown. */
+  indeterminate?: boolean;
   valueText?: string;
   /** Replaces the default height and corners. */
   className?: string;
 }
 
 export function ProgressBar(props: ProgressBarProps): ReactNode {
-  const { label, done, total, status = 'running', estimated, valueText, className = 'h-1 rounded-full' } = props;
+  const {
+    label,
+    done,
+    total,
+    status = 'running',
+    estimated,
+    indeterminate,
+    valueText,
+    className = 'h-1 rounded-full',
+  } = props;
   const share = total > 0 ? Math.min(1, Math.max(0, done / total)) : 0;
   const percent = percentOf(share);
   return (
@@ -27,7 +38,7 @@ export function ProgressBar(props: ProgressBarProps): ReactNode {
       aria-label={label}
       aria-valuemin={0}
       aria-valuemax={100}
-      aria-valuenow={percent}
+      aria-valuenow={indeterminate ? undefined : percent}
       aria-valuetext={valueText ?? `${estimated ? '~' : ''}${percent}%`}
       className={clsx(
         'overflow-hidden',
@@ -39,9 +50,9 @@ export function ProgressBar(props: ProgressBarProps): ReactNode {
         className={clsx(
           'h-full transition-[width]',
           status === 'succeeded' ? 'text-succeeded/45' : statusColor(status),
-          estimated ? 'hatched' : 'bg-current',
+          indeterminate ? 'hatched opacity-40' : estimated ? 'hatched' : 'bg-current',
         )}
-        style={{ width: `${share * 100}%` }}
+        style={{ width: `${indeterminate ? 100 : share * 100}%` }}
       />
     </div>
   );

@@ -2,6 +2,7 @@ import clsx from 'clsx';
 import { Info, type LucideIcon, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { isRecord } from '@/lib/model/json';
+import { NoReplyError } from './api';
 import { CopyButton } from './copy-button';
 
 /** Shows after 150 ms, so that a quick answer does not flicker. */
@@ -41,7 +42,8 @@ interface ErrorStateProps {
   className?: string;
 }
 
-export function ErrorState({ title, error, children, className }: ErrorStateProps): ReactNode {
+export function ErrorState({ title: refusal, error, children, className }: ErrorStateProps): ReactNode {
+  const title = error instanceof NoReplyError ? NoReplyError.title : refusal;
   const cause = isRecord(error) && typeof error.message === 'string' ? error.message : String(error);
   return (
     <div role="alert" className={clsx('flex gap-2.5 rounded-md border border-failed/30 bg-failed/5 p-3', className)}>

@@ -1,5 +1,6 @@
 import { type UseMutationResult, useMutation } from '@tanstack/react-query';
 import { useRef } from 'react';
+import { NoReplyError } from './api';
 import { toast } from './toast';
 
 /** An answer can come between the two clicks of a double click. */
@@ -24,7 +25,9 @@ export function useAction<Answer, Input = void>(
   const mutation = useMutation({
     mutationFn: act,
     onSuccess,
-    onError: (error) => failure && toast(failure, { description: error.message, failed: true }),
+    onError: (error) =>
+      failure &&
+      toast(error instanceof NoReplyError ? NoReplyError.title : failure, { description: error.message, failed: true }),
   });
   function start(input: Input): void {
     if (mutation.isPending || performance.now() - startedMs.current < DOUBLE_CLICK_MS) return;

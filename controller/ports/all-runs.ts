@@ -1,3 +1,6 @@
+import type { RunNode } from '@/lib/model/node';
+import type { RunKey } from '@/lib/model/objects';
+import type { Run } from '@/lib/model/run';
 import type { History } from './history';
 import type { RunId } from './runner';
 import type { RunStore } from './store';
@@ -7,7 +10,9 @@ import type { RunStore } from './store';
  * A name means the run that has it now, or else the last one that had it. To a watcher, a run that passes into the
  * history is `changed`; only one that can no longer be read is `deleted`.
  */
-export interface AllRuns extends Pick<RunStore, 'get' | 'list' | 'count' | 'retiredNodes' | 'watch'> {
+export interface AllRuns extends Pick<RunStore, 'list' | 'count' | 'watch'> {
+  get(key: RunKey): Promise<Run | undefined>;
+  retiredNodes(key: RunKey): Promise<RunNode[]>;
   readonly history: History;
   /** Deletes the run for good: its object, its history, its logs and its artifacts. */
   purge(id: RunId): Promise<void>;

@@ -1,7 +1,12 @@
-import type { ObjectKey } from '../model/objects';
+import type { ObjectKey, RunKey } from '../model/objects';
 
-export function runPath({ namespace, name }: ObjectKey, nodeId?: string): string {
-  return `/workflows/${namespace}/${name}${nodeId ? `?nodeId=${encodeURIComponent(nodeId)}` : ''}`;
+/** A later run may have taken the name of one that is only in the history, so a link to that one has its uid. */
+export function runPath(
+  { namespace, name, uid, historical }: RunKey & { readonly historical?: boolean },
+  nodeId?: string,
+): string {
+  const search = new URLSearchParams({ ...(historical && uid && { uid }), ...(nodeId && { nodeId }) }).toString();
+  return `/workflows/${namespace}/${name}${search && `?${search}`}`;
 }
 
 /** `query` is what one would type into the query bar. */
@@ -23,6 +28,6 @@ export function submitTemplatePath({ namespace, name }: ObjectKey): string {
 }
 
 /** One of Headway's own routes on a run. */
-export function runApiPath({ namespace, name }: ObjectKey, part: string): string {
-  return `/api/headway/runs/${namespace}/${name}/${part}`;
+export function runApiPath({ namespace, name, uid }: RunKey, part: string): string {
+  return `/api/headway/runs/${namespace}/${name}/${part}${uid ? `?uid=${encodeURIComponent(uid)}` : ''}`;
 }

@@ -2,7 +2,7 @@ import type { CatalogEntry, CatalogRow, CronRow } from '../catalog/entries';
 import type { GridRun } from '../catalog/step-grid';
 import type { ActionView, FlyteRunRow } from '../flyte/runs';
 import type { CronWorkflow, WorkflowTemplate } from '../model/manifest';
-import type { ObjectKey } from '../model/objects';
+import type { ObjectKey, RunKey } from '../model/objects';
 import type { PhaseCounts, RunFilter, RunQuery } from '../model/run-query';
 import type { RunSummary } from '../model/summary';
 import type { LockState } from '../model/waits';
@@ -40,7 +40,7 @@ interface TopicValues {
 
 /** Topics with messages of their own. */
 interface Sequences {
-  run: { params: ObjectKey; message: RunMessage };
+  run: { params: RunKey; message: RunMessage };
   log: { params: LogAddress; message: LogMessage };
   mergedLog: { params: LogAddress; message: MergedLogMessage };
 }

@@ -63,6 +63,12 @@ export interface StepFacts {
   readonly resourcesDuration?: Readonly<Record<string, number>>;
 }
 
+export interface StepCount {
+  readonly steps: number;
+  /** How many of those stand for a loop or a template whose size is not known yet. */
+  readonly unsized: number;
+}
+
 /** One node of a run's containment tree. */
 export interface RunNode {
   readonly id: NodeId;
@@ -121,6 +127,10 @@ export interface RunNode {
 
   /** How many steps, tasks or items a Steps, DAG or TaskGroup node has, started or not. */
   readonly declared?: number;
+  /** The steps inside it at any depth, as far as the manifest tells. Without it, one for each that is declared. */
+  readonly planned?: StepCount;
+  /** What its parent counted for it before it started. Without it, one step. */
+  readonly foreseen?: StepCount;
   /** On a Steps or DAG node whose calls have tags in these fields: the fields of each call, filled in. */
   readonly calls?: readonly Pick<Call, 'name' | 'depends' | 'dependencies'>[];
   /** An open loop's items, each as JSON text. If they are missing, they are worked out again. */

@@ -1,5 +1,10 @@
 export type StringMap = Readonly<Record<string, string>>;
 
+/** With a uid it names one run, even if a later run has taken its name. */
+export interface RunKey extends ObjectKey {
+  readonly uid?: string;
+}
+
 export interface OwnerReference {
   apiVersion: string;
   kind: string;

@@ -15,6 +15,8 @@ export interface RunStatus {
   /** Unset until a controller takes the run up. */
   readonly startedMs?: number;
   readonly finishedMs?: number;
+  /** How long it had run before its last retry, which set `startedMs` anew. */
+  readonly ranBeforeMs?: number;
   /** How often it has been retried. */
   readonly epoch: number;
   /** Keeps a workflow argument that draws random numbers the same for the whole run. */

@@ -32,6 +32,7 @@ export interface RunSummary {
   readonly createdMs: number;
   readonly startedMs?: number;
   readonly finishedMs?: number;
+  readonly ranBeforeMs?: number;
   /** When its `ttlStrategy` has its object deleted. */
   readonly expiresMs?: number;
   /** Its object is gone, and only the history holds it. */
@@ -40,6 +41,8 @@ export interface RunSummary {
   readonly progress: Progress;
   /** In steps, each weighing alike; those yet to start count, and a running one counts by what it reports. */
   readonly work: Progress;
+  /** It is open, and `work.total` is only the least that it can come to. */
+  readonly unsized?: boolean;
   readonly runtimes: readonly Runtime[];
   /** It is open, and none of its steps is with a runner. */
   readonly idle?: boolean;
@@ -71,10 +74,12 @@ export function summarize(run: Run): RunSummary {
     createdMs: Date.parse(metadata.creationTimestamp),
     startedMs: status.startedMs,
     finishedMs: status.finishedMs,
+    ranBeforeMs: status.ranBeforeMs,
     expiresMs: expiryMs(run),
     historical: isHistorical(run) || undefined,
     progress: { done: sums.done, total: sums.total },
     work: { done: status.phase === 'Succeeded' ? total : stepsDone(sums), total },
+    unsized: (!hasEnded(status.phase) && sums.unsized > 0) || undefined,
     runtimes: status.runtimes ?? [],
     idle: (!hasEnded(status.phase) && sums.activeSteps === 0) || undefined,
     waiting: hasEnded(status.phase) ? undefined : primaryWait(run),

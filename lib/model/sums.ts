@@ -13,6 +13,8 @@ export interface Sums {
   /** Our own: every step weighs alike, and steps yet to start count. */
   readonly workDone: number;
   readonly workTotal: number;
+  /** Loops and templates ahead whose size is not known yet. While there are any, `workTotal` is only the least. */
+  readonly unsized: number;
   /** The part of `workDone` that ended without being done: it failed, or was omitted. */
   readonly workLost: number;
   /** The part of `workDone` that open steps report. */
@@ -30,6 +32,7 @@ export const NO_SUMS: Sums = {
   total: 0,
   workDone: 0,
   workTotal: 0,
+  unsized: 0,
   workLost: 0,
   workReported: 0,
   activeSteps: 0,
@@ -44,6 +47,10 @@ export function ownProgress(node: RunNode): Progress | undefined {
   return { done: hasEnded(node.phase) && !isFailure(node.phase) ? total : done, total };
 }
 
+export function plannedSteps({ planned, declared = 0 }: RunNode): number {
+  return planned?.steps ?? declared;
+}
+
 function ownWork(node: RunNode): Progress {
   const failed = isFailure(node.phase);
   // A retried step counts once: through its last attempt, or through its Retry node if all have failed.
@@ -52,12 +59,11 @@ function ownWork(node: RunNode): Progress {
       ? failed || node.memo?.hit === true
       : (isStep(node) || node.type === 'Suspend' || node.type === 'Skipped') && !(failed && node.role === 'attempt');
   const reported = node.progress ? Math.floor((node.progress.done / node.progress.total) * STEP_WEIGHT) : 0;
-  // Its parent counted one step for it before it started.
   const wasDeclared =
     node.role === 'child' && node.parentId !== TOP && node.type !== 'StepGroup' && node.type !== 'Container';
   return {
     done: counts ? (hasEnded(node.phase) ? STEP_WEIGHT : reported) : 0,
-    total: ((node.declared ?? 0) + Number(counts) - Number(wasDeclared)) * STEP_WEIGHT,
+    total: (plannedSteps(node) + Number(counts) - (node.foreseen?.steps ?? Number(wasDeclared))) * STEP_WEIGHT,
   };
 }
 
@@ -74,6 +80,7 @@ export function ownSums(node: RunNode | undefined): Sums {
     total: progress?.total ?? 0,
     workDone: work.done,
     workTotal: work.total,
+    unsized: (node.planned?.unsized ?? 0) - (node.foreseen?.unsized ?? 0),
     workLost: isFailure(node.phase) || node.phase === 'Omitted' ? work.done : 0,
     workReported: hasEnded(node.phase) ? 0 : work.done,
     activeSteps: Number(node.step !== undefined && !hasEnded(node.phase) && !node.daemoned),
@@ -88,6 +95,7 @@ export function addSums(a: Sums, b: Sums, sign: 1 | -1 = 1): Sums {
     total: a.total + sign * b.total,
     workDone: a.workDone + sign * b.workDone,
     workTotal: a.workTotal + sign * b.workTotal,
+    unsized: a.unsized + sign * b.unsized,
     workLost: a.workLost + sign * b.workLost,
     workReported: a.workReported + sign * b.workReported,
     activeSteps: a.activeSteps + sign * b.activeSteps,

@@ -235,3 +235,11 @@ export function parameterText(value: ParameterValue): string {
 export function isQuery({ valueFrom }: Parameter): boolean {
   return Boolean(valueFrom?.jsonPath || valueFrom?.jqFilter);
 }
+
+/** The number of items, if the spec gives it without a variable. */
+export function writtenLoopSize({ withItems, withSequence }: Call): number | undefined {
+  if (withItems?.length) return withItems.length;
+  const { start = 0, end, count } = withSequence ?? {};
+  const size = end === undefined ? Number(count) : Math.abs(Number(end) - Number(start)) + 1;
+  return Number.isInteger(size) && size >= 0 ? size : undefined;
+}

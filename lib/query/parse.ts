@@ -7,6 +7,8 @@ import { splitTerms } from './terms';
 
 interface QueryField {
   readonly hint: string;
+  /** A second term of it adds to the first. */
+  readonly repeats?: boolean;
   /** Throws what is wrong with the value. */
   readonly narrow: (filter: RunFilter, value: string, nowMs: number) => RunFilter;
 }
@@ -17,15 +19,21 @@ export const QUERY_FIELDS: ReadonlyMap<string, QueryField> = new Map(
   Object.entries<QueryField>({
     phase: {
       hint: 'One or more, as in failed,error',
+      repeats: true,
       narrow: ({ phases = [] }, value) => ({ phases: [...phases, ...value.split(',').filter(Boolean).map(phaseOf)] }),
     },
     namespace: {
       hint: 'One or more namespaces',
+      repeats: true,
       narrow: ({ namespaces = [] }, value) => ({ namespaces: [...namespaces, ...value.split(',').filter(Boolean)] }),
     },
     template: { hint: 'Runs of a template', narrow: (_, template) => ({ template }) },
-    cron: { hint: 'Runs of a schedule', narrow: (filter, name) => withLabels(filter, `${LABEL.cronWorkflow}=${name}`) },
-    label: { hint: 'A selector, as in team=data', narrow: withLabels },
+    cron: {
+      hint: 'Runs of a schedule',
+      repeats: true,
+      narrow: (filter, name) => withLabels(filter, `${LABEL.cronWorkflow}=${name}`),
+    },
+    label: { hint: 'A selector, as in team=data', repeats: true, narrow: withLabels },
     name: {
       hint: 'The exact name, or a prefix and *',
       narrow: (_, name) => (name.endsWith('*') ? { namePrefix: name.slice(0, -1) } : { name }),
@@ -62,11 +70,18 @@ export function parseQuery(query: string, nowMs: number): ParsedQuery {
 
 function narrowed(filter: RunFilter, key: string | undefined, value: string, nowMs: number): RunFilter {
   if (key === undefined) return { text: filter.text ? `${filter.text} ${value}` : value };
-  if (key.startsWith('param.')) return { parameters: { ...filter.parameters, [key.slice('param.'.length)]: value } };
+  if (key.startsWith('param.')) {
+    const name = key.slice('param.'.length);
+    if (Object.hasOwn(filter.parameters ?? {}, name)) throw new Error(`“${key}=” can be given only once.`);
+    return { parameters: { ...filter.parameters, [name]: value } };
+  }
   const field = QUERY_FIELDS.get(key);
   if (!field) throw new Error(`There is no filter “${key}:”. Put it in quotes to search for it as text.`);
   if (/^,*$/.test(value)) throw new Error(`“${key}:” needs a value.`);
-  return field.narrow(filter, value, nowMs);
+  const narrower = field.narrow(filter, value, nowMs);
+  if (!field.repeats && Object.keys(narrower).some((each) => each in filter))
+    throw new Error(`“${key}:” can be given only once.`);
+  return narrower;
 }
 
 function phaseOf(word: string): RunPhase {

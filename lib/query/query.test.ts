@@ -77,3 +77,10 @@ describe("Argo's links", () => {
     expect(prefilledParameters(url.searchParams)).toEqual({ region: 'eu' });
   });
 });
+
+test.each(['template:a template:b', 'since:1h since:2h', 'param.x=1 param.x=2'])(
+  '%s is not cut down silently',
+  (query) => {
+    expect(parseQuery(query, 0).problems).toEqual([expect.stringContaining('only once')]);
+  },
+);

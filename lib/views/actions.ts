@@ -80,3 +80,13 @@ export function primaryActions(run: Run): readonly ActionName[] {
 export function suspendedSteps({ nodes }: Run): number {
   return nodeIndexOf(nodes).open.filter(({ type }) => type === 'Suspend').length;
 }
+
+/** Why a resume of the whole run would be refused: a step waits for a value that has no default. */
+export function unansweredReason({ nodes }: Run): string | undefined {
+  const step = nodeIndexOf(nodes).open.find(
+    ({ type, outputs }) =>
+      type === 'Suspend' &&
+      outputs?.parameters?.some((each) => (each.value ?? each.valueFrom?.default ?? each.default) == null),
+  );
+  return step && `“${step.displayName}” needs an answer, so approve it from its own panel`;
+}

@@ -1,13 +1,13 @@
 import Anser from 'anser';
 import type { NodeId } from '../model/node';
-import type { ObjectKey } from '../model/objects';
+import type { RunKey } from '../model/objects';
 
 /** The browser holds no more lines than this, and fetches others as the reader scrolls to them. */
 export const MAX_LINES = 5000;
 const ESCAPE = '\u001b';
 
 /** A step's log. Any other node, or none, stands for the logs of all steps inside it. */
-export interface LogAddress extends ObjectKey {
+export interface LogAddress extends RunKey {
   /** What the key names, if not a Workflow. */
   readonly kind?: 'TaskAction';
   readonly nodeId?: NodeId;

@@ -1,7 +1,7 @@
 import { nodeIdOf } from '../model/names';
 import type { NodeId, RunNode } from '../model/node';
 import type { Run } from '../model/run';
-import { type Call, type Invocation, isLoop, type Template } from '../model/template';
+import { type Call, type Invocation, isLoop, type Template, writtenLoopSize } from '../model/template';
 import { localScope, resolveTemplate, templateOf } from '../model/templates';
 import { bodyOf } from './attempts';
 import type { Item } from './item';
@@ -43,7 +43,7 @@ export function itemAt(
     template: resolved?.template,
     templateName: named?.templateRef?.template ?? named?.template,
     scope: resolved?.scope,
-    size: loops ? (node?.declared ?? (call && writtenSize(call))) : undefined,
+    size: loops ? (node?.declared ?? (call && writtenLoopSize(call))) : undefined,
     attempts: node?.type === 'Retry' ? run.nodes.tally(node.id).children.all : undefined,
   };
 }
@@ -60,12 +60,4 @@ export function startedItem(run: Run, parent: Item | undefined, node: RunNode, a
     call: node.hook ? undefined : parent?.kind === 'loop' ? parent.call : undefined,
     after: node.hook ? [node.hook.of] : after,
   });
-}
-
-/** The number of items, if the spec gives it without a variable. */
-function writtenSize({ withItems, withSequence }: Call): number | undefined {
-  if (withItems?.length) return withItems.length;
-  const { start = 0, end, count } = withSequence ?? {};
-  const size = end === undefined ? Number(count) : Math.abs(Number(end) - Number(start)) + 1;
-  return Number.isInteger(size) && size >= 0 ? size : undefined;
 }

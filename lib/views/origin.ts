@@ -37,9 +37,13 @@ export function originsOf({ metadata: { namespace, labels = {} }, spec }: RunHea
 }
 
 /** Such as "Terminated by ana". */
-export function lastAction({ metadata: { labels = {} } }: RunHead): string | undefined {
+export function lastAction({ metadata: { labels = {} }, spec }: RunHead): string | undefined {
   const [action, actor] = [labels[LABEL.action], labels[LABEL.actor]];
-  return action && actor ? `${PAST_TENSES[action] ?? action} by ${actor}` : undefined;
+  if (!action || !actor) return undefined;
+  // Argo's labels do not tell an action on one step from one on the whole run.
+  if (action === 'Stop' && !spec.shutdown) return `A step was rejected by ${actor}`;
+  if (action === 'Resume' && spec.suspend) return `A step was approved by ${actor}`;
+  return `${PAST_TENSES[action] ?? action} by ${actor}`;
 }
 
 export const RUNTIME_WORDS: Record<Runtime, string> = {

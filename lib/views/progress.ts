@@ -2,7 +2,7 @@ import { formatCount, formatElapsed } from '../format/quantities';
 import { isStep, type RunNode } from '../model/node';
 import { hasEnded, isFailure } from '../model/phases';
 import type { Progress } from '../model/progress';
-import { STEP_WEIGHT, stepsDone, stepsFinished } from '../model/sums';
+import { plannedSteps, STEP_WEIGHT, stepsDone, stepsFinished } from '../model/sums';
 import type { NodeTree } from '../model/tree';
 import { bodyOf } from './attempts';
 
@@ -37,7 +37,7 @@ function countOf(nodes: NodeTree, node: RunNode): Progress | undefined {
   if (node.progress) return node.progress;
   const { sums, children } = nodes.tally(node.id);
   if (isStep(node)) return children.all > 0 ? { done: children.succeeded, total: children.all } : undefined;
-  const total = (node.declared ?? 0) + sums.workTotal / STEP_WEIGHT;
+  const total = plannedSteps(node) + sums.workTotal / STEP_WEIGHT;
   return total > 0 ? { done: Math.min(total, stepsDone(sums)), total } : undefined;
 }
 

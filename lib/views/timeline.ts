@@ -1,5 +1,6 @@
 import type { NodeId, RunNode } from '../model/node';
 import { hasEnded, wasPassedOver } from '../model/phases';
+import type { Progress } from '../model/progress';
 import type { Run } from '../model/run';
 import type { NodeTree } from '../model/tree';
 import { isHoldUp, type PastWait, type Wait } from '../model/waits';
@@ -23,6 +24,8 @@ export interface Segment extends Span {
   readonly kind: 'work' | 'wait';
   readonly status: Status;
   readonly label: string;
+  /** What the step reported last, unless it has succeeded. */
+  readonly progress?: Progress;
 }
 
 /** From the first thing that happened, before any retry, to the last. */
@@ -48,6 +51,7 @@ export function segmentsOf(nodes: NodeTree, retired: readonly RunNode[], node: R
       kind: 'work',
       status,
       label: tries.length > 1 ? `Attempt ${index + 1}: ${label}` : label,
+      progress: each.phase === 'Succeeded' ? undefined : each.progress,
       startMs: each.step?.runningMs ?? each.startedMs,
       endMs: each.finishedMs ?? nowMs,
     };

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { runsPath } from '@/lib/format/paths';
 import { plural } from '@/lib/format/quantities';
-import { disabledReasonFor, suspendedSteps } from '@/lib/views/actions';
+import { disabledReasonFor, suspendedSteps, unansweredReason } from '@/lib/views/actions';
 import { useNavigate } from '../../ui/navigation';
 import { Notice } from '../../ui/states';
 import { toast } from '../../ui/toast';
@@ -26,10 +26,13 @@ export function ActionDialog({ action, from }: PendingAction): ReactNode {
     };
     return <Confirmation action={action} blockedReason={blockedReason} act={act} leaves />;
   }
-  const passed = action === 'resume' ? suspendedSteps(run) : 0;
+  const unanswered = action === 'resume' ? unansweredReason(run) : undefined;
+  const passed = action === 'resume' && !unanswered ? suspendedSteps(run) : 0;
   return (
-    <Confirmation action={action} blockedReason={blockedReason} act={() => actOnRun(run, action)}>
-      {passed > 0 && <Notice warning>This approves {plural(passed, 'waiting step')}, with default values.</Notice>}
+    <Confirmation action={action} blockedReason={blockedReason ?? unanswered} act={() => actOnRun(run, action)}>
+      {(unanswered || passed > 0) && (
+        <Notice warning>{unanswered ?? `This approves ${plural(passed, 'waiting step')}, with default values`}.</Notice>
+      )}
     </Confirmation>
   );
 }

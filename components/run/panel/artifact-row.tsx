@@ -21,10 +21,8 @@ interface ArtifactProps {
 
 export function ArtifactRow(props: ArtifactProps): ReactNode {
   const { node, side, artifact } = props;
-  const { key, run } = useRunPage();
+  const { key } = useRunPage();
   const [open, setOpen] = useState(false);
-  // Argo's download routes know nothing of attempts from before a retry.
-  const canDownload = !artifact.deleted && run.nodes.get(node.id)?.epoch === node.epoch;
   const path = `/artifact-files/${key.namespace}/workflows/${key.name}/${node.id}/${side}/${encodeURIComponent(artifact.name)}`;
   return (
     <div className="card">
@@ -45,9 +43,9 @@ export function ArtifactRow(props: ArtifactProps): ReactNode {
             {artifact.deleted ? 'deleted' : artifact.path}
           </span>
         </button>
-        {canDownload && (
+        {!artifact.deleted && (
           <a
-            href={fileUrl(path)}
+            href={fileUrl(path, { uid: key.uid, epoch: node.epoch })}
             download
             aria-label={`Download ${artifact.name}`}
             className="rounded-md p-1.5 text-muted hover:bg-hover hover:text-text"

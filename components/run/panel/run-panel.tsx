@@ -8,7 +8,7 @@ import { lastAction, RUNTIME_WORDS } from '@/lib/views/origin';
 import { runStatus } from '@/lib/views/status';
 import type { PanelTab } from '@/lib/views/view-state';
 import { runReason } from '@/lib/views/waits';
-import { Duration } from '../../live/time';
+import { RunDuration } from '../../live/time';
 import { Badge } from '../../ui/badge';
 import { Link } from '../../ui/navigation';
 import { Notice } from '../../ui/states';
@@ -59,7 +59,7 @@ function RunSummary(): ReactNode {
           Message: summary.failure ? runReason(summary, 0) : summary.message,
           Started: timeFact(startedMs),
           Finished: timeFact(finishedMs),
-          Duration: startedMs !== undefined && <Duration startMs={startedMs} endMs={finishedMs} />,
+          Duration: startedMs !== undefined && <RunDuration run={summary} />,
           Usually:
             estimates && `~${formatDuration(estimates.runMs)}, going by ${plural(estimates.runCount, 'earlier run')}`,
           Retried: epoch > 0 && plural(epoch, 'time'),

@@ -1,5 +1,5 @@
 import type { NodeId, RunNode } from '@/lib/model/node';
-import type { ObjectKey } from '@/lib/model/objects';
+import type { RunKey } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import type { RunSummary } from '@/lib/model/summary';
 import type { Wait } from '@/lib/model/waits';
@@ -15,7 +15,7 @@ export interface PendingAction {
 
 /** What every part of the run page may need, besides the outline. */
 export interface RunPageState {
-  readonly key: ObjectKey;
+  readonly key: RunKey;
   readonly run: Run;
   readonly summary: RunSummary;
   readonly writeWait?: Wait;

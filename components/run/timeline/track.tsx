@@ -4,6 +4,7 @@ import { formatDuration } from '@/lib/format/quantities';
 import { usualMs } from '@/lib/views/estimates';
 import type { Item } from '@/lib/views/item';
 import { runningTime, withoutPauses } from '@/lib/views/pauses';
+import { formatFraction } from '@/lib/views/progress';
 import { type Segment, type Span, segmentsOf, share, waitSegments } from '@/lib/views/timeline';
 import { statusColor } from '../../ui/status';
 import { useOutline, useRunPage } from '../store/run-store';
@@ -59,12 +60,14 @@ export function Track({ item, range, pauses, nowMs, critical }: TrackProps): Rea
 
 function Bar(props: { segment: Segment; range: Span; thin: boolean; critical: boolean }): ReactNode {
   const { segment, range, thin, critical } = props;
-  const { kind, status, label, startMs, endMs } = segment;
+  const { kind, status, label, progress, startMs, endMs } = segment;
   if (endMs < range.startMs || startMs > range.endMs) return null;
   const [from, to] = [Math.max(0, share(startMs, range)), Math.min(1, share(endMs, range))];
   const place: CSSProperties = { left: `min(${from * 100}%, 100% - 3px)`, width: `max(3px, ${(to - from) * 100}%)` };
-  const text = `${label}, ${formatDuration(endMs - startMs)}`;
-  const fill = kind === 'wait' ? WAIT_FILL : status === 'succeeded' ? 'bg-current/40' : 'bg-current/80';
+  const text = [label, progress && formatFraction(progress), formatDuration(endMs - startMs)]
+    .filter(Boolean)
+    .join(', ');
+  const fill = kind === 'wait' ? WAIT_FILL : status === 'succeeded' || progress ? 'bg-current/40' : 'bg-current/80';
   return (
     <span
       title={text}
@@ -77,9 +80,15 @@ function Bar(props: { segment: Segment; range: Span; thin: boolean; critical: bo
         critical && kind === 'work' && !thin && 'outline-[1.5px] -outline-offset-1 outline-text',
       )}
     >
+      {progress && (
+        <span
+          className="absolute inset-y-0 left-0 bg-current/70"
+          style={{ width: `${(progress.done / progress.total) * 100}%` }}
+        />
+      )}
       <span
         className={
-          kind === 'wait' && !thin && to - from > 0.2
+          (kind === 'wait' || progress) && !thin && to - from > 0.2
             ? 'relative ml-2 truncate bg-surface px-1 text-xs @max-2xl:sr-only'
             : 'sr-only'
         }

@@ -7,7 +7,7 @@ import { Emitter, type Unsubscribe } from '@/lib/base/emitter';
 import { hasCode, ignoreCodes } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import type { RunNode } from '@/lib/model/node';
-import type { ObjectKey } from '@/lib/model/objects';
+import type { RunKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { asHistorical, isHistorical, type Run } from '@/lib/model/run';
 import { countsOf, mergePages } from '@/lib/model/run-filter';
@@ -35,11 +35,12 @@ export class MergedRuns implements AllRuns {
     this.history = parts.history;
   }
 
-  async get(key: ObjectKey): Promise<Run | undefined> {
-    return (await this.parts.runs.get(key)) ?? this.lastHistorical(key);
+  async get(key: RunKey): Promise<Run | undefined> {
+    const live = await this.parts.runs.get(key);
+    return live && (!key.uid || live.metadata.uid === key.uid) ? live : this.lastHistorical(key);
   }
 
-  async retiredNodes(key: ObjectKey): Promise<RunNode[]> {
+  async retiredNodes(key: RunKey): Promise<RunNode[]> {
     const run = await this.get(key);
     return run && isHistorical(run) ? this.history.retiredNodes(run.metadata.uid) : this.parts.runs.retiredNodes(key);
   }
@@ -97,8 +98,8 @@ export class MergedRuns implements AllRuns {
     this.backlog = emitted;
   }
 
-  private async lastHistorical({ namespace, name }: ObjectKey): Promise<Run | undefined> {
-    const [found] = (await this.history.list({ namespaces: [namespace], name, historical: true, limit: 1 })).runs;
+  private async lastHistorical({ namespace, name, uid }: RunKey): Promise<Run | undefined> {
+    const [found] = (await this.history.list({ namespaces: [namespace], name, uid, historical: true, limit: 1 })).runs;
     if (!found) return undefined;
     const run = this.lastRead?.metadata.uid === found.uid ? this.lastRead : await this.history.get(found.uid);
     this.lastRead = run;

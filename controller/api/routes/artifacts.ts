@@ -37,8 +37,8 @@ function artifactFile(
   if (collection !== 'workflows' && collection !== 'archived-workflows') {
     throw new HeadwayError('Invalid', `"${collection}" is neither workflows nor archived-workflows`);
   }
-  const run = collection === 'workflows' ? { namespace, name: id } : { uid: id };
-  return artifactReply(route, { ...artifact, side, run });
+  const run = collection === 'workflows' ? { namespace, name: id, uid: route.query.uid } : { uid: id };
+  return artifactReply(route, { ...artifact, side, run, epoch: route.query.epoch });
 }
 
 async function artifactReply(route: RouteCall, address: ArtifactAddress): Promise<object> {

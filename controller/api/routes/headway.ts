@@ -1,6 +1,7 @@
 // The routes that are Headway's own, for its dashboard and CLI. The first matching route wins.
 
 import { encodeFrame } from '@/lib/live/protocol';
+import type { ObjectKey, RunKey } from '@/lib/model/objects';
 import { applyManifests } from '../service/apply';
 import { actOnRuns, matchingRuns } from '../service/bulk';
 import { runCronSlot } from '../service/cron-slots';
@@ -14,11 +15,15 @@ import { readMetrics } from '../service/metrics';
 import { getResolvedTemplate, previewArtifact, previewRetry } from '../service/previews';
 import { chooseRuntime, getRuntime, getStorage } from '../service/settings';
 import { readManifestFiles } from './body';
-import { DELETE, GET, POST, PUT, type Route } from './route';
+import { DELETE, GET, POST, PUT, type Route, type RouteCall } from './route';
 import { streamReply } from './stream';
 
 const RUN = '/api/headway/runs/:namespace/:name';
 const METRICS_HEADERS = { 'content-type': 'text/plain; version=0.0.4; charset=utf-8', 'cache-control': 'no-store' };
+
+function runKeyOf({ params, query }: RouteCall<ObjectKey>): RunKey {
+  return { ...params, uid: query.uid };
+}
 
 export const HEADWAY_ROUTES: readonly Route[] = [
   GET('/metrics', async ({ call }) => new Response(await call(readMetrics), { headers: METRICS_HEADERS })),
@@ -47,13 +52,13 @@ export const HEADWAY_ROUTES: readonly Route[] = [
   POST('/api/headway/runs/matching', async ({ call, json }) => call(matchingRuns, await json())),
   POST('/api/headway/runs/actions', async ({ call, json }) => call(actOnRuns, await json())),
   GET(`${RUN}/rights`, ({ call, params }) => call(getRunRights, params)),
-  GET(`${RUN}/why`, ({ call, params }) => call(explainRun, params)),
-  GET(`${RUN}/attempts`, ({ call, params }) => call(listRetiredNodes, params)),
-  GET(`${RUN}/comparison`, ({ call, params }) => call(compareWithOriginal, params)),
-  GET(`${RUN}/estimates`, ({ call, params }) => call(estimateRun, params)),
-  GET(`${RUN}/template`, ({ call, params, query }) => call(getResolvedTemplate, params, query)),
-  GET(`${RUN}/artifact-preview`, ({ call, params, query, signal }) => call(previewArtifact, params, query, signal)),
-  POST(`${RUN}/retry-preview`, async ({ call, params, json }) => call(previewRetry, params, await json())),
+  GET(`${RUN}/why`, (route) => route.call(explainRun, runKeyOf(route))),
+  GET(`${RUN}/attempts`, (route) => route.call(listRetiredNodes, runKeyOf(route))),
+  GET(`${RUN}/comparison`, (route) => route.call(compareWithOriginal, runKeyOf(route))),
+  GET(`${RUN}/estimates`, (route) => route.call(estimateRun, runKeyOf(route))),
+  GET(`${RUN}/template`, (route) => route.call(getResolvedTemplate, runKeyOf(route), route.query)),
+  GET(`${RUN}/artifact-preview`, (route) => route.call(previewArtifact, runKeyOf(route), route.query, route.signal)),
+  POST(`${RUN}/retry-preview`, async (route) => route.call(previewRetry, runKeyOf(route), await route.json())),
   GET(`${RUN}/logs`, ({ call, params, query }) => call(getLogPage, { ...query, ...params })),
   GET(`${RUN}/logs/search`, ({ call, params, query, signal }) => call(searchLogs, { ...query, ...params }, signal)),
   GET(`${RUN}/logs/download`, ({ call, params, query, ...route }) =>

@@ -3,6 +3,9 @@ import { BULK_ACTIONS, BULK_BATCH, type BulkAction, type BulkOutcome, type BulkT
 import { failureOf } from '@/lib/api/failure';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
 import { keyText } from '@/lib/model/objects';
+import { hasEnded, RUN_PHASES, type RunPhase } from '@/lib/model/phases';
+import type { Run } from '@/lib/model/run';
+import { disabledReasonFor, unansweredReason } from '@/lib/views/actions';
 import { actOnWorkflow } from './argo/actions';
 import { actOnArchivedWorkflow } from './argo/archive';
 import { authorise } from './authorise';
@@ -13,7 +16,12 @@ import { authorisedFilter, RUN_FILTER_SCHEMA } from './run-filter';
 
 const MAX_TARGETS = 10_000;
 
-const RUN_ID_SCHEMA = z.object({ namespace: z.string(), name: z.string(), uid: z.string() });
+const RUN_ID_SCHEMA = z.object({
+  namespace: z.string(),
+  name: z.string(),
+  uid: z.string(),
+  phase: z.enum(RUN_PHASES).optional(),
+});
 const BULK_SCHEMA = z.object({ action: z.enum(BULK_ACTIONS), runs: z.array(RUN_ID_SCHEMA).max(BULK_BATCH) });
 
 /** Snapshots the set that the user is about to confirm, so that runs created meanwhile are not affected. */
@@ -21,7 +29,7 @@ export async function matchingRuns(context: Context, caller: Caller, request: un
   const filter = await authorisedFilter(context, caller, parseRequest(RUN_FILTER_SCHEMA, request));
   const { runs, next } = await context.allRuns.list({ ...filter, limit: MAX_TARGETS });
   if (next) throw new HeadwayError('TooLarge', `more than ${MAX_TARGETS} runs match; narrow the search`);
-  return runs.map(({ namespace, name, uid, phase }) => ({ namespace, name, uid, phase }));
+  return runs.map(({ namespace, name, uid, phase, historical }) => ({ namespace, name, uid, phase, historical }));
 }
 
 /** Each run is authorised and acted on by itself, and one that is refused does not stop the rest. */
@@ -37,17 +45,31 @@ export async function actOnRuns(context: Context, caller: Caller, request: unkno
   );
 }
 
+/** `seen` is the phase that the person was shown. A run that has only gone on running is still the one that they meant. */
+function refuseIfChanged(run: Run, action: BulkAction, seen: RunPhase | undefined): void {
+  const { phase } = run.status;
+  if (seen && seen !== phase && (hasEnded(seen) || hasEnded(phase)))
+    throw new HeadwayError('Invalid', `it was ${seen}, and is now ${phase}`);
+  const reason =
+    disabledReasonFor(action, run, { create: true, update: true, delete: true }) ??
+    (action === 'resume' ? unansweredReason(run) : undefined);
+  if (reason) throw new HeadwayError('Invalid', reason);
+}
+
 async function actOnRun(
   context: Context,
   caller: Caller,
   action: BulkAction,
-  { uid, ...key }: z.infer<typeof RUN_ID_SCHEMA>,
+  { uid, phase, ...key }: z.infer<typeof RUN_ID_SCHEMA>,
 ): Promise<BulkOutcome> {
   await authorise(context, caller, { verb: action === 'delete' ? 'delete' : 'get', resource: 'workflows', ...key });
+  const check = (run: Run): void => refuseIfChanged(run, action, phase);
   if (action === 'delete') {
     // The history finds a run by its uid alone, and the right that was checked is to this name.
     const past = (await context.allRuns.history.get(uid))?.metadata;
     if (past && keyText(past) !== keyText(key)) throw new HeadwayError('NotFound', 'no run of that name has that uid');
+    const current = await context.store.runs.get(key);
+    if (current?.metadata.uid === uid) check(current);
     await context.allRuns.purge({ ...key, uid });
     audit(context, caller, 'Delete', 'Workflow', key);
     return { uid };
@@ -55,7 +77,7 @@ async function actOnRun(
   const isLive = (await context.store.runs.get(key))?.metadata.uid === uid;
   if (!isLive && action !== 'retry' && action !== 'resubmit') throw new HeadwayError('NotFound', 'it was deleted');
   const { metadata } = await (isLive
-    ? actOnWorkflow(context, caller, { ...key, action, body: {} })
+    ? actOnWorkflow(context, caller, { ...key, action, body: { uid }, check })
     : actOnArchivedWorkflow(context, caller, { uid, action, body: {} }));
   return { uid, created: action === 'resubmit' ? metadata.name : undefined };
 }

@@ -1,7 +1,7 @@
 import { HeadwayError } from '@/lib/model/errors';
 import { LABEL } from '@/lib/model/labels';
 import type { RunNode } from '@/lib/model/node';
-import type { ObjectKey } from '@/lib/model/objects';
+import type { RunKey } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import type { RunFilter } from '@/lib/model/run-query';
 import { type Comparison, compareRuns } from '@/lib/views/comparison';
@@ -17,28 +17,20 @@ const ESTIMATE_NODES = 2000;
 const LINEAGE_LABELS = [LABEL.cronWorkflow, LABEL.workflowTemplate, LABEL.clusterWorkflowTemplate];
 
 /** Every wait and root failure of a run, in words. */
-export async function explainRun(context: Context, caller: Caller, key: ObjectKey): Promise<Why> {
+export async function explainRun(context: Context, caller: Caller, key: RunKey): Promise<Why> {
   const run = await getVisibleRun(context, caller, key);
   const locks = await visibleLocks({ context, caller });
   return whyOf(run, { nowMs: context.clock.now(), locks, writeWait: context.insight.writeWait(key) });
 }
 
 /** What retries took out of a run, oldest first. */
-export async function listRetiredNodes(
-  context: Context,
-  caller: Caller,
-  key: ObjectKey,
-): Promise<{ nodes: RunNode[] }> {
+export async function listRetiredNodes(context: Context, caller: Caller, key: RunKey): Promise<{ nodes: RunNode[] }> {
   await getVisibleRun(context, caller, key);
   return { nodes: await context.allRuns.retiredNodes(key) };
 }
 
 /** From the last runs of the same schedule, template or generated name that succeeded before this one was made. */
-export async function estimateRun(
-  context: Context,
-  caller: Caller,
-  key: ObjectKey,
-): Promise<{ estimates?: Estimates }> {
+export async function estimateRun(context: Context, caller: Caller, key: RunKey): Promise<{ estimates?: Estimates }> {
   const run = await getVisibleRun(context, caller, key);
   const { namespace, uid, creationTimestamp } = run.metadata;
   const lineage = lineageFilter(run);
@@ -74,7 +66,7 @@ function hasSameLineage(earlier: Run, run: Run): boolean {
 }
 
 /** How a resubmitted run differs from the one that it was made from. */
-export async function compareWithOriginal(context: Context, caller: Caller, key: ObjectKey): Promise<Comparison> {
+export async function compareWithOriginal(context: Context, caller: Caller, key: RunKey): Promise<Comparison> {
   const run = await getVisibleRun(context, caller, key);
   const name = run.metadata.labels?.[LABEL.resubmittedFrom];
   if (!name) throw new HeadwayError('Invalid', `"${key.name}" was not resubmitted from another run`);

@@ -10,7 +10,7 @@ import type { Scope } from '@/lib/language/scope';
 import { substituteDeep } from '@/lib/language/tags';
 import { HeadwayError } from '@/lib/model/errors';
 import type { RunNode } from '@/lib/model/node';
-import type { ObjectKey } from '@/lib/model/objects';
+import type { RunKey } from '@/lib/model/objects';
 import { type Run, specOf } from '@/lib/model/run';
 import type { Template } from '@/lib/model/template';
 import { templateOf } from '@/lib/model/templates';
@@ -32,7 +32,7 @@ const ARTIFACT_SCHEMA = NODE_SCHEMA.extend({
 export async function previewRetry(
   context: Context,
   caller: Caller,
-  key: ObjectKey,
+  key: RunKey,
   request: unknown,
 ): Promise<RetryPreview> {
   const run = await getVisibleRun(context, caller, key);
@@ -44,7 +44,7 @@ export async function previewRetry(
 export async function getResolvedTemplate(
   context: Context,
   caller: Caller,
-  key: ObjectKey,
+  key: RunKey,
   request: unknown,
 ): Promise<{ template?: Template }> {
   const run = await getVisibleRun(context, caller, key);
@@ -62,7 +62,7 @@ export async function getResolvedTemplate(
 export async function previewArtifact(
   context: Context,
   caller: Caller,
-  key: ObjectKey,
+  key: RunKey,
   request: unknown,
   signal: AbortSignal,
 ): Promise<ArtifactPreview> {

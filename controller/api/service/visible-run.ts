@@ -1,21 +1,22 @@
 import * as z from 'zod';
 import { HeadwayError } from '@/lib/model/errors';
 import type { RunNode } from '@/lib/model/node';
-import type { ObjectKey } from '@/lib/model/objects';
+import type { RunKey } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import { authorise } from './authorise';
 import type { Caller, Context } from './context';
 
 export const KEY_SCHEMA = z.object({ namespace: z.string(), name: z.string().min(1) });
+export const RUN_KEY_SCHEMA = KEY_SCHEMA.extend({ uid: z.string().min(1).optional() });
 export const NODE_SCHEMA = z.object({
   nodeId: z.string().min(1),
   epoch: z.coerce.number().int().nonnegative().optional(),
 });
 
 /** The run that its page shows: also one whose object is gone, and which only the history holds. */
-export async function getVisibleRun(context: Context, caller: Caller, { namespace, name }: ObjectKey): Promise<Run> {
+export async function getVisibleRun(context: Context, caller: Caller, { namespace, name, uid }: RunKey): Promise<Run> {
   await authorise(context, caller, { verb: 'get', resource: 'workflows', namespace, name });
-  const run = await context.allRuns.get({ namespace, name });
+  const run = await context.allRuns.get({ namespace, name, uid });
   if (!run) throw new HeadwayError('NotFound', `there is no run "${name}" in the namespace "${namespace}"`);
   return run;
 }

@@ -31,7 +31,9 @@ export function retry(run: Run, options: RetryOptions, nowMs: number): RunPatch 
     ? {}
     : { ...run.frozen, spec: run.frozen.spec && withParameters(run.frozen.spec, options.parameters) };
   draft.setHead({ spec, frozen });
+  const { startedMs = 0, finishedMs = startedMs, ranBeforeMs = 0 } = run.status;
   draft.setStatus({
+    ranBeforeMs: neverStarted ? undefined : ranBeforeMs + finishedMs - startedMs,
     phase: neverStarted ? 'Pending' : 'Running',
     startedMs: neverStarted ? undefined : nowMs,
     conditions: neverStarted ? undefined : run.status.conditions,

@@ -10,6 +10,7 @@ import { fillFor } from '../scope';
 import { placeOfCall, startCall } from '../start/call';
 import { addUnrunNode } from '../start/create';
 import { fireChildHooks, hooksHaveSettled } from '../start/hooks';
+import { countOfCalls, unlessPlain } from '../step-count';
 import { templateFor } from '../templates';
 import type { Done, Outcome } from '../types';
 import { type DagPlan, type PlannedTask, planOf } from './dag-plan';
@@ -117,9 +118,19 @@ function withDaemonsRestored(pass: Pass, dag: RunNode): RunNode {
 export function evaluateDag(pass: Pass, stored: RunNode, changed: Changed): Outcome {
   const lost = lostDaemonVerdict(pass, stored);
   if (lost) return lost;
-  const body = templateFor(pass.run, stored).template.dag ?? { tasks: [] };
+  const { template, scope } = templateFor(pass.run, stored);
+  const body = template.dag ?? { tasks: [] };
   const plan = planOf(body, fillFor(pass, stored, body.target ?? ''));
-  const dag = withDaemonsRestored(pass, pass.update(stored.id, { declared: plan.tasks.length }));
+  const declared = plan.tasks.length;
+  if (declared !== stored.declared) {
+    const count = countOfCalls(
+      pass.run,
+      scope,
+      plan.tasks.map(({ call }) => call),
+    );
+    pass.update(stored.id, { declared, planned: unlessPlain(count, declared) });
+  }
+  const dag = withDaemonsRestored(pass, pass.node(stored.id));
   const createdBefore = pass.created;
   fireChildHooks(pass, dag, changed);
   const gate = startReadyTasks(pass, dag, plan, stored.restoring ? 'all' : changed);

@@ -8,6 +8,7 @@ import type { Pass } from '../pass';
 import { bodyScope } from '../scope';
 import { expandItems, itemName, itemScope } from '../scope/items';
 import { requireResults } from '../scope/unfilled';
+import { countOfCall, countOfItem, times, unlessPlain } from '../step-count';
 import { templateFor } from '../templates';
 import type { Done } from '../types';
 import { addNode, addUnrunNode, blankNode, type NodeSlot } from './create';
@@ -21,6 +22,7 @@ export function placeOfCall(
   index: number,
   after?: readonly NodeId[],
 ): NodeSlot {
+  const { scope } = templateFor(pass.run, boundary);
   return {
     name: `${parent.name}.${call.name}`,
     parentId: parent.id,
@@ -31,7 +33,8 @@ export function placeOfCall(
     after,
     templateName: call.template || undefined,
     templateRef: call.templateRef,
-    templateScope: templateFor(pass.run, boundary).scope,
+    templateScope: scope,
+    foreseen: unlessPlain((parent.type === 'TaskGroup' ? countOfItem : countOfCall)(pass.run, scope, call)),
   };
 }
 
@@ -68,7 +71,11 @@ function startLoop(pass: Pass, place: NodeSlot, call: Call, scope: Scope): void 
     return;
   }
   dropStaleItems(pass, place.name, items);
-  addNode(pass, { ...blankNode(pass, place, 'TaskGroup'), items, declared: items.length });
+  const planned = unlessPlain(
+    times(countOfItem(pass.run, place.templateScope ?? '', call), items.length),
+    items.length,
+  );
+  addNode(pass, { ...blankNode(pass, place, 'TaskGroup'), items, declared: items.length, planned });
 }
 
 /** After a retry with other parameters, the results of items that the list no longer has are not valid. */

@@ -16,6 +16,7 @@ export type NodeSlot = Pick<
   | 'call'
   | 'hook'
   | 'after'
+  | 'foreseen'
   | 'templateName'
   | 'templateRef'
   | 'templateScope'

@@ -4,19 +4,20 @@ import { ANNOTATION } from '@/lib/model/labels';
 import { isBoundary, type RunNode, TOP } from '@/lib/model/node';
 import { specOf } from '@/lib/model/run';
 import { callsOf, type Invocation, NODE_TYPES, type Template, templateType } from '@/lib/model/template';
-import { localScope } from '@/lib/model/templates';
+import { localScope, type ResolvedTemplate } from '@/lib/model/templates';
 import { faultVerdict } from '../fault';
 import { MAX_DEPTH, MAX_INPUT_LENGTH, TOO_DEEP } from '../limits';
 import type { Pass } from '../pass';
 import { inputScope } from '../scope';
 import { globalScope } from '../scope/globals';
+import { countOfCalls, unlessPlain } from '../step-count';
 import { templateFor, templateToStart } from '../templates';
 import { NodeFault } from '../types';
 import { withComputedCalls } from './computed-calls';
 import { addNode, addUnrunNode, blankNode, type NodeSlot } from './create';
 import { type Given, withCalleeTags, withInputs } from './inputs';
 
-function bodyNode(pass: Pass, place: NodeSlot, template: Template): RunNode {
+function bodyNode(pass: Pass, place: NodeSlot, { template, scope }: ResolvedTemplate): RunNode {
   const type = templateType(template);
   if (!type) throw new NodeFault(`template '${template.name}' has no body that Headway can run`);
   const node = blankNode(pass, place, NODE_TYPES[type]);
@@ -29,7 +30,8 @@ function bodyNode(pass: Pass, place: NodeSlot, template: Template): RunNode {
     }
     throw new NodeFault(TOO_DEEP);
   }
-  return { ...node, declared: callsOf(template).length };
+  const calls = callsOf(template);
+  return { ...node, declared: calls.length, planned: unlessPlain(countOfCalls(pass.run, scope, calls), calls.length) };
 }
 
 function withDisplayName(pass: Pass, node: RunNode, { annotations }: Template): RunNode {
@@ -50,12 +52,13 @@ function nodeFor(pass: Pass, wantedPlace: NodeSlot, call: Invocation, given: Giv
     pass.timeAndRandom(wantedPlace.name),
   );
   const place = { ...wantedPlace, templateName: names.template || undefined, templateRef: names.templateRef };
-  const { template } = templateToStart(pass, place.templateScope ?? localScope(pass.run), {
+  const resolved = templateToStart(pass, place.templateScope ?? localScope(pass.run), {
     ...names,
     inline: call.inline,
   });
+  const { template } = resolved;
   const retried = template.retryStrategy ?? specOf(pass.run).retryStrategy;
-  const node = retried ? blankNode(pass, place, 'Retry') : bodyNode(pass, place, template);
+  const node = retried ? blankNode(pass, place, 'Retry') : bodyNode(pass, place, resolved);
   const isDaemon = template.daemon && !template.steps && !template.dag;
   const bound = withCalleeTags(pass, withInputs(pass, { ...node, daemon: isDaemon || undefined }, template, given));
   return withDisplayName(pass, withComputedCalls(pass, bound, template), template);
@@ -74,9 +77,12 @@ export function invoke(pass: Pass, place: NodeSlot, call: Invocation, scope: Giv
 }
 
 export function startAttempt(pass: Pass, retry: RunNode, index: number): void {
-  const { template } = templateFor(pass.run, retry);
+  const resolved = templateFor(pass.run, retry);
   const { boundaryId, call, templateName, templateRef, templateScope, daemon, inputs, unfilled } = retry;
   const place = { name: `${retry.name}(${index})`, parentId: retry.id, role: 'attempt', index } as const;
-  const node = bodyNode(pass, { ...place, boundaryId, call, templateName, templateRef, templateScope }, template);
-  addNode(pass, withComputedCalls(pass, withCalleeTags(pass, { ...node, daemon, inputs, unfilled }), template));
+  const node = bodyNode(pass, { ...place, boundaryId, call, templateName, templateRef, templateScope }, resolved);
+  addNode(
+    pass,
+    withComputedCalls(pass, withCalleeTags(pass, { ...node, daemon, inputs, unfilled }), resolved.template),
+  );
 }

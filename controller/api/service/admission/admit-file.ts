@@ -13,7 +13,7 @@ import { HeadwayError } from '@/lib/model/errors';
 import { isRecord } from '@/lib/model/json';
 import { CLUSTER_WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
 import type { Workflow } from '@/lib/model/manifest';
-import type { KubeObject } from '@/lib/model/objects';
+import { type KubeObject, keyText } from '@/lib/model/objects';
 import type { Caller, Context } from '../context';
 import { faultsOf, templatesFor } from './admit';
 import { withSubmitOptions } from './submit-options';
@@ -68,6 +68,7 @@ export async function inspectFiles(
   };
   const submissions: Submission[] = [];
   const inspected: InspectedFile[] = [];
+  const workflowKeys = new Set<string>();
   for (const file of request.files) {
     const manifests: KubeObject[] = [];
     const faults = [...file.faults];
@@ -77,6 +78,15 @@ export async function inspectFiles(
       const atHand = templatesAmong(values.filter((each) => isClusterScoped(each) || namespaceOf(each) === namespace));
       const templates = await templatesFor(context, caller, value, { namespace, atHand });
       const checked = await check(context, value, templates, request);
+      const name = isWorkflow(checked.manifest) && checked.manifest.metadata.name;
+      if (name && workflowKeys.has(keyText({ namespace, name }))) {
+        checked.faults.push({
+          severity: 'error',
+          path: ['metadata', 'name'],
+          message: `another workflow here is named '${name}' too`,
+        });
+      }
+      if (name) workflowKeys.add(keyText({ namespace, name }));
       faults.push(
         ...checked.faults.map((fault) => ({ ...fault, position: document.locate(fault.path, fault.excerpt) })),
       );

@@ -5,6 +5,8 @@ const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> =>
   z.preprocess((value) => (value === '' || value === null ? undefined : value), schema.optional());
 
 export const ACTION_REQUEST = z.object({
+  /** Ours: the action is refused if the name now belongs to another run. */
+  uid: optional(z.string()),
   nodeFieldSelector: optional(z.string()),
   message: optional(z.string()),
   phase: optional(z.string()),

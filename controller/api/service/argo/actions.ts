@@ -30,21 +30,24 @@ const EDITS = new Map<string, readonly [auditName: string, edit: Edit]>([
 
 export const WORKFLOW_ACTIONS = [...EDITS.keys(), 'resubmit'];
 
-/** Gives the workflow as the action left it; for a resubmit, the new one. */
+/** Gives the workflow as the action left it; for a resubmit, the new one. `check` may refuse the run as it is when it is changed. */
 export async function actOnWorkflow(
   context: Context,
   caller: Caller,
-  { action, body, ...named }: ObjectKey & { action: string; body: unknown },
+  { action, body, check, ...named }: ObjectKey & { action: string; body: unknown; check?: (run: Run) => void },
 ): Promise<ArgoWorkflow> {
   const key = await resolveAlias(context, caller, named);
-  const found = await getVisibleRun(context, caller, key);
   const request = parseRequest(ACTION_REQUEST, body);
+  const found = await getVisibleRun(context, caller, { ...key, uid: request.uid });
   if (action === 'resubmit') return toArgoWorkflow(await resubmitRun(context, caller, found, request));
 
   const [name, edit] = EDITS.get(action) ?? [];
   if (!name || !edit) throw new HeadwayError('NotFound', `"${action}" is not an action on a workflow`);
   await authorisedRun(context, caller, key, 'update');
   const changed = await changeRun(context.store.runs, key, (run) => {
+    if (run.metadata.uid !== found.metadata.uid)
+      throw new HeadwayError('NotFound', `the name "${key.name}" now belongs to another run`);
+    check?.(run);
     const patch = edit(run, { ...request, ...retryLimits(context) }, context.clock.now());
     return { ...patch, after: { ...patch.after, metadata: actedOnBy(caller, name, patch.after.metadata) } };
   });

@@ -2,14 +2,17 @@ import { posix } from 'node:path';
 import type { Artifact } from '@/lib/model/artifact';
 import { storeOf } from '@/lib/model/artifact-location';
 import { HeadwayError } from '@/lib/model/errors';
-import type { ObjectKey } from '@/lib/model/objects';
+import type { RunKey } from '@/lib/model/objects';
 import type { Caller, Context } from '../context';
-import { getVisibleRun } from '../visible-run';
+import { parseRequest } from '../request';
+import { findNode, getVisibleRun, NODE_SCHEMA } from '../visible-run';
 import { archivedRun } from './archived-run';
 
 export interface ArtifactAddress {
-  readonly run: ObjectKey | { readonly uid: string };
+  readonly run: RunKey | { readonly uid: string };
   readonly nodeId: string;
+  /** Names an attempt from before a retry. */
+  readonly epoch?: string;
   readonly side: 'inputs' | 'outputs';
   readonly artifactName: string;
   /** Inside an artifact that is a folder. */
@@ -28,8 +31,9 @@ export async function downloadArtifact(
   signal: AbortSignal,
 ): Promise<Download> {
   const { run: named, nodeId, side, artifactName, path } = address;
-  const run = await ('uid' in named ? archivedRun(context, caller, named.uid) : getVisibleRun(context, caller, named));
-  const artifact = run.nodes.get(nodeId)?.[side]?.artifacts?.find(({ name }) => name === artifactName);
+  const run = await ('name' in named ? getVisibleRun(context, caller, named) : archivedRun(context, caller, named.uid));
+  const node = await findNode(context, run, parseRequest(NODE_SCHEMA, address));
+  const artifact = node[side]?.artifacts?.find(({ name }) => name === artifactName);
   if (!artifact)
     throw new HeadwayError('NotFound', `the node "${nodeId}" has no artifact "${artifactName}" in its ${side}`);
   const content = await context.artifacts.open(run, artifact, { path, signal });

@@ -8,11 +8,11 @@ import type { LogAddress } from '@/lib/views/logs';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
 import { actionAsRun } from '../flyte/logs';
-import { findNode, getVisibleRun, KEY_SCHEMA, NODE_SCHEMA } from '../visible-run';
+import { findNode, getVisibleRun, NODE_SCHEMA, RUN_KEY_SCHEMA } from '../visible-run';
 
 const MAIN = 'main';
 
-export const ADDRESS_SCHEMA = KEY_SCHEMA.extend({
+export const ADDRESS_SCHEMA = RUN_KEY_SCHEMA.extend({
   ...NODE_SCHEMA.partial().shape,
   container: z.string().optional(),
   kind: z.literal('TaskAction').optional(),
