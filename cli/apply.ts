@@ -12,10 +12,13 @@ interface ApplyFlags {
 }
 
 export async function applyCommand({ filename, namespace, server, dryRun = false, output }: ApplyFlags): Promise<void> {
-  const body = new FormData();
-  for (const { name, bytes } of await readInputs(filename)) body.append('file', new Blob([bytes]), name);
+  const form = new FormData();
+  for (const { name, bytes } of await readInputs(filename)) form.append('file', new Blob([bytes]), name);
+  // Sent in one piece: a server that refuses the token closes the connection on a body that is still coming.
+  const encoded = new Response(form);
+  const request = { method: 'POST', body: await encoded.arrayBuffer(), headers: encoded.headers };
   const query = new URLSearchParams({ namespace, dryRun: String(dryRun) });
-  const applied = await askServer<Applied>(server, `/api/headway/apply?${query.toString()}`, { method: 'POST', body });
+  const applied = await askServer<Applied>(server, `/api/headway/apply?${query.toString()}`, request);
   if (output === 'json') return console.log(JSON.stringify(applied, null, 2));
   // `readInputs` has named those that are skipped.
   for (const warning of applied.warnings) if (!warning.endsWith(SKIPPED)) console.error(warning);

@@ -18,6 +18,10 @@ export interface Input extends Manifests {
 const MANIFEST_FILE = /\.(?:ya?ml|json)$/i;
 const SKIPPED_FOLDER = /^\.|^node_modules$/;
 
+function nameOf(path: string): string {
+  return path === '-' ? '<stdin>' : path;
+}
+
 function skip(name: string, reason: string): void {
   console.error(harmless(`${name}: skipped ${reason}`));
 }
@@ -55,7 +59,7 @@ function isManifest(value: unknown): boolean {
 
 /** Nothing for a file in a folder that holds no manifest of ours. */
 async function readInput(path: string, foundInFolder: boolean): Promise<Input | undefined> {
-  const name = path === '-' ? '<stdin>' : path;
+  const name = nameOf(path);
   const bytes = await readBytes(path);
   const { documents: all, faults } = readManifests(bytes);
   const foreign = all.flatMap(({ value }) => foreignKindOf(value) ?? []);
@@ -78,6 +82,6 @@ export async function readInputs(paths: readonly string[]): Promise<Input[]> {
   }
   const inputs: Input[] = [];
   for (const file of files.values()) inputs.push(...[(await readInput(...file)) ?? []].flat());
-  if (inputs.length === 0) throw new HeadwayError('Invalid', `found no manifest in ${paths.join(', ')}`);
+  if (inputs.length === 0) throw new HeadwayError('Invalid', `found no manifest in ${paths.map(nameOf).join(', ')}`);
   return inputs;
 }

@@ -9,7 +9,8 @@ export async function askServer<T>(server: string, path: string, init: RequestIn
   const base = (/^https?:\/\//.test(server) ? server : `http://${server}`).replace(/\/+$/, '');
   if (!URL.canParse(base)) throw new HeadwayError('Invalid', `"${server}" is not a server's address`);
   const token = await tokenFor(new URL(base));
-  const headers = token ? { authorization: `Bearer ${token}` } : undefined;
+  const headers = new Headers(init.headers);
+  if (token) headers.set('authorization', `Bearer ${token}`);
   const response = await fetch(base + path, { ...init, headers }).catch((error) => {
     const reason = messageOf(error.cause ?? error);
     throw new HeadwayError(

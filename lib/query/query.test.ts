@@ -78,7 +78,7 @@ describe("Argo's links", () => {
   });
 });
 
-test.each(['template:a template:b', 'since:1h since:2h', 'param.x=1 param.x=2'])(
+it.each(['template:a template:b', 'since:1h since:2h', 'param.x=1 param.x=2'])(
   '%s is not cut down silently',
   (query) => {
     expect(parseQuery(query, 0).problems).toEqual([expect.stringContaining('only once')]);

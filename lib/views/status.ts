@@ -2,7 +2,7 @@ import { isStep, type RunNode } from '../model/node';
 import { hasEnded } from '../model/phases';
 import type { RunSummary } from '../model/summary';
 import type { NodeTree } from '../model/tree';
-import { isHoldUp, type Wait } from '../model/waits';
+import { awaitsRuntimeChoice, isHoldUp, type Wait } from '../model/waits';
 import { bodyOf } from './attempts';
 
 /** What a glyph and its colour show. It refines Argo's phases, which stay as they are in the API. */
@@ -36,6 +36,7 @@ export function runStatus(run: Pick<RunSummary, 'phase' | 'shutdown' | 'suspende
   if (shutdown) return { status: 'running', label: terminated ? 'Terminating…' : 'Stopping…' };
   if (suspended) return SUSPENDED;
   if (waiting?.wait.kind === 'person') return waiting.wait.reason === 'approval' ? NEEDS_APPROVAL : SUSPENDED;
+  if (waiting && awaitsRuntimeChoice(waiting.wait)) return WAITING;
   // One step that is held up says nothing of its siblings; the run waits only if the wait is its own, or none runs.
   return phase === 'Pending' || (waiting && (idle || waiting.nodeId === undefined)) ? WAITING : RUNNING;
 }

@@ -89,7 +89,7 @@ function Bar(props: { segment: Segment; range: Span; thin: boolean; critical: bo
       <span
         className={
           (kind === 'wait' || progress) && !thin && to - from > 0.2
-            ? 'relative ml-2 truncate bg-surface px-1 text-xs @max-2xl:sr-only'
+            ? clsx('relative truncate bg-surface px-1 text-xs @max-2xl:sr-only', progress ? 'mr-1 ml-auto' : 'ml-2')
             : 'sr-only'
         }
       >
