@@ -32,7 +32,7 @@ const FILTERS: Readonly<Record<string, RunFilter>> = {
   'no filter': {},
   'two phases': { phases: ['Failed', 'Error'] },
   namespace: { namespaces: ['team-3'] },
-  template: { template: 'train-model' },
+  template: { templates: ['train-model'] },
   'label, no match': { labelSelector: 'team=nobody' },
   'three labels': { labelSelector: `team in (a1,a2),${LABEL.completed}=true,!draft` },
   'parameter, one match': { parameters: { day: 'day-7' } },

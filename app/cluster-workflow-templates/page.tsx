@@ -1,5 +1,5 @@
 import { redirect } from 'next/navigation';
 
 export default function ClusterTemplatesPage(): never {
-  redirect('/workflow-templates?q=cluster');
+  redirect('/workflow-templates?namespace=');
 }

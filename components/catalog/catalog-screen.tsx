@@ -1,5 +1,5 @@
 'use client';
-import { type LucideIcon, Plus, SearchX } from 'lucide-react';
+import { type LucideIcon, Plus, SearchX, X } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { type ReactNode, useRef, useState } from 'react';
 import type { CatalogRow } from '@/lib/catalog/entries';
@@ -7,6 +7,7 @@ import { keyText } from '@/lib/model/objects';
 import { searchWords } from '@/lib/model/run-filter';
 import { RelativeTime } from '../live/time';
 import type { LiveValue } from '../live/use-topic';
+import { useReadOnlyReason } from '../shell/rights';
 import { Button, ButtonLink } from '../ui/button';
 import { SearchInput } from '../ui/inputs';
 import { setSearchParams } from '../ui/navigation';
@@ -32,19 +33,28 @@ interface CatalogScreenProps<Row> {
 
 export function CatalogScreen<Row extends CatalogRow>(props: CatalogScreenProps<Row>): ReactNode {
   const { title, noun, icon, emptyText, rows, pathOf } = props;
-  const [search, setSearch] = useState(useSearchParams().get('q') ?? '');
+  const params = useSearchParams();
+  const [search, setSearch] = useState(params.get('q') ?? '');
+  const namespace = params.get('namespace');
   const input = useRef<HTMLInputElement>(null);
   useShortcuts({ '/': () => input.current?.focus() });
   useRowKeys();
+  const readOnly = useReadOnlyReason();
 
   const all = rows.value && Object.values(rows.value);
-  const found = all?.filter((row) => matches(row, search)).sort((a, b) => a.name.localeCompare(b.name));
+  const found = all
+    ?.filter((row) => (namespace ?? row.namespace) === row.namespace && matches(row, search))
+    .sort((a, b) => a.name.localeCompare(b.name));
   const searchFor = (text: string): void => {
     setSearch(text);
     setSearchParams({ q: text });
   };
+  const showAll = (): void => {
+    searchFor('');
+    setSearchParams({ namespace: undefined });
+  };
   const create = (
-    <ButtonLink href={`/submit?new=${noun}`} variant="primary" icon={Plus}>
+    <ButtonLink href={`/submit?new=${noun}`} variant="primary" icon={Plus} disabledReason={readOnly}>
       New {noun}
     </ButtonLink>
   );
@@ -58,28 +68,38 @@ export function CatalogScreen<Row extends CatalogRow>(props: CatalogScreenProps<
         <EmptyState
           icon={icon}
           title={`No ${noun}s yet`}
-          actions={<ButtonLink href={`/submit?new=${noun}`}>Write the first</ButtonLink>}
+          actions={
+            <ButtonLink href={`/submit?new=${noun}`} disabledReason={readOnly}>
+              Write the first
+            </ButtonLink>
+          }
         >
           {emptyText}
         </EmptyState>
       ) : (
         <>
-          <search className="border-b px-4 py-2">
+          <search className="flex items-center gap-2 border-b px-4 py-2">
             <SearchInput
               ref={input}
               aria-label={`Search ${noun}s`}
               placeholder="Search by name, namespace or description"
+              className="flex-1"
               value={search}
               onChange={(event) => searchFor(event.target.value)}
             />
+            {namespace !== null && (
+              <Button icon={X} tooltip="Show every namespace" onClick={() => setSearchParams({ namespace: undefined })}>
+                {namespace ? `Namespace: ${namespace}` : 'Cluster-wide'}
+              </Button>
+            )}
           </search>
           <div className="flex-1 overflow-y-auto">
             <Table label={title} columns={columnsOf(props)} items={found} keyOf={keyText} pathOf={pathOf} />
             {found?.length === 0 && (
               <EmptyState
                 icon={SearchX}
-                title={`No ${noun}s match “${search}”`}
-                actions={<Button onClick={() => searchFor('')}>Show all</Button>}
+                title={search ? `No ${noun}s match “${search}”` : `There are no ${noun}s here`}
+                actions={<Button onClick={showAll}>Show all</Button>}
               />
             )}
           </div>

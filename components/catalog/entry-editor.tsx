@@ -8,9 +8,9 @@ import type { CronWorkflow } from '@/lib/model/manifest';
 import type { KubeObject } from '@/lib/model/objects';
 import { ManifestEditor } from '../editor/manifest-editor';
 import { useDraftCheck } from '../editor/use-draft';
-import { useOfflineReason } from '../live/use-connection';
+import { useBlockedReason } from '../shell/rights';
 import { useSettings } from '../shell/settings';
-import { applyText } from '../submit/requests';
+import { applyText, toStore } from '../submit/requests';
 import { Button } from '../ui/button';
 import { useSavedDraft } from '../ui/saved-drafts';
 import { ErrorState, Notice } from '../ui/states';
@@ -64,7 +64,9 @@ export function EntryEditor({ entry: { object, yaml } }: { entry: CatalogEntry<K
     check.draft?.objects.filter(
       (each) => each.kind !== object.kind || each.name !== name || each.namespace !== object.metadata.namespace,
     ) ?? [];
-  const blockedReason = useOfflineReason() ?? (text === yaml ? 'Nothing has changed' : check.blockedReason);
+  const blockedReason =
+    useBlockedReason(...(check.draft?.objects ?? []).map(toStore)) ??
+    (text === yaml ? 'Nothing has changed' : check.blockedReason);
   useShortcuts({ 'mod+Enter': () => blockedReason ?? saving.start() });
 
   return (

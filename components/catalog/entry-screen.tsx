@@ -5,8 +5,8 @@ import { type ReactNode, useState } from 'react';
 import type { CatalogEntry } from '@/lib/catalog/entries';
 import { ANNOTATION } from '@/lib/model/labels';
 import type { KubeObject, ObjectKey } from '@/lib/model/objects';
-import { useOfflineReason } from '../live/use-connection';
 import type { LiveValue } from '../live/use-topic';
+import { useBlockedReason } from '../shell/rights';
 import { api } from '../ui/api';
 import { Badge } from '../ui/badge';
 import { Button, ButtonLink, IconButton } from '../ui/button';
@@ -30,6 +30,8 @@ interface EntryScreenProps<T extends KubeObject> {
   list: { label: string; href: string };
   /** Its address in Argo's API. */
   apiPath: string;
+  /** Its kind's plural. */
+  resource: string;
   deleteConsequence: string;
   entry: LiveValue<CatalogEntry<T> | 'absent'>;
   actions: (entry: CatalogEntry<T>) => ReactNode;
@@ -109,11 +111,12 @@ function DeleteButton<T extends KubeObject>({
   noun,
   list,
   apiPath,
+  resource,
   deleteConsequence,
 }: EntryScreenProps<T>): ReactNode {
   const [isConfirming, setConfirming] = useState(false);
   const navigate = useNavigate();
-  const offline = useOfflineReason();
+  const blockedReason = useBlockedReason({ verb: 'delete', resource, ...objectKey });
   const deletion = useAction(() => api(apiPath, { method: 'DELETE' }), {
     onSuccess() {
       toast(`Deleted ${objectKey.name}`);
@@ -126,7 +129,7 @@ function DeleteButton<T extends KubeObject>({
       <IconButton
         icon={Trash2}
         label={`Delete this ${noun}`}
-        disabledReason={offline}
+        disabledReason={blockedReason}
         onClick={() => setConfirming(true)}
       />
       <Dialog

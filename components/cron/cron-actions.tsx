@@ -2,9 +2,11 @@
 import { Pause, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { cronPath } from '@/lib/format/paths';
+import { formatDuration } from '@/lib/format/quantities';
+import { CRON_WORKFLOW } from '@/lib/model/kinds';
 import type { CronWorkflow } from '@/lib/model/manifest';
 import type { ObjectKey, Stored } from '@/lib/model/objects';
-import { useOfflineReason } from '../live/use-connection';
+import { toStartRuns, useBlockedReason } from '../shell/rights';
 import { submitFrom } from '../submit/requests';
 import { api } from '../ui/api';
 import { Button } from '../ui/button';
@@ -25,8 +27,15 @@ export function useCronRun(cron: Stored<CronWorkflow>): GuardedMutation<number |
   );
 }
 
+function resumeEffect({ spec: { startingDeadlineSeconds: graceS } }: CronWorkflow): string {
+  return graceS
+    ? `Starts runs again. If the last slot is less than ${formatDuration(graceS * 1000)} old and has not run, it runs at once`
+    : 'Starts runs again, from the next slot';
+}
+
 export function CronActions({ cron }: { cron: Stored<CronWorkflow> }): ReactNode {
-  const offline = useOfflineReason();
+  const { namespace, name } = cron.metadata;
+  const toggleReason = useBlockedReason({ verb: 'update', resource: CRON_WORKFLOW.plural, namespace, name });
   const suspended = cron.spec.suspend === true;
   const run = useCronRun(cron);
   const toggle = useAction(
@@ -37,8 +46,8 @@ export function CronActions({ cron }: { cron: Stored<CronWorkflow> }): ReactNode
     <>
       <Button
         icon={suspended ? Play : Pause}
-        tooltip={suspended ? 'Starts runs again, from the next slot' : 'Starts no more runs; those under way go on'}
-        disabledReason={offline}
+        tooltip={suspended ? resumeEffect(cron) : 'Starts no more runs; those under way go on'}
+        disabledReason={toggleReason}
         busy={toggle.isPending}
         onClick={() => toggle.start()}
       >
@@ -48,7 +57,7 @@ export function CronActions({ cron }: { cron: Stored<CronWorkflow> }): ReactNode
         variant="primary"
         icon={Play}
         tooltip="Starts one run outside the schedule, even while another runs"
-        disabledReason={offline}
+        disabledReason={useBlockedReason(toStartRuns(namespace))}
         busy={run.isPending}
         onClick={() => run.start(undefined)}
       >

@@ -12,9 +12,9 @@ import type { CronWorkflow } from '@/lib/model/manifest';
 import type { Stored } from '@/lib/model/objects';
 import { runStatus, type StatusView } from '@/lib/views/status';
 import { RunDuration } from '../live/time';
-import { useOfflineReason } from '../live/use-connection';
 import { useLiveValue } from '../live/use-topic';
 import { RunReason } from '../runs/run-columns';
+import { toStartRuns, useBlockedReason } from '../shell/rights';
 import { Button } from '../ui/button';
 import { Menu, MenuItem } from '../ui/menu';
 import { Link } from '../ui/navigation';
@@ -64,7 +64,7 @@ function HistoryRow({ cron, entry }: { cron: CronEntry; entry: HistoryEntry }): 
   const zone = timeZoneOf(cron);
   const { status, label } = 'run' in entry ? runStatus(entry.run) : PASSED_VIEWS[entry.passed.outcome];
   return (
-    <li className="grid min-h-9 grid-cols-[1fr_auto] items-center gap-x-4 gap-y-1 px-4 py-1.5 md:grid-cols-[10rem_8.5rem_1fr_auto]">
+    <li className="grid min-h-9 grid-cols-[1fr_auto] items-center gap-x-4 gap-y-1 px-4 py-1.5 md:grid-cols-[15rem_8.5rem_1fr_auto]">
       <span className="tabular-nums">{formatSlot(entry.slotMs, zone)}</span>
       <span className={clsx('flex items-center gap-2', status === 'succeeded' ? 'text-muted' : statusColor(status))}>
         <StatusGlyph status={status} decorative />
@@ -102,10 +102,15 @@ function HistoryRow({ cron, entry }: { cron: CronEntry; entry: HistoryEntry }): 
 
 function RunSlot({ cron, slotsMs }: { cron: CronEntry; slotsMs: readonly number[] }): ReactNode {
   const run = useCronRun(cron);
-  const look = { size: 'sm', icon: Play, busy: run.isPending, disabledReason: useOfflineReason() } as const;
+  const look = {
+    size: 'sm',
+    icon: Play,
+    busy: run.isPending,
+    disabledReason: useBlockedReason(toStartRuns(cron.metadata.namespace)),
+  } as const;
   const [only, ...more] = slotsMs;
   if (only === undefined) return <span className="text-xs text-muted">Run by hand</span>;
-  if (more.length === 0)
+  if (more.length === 0 || look.disabledReason)
     return (
       <Button {...look} onClick={() => run.start(only)}>
         Run this slot

@@ -6,6 +6,7 @@ import { scheduleInWords } from '@/lib/cron/words';
 import { cronPath, templatePath } from '@/lib/format/paths';
 import { formatDuration } from '@/lib/format/quantities';
 import { formatSlot } from '@/lib/format/time';
+import { CRON_WORKFLOW } from '@/lib/model/kinds';
 import type { CronWorkflow } from '@/lib/model/manifest';
 import type { ObjectKey, Stored } from '@/lib/model/objects';
 import { EntryScreen } from '../catalog/entry-screen';
@@ -33,6 +34,7 @@ export function CronScreen(key: ObjectKey): ReactNode {
       noun="schedule"
       list={{ label: 'Schedules', href: '/cron-workflows' }}
       apiPath={`/api/v1${cronPath(key)}`}
+      resource={CRON_WORKFLOW.plural}
       deleteConsequence="No more runs start. Its runs are deleted too, running ones included, except from the history. To pause it, suspend it instead."
       entry={useLiveValue('cron', key)}
       actions={({ object }) => <CronActions cron={object} />}
@@ -43,7 +45,7 @@ export function CronScreen(key: ObjectKey): ReactNode {
               {message ?? type}
             </Notice>
           ))}
-          <div className="grid gap-6 md:grid-cols-[1fr_20rem]">
+          <div className="grid gap-6 md:grid-cols-[1fr_22rem]">
             <Rules cron={cron} />
             <Firings cron={cron} />
           </div>

@@ -2,8 +2,10 @@
 import { OctagonX, Send } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ActionView, Question } from '@/lib/flyte/runs';
+import { TASK_ACTION } from '@/lib/flyte/task-action';
+import { plural } from '@/lib/format/quantities';
 import { RelativeTime } from '../live/time';
-import { useOfflineReason } from '../live/use-connection';
+import { type Need, useBlockedReason } from '../shell/rights';
 import { api } from '../ui/api';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
@@ -11,17 +13,28 @@ import { Field, Input, Select } from '../ui/inputs';
 import { ErrorState, Notice } from '../ui/states';
 import { useAction } from '../ui/use-action';
 
+const NAMED_ACTIONS = 8;
+
 function apiPath({ namespace, name }: ActionView): string {
   return `/api/headway/task-actions/${namespace}/${name}`;
 }
 
-export function AbortButton({ action }: { action: ActionView }): ReactNode {
+function toChange({ namespace, name }: ActionView, verb: Need['verb']): Need {
+  return { verb, resource: TASK_ACTION.plural, namespace, name };
+}
+
+/** `below` are the open actions that go with it. */
+export function AbortButton({ action, below }: { action: ActionView; below: readonly ActionView[] }): ReactNode {
   const [isConfirming, setConfirming] = useState(false);
   const close = (): void => setConfirming(false);
   const abort = useAction(() => api(apiPath(action), { method: 'DELETE' }), { onSuccess: close });
   return (
     <>
-      <Button icon={OctagonX} disabledReason={useOfflineReason()} onClick={() => setConfirming(true)}>
+      <Button
+        icon={OctagonX}
+        disabledReason={useBlockedReason(toChange(action, 'delete'))}
+        onClick={() => setConfirming(true)}
+      >
         Abort
       </Button>
       <Dialog
@@ -39,6 +52,16 @@ export function AbortButton({ action }: { action: ActionView }): ReactNode {
           </>
         }
       >
+        {below.length > 0 && (
+          <Notice warning>
+            This also aborts {plural(below.length, 'open action')} below it:{' '}
+            {below
+              .slice(0, NAMED_ACTIONS)
+              .map(({ title }) => title)
+              .join(', ')}
+            {below.length > NAMED_ACTIONS ? ', and more.' : '.'}
+          </Notice>
+        )}
         {abort.error && <ErrorState title="It could not be aborted" error={abort.error} />}
       </Dialog>
     </>
@@ -48,7 +71,7 @@ export function AbortButton({ action }: { action: ActionView }): ReactNode {
 export function SignalForm({ action, question }: { action: ActionView; question: Question }): ReactNode {
   const { prompt, description, type, deadlineMs } = question;
   const [value, setValue] = useState(type === 'boolean' ? 'true' : '');
-  const offline = useOfflineReason();
+  const blockedReason = useBlockedReason(toChange(action, 'update'));
   const signal = useAction(() => api(`${apiPath(action)}/signal`, { body: { value } }));
   if (!type) return <Notice warning>It waits for a type of value that the dashboard cannot send.</Notice>;
   return (
@@ -56,7 +79,7 @@ export function SignalForm({ action, question }: { action: ActionView; question:
       className="card space-y-3 p-3"
       onSubmit={(event) => {
         event.preventDefault();
-        signal.start();
+        if (!blockedReason) signal.start();
       }}
     >
       <Field label={prompt || 'Value'} hint={description || (type === 'boolean' ? undefined : `Of type ${type}`)}>
@@ -73,7 +96,7 @@ export function SignalForm({ action, question }: { action: ActionView; question:
       </Field>
       {signal.error && <ErrorState title="The signal could not be sent" error={signal.error} />}
       <div className="flex items-center gap-3">
-        <Button type="submit" variant="primary" icon={Send} busy={signal.isPending} disabledReason={offline}>
+        <Button type="submit" variant="primary" icon={Send} busy={signal.isPending} disabledReason={blockedReason}>
           Send signal
         </Button>
         {deadlineMs !== undefined && (

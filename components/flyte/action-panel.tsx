@@ -9,8 +9,8 @@ import { Select } from '../ui/inputs';
 import { StatusBadge, StatusGlyph } from '../ui/status';
 import { AbortButton, SignalForm } from './action-controls';
 
-export function ActionPanel({ action }: { action: ActionView }): ReactNode {
-  const { title, type, status, label, message, question, endedMs, tries } = action;
+export function ActionPanel({ action, below }: { action: ActionView; below: readonly ActionView[] }): ReactNode {
+  const { title, type, status, label, message, question, signal, endedMs, tries } = action;
   const mayAct = useSettings().mode !== 'attach';
   return (
     <section
@@ -22,9 +22,15 @@ export function ActionPanel({ action }: { action: ActionView }): ReactNode {
           <h2 className="font-semibold wrap-anywhere">{title}</h2>
           <StatusBadge status={status} label={label} />
           <span className="mr-auto">{type && <Badge>{type}</Badge>}</span>
-          {mayAct && endedMs === undefined && <AbortButton action={action} />}
+          {mayAct && endedMs === undefined && <AbortButton action={action} below={below} />}
         </div>
         <p className="wrap-anywhere">{message}</p>
+        {signal !== undefined && (
+          <p className="wrap-anywhere">
+            <span className="text-muted">Value:</span>{' '}
+            <code className="font-mono text-code whitespace-pre-wrap">{signal}</code>
+          </p>
+        )}
         {question && mayAct && <SignalForm action={action} question={question} />}
         <PhaseHistory {...action} />
       </div>

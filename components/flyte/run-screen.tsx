@@ -3,7 +3,7 @@ import clsx from 'clsx';
 import { CornerDownRight, ListTree } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { type ActionView, treeOrder } from '@/lib/flyte/runs';
+import { type ActionView, openBelow, treeOrder } from '@/lib/flyte/runs';
 import type { ObjectKey } from '@/lib/model/objects';
 import { Duration } from '../live/time';
 import { useLiveValue } from '../live/use-topic';
@@ -32,7 +32,7 @@ export function FlyteRunScreen({ namespace, name }: ObjectKey): ReactNode {
       </PageHeader>
       {fault ? (
         <ErrorState title="The run could not be read" error={fault} className="m-4" />
-      ) : !rows ? (
+      ) : !value || !rows ? (
         <Skeleton className="m-4 h-32" />
       ) : selected ? (
         <div className="flex min-h-0 flex-1 max-md:flex-col">
@@ -41,7 +41,11 @@ export function FlyteRunScreen({ namespace, name }: ObjectKey): ReactNode {
               <ActionRow key={row.action.name} {...row} isSelected={row.action === selected} />
             ))}
           </ol>
-          <ActionPanel key={selected.name} action={selected} />
+          <ActionPanel
+            key={selected.name}
+            action={selected}
+            below={openBelow(Object.values(value), selected.actionName)}
+          />
         </div>
       ) : (
         <EmptyState

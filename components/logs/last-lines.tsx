@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import type { LogAddress } from '@/lib/views/logs';
+import { type LogAddress, withStyles } from '@/lib/views/logs';
+import { plainText } from '@/lib/views/terminal';
 import { AnsiText } from './ansi-text';
 import { fetchLogPage } from './log-api';
 
@@ -14,12 +15,16 @@ export function LastLines({ address }: { address: LogAddress }): ReactNode {
     queryKey: ['last-lines', address],
     queryFn: ({ signal }) => fetchLogPage(address, { count: FETCHED_LINES }, signal),
   });
-  const lines = data?.lines.filter(({ text }) => text.trim()).slice(-SHOWN_LINES);
+  const styled = withStyles(data?.lines ?? []);
+  const lines = data?.lines
+    .map((line, index) => ({ line, styled: styled[index] }))
+    .filter(({ line }) => plainText(line.text).trim())
+    .slice(-SHOWN_LINES);
   return (
     <span className="block h-13.5 font-mono text-code [font-variant-ligatures:none]">
-      {lines?.map((line) => (
-        <span key={line.number} className="block overflow-hidden text-ellipsis whitespace-pre">
-          <AnsiText line={line} />
+      {lines?.map((each) => (
+        <span key={each.line.number} className="block overflow-hidden text-ellipsis whitespace-pre">
+          <AnsiText {...each} withoutLinks />
         </span>
       ))}
       <span className="line-clamp-3 font-sans text-muted">

@@ -1,7 +1,8 @@
-import { Clock, Download, Regex, WrapText } from 'lucide-react';
+import { Clock, Regex, WrapText } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Line, LogAddress } from '@/lib/views/logs';
 import { IconButton } from '../ui/button';
+import { DownloadLink } from '../ui/download-link';
 import { SearchInput } from '../ui/inputs';
 import { useDebounced } from '../ui/use-debounced';
 import { downloadUrl } from './log-api';
@@ -50,7 +51,7 @@ export function LogFrame({ address, tools, hasTimes, onOpenMatch, stepOf, childr
         {tools}
         <IconButton icon={WrapText} label="Wrap lines" {...toggle('wrap')} />
         {hasTimes && <IconButton icon={Clock} label="Timestamps" {...toggle('times')} />}
-        <IconButton icon={Download} label="Download" onClick={() => location.assign(downloadUrl(address))} />
+        <DownloadLink href={downloadUrl(address)} label="Download" />
       </div>
       {typed && q ? (
         <LogMatches address={address} search={{ q, regex }} format={format} onOpen={open} stepOf={stepOf} />

@@ -1,8 +1,9 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import clsx from 'clsx';
-import { type ReactNode, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef } from 'react';
+import { type ReactNode, useCallback, useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef } from 'react';
 import { formatAbsolute, formatClock } from '@/lib/format/time';
-import type { Line } from '@/lib/views/logs';
+import { type Line, sourceOf, withStyles } from '@/lib/views/logs';
+import type { StyledLine } from '@/lib/views/terminal';
 import { AnsiText } from './ansi-text';
 
 const LINE_HEIGHT = 18;
@@ -42,13 +43,14 @@ export function LogLines(props: LogLinesProps): ReactNode {
   const virtualizer = useVirtualizer({
     count: lines.length,
     getScrollElement: () => scroller.current,
-    getItemKey: useCallback((index: number) => `${lines[index]?.nodeId} ${lines[index]?.number}`, [lines]),
+    getItemKey: useCallback((index: number) => `${sourceOf(lines[index] ?? {})} ${lines[index]?.number}`, [lines]),
     estimateSize: () => LINE_HEIGHT,
     anchorTo: onFollowing ? 'end' : 'start',
     paddingStart: 8,
     paddingEnd: 8,
     overscan: 20,
   });
+  const styled = useMemo(() => withStyles(lines), [lines]);
   const visible = virtualizer.getVirtualItems();
   const height = virtualizer.getTotalSize();
   const digits = String(lines.reduce((most, { number }) => Math.max(most, number), 10)).length;
@@ -95,7 +97,13 @@ export function LogLines(props: LogLinesProps): ReactNode {
           return (
             line && (
               <div key={key} ref={virtualizer.measureElement} data-index={index}>
-                <LineRow {...props} line={line} digits={digits} isMarked={line.number === marked} />
+                <LineRow
+                  {...props}
+                  line={line}
+                  styled={styled[index]}
+                  digits={digits}
+                  isMarked={line.number === marked}
+                />
               </div>
             )
           );
@@ -105,14 +113,16 @@ export function LogLines(props: LogLinesProps): ReactNode {
   );
 }
 
-function LineRow(props: LogLinesProps & { line: Line; digits: number; isMarked: boolean }): ReactNode {
-  const { line, digits, isMarked, wrap, times, onPick, pickLabel, stepOf } = props;
+function LineRow(
+  props: LogLinesProps & { line: Line; styled?: StyledLine; digits: number; isMarked: boolean },
+): ReactNode {
+  const { line, styled, digits, isMarked, wrap, times, onPick, pickLabel, stepOf } = props;
   return (
     <div
       aria-current={isMarked || undefined}
       className="flex items-start gap-3 px-3 hover:bg-hover aria-[current]:bg-waiting/15"
     >
-      {stepOf && <span className="w-44 shrink-0 text-muted select-none max-md:w-20">{stepOf(line)}</span>}
+      {stepOf && <span className="w-56 shrink-0 text-muted select-none max-md:w-20">{stepOf(line)}</span>}
       <button
         type="button"
         tabIndex={-1}
@@ -129,7 +139,7 @@ function LineRow(props: LogLinesProps & { line: Line; digits: number; isMarked: 
         </time>
       )}
       <span className={clsx('min-w-0 flex-1', wrap ? 'whitespace-pre-wrap wrap-anywhere' : 'whitespace-pre')}>
-        <AnsiText line={line} />
+        <AnsiText line={line} styled={styled} />
       </span>
     </div>
   );

@@ -15,12 +15,14 @@ interface StepLogProps {
   address: LogAddress;
   /** The line that the page's address names. */
   line?: number;
+  /** What an empty log means, if not that the step wrote nothing. */
+  emptyReason?: string;
   onLine: (line: number | undefined) => void;
   onContainer: (container: string) => void;
 }
 
 /** Give it a `key` of its address: it holds one log. */
-export function StepLog({ address, line, onLine, onContainer }: StepLogProps): ReactNode {
+export function StepLog({ address, line, emptyReason, onLine, onContainer }: StepLogProps): ReactNode {
   const { log, error, following, setFollowing, extend, jump, scrollTarget } = useStepLog(address, line);
   const { lines = [], total = 0, containers = [] } = log ?? {};
   const picker = containers.length > 1 && (
@@ -51,7 +53,7 @@ export function StepLog({ address, line, onLine, onContainer }: StepLogProps): R
         <>
           {error !== undefined && <ErrorState title="Could not read the log" error={error} className="m-3" />}
           {lines.length === 0 ? (
-            <LogPlaceholder>{log && emptyText(log)}</LogPlaceholder>
+            <LogPlaceholder>{log && ((total === 0 && emptyReason) || emptyText(log))}</LogPlaceholder>
           ) : (
             <LogLines
               {...format}

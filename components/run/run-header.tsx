@@ -92,6 +92,7 @@ function RunProgress(): ReactNode {
         label="Progress of the run"
         {...work}
         indeterminate={unsized}
+        growsWhile={startedMs}
         status={runStatus(summary).status}
         valueText={steps}
         className="h-1.5 w-40 rounded-full max-md:flex-1"

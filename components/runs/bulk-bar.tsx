@@ -3,7 +3,8 @@ import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { BULK_ACTIONS, type BulkAction } from '@/lib/api/bulk';
 import { formatCount } from '@/lib/format/quantities';
-import { useOfflineReason } from '../live/use-connection';
+import { rightFor } from '@/lib/views/actions';
+import { useBlockedReason, useDenials } from '../shell/rights';
 import { Button, IconButton } from '../ui/button';
 import { useShortcuts } from '../ui/use-shortcuts';
 import { BULK_ACTION_VIEWS } from './bulk-actions';
@@ -22,12 +23,20 @@ export function BulkBar({
 }): ReactNode {
   const { runs, everything } = selection;
   const [request, setRequest] = useState<BulkRequest>();
-  const offline = useOfflineReason();
+  const unavailable = useBlockedReason();
+  const namespaces = [...new Set(runs.map(({ namespace }) => namespace))];
+  const needs = BULK_ACTIONS.flatMap((action) =>
+    namespaces.map((namespace) => ({ action, verb: rightFor(action), resource: 'workflows', namespace })),
+  );
+  const denials = useDenials(needs);
   useShortcuts({ Escape: selection.clear });
 
   function blockedReason(action: BulkAction): string | undefined {
     const reasons = runs.map(({ phase }) => BULK_ACTION_VIEWS[action].skipReason?.(phase));
-    return offline ?? (!everything && reasons.every(Boolean) ? `The selected runs have ${reasons[0]}` : undefined);
+    const denied = denials.filter((_, index) => needs[index]?.action === action);
+    if (unavailable || everything) return unavailable;
+    if (denied.every(Boolean)) return denied[0];
+    return reasons.every(Boolean) ? `The selected runs have ${reasons[0]}` : undefined;
   }
 
   return (

@@ -11,7 +11,7 @@ interface PagerProps {
 }
 
 export function Pager({ total, cursor, next, onPageChange }: PagerProps): ReactNode {
-  // Cursors only go forward. From a page that was opened by its URL, "Newer" goes to the first page.
+  // Cursors only go forward. From a page that was opened by its URL, "Previous" goes to the first page.
   const [cameFrom, setCameFrom] = useState<Readonly<Record<string, string | undefined>>>({});
   function goToNext(to: string): void {
     setCameFrom({ ...cameFrom, [to]: cursor });
@@ -29,10 +29,10 @@ export function Pager({ total, cursor, next, onPageChange }: PagerProps): ReactN
             disabled={!cursor}
             onClick={() => onPageChange(cameFrom[cursor ?? ''])}
           >
-            Newer
+            Previous
           </Button>
           <Button variant="ghost" size="sm" disabled={!next} onClick={() => next && goToNext(next)}>
-            Older <ChevronRight aria-hidden className="size-3.5" />
+            Next <ChevronRight aria-hidden className="size-3.5" />
           </Button>
         </>
       )}

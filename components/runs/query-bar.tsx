@@ -3,27 +3,28 @@
 import clsx from 'clsx';
 import { X } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from 'react';
-import type { RunSummary } from '@/lib/model/summary';
-import { type Completion, completeQuery } from '@/lib/query/complete';
+import { type Completion, completeQuery, completionSource, splitAtLastWord } from '@/lib/query/complete';
+import { parseQuery } from '@/lib/query/parse';
 import { Kbd } from '../ui/badge';
 import { IconButton } from '../ui/button';
 import { SearchInput } from '../ui/inputs';
 import { useShortcuts } from '../ui/use-shortcuts';
+import { useFacet } from './use-run-counts';
+import type { RunsQuery } from './use-runs-query';
 
-interface QueryBarProps {
-  query: string;
-  onChange: (query: string) => void;
-  problems: readonly string[];
-  /** Where completions find their values. */
-  runs: readonly RunSummary[];
-}
-
-export function QueryBar({ query, onChange, problems, runs }: QueryBarProps): ReactNode {
+export function QueryBar({
+  query: { text: query, setText: onChange, problems, nowMs },
+}: {
+  query: RunsQuery;
+}): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   const listId = useId();
   const [open, setOpen] = useState(false);
   const [active, setActive] = useState(-1);
-  const completions = open ? completeQuery(query, runs) : [];
+  const [before, typed] = splitAtLastWord(query);
+  const source = open ? completionSource(typed) : undefined;
+  const stored = useFacet(source && { ...parseQuery(before, nowMs).filter, ...source }, open ? query : '');
+  const completions = open ? completeQuery(query, stored?.values.map(({ value }) => value) ?? []) : [];
   useShortcuts({ '/': () => input.current?.focus() });
 
   const change = (next: string): void => {

@@ -5,6 +5,8 @@ import type { ConfigColumn } from '@/lib/api/settings';
 import { cronPath, runPath, templatePath } from '@/lib/format/paths';
 import { percentOf, plural } from '@/lib/format/quantities';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
+import { lastStartMs } from '@/lib/model/run-order';
+import type { RunOrder } from '@/lib/model/run-query';
 import type { RunSummary } from '@/lib/model/summary';
 import { flaggedStatus, runStatus } from '@/lib/views/status';
 import { runReason } from '@/lib/views/waits';
@@ -14,43 +16,47 @@ import { Link } from '../ui/navigation';
 import { ProgressBar } from '../ui/progress-bar';
 import { RowLink } from '../ui/row-link';
 import { StatusGlyph, statusColor } from '../ui/status';
-import type { Column } from '../ui/table';
+import type { Column, ColumnSort } from '../ui/table';
 
 interface RunColumnOptions {
-  readonly showNamespace?: boolean;
-  readonly showOrigin?: boolean;
-  readonly configured?: readonly ConfigColumn[];
+  readonly showNamespace: boolean;
+  readonly configured: readonly ConfigColumn[];
+  readonly sortOf: (by: RunOrder['by']) => ColumnSort;
+  readonly departureOf: (run: RunSummary) => string | undefined;
 }
 
-export function runColumns({ showNamespace, showOrigin, configured = [] }: RunColumnOptions): Column<RunSummary>[] {
-  const origin: Column<RunSummary> = {
-    title: 'Template',
-    className: 'w-[9%] max-xl:hidden',
-    cell: (run) => <Origin run={run} />,
-  };
+export function runColumns({ showNamespace, configured, sortOf, departureOf }: RunColumnOptions): Column<RunSummary>[] {
   return [
     {
       title: 'Status',
       head: <span className="max-md:sr-only">Status</span>,
       className: 'w-9 md:w-36',
+      sort: sortOf('status'),
       cell: (run) => <StatusCell run={run} />,
     },
-    { title: 'Name', className: 'md:w-[21%]', cell: (run) => <Name run={run} showNamespace={showNamespace} /> },
-    ...(showOrigin ? [origin] : []),
+    {
+      title: 'Name',
+      className: 'md:w-[21%]',
+      sort: sortOf('name'),
+      cell: (run) => <Name run={run} showNamespace={showNamespace} departure={departureOf(run)} />,
+    },
+    { title: 'Template', className: 'w-[9%] max-xl:hidden', cell: (run) => <Origin run={run} /> },
     { title: 'Parameters', className: 'w-[12%] max-xl:hidden', cell: (run) => <Parameters run={run} /> },
     ...configured.map(configuredColumn),
     { title: 'Progress', className: 'w-27 max-md:hidden', cell: (run) => <Progress run={run} /> },
     {
       title: 'Started',
       className: 'w-22 text-right text-muted max-md:pr-4',
-      cell: (run) => <RelativeTime ms={run.startedMs ?? run.createdMs} />,
+      sort: sortOf('started'),
+      cell: (run) => <RelativeTime ms={lastStartMs(run)} />,
     },
     {
       title: 'Duration',
-      className: 'w-20 text-right text-muted max-md:hidden',
+      className: 'w-24 text-right text-muted max-md:hidden',
+      sort: sortOf('duration'),
       cell: (run) => <RunDuration run={run} />,
     },
-    { title: 'Reason', className: 'pl-6 max-md:hidden', cell: (run) => <RunReason run={run} /> },
+    { title: 'Reason', className: 'pl-6 max-md:hidden', cell: (run) => departureOf(run) ?? <RunReason run={run} /> },
   ];
 }
 
@@ -73,7 +79,8 @@ const StatusCell = memo(function StatusCell({ run }: { run: RunSummary }): React
   );
 });
 
-const Name = memo(function Name({ run, showNamespace }: { run: RunSummary; showNamespace?: boolean }): ReactNode {
+const Name = memo(function Name(props: { run: RunSummary; showNamespace: boolean; departure?: string }): ReactNode {
+  const { run, showNamespace, departure } = props;
   const title = run.annotations[ANNOTATION.title];
   return (
     <>
@@ -93,7 +100,7 @@ const Name = memo(function Name({ run, showNamespace }: { run: RunSummary; showN
         )}
       </div>
       <div className="truncate text-xs text-muted md:hidden">
-        <RunReason run={run} otherwise={runStatus(run).label} />
+        {departure ?? <RunReason run={run} otherwise={runStatus(run).label} />}
       </div>
     </>
   );
@@ -143,6 +150,7 @@ const Progress = memo(function Progress({ run }: { run: RunSummary }): ReactNode
       <ProgressBar
         label={`Progress of ${run.name}`}
         done={done}
+        growsWhile={run.startedMs}
         total={total}
         status={runStatus(run).status}
         className="h-1 w-12 shrink-0 rounded-full"

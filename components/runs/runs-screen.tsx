@@ -1,41 +1,41 @@
 'use client';
-import { ArrowUp, Plus, SearchX } from 'lucide-react';
+import { ArrowUp, Plus, RefreshCw, SearchX } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { runPath } from '@/lib/format/paths';
-import { RUN_PHASES } from '@/lib/model/phases';
+import type { RunOrder } from '@/lib/model/run-query';
 import { withTerm } from '@/lib/query/terms';
 import { ExternalLinks } from '../shell/external-links';
+import { useReadOnlyReason } from '../shell/rights';
 import { useSettings } from '../shell/settings';
 import { Button, ButtonLink } from '../ui/button';
 import { setSearchParams } from '../ui/navigation';
 import { PageHeader } from '../ui/page-header';
 import { useRowKeys } from '../ui/row-link';
 import { EmptyState, ErrorState } from '../ui/states';
-import { Table } from '../ui/table';
+import { type ColumnSort, Table } from '../ui/table';
 import { BulkBar } from './bulk-bar';
+import { FilterBar } from './filter-bar';
 import { Pager } from './pager';
-import { PhaseFilter } from './phase-filter';
-import { QueryBar } from './query-bar';
 import { runColumns } from './run-columns';
 import { SavedViews } from './saved-views';
 import { type RowSelection, selectionOf, useChosen } from './selection';
-import { useRunCounts } from './use-run-counts';
+import { totalOf, useRunCounts } from './use-run-counts';
 import { PAGE_SIZE, type RunList, useRunList } from './use-run-list';
 import { type RunsQuery, useRunsQuery } from './use-runs-query';
 import { Welcome } from './welcome';
 
 export function RunsScreen(): ReactNode {
   const query = useRunsQuery();
-  const { filter, cursor, text, setText } = query;
-  const scope = `${query.debounced}\n${cursor}`;
+  const { filter, cursor, text, setText, scope } = query;
   const chosen = useChosen(scope);
   const [inUse, setInUse] = useState(false);
-  const list = useRunList(filter, cursor, inUse || chosen[0] !== undefined);
+  const list = useRunList(query, inUse || chosen[0] !== undefined);
   const { runs } = list;
-  const counts = useRunCounts(filter);
-  const selection = selectionOf(runs ?? [], chosen);
-  const total = counts && [...new Set(filter.phases ?? RUN_PHASES)].reduce((sum, phase) => sum + counts[phase], 0);
+  const counts = useRunCounts(filter, withTerm(withTerm(query.debounced, 'phase'), 'sort'));
+  const selection = selectionOf(list.loading ? [] : (runs ?? []).filter((run) => !list.departureOf(run)), chosen);
+  const total = totalOf(counts, filter);
   const isFirstVisit = runs?.length === 0 && !list.loading && !cursor && text === '' && query.debounced === '';
+  const readOnly = useReadOnlyReason();
   useRowKeys();
 
   return (
@@ -45,7 +45,7 @@ export function RunsScreen(): ReactNode {
         actions={
           <>
             <ExternalLinks scope="workflow-list" />
-            <ButtonLink href="/submit" variant="primary" icon={Plus}>
+            <ButtonLink href="/submit" variant="primary" icon={Plus} disabledReason={readOnly}>
               New run
             </ButtonLink>
           </>
@@ -53,14 +53,7 @@ export function RunsScreen(): ReactNode {
       >
         <SavedViews query={text} onChoose={setText} />
       </PageHeader>
-      <search className="flex flex-wrap items-center gap-x-3 gap-y-1 border-b px-4 py-2">
-        <QueryBar query={text} onChange={setText} problems={query.problems} runs={runs ?? []} />
-        <PhaseFilter
-          counts={counts}
-          chosen={filter.phases ?? []}
-          onChange={(phases) => setText(withTerm(text, 'phase', phases.join(',').toLowerCase()))}
-        />
-      </search>
+      <FilterBar query={query} counts={counts} />
       {isFirstVisit ? (
         <Welcome />
       ) : (
@@ -91,12 +84,23 @@ interface ResultsProps {
 }
 
 function Results({ query, list, selection, onInUse }: ResultsProps): ReactNode {
-  const { runs, newCount, fault } = list;
+  const { runs, newCount, fault, departureOf } = list;
+  const sortOf = (by: RunOrder['by']): ColumnSort => {
+    // The first click gives the direction that is asked for most, the second the other, and the third none.
+    const terms = by === 'name' || by === 'status' ? [by, `-${by}`] : [`-${by}`, by];
+    const { order } = query;
+    const isSorted = order?.by === by;
+    const next = terms[isSorted ? terms.indexOf(order.descending ? `-${by}` : by) + 1 : 0];
+    return {
+      direction: isSorted ? (order.descending ? 'descending' : 'ascending') : undefined,
+      onToggle: () => query.setText(withTerm(query.text, 'sort', next)),
+    };
+  };
   const scroller = useRef<HTMLDivElement>(null);
   const showNamespace = new Set(runs?.map(({ namespace }) => namespace)).size > 1;
   const columns = [
     selection.column,
-    ...runColumns({ showNamespace, showOrigin: true, configured: useSettings().columns }),
+    ...runColumns({ showNamespace, configured: useSettings().columns, sortOf, departureOf }),
   ];
   const report = (pointing: boolean): void => onInUse(pointing || (scroller.current?.scrollTop ?? 0) > 0);
 
@@ -124,23 +128,23 @@ function Results({ query, list, selection, onInUse }: ResultsProps): ReactNode {
           items={runs}
           keyOf={(run) => run.uid}
           pathOf={runPath}
+          isDimmed={(run) => departureOf(run) !== undefined}
           onPointerMove={({ pointerType }) => report(pointerType === 'mouse')}
           onPointerLeave={() => report(false)}
         />
         {runs?.length === 0 && !list.loading && <NoMatches query={query} />}
       </div>
-      {newCount > 0 && (
+      {list.isBehind && (
         <Button
           variant="primary"
-          icon={ArrowUp}
+          icon={newCount > 0 ? ArrowUp : RefreshCw}
           className="absolute top-0.5 left-1/2 z-20 -translate-x-1/2 rounded-full! shadow-overlay"
           onClick={() => {
-            list.showNewRuns();
-            scroller.current?.scrollTo({ top: 0 });
+            list.catchUp();
+            if (newCount > 0) scroller.current?.scrollTo({ top: 0 });
           }}
         >
-          {newCount}
-          {newCount === PAGE_SIZE && '+'} new
+          {newCount > 0 ? `${newCount}${newCount === PAGE_SIZE ? '+' : ''} new` : 'Update the list'}
         </Button>
       )}
     </div>

@@ -30,6 +30,7 @@ export function useChosen(scope: string): [Chosen | undefined, (chosen: Omit<Cho
   ];
 }
 
+/** `rows` are those that can be selected. */
 export function selectionOf(rows: readonly RunSummary[], [chosen, choose]: ReturnType<typeof useChosen>): RowSelection {
   const runs = rows.filter(({ uid }) => chosen?.uids === 'everything' || chosen?.uids.has(uid));
   const whole = rows.length > 0 && runs.length === rows.length;
@@ -62,6 +63,7 @@ export function selectionOf(rows: readonly RunSummary[], [chosen, choose]: Retur
           className="-m-2 p-2"
           aria-label={`Select ${run.name}`}
           checked={runs.includes(run)}
+          disabled={!rows.includes(run)}
           onChange={({ nativeEvent }) => toggle(run, nativeEvent instanceof MouseEvent && nativeEvent.shiftKey)}
         />
       ),

@@ -6,13 +6,17 @@ import { useClock } from '../live/use-now';
 import { setSearchParams } from '../ui/navigation';
 
 const DEBOUNCE_MS = 120;
-const MINUTE_MS = 60_000;
+const TICK_MS = 10_000;
 
 export interface RunsQuery extends ParsedQuery {
   /** What the field shows. The filter follows it once the typing pauses. */
   readonly text: string;
   readonly debounced: string;
   readonly cursor?: string;
+  /** Stays the same for as long as the person asks for the same rows. */
+  readonly scope: string;
+  /** The time from which its ages count. */
+  readonly nowMs: number;
   readonly setText: (text: string) => void;
 }
 
@@ -28,7 +32,18 @@ export function useRunsQuery(): RunsQuery {
     return () => clearTimeout(timer);
   }, [typed]);
   // An age such as `since:1h` moves on with the clock.
-  const minuteMs = Number(useClock((nowMs) => String(nowMs - (nowMs % MINUTE_MS))));
-  const parsed = useMemo(() => parseQuery(debounced, Math.max(minuteMs, serverNow())), [debounced, minuteMs]);
-  return { ...parsed, text: typed ?? debounced, debounced, cursor: search.get('page') ?? undefined, setText: setTyped };
+  const tick = useClock((nowMs) => Math.floor(nowMs / TICK_MS));
+  const parsed = useMemo(() => {
+    const nowMs = Math.max(tick * TICK_MS, serverNow());
+    return { ...parseQuery(debounced, nowMs), nowMs };
+  }, [debounced, tick]);
+  const cursor = search.get('page') ?? undefined;
+  return {
+    ...parsed,
+    text: typed ?? debounced,
+    debounced,
+    cursor,
+    scope: `${debounced}\n${cursor}`,
+    setText: setTyped,
+  };
 }

@@ -2,10 +2,10 @@
 import { BadgeCheck, GitFork, type LucideIcon, Play, RotateCcw, Server, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Example } from '@/lib/api/settings';
-import { useOfflineReason } from '../live/use-connection';
 import { Logo } from '../shell/logo';
+import { toStartRuns, useBlockedReason } from '../shell/rights';
 import { useSettings } from '../shell/settings';
-import { useDraftText } from '../submit/drafts';
+import { useEditAsRun } from '../submit/drafts';
 import { FileOpener } from '../submit/file-drop';
 import { applyText, pathOfApplied, useExamples } from '../submit/requests';
 import { RuntimeNote } from '../submit/runtime-note';
@@ -23,13 +23,8 @@ const ICONS: Partial<Record<string, LucideIcon>> = {
 };
 
 export function Welcome(): ReactNode {
-  const navigate = useNavigate();
   const { data: examples, error } = useExamples();
-  const [, saveDraft] = useDraftText('run');
-  function edit(text: string): void {
-    saveDraft(text);
-    navigate('/submit');
-  }
+  const edit = useEditAsRun();
   return (
     <div className="flex flex-1 overflow-y-auto bg-canvas">
       <div className="m-auto w-full max-w-2xl space-y-5 px-4 py-8">
@@ -97,7 +92,7 @@ function ExampleRow({
         icon={Play}
         aria-label={`Run ${title}`}
         busy={run.isPending || run.isSuccess}
-        disabledReason={useOfflineReason()}
+        disabledReason={useBlockedReason(toStartRuns(namespace))}
         onClick={() => run.start()}
       >
         Run

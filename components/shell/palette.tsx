@@ -4,7 +4,8 @@ import { Command } from 'cmdk';
 import { CalendarClock, Keyboard, LayoutTemplate, type LucideIcon, Search } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { cronPath, runPath, runsPath, templatePath } from '@/lib/format/paths';
-import { compareNewestFirst, searchWords } from '@/lib/model/run-filter';
+import { searchWords } from '@/lib/model/run-filter';
+import { sortRuns } from '@/lib/model/run-order';
 import { runStatus } from '@/lib/views/status';
 import { useLiveValue } from '../live/use-topic';
 import { useNavigate } from '../ui/navigation';
@@ -52,9 +53,9 @@ function useEntries(search: string, onHelp: () => void): Record<string, PaletteE
     Schedules: search
       ? found(crons.map((each) => link(each.name, cronPath(each), iconOf(CalendarClock), each.namespace)))
       : [],
-    Runs: Object.values(text === search.trim() ? (runs ?? {}) : {})
-      .sort(compareNewestFirst)
-      .map((run) => link(run.name, runPath(run), <StatusGlyph status={runStatus(run).status} />, run.namespace)),
+    Runs: sortRuns(Object.values(text === search.trim() ? (runs ?? {}) : {})).map((run) =>
+      link(run.name, runPath(run), <StatusGlyph status={runStatus(run).status} />, run.namespace),
+    ),
     Commands: [
       ...found([
         ...THEMES.map(({ theme, label, icon }) => ({

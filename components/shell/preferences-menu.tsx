@@ -1,6 +1,7 @@
 'use client';
 import { HardDrive, Keyboard, LogOut, Monitor, Moon, Settings2, Sun } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
+import { useOfflineReason } from '../live/use-connection';
 import { serverUrl } from '../ui/api';
 import { Button } from '../ui/button';
 import { Menu, MenuItem, MenuSeparator } from '../ui/menu';
@@ -18,6 +19,7 @@ export const THEMES = [
 export function PreferencesMenu({ onHelp }: { onHelp: () => void }): ReactNode {
   const { user } = useSettings();
   const navigate = useNavigate();
+  const offline = useOfflineReason();
   const signOut = useRef<HTMLFormElement>(null);
   return (
     <>
@@ -31,7 +33,12 @@ export function PreferencesMenu({ onHelp }: { onHelp: () => void }): ReactNode {
           Keyboard shortcuts
         </MenuItem>
         {user && (
-          <MenuItem icon={LogOut} description={user} onSelect={() => signOut.current?.requestSubmit()}>
+          <MenuItem
+            icon={LogOut}
+            description={user}
+            disabledReason={offline}
+            onSelect={() => signOut.current?.requestSubmit()}
+          >
             Sign out
           </MenuItem>
         )}

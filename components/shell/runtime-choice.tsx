@@ -5,6 +5,7 @@ import type { RuntimeStatus } from '@/lib/api/settings';
 import { api } from '../ui/api';
 import { Button } from '../ui/button';
 import { useAction } from '../ui/use-action';
+import { toStartRuns, useBlockedReason } from './rights';
 import { useSettings } from './settings';
 
 const PATH = '/api/headway/runtime';
@@ -24,12 +25,14 @@ export function RuntimeChoiceButton({ status, size }: { status: RuntimeStatus; s
     onSuccess: (chosen) => queries.setQueryData([PATH], chosen),
     failure: 'The choice could not be saved',
   });
+  const blockedReason = useBlockedReason(toStartRuns(''));
   if (!allows && choice !== 'saved') return null;
   return (
     <Button
       size={size}
       variant={allows ? 'primary' : 'secondary'}
       tooltip={allows && `From now on, steps ${RUNTIME_EFFECTS[runtime]}. You can undo this in Settings.`}
+      disabledReason={blockedReason}
       busy={action.isPending}
       onClick={() => action.start()}
     >

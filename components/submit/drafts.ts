@@ -1,3 +1,6 @@
+import { useSearchParams } from 'next/navigation';
+import { useState } from 'react';
+import { setSearchParams, useNavigate } from '../ui/navigation';
 import { useSavedDraft } from '../ui/saved-drafts';
 
 const SPEC = `    entrypoint: greet
@@ -35,7 +38,42 @@ ${SPEC}`,
 
 export type DraftKind = keyof typeof STARTERS;
 
-export function useDraftText(kind: DraftKind): [string, (text: string | undefined) => void] {
-  const [text = STARTERS[kind], save] = useSavedDraft<string>(`draft:${kind}`);
-  return [text, save];
+/** Marks the address of a page whose text is the saved draft, so that a reload keeps it and a new page starts afresh. */
+export const DRAFT_PARAMETER = 'draft';
+
+interface Draft {
+  readonly text: string;
+  /** Unset removes the draft. */
+  readonly setText: (text: string | undefined) => void;
+  /** An unsaved draft of an earlier page, which can be taken up again. */
+  readonly earlier?: string;
+}
+
+export function useDraft(kind: DraftKind): Draft {
+  const [saved, save] = useSavedDraft<string>(`draft:${kind}`);
+  const [isEditing, setEditing] = useState(useSearchParams().has(DRAFT_PARAMETER));
+  // The first edit overwrites it in the browser's storage.
+  const [overwritten, setOverwritten] = useState<string>();
+  const earlier = isEditing ? overwritten : saved;
+  return {
+    text: (isEditing ? saved : undefined) ?? STARTERS[kind],
+    earlier: earlier?.trim() ? earlier : undefined,
+    setText(text) {
+      if (!isEditing && text === undefined) return;
+      if (!isEditing) setSearchParams({ [DRAFT_PARAMETER]: '1' });
+      setOverwritten(text === earlier ? undefined : earlier);
+      setEditing(true);
+      save(text);
+    },
+  };
+}
+
+/** Gives the function that opens the editor of a new run with this text. */
+export function useEditAsRun(): (text: string) => void {
+  const [, save] = useSavedDraft<string>('draft:run');
+  const navigate = useNavigate();
+  return (text) => {
+    save(text);
+    navigate(`/submit?${DRAFT_PARAMETER}=1`);
+  };
 }

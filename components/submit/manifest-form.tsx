@@ -6,7 +6,7 @@ import { plural } from '@/lib/format/quantities';
 import type { StringMap } from '@/lib/model/objects';
 import { ManifestEditor } from '../editor/manifest-editor';
 import { useDraftCheck } from '../editor/use-draft';
-import { useOfflineReason } from '../live/use-connection';
+import { useBlockedReason } from '../shell/rights';
 import { Button } from '../ui/button';
 import { Field, Input } from '../ui/inputs';
 import { useNavigate } from '../ui/navigation';
@@ -16,8 +16,8 @@ import { ErrorState, Notice } from '../ui/states';
 import { toast } from '../ui/toast';
 import { useAction } from '../ui/use-action';
 import { useShortcuts } from '../ui/use-shortcuts';
-import { type DraftKind, useDraftText } from './drafts';
-import { applyText, pathOfApplied } from './requests';
+import { type DraftKind, useDraft } from './drafts';
+import { applyText, pathOfApplied, toStore } from './requests';
 import { RuntimeNote } from './runtime-note';
 import { Sources } from './sources';
 
@@ -31,7 +31,7 @@ const CRUMBS = {
 export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: string }): ReactNode {
   const navigate = useNavigate();
   const form = useRef<HTMLFormElement>(null);
-  const [draft, setText] = useDraftText(kind);
+  const { text: draft, setText, earlier } = useDraft(kind);
   // The draft is removed once it is submitted, but stays on show until the next page is there.
   const [submitted, setSubmitted] = useState<string>();
   const text = submitted ?? draft;
@@ -59,7 +59,7 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
   });
   const isLeaving = submitted !== undefined;
   const blockedReason =
-    useOfflineReason() ??
+    useBlockedReason(...objects.map(toStore)) ??
     check.blockedReason ??
     (Object.keys(values).length > 0 && !check.isCurrent ? 'Checking the manifest…' : undefined);
   useShortcuts({ 'mod+Enter': () => form.current?.requestSubmit() });
@@ -110,6 +110,14 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
             <ErrorState title="The server refused it" error={submission.error}>
               Your text is kept.
             </ErrorState>
+          )}
+          {earlier !== undefined && (
+            <Notice>
+              You left a draft here that was never {kind === 'run' ? 'submitted' : 'saved'}.{' '}
+              <button type="button" className="link" onClick={() => replace(earlier)}>
+                Go on with that draft
+              </button>
+            </Notice>
           )}
           <Replacements objects={objects} />
           {workflows > 1 && (

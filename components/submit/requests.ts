@@ -1,7 +1,9 @@
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
+import type { DraftObject } from '@/lib/api/draft';
 import type { Example } from '@/lib/api/settings';
 import { cronPath, runPath, templatePath } from '@/lib/format/paths';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
+import type { Need } from '../shell/rights';
 import { api } from '../ui/api';
 
 export interface AppliedObject extends ObjectKey {
@@ -16,6 +18,11 @@ export async function applyText(
 ): Promise<readonly AppliedObject[]> {
   const query = new URLSearchParams([['namespace', namespace], ...parameters.map((each) => ['parameter', each])]);
   return (await api<{ objects: AppliedObject[] }>(`/api/headway/apply?${query.toString()}`, { text })).objects;
+}
+
+export function toStore({ kind, namespace, name, replaces }: DraftObject): Need {
+  const resource = `${kind.toLowerCase()}s`;
+  return replaces ? { verb: 'update', resource, namespace, name } : { verb: 'create', resource, namespace };
 }
 
 /** The page of the run, or else of the schedule or the template. */

@@ -3,6 +3,7 @@ import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { prefilledParameters } from '@/lib/query/argo-links';
 import { useSettings } from '../shell/settings';
+import { DRAFT_PARAMETER } from './drafts';
 import { ManifestForm } from './manifest-form';
 import { TemplateForm } from './template-form';
 
@@ -12,7 +13,7 @@ export function SubmitScreen(): ReactNode {
   const namespace = search.get('namespace') ?? defaultNamespace;
   const [template, clusterTemplate, kind] = ['template', 'clusterTemplate', 'new'].map((key) => search.get(key));
   const name = template ?? clusterTemplate;
-  const key = search.toString();
+  const key = new URLSearchParams([...search].filter(([name]) => name !== DRAFT_PARAMETER)).toString();
   if (!name)
     return (
       <ManifestForm key={key} kind={kind === 'template' || kind === 'schedule' ? kind : 'run'} namespace={namespace} />

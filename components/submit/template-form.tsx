@@ -9,8 +9,8 @@ import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { ObjectKey, StringMap } from '@/lib/model/objects';
 import type { Parameter } from '@/lib/model/template';
 import { BlueprintGraph } from '../editor/workflow-preview';
-import { useOfflineReason } from '../live/use-connection';
 import { useLiveValue } from '../live/use-topic';
+import { toStartRuns, useBlockedReason } from '../shell/rights';
 import { Button, ButtonLink } from '../ui/button';
 import { Field, Input, Select } from '../ui/inputs';
 import { useNavigate } from '../ui/navigation';
@@ -90,7 +90,7 @@ interface FieldsProps {
 
 function Fields({ template, spec, choices, onChange }: FieldsProps): ReactNode {
   const navigate = useNavigate();
-  const offline = useOfflineReason();
+  const blockedReason = useBlockedReason(toStartRuns(choices.namespace));
   const parameters = parametersOf(spec);
   const names = parameters.map(({ name }) => name);
   const unknown = Object.keys(choices.parameters).filter((name) => !names.includes(name));
@@ -117,7 +117,7 @@ function Fields({ template, spec, choices, onChange }: FieldsProps): ReactNode {
       className="space-y-4"
       onSubmit={(event) => {
         event.preventDefault();
-        if (unknown.length === 0) submission.start();
+        if (unknown.length === 0 && !blockedReason) submission.start();
       }}
     >
       {unknown.length > 0 && (
@@ -174,7 +174,7 @@ function Fields({ template, spec, choices, onChange }: FieldsProps): ReactNode {
           variant="primary"
           icon={Play}
           busy={submission.isPending || submission.isSuccess}
-          disabledReason={offline ?? (unknown.length > 0 ? 'A parameter is unknown' : undefined)}
+          disabledReason={blockedReason ?? (unknown.length > 0 ? 'A parameter is unknown' : undefined)}
         >
           Submit
         </Button>

@@ -22,7 +22,8 @@ const NAME = 'sticky left-0 h-7 w-56 max-w-36 bg-surface pr-3 pl-4 text-left md:
 
 export function StepGrid({ template }: { template: ObjectKey }): ReactNode {
   const { value: runs, fault } = useLiveValue('stepGrid', template);
-  const query = withTerm(`template:${template.name}`, 'namespace', template.namespace);
+  const scope = template.namespace ? 'namespaced' : 'cluster';
+  const query = withTerm(`template:${scope}/${template.name}`, 'namespace', template.namespace);
   return (
     <Section
       title="Steps by run"
@@ -58,7 +59,7 @@ function Grid({ runs }: { runs: readonly GridRun[] }): ReactNode {
               Whole run
             </th>
             {runs.map((run) => (
-              <th key={run.name} scope="col" className="w-8 min-w-7">
+              <th key={run.uid} scope="col" className="w-8 min-w-7">
                 <Link
                   href={runPath(run)}
                   aria-label={`${run.name}: ${run.label}`}
@@ -97,7 +98,7 @@ function Row({
         <MiddleTruncate text={path} keep={10} />
       </th>
       {runs.map((run, index) => (
-        <td key={run.name}>
+        <td key={run.uid}>
           <Cell run={run} cell={cells[index]} />
         </td>
       ))}

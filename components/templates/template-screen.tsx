@@ -2,27 +2,32 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { submitTemplatePath, templatePath } from '@/lib/format/paths';
+import { templateKind } from '@/lib/model/kinds';
 import type { ObjectKey } from '@/lib/model/objects';
 import { type Parameter, parameterText } from '@/lib/model/template';
 import { EntryScreen } from '../catalog/entry-screen';
 import { BlueprintGraph } from '../editor/workflow-preview';
 import { useLiveValue } from '../live/use-topic';
+import { toStartRuns, useBlockedReason } from '../shell/rights';
 import { Badge } from '../ui/badge';
 import { ButtonLink } from '../ui/button';
 import { Section } from '../ui/section';
 import { StepGrid } from './step-grid';
 
 export function TemplateScreen(key: ObjectKey): ReactNode {
+  // A cluster template's form asks for the namespace.
+  const blockedReason = useBlockedReason(...(key.namespace ? [toStartRuns(key.namespace)] : []));
   return (
     <EntryScreen
       objectKey={key}
       noun="template"
       list={{ label: 'Templates', href: '/workflow-templates' }}
       apiPath={`/api/v1${templatePath(key)}`}
+      resource={templateKind(key.namespace === '').plural}
       deleteConsequence="Its runs stay. Schedules and workflows that refer to it can no longer start."
       entry={useLiveValue('template', key)}
       actions={() => (
-        <ButtonLink href={submitTemplatePath(key)} variant="primary" icon={Play}>
+        <ButtonLink href={submitTemplatePath(key)} variant="primary" icon={Play} disabledReason={blockedReason}>
           Run…
         </ButtonLink>
       )}

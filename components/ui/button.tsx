@@ -62,8 +62,14 @@ export function IconButton({ label, ...props }: ButtonProps & { icon: LucideIcon
   return <Button variant="ghost" aria-label={label} tooltip={label} {...props} />;
 }
 
-export function ButtonLink(props: ButtonStyle & ComponentProps<typeof Link>): ReactNode {
-  const { variant, size, icon: Icon, className, children, ...rest } = props;
+export function ButtonLink(props: ButtonStyle & ComponentProps<typeof Link> & { disabledReason?: string }): ReactNode {
+  const { variant, size, icon: Icon, className, children, disabledReason, ...rest } = props;
+  if (disabledReason)
+    return (
+      <Button {...{ variant, size, className, disabledReason }} icon={Icon}>
+        {children}
+      </Button>
+    );
   return (
     <Link className={clsx(classesOf({ variant, size }, true), className)} {...rest}>
       {Icon && <Icon aria-hidden className="size-3.5 shrink-0" />}

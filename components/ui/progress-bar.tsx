@@ -1,5 +1,5 @@
 import clsx from 'clsx';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { percentOf } from '@/lib/format/quantities';
 import type { Status } from '@/lib/views/status';
 import { statusColor } from './status';
@@ -13,6 +13,8 @@ interface ProgressBarProps {
   estimated?: boolean;
   /** The total is not known, so no share is shown. */
   indeterminate?: boolean;
+  /** The bar does not shrink for as long as this stays the same, even if the total grows. */
+  growsWhile?: number;
   valueText?: string;
   /** Replaces the default height and corners. */
   className?: string;
@@ -26,10 +28,15 @@ export function ProgressBar(props: ProgressBarProps): ReactNode {
     status = 'running',
     estimated,
     indeterminate,
+    growsWhile,
     valueText,
     className = 'h-1 rounded-full',
   } = props;
-  const share = total > 0 ? Math.min(1, Math.max(0, done / total)) : 0;
+  const given = total > 0 && !indeterminate ? Math.min(1, Math.max(0, done / total)) : 0;
+  const [most, setMost] = useState({ share: given, growsWhile });
+  if (most.growsWhile !== growsWhile || (growsWhile !== undefined && given > most.share))
+    setMost({ share: given, growsWhile });
+  const share = growsWhile === undefined ? given : Math.max(given, most.share);
   const percent = percentOf(share);
   return (
     <div

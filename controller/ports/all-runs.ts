@@ -10,7 +10,7 @@ import type { RunStore } from './store';
  * A name means the run that has it now, or else the last one that had it. To a watcher, a run that passes into the
  * history is `changed`; only one that can no longer be read is `deleted`.
  */
-export interface AllRuns extends Pick<RunStore, 'list' | 'count' | 'watch'> {
+export interface AllRuns extends Pick<RunStore, 'list' | 'count' | 'countBy' | 'watch'> {
   get(key: RunKey): Promise<Run | undefined>;
   retiredNodes(key: RunKey): Promise<RunNode[]>;
   readonly history: History;

@@ -1,6 +1,6 @@
 import type { RunNode } from '@/lib/model/node';
 import type { Run } from '@/lib/model/run';
-import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
+import type { Facet, FacetCounts, PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
 
 export interface HistoryScope {
   /** Only the runs whose objects are gone, or with `false` only those that still have one. */
@@ -14,8 +14,7 @@ export interface History {
   retiredNodes(uid: string): Promise<RunNode[]>;
   list(query: RunQuery & HistoryScope): Promise<RunPage>;
   count(filter: RunFilter & HistoryScope): Promise<PhaseCounts>;
-  /** Every label in use, with its values, both in order. */
-  labels(filter: Pick<RunFilter, 'namespaces'>): Promise<Record<string, string[]>>;
+  countBy(facet: Facet, filter: RunFilter & HistoryScope): Promise<FacetCounts>;
   /** Leaves the run's object alone, if it has one. An unknown uid is no error. */
   delete(uid: string): Promise<void>;
 }

@@ -3,7 +3,7 @@ import type { Kind } from '@/lib/model/kinds';
 import type { RunNode } from '@/lib/model/node';
 import type { KubeObject, ObjectKey, ObjectMeta, Stored } from '@/lib/model/objects';
 import type { Run, RunPatch } from '@/lib/model/run';
-import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
+import type { Facet, FacetCounts, PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
 
 /**
  * Where objects live. Expected failures are `HeadwayError`s: NotFound, AlreadyExists, Conflict, TooLarge, Invalid,
@@ -69,6 +69,7 @@ export interface RunStore {
   delete(key: ObjectKey, options?: DeleteOptions): Promise<void>;
   list(query: RunQuery): Promise<RunPage>;
   count(filter: RunFilter): Promise<PhaseCounts>;
+  countBy(facet: Facet, filter: RunFilter): Promise<FacetCounts>;
   /** Every run that has not ended. */
   openKeys(): Promise<ObjectKey[]>;
   /** The nodes that retries took out of a run, oldest first. */

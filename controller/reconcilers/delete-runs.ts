@@ -19,7 +19,13 @@ export async function removeEach(runs: AsyncIterable<RunId>, remove: (run: RunId
 
 /** Deletes the object of a run that has ended, unless it has been retried since it was chosen. */
 export async function deleteEnded(runs: RunStore, { namespace, name, uid }: RunId): Promise<void> {
-  const { runs: ended } = await runs.list({ namespaces: [namespace], name, uid, phases: FINAL_PHASES, limit: 1 });
+  const { runs: ended } = await runs.list({
+    namespaces: [namespace],
+    name,
+    uids: [uid],
+    phases: FINAL_PHASES,
+    limit: 1,
+  });
   if (ended.length === 0) return;
   await runs.delete({ namespace, name }, { uid }).catch(ignoreCodes('NotFound'));
 }

@@ -19,7 +19,7 @@ const OPEN = [
   '/api/v1/version',
   '/api/headway/examples',
   '/api/headway/settings',
-  '/api/headway/runs/walk/thing/rights',
+  '/api/headway/rights',
 ];
 
 // A request that is refused as malformed has not come to its check, so a new route may need its fields added here.
@@ -95,7 +95,7 @@ test.each(GUARDED)('the live topic %s is refused to a caller without a right', a
   const request = {
     context: contextOf(calls),
     caller: NOBODY,
-    params: { ...FIELDS, limit: 1 },
+    params: { ...FIELDS, limit: 1, facet: 'label' },
     signal: AbortSignal.timeout(60_000),
   };
   const first = async () => FEEDS[topic](request)[Symbol.asyncIterator]().next();

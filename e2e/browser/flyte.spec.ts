@@ -19,6 +19,7 @@ test('a Flyte run is a live tree, with logs of each try, a signal and an abort',
     }),
     child('flaky', shellSpec('echo "try $FLYTE_ATTEMPT_NUMBER"; test "$FLYTE_ATTEMPT_NUMBER" = 1', 1)),
     child('ask', conditionSpec({ prompt: 'Publish the forecast?' })),
+    child('worker', shellSpec(`sleep 600; : ${unique}`)),
     child('heavy', { ...shellSpec('true'), taskType: 'spark' }),
   ];
   await page.goto(`${server.url}/workflows`);
@@ -46,6 +47,7 @@ test('a Flyte run is a live tree, with logs of each try, a signal and an abort',
   await expectAccessible(page);
   await page.getByRole('button', { name: 'Send signal' }).click();
   await expect(row(/Succeeded ask/)).toBeVisible();
+  await expect(page.getByText('Value: true')).toBeVisible();
 
   // The workflow controller's clean-up at start must leave the step alone.
   await server.restart('SIGKILL');
@@ -53,7 +55,10 @@ test('a Flyte run is a live tree, with logs of each try, a signal and an abort',
   await row(/Running driver/).click();
   expect(await processesNaming(unique)).not.toEqual([]);
   await page.getByRole('button', { name: 'Abort' }).click();
+  await expect(page.getByRole('dialog')).toContainText('This also aborts 1 open action below it: worker');
   await page.getByRole('dialog').getByRole('button', { name: 'Abort' }).click();
   await expect(row(/driver/)).toBeHidden();
   await expect.poll(() => processesNaming(unique)).toEqual([]);
+  await page.getByRole('link', { name: 'Flyte runs' }).click();
+  await expect(page.getByRole('row', { name: /Stopped.*a0 was aborted or removed/ })).toBeVisible();
 });

@@ -77,7 +77,7 @@ test('terminating all that match gives an outcome per run and spares the rest', 
 
   await runsPage.open(`name:${unique}-doomed*`);
   await expect(runsPage.rows).toHaveCount(50);
-  await page.getByRole('button', { name: 'Older' }).click();
+  await page.getByRole('button', { name: 'Next' }).click();
   await expect(runsPage.rows).toHaveCount(5);
   await page.getByRole('checkbox', { name: 'Select this page' }).check();
   await runsPage.selectionBar.getByRole('button', { name: 'Select all 55 matching' }).click();

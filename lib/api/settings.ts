@@ -40,6 +40,8 @@ export interface DashboardSettings {
   readonly namespace: string;
   /** Unset when the server asks nobody to sign in. */
   readonly user?: string;
+  /** Unset when they differ by namespace and kind. */
+  readonly rights?: 'all' | 'read-only';
   /** Whether Flyte's TaskActions are shown. */
   readonly flyte?: boolean;
   readonly links: readonly ConfigLink[];

@@ -1,5 +1,5 @@
 import { ledgerOf, type PassedSlots } from '../cron/ledger';
-import { nextFirings } from '../cron/schedule';
+import { isSlot, nextFirings } from '../cron/schedule';
 import { ANNOTATION } from '../model/labels';
 import type { CronWorkflow } from '../model/manifest';
 import type { RunSummary } from '../model/summary';
@@ -25,7 +25,9 @@ export function cronHistory(cron: CronWorkflow, runs: readonly RunSummary[]): Hi
   const ranMs = new Set(ran.map(({ slotMs }) => slotMs));
   const passedOver = (ledgerOf(cron)?.passed ?? []).map((passed) => {
     const { firstMs, lastMs } = passed;
-    const between = firstMs === lastMs ? [] : nextFirings(cron, firstMs, MAX_SLOTS_OFFERED).filter((ms) => ms < lastMs);
+    // Only the ends are recorded. After an edit, the schedule no longer tells what lay between them.
+    const isKnown = firstMs < lastMs && isSlot(cron, firstMs) && isSlot(cron, lastMs);
+    const between = isKnown ? nextFirings(cron, firstMs, MAX_SLOTS_OFFERED).filter((ms) => ms < lastMs) : [];
     const unrunMs = [...new Set([firstMs, ...between, lastMs])].filter((ms) => !ranMs.has(ms)).reverse();
     return { slotMs: lastMs, passed, unrunMs };
   });

@@ -8,6 +8,8 @@ import type { StatusView } from '../views/status';
 export const RECENT_RUNS = 20;
 
 export interface RunOutcome extends ObjectKey, StatusView {
+  readonly uid: string;
+  readonly historical?: boolean;
   readonly createdMs: number;
 }
 

@@ -24,6 +24,10 @@ export function scheduleOf(cron: CronWorkflow, timeZone = timeZoneOf(cron)): Sch
   };
 }
 
+export function isSlot(cron: CronWorkflow, ms: number): boolean {
+  return nextFirings(cron, ms - 1, 1)[0] === ms;
+}
+
 /** The coming slots, whether or not it is suspended. A schedule that cannot be read has none. */
 export function nextFirings(cron: CronWorkflow, afterMs: number, count: number): number[] {
   try {

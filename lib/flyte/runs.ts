@@ -32,6 +32,8 @@ export interface ActionView extends ObjectKey {
   /** Each time that its task was started, as its log is addressed. */
   readonly tries: readonly { readonly nodeId: string; readonly epoch: number }[];
   readonly question?: Question;
+  /** The value that a condition was signalled with. */
+  readonly signal?: string;
 }
 
 export interface FlyteRunRow extends ObjectKey {
@@ -74,7 +76,7 @@ export function flyteRunPath({ namespace, name }: ObjectKey): string {
   return `/flyte/${namespace}/${encodeURIComponent(name)}`;
 }
 
-export function viewOf(action: Action): Omit<ActionView, 'tries' | 'question'> {
+export function viewOf(action: Action): Omit<ActionView, 'tries' | 'question' | 'signal'> {
   const { metadata, spec } = action;
   const condition = latestCondition(action);
   const ending = endingOf(action);
@@ -108,15 +110,21 @@ function rowOf(actions: readonly [Action, ...Action[]]): FlyteRunRow {
   const roots = treeOrder(views).flatMap(({ action, depth }) => (depth === 0 ? action : []));
   const [deciding, rank] = open.length > 0 ? [open, OPEN_RANK] : [roots, ENDED_RANK];
   const [primary] = deciding.toSorted((a, b) => rank.indexOf(a.status) - rank.indexOf(b.status));
-  const status = primary?.status ?? 'waiting';
+  // An aborted action is deleted, so only its children show that it was there.
+  const lost =
+    open.length === 0 && roots.every(({ parentActionName }) => parentActionName)
+      ? roots[0]?.parentActionName
+      : undefined;
+  const status = lost ? 'stopped' : (primary?.status ?? 'waiting');
   const isPlain = status === 'running' || status === 'succeeded';
+  const reason = primary && !isPlain ? `${primary.title}: ${primary.message}` : undefined;
   return {
     namespace: metadata.namespace,
     name: spec.runName,
     project: spec.project,
     domain: spec.domain,
     status,
-    reason: primary && !isPlain ? `${primary.title}: ${primary.message}` : undefined,
+    reason: lost ? `${lost} was aborted or removed` : reason,
     actions: views.length,
     ended: views.length - open.length,
     createdMs: views.reduce((first, { createdMs }) => Math.min(first, createdMs), Number.POSITIVE_INFINITY),
@@ -141,4 +149,18 @@ export function treeOrder<T extends NestedAction>(actions: readonly T[]): { acti
   };
   for (const action of [...(children.get(undefined) ?? []), ...sorted]) place(action, 0);
   return [...depths].map(([action, depth]) => ({ action, depth }));
+}
+
+/** The actions at any depth below one, that have not ended. */
+export function openBelow<T extends NestedAction & Pick<ActionView, 'endedMs'>>(
+  actions: readonly T[],
+  actionName: string,
+): T[] {
+  const rows = treeOrder(actions);
+  const start = rows.findIndex(({ action }) => action.actionName === actionName);
+  const later = start < 0 ? [] : rows.slice(start + 1);
+  const end = later.findIndex(({ depth }) => depth <= (rows[start]?.depth ?? 0));
+  return later
+    .slice(0, end < 0 ? undefined : end)
+    .flatMap(({ action }) => (action.endedMs === undefined ? action : []));
 }

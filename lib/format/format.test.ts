@@ -15,7 +15,7 @@ it.each([
 
 it("shows a slot in its schedule's zone, and says so if it must fall back to UTC", () => {
   const slotMs = Date.UTC(2026, 6, 1, 0, 30);
-  expect(formatSlot(slotMs, 'Europe/Berlin')).toMatch(/1 Jul, 02:30$/);
+  expect(formatSlot(slotMs, 'Europe/Berlin')).toMatch(/1 Jul 20\d\d, 02:30 CEST$/);
   expect(formatSlot(slotMs, 'Mars/Olympus')).toMatch(/00:30 UTC$/);
 });
 

@@ -24,20 +24,25 @@ export function formatClock(ms: number): string {
   return new Date(ms).toLocaleTimeString('en-GB');
 }
 
-/** `Fri 25 Dec, 02:00` in that zone, or in UTC if the browser does not know it; with seconds only if it has any. */
+/**
+ * `Fri, 25 Dec 2026, 02:00 CET` in that zone, or in UTC if the browser does not know it; with seconds only if it has
+ * any. The zone's name tells the two passes of a repeated hour apart.
+ */
 export function formatSlot(ms: number, timeZone: string): string {
   const second = ms % (MINUTE_S * 1000) === 0 ? undefined : '2-digit';
   const format = {
     weekday: 'short',
     day: 'numeric',
     month: 'short',
+    year: 'numeric',
     hour: '2-digit',
     minute: '2-digit',
     second,
+    timeZoneName: 'short',
   } as const;
   try {
     return new Date(ms).toLocaleString('en-GB', { ...format, timeZone });
   } catch {
-    return new Date(ms).toLocaleString('en-GB', { ...format, timeZone: 'UTC', timeZoneName: 'short' });
+    return new Date(ms).toLocaleString('en-GB', { ...format, timeZone: 'UTC' });
   }
 }

@@ -3,7 +3,7 @@ import type { GridRun } from '../catalog/step-grid';
 import type { ActionView, FlyteRunRow } from '../flyte/runs';
 import type { CronWorkflow, WorkflowTemplate } from '../model/manifest';
 import type { ObjectKey, RunKey } from '../model/objects';
-import type { PhaseCounts, RunFilter, RunQuery } from '../model/run-query';
+import type { Facet, PhaseCounts, RunFilter, RunQuery } from '../model/run-query';
 import type { RunSummary } from '../model/summary';
 import type { LockState } from '../model/waits';
 import type { LogAddress, LogMessage, MergedLogMessage } from '../views/logs';
@@ -16,6 +16,22 @@ export interface LiveRunPage {
   readonly next?: string;
 }
 
+export interface FacetRequest extends RunFilter {
+  readonly facet: Facet;
+  /** Only the values that start so, and without it. */
+  readonly prefix?: string;
+  readonly exceptPrefix?: string;
+  /** A part of the value, in any case. */
+  readonly search?: string;
+}
+
+export interface FacetValues {
+  /** The most frequent first. */
+  readonly values: readonly { readonly value: string; readonly count: number }[];
+  /** How many rarer ones were left out. */
+  readonly more: number;
+}
+
 type NoParams = Record<string, never>;
 
 /** Topics that are one value. */
@@ -23,6 +39,7 @@ interface TopicValues {
   runs: { params: RunQuery; value: LiveRunPage };
   /** Apart from the page, since counting reads every run and a page seldom does. */
   runCounts: { params: RunFilter; value: PhaseCounts };
+  runFacet: { params: FacetRequest; value: FacetValues };
   /** Lists are keyed by uid. A ClusterWorkflowTemplate has the empty namespace. */
   templates: { params: NoParams; value: Readonly<Record<string, CatalogRow>> };
   /** The names of templates and schedules, which cost far less than their rows. */

@@ -1,14 +1,11 @@
-// What a `RunFilter` means, and the order of a list. Stores that filter in SQL are tested against this.
-import { HeadwayError } from './errors';
+// What a `RunFilter` means. Stores that filter in SQL are tested against this.
 import { ANNOTATION, LABEL } from './labels';
 import type { StringMap } from './objects';
 import { hasEnded, type RunPhase } from './phases';
-import type { PhaseCounts, RunFilter, RunPage, RunQuery } from './run-query';
+import { pageOf, runDurationMs } from './run-order';
+import type { Facet, FacetCounts, PhaseCounts, RunFilter, RunPage, RunQuery } from './run-query';
 import { matchesSelector, parseSelector } from './selectors';
 import type { RunSummary } from './summary';
-
-const TIME_DIGITS = 13;
-export const UID_TAIL_LENGTH = 12;
 
 /** A run's own labels, and the two that Argo derives from its phase. */
 export function selectableLabels({ labels, phase }: RunSummary): StringMap {
@@ -29,15 +26,18 @@ export function runMatcher(filter: RunFilter): (summary: RunSummary) => boolean 
   const selector = parseSelector(filter.labelSelector);
   const words = searchWords(filter.text);
   const parameters = Object.entries(filter.parameters ?? {});
+  const templates = filter.templates?.flatMap(scopedTemplates);
   return (run) =>
     inNamespaces(filter.namespaces, run.namespace) &&
     (filter.phases?.includes(run.phase) ?? true) &&
     (filter.name ?? run.name) === run.name &&
-    (filter.uid ?? run.uid) === run.uid &&
+    (filter.uids?.includes(run.uid) ?? true) &&
     run.name.startsWith(filter.namePrefix ?? '') &&
-    (filter.template === undefined || filter.template === run.template?.name) &&
+    (templates?.some((template) => run.templates?.includes(template)) ?? true) &&
     (filter.createdAfterMs === undefined || run.createdMs >= filter.createdAfterMs) &&
     isBefore(run.createdMs, filter.createdBeforeMs) &&
+    (filter.activeAfterMs === undefined || !isBefore(run.finishedMs, filter.activeAfterMs)) &&
+    lasts(run, filter.duration) &&
     isBefore(run.finishedMs, filter.finishedBeforeMs) &&
     isBefore(run.expiresMs, filter.expiresBeforeMs) &&
     parameters.every(([name, value]) => run.parameters[name] === value) &&
@@ -49,52 +49,43 @@ function isBefore(timeMs: number | undefined, boundMs: number | undefined): bool
   return boundMs === undefined || (timeMs !== undefined && timeMs < boundMs);
 }
 
-/**
- * A run's place in every list, the greatest first; a page's cursor is the place of its last run. Creation times are
- * whole seconds, so the end of the uid breaks ties, and the SQLite store makes uids whose ends rise.
- */
-export function listPosition({ createdMs, uid }: Pick<RunSummary, 'createdMs' | 'uid'>): string {
-  return `${String(createdMs).padStart(TIME_DIGITS, '0')}-${uid.slice(-UID_TAIL_LENGTH)}`;
+function lasts(run: RunSummary, bounds: RunFilter['duration']): boolean {
+  if (!bounds) return true;
+  const { overMs = -Infinity, underMs = Infinity, nowMs } = bounds;
+  return runDurationMs(run, nowMs) > overMs && runDurationMs(run, nowMs) < underMs;
 }
 
-export function compareNewestFirst(a: RunSummary, b: RunSummary): number {
-  return (
-    b.createdMs - a.createdMs || Number(listPosition(a) < listPosition(b)) - Number(listPosition(a) > listPosition(b))
-  );
-}
-
-export function checkPaging({ limit, cursor }: RunQuery): void {
-  if (!Number.isSafeInteger(limit) || limit < 1) throw new HeadwayError('Invalid', `a page cannot hold ${limit} runs`);
-  if (cursor && !/^\d{13}-/.test(cursor)) throw new HeadwayError('Invalid', `"${cursor}" is not a cursor of this list`);
-}
-
-/** The page made of the first runs of a sorted list. One run beyond the limit shows that more follow. */
-export function firstPage(sorted: readonly RunSummary[], limit: number): RunPage {
-  const runs = sorted.slice(0, limit);
-  const last = runs.at(-1);
-  return last && sorted.length > limit ? { runs, next: listPosition(last) } : { runs };
-}
-
-/** Pages of the same query from two sources, as one. A run that moved from the first to the second is in it once. */
-export function mergePages(pages: readonly RunPage[], limit: number): RunPage {
-  const runs = new Map(pages.flatMap((page) => page.runs).map((run) => [run.uid, run]));
-  const page = firstPage([...runs.values()].sort(compareNewestFirst), limit);
-  const last = page.runs.at(-1);
-  return last && pages.some(({ next }) => next) ? { ...page, next: listPosition(last) } : page;
+export function scopedTemplates(template: string): string[] {
+  return template.includes('/') ? [template] : [`namespaced/${template}`, `cluster/${template}`];
 }
 
 /** `RunStore.list`, for runs that are held in memory. */
 export function listRuns(summaries: Iterable<RunSummary>, query: RunQuery): RunPage {
-  checkPaging(query);
-  const { cursor, limit } = query;
-  const found = [...summaries].filter(runMatcher(query)).filter((run) => !cursor || listPosition(run) < cursor);
-  return firstPage(found.sort(compareNewestFirst), limit);
+  return pageOf([...summaries].filter(runMatcher(query)), query);
 }
 
 /** `RunStore.count`, for runs that are held in memory. */
 export function countRuns(summaries: Iterable<RunSummary>, filter: RunFilter): PhaseCounts {
   const found = [...summaries].filter(runMatcher(filter));
   return countsOf((phase) => found.filter((run) => run.phase === phase).length);
+}
+
+/** `RunStore.countBy`, for runs that are held in memory. */
+export function countRunsBy(summaries: Iterable<RunSummary>, facet: Facet, filter: RunFilter): FacetCounts {
+  const values = [...summaries].filter(runMatcher(filter)).flatMap((run) => facetValues(run, facet));
+  return addCounts(values.map((value) => [value, 1]));
+}
+
+function facetValues(run: RunSummary, facet: Facet): readonly string[] {
+  if (facet === 'namespace') return [run.namespace];
+  if (facet === 'template') return run.templates ?? [];
+  return Object.entries(facet === 'label' ? selectableLabels(run) : run.parameters).map((pair) => pair.join('='));
+}
+
+export function addCounts(counts: Iterable<readonly [value: string, count: number]>): FacetCounts {
+  const sums = new Map<string, number>();
+  for (const [value, count] of counts) sums.set(value, (sums.get(value) ?? 0) + count);
+  return sums;
 }
 
 export function countsOf(count: (phase: RunPhase) => number): PhaseCounts {

@@ -4,7 +4,7 @@ import { type NodeId, type RunNode, type Runtime, TOP } from './node';
 import type { StringMap } from './objects';
 import { hasEnded, isFailure, type RunPhase } from './phases';
 import type { Progress } from './progress';
-import { isHistorical, type Run, specOf } from './run';
+import { isHistorical, type Run, type RunHead, specOf } from './run';
 import { STEP_WEIGHT, stepsDone } from './sums';
 import { parameterText } from './template';
 import { type Diagnosis, isHoldUp, type Wait } from './waits';
@@ -23,6 +23,8 @@ export interface RunSummary {
   readonly labels: StringMap;
   readonly annotations: StringMap;
   readonly template?: { readonly name: string; readonly clusterScope?: boolean };
+  /** The stored templates that it uses in any way, as `namespaced/<name>` or `cluster/<name>`. */
+  readonly templates?: readonly string[];
   /** Long values are cut. */
   readonly parameters: StringMap;
   readonly phase: RunPhase;
@@ -66,6 +68,7 @@ export function summarize(run: Run): RunSummary {
     labels: metadata.labels ?? {},
     annotations: shortAnnotations(metadata.annotations ?? {}),
     template: spec.workflowTemplateRef,
+    templates: templatesUsed(run),
     parameters: parameterPreviews(run),
     phase: status.phase,
     message: status.message,
@@ -86,6 +89,12 @@ export function summarize(run: Run): RunSummary {
     stuck: status.stuck,
     failure: failure && { nodeId: failure.id, displayName: stepName(run, failure), message: failure.message },
   };
+}
+
+export function templatesUsed({ spec: { workflowTemplateRef: ref }, frozen }: RunHead): string[] {
+  const called = Object.keys(frozen.templates ?? {}).map((key) => key.split('/', 2).join('/'));
+  const stored = called.filter((scope) => /^(namespaced|cluster)\//.test(scope));
+  return [...new Set([...(ref ? [`${ref.clusterScope ? 'cluster' : 'namespaced'}/${ref.name}`] : []), ...stored])];
 }
 
 function awaitsExitHandler(run: Run): boolean {

@@ -13,7 +13,8 @@ function queryFromArgo(search: URLSearchParams, namespace: string | undefined): 
     ...given('label').map((selector) => termText('label', selector)),
     ...given('Exact').map((name) => termText('name', name)),
     ...given('Prefix').map((prefix) => termText('name', `${prefix}*`)),
-    ...given('createdAfter').map((time) => termText('since', time)),
+    ...given('createdAfter').map((time) => termText('after', time)),
+    ...given('finishedBefore').map((time) => termText('ended', time)),
     ...given('Contains'),
     ...given('q'),
   ].join(' ');
@@ -39,8 +40,22 @@ export function pathForArgoList(search: URLSearchParams, namespace = search.get(
   return runsPath(queryFromArgo(search, namespace));
 }
 
+/** Argo's report charts the durations of the runs that have some labels. */
+export function pathForArgoReport(search: URLSearchParams, namespace?: string): string {
+  const labels = search.getAll('labels').map((selector) => ['label', selector]);
+  return pathForArgoList(new URLSearchParams([...search, ...labels, ['q', 'sort:-duration']]), namespace);
+}
+
 export function isArgoList(search: URLSearchParams): boolean {
-  return ['namespace', 'phase', 'label', 'Exact', 'Prefix', 'Contains', 'createdAfter', 'sidePanel'].some((key) =>
-    search.has(key),
-  );
+  return [
+    'namespace',
+    'phase',
+    'label',
+    'Exact',
+    'Prefix',
+    'Contains',
+    'createdAfter',
+    'finishedBefore',
+    'sidePanel',
+  ].some((key) => search.has(key));
 }

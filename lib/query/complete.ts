@@ -1,11 +1,18 @@
-import { LABEL } from '../model/labels';
+import type { FacetRequest } from '../live/topics';
 import { RUN_PHASES } from '../model/phases';
-import type { RunSummary } from '../model/summary';
+import { SORT_KEYS } from '../model/run-query';
+import { FACET_SOURCES } from './facets';
 import { QUERY_FIELDS } from './parse';
 import { splitTerms, termText } from './terms';
 
-const MAX_COMPLETIONS = 9;
+const MAX_COMPLETIONS = 14;
 const AGES = ['15m', '1h', '24h', '7d', '30d'];
+const FIXED_VALUES: Readonly<Record<string, readonly string[]>> = {
+  phase: RUN_PHASES.map((phase) => phase.toLowerCase()),
+  duration: ['>1m', '>10m', '>1h', '<10s', '<1m'],
+  sort: SORT_KEYS.flatMap((key) => [key, `-${key}`]),
+  ...Object.fromEntries(['since', 'after', 'before', 'ended'].map((key) => [key, AGES])),
+};
 
 export interface Completion {
   readonly label: string;
@@ -14,32 +21,41 @@ export interface Completion {
   readonly query: string;
 }
 
-/** Ways to finish the last word, with values taken from the runs at hand. */
-export function completeQuery(query: string, runs: readonly RunSummary[]): Completion[] {
+/** The query up to the word that is being typed, and that word. */
+export function splitAtLastWord(query: string): [before: string, typed: string] {
   const last = splitTerms(query).at(-1);
   const start = last?.end === query.length ? last.start : query.length;
-  const typed = query.slice(start).toLowerCase();
+  return [query.slice(0, start), query.slice(start)];
+}
+
+/** Which of the stored runs' values could finish this word. */
+export function completionSource(typed: string): FacetRequest | undefined {
+  if (typed.startsWith('param.')) return { facet: 'parameter', search: typed.slice('param.'.length).replace('"', '') };
+  const [{ key, value } = { value: '' }] = splitTerms(typed);
+  const source = Object.entries(FACET_SOURCES).find(([each]) => each === key)?.[1];
+  return source && { ...source, search: value };
+}
+
+/** Ways to finish the last word. `stored` are the values that its `completionSource` gave. */
+export function completeQuery(query: string, stored: readonly string[]): Completion[] {
+  const [before, typed] = splitAtLastWord(query);
   const keys = [
     ...[...QUERY_FIELDS].map(([key, { hint }]) => ({ label: `${key}:`, hint })),
     { label: 'param.', hint: 'A parameter, as in param.region=eu' },
   ];
-  const values = typed === '' ? [] : [...new Set(knownTerms(runs))].map((label) => ({ label, hint: undefined }));
-  return [...keys, ...values]
-    .filter(({ label }) => label.toLowerCase().startsWith(typed) && label.length > typed.length)
+  const fixed = Object.entries(FIXED_VALUES).flatMap(([key, values]) => values.map((value) => termText(key, value)));
+  const begun = [...keys, ...(typed ? fixed : []).map((label) => ({ label, hint: undefined }))].filter(({ label }) =>
+    label.startsWith(typed.toLowerCase()),
+  );
+  const found = stored.map((value) => ({ label: storedTerm(typed, value), hint: undefined }));
+  return [...begun, ...found]
+    .filter(({ label }) => label.toLowerCase() !== typed.toLowerCase())
     .slice(0, MAX_COMPLETIONS)
-    .map((each) => ({ ...each, query: `${query.slice(0, start)}${each.label}${each.hint ? '' : ' '}` }));
+    .map((each) => ({ ...each, query: `${before}${each.label}${each.hint ? '' : ' '}` }));
 }
 
-function* knownTerms(runs: readonly RunSummary[]): Generator<string> {
-  for (const phase of RUN_PHASES) yield termText('phase', phase.toLowerCase());
-  for (const key of ['since', 'before']) for (const age of AGES) yield termText(key, age);
-  for (const { namespace, template, labels, parameters } of runs) {
-    yield termText('namespace', namespace);
-    if (template) yield termText('template', template.name);
-    for (const [key, value] of Object.entries(labels)) {
-      if (key === LABEL.cronWorkflow) yield termText('cron', value);
-      else if (!key.startsWith('workflows.argoproj.io/')) yield termText('label', `${key}=${value}`);
-    }
-    for (const [name, value] of Object.entries(parameters)) yield termText(`param.${name}`, value);
-  }
+function storedTerm(typed: string, value: string): string {
+  if (!typed.startsWith('param.')) return termText(splitTerms(typed)[0]?.key ?? '', value);
+  const [name, ...rest] = value.split('=');
+  return termText(`param.${name}`, rest.join('='));
 }

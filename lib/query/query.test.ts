@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { pathForArgoList, prefilledParameters } from './argo-links';
-import { completeQuery } from './complete';
+import { completeQuery, completionSource } from './complete';
 import { parseQuery } from './parse';
 import { termText, withTerm } from './terms';
 
@@ -15,11 +15,11 @@ describe('parseQuery', () => {
       filter: {
         phases: ['Failed', 'Error'],
         namespaces: ['ml'],
-        template: 'etl',
-        labelSelector: 'workflows.argoproj.io/cron-workflow=night,team=data',
+        templates: ['etl'],
+        labelSelector: 'team=data,workflows.argoproj.io/cron-workflow in (night)',
         parameters: { region: 'eu' },
         namePrefix: 'etl-',
-        createdAfterMs: NOW_MS - 7_200_000,
+        activeAfterMs: NOW_MS - 7_200_000,
         text: 'disk full',
       },
     });
@@ -38,6 +38,8 @@ describe('parseQuery', () => {
     ['phase:', 'needs a value'],
     ['namespace:,', 'needs a value'],
     ['stage:one', 'no filter “stage:”'],
+    ['duration:10m', 'not a bound'],
+    ['sort:size', 'cannot be sorted'],
     ['since:soon', 'neither an age'],
     ['before:2026-13-45', 'neither an age'],
     ['label:"a in ("', 'a in ('],
@@ -51,12 +53,20 @@ it('replaces one term and leaves the rest as typed', () => {
   expect(withTerm('phase:failed x', 'phase', undefined)).toBe('x');
 });
 
-it('completes keys, then values from the runs at hand', () => {
-  const runs = [{ namespace: 'ml', labels: {}, parameters: { region: 'eu west' } }];
-  const queries = (query) => completeQuery(query, runs).map((each) => each.query);
+it('reads an order, bounds on the duration, and several templates', () => {
+  expect(parseQuery('sort:-duration duration:>1m duration:<2m template:a,cluster/b template:c', 5)).toEqual({
+    problems: [],
+    order: { by: 'duration', descending: true },
+    filter: { duration: { overMs: 60_000, underMs: 120_000, nowMs: 5 }, templates: ['a', 'cluster/b', 'c'] },
+  });
+});
+
+it('completes keys, then values', () => {
+  const queries = (query, stored = []) => completeQuery(query, stored).map((each) => each.query);
   expect(queries('x ')).toContain('x phase:');
   expect(queries('x phase:f')).toEqual(['x phase:failed ']);
-  expect(queries('param.r')).toEqual(['param.region="eu west" ']);
+  expect(completionSource('param.r')).toEqual({ facet: 'parameter', search: 'r' });
+  expect(queries('param.r', ['region=eu west'])).toEqual(['param.region="eu west" ']);
   expect(queries('phase:failed')).toEqual([]);
 });
 
@@ -78,9 +88,6 @@ describe("Argo's links", () => {
   });
 });
 
-it.each(['template:a template:b', 'since:1h since:2h', 'param.x=1 param.x=2'])(
-  '%s is not cut down silently',
-  (query) => {
-    expect(parseQuery(query, 0).problems).toEqual([expect.stringContaining('only once')]);
-  },
-);
+it.each(['name:a name:b', 'since:1h since:2h', 'param.x=1 param.x=2'])('%s is not cut down silently', (query) => {
+  expect(parseQuery(query, 0).problems).toEqual([expect.stringContaining('only once')]);
+});

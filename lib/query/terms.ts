@@ -25,10 +25,15 @@ export function termText(key: string, value: string): string {
   return `${key}${key.startsWith('param.') ? '=' : ':'}${quoted}`;
 }
 
-/** Puts one term in place of all that have its key; with no value, just takes them out. */
-export function withTerm(query: string, key: string, value: string | undefined): string {
+/** The values of the terms that have this key. */
+export function termValues(query: string, key: string): string[] {
+  return splitTerms(query).flatMap((term) => (term.key === key ? term.value : []));
+}
+
+/** Puts a term for each value in place of all that have its key. An empty value gives none. */
+export function withTerm(query: string, key: string, ...values: readonly (string | undefined)[]): string {
   const others = splitTerms(query)
     .filter((term) => term.key !== key)
     .map(({ start, end }) => query.slice(start, end));
-  return [...others, ...(value ? [termText(key, value)] : [])].join(' ');
+  return [...others, ...values.flatMap((value) => (value ? termText(key, value) : []))].join(' ');
 }

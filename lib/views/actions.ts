@@ -45,14 +45,18 @@ export type ActionName = keyof typeof TEXTS;
 export const ACTIONS: Readonly<Record<ActionName, ActionText>> = TEXTS;
 export const ACTION_NAMES = Object.keys(ACTIONS) as readonly ActionName[];
 
-/** What the reader may do to runs in this namespace. */
+/** What the reader may do to one kind of object in one namespace. */
 export type Rights = Readonly<Record<'create' | 'update' | 'delete', boolean>>;
+
+export function rightFor(action: ActionName): keyof Rights {
+  return action === 'resubmit' ? 'create' : action === 'delete' ? 'delete' : 'update';
+}
 
 /** Why an action would be refused, or do nothing. */
 export function disabledReasonFor(action: ActionName, run: Run, rights: Rights): string | undefined {
   const { phase } = run.status;
   const { shutdown, suspend } = run.spec;
-  const right = action === 'resubmit' ? 'create' : action === 'delete' ? 'delete' : 'update';
+  const right = rightFor(action);
   if (!rights[right]) return `You may not ${right} runs in ${run.metadata.namespace}`;
   if (action === 'resubmit' || action === 'delete') return undefined;
   if (isHistorical(run)) return 'Only the run’s history is left';

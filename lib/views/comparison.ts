@@ -1,3 +1,6 @@
+import type { Artifact } from '../model/artifact';
+import { hasLocation } from '../model/artifact-location';
+import { messageOf, sameData } from '../model/json';
 import { type RunNode, TOP } from '../model/node';
 import { wasPassedOver } from '../model/phases';
 import { type Run, specOf } from '../model/run';
@@ -30,7 +33,12 @@ export interface StepComparison {
   readonly after?: StepSide;
   readonly inputs: readonly Difference[];
   readonly outputs: readonly Difference[];
+  /** Artifacts of which it is not known whether they differ. */
+  readonly uncompared: readonly { readonly name: string; readonly reason: string }[];
 }
+
+/** A line for each file of an artifact, which changes with that file's content. Throws if it cannot be read. */
+export type ListArtifact = (run: Run, artifact: Artifact) => Promise<string>;
 
 export interface Comparison {
   readonly parameters: readonly Difference[];
@@ -40,28 +48,57 @@ export interface Comparison {
 }
 
 /** Steps are paired by their place in the workflow, and a loop's items by their number, whatever their values. */
-export function compareRuns(before: Run, after: Run): Comparison {
+export async function compareRuns(before: Run, after: Run, list: ListArtifact): Promise<Comparison> {
   const [earlier, later] = [stepsByPlace(before), stepsByPlace(after)];
   const isOver = after.status.finishedMs !== undefined;
-  const places = new Set([...later.keys(), ...(isOver ? earlier.keys() : [])]);
-  const steps = [...places].map((place): StepComparison => {
+  const steps: StepComparison[] = [];
+  for (const place of new Set([...later.keys(), ...(isOver ? earlier.keys() : [])])) {
     const [old, now] = [earlier.get(place), later.get(place)];
     const [was, is] = [old && bodyOf(before.nodes, old), now && bodyOf(after.nodes, now)];
-    return {
+    const uncompared: { name: string; reason: string }[] = [];
+    const compare = async (side: 'inputs' | 'outputs'): Promise<Difference[]> => {
+      if (!was || !is || (side === 'outputs' && is.finishedMs === undefined)) return [];
+      const found = differences(was[side], is[side]);
+      for (const [name, first, second] of artifactPairs(was[side], is[side])) {
+        try {
+          const sides = { before: first && (await list(before, first)), after: second && (await list(after, second)) };
+          if (sides.before !== sides.after) found.push({ name: `${name} (artifact)`, ...sides });
+        } catch (error) {
+          uncompared.push({ name, reason: messageOf(error) });
+        }
+      }
+      return found;
+    };
+    steps.push({
       nodeId: now?.id,
       label: (now && stepPath(after.nodes, now)) ?? (old && stepPath(before.nodes, old)) ?? place,
       before: old && sideOf(old),
       after: now && sideOf(now),
-      inputs: was && is ? differences(was.inputs, is.inputs) : [],
-      outputs: was && is && is.finishedMs !== undefined ? differences(was.outputs, is.outputs) : [],
-    };
-  });
+      inputs: await compare('inputs'),
+      outputs: await compare('outputs'),
+      uncompared,
+    });
+  }
   const differing = steps.filter(differs);
   return {
     parameters: differences(specOf(before).arguments, specOf(after).arguments),
     steps: differing,
     sameSteps: steps.length - differing.length,
   };
+}
+
+/** Those that are not one and the same stored thing. Archived logs always differ, and are left out. */
+function artifactPairs(before: Arguments = {}, after: Arguments = {}): [string, Artifact?, Artifact?][] {
+  const named = ({ artifacts = [] }: Arguments): Map<string, Artifact> =>
+    new Map(
+      artifacts
+        .filter((each) => hasLocation(each) && (each.path || !each.name.endsWith('-logs')))
+        .map((each) => [each.name, each]),
+    );
+  const [was, is] = [named(before), named(after)];
+  return [...new Set([...is.keys(), ...was.keys()])]
+    .filter((name) => !sameData(was.get(name), is.get(name)))
+    .map((name) => [name, was.get(name), is.get(name)]);
 }
 
 function stepsByPlace({ nodes, metadata }: Run): Map<string, RunNode> {
@@ -82,8 +119,8 @@ function sideOf(node: RunNode): StepSide {
   return { status: nodeStatus(node), durationMs: ran ? node.finishedMs - node.startedMs : undefined };
 }
 
-function differs({ before, after, inputs, outputs }: StepComparison): boolean {
-  if (!before || !after || inputs.length + outputs.length > 0) return true;
+function differs({ before, after, inputs, outputs, uncompared }: StepComparison): boolean {
+  if (!before || !after || inputs.length + outputs.length + uncompared.length > 0) return true;
   if (after.status.status === 'running' || after.status.status === 'waiting') return false;
   if (before.status.status !== after.status.status) return true;
   if (before.durationMs === undefined || after.durationMs === undefined) return false;

@@ -3,7 +3,7 @@ import { type RunNode, TOP } from '../model/node';
 import { hasEnded, wasPassedOver } from '../model/phases';
 import type { Run } from '../model/run';
 import { isHoldUp, type PastWait, type Wait } from '../model/waits';
-import { failuresIn } from './failures';
+import { earlierFailures, failuresIn } from './failures';
 import { stepPath } from './names';
 import { nodeStatus, type Status, type StatusView } from './status';
 import { waitLabel } from './waits';
@@ -30,9 +30,13 @@ export function nodeEvents(node: RunNode): HistoryEvent[] {
   ]);
 }
 
-export function runEvents({ metadata, status, nodes }: Run, outcome: StatusView): HistoryEvent[] {
+export function runEvents(
+  { metadata, status, nodes }: Run,
+  retired: readonly RunNode[],
+  outcome: StatusView,
+): HistoryEvent[] {
   const { startedMs, finishedMs, epoch, message } = status;
-  const failures = failuresIn(nodes, TOP).slice(0, FAILURE_EVENTS);
+  const failures = [...failuresIn(nodes, TOP), ...earlierFailures(retired)].slice(0, FAILURE_EVENTS);
   return inOrder([
     { atMs: Date.parse(metadata.creationTimestamp), status: 'not-started', text: 'Created' },
     startedMs !== undefined && { atMs: startedMs, status: 'running', text: epoch > 0 ? 'Retried' : 'Started' },

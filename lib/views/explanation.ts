@@ -5,6 +5,7 @@ import type { Run } from '../model/run';
 import { compareSiblings, type NodeTree } from '../model/tree';
 import { awaitsRuntimeChoice, isHoldUp, type Wait } from '../model/waits';
 import { failuresIn } from './failures';
+import { neverStarted } from './logs';
 import { plainMessage } from './messages';
 import { nodeIndexOf } from './node-index';
 import { holdUpOf } from './status';
@@ -44,7 +45,7 @@ export function failureGroups(nodes: NodeTree): FailureGroup[] {
 export function sampleFailures(groups: readonly FailureGroup[], count: number): RunNode[] {
   return groups
     .flatMap(({ nodes }) => nodes.slice(0, count).map((node, place) => ({ node, place })))
-    .filter(({ node }) => hasLog(node))
+    .filter(({ node }) => hasLog(node) && !neverStarted(node))
     .sort((a, b) => a.place - b.place)
     .slice(0, count)
     .map(({ node }) => node);

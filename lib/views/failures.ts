@@ -1,4 +1,4 @@
-import type { NodeId, RunNode } from '../model/node';
+import { isStep, type NodeId, type RunNode } from '../model/node';
 import { isFailure } from '../model/phases';
 import type { Tally } from '../model/tally';
 import { compareSiblings, type NodeTree } from '../model/tree';
@@ -39,4 +39,18 @@ export function failuresAt(nodes: NodeTree, node: RunNode): readonly RunNode[] {
   const { failed, errored } = nodes.tally(node.id).children;
   // Children that failed without being a cause were stopped, and then their parent is no cause either.
   return isFailure(node.phase) && !node.interrupted && failed + errored === 0 ? [node] : NONE;
+}
+
+/** The steps that had failed by a fault of their own when a retry took them out of the run, the latest first. */
+export function earlierFailures(retired: readonly RunNode[]): RunNode[] {
+  const failed = retired.filter(({ phase, interrupted }) => isFailure(phase) && !interrupted);
+  const parents = new Set(retired.map(({ parentId }) => parentId));
+  const leaves = failed.filter((node) => isStep(node) || !(parents.has(node.id) || node.declared));
+  // Of a step's attempts, the last stands for all.
+  const last = new Map(
+    leaves
+      .toSorted((a, b) => a.startedMs - b.startedMs)
+      .map((node) => [`${node.role === 'attempt' ? node.parentId : node.id} ${node.epoch}`, node]),
+  );
+  return [...last.values()].reverse();
 }

@@ -1,10 +1,12 @@
-import Anser from 'anser';
-import type { NodeId } from '../model/node';
+import type { NodeId, RunNode } from '../model/node';
 import type { RunKey } from '../model/objects';
+import { isFailure } from '../model/phases';
+import type { Run } from '../model/run';
+import { stepPath } from './names';
+import { type StyledLine, styledLine } from './terminal';
 
 /** The browser holds no more lines than this, and fetches others as the reader scrolls to them. */
 export const MAX_LINES = 5000;
-const ESCAPE = '\u001b';
 
 /** A step's log. Any other node, or none, stands for the logs of all steps inside it. */
 export interface LogAddress extends RunKey {
@@ -16,13 +18,14 @@ export interface LogAddress extends RunKey {
   readonly container?: string;
 }
 
-export interface Line {
+/** Whose a line is, among the lines of several logs. */
+export type LineSource = Pick<LogAddress, 'nodeId' | 'epoch' | 'container'>;
+
+export interface Line extends LineSource {
   /** From 1, within its own log. */
   readonly number: number;
   readonly text: string;
   readonly timeMs?: number;
-  /** Whose it is, among the lines of several steps. */
-  readonly nodeId?: NodeId;
   /** Where a search matched. */
   readonly span?: readonly [start: number, end: number];
 }
@@ -69,11 +72,36 @@ export function joinLines(held: readonly Line[], more: readonly Line[]): readonl
   return moreLast.number < last.number ? joined.slice(0, MAX_LINES) : joined.slice(-MAX_LINES);
 }
 
-/** What a terminal would be left showing of a line that a progress meter rewrote with carriage returns. */
-export function lastRewrite(text: string): string {
-  return text.includes('\r') ? (text.split('\r').findLast(Boolean) ?? '') : text;
+/** Names the log that a line is from, among the lines of several. */
+export function sourceOf({ nodeId, epoch, container }: LineSource): string {
+  return `${nodeId} ${epoch} ${container}`;
 }
 
-export function plainText(text: string): string {
-  return text.includes(ESCAPE) ? Anser.ansiToText(text) : text;
+const styledLines = new WeakMap<Line, StyledLine>();
+
+/** Colours go on from one line to the next of the same log. A line is read once, when it first comes. */
+export function withStyles(lines: readonly Line[]): StyledLine[] {
+  const carried = new Map<string, readonly string[]>();
+  return lines.map((line) => {
+    const styled = styledLines.get(line) ?? styledLine(line.text, carried.get(sourceOf(line)) ?? []);
+    styledLines.set(line, styled);
+    carried.set(sourceOf(line), styled.styles);
+    return styled;
+  });
+}
+
+/** The step, with the attempt and the container where those tell it from others. */
+export function logLabel({ nodes }: Run, node: RunNode, container: string | undefined): string {
+  const isEarlier = nodes.get(node.id)?.epoch !== node.epoch;
+  const notes = [
+    container !== 'main' && container,
+    node.role === 'attempt' && `attempt ${node.index + 1}`,
+    isEarlier && 'before a retry',
+  ].filter(Boolean);
+  return stepPath(nodes, node) + (notes.length > 0 ? ` (${notes.join(', ')})` : '');
+}
+
+/** It was handed to a runner, but ended before its command began. */
+export function neverStarted({ phase, step, outputs }: RunNode): boolean {
+  return isFailure(phase) && step?.runningMs === undefined && outputs?.exitCode === undefined;
 }

@@ -85,7 +85,7 @@ test('estimates are medians, shared by the items of a loop', () => {
   expect([estimates?.runMs, usualMs(estimates, 'other', 'other[0].each(4:z)(1)')]).toEqual([2000, 2000]);
 });
 
-test('a comparison lists what differs, and counts the rest', () => {
+test('a comparison lists what differs, and counts the rest', async () => {
   const run = (text, slowMs) => {
     const say = {
       name: 'say',
@@ -100,7 +100,7 @@ test('a comparison lists what differs, and counts the rest', () => {
       .wait(slowMs)
       .drain().run;
   };
-  expect(compareRuns(run('eu', 1000), run('us', 9000))).toMatchObject({
+  expect(await compareRuns(run('eu', 1000), run('us', 9000))).toMatchObject({
     parameters: [{ name: 'text', before: 'eu', after: 'us' }],
     steps: [
       {

@@ -10,7 +10,7 @@ import type { RunNode } from '@/lib/model/node';
 import { type KubeObject, keyText, type ObjectKey, type Stored, type StoredMeta } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { isEmptyPatch, NEW_STATUS, type Run } from '@/lib/model/run';
-import { countRuns, listRuns } from '@/lib/model/run-filter';
+import { countRuns, countRunsBy, listRuns } from '@/lib/model/run-filter';
 import { matchesSelector, parseSelector } from '@/lib/model/selectors';
 import { summarize } from '@/lib/model/summary';
 import { NodeTree } from '@/lib/model/tree';
@@ -153,6 +153,7 @@ function runStore(table: Table<Run>, source: rules.MetadataSource): RunStore {
     },
     delete: async (key, options) => table.remove(table.require(key), options),
     list: async (query) => listRuns(summaries(), query),
+    countBy: async (facet, filter) => countRunsBy(summaries(), facet, filter),
     count: async (filter) => countRuns(summaries(), filter),
     openKeys: async () =>
       [...table.items.values()]

@@ -8,10 +8,13 @@ import {
   blockersOf,
   type FailureGroup,
   failureGroups,
+  failureText,
   isWorthShowing,
   runningSteps,
   sampleFailures,
 } from '@/lib/views/explanation';
+import { earlierFailures } from '@/lib/views/failures';
+import { stepPath } from '@/lib/views/names';
 import { nodeStatus, runStatus, type Status } from '@/lib/views/status';
 import { useNow } from '../../live/use-now';
 import { RuntimeChoiceButton, useRuntimeStatus } from '../../shell/runtime-choice';
@@ -63,6 +66,7 @@ export function ExplanationStrip(): ReactNode {
         {failures.slice(0, limit).map((group) => (
           <Failed key={group.nodes[0]?.id} group={group} tolerated={phase === 'Succeeded'} />
         ))}
+        <EarlierFailures />
       </ul>
       {hidden > 0 && (
         <button type="button" className="link ml-6" onClick={() => setShowsAll(true)}>
@@ -164,5 +168,27 @@ function Failed({ group: { nodes, message }, tolerated }: { group: FailureGroup;
       <StepNames nodes={nodes} /> failed{tolerated && ', which the workflow allows'}:{' '}
       <span className="text-failed">{message}</span>
     </Finding>
+  );
+}
+
+/** What the retries were for. */
+function EarlierFailures(): ReactNode {
+  const { run, retired, open } = useRunPage();
+  const [last, ...others] = useMemo(() => earlierFailures(retired), [retired]);
+  return (
+    last && (
+      <Finding status="stopped">
+        <span className="text-muted">Before a retry, </span>
+        <button type="button" className="link" onClick={() => open(last.id, { epoch: last.epoch, panel: undefined })}>
+          {stepPath(run.nodes, last)}
+        </button>
+        <span className="text-muted"> failed: {failureText(last)}</span>
+        {others.length > 0 && (
+          <button type="button" className="link ml-2" onClick={() => open(undefined, { panel: 'events' })}>
+            {plural(others.length, 'more failure')}
+          </button>
+        )}
+      </Finding>
+    )
   );
 }

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import clsx from 'clsx';
-import { ChevronRight, Download } from 'lucide-react';
+import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { runApiPath } from '@/lib/format/paths';
 import { formatBytes } from '@/lib/format/quantities';
@@ -8,6 +8,7 @@ import type { Artifact } from '@/lib/model/artifact';
 import type { RunNode } from '@/lib/model/node';
 import type { ArtifactPreview, FileView } from '@/lib/views/artifact-preview';
 import { api, fileUrl } from '../../ui/api';
+import { DownloadLink } from '../../ui/download-link';
 import { Select } from '../../ui/inputs';
 import { ErrorState, Skeleton } from '../../ui/states';
 import { useRunPage } from '../store/run-store';
@@ -44,14 +45,10 @@ export function ArtifactRow(props: ArtifactProps): ReactNode {
           </span>
         </button>
         {!artifact.deleted && (
-          <a
-            href={fileUrl(path, { uid: key.uid, epoch: node.epoch })}
-            download
-            aria-label={`Download ${artifact.name}`}
-            className="rounded-md p-1.5 text-muted hover:bg-hover hover:text-text"
-          >
-            <Download aria-hidden className="size-3.5" />
-          </a>
+          <DownloadLink
+            href={fileUrl(path, { uid: key.uid, epoch: node.epoch, archive: true })}
+            label={`Download ${artifact.name}`}
+          />
         )}
       </div>
       {open && (

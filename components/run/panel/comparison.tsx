@@ -7,6 +7,7 @@ import type { Comparison, Difference, StepComparison, StepSide } from '@/lib/vie
 import { api } from '../../ui/api';
 import { ErrorState } from '../../ui/states';
 import { StatusGlyph } from '../../ui/status';
+import { TextDiff } from '../../ui/text-diff';
 import { useRunPage } from '../store/run-store';
 import { Section, Sections } from './parts';
 
@@ -45,7 +46,7 @@ export function ComparisonTab({ original }: { original: string }): ReactNode {
   );
 }
 
-function Step({ nodeId, label, before, after, inputs, outputs }: StepComparison): ReactNode {
+function Step({ nodeId, label, before, after, inputs, outputs, uncompared }: StepComparison): ReactNode {
   const { open } = useRunPage();
   return (
     <div className="card space-y-2 p-2.5">
@@ -64,6 +65,11 @@ function Step({ nodeId, label, before, after, inputs, outputs }: StepComparison)
       </div>
       <Differences differences={inputs} kind="input" />
       <Differences differences={outputs} kind="output" />
+      {uncompared.map(({ name, reason }) => (
+        <p key={name} className="text-xs text-muted wrap-anywhere">
+          The artifact {name} was not compared: {reason}.
+        </p>
+      ))}
     </div>
   );
 }
@@ -78,18 +84,12 @@ function Side({ side }: { side?: StepSide }): ReactNode {
 }
 
 function Differences({ differences, kind }: { differences: readonly Difference[]; kind?: string }): ReactNode {
-  const line = 'line-clamp-4 px-2 whitespace-pre-wrap no-underline wrap-anywhere';
   return differences.map(({ name, before, after }) => (
     <div key={name} className="space-y-1">
       <p className="text-xs">
         {name} <span className="text-muted">{kind}</span>
       </p>
-      <div className="overflow-hidden rounded-sm font-mono text-code/5">
-        {before !== undefined && <del className={`${line} bg-failed/8 before:mr-2 before:content-['−']`}>{before}</del>}
-        {after !== undefined && (
-          <ins className={`${line} bg-succeeded/10 before:mr-2 before:content-['+']`}>{after}</ins>
-        )}
-      </div>
+      <TextDiff before={before} after={after} />
     </div>
   ));
 }

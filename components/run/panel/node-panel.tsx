@@ -4,6 +4,7 @@ import { hasEnded, isFailure } from '@/lib/model/phases';
 import { historyOf } from '@/lib/views/attempts';
 import { nodeEvents } from '@/lib/views/events';
 import type { Item } from '@/lib/views/item';
+import { neverStarted } from '@/lib/views/logs';
 import { podOf } from '@/lib/views/names';
 import { nodeStatus } from '@/lib/views/status';
 import type { PanelTab } from '@/lib/views/view-state';
@@ -75,10 +76,16 @@ function Logs({ node }: { node: RunNode }): ReactNode {
       key={container}
       address={address}
       line={state.line}
+      emptyReason={whyEmpty(pod)}
       onLine={(line) => update({ ...pinned, line })}
       onContainer={(name) => update({ ...pinned, container: name, line: undefined })}
     />
   );
+}
+
+function whyEmpty(pod: RunNode): string | undefined {
+  if (neverStarted(pod)) return 'This step ended before its command started.';
+  return pod.phase === 'Pending' ? 'This step has not started.' : undefined;
 }
 
 function whyNoLog({ type, phase, reusedFrom, memo }: RunNode): string {

@@ -2,10 +2,11 @@ import type { ReactNode } from 'react';
 import { formatDuration } from '@/lib/format/quantities';
 import type { RunNode } from '@/lib/model/node';
 import { hasEnded, isFailure, wasPassedOver } from '@/lib/model/phases';
-import { isHoldUp } from '@/lib/model/waits';
+import type { Run } from '@/lib/model/run';
+import { isHoldUp, type Wait } from '@/lib/model/waits';
 import { falseCondition } from '@/lib/views/caption';
 import { usualMs } from '@/lib/views/estimates';
-import type { Item } from '@/lib/views/item';
+import { ancestorsOf, type Item } from '@/lib/views/item';
 import { podOf } from '@/lib/views/names';
 import { ignoresImage, RUNTIME_WORDS } from '@/lib/views/origin';
 import { formatFraction } from '@/lib/views/progress';
@@ -78,6 +79,7 @@ function Prerequisites({ item }: { item: Item }): ReactNode {
   const before = item.after.flatMap((id) => outline.find(id) ?? []);
   const open = before.flatMap(({ node }) => (node && !hasEnded(node.phase) ? [node] : []));
   if (outline.status(item).label === 'Not run') return <Notice>The run did not get as far as this step.</Notice>;
+  const held = before.every(({ node }) => node) ? holdUpAround(outline.run, item) : undefined;
   return (
     <Notice>
       {open.length > 0 ? (
@@ -86,6 +88,8 @@ function Prerequisites({ item }: { item: Item }): ReactNode {
         </>
       ) : before.some(({ node }) => !node) ? (
         `It comes after ${before.map(({ label }) => label).join(', ')}.`
+      ) : held ? (
+        <WaitText {...held} />
       ) : item.hook ? (
         'It runs when all else has ended.'
       ) : (
@@ -93,6 +97,12 @@ function Prerequisites({ item }: { item: Item }): ReactNode {
       )}
     </Notice>
   );
+}
+
+/** What keeps the nearest node around a step, or else the run, from starting more. */
+function holdUpAround({ status }: Run, item: Item): { wait: Wait; nodeId?: string } | undefined {
+  const around = [...ancestorsOf(item).flatMap(({ node }) => node ?? []), { id: undefined, waits: status.waits }];
+  return around.flatMap(({ id, waits = [] }) => waits.filter(isHoldUp).map((wait) => ({ wait, nodeId: id })))[0];
 }
 
 function Condition({ item: { call }, node }: { item: Item; node?: RunNode }): ReactNode {

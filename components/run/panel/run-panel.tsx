@@ -22,7 +22,7 @@ import { Facts, Identifier, Section, Sections, timeFact } from './parts';
 import { SidePanel } from './side-panel';
 
 export function RunPanel({ tab: wanted }: { tab: PanelTab }): ReactNode {
-  const { run, summary } = useRunPage();
+  const { run, retired, summary } = useRunPage();
   const original = summary.labels[LABEL.resubmittedFrom];
   const tabs: PanelTab[] = original ? ['summary', 'compare', 'events', 'yaml'] : ['summary', 'events', 'yaml'];
   const tab = tabs.includes(wanted) ? wanted : 'summary';
@@ -30,7 +30,9 @@ export function RunPanel({ tab: wanted }: { tab: PanelTab }): ReactNode {
     <SidePanel label="Run details" heading="Run details" tabs={tabs} tab={tab}>
       {tab === 'summary' && <RunSummary />}
       {tab === 'compare' && original && <ComparisonTab original={original} />}
-      {tab === 'events' && <EventList own={runEvents(run, runStatus(summary))} kind="Workflow" name={summary.name} />}
+      {tab === 'events' && (
+        <EventList own={runEvents(run, retired, runStatus(summary))} kind="Workflow" name={summary.name} />
+      )}
       {tab === 'yaml' && <WorkflowManifest />}
     </SidePanel>
   );

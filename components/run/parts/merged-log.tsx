@@ -1,8 +1,8 @@
 import { ArrowDownToLine } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { formatCount, plural } from '@/lib/format/quantities';
-import { type Line, type LogAddress, MAX_LINES, type MergedLogMessage } from '@/lib/views/logs';
-import { stepPath } from '@/lib/views/names';
+import type { RunNode } from '@/lib/model/node';
+import { type Line, type LogAddress, logLabel, MAX_LINES, type MergedLogMessage } from '@/lib/views/logs';
 import { useTopic } from '../../live/use-topic';
 import { LogFooter, LogPlaceholder } from '../../logs/log-footer';
 import { LogFrame } from '../../logs/log-frame';
@@ -10,12 +10,11 @@ import { LogLines } from '../../logs/log-lines';
 import { Button } from '../../ui/button';
 import { MiddleTruncate } from '../../ui/middle-truncate';
 import { ErrorState } from '../../ui/states';
-import { useOutline, useRunPage } from '../store/run-store';
+import { useRunPage } from '../store/run-store';
 
 /** The logs of all steps in a node, or in the run, each line labelled with its step. Key it by its address. */
 export function MergedLog({ address }: { address: LogAddress }): ReactNode {
-  const { nodes } = useOutline().outline.run;
-  const { open } = useRunPage();
+  const { run, retired, open } = useRunPage();
   const [log, setLog] = useState<MergedLogMessage>();
   const [following, setFollowing] = useState(true);
   const fault = useTopic('mergedLog', address, (message) =>
@@ -23,10 +22,12 @@ export function MergedLog({ address }: { address: LogAddress }): ReactNode {
   );
   const lines = log?.lines ?? [];
 
-  const openLine = ({ nodeId, number }: Line): void => open(nodeId, { panel: 'logs', line: number });
-  const stepOf = ({ nodeId }: Line): ReactNode => {
-    const node = nodes.get(nodeId);
-    return node && <MiddleTruncate text={stepPath(nodes, node)} />;
+  const openLine = ({ nodeId, epoch, container, number }: Line): void =>
+    open(nodeId, { panel: 'logs', epoch, container, line: number });
+  const stepOf = ({ nodeId, epoch, container }: Line): ReactNode => {
+    const isMeant = (node: RunNode): boolean => node.id === nodeId && node.epoch === epoch;
+    const node = run.nodes.pick([nodeId ?? '']).find(isMeant) ?? retired.find(isMeant);
+    return node && <MiddleTruncate text={logLabel(run, node, container)} keep={10} />;
   };
   return (
     <LogFrame address={address} hasTimes={lines[0]?.timeMs !== undefined} onOpenMatch={openLine} stepOf={stepOf}>

@@ -48,11 +48,11 @@ async function startOf(chunks: AsyncIterable<Uint8Array>): Promise<Prefix> {
   return { bytes: Buffer.concat(read), cut: size > READ_BYTES };
 }
 
-function isGzip(bytes: Buffer): boolean {
+export function isGzip(bytes: Buffer): boolean {
   return bytes[0] === 0x1f && bytes[1] === 0x8b;
 }
 
-function isTar(bytes: Buffer): boolean {
+export function isTar(bytes: Buffer): boolean {
   try {
     return bytes.length >= TAR_HEADER_BYTES && new Header(bytes).cksumValid;
   } catch {

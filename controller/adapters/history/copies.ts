@@ -5,6 +5,7 @@ import type { RunNode } from '@/lib/model/node';
 import { asHistorical, type Run, type RunHead } from '@/lib/model/run';
 import { summarize } from '@/lib/model/summary';
 import { NodeTree } from '@/lib/model/tree';
+import { sortColumnsMigration } from '../sql/index-migrations';
 import { indexColumns } from '../sql/run-index';
 import { assignments, type Dialect, insertion, type Sql, type SqlRow, sql } from '../sql/sql';
 import { IndexedHistory, KEPT } from './indexed-history';
@@ -17,15 +18,15 @@ export interface SqlClient {
   close(): Promise<void>;
 }
 
-/** In order, and valid in both SQLite and PostgreSQL. `byteSortedText` is the column type that sorts bytewise. */
-export function historyMigrations(byteSortedText: string): string[] {
+/** In order, and valid in both SQLite and PostgreSQL. */
+export function historyMigrations(dialect: Dialect): string[] {
   return [
     `
     CREATE TABLE runs (id TEXT PRIMARY KEY, summary TEXT NOT NULL, retired TEXT NOT NULL, body TEXT NOT NULL);
 
     -- live: the run has an object. kept: it has not been deleted from the history.
     CREATE TABLE run_index (
-      position ${byteSortedText} NOT NULL,
+      position TEXT${dialect.bytewise} NOT NULL,
       live INTEGER NOT NULL,
       kept INTEGER NOT NULL,
       phase TEXT NOT NULL,
@@ -51,6 +52,7 @@ export function historyMigrations(byteSortedText: string): string[] {
       PRIMARY KEY (run_uid, node_id, epoch)
     );
     CREATE TABLE sessions (id TEXT PRIMARY KEY, sealed TEXT NOT NULL, expires_ms BIGINT NOT NULL);`,
+    sortColumnsMigration(dialect, 'BIGINT'),
   ];
 }
 

@@ -22,7 +22,7 @@ const NO_HISTORY: History = {
   retiredNodes: async () => [],
   list: async () => ({ runs: [] }),
   count: async () => countsOf(() => 0),
-  labels: async () => ({}),
+  countBy: async () => new Map(),
   delete: async () => {},
 };
 

@@ -1,7 +1,7 @@
 import type { HistoryScope } from '@/controller/ports/history';
-import { firstPage, mergePages } from '@/lib/model/run-filter';
-import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
-import { RunIndexQueries, readCounts, readLabels, readSummary } from '../sql/run-index';
+import { firstPage, mergePages } from '@/lib/model/run-order';
+import type { Facet, FacetCounts, PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
+import { RunIndexQueries, readCounts, readFacet, readSummary } from '../sql/run-index';
 import { type Dialect, type Sql, type SqlRow, sql } from '../sql/sql';
 
 export const KEPT = sql`kept = 1`;
@@ -29,16 +29,16 @@ export class IndexedHistory {
     if (query.historical === undefined) {
       // The index is ordered within live and historical runs, not across them.
       const pages = [await this.list({ ...query, historical: false }), await this.list({ ...query, historical: true })];
-      return mergePages(pages, query.limit);
+      return mergePages(pages, query);
     }
-    return firstPage((await this.runQuery(this.queries.page(query, within(query)))).map(readSummary), query.limit);
+    return firstPage((await this.runQuery(this.queries.page(query, within(query)))).map(readSummary), query);
   }
 
   async count(filter: RunFilter & HistoryScope): Promise<PhaseCounts> {
     return readCounts(await this.runQuery(this.queries.counts(filter, within(filter))));
   }
 
-  async labels(filter: Pick<RunFilter, 'namespaces'>): Promise<Record<string, string[]>> {
-    return readLabels(await this.runQuery(this.queries.labels(filter, KEPT)));
+  async countBy(facet: Facet, filter: RunFilter & HistoryScope): Promise<FacetCounts> {
+    return readFacet(facet, await this.runQuery(this.queries.facet(facet, filter, within(filter))));
   }
 }

@@ -10,8 +10,9 @@ import type { RunNode } from '@/lib/model/node';
 import type { RunKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { asHistorical, isHistorical, type Run } from '@/lib/model/run';
-import { countsOf, mergePages } from '@/lib/model/run-filter';
-import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
+import { addCounts, countsOf } from '@/lib/model/run-filter';
+import { mergePages } from '@/lib/model/run-order';
+import type { Facet, FacetCounts, PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
 
 export interface MergedRunsParts {
   readonly runs: RunStore;
@@ -48,13 +49,19 @@ export class MergedRuns implements AllRuns {
   async list(query: RunQuery): Promise<RunPage> {
     const live = await this.parts.runs.list(query);
     const historical = await this.unlessUnavailable(this.history.list({ ...query, historical: true }));
-    return historical ? mergePages([live, historical], query.limit) : live;
+    return historical ? mergePages([live, historical], query) : live;
   }
 
   async count(filter: RunFilter): Promise<PhaseCounts> {
     const live = await this.parts.runs.count(filter);
     const historical = await this.unlessUnavailable(this.history.count({ ...filter, historical: true }));
     return countsOf((phase) => live[phase] + (historical?.[phase] ?? 0));
+  }
+
+  async countBy(facet: Facet, filter: RunFilter): Promise<FacetCounts> {
+    const live = await this.parts.runs.countBy(facet, filter);
+    const historical = await this.unlessUnavailable(this.history.countBy(facet, { ...filter, historical: true }));
+    return addCounts([...live, ...(historical ?? [])]);
   }
 
   watch(listener: (event: RunEvent) => void): Unsubscribe {
@@ -99,7 +106,8 @@ export class MergedRuns implements AllRuns {
   }
 
   private async lastHistorical({ namespace, name, uid }: RunKey): Promise<Run | undefined> {
-    const [found] = (await this.history.list({ namespaces: [namespace], name, uid, historical: true, limit: 1 })).runs;
+    const uids = uid ? [uid] : undefined;
+    const [found] = (await this.history.list({ namespaces: [namespace], name, uids, historical: true, limit: 1 })).runs;
     if (!found) return undefined;
     const run = this.lastRead?.metadata.uid === found.uid ? this.lastRead : await this.history.get(found.uid);
     this.lastRead = run;

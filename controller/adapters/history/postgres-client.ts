@@ -2,11 +2,13 @@ import pg from 'pg';
 import type { Log } from '@/controller/base/log';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
-import type { Sql, SqlRow } from '../sql/sql';
+import { POSTGRES, type Sql, type SqlRow } from '../sql/sql';
 import { historyMigrations, type SqlClient } from './copies';
 
-const MIGRATIONS = historyMigrations('TEXT COLLATE "C"');
+const MIGRATIONS = historyMigrations(POSTGRES);
 const TIMEOUTS = { connectionTimeoutMillis: 5000, query_timeout: 60_000 };
+/** A migration may rewrite every row. */
+const MIGRATION_TIMEOUT_MS = 3_600_000;
 
 export interface PostgresSettings {
   /** Holds our tables, apart from Argo's and from other controllers'. */
@@ -17,7 +19,7 @@ export interface PostgresSettings {
 
 /** It connects, and migrates, on first use: workflows run on during a database outage. */
 export class PostgresClient implements SqlClient {
-  readonly dialect = { find: 'strpos' };
+  readonly dialect = POSTGRES;
   private pool?: Promise<pg.Pool>;
 
   constructor(
@@ -102,7 +104,8 @@ export class PostgresClient implements SqlClient {
       throw new HeadwayError('Unsupported', `the schema ${schema} in PostgreSQL was written by a newer Headway`);
     }
     for (const [index, migration] of MIGRATIONS.entries()) {
-      if (index >= version) await client.query(`${migration}; INSERT INTO migrations VALUES (${index + 1})`);
+      const text = `${migration}; INSERT INTO migrations VALUES (${index + 1})`;
+      if (index >= version) await client.query({ text, query_timeout: MIGRATION_TIMEOUT_MS } as pg.QueryConfig);
     }
   }
 }

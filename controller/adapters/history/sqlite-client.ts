@@ -13,7 +13,7 @@ interface Write {
 }
 
 export function openHistoryFile(dataDir: string): SqlClient {
-  const file = openDataFile(dataDir, 'history', historyMigrations('TEXT'));
+  const file = openDataFile(dataDir, 'history', historyMigrations(SQLITE));
   const { database } = file;
   const pending: Write[] = [];
 

@@ -1,22 +1,21 @@
 // One narrow row for each run, in list order, that every filter can be answered from. SQLite and PostgreSQL share it.
 
-import { getOrInsert } from '@/lib/base/maps';
 import { RUN_PHASES } from '@/lib/model/phases';
 import {
-  checkPaging,
+  addCounts,
   countsOf,
-  listPosition,
+  scopedTemplates,
   searchableText,
   searchWords,
   selectableLabels,
 } from '@/lib/model/run-filter';
-import type { PhaseCounts, RunFilter, RunQuery } from '@/lib/model/run-query';
+import { LATEST_MS, lastStartMs, listPosition, pageStart } from '@/lib/model/run-order';
+import type { Facet, FacetCounts, PhaseCounts, RunFilter, RunOrder, RunQuery } from '@/lib/model/run-query';
 import { parseSelector, type Requirement } from '@/lib/model/selectors';
 import type { RunSummary } from '@/lib/model/summary';
 import { type Dialect, join, raw, type Sql, type SqlRow, type SqlValue, sql } from './sql';
 
-/** The largest timestamp that fits in a list position. */
-const LATEST_MS = 9_999_999_999_999;
+const FACET_COLUMNS = { namespace: 'namespace', template: 'templates', label: 'labels', parameter: 'parameters' };
 
 /** Lines of `key=value`, each between two newlines, so that a plain search for text finds an exact pair. */
 function pairLines(pairs: readonly string[]): string {
@@ -36,7 +35,9 @@ export function indexColumns(run: RunSummary): Readonly<Record<string, SqlValue>
     uid: run.uid,
     finished_ms: wholeOrNull(run.finishedMs),
     expires_ms: wholeOrNull(run.expiresMs),
-    template: run.template?.name ?? null,
+    started_ms: wholeOrNull(lastStartMs(run)),
+    ran_before_ms: wholeOrNull(run.ranBeforeMs ?? 0),
+    templates: pairLines(run.templates ?? []),
     labels: pairLines(Object.entries(selectableLabels(run)).map((pair) => pair.join('='))),
     search: searchableText(run),
     parameters: pairLines(Object.entries(run.parameters).map(parameterPair)),
@@ -53,11 +54,19 @@ export class RunIndexQueries {
 
   /** The `summary` and `live` columns of a page, and of one run more. */
   page(query: RunQuery, scope: Sql, hint = sql``): Sql {
-    checkPaging(query);
-    const after = query.cursor ? sql`position < ${query.cursor}` : sql`TRUE`;
-    return sql`
-      SELECT live, (SELECT summary FROM runs WHERE runs.id = run_id) AS summary FROM run_index ${hint}
-      WHERE ${after} AND ${this.where(query, scope)} ORDER BY position DESC LIMIT ${query.limit + 1}`;
+    const { order } = query;
+    const start = pageStart(query);
+    const key = order && this.sortKey(order);
+    const older = start ? sql`position < ${start.position}` : sql`TRUE`;
+    const after =
+      key && start?.value !== undefined
+        ? sql`(${key} ${raw(order.descending ? '<' : '>')} ${start.value} OR (${key} = ${start.value} AND ${older}))`
+        : older;
+    const sorted = sql`ORDER BY ${key ? sql`${key} ${raw(order.descending ? 'DESC' : 'ASC')},` : sql``} position DESC`;
+    const found = sql`FROM run_index ${hint} WHERE ${after} AND ${this.where(query, scope)} ${sorted} LIMIT ${query.limit + 1}`;
+    // A sort would otherwise read the summary of every run that it looks at.
+    const rows = key ? sql`FROM (SELECT * ${found}) AS page ${sorted}` : found;
+    return sql`SELECT live, (SELECT summary FROM runs WHERE runs.id = run_id) AS summary ${rows}`;
   }
 
   /** One row, for `readCounts`. Grouping by phase would sort the runs. */
@@ -66,22 +75,32 @@ export class RunIndexQueries {
     return sql`SELECT ${join(columns, ', ')} FROM run_index WHERE ${this.where(filter, scope)}`;
   }
 
-  /** Rows for `readLabels`. */
-  labels(filter: RunFilter, scope: Sql): Sql {
-    return sql`SELECT DISTINCT labels FROM run_index WHERE ${this.where(filter, scope)}`;
+  /** Rows for `readFacet`. */
+  facet(facet: Facet, filter: RunFilter, scope: Sql): Sql {
+    const column = raw(FACET_COLUMNS[facet]);
+    return sql`SELECT ${column} AS lines, count(*) AS runs FROM run_index WHERE ${this.where(filter, scope)} GROUP BY ${column}`;
+  }
+
+  private sortKey({ by }: RunOrder): Sql {
+    if (by === 'duration') return durationBy(LATEST_MS);
+    return raw({ status: 'phase', name: `name${this.dialect.bytewise}`, started: 'started_ms' }[by]);
   }
 
   private where(filter: RunFilter, scope: Sql): Sql {
+    const { overMs, underMs, nowMs = 0 } = filter.duration ?? {};
     const conditions = [
       scope,
       ifDefined(filter.namespaces, (namespaces) => oneOf('namespace', namespaces)),
       ifDefined(filter.phases, (phases) => oneOf('phase', phases)),
       ifDefined(filter.name, (name) => sql`name = ${name}`),
-      ifDefined(filter.uid, (uid) => sql`uid = ${uid}`),
+      ifDefined(filter.uids, (uids) => oneOf('uid', uids)),
       ifDefined(filter.namePrefix, (prefix) => sql`${this.find('name', prefix)} = 1`),
-      ifDefined(filter.template, (template) => sql`template = ${template}`),
+      ifDefined(filter.templates, (templates) => this.hasLine('templates', templates.flatMap(scopedTemplates))),
       ifDefined(filter.createdAfterMs, (ms) => sql`position >= ${positionAt(ms)}`),
       ifDefined(filter.createdBeforeMs, (ms) => sql`position < ${positionAt(ms)}`),
+      ifDefined(filter.activeAfterMs, (ms) => sql`(finished_ms IS NULL OR finished_ms >= ${Math.ceil(ms)})`),
+      ifDefined(overMs, (ms) => sql`${durationBy(nowMs)} > ${Math.floor(ms)}`),
+      ifDefined(underMs, (ms) => sql`${durationBy(nowMs)} < ${Math.ceil(ms)}`),
       ifDefined(filter.finishedBeforeMs, (ms) => sql`finished_ms < ${Math.ceil(ms)}`),
       ifDefined(filter.expiresBeforeMs, (ms) => sql`expires_ms < ${Math.ceil(ms)}`),
       ...parseSelector(filter.labelSelector).map((requirement) => this.label(requirement)),
@@ -103,8 +122,8 @@ export class RunIndexQueries {
         return sql`NOT ${this.has('labels', start)}`;
       case 'in':
       case 'notin': {
-        const pairs = requirement.values.map((value) => this.has('labels', `${start}${value}\n`));
-        return sql`${raw(requirement.operator === 'in' ? '' : 'NOT')} (${join(pairs, ' OR ')})`;
+        const pairs = requirement.values.map((value) => `${requirement.key}=${value}`);
+        return sql`${raw(requirement.operator === 'in' ? '' : 'NOT')} ${this.hasLine('labels', pairs)}`;
       }
       case '>':
       case '<': {
@@ -120,9 +139,17 @@ export class RunIndexQueries {
     return sql`${raw(this.dialect.find)}(${raw(column)}, ${text})`;
   }
 
+  private hasLine(column: string, anyOf: readonly string[]): Sql {
+    return sql`(${join([sql`FALSE`, ...anyOf.map((line) => this.has(column, `\n${line}\n`))], ' OR ')})`;
+  }
+
   private has(column: string, text: string): Sql {
     return sql`(${this.find(column, text)} > 0)`;
   }
+}
+
+function durationBy(nowMs: number): Sql {
+  return sql`(coalesce(finished_ms, ${Math.floor(nowMs)}) - started_ms + ran_before_ms)`;
 }
 
 /** The lowest list position of a run created at this time or later. */
@@ -147,12 +174,12 @@ export function readCounts([row]: readonly SqlRow[]): PhaseCounts {
   return countsOf((phase) => Number(row?.[phase]));
 }
 
-export function readLabels(rows: readonly SqlRow[]): Record<string, string[]> {
-  const pairs = new Set(rows.flatMap((row) => String(row.labels).trim().split('\n')));
-  const values = new Map<string, string[]>();
-  for (const pair of [...pairs].sort()) {
-    const [key = '', value = ''] = pair.split('=');
-    getOrInsert(values, key, () => []).push(value);
-  }
-  return Object.fromEntries(values);
+export function readFacet(facet: Facet, rows: readonly SqlRow[]): FacetCounts {
+  const valueOf = (line: string): string =>
+    facet === 'parameter' ? JSON.parse(`[${line.replace(/^("(?:[^"\\]|\\.)*")=/, '$1,')}]`).join('=') : line;
+  return addCounts(
+    rows.flatMap(({ lines, runs }) =>
+      [...new Set(String(lines).split('\n'))].filter(Boolean).map((line) => [valueOf(line), Number(runs)] as const),
+    ),
+  );
 }

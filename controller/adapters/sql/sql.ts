@@ -14,9 +14,24 @@ export class Sql {
 export interface Dialect {
   /** The SQL function for the 1-based position of a substring, or 0 if absent. */
   readonly find: string;
+  /** Follows a column's type or an expression, to make it sort bytewise. */
+  readonly bytewise: string;
+  /** An expression for the whole number in a field at the top of a column of JSON text, or NULL. */
+  readonly jsonInteger: (column: string, field: string) => string;
 }
 
-export const SQLITE: Dialect = { find: 'instr' };
+export const SQLITE: Dialect = {
+  find: 'instr',
+  bytewise: '',
+  jsonInteger: (column, field) => `CAST(json_extract(${column}, '$.${field}') AS INTEGER)`,
+};
+
+export const POSTGRES: Dialect = {
+  find: 'strpos',
+  bytewise: ' COLLATE "C"',
+  // Its JSON types refuse a text that holds \u0000 anywhere.
+  jsonInteger: (column, field) => `CAST(substring(${column} from '"${field}":(\\d+)') AS BIGINT)`,
+};
 
 /** Binds the values that are put into the template, and splices in the parts. */
 export function sql(texts: TemplateStringsArray, ...parts: readonly (Sql | SqlValue)[]): Sql {

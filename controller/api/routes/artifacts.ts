@@ -42,7 +42,11 @@ function artifactFile(
 }
 
 async function artifactReply(route: RouteCall, address: ArtifactAddress): Promise<object> {
-  const download = await route.call(downloadArtifact, address, route.signal);
+  const download = await route.call(
+    downloadArtifact,
+    { ...address, packsFolder: route.query.archive === 'true' },
+    route.signal,
+  );
   if (download.kind === 'folder') return folderReply(route.request, download.files);
   const headers = {
     'content-type': 'application/octet-stream',

@@ -5,7 +5,7 @@ import type { ObjectKey, RunKey } from '@/lib/model/objects';
 import { applyManifests } from '../service/apply';
 import { actOnRuns, matchingRuns } from '../service/bulk';
 import { runCronSlot } from '../service/cron-slots';
-import { getDashboardSettings, getRunRights, listExamples } from '../service/dashboard';
+import { getDashboardSettings, getRights, listExamples } from '../service/dashboard';
 import { checkDraft } from '../service/draft';
 import { compareWithOriginal, estimateRun, explainRun, listRetiredNodes } from '../service/explain';
 import { abortTaskAction, signalTaskAction } from '../service/flyte/verbs';
@@ -28,6 +28,7 @@ function runKeyOf({ params, query }: RouteCall<ObjectKey>): RunKey {
 export const HEADWAY_ROUTES: readonly Route[] = [
   GET('/metrics', async ({ call }) => new Response(await call(readMetrics), { headers: METRICS_HEADERS })),
   GET('/api/headway/settings', ({ call }) => call(getDashboardSettings)),
+  GET('/api/headway/rights', ({ call, query }) => call(getRights, query)),
   GET('/api/headway/runtime', ({ call }) => call(getRuntime)),
   PUT('/api/headway/runtime', async ({ call, json }) => call(chooseRuntime, await json())),
   GET('/api/headway/storage', ({ call, signal }) => call(getStorage, signal)),
@@ -51,10 +52,9 @@ export const HEADWAY_ROUTES: readonly Route[] = [
 
   POST('/api/headway/runs/matching', async ({ call, json }) => call(matchingRuns, await json())),
   POST('/api/headway/runs/actions', async ({ call, json }) => call(actOnRuns, await json())),
-  GET(`${RUN}/rights`, ({ call, params }) => call(getRunRights, params)),
   GET(`${RUN}/why`, (route) => route.call(explainRun, runKeyOf(route))),
   GET(`${RUN}/attempts`, (route) => route.call(listRetiredNodes, runKeyOf(route))),
-  GET(`${RUN}/comparison`, (route) => route.call(compareWithOriginal, runKeyOf(route))),
+  GET(`${RUN}/comparison`, (route) => route.call(compareWithOriginal, runKeyOf(route), route.signal)),
   GET(`${RUN}/estimates`, (route) => route.call(estimateRun, runKeyOf(route))),
   GET(`${RUN}/template`, (route) => route.call(getResolvedTemplate, runKeyOf(route), route.query)),
   GET(`${RUN}/artifact-preview`, (route) => route.call(previewArtifact, runKeyOf(route), route.query, route.signal)),

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { notFound } from '@/controller/adapters/store/rules';
-import { nextFirings } from '@/lib/cron/schedule';
+import { ledgerOf } from '@/lib/cron/ledger';
+import { isSlot } from '@/lib/cron/schedule';
 import { slotRunName, workflowForSlot } from '@/lib/cron/workflow';
 import { HeadwayError } from '@/lib/model/errors';
 import { CRON_WORKFLOW } from '@/lib/model/kinds';
@@ -22,7 +23,8 @@ export async function runCronSlot(context: Context, caller: Caller, key: ObjectK
   const cron = await context.store.objects.get(CRON_WORKFLOW, key);
   if (!cron) throw notFound(CRON_WORKFLOW, key);
   if (slotMs > context.clock.now()) throw new HeadwayError('Invalid', 'that slot is still to come');
-  if (nextFirings(cron, slotMs - 1, 1)[0] !== slotMs) {
+  const wasPassed = ledgerOf(cron)?.passed.some(({ firstMs, lastMs }) => slotMs === firstMs || slotMs === lastMs);
+  if (!wasPassed && !isSlot(cron, slotMs)) {
     throw new HeadwayError('Invalid', `the schedule of "${key.name}" has no slot at ${toTimestamp(slotMs)}`);
   }
   const name = slotRunName(cron, slotMs);

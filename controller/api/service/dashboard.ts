@@ -1,15 +1,28 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { load } from 'js-yaml';
+import * as z from 'zod';
 import { PACKAGE_ROOT } from '@/controller/base/package-root';
 import type { DashboardSettings, Example } from '@/lib/api/settings';
 import { ANNOTATION } from '@/lib/model/labels';
 import type { Workflow } from '@/lib/model/manifest';
-import type { ObjectKey } from '@/lib/model/objects';
+import type { Rights } from '@/lib/views/actions';
 import type { Caller, Context } from './context';
+import { parseRequest } from './request';
 
 /** In the order in which a newcomer should try them. */
 const EXAMPLES = ['pipeline', 'fan-out', 'flaky', 'daemon', 'approval'];
+
+const RIGHTS_SCHEMA = z.object({
+  resource: z.string().default('workflows'),
+  namespace: z.string().default(''),
+  name: z.string().optional(),
+});
+const UNIFORM_RIGHTS: Partial<Record<Caller['source'], DashboardSettings['rights']>> = {
+  open: 'all',
+  token: 'all',
+  'read-only-token': 'read-only',
+};
 
 export async function getDashboardSettings(context: Context, caller: Caller): Promise<DashboardSettings> {
   const { mode, config } = context;
@@ -17,6 +30,7 @@ export async function getDashboardSettings(context: Context, caller: Caller): Pr
     mode,
     namespace: config.namespace ?? 'default',
     user: caller.source === 'open' ? undefined : caller.name,
+    rights: UNIFORM_RIGHTS[caller.source],
     flyte: config.flyte?.enabled,
     links: config.links ?? [],
     columns: config.columns ?? [],
@@ -24,11 +38,12 @@ export async function getDashboardSettings(context: Context, caller: Caller): Pr
 }
 
 /** For showing only the actions that will work. Each action checks again. */
-export async function getRunRights({ access }: Context, caller: Caller, key: ObjectKey): Promise<object> {
+export async function getRights({ access }: Context, caller: Caller, request: unknown): Promise<Rights> {
+  const { name, ...scope } = parseRequest(RIGHTS_SCHEMA, request);
   const [create, update, remove] = await Promise.all([
-    access.allows(caller, { verb: 'create', resource: 'workflows', namespace: key.namespace }),
-    access.allows(caller, { verb: 'update', resource: 'workflows', ...key }),
-    access.allows(caller, { verb: 'delete', resource: 'workflows', ...key }),
+    access.allows(caller, { verb: 'create', ...scope }),
+    access.allows(caller, { verb: 'update', ...scope, name }),
+    access.allows(caller, { verb: 'delete', ...scope, name }),
   ]);
   return { create, update, delete: remove };
 }

@@ -1,3 +1,6 @@
+import { listContent, type ReadBudget } from '@/controller/adapters/artifacts/listing';
+import { getOrInsert } from '@/lib/base/maps';
+import { storeOf } from '@/lib/model/artifact-location';
 import { HeadwayError } from '@/lib/model/errors';
 import { LABEL } from '@/lib/model/labels';
 import type { RunNode } from '@/lib/model/node';
@@ -14,6 +17,8 @@ import { getVisibleRun } from './visible-run';
 const ESTIMATE_RUNS = 5;
 /** No further run is loaded once those loaded have this many nodes. */
 const ESTIMATE_NODES = 2000;
+/** How much of their artifacts a comparison of two runs reads. */
+const COMPARED: ReadBudget = { bytes: 64 * 2 ** 20, files: 2000 };
 const LINEAGE_LABELS = [LABEL.cronWorkflow, LABEL.workflowTemplate, LABEL.clusterWorkflowTemplate];
 
 /** Every wait and root failure of a run, in words. */
@@ -55,20 +60,37 @@ export async function estimateRun(context: Context, caller: Caller, key: RunKey)
 function lineageFilter({ metadata, spec }: Run): RunFilter | undefined {
   const label = LINEAGE_LABELS.find((each) => metadata.labels?.[each]);
   if (label) return { labelSelector: `${label}=${metadata.labels?.[label]}` };
-  if (spec.workflowTemplateRef) return { template: spec.workflowTemplateRef.name };
+  if (spec.workflowTemplateRef) return { templates: [spec.workflowTemplateRef.name] };
   return metadata.generateName ? { namePrefix: metadata.generateName } : undefined;
 }
 
-/** The prefix `etl-` also finds the runs of `etl-eu-`; and a retried run's times leave out what it kept. */
+/**
+ * The prefix `etl-` also finds the runs of `etl-eu-`, and a template also finds the runs that only call it. A retried
+ * run's times leave out what it kept.
+ */
 function hasSameLineage(earlier: Run, run: Run): boolean {
-  const byName = lineageFilter(run)?.namePrefix !== undefined;
-  return earlier.status.epoch === 0 && (!byName || earlier.metadata.generateName === run.metadata.generateName);
+  const { namePrefix, templates } = lineageFilter(run) ?? {};
+  if (namePrefix && earlier.metadata.generateName !== namePrefix) return false;
+  return earlier.status.epoch === 0 && (!templates || earlier.spec.workflowTemplateRef?.name === templates[0]);
 }
 
 /** How a resubmitted run differs from the one that it was made from. */
-export async function compareWithOriginal(context: Context, caller: Caller, key: RunKey): Promise<Comparison> {
+export async function compareWithOriginal(
+  context: Context,
+  caller: Caller,
+  key: RunKey,
+  signal: AbortSignal,
+): Promise<Comparison> {
   const run = await getVisibleRun(context, caller, key);
   const name = run.metadata.labels?.[LABEL.resubmittedFrom];
   if (!name) throw new HeadwayError('Invalid', `"${key.name}" was not resubmitted from another run`);
-  return compareRuns(await getVisibleRun(context, caller, { namespace: key.namespace, name }), run);
+  const original = await getVisibleRun(context, caller, { namespace: key.namespace, name });
+  const budget = { ...COMPARED };
+  // One step's output is the next one's input.
+  const listings = new Map<string, Promise<string>>();
+  return compareRuns(original, run, (owner, artifact) =>
+    getOrInsert(listings, JSON.stringify([storeOf(artifact), artifact.subPath]), () =>
+      listContent((path) => context.artifacts.open(owner, artifact, { path, signal }), budget),
+    ),
+  );
 }

@@ -5,16 +5,22 @@ import type { Right } from '../auth/access';
 import { authorise } from './authorise';
 import type { Caller, Context } from './context';
 
+const MAX_VALUES = 200;
+
 export const RUN_FILTER_SCHEMA = z.object({
   namespaces: z.array(z.string().min(1)).min(1).optional(),
   phases: z.array(z.enum(RUN_PHASES)).optional(),
   name: z.string().optional(),
   namePrefix: z.string().optional(),
   labelSelector: z.string().optional(),
-  template: z.string().optional(),
+  uids: z.array(z.string()).max(MAX_VALUES).optional(),
+  templates: z.array(z.string()).max(MAX_VALUES).optional(),
   parameters: z.record(z.string(), z.string()).optional(),
   createdAfterMs: z.number().optional(),
   createdBeforeMs: z.number().optional(),
+  activeAfterMs: z.number().optional(),
+  finishedBeforeMs: z.number().optional(),
+  duration: z.object({ overMs: z.number().optional(), underMs: z.number().optional(), nowMs: z.number() }).optional(),
   text: z.string().optional(),
 });
 

@@ -100,7 +100,8 @@ class CronReconciler implements Reconciler {
     if (isLabelValue(metadata.name))
       for await (const run of everyRun(this.parts.store.runs, filter)) children.push(run);
     for (const { uid } of status?.active ?? []) {
-      if (uid && !children.some((child) => child.uid === uid)) children.push(...(await this.inHistory({ uid })));
+      if (uid && !children.some((child) => child.uid === uid))
+        children.push(...(await this.inHistory({ uids: [uid] })));
     }
     return children;
   }

@@ -1,4 +1,4 @@
-import { create, type MessageInitShape, toBinary } from '@bufbuild/protobuf';
+import { create, fromBinary, type MessageInitShape, toBinary } from '@bufbuild/protobuf';
 import { LiteralSchema, type PrimitiveSchema } from '@flyteorg/flyteidl2/flyteidl2/core/literals_pb.ts';
 import { SimpleType } from '@flyteorg/flyteidl2/flyteidl2/core/types_pb.ts';
 import type { Question, SignalType } from '@/lib/flyte/runs';
@@ -22,6 +22,23 @@ export function questionOf(action: Action): Question | undefined {
   const { prompt, description, type } = plan.condition;
   const simple = type?.type.case === 'simple' ? SIGNAL_TYPES.get(type.type.value) : undefined;
   return { prompt, description, type: type ? simple : 'boolean', deadlineMs: plan.deadlineMs };
+}
+
+/** The value that a condition was signalled with, as a person would type it. */
+export function signalOf({ status }: Action): string | undefined {
+  if (!status?.signalValue) return undefined;
+  try {
+    const { value } = fromBinary(LiteralSchema, Buffer.from(status.signalValue, 'base64'));
+    const primitive =
+      value.case === 'scalar' && value.value.value.case === 'primitive'
+        ? value.value.value.value.value.value
+        : undefined;
+    return typeof primitive === 'object' || primitive === undefined
+      ? 'a value that cannot be shown'
+      : String(primitive);
+  } catch {
+    return 'a value that cannot be read';
+  }
 }
 
 /** The action with its signal. As in Flyte, only the controller then ends it. */

@@ -22,6 +22,7 @@ export function countingFailures(store: Store, onFailure: (error: unknown) => vo
       waitForThrottle: runs.waitForThrottle?.bind(runs),
       list: (query) => runs.list(query),
       count: (filter) => runs.count(filter),
+      countBy: (facet, filter) => runs.countBy(facet, filter),
       openKeys: () => runs.openKeys(),
       retiredNodes: (key) => runs.retiredNodes(key),
       watch: (listener) => runs.watch(listener),

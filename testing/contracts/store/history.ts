@@ -3,8 +3,8 @@ import { everyRun } from '@/controller/ports/paging';
 import type { RunStore } from '@/controller/ports/store';
 import { LABEL } from '@/lib/model/labels';
 import { isHistorical, type Run } from '@/lib/model/run';
-import { listRuns } from '@/lib/model/run-filter';
-import type { RunFilter } from '@/lib/model/run-query';
+import { countRunsBy, listRuns } from '@/lib/model/run-filter';
+import { FACETS, type RunFilter, type RunQuery, SORT_KEYS } from '@/lib/model/run-query';
 import { summarize } from '@/lib/model/summary';
 import type { TestHistory } from '../../stores/history';
 import { endRun, nodePatch, SAMPLE_SPEC, startRun, taskNode } from '../../stores/samples';
@@ -75,7 +75,11 @@ export function describeHistoryContract(where: string, make: () => Promise<Histo
       const { history } = (await open()).allRuns;
       const expected = [{ name: 'meanwhile' }, { name: 'before', historical: true }];
       await eventually(async () => expect((await history.list({ limit: 9 })).runs).toMatchObject(expected));
-      expect(await history.labels({})).toMatchObject({ team: ['before', 'meanwhile'], [LABEL.phase]: ['Succeeded'] });
+      expect(Object.fromEntries(await history.countBy('label', {}))).toMatchObject({
+        'team=before': 1,
+        'team=meanwhile': 1,
+        [`${LABEL.phase}=Succeeded`]: 2,
+      });
     });
 
     test('lets go of a run for good, with its files, before or after its object', async () => {
@@ -108,7 +112,10 @@ export function describeHistoryContract(where: string, make: () => Promise<Histo
       await eventually(async () => expect((await allRuns.history.count({ historical: false })).Failed).toBe(3));
       await eventually(async () => expect((await allRuns.count({})).Failed).toBe(6));
       const byTwos = { list: (query: RunFilter) => allRuns.list({ ...query, limit: 2 }) };
-      for (const filter of [{}, ...FILTERS]) {
+      for (const facet of FACETS)
+        expect(await allRuns.countBy(facet, {}), facet).toEqual(countRunsBy(all.map(summarize), facet, {}));
+      const orders = SORT_KEYS.flatMap((by) => [true, false].map((descending) => ({ order: { by, descending } })));
+      for (const filter of [{}, ...FILTERS, ...orders] as Omit<RunQuery, 'limit'>[]) {
         const expected = listRuns(all.map(summarize), { ...filter, limit: 9 }).runs.map(({ name }) => name);
         const paged: string[] = [];
         for await (const { name } of everyRun(byTwos, filter)) paged.push(name);

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { LABEL } from '@/lib/model/labels';
 import type { WorkflowSpec } from '@/lib/model/manifest';
-import { compareNewestFirst } from '@/lib/model/run-filter';
-import type { RunFilter } from '@/lib/model/run-query';
+import { sortRuns } from '@/lib/model/run-order';
+import type { Facet, RunFilter, RunOrder } from '@/lib/model/run-query';
 import type { RunSummary } from '@/lib/model/summary';
 import { endRun, SAMPLE_SPEC, SAMPLE_START_MS, startRun } from '../../stores/samples';
 import { expectFailure, type Subject } from '../../stores/subject';
@@ -18,7 +18,12 @@ const FILTERS: readonly (readonly [RunFilter, readonly string[]])[] = [
   [{ labelSelector: 'team notin (a)' }, ['build-2', 'deploy']],
   [{ labelSelector: '!team' }, ['deploy']],
   [{ labelSelector: `${LABEL.completed}=true,${LABEL.phase}!=Failed` }, ['build-1']],
-  [{ template: 'release' }, ['deploy']],
+  [{ templates: ['release', 'other'] }, ['deploy']],
+  [{ templates: ['namespaced/release'] }, ['deploy']],
+  [{ templates: ['cluster/release'] }, []],
+  [{ activeAfterMs: SAMPLE_START_MS + 1 }, ['deploy']],
+  [{ duration: { overMs: 5000, nowMs: SAMPLE_START_MS + 6000 } }, ['deploy']],
+  [{ duration: { underMs: 5000, nowMs: SAMPLE_START_MS + 6000 } }, ['build-1', 'build-2']],
   [{ parameters: { region: 'North Sea' } }, ['build-2']],
   [{ parameters: { region: 'North' } }, []],
   [{ text: 'SEA uild' }, ['build-2']],
@@ -62,7 +67,27 @@ export function describeRunLists(subject: () => Subject): void {
       const second = await store.runs.list({ ...query, cursor: first.next });
       const all: RunSummary[] = [...first.runs, ...second.runs];
       expect([first.runs.length, new Set(all.map(({ uid }) => uid)).size, second.next]).toEqual([2, 3, undefined]);
-      expect(all).toEqual(all.toSorted(compareNewestFirst));
+      expect(all).toEqual(sortRuns(all));
+    });
+
+    test('a sorted list is paged in its order, and values are counted', async () => {
+      const { store, namespace } = subject();
+      await fill(subject());
+      const namesBy = async (by: RunOrder['by'], descending: boolean): Promise<string[]> => {
+        const query = { namespaces: [namespace], limit: 2, order: { by, descending } };
+        const first = await store.runs.list(query);
+        const second = await store.runs.list({ ...query, cursor: first.next });
+        return [...first.runs, ...second.runs].map(({ name }) => name);
+      };
+      expect(await namesBy('name', false)).toEqual(['build-1', 'build-2', 'deploy']);
+      expect(await namesBy('status', true)).toEqual(['build-1', 'deploy', 'build-2']);
+      expect((await namesBy('duration', true))[0]).toBe('deploy');
+      const counted = async (facet: Facet): Promise<object> =>
+        Object.fromEntries(await store.runs.countBy(facet, { namespaces: [namespace] }));
+      expect(await counted('namespace')).toEqual({ [namespace]: 3 });
+      expect(await counted('template')).toEqual({ 'namespaced/release': 1 });
+      expect(await counted('parameter')).toEqual({ 'region=North Sea': 1 });
+      expect(await counted('label')).toMatchObject({ 'team=a': 1, 'team=ab': 1 });
     });
 
     test('a malformed selector or cursor is refused', async () => {

@@ -10,8 +10,6 @@ export { titleByName as generateMetadata } from '@/app/_server/title';
 export default async function RunPage(props: PageProps<ObjectKey>): Promise<ReactNode> {
   const key = await props.params;
   const uid = (await searchOf(props)).get('uid') || undefined;
-  const rights = await getForPage<Rights>(
-    `/api/headway/runs/${encodeURIComponent(key.namespace)}/${encodeURIComponent(key.name)}/rights`,
-  );
+  const rights = await getForPage<Rights>(`/api/headway/rights?${new URLSearchParams({ ...key }).toString()}`);
   return <RunScreen key={`${keyText(key)}/${uid}`} {...key} uid={uid} rights={rights} />;
 }

@@ -1,10 +1,13 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { readlink } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { Header, type HeaderData } from 'tar';
 import tarStream from 'tar-stream';
+import type { Content } from '@/controller/ports/artifact-store';
 import { bytesOf, textOf, walk } from '../../executor/file-names';
 import type { Unpacker } from './unpacker';
 
@@ -53,6 +56,28 @@ async function* blocksOf(source: string): AsyncGenerator<Buffer> {
     yield padding(size);
   }
   yield Buffer.alloc(2 * HEADER_BYTES);
+}
+
+/** A folder that is stored file by file, as one tarball. Its files are read as they are sent. */
+export function packStoredFolder(
+  folder: string,
+  files: readonly string[],
+  open: (file: string) => Promise<Content>,
+): AsyncIterable<Buffer> {
+  async function* blocks(): AsyncGenerator<Buffer> {
+    for (const file of files) {
+      const content = await open(file);
+      if (content.kind === 'folder') continue;
+      const bytes = content.size === undefined ? await buffer(content.stream) : undefined;
+      const [name, size] = [bytesOf(`${folder}/${file}`), content.size ?? bytes?.length ?? 0];
+      yield* longName('NextFileHasLongPath', name);
+      yield header({ type: 'File', size, mode: 0o644, mtime: new Date(), path: shortName(name) });
+      yield* bytes ? [bytes] : content.stream;
+      yield padding(size);
+    }
+    yield Buffer.alloc(2 * HEADER_BYTES);
+  }
+  return Readable.from(blocks()).compose(createGzip());
 }
 
 function header(fields: HeaderData): Buffer {

@@ -8,8 +8,8 @@ import type { RunNode } from '@/lib/model/node';
 import { keyText, type ObjectKey, type ObjectMeta } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { isEmptyPatch, NEW_STATUS, type Run, type RunPatch } from '@/lib/model/run';
-import { countRuns, listRuns } from '@/lib/model/run-filter';
-import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
+import { countRuns, countRunsBy, listRuns } from '@/lib/model/run-filter';
+import type { Facet, FacetCounts, PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
 import { NodeTree } from '@/lib/model/tree';
 import { WORKFLOW } from '../../kubernetes/kinds';
 import { checkVersion, notFound } from '../rules';
@@ -93,6 +93,10 @@ export class KubeRunStore<CodecState> implements RunStore {
 
   async list(query: RunQuery): Promise<RunPage> {
     return listRuns(this.indexer.summaries(), query);
+  }
+
+  async countBy(facet: Facet, filter: RunFilter): Promise<FacetCounts> {
+    return countRunsBy(this.indexer.summaries(), facet, filter);
   }
 
   async count(filter: RunFilter): Promise<PhaseCounts> {

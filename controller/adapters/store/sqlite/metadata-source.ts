@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Clock } from '@/controller/base/clock';
 import { randomSuffix } from '@/controller/base/generated-name';
-import { UID_TAIL_LENGTH } from '@/lib/model/run-filter';
+import { UID_TAIL_LENGTH } from '@/lib/model/run-order';
 import type { Database } from '../../sql/database';
 import { sql } from '../../sql/sql';
 import type { MetadataSource } from '../rules';

@@ -4,10 +4,10 @@ import { Emitter } from '@/lib/base/emitter';
 import type { RunNode } from '@/lib/model/node';
 import type { ObjectKey } from '@/lib/model/objects';
 import { isEmptyPatch, NEW_STATUS, patchHead, type Run, type RunPatch } from '@/lib/model/run';
-import { firstPage } from '@/lib/model/run-filter';
-import type { PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
+import { firstPage } from '@/lib/model/run-order';
+import type { Facet, FacetCounts, PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
 import { NodeTree } from '@/lib/model/tree';
-import { RunIndexQueries, readCounts, readSummary } from '../../sql/run-index';
+import { RunIndexQueries, readCounts, readFacet, readSummary } from '../../sql/run-index';
 import { SQLITE, sql } from '../../sql/sql';
 import { checkVersion, createdMeta, deletingMeta, isFinalized, notFound, updatedMeta, WORKFLOW_KIND } from '../rules';
 import type { Commit } from './committer';
@@ -73,11 +73,15 @@ export class SqliteRuns implements RunStore {
   async list(query: RunQuery): Promise<RunPage> {
     // Without the hint, SQLite scans every run for the few that have a TTL.
     const hint = query.expiresBeforeMs === undefined ? undefined : sql`INDEXED BY run_index_expiring`;
-    return firstPage(this.parts.database.all(queries.page(query, LIVE, hint)).map(readSummary), query.limit);
+    return firstPage(this.parts.database.all(queries.page(query, LIVE, hint)).map(readSummary), query);
   }
 
   async count(filter: RunFilter): Promise<PhaseCounts> {
     return readCounts(this.parts.database.all(queries.counts(filter, LIVE)));
+  }
+
+  async countBy(facet: Facet, filter: RunFilter): Promise<FacetCounts> {
+    return readFacet(facet, this.parts.database.all(queries.facet(facet, filter, LIVE)));
   }
 
   async openKeys(): Promise<ObjectKey[]> {

@@ -1,3 +1,6 @@
+import { sortColumnsMigration } from '../../sql/index-migrations';
+import { SQLITE } from '../../sql/sql';
+
 /** In order. A migration that has been released is never edited: add another. */
 export const MIGRATIONS: readonly string[] = [
   `
@@ -74,5 +77,15 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX run_index_by_name ON run_index (name);
   CREATE INDEX run_index_open ON run_index (namespace, name) WHERE phase IN ('Pending', 'Running');
   CREATE INDEX run_index_expiring ON run_index (position) WHERE live = 1 AND expires_ms IS NOT NULL;
+  `,
+  `${sortColumnsMigration(SQLITE, 'INTEGER')}
+
+  -- The templates that a run reached through a templateRef.
+  UPDATE run_index SET templates = templates || used.lines FROM (
+    SELECT id, group_concat(rtrim(scope, '/') || char(10), '') AS lines FROM (
+      SELECT DISTINCT run_id AS id, rtrim(key, replace(key, '/', '')) AS scope
+      FROM run_parts, json_each(body, '$.templates') WHERE part = 'frozen'
+    ) GROUP BY id
+  ) AS used WHERE used.id = run_id;
   `,
 ];

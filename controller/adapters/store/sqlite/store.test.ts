@@ -67,7 +67,7 @@ test.each([
   [{}, /PRIMARY KEY \(live=\?\)/],
   [{ createdBeforeMs: 1 }, /PRIMARY KEY \(live=\? AND position<\?\)/],
   [{ name: 'run', namespaces: ['test'] }, /run_index_by_name/],
-  [{ uid: 'uid' }, /\(uid=\?\)/],
+  [{ uids: ['uid'] }, /\(uid=\?\)/],
 ])('a page of %j is read from an index, and only namesakes are sorted', (filter, index) => {
   const file = openDataFile(temporaryFolder(), 'headway', MIGRATIONS);
   onTestFinished(() => file.close());
@@ -91,9 +91,7 @@ test('a listener that writes or throws disturbs neither the write nor the order 
 
 test('a value of the wrong type fails one write, not the process', async () => {
   const { runs } = await openTestStore();
-  await expect(runs.create({ metadata: KEY, spec: { workflowTemplateRef: { name: true } } })).rejects.toThrow(
-    /boolean/,
-  );
+  await expect(runs.create({ metadata: KEY, spec: {}, status: { phase: true, epoch: 0 } })).rejects.toThrow(/boolean/);
   await expect(runs.create({ metadata: { ...KEY, labels: { a: true } }, spec: {} })).rejects.toThrow(/in quotes/);
   expect((await runs.list({ limit: 1 })).runs).toEqual([]);
 });

@@ -54,12 +54,12 @@ export async function archivedLabels(
 ): Promise<{ items: string[] }> {
   const { namespace } = query;
   await authorise(context, caller, rightIn('list', namespace));
-  const labels = new Map(
-    Object.entries(await context.allRuns.history.labels({ namespaces: namespace ? [namespace] : undefined })),
-  );
-  if (part === 'keys') return { items: [...labels.keys()] };
+  const counts = await context.allRuns.history.countBy('label', { namespaces: namespace ? [namespace] : undefined });
+  const labels = [...counts.keys()].sort().map((pair) => pair.split('='));
+  if (part === 'keys') return { items: [...new Set(labels.map(([key = '']) => key))] };
   const [only, ...more] = parseSelector(query['listOptions.labelSelector']);
-  if (only?.operator === 'exists' && more.length === 0) return { items: labels.get(only.key) ?? [] };
+  if (only?.operator === 'exists' && more.length === 0)
+    return { items: labels.flatMap(([key, value = '']) => (key === only.key ? value : [])) };
   throw new HeadwayError('Invalid', "listOptions.labelSelector must be one label's key");
 }
 

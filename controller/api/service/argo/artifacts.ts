@@ -1,4 +1,6 @@
 import { posix } from 'node:path';
+import { packStoredFolder } from '@/controller/adapters/artifacts/archive/tar';
+import type { Content } from '@/controller/ports/artifact-store';
 import type { Artifact } from '@/lib/model/artifact';
 import { storeOf } from '@/lib/model/artifact-location';
 import { HeadwayError } from '@/lib/model/errors';
@@ -17,6 +19,8 @@ export interface ArtifactAddress {
   readonly artifactName: string;
   /** Inside an artifact that is a folder. */
   readonly path?: string;
+  /** A folder is then given as a tarball, and not as a list. */
+  readonly packsFolder?: boolean;
 }
 
 export type Download =
@@ -37,7 +41,13 @@ export async function downloadArtifact(
   if (!artifact)
     throw new HeadwayError('NotFound', `the node "${nodeId}" has no artifact "${artifactName}" in its ${side}`);
   const content = await context.artifacts.open(run, artifact, { path, signal });
-  if (content.kind === 'folder') return content;
+  if (content.kind === 'folder') {
+    if (!address.packsFolder) return content;
+    const folder = posix.basename(path || artifact.name);
+    const open = (file: string): Promise<Content> =>
+      context.artifacts.open(run, artifact, { path: posix.join(path ?? '', file), signal });
+    return { kind: 'file', name: `${folder}.tgz`, chunks: packStoredFolder(folder, content.files, open) };
+  }
   const close = (): unknown => content.stream.destroy();
   if (signal.aborted) close();
   else signal.addEventListener('abort', close, { once: true });

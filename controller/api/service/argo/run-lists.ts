@@ -3,7 +3,7 @@ import { keeps, parseProjection, project } from '@/lib/api/fields';
 import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
-import { listPosition } from '@/lib/model/run-filter';
+import { listPosition } from '@/lib/model/run-order';
 import type { RunPage, RunQuery } from '@/lib/model/run-query';
 import type { RunSummary } from '@/lib/model/summary';
 import { toArgoWorkflow } from '@/lib/model/to-argo';

@@ -1,19 +1,31 @@
 import * as z from 'zod';
+import { openBelow, viewOf } from '@/lib/flyte/runs';
 import { TASK_ACTION } from '@/lib/flyte/task-action';
+import { ignoreCodes } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
+import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
-import { retryingConflicts } from '../objects';
+import { retryingConflicts, rightTo } from '../objects';
 import { audit } from '../provenance';
 import { parseRequest } from '../request';
 import { authorisedAction } from './access';
 
 const SIGNAL = z.object({ value: z.union([z.string(), z.number(), z.boolean()]) });
 
-/** As in Flyte, to abort is to delete. The actions that it owns follow. */
+/** As in Flyte, to abort is to delete. The open actions below it go too, whether or not it owns them. */
 export async function abortTaskAction(context: Context, caller: Caller, key: ObjectKey): Promise<void> {
-  const { metadata } = await authorisedAction(context, caller, key, 'delete');
-  await context.store.objects.delete(TASK_ACTION, metadata, { uid: metadata.uid });
-  audit(context, caller, 'Delete', TASK_ACTION.kind, key);
+  const { objects } = context.store;
+  const aborted = await authorisedAction(context, caller, key, 'delete');
+  const siblings = await objects.list(TASK_ACTION, { namespace: key.namespace });
+  const views = siblings
+    .filter(({ spec }) => spec.runName === aborted.spec.runName)
+    .map((action) => ({ ...viewOf(action), action }));
+  const targets = [aborted, ...openBelow(views, aborted.spec.actionName).map(({ action }) => action)];
+  for (const { metadata } of targets) await authorise(context, caller, rightTo('delete', TASK_ACTION, metadata));
+  for (const { metadata } of targets) {
+    await objects.delete(TASK_ACTION, metadata, { uid: metadata.uid }).catch(ignoreCodes('NotFound'));
+    audit(context, caller, 'Delete', TASK_ACTION.kind, metadata);
+  }
 }
 
 export async function signalTaskAction(context: Context, caller: Caller, key: ObjectKey, body: unknown): Promise<void> {

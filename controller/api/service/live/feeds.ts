@@ -1,11 +1,11 @@
 import type { TopicMessage, TopicName } from '@/lib/live/topics';
 import { cronsFeed, namesFeed, templatesFeed } from './catalog-feeds';
+import { runCountsFeed, runFacetFeed } from './count-feeds';
 import { cronFeed, templateFeed } from './entry-feeds';
 import type { Feed } from './feed';
 import { flyteRunFeed, flyteRunsFeed } from './flyte-feeds';
 import { locksFeed } from './locks-feed';
 import { logFeed, mergedLogFeed } from './log-feeds';
-import { runCountsFeed } from './run-counts-feed';
 import { runFeed } from './run-feed';
 import { runsFeed } from './runs-feed';
 import { stepGridFeed } from './step-grid-feed';
@@ -16,6 +16,7 @@ export const FEEDS: { readonly [Name in TopicName]: Feed<TopicMessage<Name>> } =
   mergedLog: mergedLogFeed,
   runs: runsFeed,
   runCounts: runCountsFeed,
+  runFacet: runFacetFeed,
   templates: templatesFeed,
   names: namesFeed,
   template: templateFeed,

@@ -24,12 +24,13 @@ export const flyteRunFeed = valueFeed<Record<string, ActionView>>(async (request
   requireFlyte(context);
   await authorise(context, caller, rightTo('list', TASK_ACTION, { namespace }));
   // The protobuf bindings are loaded only where Flyte is in use.
-  const { questionOf } = await import('@/controller/reconcilers/flyte/signal');
+  const { questionOf, signalOf } = await import('@/controller/reconcilers/flyte/signal');
   const isOurs = ({ metadata, spec }: Action): boolean => metadata.namespace === namespace && spec.runName === name;
   const fullView = (action: Action): ActionView => ({
     ...viewOf(action),
     tries: attemptsOf(action).map(({ nodeId, epoch }) => ({ nodeId, epoch })),
     question: questionOf(action),
+    signal: signalOf(action),
   });
   closeWith(await context.store.objects.watch(TASK_ACTION, ({ object }) => isOurs(object) && changed()));
   return async () => {

@@ -2,8 +2,17 @@ import type { RunEvent } from '@/controller/ports/store';
 import { formatCount } from '@/lib/format/quantities';
 import { hasLog } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
-import { type LogMessage, MAX_LINES, type MergedLogMessage } from '@/lib/views/logs';
-import { ADDRESS_SCHEMA, type LogTarget, logOf, logTargetOf, oneLogOf, type StepLog, stepsOf } from '../logs/sources';
+import { type LogMessage, MAX_LINES, type MergedLogMessage, sourceOf } from '@/lib/views/logs';
+import {
+  ADDRESS_SCHEMA,
+  declaredLogs,
+  type LogTarget,
+  lineSource,
+  logTargetOf,
+  oneLogOf,
+  type StepLog,
+  stepsOf,
+} from '../logs/sources';
 import { TAIL_LINES, Tail } from '../logs/tail';
 import { parseRequest } from '../request';
 import type { Feed } from './feed';
@@ -11,7 +20,7 @@ import type { Feed } from './feed';
 /** The cursor of a log that has been sent to its end. */
 const END = 'end';
 /** On a cluster each is a request to a kubelet. */
-const MAX_MERGED_STEPS = 50;
+const MAX_MERGED_LOGS = 50;
 const SEE_MORE = 'Search and download cover everything.';
 
 /** Its cursor is the number of the last line sent. */
@@ -44,41 +53,43 @@ export const mergedLogFeed: Feed<MergedLogMessage> = async function* ({ context,
   const address = parseRequest(ADDRESS_SCHEMA, params);
   const tail = new Tail(context.logs, signal);
   const target = await logTargetOf(context, caller, address);
-  const steps = stepsOf(target);
-  const known = new Set(steps.map(({ id, epoch }) => `${id} ${epoch}`));
+  const keyOf = (log: StepLog): string => sourceOf(lineSource(log));
+  const known = new Set<string>();
   let leftOut = false;
   tail.closeWith(
     context.store.runs.watch((event) => {
       for (const log of changedLogs(event, target)) {
-        if (known.has(`${log.node.id} ${log.node.epoch}`)) continue;
-        known.add(`${log.node.id} ${log.node.epoch}`);
-        if (tail.open < MAX_MERGED_STEPS) tail.follow(log, 1, { nodeId: log.node.id });
+        if (known.has(keyOf(log))) continue;
+        known.add(keyOf(log));
+        if (tail.open < MAX_MERGED_LOGS) tail.follow(log, 1, lineSource(log));
         else leftOut = true;
       }
     }),
   );
 
-  const shown = steps
-    .toSorted((a, b) => Number(hasEnded(b.phase)) - Number(hasEnded(a.phase)))
-    .slice(-MAX_MERGED_STEPS);
+  const steps = await stepsOf(context, target);
+  const logs = steps.flatMap((step) => declaredLogs(target.run, step)).filter((log) => !known.has(keyOf(log)));
+  for (const log of logs) known.add(keyOf(log));
+  const shown = logs
+    .toSorted((a, b) => Number(hasEnded(b.node.phase)) - Number(hasEnded(a.node.phase)))
+    .slice(-MAX_MERGED_LOGS);
   const count = Math.floor(MAX_LINES / Math.max(1, shown.length));
   const pages = await Promise.all(
-    shown.map(async (node) => {
-      const log = logOf(target.run, node);
+    shown.map(async (log) => {
       const page = await context.logs.page(log.ref, { count });
-      if (!page.complete) tail.follow(log, page.total + 1, { nodeId: node.id });
-      return { node, ...page };
+      if (!page.complete) tail.follow(log, page.total + 1, lineSource(log));
+      return { log, ...page };
     }),
   );
   const lines = pages
-    .flatMap(({ node, lines }) =>
-      lines.map((line) => ({ line: { ...line, nodeId: node.id }, atMs: line.timeMs ?? node.startedMs })),
+    .flatMap(({ log, lines }) =>
+      lines.map((line) => ({ line: { ...line, ...lineSource(log) }, atMs: line.timeMs ?? log.node.startedMs })),
     )
     .sort((a, b) => a.atMs - b.atMs)
     .map(({ line }) => line);
   const cuts = [
-    shown.length < steps.length && `the latest ${shown.length} of ${formatCount(steps.length)} steps`,
-    pages.some(({ total }) => total > count) && `the last ${formatCount(count)} lines of each step`,
+    shown.length < logs.length && `the latest ${shown.length} of ${formatCount(logs.length)} logs`,
+    pages.some(({ total }) => total > count) && `the last ${formatCount(count)} lines of each`,
   ].filter(Boolean);
   const notice = cuts.length > 0 ? `Showing ${cuts.join(', and ')}. ${SEE_MORE}` : undefined;
   yield { message: { first: true, lines, notice }, cursor: '' };
@@ -96,5 +107,5 @@ function changedLogs(event: RunEvent, { run: first, node: around }: LogTarget): 
   return run.nodes
     .pick(event.changedIds)
     .filter((node) => hasLog(node) && (!around || [...run.nodes.ancestors(node)].some(({ id }) => id === around.id)))
-    .map((node) => logOf(run, node));
+    .flatMap((node) => declaredLogs(run, node));
 }

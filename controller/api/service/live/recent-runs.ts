@@ -4,7 +4,7 @@ import { LABEL } from '@/lib/model/labels';
 import { keyText, type ObjectKey } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import type { RunFilter } from '@/lib/model/run-query';
-import type { RunSummary } from '@/lib/model/summary';
+import { type RunSummary, templatesUsed } from '@/lib/model/summary';
 import { runStatus } from '@/lib/views/status';
 import type { FeedRequest } from './feed';
 import { filterByListAccess } from './list-access';
@@ -13,20 +13,24 @@ import type { Watcher } from './value-feed';
 
 /** How runs are tied to the object that they come from. */
 export interface Lineage {
-  readonly originOf: (run: Run) => ObjectKey | undefined;
+  readonly originsOf: (run: Run) => ObjectKey[];
   readonly filterOf: (origin: ObjectKey) => RunFilter;
 }
 
 export const BY_TEMPLATE: Lineage = {
-  originOf: ({ metadata, spec: { workflowTemplateRef: ref } }) =>
-    ref && { namespace: ref.clusterScope ? '' : metadata.namespace, name: ref.name },
-  filterOf: ({ namespace, name }) => ({ template: name, namespaces: namespace ? [namespace] : undefined }),
+  originsOf: (run) =>
+    templatesUsed(run).map((template) => {
+      const [scope, name = ''] = template.split('/');
+      return { namespace: scope === 'cluster' ? '' : run.metadata.namespace, name };
+    }),
+  filterOf: ({ namespace, name }) =>
+    namespace ? { templates: [`namespaced/${name}`], namespaces: [namespace] } : { templates: [`cluster/${name}`] },
 };
 
 export const BY_CRON: Lineage = {
-  originOf({ metadata: { namespace, labels } }) {
+  originsOf({ metadata: { namespace, labels } }) {
     const name = labels?.[LABEL.cronWorkflow];
-    return name ? { namespace, name } : undefined;
+    return name ? [{ namespace, name }] : [];
   },
   filterOf: ({ namespace, name }) => ({ labelSelector: `${LABEL.cronWorkflow}=${name}`, namespaces: [namespace] }),
 };
@@ -41,21 +45,17 @@ export function recentRuns(
   const known = new Map<string, Promise<RunSummary[]>>();
   watcher.closeWith(
     watchListChanges(runs, (run, moved) => {
-      const origin = moved && lineage.originOf(run);
-      if (origin && known.delete(keyText(origin))) watcher.changed();
+      for (const origin of moved ? lineage.originsOf(run) : []) if (known.delete(keyText(origin))) watcher.changed();
     }),
   );
   async function load(origin: ObjectKey): Promise<RunSummary[]> {
     const page = await runs.list({ ...lineage.filterOf(origin), limit: RECENT_RUNS });
-    // A template and a cluster template may share a name.
-    const own = page.runs.filter(
-      ({ template }) => lineage !== BY_TEMPLATE || !template?.clusterScope === Boolean(origin.namespace),
-    );
-    return filterByListAccess(request, 'workflows', own, ({ namespace }) => namespace);
+    return filterByListAccess(request, 'workflows', page.runs, ({ namespace }) => namespace);
   }
   return (origin) => getOrInsert(known, keyText(origin), () => load(origin));
 }
 
 export function outcomeOf(run: RunSummary): RunOutcome {
-  return { namespace: run.namespace, name: run.name, createdMs: run.createdMs, ...runStatus(run) };
+  const { namespace, name, uid, historical, createdMs } = run;
+  return { namespace, name, uid, historical, createdMs, ...runStatus(run) };
 }

@@ -4,7 +4,7 @@ import type { Insight } from '@/controller/ports/insight';
 import type { LiveRunPage } from '@/lib/live/topics';
 import type { Run } from '@/lib/model/run';
 import { inNamespaces } from '@/lib/model/run-filter';
-import type { RunQuery } from '@/lib/model/run-query';
+import { type RunQuery, SORT_KEYS } from '@/lib/model/run-query';
 import { type RunSummary, summarize } from '@/lib/model/summary';
 import { parseRequest } from '../request';
 import { authorisedFilter, RUN_FILTER_SCHEMA } from '../run-filter';
@@ -15,6 +15,7 @@ const MAX_PAGE_SIZE = 200;
 const QUERY_SCHEMA = RUN_FILTER_SCHEMA.extend({
   limit: z.int().min(1).max(MAX_PAGE_SIZE),
   cursor: z.string().optional(),
+  order: z.object({ by: z.enum(SORT_KEYS), descending: z.boolean() }).optional(),
 });
 
 /** The store is asked again only when a run may have entered or left the list; other changes update their row. */

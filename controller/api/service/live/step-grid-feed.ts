@@ -1,5 +1,4 @@
 import { type GridRun, stepCells } from '@/lib/catalog/step-grid';
-import { keyText } from '@/lib/model/objects';
 import type { RunSummary } from '@/lib/model/summary';
 import { parseRequest } from '../request';
 import { KEY_SCHEMA } from '../visible-run';
@@ -12,20 +11,20 @@ export const stepGridFeed = valueFeed<readonly GridRun[]>(async (request, watche
   const runs = context.allRuns;
   const runsOf = recentRuns(request, watcher, BY_TEMPLATE);
   let cellsByRun = new Map<string, Promise<GridRun['cells']>>();
-  watcher.closeWith(runs.watch(({ run }) => cellsByRun.delete(keyText(run.metadata)) && watcher.changed()));
+  watcher.closeWith(runs.watch(({ run }) => cellsByRun.delete(run.metadata.uid) && watcher.changed()));
 
-  async function loadCells({ namespace, name }: RunSummary): Promise<GridRun['cells']> {
+  async function loadCells({ namespace, name, uid }: RunSummary): Promise<GridRun['cells']> {
     const allowed = await context.access.allows(caller, { verb: 'get', resource: 'workflows', namespace, name });
-    const run = allowed ? await runs.get({ namespace, name }) : undefined;
-    return run ? stepCells(run.nodes, run.status.epoch > 0 ? await runs.retiredNodes({ namespace, name }) : []) : [];
+    const run = allowed ? await runs.get({ namespace, name, uid }) : undefined;
+    return run ? stepCells(run.nodes, run.status.epoch > 0 ? await runs.retiredNodes(run.metadata) : []) : [];
   }
 
   return async () => {
     const columns = (await runsOf(template)).map((run) => ({
       run,
-      cells: cellsByRun.get(keyText(run)) ?? loadCells(run),
+      cells: cellsByRun.get(run.uid) ?? loadCells(run),
     }));
-    cellsByRun = new Map(columns.map(({ run, cells }) => [keyText(run), cells]));
+    cellsByRun = new Map(columns.map(({ run, cells }) => [run.uid, cells]));
     return Promise.all(columns.map(async ({ run, cells }) => ({ ...outcomeOf(run), cells: await cells })));
   };
 });

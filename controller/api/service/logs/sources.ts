@@ -4,7 +4,8 @@ import type { LogRef } from '@/controller/ports/logs';
 import { HeadwayError } from '@/lib/model/errors';
 import { hasLog, type RunNode, TOP } from '@/lib/model/node';
 import type { Run } from '@/lib/model/run';
-import type { LogAddress } from '@/lib/views/logs';
+import { templateOf } from '@/lib/model/templates';
+import type { LineSource, LogAddress } from '@/lib/views/logs';
 import { authorise } from '../authorise';
 import type { Caller, Context } from '../context';
 import { actionAsRun } from '../flyte/logs';
@@ -37,10 +38,37 @@ export async function logTargetOf(context: Context, caller: Caller, address: Log
   return { run, node: nodeId ? await findNode(context, run, { nodeId, epoch }) : undefined };
 }
 
-/** The steps that have a log, the earliest first. */
-export function stepsOf({ run, node }: LogTarget): RunNode[] {
+/** The steps that have a log, the earliest first, with those that a retry took out of the run. */
+export async function stepsOf({ allRuns }: Context, { run, node }: LogTarget): Promise<RunNode[]> {
   if (node?.type === 'Pod') return [node];
-  return [...run.nodes.descendants(node?.id ?? TOP)].filter(hasLog).sort((a, b) => a.startedMs - b.startedMs);
+  const retired = run.status.epoch > 0 ? await allRuns.retiredNodes(run.metadata) : [];
+  const isInside = ({ name }: RunNode): boolean =>
+    !node || (name.startsWith(node.name) && /^[.([]/.test(name.slice(node.name.length)));
+  return [...retired.filter(isInside), ...run.nodes.descendants(node?.id ?? TOP)]
+    .filter(hasLog)
+    .sort((a, b) => a.startedMs - b.startedMs);
+}
+
+/** A log for each container that its template declares. */
+export function declaredLogs(run: Run, node: RunNode): StepLog[] {
+  const { initContainers = [], sidecars = [], containerSet } = templateOf(run, run.nodes, node)?.template ?? {};
+  const containers = [...initContainers, ...(containerSet?.containers ?? [{ name: MAIN }]), ...sidecars];
+  return containers.flatMap(({ name }) => (name && !name.includes('{{') ? logOf(run, node, name) : []));
+}
+
+/** The logs of one of the target's steps: the one that was asked for, or among several steps all that it has. */
+export async function logsOf(
+  { logs }: Context,
+  { run, node }: LogTarget,
+  step: RunNode,
+  container?: string,
+): Promise<StepLog[]> {
+  if (step === node || container) return [logOf(run, step, container)];
+  return (await logs.containers(attemptOf(run, step))).map((name) => logOf(run, step, name));
+}
+
+export function lineSource({ node, ref }: StepLog): LineSource {
+  return { nodeId: node.id, epoch: node.epoch, container: ref.container };
 }
 
 /** Without a container's name: `main`, or the first member of a container set that has none such. */

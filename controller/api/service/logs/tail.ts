@@ -1,6 +1,6 @@
 import { Mailbox } from '@/controller/base/mailbox';
 import type { LogSource } from '@/controller/ports/logs';
-import type { Line } from '@/lib/views/logs';
+import type { Line, LineSource } from '@/lib/views/logs';
 import type { StepLog } from './sources';
 
 export const TAIL_LINES = 500;
@@ -32,7 +32,7 @@ export class Tail implements AsyncIterable<TailBatch> {
     return this.following;
   }
 
-  follow({ ref }: StepLog, from: number, stamp: Pick<Line, 'nodeId'> = {}): void {
+  follow({ ref }: StepLog, from: number, stamp: LineSource = {}): void {
     const read = async (): Promise<void> => {
       for await (const batch of this.logs.stream(ref, { from, follow: true, signal: this.signal })) {
         this.skipped ||= this.lines.length + batch.length > TAIL_LINES;

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { type Line, type LogExcerpt, type LogMatches, plainText } from '@/lib/views/logs';
-import { stepPath } from '@/lib/views/names';
+import { type Line, type LogExcerpt, type LogMatches, logLabel } from '@/lib/views/logs';
+import { plainText } from '@/lib/views/terminal';
 import type { Caller, Context } from '../context';
 import { parseRequest } from '../request';
 import { matcherFor } from './matcher';
-import { ADDRESS_SCHEMA, logOf, logTargetOf, oneLogOf, stepsOf } from './sources';
+import { ADDRESS_SCHEMA, lineSource, logsOf, logTargetOf, oneLogOf, stepsOf } from './sources';
 
 const MAX_PAGE_SIZE = 2000;
 const MAX_MATCHES = 500;
@@ -19,11 +19,11 @@ const PAGE_SCHEMA = ADDRESS_SCHEMA.extend({
 const SEARCH_SCHEMA = ADDRESS_SCHEMA.extend({
   q: z.string().min(1).max(1000),
   regex: z.stringbool().default(false),
-  /** A step's place among those searched, and a line of it. */
+  /** A step's place among those searched, a container's place in the step, and a line. */
   next: z
     .string()
-    .regex(/^\d+:[1-9]\d*$/)
-    .default('0:1'),
+    .regex(/^\d+:\d+:[1-9]\d*$/)
+    .default('0:0:1'),
 });
 
 /** `count` lines of one step from line `from`, or its last ones. */
@@ -42,19 +42,22 @@ export async function searchLogs(
   const { q, regex, next, ...address } = parseRequest(SEARCH_SCHEMA, request);
   const target = await logTargetOf(context, caller, address);
   const match = matcherFor(q, regex);
-  const [firstStep = 0, firstLine = 1] = next.split(':').map(Number);
+  const [firstStep = 0, firstLog = 0, firstLine = 1] = next.split(':').map(Number);
   const untilMs = context.clock.now() + SEARCH_SLICE_MS;
   const matches: Line[] = [];
-  for (const [stepIndex, step] of [...stepsOf(target).entries()].slice(firstStep)) {
-    const range = { from: stepIndex === firstStep ? firstLine : 1, follow: false, signal };
-    for await (const batch of context.logs.stream(logOf(target.run, step, address.container).ref, range)) {
-      const isLate = context.clock.now() > untilMs;
-      for (const line of batch) {
-        const text = plainText(line.text);
-        const span = match(text);
-        if (span) matches.push({ ...line, text, span, nodeId: step.id });
-        const isEnough = matches.length >= MAX_MATCHES || (isLate && line === batch.at(-1));
-        if (isEnough) return { matches, next: `${stepIndex}:${line.number + 1}` };
+  for (const [stepIndex, step] of [...(await stepsOf(context, target)).entries()].slice(firstStep)) {
+    const logs = [...(await logsOf(context, target, step, address.container)).entries()];
+    for (const [logIndex, log] of logs.slice(stepIndex === firstStep ? firstLog : 0)) {
+      const from = stepIndex === firstStep && logIndex === firstLog ? firstLine : 1;
+      for await (const batch of context.logs.stream(log.ref, { from, follow: false, signal })) {
+        const isLate = context.clock.now() > untilMs;
+        for (const line of batch) {
+          const text = plainText(line.text);
+          const span = match(text);
+          if (span) matches.push({ ...line, text, span, ...lineSource(log) });
+          const isEnough = matches.length >= MAX_MATCHES || (isLate && line === batch.at(-1));
+          if (isEnough) return { matches, next: `${stepIndex}:${logIndex}:${line.number + 1}` };
+        }
       }
     }
   }
@@ -71,11 +74,12 @@ export async function downloadLogs(
   const address = parseRequest(ADDRESS_SCHEMA, request);
   const target = await logTargetOf(context, caller, address);
   return (async function* () {
-    for (const step of stepsOf(target)) {
-      const prefix = step === target.node ? '' : `${stepPath(target.run.nodes, step)}: `;
-      const { ref } = logOf(target.run, step, address.container);
-      for await (const batch of context.logs.stream(ref, { from: 1, follow: false, signal })) {
-        yield batch.map(({ text }) => `${prefix}${text}\n`).join('');
+    for (const step of await stepsOf(context, target)) {
+      for (const { ref } of await logsOf(context, target, step, address.container)) {
+        const prefix = step === target.node ? '' : `${logLabel(target.run, step, ref.container)}: `;
+        for await (const batch of context.logs.stream(ref, { from: 1, follow: false, signal })) {
+          yield batch.map(({ text }) => `${prefix}${text}\n`).join('');
+        }
       }
     }
   })();
