@@ -72,7 +72,7 @@ export function lineSource({ node, ref }: StepLog): LineSource {
 }
 
 /** Without a container's name: `main`, or the first member of a container set that has none such. */
-export function logOf(run: Run, node: RunNode, container?: string): StepLog {
+function logOf(run: Run, node: RunNode, container?: string): StepLog {
   const members = run.nodes.children(node.id).map(({ name }) => name.slice(node.name.length + 1));
   const defaultContainer = members.includes(MAIN) ? MAIN : (members[0] ?? MAIN);
   return { node, ref: { attempt: attemptOf(run, node), container: container ?? defaultContainer } };
