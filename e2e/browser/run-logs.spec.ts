@@ -49,7 +49,7 @@ test('a long log opens at its end, is searched whole, and a line of it can be sh
   await expect(runPage.log.getByText('row 30000')).toBeInViewport();
 
   const download = page.waitForEvent('download');
-  await runPage.panel.getByRole('button', { name: 'Download' }).click();
+  await runPage.panel.getByRole('link', { name: 'Download' }).click();
   expect((await text(await (await download).createReadStream())).split('\n')).toHaveLength(30_001);
 });
 

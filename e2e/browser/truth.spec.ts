@@ -1,7 +1,6 @@
 // What the dashboard says is so.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from '@/testing/browser/fixtures';
 import { APPROVAL, manifest, shell, specOf, workflow } from '@/testing/browser/manifests';
 import { runOf } from '@/testing/browser/run-page';
@@ -116,12 +115,12 @@ test('a queued step gives its reason, and one that never started is not said to 
 });
 
 test('with the read-only token, the page says so and no button acts', async ({ browser, ownServer }) => {
-  const { api, url, dataDir } = await ownServer();
+  const { api, url } = await ownServer({ env: { HEADWAY_READ_ONLY_TOKEN: 'only-for-reading' } });
   await api.submit(workflow('gate', APPROVAL));
   await api.apply(manifest('WorkflowTemplate', 'one', specOf(APPROVAL)));
   await api.apply(manifest('CronWorkflow', 'one', { schedules: ['0 0 29 2 *'], workflowSpec: specOf(APPROVAL) }));
   const page = await browser.newPage();
-  await page.goto(`${url}/?token=${readFileSync(join(dataDir, 'read-only-token'), 'utf8').trim()}`);
+  await page.goto(`${url}/?token=only-for-reading`);
   await expect(page.getByText('You are signed in with the read-only token')).toBeVisible();
   await page.getByRole('checkbox', { name: 'Select gate' }).check();
   const screens = {
