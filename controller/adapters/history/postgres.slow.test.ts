@@ -1,11 +1,16 @@
+import pg from 'pg';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { silentLog } from '@/controller/base/log';
 import { SECRET } from '@/lib/model/kinds';
+import { describeHistoryMigrations } from '@/testing/contracts/history-migrations';
 import { describeHistoryContract } from '@/testing/contracts/store/history';
 import { CREDENTIALS, TestPostgres } from '@/testing/postgres';
 import { openTestHistory } from '@/testing/stores/history';
 import { endRun, startRun } from '@/testing/stores/samples';
 import { openTestStore } from '@/testing/stores/sqlite';
 import { eventually } from '@/testing/stores/subject';
+import { POSTGRES } from '../sql/sql';
+import { PostgresClient } from './postgres-client';
 
 let postgres;
 let clusters = 0;
@@ -31,6 +36,17 @@ async function endAndDelete(runs, name) {
 const namesIn = async (allRuns) => (await allRuns.list({ limit: 9 })).runs.map(({ name }) => name);
 
 describeHistoryContract('PostgreSQL', () => controller());
+
+describeHistoryMigrations(POSTGRES, async (script) => {
+  const { host, port, database } = postgres.settings;
+  const connection = { host, port, database };
+  const first = new pg.Client({ ...connection, ...CREDENTIALS });
+  await first.connect();
+  await first.query(`CREATE SCHEMA format_1; SET search_path = format_1; ${script};
+    CREATE TABLE migrations (version INTEGER PRIMARY KEY); INSERT INTO migrations VALUES (1)`);
+  await first.end();
+  return new PostgresClient({ schema: 'format_1', connection, credentials: async () => CREDENTIALS }, silentLog);
+});
 
 test('replicas that start together share one history, which another cluster does not see', async () => {
   const { runs, open } = await controller();

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
+import { describeHistoryMigrations } from '@/testing/contracts/history-migrations';
 import { temporaryFolder } from '@/testing/folder';
-import { sql } from '../sql/sql';
+import { openDataFile } from '../sql/data-file';
+import { SQLITE, sql } from '../sql/sql';
 import { openHistoryFile } from './sqlite-client';
 
 const insert = (id) => sql`INSERT INTO runs VALUES (${id}, '', '', '')`;
@@ -25,4 +27,10 @@ test('closing stores the writes that are waiting', async () => {
   const reopened = openHistoryFile(folder);
   expect(await idsIn(reopened)).toEqual(['a']);
   await reopened.close();
+});
+
+describeHistoryMigrations(SQLITE, async (script) => {
+  const folder = temporaryFolder();
+  openDataFile(folder, 'history', [script]).close();
+  return openHistoryFile(folder);
 });

@@ -7,6 +7,8 @@ import { changeRun } from '@/controller/reconcilers/change-run';
 import { WorkflowController } from '@/controller/reconcilers/workflow/controller';
 import { ledgerOf } from '@/lib/cron/ledger';
 import { CRON_WORKFLOW, SECRET, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
+import { sortRuns } from '@/lib/model/run-order';
+import { SORT_KEYS } from '@/lib/model/run-query';
 import { temporaryFolder } from '@/testing/folder';
 import { ManualClock } from '@/testing/manual-clock';
 import { openTestStore } from '@/testing/stores/sqlite';
@@ -61,6 +63,17 @@ describe.each(readdirSync(FOLDER))('a data folder restored from %s', (file) => {
 
     await objects.delete(CRON_WORKFLOW, keyOf('tick'));
     expect((await runs.count({})).Succeeded).toBe(0);
+  });
+
+  test('sorts its runs by when they started and how long they took, and finds them by template', async () => {
+    const { runs } = (await restored(file)).store;
+    const { runs: all } = await runs.list({ limit: 9 });
+    for (const by of SORT_KEYS) {
+      const order = { by, descending: false };
+      expect((await runs.list({ order, limit: 9 })).runs).toEqual(sortRuns(all, order));
+    }
+    expect((await runs.list({ templates: ['namespaced/review'], limit: 9 })).runs).toMatchObject([{ name: 'waiting' }]);
+    expect((await runs.list({ templates: ['cluster/review'], limit: 9 })).runs).toEqual([]);
   });
 
   test('carries its open run on, from where it stood', async () => {
