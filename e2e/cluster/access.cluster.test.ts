@@ -73,7 +73,7 @@ test('a token with no right learns nothing and changes nothing, by any page or r
     '/api/v1/version',
     '/api/headway/examples',
     '/api/headway/settings',
-    `/api/headway/runs/${namespace}/${THING}/rights`,
+    '/api/headway/rights',
   ];
   expect(answered).toEqual(new Set(harmless.map((path) => `GET ${path}`)));
   expect(replica.program.stderr).not.toMatch(/serviceaccount[^\n]*"audit"/);
@@ -94,6 +94,17 @@ test('a reader sees runs in that namespace alone, but no log, and cannot act', a
   }
   for (const action of ['retry', 'resubmit'])
     await expect(reader.act(THING, action)).rejects.toMatchObject({ status: 403 });
+});
+
+test("the rights that the dashboard's buttons follow are the caller's own, for each namespace and kind", async () => {
+  const retrier = await account('retrier', 'get,update');
+  const rights = (query) => retrier.call('GET', `/api/headway/rights?${new URLSearchParams(query)}`);
+  const { namespace } = retrier;
+  const none = { create: false, update: false, delete: false };
+  expect(await retrier.call('GET', '/api/headway/settings')).not.toHaveProperty('rights');
+  expect(await rights({ namespace, name: THING })).toEqual({ ...none, update: true });
+  expect(await rights({ namespace: 'kube-system', name: THING })).toEqual(none);
+  expect(await rights({ namespace, resource: 'cronworkflows' })).toEqual(none);
 });
 
 test('an operator acts under their own name, cannot borrow a template that they may not read, and loses what is taken away', async () => {
