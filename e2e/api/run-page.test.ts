@@ -20,8 +20,8 @@ afterAll(() => server?.stop());
 test('a search goes on from page to page and from step to step, and gives each match once', async () => {
   const found: string[] = [];
   let pages = 0;
-  for (let next = '0:1'; next; pages++) {
-    const page = await read(`logs/search?q=A.&next=${next}`);
+  for (let next = ''; next !== undefined; pages++) {
+    const page = await read(`logs/search?q=A.${next && `&next=${next}`}`);
     found.push(...page.matches.map(({ nodeId, number }) => `${nodeId} ${number}`));
     next = page.next;
   }

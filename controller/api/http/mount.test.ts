@@ -3,13 +3,14 @@ import { get } from 'node:http';
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { systemClock } from '@/controller/base/clock';
+import { NodeTree } from '@/lib/model/tree';
 import { serve } from '@/testing/server';
 import { openAccess } from '../auth/tokens';
 import { createRouter, ROUTER_PATH } from '../routes/router';
 import { mount } from './mount';
 
 const DOWNLOAD = '/artifact-files/ns/workflows/run/node/outputs/out';
-const run = { nodes: new Map([['node', { outputs: { artifacts: [{ name: 'out' }] } }]]) };
+const run = { nodes: NodeTree.of([{ id: 'node', epoch: 0, outputs: { artifacts: [{ name: 'out' }] } }]) };
 
 /** A server whose one artifact is what `open` gives. */
 function serving(open) {
