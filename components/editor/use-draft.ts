@@ -20,14 +20,17 @@ export interface DraftCheck {
 }
 
 /** The server checks, since only it knows the stored templates and its own restrictions. */
+export function reviewDraft(text: string, namespace: string, signal?: AbortSignal): Promise<DraftReview> {
+  return api('/api/headway/draft', { body: { text, namespace }, signal });
+}
+
 export function useDraftCheck(text: string, namespace: string): DraftCheck {
   const debounced = useDebounced(text, DEBOUNCE_MS);
   const debouncedNamespace = useDebounced(namespace, DEBOUNCE_MS);
   const isBlank = text.trim() === '';
   const { data, error, isPlaceholderData } = useQuery({
     queryKey: ['draft', debouncedNamespace, debounced],
-    queryFn: ({ signal }) =>
-      api<DraftReview>('/api/headway/draft', { body: { text: debounced, namespace: debouncedNamespace }, signal }),
+    queryFn: ({ signal }) => reviewDraft(debounced, debouncedNamespace, signal),
     enabled: debounced.trim() !== '',
     placeholderData: keepPreviousData,
     gcTime: 0,

@@ -40,6 +40,7 @@ export function RunHeader(): ReactNode {
       </PageHeader>
       <div className="flex min-h-10 shrink-0 flex-wrap items-center gap-x-5 gap-y-1 border-b bg-surface px-4 py-2 text-muted">
         <RunProgress />
+        {title && <span className="font-mono text-code wrap-anywhere md:hidden">{name}</span>}
         <span>
           {summary.startedMs === undefined ? 'Created' : run.status.epoch > 0 ? 'Retried' : 'Started'}{' '}
           <RelativeTime ms={summary.startedMs ?? summary.createdMs} />

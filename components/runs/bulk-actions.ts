@@ -32,7 +32,8 @@ export const BULK_ACTION_VIEWS: Record<BulkAction, BulkActionView> = {
   },
   resume: {
     ...displayOf('resume'),
-    consequence: 'Lets suspended runs go on, and passes every step that waits for approval.',
+    consequence:
+      'Lets suspended runs go on, and passes their approvals. One that asks for an answer is given on its run’s page.',
     done: 'resumed',
     skipReason: ifEnded,
   },

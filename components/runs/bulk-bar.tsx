@@ -1,6 +1,6 @@
 'use client';
 import { X } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { BULK_ACTIONS, type BulkAction } from '@/lib/api/bulk';
 import { formatCount } from '@/lib/format/quantities';
 import { rightFor } from '@/lib/views/actions';
@@ -29,7 +29,8 @@ export function BulkBar({
     namespaces.map((namespace) => ({ action, verb: rightFor(action), resource: 'workflows', namespace })),
   );
   const denials = useDenials(needs);
-  useShortcuts({ Escape: selection.clear });
+  const bar = useRef<HTMLElement>(null);
+  useShortcuts({ Escape: selection.clear, a: () => bar.current?.querySelector('button')?.focus() });
 
   function blockedReason(action: BulkAction): string | undefined {
     const reasons = runs.map(({ phase }) => BULK_ACTION_VIEWS[action].skipReason?.(phase));
@@ -43,6 +44,7 @@ export function BulkBar({
     <>
       {runs.length > 0 && (
         <section
+          ref={bar}
           aria-label="Selected runs"
           className="popup absolute inset-x-3 bottom-12 z-20 mx-auto flex w-fit flex-wrap items-center gap-1 p-1.5"
         >

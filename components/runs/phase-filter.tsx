@@ -14,6 +14,13 @@ const GLYPHS: Record<RunPhase, Status> = {
   Error: 'error',
 };
 
+/** The list's own words are finer than Argo's phases. */
+const INCLUDED: Partial<Record<RunPhase, string>> = {
+  Pending: 'Runs that wait to start',
+  Running: 'Includes runs that wait, are suspended or need approval',
+  Failed: 'Includes runs that were stopped or terminated',
+};
+
 interface PhaseFilterProps {
   counts: PhaseCounts | undefined;
   chosen: readonly RunPhase[];
@@ -31,6 +38,7 @@ export function PhaseFilter({ counts, chosen, onChange }: PhaseFilterProps): Rea
           variant="ghost"
           size="lg"
           className="px-2!"
+          tooltip={INCLUDED[phase]}
           aria-pressed={chosen.includes(phase)}
           onClick={() => toggle(phase)}
         >

@@ -54,7 +54,7 @@ export function runColumns({ showNamespace, configured, sortOf, departureOf }: R
       title: 'Duration',
       className: 'w-24 text-right text-muted max-md:hidden',
       sort: sortOf('duration'),
-      cell: (run) => <RunDuration run={run} />,
+      cell: (run) => (run.startedMs === undefined ? 'not started' : <RunDuration run={run} />),
     },
     { title: 'Reason', className: 'pl-6 max-md:hidden', cell: (run) => departureOf(run) ?? <RunReason run={run} /> },
   ];

@@ -1,7 +1,7 @@
 'use client';
 import { Dialog } from '@base-ui/react/dialog';
 import { Command } from 'cmdk';
-import { CalendarClock, Keyboard, LayoutTemplate, type LucideIcon, Search } from 'lucide-react';
+import { CalendarClock, HardDrive, Keyboard, LayoutTemplate, type LucideIcon, Search } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { cronPath, runPath, runsPath, templatePath } from '@/lib/format/paths';
 import { searchWords } from '@/lib/model/run-filter';
@@ -63,6 +63,7 @@ function useEntries(search: string, onHelp: () => void): Record<string, PaletteE
           icon: iconOf(icon),
           act: () => applyTheme(theme),
         })),
+        link('Settings', '/settings', iconOf(HardDrive)),
         { label: 'Keyboard shortcuts', icon: iconOf(Keyboard), act: onHelp },
       ]),
       ...(search ? [link(`Search all runs for “${search}”`, runsPath(search), iconOf(Search))] : []),

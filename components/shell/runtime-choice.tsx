@@ -4,6 +4,7 @@ import { RUNTIME_EFFECTS, RUNTIME_NAMES } from '@/lib/api/runtimes';
 import type { RuntimeStatus } from '@/lib/api/settings';
 import { api } from '../ui/api';
 import { Button } from '../ui/button';
+import { toast } from '../ui/toast';
 import { useAction } from '../ui/use-action';
 import { toStartRuns, useBlockedReason } from './rights';
 import { useSettings } from './settings';
@@ -22,7 +23,10 @@ export function RuntimeChoiceButton({ status, size }: { status: RuntimeStatus; s
   const { runtime, choice } = status;
   const allows = choice === 'needed';
   const action = useAction(() => api<RuntimeStatus>(PATH, { method: 'PUT', body: allows ? { runtime } : {} }), {
-    onSuccess: (chosen) => queries.setQueryData([PATH], chosen),
+    onSuccess(chosen) {
+      queries.setQueryData([PATH], chosen);
+      if (allows) toast(`From now on, steps run ${RUNTIME_NAMES[runtime]}. You can undo this in Settings.`);
+    },
     failure: 'The choice could not be saved',
   });
   const blockedReason = useBlockedReason(toStartRuns(''));

@@ -4,7 +4,7 @@ import { Dialog } from '../ui/dialog';
 
 const GROUPS: Record<string, Record<string, readonly string[]>> = {
   Everywhere: { 'Command palette': ['Ctrl/⌘', 'K'], Search: ['/'], 'Close, or clear': ['Esc'], 'This help': ['?'] },
-  Lists: { 'Next, previous': ['j', 'k'], Open: ['Enter'], Select: ['x'] },
+  Lists: { 'Next, previous': ['j', 'k'], Open: ['Enter'], Select: ['x'], 'Go to the selection’s actions': ['a'] },
   'A run': {
     'Graph, tree, timeline': ['1', '2', '3'],
     'Next failure': ['n'],

@@ -1,11 +1,10 @@
 'use client';
 import { Play, Save } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
-import type { DraftObject } from '@/lib/api/draft';
 import { plural } from '@/lib/format/quantities';
 import type { StringMap } from '@/lib/model/objects';
 import { ManifestEditor } from '../editor/manifest-editor';
-import { useDraftCheck } from '../editor/use-draft';
+import { reviewDraft, useDraftCheck } from '../editor/use-draft';
 import { useBlockedReason } from '../shell/rights';
 import { Button } from '../ui/button';
 import { Field, Input } from '../ui/inputs';
@@ -17,6 +16,7 @@ import { toast } from '../ui/toast';
 import { useAction } from '../ui/use-action';
 import { useShortcuts } from '../ui/use-shortcuts';
 import { type DraftKind, useDraft } from './drafts';
+import { ReplaceDialog, ReplaceNotice, replacedBy } from './replacements';
 import { applyText, pathOfApplied, toStore } from './requests';
 import { RuntimeNote } from './runtime-note';
 import { Sources } from './sources';
@@ -57,6 +57,11 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
       } else toast(`Saved ${plural(applied.length, 'object')}`);
     },
   });
+  // Asked afresh, since the check on show may be of an earlier text, or from before somebody stored that name.
+  const review = useAction(async () => replacedBy((await reviewDraft(text, namespace)).objects), {
+    onSuccess: (replaced) => replaced.length === 0 && submission.start(),
+  });
+  const error = review.error ?? submission.error;
   const isLeaving = submitted !== undefined;
   const blockedReason =
     useBlockedReason(...objects.map(toStore)) ??
@@ -66,6 +71,7 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
 
   function edit(next: string): void {
     setText(next);
+    if (review.isError) review.reset();
     if (submission.isError) submission.reset();
   }
   function replace(next: string): void {
@@ -84,7 +90,7 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
             form={FORM_ID}
             variant="primary"
             icon={startsRun ? Play : Save}
-            busy={submission.isPending || isLeaving}
+            busy={review.isPending || submission.isPending || isLeaving}
             disabledReason={blockedReason}
           >
             {startsRun ? 'Submit' : 'Save'}
@@ -103,11 +109,11 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
           className="space-y-4 border-t bg-surface p-4 md:max-h-[55%] md:overflow-y-auto"
           onSubmit={(event) => {
             event.preventDefault();
-            if (!blockedReason && !isLeaving) submission.start();
+            if (!blockedReason && !isLeaving && !submission.isPending) review.start();
           }}
         >
-          {submission.error && (
-            <ErrorState title="The server refused it" error={submission.error}>
+          {error && (
+            <ErrorState title="The server refused it" error={error}>
               Your text is kept.
             </ErrorState>
           )}
@@ -119,7 +125,7 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
               </button>
             </Notice>
           )}
-          <Replacements objects={objects} />
+          <ReplaceNotice replaced={replacedBy(objects)} />
           {workflows > 1 && (
             <Notice>This starts {workflows} runs, each with the parameters in its own manifest.</Notice>
           )}
@@ -140,11 +146,16 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
           <RuntimeNote />
         </form>
       </ManifestEditor>
+      {review.data && review.data.length > 0 && (
+        <ReplaceDialog
+          replaced={review.data}
+          onClose={review.reset}
+          onConfirm={() => {
+            review.reset();
+            submission.start();
+          }}
+        />
+      )}
     </>
   );
-}
-
-function Replacements({ objects }: { objects: readonly DraftObject[] }): ReactNode {
-  const replaced = objects.filter(({ replaces }) => replaces).map(({ kind, name }) => `${kind} ${name}`);
-  return replaced.length > 0 && <Notice warning>This replaces the stored {replaced.join(', ')}.</Notice>;
 }

@@ -34,5 +34,9 @@ export function useAction<Answer, Input = void>(
     startedMs.current = performance.now();
     mutation.mutate(input);
   }
-  return { ...mutation, start };
+  function reset(): void {
+    startedMs.current = Number.NEGATIVE_INFINITY;
+    mutation.reset();
+  }
+  return { ...mutation, start, reset };
 }

@@ -18,9 +18,11 @@ export function locksOf(pass: Pass, { mutex, mutexes = [], semaphore, semaphores
   for (const { configMapKeyRef: ref, namespace } of [...semaphores, ...(semaphore ? [semaphore] : [])]) {
     if (!ref) throw new NodeFault('a semaphore needs a configMapKeyRef');
     const lock: LockRef = { kind: 'semaphore', namespace: namespace || own, name: ref.name, key: ref.key };
-    if (semaphoreLimit(pass.library.configMapValue(lock.name, lock.key, lock.namespace)) === undefined) {
+    const limit = pass.library.configMapValue(lock.name, lock.key, lock.namespace);
+    if (semaphoreLimit(limit) === undefined) {
+      const cause = limit === undefined ? 'there is no such ConfigMap or key; apply one' : `it holds '${limit}'`;
       throw new NodeFault(
-        `a semaphore needs a whole number under the key '${lock.key}' of the ConfigMap '${lock.name}'`,
+        `a semaphore needs a whole number under the key '${lock.key}' of the ConfigMap '${lock.name}', and ${cause}`,
       );
     }
     locks.push(lock);

@@ -166,6 +166,34 @@ test('New template starts afresh, and offers the draft that was left', async ({ 
   await expect(submitPage.editor).toHaveText('# half done');
 });
 
+test('a new template that has a stored one’s name replaces it only when that is confirmed', async ({
+  page,
+  api,
+  unique,
+  submitPage,
+}) => {
+  const template = (word) => manifest('WorkflowTemplate', unique, specOf(shell('main', `echo ${word}`)));
+  const stored = async () =>
+    JSON.stringify(await api.call('GET', `/api/v1/workflow-templates/${api.namespace}/${unique}`));
+  await api.apply(template('first'));
+  await page.goto(`/submit?new=template&namespace=${api.namespace}`);
+  await submitPage.paste(JSON.stringify(template('second')));
+  await page.getByRole('button', { name: 'Save' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Cancel' }).click();
+  expect(await stored()).toContain('echo first');
+  await page.getByRole('button', { name: 'Save' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Replace' }).click();
+  await expect.poll(stored).toContain('echo second');
+});
+
+test('Review takes the keyboard to the approval', async ({ page, api, runPage }) => {
+  await runPage.open(await api.submit(runOf('gate', [{ name: 'main', suspend: {} }])));
+  await page.getByRole('button', { name: 'Review' }).press('Enter');
+  await expect(page.getByRole('form', { name: 'Approval' })).toBeFocused();
+  await page.keyboard.press('Tab');
+  await expect(page.getByRole('button', { name: 'Approve' })).toBeFocused();
+});
+
 test('a schedule’s times have a year and a zone, and a slot from before an edit can be run', async ({
   page,
   api,

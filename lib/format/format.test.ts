@@ -8,7 +8,9 @@ it.each([
   [-61_000, '1m ago'],
   [-90_000_000, '1d ago'],
   [40_000, 'in 40s'],
-  [7_300_000, 'in 2h'],
+  [130_000, 'in 2m'],
+  [6_850_000, 'in 1h 54m'],
+  [7_230_000, 'in 2h'],
 ])('a time %i ms from now reads "%s"', (offsetMs, words) => {
   expect(formatRelative(1e12 + offsetMs, 1e12)).toBe(words);
 });

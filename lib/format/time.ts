@@ -1,3 +1,5 @@
+import { formatDuration } from './quantities';
+
 const MINUTE_S = 60;
 const UNITS = [
   [86_400, 'd'],
@@ -5,13 +7,14 @@ const UNITS = [
   [MINUTE_S, 'm'],
 ] as const;
 
-/** `just now`, `5m ago`, `in 3h`. */
+/** `just now`, `5m ago`, `in 3h 10m`: what is ahead has two units, since people plan by it. */
 export function formatRelative(ms: number, nowMs: number): string {
   const seconds = Math.abs(nowMs - ms) / 1000;
   if (ms <= nowMs + 1000 && seconds < MINUTE_S) return 'just now';
   const [size, unit] = UNITS.find(([each]) => seconds >= each) ?? [1, 's'];
-  const amount = `${Math.floor(seconds / size)}${unit}`;
-  return ms > nowMs ? `in ${amount}` : `${amount} ago`;
+  if (ms <= nowMs) return `${Math.floor(seconds / size)}${unit} ago`;
+  const step = Math.min(size, MINUTE_S);
+  return `in ${formatDuration(Math.floor(seconds / step) * step * 1000)}`;
 }
 
 /** With the date, in the reader's own zone. */

@@ -3,6 +3,8 @@ const REWORDINGS: readonly (readonly [RegExp, string])[] = [
   [/^main: Error \(exit code (\d+)\)/, 'Exit code $1'],
   [/^main: OOMKilled \(exit code (\d+)\)/, 'Out of memory (OOMKilled, exit code $1)'],
   [/^Pod was active on the node longer than the specified deadline of (\w+)$/, 'Timed out after $1'],
+  [/^Stopped with strategy 'Stop'$/, 'Stopped on request'],
+  [/^Stopped with strategy 'Terminate'$/, 'Terminated on request'],
   [/^timeout: Step exceeded its deadline of (\w+)$/, 'Timed out after $1'],
 ];
 

@@ -3,7 +3,7 @@ import { hasEnded, wasPassedOver } from '../model/phases';
 import type { Progress } from '../model/progress';
 import type { Run } from '../model/run';
 import type { NodeTree } from '../model/tree';
-import { isHoldUp, type PastWait, type Wait } from '../model/waits';
+import { isHoldUp, type WaitCause } from '../model/waits';
 import { historyOf } from './attempts';
 import type { Item } from './item';
 import type { Outline } from './outline';
@@ -56,13 +56,19 @@ export function segmentsOf(nodes: NodeTree, retired: readonly RunNode[], node: R
       endMs: each.finishedMs ?? nowMs,
     };
   });
-  return [...work, ...[...new Set([node, ...tries])].flatMap((each) => waitSegments(each, nowMs))];
+  return [...work, ...[...new Set([node, ...tries])].flatMap((each) => waitSegments(ownWaits(nodes, each), nowMs))];
 }
 
-export function waitSegments(
-  { pastWaits = [], waits = [] }: { readonly pastWaits?: readonly PastWait[]; readonly waits?: readonly Wait[] },
-  nowMs: number,
-): Segment[] {
+type Waits = Pick<RunNode, 'pastWaits' | 'waits'>;
+
+/** A loop or template that has begun its steps is at work, though more of them queue for a slot. */
+function ownWaits(nodes: NodeTree, node: RunNode): Waits {
+  if (nodes.tally(node.id).children.all === 0) return node;
+  const isOwn = ({ kind }: WaitCause): boolean => kind !== 'slot';
+  return { pastWaits: node.pastWaits?.filter(isOwn), waits: node.waits?.filter(isOwn) };
+}
+
+export function waitSegments({ pastWaits = [], waits = [] }: Waits, nowMs: number): Segment[] {
   return [...pastWaits, ...waits.map((wait) => ({ ...wait, endedMs: nowMs }))].filter(isHoldUp).map((wait) => ({
     kind: 'wait',
     status: wait.kind === 'person' ? 'suspended' : 'waiting',

@@ -106,7 +106,7 @@ export function runReason({ waiting, failure, message, name }: RunSummary, nowMs
     step && step !== name ? `${step}: ${text}` : text;
   if (waiting) return prefixed(waiting.displayName, describeWait(waiting.wait, { nowMs }));
   if (failure) return prefixed(failure.displayName, plainMessage(failure.message ?? message ?? 'Failed'));
-  return message;
+  return message && plainMessage(message);
 }
 
 function describeHold(hold: StepHold, waited: string): string {

@@ -58,6 +58,15 @@ test('the timeline keeps each attempt and the wait between them', () => {
   ]);
 });
 
+test('a loop whose items queue is at work in the timeline', () => {
+  const play = new Play(workflow({ steps: [[work('each', { withItems: [1, 2] })]], parallelism: 1 }));
+  play.wait(4000).succeed('each(0:1)').wait(5000).succeed('each(1:2)');
+  const { nodes } = play.run;
+  const loop = nodes.get(play.node('each(0:1)').parentId);
+  expect(loop.pastWaits).toMatchObject([{ kind: 'slot' }]);
+  expect(segmentsOf(nodes, [], loop, play.nowMs)).toMatchObject([{ kind: 'work' }]);
+});
+
 test('the critical path runs through what was waited for longest', () => {
   const tasks = [work('quick'), work('slow'), work('aside'), work('end', { depends: 'quick && slow' })];
   const play = new Play(workflow({ dag: { tasks } }));

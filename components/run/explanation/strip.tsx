@@ -137,7 +137,13 @@ function Blocked({ group }: { group: BlockerGroup }): ReactNode {
   const { open } = useRunPage();
   const [{ wait, node }] = group;
   const review = node && wait.kind === 'person' && wait.reason === 'approval' && (
-    <Button size="sm" variant="primary" className="ml-1" onClick={() => open(node.id, { panel: 'summary' })}>
+    <Button
+      size="sm"
+      variant="primary"
+      className="ml-1"
+      data-reviews
+      onClick={() => open(node.id, { panel: 'summary' })}
+    >
       Review
     </Button>
   );

@@ -28,6 +28,8 @@ export function ApprovalForm({ node }: { node: RunNode }): ReactNode {
   const isTimed = node.waits?.some(({ kind }) => kind === 'timer');
   return (
     <form
+      ref={focusAfterReview}
+      tabIndex={-1}
       aria-label="Approval"
       className="space-y-4 rounded-md border border-suspended/40 p-3"
       onSubmit={(event) => {
@@ -48,6 +50,11 @@ export function ApprovalForm({ node }: { node: RunNode }): ReactNode {
       </div>
     </form>
   );
+}
+
+/** The Review button asks for this form. Selecting the step by other means must leave the focus in the view. */
+function focusAfterReview(form: HTMLFormElement | null): void {
+  if (document.activeElement?.matches('[data-reviews]')) form?.focus();
 }
 
 /** The outputs that a person supplies. As in Argo, an input of the same name gives one its choices and its default. */

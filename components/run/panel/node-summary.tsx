@@ -149,6 +149,7 @@ function NodeFacts({ item, node }: { item: Item; node?: RunNode }): ReactNode {
         Host: host,
         Address: ip,
         Resources: Object.entries(resourcesDuration)
+          .filter(([, seconds]) => seconds > 0)
           .map(([resource, seconds]) => `${formatDuration(seconds * 1000)} × ${resource}`)
           .join(', '),
         Cache: memo && `${memo.hit ? 'Hit' : 'Miss'} for ${memo.key} in ${memo.cacheName}`,

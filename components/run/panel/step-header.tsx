@@ -33,7 +33,7 @@ export function StepHeader({ item, status, tries, shown }: StepHeaderProps): Rea
           {status}
           {around.toReversed().map(({ id, label }, index) => (
             <span key={id}>
-              {index === 0 ? ' · in ' : ' › '}
+              {index === 0 ? ' · part of ' : ' › '}
               <button
                 type="button"
                 title={label}

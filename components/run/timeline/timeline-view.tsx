@@ -66,7 +66,7 @@ export function TimelineView(): ReactNode {
           </>
         )}
       />
-      <div className="flex h-10 shrink-0 items-center gap-0.5 border-t bg-surface px-3">
+      <div className="flex min-h-10 shrink-0 items-center gap-0.5 border-t bg-surface px-3">
         <IconButton icon={Minus} label="Zoom out" onClick={() => zoom(1 / ZOOM_STEP)} />
         <IconButton icon={Plus} label="Zoom in" onClick={() => zoom(ZOOM_STEP)} />
         <IconButton icon={Maximize} label="Show the whole run" onClick={() => choose(undefined)} />

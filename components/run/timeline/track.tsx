@@ -110,7 +110,7 @@ export function Legend({ pauses }: { pauses: readonly Span[] }): ReactNode {
     ...(pausedMs > 0 ? [{ text: `Retry, ${formatDuration(pausedMs)} left out`, look: RETRY_LINE }] : []),
   ];
   return (
-    <ul className="ml-auto flex flex-wrap justify-end gap-x-4 text-xs text-muted max-sm:hidden">
+    <ul className="ml-auto flex flex-wrap justify-end gap-x-4 text-xs text-muted">
       {entries.map(({ text, look }) => (
         <li key={text} className="flex items-center gap-1.5 whitespace-nowrap">
           <span className={clsx('h-2.5', look)} />
