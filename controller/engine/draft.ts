@@ -10,6 +10,7 @@ export class Draft {
   run: Run;
   private readonly touched = new Set<NodeId>();
   private readonly removed = new Set<NodeId>();
+  private readonly superseded = new Map<NodeId, RunNode>();
 
   constructor(
     private readonly before: Run,
@@ -57,6 +58,12 @@ export class Draft {
     for (const each of ids) this.removed.add(each);
   }
 
+  /** Removes a node, and keeps it as an earlier attempt in the state that it has now. */
+  supersede(id: NodeId): void {
+    for (const node of [this.node(id), ...this.nodes.descendants(id)]) this.superseded.set(node.id, node);
+    this.remove(id);
+  }
+
   setHead(head: Partial<RunHead>): void {
     this.run = { ...this.run, ...head };
   }
@@ -87,7 +94,7 @@ export class Draft {
       before,
       after: sameData(run.status, before.status) ? { ...run, status: before.status } : run,
       changedIds: [...this.touched].filter((id) => run.nodes.get(id) && differs(id)),
-      retired: before.nodes.pick(this.removed),
+      retired: before.nodes.pick(this.removed).map((node) => this.superseded.get(node.id) ?? node),
     };
   }
 }

@@ -77,7 +77,18 @@ export function endingOutcome(
 
 /** Closes a node in which nothing is alive. */
 export function finish(pass: Pass, id: NodeId, done: Done, finishedMs?: number): void {
+  const open = pass.node(id);
   rememberResult(pass, closeNode(pass, id, done, finishedMs));
+  const isUnwanted = (): boolean => [pass.status, ...pass.nodes.ancestors(open)].some(({ ending }) => ending);
+  if (open.ending?.restarts && !isUnwanted()) startAfresh(pass, open);
+}
+
+/** It keeps its locks, so that nobody else gets between the two attempts. */
+function startAfresh(pass: Pass, node: RunNode): void {
+  const { step, ending, waits, pastWaits, progress, outputs, interrupted, message, digest, ...call } = node;
+  pass.supersede(node.id);
+  pass.put({ ...call, epoch: pass.status.epoch, phase: 'Pending', startedMs: pass.nowMs });
+  pass.wake(node.id);
 }
 
 /** Closes a node that has reached its verdict, or if something in it is alive, begins to end that. */

@@ -40,7 +40,7 @@ const EVALUATORS: Record<NodeType, NodeEvaluator> = {
 };
 
 /** Locks and the cache concern a template's call as a whole: its Retry node if it has one, and not each attempt. */
-function isWholeCall({ role, type }: RunNode): boolean {
+export function isWholeCall({ role, type }: RunNode): boolean {
   return role !== 'attempt' && type !== 'StepGroup' && type !== 'TaskGroup' && type !== 'Container';
 }
 
@@ -71,9 +71,11 @@ function outcomeOf(pass: Pass, node: RunNode, changed: Changed): Outcome {
 export function evaluateNode(pass: Pass, id: NodeId, changed: Changed): void {
   const node = pass.nodes.get(id);
   if (!node || hasEnded(node.phase)) return;
+  // Somebody may have taken out a child that the cursor has passed.
+  if (changed === 'all') pass.hint(id, 0);
   let outcome: Outcome;
   try {
-    outcome = outcomeOf(pass, node, changed);
+    outcome = outcomeOf(pass, pass.node(id), changed);
   } catch (error) {
     outcome = faultVerdict(error);
   }

@@ -1,10 +1,12 @@
 // Facts are folded in before anything that can fail: nothing here needs the spec.
 
 import type { StepReport } from '@/controller/ports/runner';
+import { wasSkippedByHand } from '@/lib/model/intervention';
 import { type NodeId, type RunNode, type StepFacts, TOP } from '@/lib/model/node';
 import { type FinalRunPhase, hasEnded } from '@/lib/model/phases';
 import { finish } from './ending';
 import { faultVerdict } from './fault';
+import { withLogsOf } from './given-outputs';
 import { isResultMeasured } from './nodes/result-readers';
 import type { Pass } from './pass';
 import { isTruncated, TruncatedResultError, withBoundedResult } from './scope/truncated-result';
@@ -85,7 +87,8 @@ function verdictOf(node: RunNode, phase: FinalRunPhase, { message }: StepReport)
 function endStep(pass: Pass, node: RunNode, done: Done, report: StepReport): void {
   for (const container of pass.nodes.pick(pass.nodes.tally(node.id).liveIds)) finish(pass, container.id, done);
   // An http template's response is never cut: its runner refuses one that is too long.
-  const outputs = node.type === 'Pod' ? withBoundedResult(report.outputs) : report.outputs;
+  const reported = node.type === 'Pod' ? withBoundedResult(report.outputs) : report.outputs;
+  const outputs = wasSkippedByHand(node) ? withLogsOf(reported, node.outputs) : reported;
   const breaksMetric = done.phase === 'Succeeded' && isTruncated(outputs) && isResultMeasured(pass.run, node);
   const verdict = breaksMetric ? faultVerdict(new TruncatedResultError("a metric's outputs.result")) : done;
   finish(pass, node.id, { ...verdict, outputs }, Math.min(report.finishedMs ?? pass.nowMs, pass.nowMs));

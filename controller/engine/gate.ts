@@ -44,7 +44,7 @@ export function isSuspended(pass: Pass): boolean {
 }
 
 export function yieldWait(pass: Pass): Awaited | undefined {
-  return pass.created >= NEW_NODES_PER_PASS ? { kind: 'turn', untilMs: pass.nowMs } : undefined;
+  return pass.isGated && pass.created >= NEW_NODES_PER_PASS ? { kind: 'turn', untilMs: pass.nowMs } : undefined;
 }
 
 export function workflowWait(pass: Pass): Awaited | undefined {
@@ -64,7 +64,7 @@ export function closure(pass: Pass, boundary: RunNode): Done | undefined {
 /** For the next step, task or loop item of this Steps or DAG node. */
 export function gateOf(pass: Pass, boundary: RunNode): Gate {
   const closed = closure(pass, boundary);
-  if (closed) return { closed };
+  if (closed || !pass.isGated) return { closed };
   const limit = templateFor(pass.run, boundary).template.parallelism;
   // The nearer limit is named first: the workflow's slots fill up without waking this node.
   if (limit && pass.nodes.tally(boundary.id).calls.unsettled >= limit)

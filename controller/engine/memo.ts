@@ -1,6 +1,7 @@
 // Entries have Argo's format, so a cache can be shared with it.
 
 import { parseDurationMs } from '@/lib/language/duration';
+import { wasAltered } from '@/lib/model/intervention';
 import { isRecord } from '@/lib/model/json';
 import { parseJson } from '@/lib/model/json-text';
 import type { RunNode } from '@/lib/model/node';
@@ -35,11 +36,14 @@ export function recallResult(pass: Pass, node: RunNode, { key, maxAge, cache }: 
   const entry = readEntry(fresh?.text ?? pass.library.configMapValue(cacheName, key));
   const hit = entry !== undefined && (!maxAge || pass.nowMs - entry.createdMs <= parseDurationMs(maxAge));
   pass.update(node.id, { memo: { hit, key, cacheName } });
+  // A retry may have kept results inside it.
+  if (hit) for (const { id } of pass.nodes.children(node.id)) pass.remove(id);
   return hit ? { phase: 'Succeeded', outputs: entry.outputs } : undefined;
 }
 
 export function rememberResult(pass: Pass, { id, phase, memo, outputs }: RunNode): void {
   if (phase !== 'Succeeded' || !memo || memo.hit) return;
+  if ([pass.node(id), ...pass.nodes.descendants(id)].some(wasAltered)) return;
   const now = toTimestamp(pass.nowMs);
   const text = JSON.stringify({ nodeID: id, outputs, creationTimestamp: now, lastHitTimestamp: now });
   pass.memos.push({ cacheName: memo.cacheName, key: memo.key, text });

@@ -1,21 +1,24 @@
-import { type NodeId, type RunNode, TOP } from '@/lib/model/node';
+import { freeNodeId } from '@/lib/model/names';
+import { type NodeId, type NodeType, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import { isCall } from '@/lib/model/tally';
 import { Agenda, type Changed } from './agenda';
 import { Draft } from './draft';
+import { withEditedInputs } from './edited-inputs';
 import { TemplateLibrary } from './library';
 import { seededRandom } from './random';
-import type { DecisionContext, Effect, MemoEntry, Settings } from './types';
+import type { DecisionContext, Effect, MemoEntry, NodeSlot, Settings } from './types';
 
 export type Evaluate = (pass: Pass, id: NodeId, changed: Changed) => void;
 
 /** One call of `decide`: a draft that knows whom each change concerns, and wakes them. */
 export class Pass extends Draft {
   readonly settings: Settings;
-  readonly library: TemplateLibrary;
   readonly effects: Effect[] = [];
   readonly memos: MemoEntry[] = [];
+  /** Whether `parallelism`, a suspension and the size of a pass hold steps back. */
+  readonly isGated: boolean = true;
   visited = 0;
   created = 0;
   private readonly agenda = new Agenda();
@@ -28,10 +31,10 @@ export class Pass extends Draft {
     nowMs: number,
     { settings, references }: DecisionContext,
     private readonly evaluate: Evaluate,
+    readonly library: TemplateLibrary = new TemplateLibrary(run.metadata.namespace, references),
   ) {
     super(run, nowMs);
     this.settings = settings;
-    this.library = new TemplateLibrary(run.metadata.namespace, references);
   }
 
   override put(node: RunNode): RunNode {
@@ -45,6 +48,19 @@ export class Pass extends Draft {
     if (this.nodes.tally(TOP).sums.activeSteps < activeSteps) this.workflowSlotFreed = true;
     if (isCall(node)) this.changedBoundaries.add(node.boundaryId);
     return node;
+  }
+
+  /** The id and epoch of a new node. */
+  identify({ name }: NodeSlot, _type: NodeType): Pick<RunNode, 'id' | 'epoch'> {
+    const { nodes, run, status } = this;
+    const id = nodes.named(name)?.id ?? freeNodeId(run.metadata.name, name, (each) => nodes.get(each)?.name);
+    return { id, epoch: status.epoch };
+  }
+
+  /** A new node with the inputs that a person gave it. They wait on a reopened node of its name. */
+  withEdits(node: RunNode): RunNode {
+    const earlier = this.nodes.get(node.id);
+    return earlier?.reopened ? withEditedInputs(node, earlier.interventions) : node;
   }
 
   wake(id: NodeId | undefined, because: readonly NodeId[] | 'all' = []): void {

@@ -1,6 +1,6 @@
 import type { Attempt, Step, StepReport } from '@/controller/ports/runner';
 import type { WorkflowSpec, WorkflowTemplate } from '@/lib/model/manifest';
-import type { NodeId, Verdict } from '@/lib/model/node';
+import type { NodeId, RunNode, Verdict } from '@/lib/model/node';
 import type { ConfigMap } from '@/lib/model/objects';
 import type { RunPatch } from '@/lib/model/run';
 import type { Outputs } from '@/lib/model/template';
@@ -75,6 +75,23 @@ export interface Decision {
   /** How many nodes were evaluated. */
   readonly visited: number;
 }
+
+/** Where a new node goes, and what it comes from. */
+export type NodeSlot = Pick<
+  RunNode,
+  | 'name'
+  | 'parentId'
+  | 'role'
+  | 'index'
+  | 'boundaryId'
+  | 'call'
+  | 'hook'
+  | 'after'
+  | 'foreseen'
+  | 'templateName'
+  | 'templateRef'
+  | 'templateScope'
+>;
 
 export interface Done extends Verdict {
   readonly outputs?: Outputs;

@@ -12,11 +12,11 @@ import { haltVerdict, isSuspended } from './gate';
 import { runDeadlineMs } from './nodes/deadlines';
 import type { Pass } from './pass';
 import { globalScope } from './scope/globals';
-import { type NodeSlot, startedNode } from './start/create';
+import { startedNode } from './start/create';
 import { fireHook, hookNodeName } from './start/hooks';
 import { invoke } from './start/invoke';
 import { hooksOf } from './templates';
-import type { Done, Outcome, Waiting } from './types';
+import type { Done, NodeSlot, Outcome, Waiting } from './types';
 
 function locksOfRun(pass: Pass): LockRef[] {
   const { parallelism, namespaceParallelism } = pass.settings;
@@ -53,6 +53,10 @@ function entrypointCall(pass: Pass): Invocation {
     ?.filter(({ value, default: fallback, valueFrom }) => (value ?? fallback ?? valueFrom) != null)
     .map(({ name }) => ({ name, value: `{{workflow.parameters.${name}}}` }));
   return { template: entrypoint, arguments: { parameters, artifacts: given?.artifacts } };
+}
+
+export function startEntrypoint(pass: Pass): void {
+  invoke(pass, rootPlace(pass), entrypointCall(pass), globalScope(pass));
 }
 
 function fireHooks(pass: Pass, which: 'exit' | 'others'): boolean {
@@ -96,7 +100,7 @@ export function evaluateWorkflow(pass: Pass): Outcome {
     pass.setStatus({ phase: 'Running', message: undefined, startedMs: pass.status.startedMs ?? pass.nowMs });
   }
   if (!root && !halt) {
-    if (!isSuspended(pass)) invoke(pass, rootPlace(pass), entrypointCall(pass), globalScope(pass));
+    if (!isSuspended(pass)) startEntrypoint(pass);
     return awaitChildren(pass);
   }
   const fired = !halt && !isSuspended(pass) && fireHooks(pass, 'others');

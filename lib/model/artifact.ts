@@ -71,3 +71,8 @@ export interface ArtifactRepository {
   archiveLogs?: boolean;
   s3?: S3Location & { keyFormat?: string; keyPrefix?: string };
 }
+
+/** When an output is to be deleted: `OnWorkflowCompletion`, `OnWorkflowDeletion`, or anything else for never. */
+export function collectionStrategyOf(artifact: Artifact, workflow: { artifactGC?: ArtifactGC }): string | undefined {
+  return artifact.artifactGC?.strategy || workflow.artifactGC?.strategy;
+}

@@ -1,3 +1,4 @@
+import type { Intervention } from './intervention';
 import { type FinalNodePhase, hasEnded, type NodePhase } from './phases';
 import type { Progress } from './progress';
 import type { Arguments, Call, Outputs, TemplateRef } from './template';
@@ -34,6 +35,8 @@ export interface Verdict {
 /** A verdict that is settled, and takes effect once nothing in the node is alive. */
 export interface Ending extends Verdict {
   readonly sinceMs: number;
+  /** The step then starts afresh. */
+  readonly restarts?: boolean;
 }
 
 export interface LockClaim {
@@ -94,7 +97,7 @@ export interface RunNode {
   readonly templateRef?: TemplateRef;
   /** Where `templateName` is looked up: `local/<workflow>`, `namespaced/<name>` or `cluster/<name>`. */
   readonly templateScope?: string;
-  /** How often the run had been retried when this node was made. */
+  /** The run's epoch when this node was made. */
   readonly epoch: number;
 
   readonly phase: NodePhase;
@@ -124,6 +127,10 @@ export interface RunNode {
   readonly reusedFrom?: NodeId;
   /** It was ended by a stop, a terminate or its parent's end, not by a fault of its own. */
   readonly interrupted?: boolean;
+  /** A hash of what the step was started with, by which a continued run knows whether its result still holds. */
+  readonly digest?: string;
+  /** What people did to it by hand, oldest first. */
+  readonly interventions?: readonly Intervention[];
 
   /** How many steps, tasks or items a Steps, DAG or TaskGroup node has, started or not. */
   readonly declared?: number;
@@ -146,6 +153,11 @@ export interface RunNode {
 /** A step that a runner carries out. */
 export function isStep({ type }: Pick<RunNode, 'type'>): boolean {
   return type === 'Pod' || type === 'HTTP' || type === 'Plugin';
+}
+
+/** It has a result of its own, and does not only hold or steer other nodes. */
+export function isLeaf(node: Pick<RunNode, 'type'>): boolean {
+  return isStep(node) || node.type === 'Suspend';
 }
 
 export function hasLog(node: RunNode): boolean {

@@ -17,8 +17,10 @@ export interface RunStatus {
   readonly finishedMs?: number;
   /** How long it had run before its last retry, which set `startedMs` anew. */
   readonly ranBeforeMs?: number;
-  /** How often it has been retried. */
+  /** Rises whenever steps are made to run again, so that their attempts have other names. */
   readonly epoch: number;
+  /** How many of those times were no retry, since the run was still under way. */
+  readonly restarts?: number;
   /** Keeps a workflow argument that draws random numbers the same for the whole run. */
   readonly argumentSeed?: string;
   /** Outputs that have a `globalName`. */
@@ -77,6 +79,10 @@ export const NEW_STATUS: RunStatus = { phase: 'Pending', epoch: 0 };
 /** The spec that is in force. Shutdown and suspension always come from `run.spec`. */
 export function specOf(run: RunHead): WorkflowSpec {
   return run.frozen.spec ?? run.spec;
+}
+
+export function retryCount({ epoch, restarts = 0 }: RunStatus): number {
+  return epoch - restarts;
 }
 
 /** Its object is gone, and only the history holds it. */

@@ -133,7 +133,8 @@ function replace(parts: Parts, id: NodeId, next: RunNode | undefined): void {
   if (next) parts.nodes.set(id, next);
   else parts.nodes.delete(id);
   if (!previous) parts.idsByName.set(node.name, id);
-  if (!next) parts.idsByName.delete(node.name);
+  // Another node may have taken the name first, in the same change.
+  if (!next && parts.idsByName.get(node.name) === id) parts.idsByName.delete(node.name);
 
   for (const name of GROUP_NAMES) {
     const belongs = next !== undefined && GROUPS[name](next);

@@ -1,7 +1,14 @@
 // Plays a manifest through the real engine, with the test as its runner, its clock and its user.
 import { loadAll } from 'js-yaml';
 import { decide } from '@/controller/engine/decide';
-import { type Change, type Decision, type Reference, referenceKey, type Settings } from '@/controller/engine/types';
+import {
+  type Change,
+  type Decision,
+  type DecisionContext,
+  type Reference,
+  referenceKey,
+  type Settings,
+} from '@/controller/engine/types';
 import type { Step, StepReport } from '@/controller/ports/runner';
 import type { Workflow, WorkflowTemplate } from '@/lib/model/manifest';
 import type { RunNode } from '@/lib/model/node';
@@ -142,13 +149,18 @@ export class Play {
 
   /** What the engine would do, with nothing carried out. */
   decide(changes: readonly Change[]): Decision {
+    return this.withReferences((context) => decide(this.run, changes, this.nowMs, context));
+  }
+
+  /** Calls a part of the engine until it lacks no object. */
+  withReferences<T extends Pick<Decision, 'missing'>>(call: (context: DecisionContext) => T): T {
     const references = new Map<string, WorkflowTemplate | ConfigMap | null>();
     const find = ({ kind, name }: Reference): WorkflowTemplate | ConfigMap | null =>
       this.objects.findLast((each) => each.kind === kind && each.metadata.name === name) ?? null;
     for (;;) {
-      const decision = decide(this.run, changes, this.nowMs, { settings: this.settings, references });
-      if (decision.missing.length === 0) return decision;
-      for (const reference of decision.missing) references.set(referenceKey(reference), find(reference));
+      const answer = call({ settings: this.settings, references });
+      if (answer.missing.length === 0) return answer;
+      for (const reference of answer.missing) references.set(referenceKey(reference), find(reference));
     }
   }
 

@@ -106,8 +106,3 @@ export function planArtifacts({ template, workflow, variables }: Step, repositor
     logs: new Map(logged.map((name) => [name, placed({ name: `${name}-logs`, archive: { none: {} } }, `${name}.log`)])),
   };
 }
-
-/** When an output is to be deleted: `OnWorkflowCompletion`, `OnWorkflowDeletion`, or anything else for never. */
-export function collectionStrategyOf(artifact: Artifact, workflow: Step['workflow']): string | undefined {
-  return artifact.artifactGC?.strategy || workflow.artifactGC?.strategy;
-}

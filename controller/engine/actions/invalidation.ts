@@ -1,6 +1,6 @@
 // Which results stop being valid when some nodes are to run again. It reads the tree alone, and no template.
 import { isBoundary, type NodeId, type RunNode, TOP } from '@/lib/model/node';
-import { isFailure, wasPassedOver } from '@/lib/model/phases';
+import { hasEnded, isFailure, wasPassedOver } from '@/lib/model/phases';
 import type { NodeTree } from '@/lib/model/tree';
 
 export class Invalidation {
@@ -89,8 +89,10 @@ export class Invalidation {
     });
   }
 
-  private invalidateAround(start: RunNode): void {
+  /** Undoes what came of a node's result, as far as the nearest node around it that is still open. */
+  invalidateAround(start: RunNode): void {
     for (const node of [start, ...this.nodes.ancestors(start)]) {
+      if (!hasEnded(node.phase)) return;
       if (node !== start) this.reopen(node);
       if (this.followersRemoved.has(node.id)) return;
       this.removeHooksOf(node);

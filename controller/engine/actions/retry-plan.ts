@@ -1,10 +1,10 @@
 import { HeadwayError } from '@/lib/model/errors';
-import { isStep, type NodeId, type RunNode, TOP } from '@/lib/model/node';
+import { type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded, isFailure } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
-import type { NodeTree } from '@/lib/model/tree';
 import { Invalidation } from './invalidation';
 import { parseNodeSelector } from './selector';
+import { stepsUnder } from './steps';
 
 export interface RetryOptions {
   readonly restartSuccessful?: boolean;
@@ -34,14 +34,19 @@ function selectedNodes({ nodes, status }: Run, { restartSuccessful, nodeFieldSel
 }
 
 export function invalidationFor(run: Run, options: RetryOptions): Invalidation {
-  const { phase } = run.status;
-  if (!hasEnded(phase)) throw new HeadwayError('Invalid', `Cannot retry a workflow in phase ${phase}`);
-  if (phase === 'Succeeded' && !(options.restartSuccessful && options.nodeFieldSelector)) {
+  if (run.status.phase === 'Succeeded' && !(options.restartSuccessful && options.nodeFieldSelector)) {
     throw new HeadwayError(
       'Invalid',
       'To retry a succeeded workflow, set the options restartSuccessful and nodeFieldSelector',
     );
   }
+  return failedAndSelected(run, options);
+}
+
+/** Unlike Argo's retry, it takes a run that has succeeded as it is. */
+export function failedAndSelected(run: Run, options: RetryOptions): Invalidation {
+  const { phase } = run.status;
+  if (!hasEnded(phase)) throw new HeadwayError('Invalid', `Cannot retry a workflow in phase ${phase}`);
   const invalidation = new Invalidation(run.nodes);
   for (const node of run.nodes.children(TOP)) {
     if (node.hook && !isFailure(node.phase)) invalidation.removed.add(node.id);
@@ -51,16 +56,6 @@ export function invalidationFor(run: Run, options: RetryOptions): Invalidation {
   for (const node of selectedNodes(run, options)) invalidation.restart(node);
   if (!options.leavesDaemons) invalidation.restoreDaemons();
   return invalidation;
-}
-
-function* stepsUnder(nodes: NodeTree, parentId: NodeId): Generator<RunNode> {
-  for (const child of nodes.children(parentId)) {
-    const inside = nodes.children(child.id);
-    const last = child.type === 'Retry' ? inside.at(-1) : undefined;
-    const isLeaf = (node: RunNode): boolean => isStep(node) || node.type === 'Suspend' || node.type === 'Skipped';
-    if (isLeaf(child) || (child.type === 'Retry' && (!last || isLeaf(last)))) yield child;
-    else yield* stepsUnder(nodes, (last ?? child).id);
-  }
 }
 
 /** The preview of `retry`, from the same reckoning. */

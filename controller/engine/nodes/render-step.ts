@@ -25,7 +25,7 @@ const NOT_FOR_THE_RUNNER = {
   metrics: undefined,
 };
 
-function mountedVolumeNames({
+export function mountedVolumeNames({
   container,
   script,
   containerSet,

@@ -27,9 +27,8 @@ export function isResultMeasured(run: Run, node: RunNode): boolean {
   return collectReferences(metrics, '', new Set()).has('outputs.result');
 }
 
-/** A step's output is kept in the run only if somebody reads it, since it can be large. */
-export function isResultRead(run: Run, node: RunNode, template: Template): boolean {
-  if (template.memoize || template.metrics) return true;
+/** Whether the template around a step reads this output of it, such as `result` or `parameters.url`. */
+export function isOutputRead(run: Run, node: RunNode, output: string): boolean {
   const boundary = run.nodes.get(node.boundaryId);
   if (!boundary || !node.call) return false;
   const around = templateFor(run, boundary).template;
@@ -37,6 +36,11 @@ export function isResultRead(run: Run, node: RunNode, template: Template): boole
     referencesByTemplate.get(around) ?? collectReferences([around, specOf(run).volumes], '', new Set());
   referencesByTemplate.set(around, references);
   // A tag inside a step's name is known only as far as `steps`, which is the first of these.
-  const path = [callsRoot(boundary), node.call, 'outputs', 'result'];
+  const path = [callsRoot(boundary), node.call, 'outputs', ...output.split('.')];
   return path.some((_, end) => references.has(path.slice(0, end + 1).join('.')));
+}
+
+/** A step's output is kept in the run only if somebody reads it, since it can be large. */
+export function isResultRead(run: Run, node: RunNode, template: Template): boolean {
+  return Boolean(template.memoize ?? template.metrics) || isOutputRead(run, node, 'result');
 }

@@ -5,6 +5,7 @@ import { isRecord } from '@/lib/model/json';
 import type { RunNode } from '@/lib/model/node';
 import type { ContainerSet } from '@/lib/model/template';
 import { attemptOf } from '../attempt';
+import { stepDigest } from '../digest';
 import { beginEnding, interruption } from '../ending';
 import { faultVerdict } from '../fault';
 import { haltVerdict, workflowWait } from '../gate';
@@ -45,6 +46,7 @@ function launch(pass: Pass, node: RunNode): RunNode {
   pass.effects.push({ kind: 'start', attempt: step.attempt, step });
   return pass.update(node.id, {
     step: { launchedMs: pass.nowMs, graceSeconds: graceSecondsOf(step) },
+    digest: stepDigest(step),
     unfilled: unfilled.list,
   });
 }

@@ -10,8 +10,8 @@ import { expandItems, itemName, itemScope } from '../scope/items';
 import { requireResults } from '../scope/unfilled';
 import { countOfCall, countOfItem, times, unlessPlain } from '../step-count';
 import { templateFor } from '../templates';
-import type { Done } from '../types';
-import { addNode, addUnrunNode, blankNode, type NodeSlot } from './create';
+import type { Done, NodeSlot } from '../types';
+import { addNode, addUnrunNode, blankNode } from './create';
 import { invoke } from './invoke';
 
 export function placeOfCall(

@@ -1,26 +1,9 @@
-import { displayNameOf, freeNodeId } from '@/lib/model/names';
+import { displayNameOf } from '@/lib/model/names';
 import { type NodeType, type RunNode } from '@/lib/model/node';
 import { closeNode } from '../close';
 import { MAX_NODES } from '../limits';
 import type { Pass } from '../pass';
-import { type Done, NodeFault } from '../types';
-
-/** Where a new node goes, and what it comes from. */
-export type NodeSlot = Pick<
-  RunNode,
-  | 'name'
-  | 'parentId'
-  | 'role'
-  | 'index'
-  | 'boundaryId'
-  | 'call'
-  | 'hook'
-  | 'after'
-  | 'foreseen'
-  | 'templateName'
-  | 'templateRef'
-  | 'templateScope'
->;
+import { type Done, NodeFault, type NodeSlot } from '../types';
 
 /** The node of this name, unless it has yet to start. */
 export function startedNode(pass: Pass, name: string): RunNode | undefined {
@@ -32,12 +15,9 @@ export function blankNode(pass: Pass, place: NodeSlot, type: NodeType): RunNode 
   if (pass.nodes.size >= MAX_NODES) throw new NodeFault(`a run may have at most ${MAX_NODES} nodes`);
   return {
     ...place,
-    id:
-      pass.nodes.named(place.name)?.id ??
-      freeNodeId(pass.run.metadata.name, place.name, (id) => pass.nodes.get(id)?.name),
+    ...pass.identify(place, type),
     displayName: displayNameOf(place.name, pass.nodes.get(place.boundaryId)?.name),
     type,
-    epoch: pass.status.epoch,
     phase: 'Pending',
     startedMs: pass.nowMs,
   };

@@ -12,9 +12,9 @@ import { inputScope } from '../scope';
 import { globalScope } from '../scope/globals';
 import { countOfCalls, unlessPlain } from '../step-count';
 import { templateFor, templateToStart } from '../templates';
-import { NodeFault } from '../types';
+import { NodeFault, type NodeSlot } from '../types';
 import { withComputedCalls } from './computed-calls';
-import { addNode, addUnrunNode, blankNode, type NodeSlot } from './create';
+import { addNode, addUnrunNode, blankNode } from './create';
 import { type Given, withCalleeTags, withInputs } from './inputs';
 
 function bodyNode(pass: Pass, place: NodeSlot, { template, scope }: ResolvedTemplate): RunNode {
@@ -61,7 +61,7 @@ function nodeFor(pass: Pass, wantedPlace: NodeSlot, call: Invocation, given: Giv
   const node = retried ? blankNode(pass, place, 'Retry') : bodyNode(pass, place, resolved);
   const isDaemon = template.daemon && !template.steps && !template.dag;
   const bound = withCalleeTags(pass, withInputs(pass, { ...node, daemon: isDaemon || undefined }, template, given));
-  return withDisplayName(pass, withComputedCalls(pass, bound, template), template);
+  return withDisplayName(pass, withComputedCalls(pass, pass.withEdits(bound), template), template);
 }
 
 /** Starts a template. A call that cannot start becomes a node in Error, so that it shows where it would have run. */

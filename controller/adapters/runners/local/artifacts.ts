@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { Step } from '@/controller/ports/runner';
-import type { Artifact, ArtifactRepository } from '@/lib/model/artifact';
+import { type Artifact, type ArtifactRepository, collectionStrategyOf } from '@/lib/model/artifact';
 import { isKeyOnly, NO_REPOSITORY, storeOf } from '@/lib/model/artifact-location';
-import { collectionStrategyOf, planArtifacts, withShortLocation } from '../../artifacts/locations';
+import { planArtifacts, withShortLocation } from '../../artifacts/locations';
 import type { Repositories } from '../../artifacts/repositories';
 import { loadArtifact, saveArtifact } from '../../artifacts/transfer';
 import { describeFault } from '../../executor/files';

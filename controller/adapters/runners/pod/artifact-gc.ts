@@ -2,13 +2,13 @@
 // of what must go when its workflow does.
 
 import type { RunId, Step } from '@/controller/ports/runner';
-import type { Artifact, ArtifactRepository } from '@/lib/model/artifact';
+import { type Artifact, type ArtifactRepository, collectionStrategyOf } from '@/lib/model/artifact';
 import { storeOf } from '@/lib/model/artifact-location';
 import { hasCode } from '@/lib/model/errors';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { ObjectKey, ObjectMeta } from '@/lib/model/objects';
 import { type Run, specOf } from '@/lib/model/run';
-import { collectionStrategyOf, withWholeLocation } from '../../artifacts/locations';
+import { withWholeLocation } from '../../artifacts/locations';
 import { COLLECTION_JOB } from '../../kubernetes/pod-kinds';
 import { repositoryOf } from './artifacts';
 import { collectionJob } from './build/collection-job';

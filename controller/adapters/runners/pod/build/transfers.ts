@@ -1,11 +1,11 @@
 // How artifacts get between the step's container and the helper's, which share nothing but volumes.
 
 import { posix } from 'node:path';
-import { type ArtifactPlan, collectionStrategyOf, withShortLocation } from '@/controller/adapters/artifacts/locations';
+import { type ArtifactPlan, withShortLocation } from '@/controller/adapters/artifacts/locations';
 import { isWithin } from '@/controller/adapters/executor/files';
 import type { PodContainer } from '@/controller/adapters/kubernetes/pod-kinds';
 import type { Step } from '@/controller/ports/runner';
-import type { ArtifactRepository } from '@/lib/model/artifact';
+import { type ArtifactRepository, collectionStrategyOf } from '@/lib/model/artifact';
 import type { VolumeMount } from '@/lib/model/pod';
 import type { Transfer } from '../helper/job';
 import { SHARED_DIR } from '../layout';

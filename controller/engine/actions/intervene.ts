@@ -1,0 +1,97 @@
+// Skipping or restarting one step of a run that is under way, while the rest goes on.
+import { HeadwayError } from '@/lib/model/errors';
+import type { Signature } from '@/lib/model/intervention';
+import { isStep, type RunNode, TOP } from '@/lib/model/node';
+import { hasEnded, wasPassedOver } from '@/lib/model/phases';
+import type { Run, RunPatch } from '@/lib/model/run';
+import { bodyOf } from '@/lib/views/attempts';
+import { closeNode } from '../close';
+import { beginEnding } from '../ending';
+import { haltVerdict } from '../gate';
+import { withLogsOf } from '../given-outputs';
+import { Pass } from '../pass';
+import type { DecisionContext } from '../types';
+import { Invalidation } from './invalidation';
+import { applyInvalidation } from './reopen';
+import { findSkippable, markSkipped, type Skip } from './skip';
+import { findStep, stepRefusal } from './steps';
+import { type Provisional, withLibrary } from './with-library';
+
+export interface InterventionOptions {
+  readonly skip?: readonly Skip[];
+  /** Node ids or display names. */
+  readonly restart?: readonly string[];
+}
+
+function checkGoesOn(pass: Pass, node: RunNode): void {
+  if (pass.run.spec.shutdown === 'Terminate' || haltVerdict(pass, node) || pass.status.ending)
+    throw new HeadwayError('Invalid', 'the run is being stopped; retry it when it has ended');
+  if ([...pass.nodes.ancestors(node)].some(({ ending }) => ending))
+    throw stepRefusal(node, 'is in a template that is being stopped');
+}
+
+function beginEpoch(pass: Pass): void {
+  const { epoch, restarts = 0 } = pass.status;
+  pass.setStatus({ epoch: epoch + 1, restarts: restarts + 1 });
+}
+
+/** Takes back what the failure led to: templates that failed with it, and steps that were omitted. */
+function undoFailure(pass: Pass, failed: RunNode): void {
+  const { nodes } = pass;
+  const invalidation = new Invalidation(nodes);
+  invalidation.invalidateAround(failed);
+  const isSettledForGood = ({ parentId, hook }: RunNode): boolean => parentId === TOP || hook !== undefined;
+  const hasRun = ({ id, phase, hook }: RunNode): boolean =>
+    !hasEnded(phase) || nodes.tally(id).liveIds.size > 0 || (!hook && !wasPassedOver(phase));
+  if (
+    [failed, ...nodes.pick(invalidation.reopened)].some(isSettledForGood) ||
+    nodes.pick(invalidation.removed).some(hasRun)
+  )
+    throw stepRefusal(failed, 'has failed, and the run has gone on from there; skip it when the run has ended');
+  invalidation.restoreDaemons();
+  applyInvalidation(pass, invalidation);
+  if (invalidation.removed.size > 0) beginEpoch(pass);
+}
+
+function skipStep(pass: Pass, { step, outputs = {} }: Skip, signature: Signature): void {
+  const node = findSkippable(pass.nodes, step);
+  checkGoesOn(pass, node);
+  const done = markSkipped(pass, node, outputs, signature);
+  if (!hasEnded(node.phase)) return beginEnding(pass, node.id, done);
+  undoFailure(pass, node);
+  closeNode(pass, node.id, { ...done, outputs: withLogsOf(node.outputs, done.outputs) });
+}
+
+function restartStep(pass: Pass, wanted: string, signature: Signature): void {
+  const step = findStep(pass.nodes, wanted, ({ phase }) => !hasEnded(phase));
+  const node = bodyOf(pass.nodes, step);
+  if (!isStep(node) || !node.step || hasEnded(node.phase))
+    throw stepRefusal(step, 'is not running, so it cannot be restarted');
+  if (node.daemon) throw stepRefusal(step, 'is a daemon, whose address other steps hold, so it cannot be restarted');
+  if (node.ending) throw stepRefusal(step, 'is being stopped already');
+  checkGoesOn(pass, node);
+  beginEnding(pass, node.id, { phase: 'Failed', message: `Restarted by ${signature.by}`, interrupted: true });
+  const { ending, interventions = [] } = pass.node(node.id);
+  pass.update(node.id, {
+    ending: ending && { ...ending, restarts: true },
+    interventions: [...interventions, { ...signature, action: 'restart' }],
+  });
+  beginEpoch(pass);
+}
+
+export function intervene(
+  run: Run,
+  { skip = [], restart = [] }: InterventionOptions,
+  signature: Signature,
+  context: DecisionContext,
+): Provisional<RunPatch> {
+  if (hasEnded(run.status.phase))
+    throw new HeadwayError('Invalid', 'the run has ended, so no step of it can be restarted; retry it');
+  // Nothing is evaluated here. The controller's next pass stops the steps and goes on.
+  const pass = new Pass(run, signature.atMs, context, () => {});
+  return withLibrary(pass.library, () => {
+    for (const each of skip) skipStep(pass, each, signature);
+    for (const each of restart) restartStep(pass, each, signature);
+    return pass.toPatch();
+  });
+}

@@ -1,0 +1,32 @@
+// What the ways of running a part of a run again have in common.
+import type { RunNode } from '@/lib/model/node';
+import type { RunStatus } from '@/lib/model/run';
+import type { Draft } from '../draft';
+import type { Invalidation } from './invalidation';
+
+/** It holds the results inside it until its turn comes, and is then made anew. */
+export function reopened(node: RunNode, nowMs: number): RunNode {
+  const { message, finishedMs, outputs, interrupted, targets, ending, items, cursor, ...kept } = node;
+  return { ...kept, phase: 'Running', reopened: true, waits: [{ kind: 'turn', sinceMs: nowMs }] };
+}
+
+export function applyInvalidation(draft: Draft, invalidation: Invalidation): void {
+  for (const id of invalidation.removed) draft.remove(id);
+  for (const node of draft.nodes.pick(invalidation.reopened))
+    draft.put({ ...reopened(node, draft.nowMs), restoring: invalidation.restoring.get(node.id) });
+}
+
+/** The fields that change when a run that has ended goes on. */
+export function retriedStatus(ended: RunStatus, nowMs: number): Partial<RunStatus> {
+  const { startedMs = 0, finishedMs = startedMs, ranBeforeMs = 0 } = ended;
+  return {
+    ranBeforeMs: ranBeforeMs + finishedMs - startedMs,
+    phase: 'Running',
+    startedMs: nowMs,
+    epoch: ended.epoch + 1,
+    waits: [{ kind: 'controller', sinceMs: nowMs }],
+    message: undefined,
+    finishedMs: undefined,
+    halt: undefined,
+  };
+}
