@@ -47,7 +47,7 @@ function printJson(findings: readonly Finding[], manifests: number): void {
 
 export async function lintCommand(paths: readonly string[], { mode, strict, output }: LintFlags): Promise<void> {
   // Only a server can check a TaskAction.
-  const files = (await readInputs(paths)).map((file) => ({
+  const files = (await readInputs(paths, { tests: true })).map((file) => ({
     ...file,
     documents: file.documents.filter(({ value }) => !isRecord(value) || value.kind !== TASK_ACTION.kind),
   }));

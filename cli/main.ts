@@ -89,6 +89,22 @@ headway
   .addOption(output())
   .action(async (paths, options) => (await import('./lint')).lintCommand(paths, options));
 
+headway
+  .command('test')
+  .description('run WorkflowTests on a virtual clock, with no container; exits 0 only if there is one and all pass')
+  .argument('<paths...>', 'files and folders with the tests, or with --failures the workflows')
+  .option('--failures', 'need no tests: fail and stop each step in turn, and exit 1 on a finding')
+  .option('-p, --parameter <name=value>', 'with --failures, set an argument; may be repeated', repeated)
+  .option('--junit <file>', 'also write the results there, as JUnit XML')
+  .addOption(config())
+  .addOption(runtime())
+  .addOption(output())
+  .action(async (paths, options) =>
+    options.failures
+      ? (await import('./test/failures')).failuresCommand(paths, options)
+      : (await import('./test')).testCommand(paths, options),
+  );
+
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;

@@ -4,7 +4,16 @@
  */
 export const LAYERS: Readonly<Record<string, readonly (readonly string[])[]>> = {
   '.': [['lib'], ['controller', 'components'], ['app', 'cli'], ['scripts'], ['testing'], ['e2e'], ['bench']],
-  controller: [['base'], ['config'], ['ports'], ['engine', 'loop'], ['adapters', 'reconcilers'], ['api'], ['start']],
+  controller: [
+    ['base'],
+    ['config'],
+    ['ports'],
+    ['engine', 'loop'],
+    ['adapters', 'reconcilers'],
+    ['api'],
+    ['workflow-tests'],
+    ['start'],
+  ],
   'controller/adapters': [
     ['kubernetes', 'outbound', 'sql', 'executor'],
     ['history', 'artifacts', 'data-folder'],
@@ -13,5 +22,6 @@ export const LAYERS: Readonly<Record<string, readonly (readonly string[])[]>> = 
   ],
   'controller/api': [['auth'], ['service'], ['routes'], ['http']],
   'components/run': [['store'], ['parts'], ['graph', 'tree', 'timeline', 'panel', 'actions', 'explanation']],
+  'controller/workflow-tests': [['play'], ['expect', 'failures']],
   'controller/reconcilers': [['workflow', 'cron', 'flyte', 'retention', 'metrics']],
 };

@@ -1,5 +1,6 @@
 // A repository holds more than Argo Workflows' manifests: Sensors, RBAC, kustomizations and the like.
 import { isRecord } from '../../model/json';
+import { TEST_KIND } from '../../model/workflow-test';
 import { closest } from '../suggest';
 import { SHAPES } from './schema/kinds';
 
@@ -10,6 +11,6 @@ export function foreignKindOf(value: unknown): string | undefined {
   if (!isRecord(value)) return undefined;
   const { kind, apiVersion } = value;
   if (typeof kind !== 'string' || typeof apiVersion !== 'string' || kind === 'TaskAction') return undefined;
-  const mayBeOurs = !apiVersion.includes('/') || apiVersion.includes('argo');
+  const mayBeOurs = !apiVersion.includes('/') || /argo|headway/.test(apiVersion) || kind === TEST_KIND;
   return mayBeOurs && (Object.hasOwn(SHAPES, kind) || closest(kind, Object.keys(SHAPES))) ? undefined : kind;
 }

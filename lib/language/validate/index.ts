@@ -1,7 +1,6 @@
 // An error is what Argo or Kubernetes would refuse, or what we cannot run. A warning is what they would let in
 // and then ignore or fail on.
 import { isRecord } from '../../model/json';
-import { ARGO_API_VERSION } from '../../model/kinds';
 import type { KubeObject } from '../../model/objects';
 import { quoted } from '../errors';
 import type { Fault } from '../fault';
@@ -11,7 +10,7 @@ import type { ValidationContext } from './context';
 import { RULES } from './kinds';
 import { Place, Report } from './place';
 import { templatesAmong } from './references';
-import { SHAPES } from './schema/kinds';
+import { apiVersionOf, SHAPES } from './schema/kinds';
 import { PARTS } from './schema/parts';
 import { conformRoot } from './shape';
 
@@ -29,7 +28,7 @@ function checkManifest(value: unknown, at: Place, context: ValidationContext): v
   if (typeof kind !== 'string') return at.error("'kind' is required, as in 'kind: Workflow'");
   if (!isKnownKind(kind))
     return at.in('kind').error(`unknown kind ${quoted(kind)}${guidance(kind, Object.keys(SHAPES))}`);
-  const version = kind === 'ConfigMap' || kind === 'Secret' ? 'v1' : ARGO_API_VERSION;
+  const version = apiVersionOf(kind);
   if (apiVersion && apiVersion !== version) at.in('apiVersion').error(`the apiVersion of a ${kind} is ${version}`);
   const manifest = conformRoot(value, SHAPES[kind], at, context);
   if (manifest) RULES[kind](manifest as KubeObject, at, context);

@@ -2,6 +2,7 @@
 
 import type { CronWorkflow, Workflow, WorkflowEventBinding } from '../../model/manifest';
 import type { ConfigMap, KubeObject, Secret } from '../../model/objects';
+import type { WorkflowTest } from '../../model/workflow-test';
 import { parsePattern } from '../cron-pattern';
 import { checkExpression } from '../expr';
 import { zoneNamed } from '../time-zone';
@@ -11,6 +12,7 @@ import type { Place } from './place';
 import type { SHAPES } from './schema/kinds';
 import { checkSpec } from './spec';
 import { checkExpressionAt } from './variables';
+import { checkWorkflowTest } from './workflow-test';
 
 type KindRule = (manifest: KubeObject, at: Place, context: ValidationContext) => void;
 
@@ -83,4 +85,6 @@ export const RULES: Readonly<Record<keyof typeof SHAPES, KindRule>> = {
     checkData(data, at.in('data'), 'base64');
     checkData(stringData, at.in('stringData'), 'text');
   }),
+  // It is never stored, so its name may be a sentence.
+  WorkflowTest: (manifest, at) => checkWorkflowTest(manifest as WorkflowTest, at),
 };

@@ -8,12 +8,14 @@ import type { ValidationContext } from './context';
 import type { Place } from './place';
 
 export type Fields = Readonly<Record<string, Shape>>;
-type Scalar = 'text' | 'int' | 'number' | 'bool' | 'intOrText' | 'quantity';
+type Scalar = 'text' | 'int' | 'number' | 'bool' | 'intOrText' | 'quantity' | 'scalar';
 
 export type Shape = (
   | { kind: Scalar | 'any'; choices?: readonly string[] }
   | { kind: 'list' | 'map'; of: Shape }
   | { kind: 'object'; fields: () => Fields }
+  /** At most one form each for a map, a list and a scalar. */
+  | { kind: 'either'; forms: readonly [Shape, ...Shape[]] }
 ) & {
   required?: true;
   /** Its fields are defaults, so none of them is required. */
@@ -26,6 +28,8 @@ export type Shape = (
 
 type Options = Pick<ValidationContext, 'mode' | 'tolerate'> & { partial?: boolean };
 
+export const QUANTITY = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$/;
+
 const SCALARS: Readonly<Record<Scalar, { name: string; fits(value: unknown): boolean }>> = {
   text: { name: 'text', fits: (value) => typeof value === 'string' },
   int: { name: 'a whole number', fits: Number.isInteger },
@@ -34,11 +38,9 @@ const SCALARS: Readonly<Record<Scalar, { name: string; fits(value: unknown): boo
   intOrText: { name: 'a whole number or text', fits: (value) => typeof value === 'string' || Number.isInteger(value) },
   quantity: {
     name: 'a quantity such as 500m or 2Gi',
-    fits: (value) =>
-      typeof value === 'number' ||
-      (typeof value === 'string' &&
-        /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$/.test(value)),
+    fits: (value) => typeof value === 'number' || (typeof value === 'string' && QUANTITY.test(value)),
   },
+  scalar: { name: 'text, a number or a boolean', fits: (value) => typeof value !== 'object' },
 };
 
 /** Never the value itself, which may be a secret. */
@@ -115,12 +117,20 @@ function isTooDeep(value: unknown, depth: number): boolean {
   return depth > LIMITS.nesting || Object.values(value).some((each) => isTooDeep(each, depth + 1));
 }
 
+/** A value of no form is held against the first, which is the usual one. */
+function formFor(value: unknown, forms: readonly [Shape, ...Shape[]]): Shape {
+  const kinds = Array.isArray(value) ? ['list'] : isRecord(value) ? ['object', 'map'] : Object.keys(SCALARS);
+  return forms.find(({ kind }) => kinds.includes(kind)) ?? forms[0];
+}
+
 function conform(given: unknown, shape: Shape, at: Place, outer: Options): unknown {
   const value = given instanceof ExactNumber ? Number(given) : given;
   const options = shape.partial ? { ...outer, partial: true } : outer;
   switch (shape.kind) {
     case 'any':
       return given;
+    case 'either':
+      return conform(given, formFor(value, shape.forms), at, options);
     case 'list':
       if (!Array.isArray(value)) return mismatch('a list', shape, value, at);
       return value.map((each, index) => conform(each, shape.of, at.in(index), options) ?? blank(shape.of));

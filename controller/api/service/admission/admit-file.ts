@@ -14,12 +14,14 @@ import { isRecord } from '@/lib/model/json';
 import { CLUSTER_WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
 import type { Workflow } from '@/lib/model/manifest';
 import { type KubeObject, keyText } from '@/lib/model/objects';
+import { isWorkflowTest, TEST_KIND } from '@/lib/model/workflow-test';
 import type { Caller, Context } from '../context';
 import { faultsOf, templatesFor } from './admit';
 import { withSubmitOptions } from './submit-options';
 import { refuseUnknownParameters, type Submission } from './unknown-parameters';
 
 const MAX_DOCUMENTS = 1000;
+const ONLY_TESTED = 'which is for `headway test`';
 
 export interface ManifestFile extends Manifests {
   /** What to call it in faults. */
@@ -123,6 +125,8 @@ async function check(
   const foreign = foreignKindOf(value);
   if (foreign)
     return { faults: [{ severity: 'warning', path: ['kind'], message: `skipped this ${foreign}, ${SKIPPED}` }] };
+  if (isWorkflowTest(value))
+    return { faults: [{ severity: 'warning', path: ['kind'], message: `skipped this ${TEST_KIND}, ${ONLY_TESTED}` }] };
   // A template may be stored before those that it uses, as with kubectl. A workflow needs them now.
   const tolerate = isWorkflow(value) ? [] : (['missingTemplates'] as const);
   const faults = await faultsOf(context, value, {

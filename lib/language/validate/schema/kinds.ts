@@ -1,3 +1,5 @@
+import { ARGO_API_VERSION } from '../../../model/kinds';
+import { TEST_API_VERSION, TEST_KIND } from '../../../model/workflow-test';
 import type { Shape } from '../shape';
 import { configMap, manifestOf, objectMeta, POD_FIELDS, reference, secret, volumeClaim } from './kubernetes';
 import { hooks, metrics, REMOVED_PRIORITY, retryStrategy, synchronization, template } from './template';
@@ -18,6 +20,7 @@ import {
   unsupported,
 } from './terms';
 import { ARTIFACT_GC_FIELDS, argumentLists, podMetadata } from './values';
+import { workflowTest } from './workflow-test';
 
 const workflowTemplateRef = object({ name: required(text), clusterScope: bool });
 const expression = object({ expression: required(text) });
@@ -95,4 +98,10 @@ export const SHAPES = {
   WorkflowEventBinding: manifestOf({ spec: required(eventBindingSpec) }),
   ConfigMap: configMap,
   Secret: secret,
+  WorkflowTest: workflowTest,
 } as const;
+
+export function apiVersionOf(kind: string): string {
+  if (kind === TEST_KIND) return TEST_API_VERSION;
+  return kind === 'ConfigMap' || kind === 'Secret' ? 'v1' : ARGO_API_VERSION;
+}

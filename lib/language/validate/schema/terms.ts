@@ -22,6 +22,10 @@ export function object(fields: Fields): Shape {
   return { kind: 'object', fields: () => fields };
 }
 
+export function either(...forms: readonly [Shape, ...Shape[]]): Shape {
+  return { kind: 'either', forms };
+}
+
 /** Fields of one shape, named between spaces. */
 export function all(shape: Shape, names: string): Fields {
   return Object.fromEntries(names.split(' ').map((name) => [name, shape]));

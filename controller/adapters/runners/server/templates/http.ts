@@ -1,12 +1,10 @@
 import { withTimeout } from '@/controller/base/clock';
 import type { Step } from '@/controller/ports/runner';
-import { evaluateCondition } from '@/lib/language/expr';
-import { scopeOf } from '@/lib/language/scope';
-import type { JsonObject } from '@/lib/model/json';
 import type { HttpTemplate } from '@/lib/model/template';
 import { PARAMETER_LIMIT_BYTES } from '../../../executor/parameters';
-import { isSuccess, type OutboundResponse, readText, send } from '../../../outbound/request';
+import { readText, send } from '../../../outbound/request';
 import { redactUrl } from '../../../outbound/url';
+import { responseFault } from '../http-verdict';
 import type { ServerStepContext, ServerStepOutcome } from '../step';
 
 /** As Argo documents it. */
@@ -21,7 +19,7 @@ export async function run({ template, mustExist }: Step, context: ServerStepCont
     throw new Error(`the server restarted during the ${http.method} request, which may or may not have taken effect`);
   }
   const { references, outbound, clock, signal } = context;
-  const { url, insecureSkipVerify, successCondition } = http;
+  const { url, insecureSkipVerify } = http;
   const method = http.method || 'GET';
   const timeoutSeconds = Number(http.timeoutSeconds) || DEFAULT_TIMEOUT_SECONDS;
   const headers = await Promise.all(
@@ -39,48 +37,10 @@ export async function run({ template, mustExist }: Step, context: ServerStepCont
       const result = await readText(response, PARAMETER_LIMIT_BYTES);
       if (result === undefined)
         throw new Error(`the response is over ${PARAMETER_LIMIT_BYTES} bytes; use an http artifact`);
-      const message = successCondition
-        ? conditionFault(successCondition, http, response, result)
-        : statusFault(response);
+      const message = responseFault(http, response, result);
       return { phase: message ? 'Failed' : 'Succeeded', message, outputs: { result } };
     } catch (error) {
       throw timeout.aborted ? new Error(`${method} ${redactUrl(url)} did not finish in ${timeoutSeconds}s`) : error;
     }
   });
-}
-
-function statusFault(response: OutboundResponse): string | undefined {
-  return isSuccess(response) ? undefined : `received non-2xx response code: ${response.statusCode}`;
-}
-
-/** Headers as Go gives them to an expression: `Content-Type`, with a list of values. */
-function asGoHeaders(headers: readonly (readonly [string, string])[]): JsonObject {
-  const grouped = new Map<string, string[]>();
-  for (const [name, value] of headers) {
-    const canonical = name.toLowerCase().replace(/(^|-)[a-z]/g, (start) => start.toUpperCase());
-    grouped.set(canonical, [...(grouped.get(canonical) ?? []), value]);
-  }
-  return Object.fromEntries(grouped);
-}
-
-/** The condition does not see the values of headers that come from Secrets: an error in it could quote them. */
-function conditionFault(
-  condition: string,
-  http: HttpTemplate,
-  response: OutboundResponse,
-  body: string,
-): string | undefined {
-  const received = Object.entries(response.headers).flatMap(([name, values = []]) =>
-    [values].flat().map((value) => [name, value] as const),
-  );
-  const scope = scopeOf({
-    'request.method': http.method ?? '',
-    'request.url': http.url,
-    'request.body': http.body ?? '',
-    'request.headers': asGoHeaders((http.headers ?? []).map(({ name, value = '' }) => [name, value])),
-    'response.statusCode': response.statusCode,
-    'response.body': body,
-    'response.headers': asGoHeaders(received),
-  });
-  return evaluateCondition(condition, scope) ? undefined : `successCondition '${condition}' evaluated false`;
 }
