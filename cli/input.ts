@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import type { Source } from '@/controller/workflow-tests/play/subject';
 import { type Manifests, readManifests } from '@/lib/language/manifests';
 import { isError, isKnownKind } from '@/lib/language/validate';
 import { foreignKindOf, SKIPPED } from '@/lib/language/validate/foreign';
@@ -47,7 +48,7 @@ async function filesIn(folder: string, options: InputOptions): Promise<string[]>
   return found.sort();
 }
 
-async function readBytes(path: string): Promise<Uint8Array<ArrayBuffer>> {
+export async function readBytes(path: string): Promise<Uint8Array<ArrayBuffer>> {
   try {
     return new Uint8Array(path === '-' ? await buffer(process.stdin) : await readFile(path));
   } catch (error) {
@@ -109,4 +110,8 @@ export async function readInputs(paths: readonly string[], options?: InputOption
   const inputs = await findInputs(paths, options);
   if (inputs.length === 0) throw new HeadwayError('Invalid', `found no manifest in ${paths.map(nameOf).join(', ')}`);
   return inputs;
+}
+
+export function sourcesOf({ name: file, foundInFolder, documents }: Input): Source[] {
+  return documents.map((document) => ({ ...document, file, foundInFolder }));
 }

@@ -52,6 +52,11 @@ headway
   .description('run one workflow here, with no server; exits 0 only if it succeeds')
   .argument('<paths...>', 'files and folders with the workflow and what it uses, in any order; - is standard input')
   .option('-p, --parameter <name=value>', 'set an argument; may be repeated', repeated)
+  .option(
+    '--resume',
+    "continue this workflow's last run from the files as they are now, keeping the results that still hold",
+  )
+  .option('--entrypoint <template>', 'run this template by itself; -p gives its inputs')
   .option('--logs', "print every step's log at the end, not only those of failures")
   .option('--approve', 'pass steps that wait for a person')
   .option('--data-dir <folder>', 'keep the run, its logs and its artifacts there, for `serve` to show')
@@ -69,6 +74,22 @@ headway
   .addOption(server())
   .addOption(output())
   .action(async (run, options) => (await import('./why')).whyCommand(run, options));
+
+headway
+  .command('retry')
+  .description('go on with a run on a server: retry what failed, or skip or restart a step while it runs')
+  .argument('<run>', 'NAME, or NAMESPACE/NAME')
+  .option('--current-templates', 'use the templates as they are now, and keep only the results that still hold')
+  .option('--edit <file>', "use these templates, or this Workflow, in place of the run's own")
+  .option('--input <step.name=value>', 'give a failed step another input; may be repeated', repeated)
+  .option('--skip <step>', 'count a failed or hung step as done; may be repeated', repeated)
+  .option('-o, --output <step.name=value|json>', "a skipped step's output, or how to print; may be repeated", repeated)
+  .option('--restart <step>', 'stop a running step and start it afresh; may be repeated', repeated)
+  .option('-p, --parameter <name=value>', 'set an argument; may be repeated', repeated)
+  .option('--dry-run', 'show what would be kept and what would run, and change nothing')
+  .addOption(namespace())
+  .addOption(server())
+  .action(async (run, options) => (await import('./retry')).retryCommand(run, options));
 
 headway
   .command('apply')

@@ -36,3 +36,9 @@ async function tokenFor({ hostname }: URL): Promise<string | undefined> {
   if (given || !isLoopback(hostname)) return given;
   return readKeptToken(process.env.HEADWAY_DATA_DIR ?? DEFAULT_DATA_DIR, TOKEN_FILE);
 }
+
+/** `run` is NAME or NAMESPACE/NAME. */
+export function runRoute(run: string, namespace: string, route: string): string {
+  const parts = run.includes('/') ? run.split('/') : [namespace, run];
+  return `/api/headway/runs/${parts.map(encodeURIComponent).join('/')}/${route}`;
+}

@@ -1,6 +1,6 @@
 import { plural } from '@/lib/format/quantities';
 import type { FailureInWords, WaitInWords, Why } from '@/lib/views/why';
-import { askServer } from './remote';
+import { askServer, runRoute } from './remote';
 import { harmless } from './terminal';
 
 const STUCK = 2;
@@ -14,8 +14,7 @@ interface WhyFlags {
 }
 
 export async function whyCommand(run: string, { namespace, server, output }: WhyFlags): Promise<void> {
-  const parts = run.includes('/') ? run.split('/') : [namespace, run];
-  const why = await askServer<Why>(server, `/api/headway/runs/${parts.map(encodeURIComponent).join('/')}/why`);
+  const why = await askServer<Why>(server, runRoute(run, namespace, 'why'));
   console.log(output === 'json' ? JSON.stringify(why, null, 2) : linesOf(run, why).map(harmless).join('\n'));
   if (why.stuck) process.exitCode = STUCK;
 }

@@ -1,5 +1,4 @@
 import type { Context } from '@/controller/api/service/context';
-import type { Consent } from '@/controller/ports/consent';
 import { decideWithReferences } from '@/controller/reconcilers/workflow/references';
 import { RUNTIME_EFFECTS } from '@/lib/api/runtimes';
 import type { RuntimeStatus } from '@/lib/api/settings';
@@ -40,8 +39,10 @@ async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(answer.trim());
 }
 
-/** Asks on a terminal if the run would have to wait for the user's choice. Without a yes, it deletes the run and rejects. */
-export async function ensureConsent(context: Context, consent: Consent, run: Run, dataDir?: string): Promise<void> {
+/** Asks on a terminal if the run would have to wait for the user's choice. Without a yes, it rejects. */
+export async function ensureConsent(context: Context, run: Run, dataDir?: string): Promise<void> {
+  const { consent } = context;
+  if (!consent) return;
   const { status } = consent;
   if (status.choice !== 'needed' || !(await needsImages(context, run))) {
     for (const problem of status.problems) console.error(`Note: ${problem}`);
@@ -54,6 +55,5 @@ export async function ensureConsent(context: Context, consent: Consent, run: Run
     'Run them that way? [y/N] ',
   ].join('\n');
   if (process.stdin.isTTY && process.stderr.isTTY && (await confirm(question))) return consent.choose(status.runtime);
-  await context.store.runs.delete(run.metadata);
   throw new HeadwayError('Unsupported', refusalOf(status));
 }

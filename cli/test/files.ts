@@ -7,7 +7,7 @@ import { isError } from '@/lib/language/validate';
 import { isHeadwayError } from '@/lib/model/errors';
 import { isRecord } from '@/lib/model/json';
 import { isWorkflowTest, TEST_KIND, type TestSpec } from '@/lib/model/workflow-test';
-import { findInputs, type Input, mentionsTest, readInputs } from '../input';
+import { findInputs, type Input, mentionsTest, readInputs, sourcesOf } from '../input';
 
 interface Read {
   readonly sources: readonly Source[];
@@ -16,10 +16,6 @@ interface Read {
 
 /** Other programs' objects are no concern of a test's. */
 const QUIETLY = { onSkip: (): void => {} };
-
-export function sourcesOf({ name: file, foundInFolder, documents }: Input): Source[] {
-  return documents.map((document) => ({ ...document, file, foundInFolder }));
-}
 
 export function syntaxErrorsOf({ name: file, faults }: Input): FileFault[] {
   return faults.filter(isError).map((fault) => ({ ...fault, file }));

@@ -5,6 +5,7 @@ import { formatCount, plural } from '@/lib/format/quantities';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import { TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
+import { retryCount } from '@/lib/model/run';
 import { stepsFinished } from '@/lib/model/sums';
 import { failuresIn } from '@/lib/views/failures';
 import { lastAction, originsOf, runtimeNotice } from '@/lib/views/origin';
@@ -42,7 +43,7 @@ export function RunHeader(): ReactNode {
         <RunProgress />
         {title && <span className="font-mono text-code wrap-anywhere md:hidden">{name}</span>}
         <span>
-          {summary.startedMs === undefined ? 'Created' : run.status.epoch > 0 ? 'Retried' : 'Started'}{' '}
+          {summary.startedMs === undefined ? 'Created' : retryCount(run.status) > 0 ? 'Retried' : 'Started'}{' '}
           <RelativeTime ms={summary.startedMs ?? summary.createdMs} />
         </span>
         {originsOf(run).map(({ relation, name: from, path }, index) => (

@@ -13,13 +13,13 @@ const BACKOFF: Backoff = { firstMs: 1, maxMs: 100 };
 export async function changeRun(
   runs: RunStore,
   key: ObjectKey,
-  action: (run: Run) => RunPatch,
+  action: (run: Run) => RunPatch | Promise<RunPatch>,
   clock: Clock = systemClock,
 ): Promise<Run> {
   for (let tries = 1; ; tries += 1) {
     const run = await runs.get(key);
     if (!run) throw new HeadwayError('NotFound', `workflows.argoproj.io "${key.name}" not found`);
-    const patch = action(run);
+    const patch = await action(run);
     if (isEmptyPatch(patch)) return run;
     try {
       return await runs.write(patch);

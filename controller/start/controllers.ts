@@ -1,10 +1,10 @@
-import { randomBytes } from 'node:crypto';
 import type { Health } from '@/controller/api/http/middleware';
 import type { Insight } from '@/controller/ports/insight';
 import type { Runner } from '@/controller/ports/runner';
 import type { Store } from '@/controller/ports/store';
 import { countingFailures } from '@/controller/reconcilers/metrics/counted-store';
 import { WorkflowController } from '@/controller/reconcilers/workflow/controller';
+import { engineSettings } from '@/controller/reconcilers/workflow/settings';
 import type { Unsubscribe } from '@/lib/base/emitter';
 import type { LoopOptions } from '../loop/loop';
 import type { Setup } from './backend';
@@ -31,14 +31,7 @@ export function createControllers(setup: Setup, ownStore: Store, runner: Runner,
     allRuns,
     clock,
     log,
-    settings: {
-      mode,
-      randomSeed: randomBytes(32).toString('hex'),
-      workflowDefaults: config.workflowDefaults,
-      templateReferencing: config.workflowRestrictions?.templateReferencing,
-      parallelism: config.parallelism,
-      namespaceParallelism: config.namespaceParallelism,
-    },
+    settings: engineSettings({ mode, config }),
     onPass(record) {
       health.record(record);
       metrics.recordPass(record);

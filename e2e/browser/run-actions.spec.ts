@@ -65,7 +65,9 @@ test('retry previews its plan, reruns only the failed step, and keeps the failed
   await runPage.open(run);
 
   await page.keyboard.press('r');
-  await expect(runPage.dialog).toContainText(/1 rerun\s*check\s*1 follow\s*last\s*1 kept/);
+  await expect(runPage.dialog).toContainText(
+    /Runs now 1\s*check\s*it failed\s*Runs afterwards 1\s*last\s*Kept 1\s*first/,
+  );
   await expect(page.locator('fieldset[aria-label=check]')).toContainText('Runs again');
   await expect(page.locator('fieldset[aria-label=last]')).toContainText('Follows');
   await runPage.dialog.getByRole('combobox', { name: 'mode' }).selectOption('mended');
@@ -86,7 +88,7 @@ test('retry previews its plan, reruns only the failed step, and keeps the failed
   await expect(runPage.panel.getByRole('heading', { name: 'last' })).toBeVisible();
   await expect(runPage.panel.getByRole('group', { name: 'Attempts' })).toHaveCount(0);
   await runPage.panel.getByRole('button', { name: 'Retry from here' }).click();
-  await expect(runPage.dialog).toContainText(/1 rerun\s*last\s*0 follow.*2 kept/);
+  await expect(runPage.dialog).toContainText(/Runs now 1\s*last\s*it was selected\s*Kept 2/);
   await runPage.confirm('Retry');
   await expect(runPage.panel.getByRole('button', { name: 'Succeeded Attempt 2' })).toBeVisible();
   await page.getByRole('tab', { name: 'Timeline' }).click();

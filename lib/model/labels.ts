@@ -33,6 +33,8 @@ export const ANNOTATION = {
   nodeId: `${ARGO}/node-id`,
   progress: `${ARGO}/progress`,
   runsAnywhere: 'headway.dev/runs-anywhere',
+  /** What `headway run` was told, as JSON, for `--resume`. */
+  runOptions: 'headway.dev/run-options',
 } as const;
 
 /** Its author says that its steps need nothing from their images. */

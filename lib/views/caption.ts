@@ -10,6 +10,7 @@ import type { Item } from './item';
 import type { Outline } from './outline';
 import { formatFraction, formatRate, formatTimeLeft, paceOf, progressOf } from './progress';
 import { holdUpOf, nodeStatus } from './status';
+import { describeIntervention, interventionsOn } from './step-actions';
 import { describeWait, type WaitContext, waitLabel } from './waits';
 
 export interface CaptionContext extends WaitContext {
@@ -62,6 +63,8 @@ function endedCaption(nodes: NodeTree, node: RunNode): string {
   if (node.phase === 'Omitted') return 'Omitted: dependencies not met';
   const condition = falseCondition(node);
   if (condition) return `Skipped: ${condition} is false`;
+  const last = interventionsOn([node, body]).at(-1);
+  if (last) return describeIntervention(last).text;
   return node.phase === 'Succeeded' ? '' : (node.message ?? node.phase);
 }
 

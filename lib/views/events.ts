@@ -1,11 +1,12 @@
 import { formatDuration } from '../format/quantities';
 import { type RunNode, TOP } from '../model/node';
 import { hasEnded, wasPassedOver } from '../model/phases';
-import type { Run } from '../model/run';
+import { type Run, retryCount } from '../model/run';
 import { isHoldUp, type PastWait, type Wait } from '../model/waits';
 import { earlierFailures, failuresIn } from './failures';
 import { stepPath } from './names';
 import { nodeStatus, type Status, type StatusView } from './status';
+import { describeIntervention } from './step-actions';
 import { waitLabel } from './waits';
 
 const FAILURE_EVENTS = 50;
@@ -24,6 +25,9 @@ export function nodeEvents(node: RunNode): HistoryEvent[] {
   return inOrder([
     !wasPassedOver(node.phase) && { atMs: startedMs, status: 'not-started', text: 'Its turn came' },
     ...waitEvents(node),
+    ...(node.interventions ?? []).map(
+      (each): HistoryEvent => ({ atMs: each.atMs, status: 'suspended', ...describeIntervention(each) }),
+    ),
     step?.runningMs !== undefined && { atMs: step.runningMs, status: 'running', text: 'Running', detail: step.host },
     ending && { atMs: ending.sinceMs, status: 'stopped', text: 'Told to stop', detail: ending.message },
     hasEnded(node.phase) && { atMs: finishedMs ?? startedMs, status, text: label, detail: message },
@@ -35,11 +39,15 @@ export function runEvents(
   retired: readonly RunNode[],
   outcome: StatusView,
 ): HistoryEvent[] {
-  const { startedMs, finishedMs, epoch, message } = status;
+  const { startedMs, finishedMs, message } = status;
   const failures = [...failuresIn(nodes, TOP), ...earlierFailures(retired)].slice(0, FAILURE_EVENTS);
   return inOrder([
     { atMs: Date.parse(metadata.creationTimestamp), status: 'not-started', text: 'Created' },
-    startedMs !== undefined && { atMs: startedMs, status: 'running', text: epoch > 0 ? 'Retried' : 'Started' },
+    startedMs !== undefined && {
+      atMs: startedMs,
+      status: 'running',
+      text: retryCount(status) > 0 ? 'Retried' : 'Started',
+    },
     ...waitEvents(status),
     ...failures.map((node) => ({
       atMs: node.finishedMs ?? node.startedMs,

@@ -1,11 +1,11 @@
 // The idle time before a retry is cut out of the timeline. Otherwise a run retried hours later would be two slivers.
 import { isStep, type RunNode } from '../model/node';
-import type { Run } from '../model/run';
+import { type Run, retryCount } from '../model/run';
 import type { Span } from './timeline';
 
 /** The times between the end of the run and each retry of it, earliest first. */
 export function pausesOf({ status, nodes }: Run, retired: readonly RunNode[]): Span[] {
-  if (status.epoch === 0) return [];
+  if (retryCount(status) === 0) return [];
   const byEpoch = new Map<number, Span>();
   const extend = (epoch: number, startMs: number, endMs: number = startMs): void => {
     const known = byEpoch.get(epoch) ?? { startMs, endMs };
@@ -13,12 +13,16 @@ export function pausesOf({ status, nodes }: Run, retired: readonly RunNode[]): S
   };
   if (status.startedMs !== undefined) extend(status.epoch, status.startedMs);
   for (const node of [...nodes.all(), ...retired]) {
-    if (isStep(node) || node.type === 'Suspend') extend(node.epoch, node.startedMs, node.finishedMs);
+    if (isStep(node) || node.type === 'Suspend')
+      extend(node.epoch, node.startedMs, node.finishedMs ?? (node.reopened ? undefined : Infinity));
   }
   const activeSpans = [...byEpoch.values()].sort((a, b) => a.startMs - b.startMs);
-  return activeSpans.flatMap(({ startMs: retriedMs }, index) => {
-    const endedMs = activeSpans[index - 1]?.endMs ?? retriedMs;
-    return endedMs < retriedMs ? { startMs: endedMs, endMs: retriedMs } : [];
+  // A restart of one step begins an epoch while steps of the one before still run.
+  let endedMs = activeSpans[0]?.endMs ?? 0;
+  return activeSpans.flatMap(({ startMs, endMs }) => {
+    const pause = { startMs: endedMs, endMs: startMs };
+    endedMs = Math.max(endedMs, endMs);
+    return pause.startMs < pause.endMs ? pause : [];
   });
 }
 

@@ -1,14 +1,17 @@
+import type { PlannedStep, RetryPreview } from '../api/retry';
 import type { NodeId } from '../model/node';
 import { isFailure } from '../model/phases';
 import { ancestorsOf, type Item } from './item';
 import type { Outline } from './outline';
 
-/** The controller's plan for a retry, without the ids of what it keeps, which may be thousands. */
-export interface RetryPreview {
-  readonly rerun: readonly NodeId[];
-  readonly follow: readonly NodeId[];
-  readonly kept: number;
-}
+export const PLAN_TITLES: Readonly<Record<PlannedStep['action'], string>> = {
+  fail: 'Cannot start',
+  skip: 'Skipped',
+  rerun: 'Runs now',
+  follow: 'Runs afterwards',
+  drop: 'Left out',
+  keep: 'Kept',
+};
 
 /** What a retry would do with a node, or with something inside it. */
 export type RetryMarks = ReadonlyMap<NodeId, 'rerun' | 'follow'>;
@@ -22,7 +25,7 @@ export function unreachedItems(outline: Outline): Item[] {
   return outline.top().flatMap((item) => (item.node ? inside(item) : [item]));
 }
 
-export function retryMarks(outline: Outline, { rerun, follow }: RetryPreview): RetryMarks {
+export function retryMarks(outline: Outline, { rerun, follow }: Pick<RetryPreview, 'rerun' | 'follow'>): RetryMarks {
   const { nodes } = outline.run;
   const withAncestors = (ids: readonly NodeId[]): NodeId[] =>
     nodes.pick(ids).flatMap((node) => [node, ...nodes.ancestors(node)].map(({ id }) => id));

@@ -1,3 +1,4 @@
+import { wasSkippedByHand } from '../model/intervention';
 import { isStep, type RunNode } from '../model/node';
 import { hasEnded } from '../model/phases';
 import type { RunSummary } from '../model/summary';
@@ -19,6 +20,7 @@ const WAITING: StatusView = { status: 'waiting', label: 'Waiting' };
 const RUNNING: StatusView = { status: 'running', label: 'Running' };
 const SUSPENDED: StatusView = { status: 'suspended', label: 'Suspended' };
 const NEEDS_APPROVAL: StatusView = { status: 'suspended', label: 'Needs approval' };
+const SKIPPED_BY_HAND: StatusView = { status: 'skipped', label: 'Skipped by hand' };
 const STOPPED: StatusView = { status: 'stopped', label: 'Stopped' };
 const ENDED = {
   Succeeded: { status: 'succeeded', label: 'Succeeded' },
@@ -54,6 +56,7 @@ export function holdUpOf(node: Pick<RunNode, 'waits'>): Wait | undefined {
 export function nodeStatus(node: RunNode): StatusView {
   if (node.interrupted && (node.phase === 'Failed' || node.phase === 'Error')) return STOPPED;
   if (node.reusedFrom !== undefined && node.phase === 'Skipped') return { status: 'succeeded', label: 'Reused' };
+  if (node.phase === 'Succeeded' && wasSkippedByHand(node)) return SKIPPED_BY_HAND;
   if (hasEnded(node.phase)) return ENDED[node.phase];
   if (node.reopened) return NOT_STARTED;
   const wait = holdUpOf(node);
@@ -71,6 +74,8 @@ export function nodeStatus(node: RunNode): StatusView {
 /** A node that only holds others is not at work while nothing inside it is. */
 export function innerStatus(nodes: NodeTree, node: RunNode): StatusView {
   const own = nodeStatus(node);
+  if (node.type === 'Retry' && node.phase === 'Succeeded' && wasSkippedByHand(bodyOf(nodes, node)))
+    return SKIPPED_BY_HAND;
   if (own !== RUNNING || isStep(node)) return own;
   const body = bodyOf(nodes, node);
   if (body !== node) return hasEnded(body.phase) ? own : innerStatus(nodes, body);

@@ -1,5 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { until } from './until';
 
@@ -9,6 +11,9 @@ export const HEADWAY = fileURLToPath(new URL('../../dist/headway.js', import.met
 const HEADWAY_RUNTIME =
   process.env.HEADWAY_RUNTIME ??
   (spawnSync('bwrap', ['--ro-bind', '/', '/', '--unshare-pid', 'true']).status === 0 ? 'sandbox' : 'process');
+
+/** Failed runs are kept there, and must not fill the home folder of whoever runs the tests. */
+const XDG_STATE_HOME = join(tmpdir(), 'headway-test-state');
 
 export interface ProgramOptions {
   readonly env?: Readonly<Record<string, string | undefined>>;
@@ -36,7 +41,10 @@ export class Program {
     const inherited = Object.entries(process.env).filter(([name]) => !/^(HEADWAY_|ARGO_|FORCE_COLOR)/.test(name));
     this.child = spawn(command, args, {
       ...options,
-      env: Object.fromEntries([...inherited, ...Object.entries({ HEADWAY_RUNTIME, ...env })]) as NodeJS.ProcessEnv,
+      env: Object.fromEntries([
+        ...inherited,
+        ...Object.entries({ HEADWAY_RUNTIME, XDG_STATE_HOME, ...env }),
+      ]) as NodeJS.ProcessEnv,
     });
     for (const stream of ['stdout', 'stderr'] as const) {
       this.child[stream].setEncoding('utf8').on('data', (text: string) => {

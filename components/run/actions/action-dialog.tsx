@@ -1,3 +1,4 @@
+import dynamic from 'next/dynamic';
 import type { ReactNode } from 'react';
 import { runsPath } from '@/lib/format/paths';
 import { plural } from '@/lib/format/quantities';
@@ -12,10 +13,14 @@ import { Confirmation } from './confirmation';
 import { ResubmitDialog } from './resubmit-dialog';
 import { RetryDialog } from './retry-dialog';
 
-export function ActionDialog({ action, from }: PendingAction): ReactNode {
+/** It brings the YAML writer, which the page does not otherwise need. */
+const StepDialog = dynamic(() => import('./step-dialogs').then((module) => module.StepDialog));
+
+export function ActionDialog({ action, from, stepAction }: PendingAction): ReactNode {
   const { key, run, rights } = useRunPage();
   const navigate = useNavigate();
   const blockedReason = disabledReasonFor(action, run, rights);
+  if (from && stepAction) return <StepDialog action={stepAction} step={from} />;
   if (action === 'retry') return <RetryDialog from={from} />;
   if (action === 'resubmit') return <ResubmitDialog />;
   if (action === 'delete') {

@@ -11,6 +11,9 @@ interface ConfirmationProps {
   action: ActionName;
   title?: string;
   description?: string;
+  /** Of the button that acts. */
+  label?: string;
+  isWide?: boolean;
   blockedReason?: string;
   /** The dialog closes when it resolves; with `leaves`, it stays busy until the next page is there. */
   act: () => Promise<unknown>;
@@ -23,13 +26,15 @@ export function Confirmation({
   action,
   title,
   description,
+  label = displayOf(action).label,
+  isWide = action === 'resubmit',
   blockedReason,
   act,
   leaves,
   children,
 }: ConfirmationProps): ReactNode {
   const { key, unavailable, setPendingAction, update } = useRunPage();
-  const { label, consequence, destructive } = displayOf(action);
+  const { consequence, destructive } = displayOf(action);
   const close = (): void => {
     setPendingAction(undefined);
     update({});
@@ -39,7 +44,7 @@ export function Confirmation({
   const reason = busy ? undefined : (unavailable ?? blockedReason);
   return (
     <Dialog
-      size={action === 'resubmit' ? 'md' : 'sm'}
+      size={isWide ? 'md' : 'sm'}
       aside={action === 'retry'}
       title={title ?? `${label} ${key.name}?`}
       description={description ?? consequence}
@@ -57,7 +62,12 @@ export function Confirmation({
       {(children || error) && (
         <>
           {children}
-          {error && <ErrorState title={`Could not ${action} the run`} error={error} />}
+          {error && (
+            <ErrorState
+              title={label === displayOf(action).label ? `Could not ${action} the run` : 'It could not be done'}
+              error={error}
+            />
+          )}
         </>
       )}
     </Dialog>

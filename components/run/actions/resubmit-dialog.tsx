@@ -31,7 +31,8 @@ export function ResubmitDialog(): ReactNode {
             <Checkbox checked={memoized} onChange={({ target }) => setMemoized(target.checked)}>
               Reuse the results of steps that succeeded
               <span className="block text-xs text-muted">
-                Memoized: they do not run again, even if a parameter changed.
+                Memoized: they do not run again, even if a parameter changed, and templates that steps refer to stay as
+                this run had them. To go on with mended templates, use Retry.
               </span>
             </Checkbox>
           )}

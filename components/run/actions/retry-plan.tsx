@@ -1,61 +1,54 @@
 import clsx from 'clsx';
-import { type ReactNode, useMemo } from 'react';
-import { formatCount } from '@/lib/format/quantities';
-import type { NodeId } from '@/lib/model/node';
-import { stepPath } from '@/lib/views/names';
-import { type RetryPreview, unreachedItems } from '@/lib/views/retry-preview';
+import type { ReactNode } from 'react';
+import { PLANNED_ACTIONS, type PlannedStep, type RetryPreview } from '@/lib/api/retry';
+import { groupBy } from '@/lib/base/maps';
+import { formatCount, plural } from '@/lib/format/quantities';
+import { PLAN_TITLES } from '@/lib/views/retry-preview';
 import { Badge } from '../../ui/badge';
 import { Skeleton } from '../../ui/states';
-import { useOutline } from '../store/run-store';
 
 const NAMED_STEPS = 8;
+const REASONS_SHOWN = 6;
 
 export function RetryPlan({ preview, stale }: { preview?: RetryPreview; stale: boolean }): ReactNode {
-  const { outline } = useOutline();
-  const unreached = useMemo(() => unreachedItems(outline), [outline]);
   if (!preview) return <Skeleton className="h-28" />;
-  const { nodes } = outline.run;
-  const names = (ids: readonly NodeId[]): string[] =>
-    nodes.pick(ids.slice(0, NAMED_STEPS)).map((node) => stepPath(nodes, node));
-  const following =
-    preview.follow.length + unreached.reduce((sum, { kind, size = 1 }) => sum + (kind === 'rest' ? size : 1), 0);
+  const byAction = groupBy(preview.steps, ({ action }) => action);
   return (
     <section
       aria-label="What the retry does"
       aria-busy={stale}
       className={clsx('card divide-y transition-opacity', stale && 'opacity-60')}
     >
-      <Part count={preview.rerun.length} word="rerun" names={names(preview.rerun)}>
-        No step failed by itself.
-      </Part>
-      <Part count={following} word="follow" names={[...names(preview.follow), ...unreached.map(({ label }) => label)]}>
-        Nothing comes after them.
-      </Part>
-      <Part count={preview.kept} word="kept" names={[]}>
-        {preview.kept > 0 && 'Their results stand. '}Failed attempts and their logs stay readable.
-      </Part>
+      {PLANNED_ACTIONS.map((action) => (
+        <Part key={action} action={action} steps={byAction.get(action) ?? []} />
+      ))}
+      <p className="px-3 py-2 text-xs text-muted">Earlier attempts and their logs stay readable.</p>
     </section>
   );
 }
 
-/** `children` stand in when there are no names. */
-function Part(props: { count: number; word: string; names: readonly string[]; children: ReactNode }): ReactNode {
-  const named = props.names.slice(0, NAMED_STEPS);
+function Part({ action, steps }: { action: PlannedStep['action']; steps: readonly PlannedStep[] }): ReactNode {
+  const groups = [...groupBy(steps, ({ reason }) => reason)];
+  const unshown = groups.slice(REASONS_SHOWN).reduce((sum, [, each]) => sum + each.length, 0);
   return (
-    <div className="flex gap-3 px-3 py-2">
-      <span className="w-22 shrink-0 font-medium tabular-nums">
-        {formatCount(props.count)} {props.word}
-      </span>
-      <span className="flex min-w-0 flex-wrap gap-1 text-muted">
-        {named.map((name, index) => (
-          <Badge key={index} className="text-text!">
-            {name}
-          </Badge>
+    steps.length > 0 && (
+      <div className="space-y-1.5 px-3 py-2">
+        <h3 className={clsx('font-medium', action === 'fail' && 'text-failed')}>
+          {PLAN_TITLES[action]} <span className="text-muted tabular-nums">{formatCount(steps.length)}</span>
+        </h3>
+        {groups.slice(0, REASONS_SHOWN).map(([reason, each]) => (
+          <p key={reason ?? ''} className="flex flex-wrap items-center gap-1 text-muted">
+            {each.slice(0, NAMED_STEPS).map(({ step }, index) => (
+              <Badge key={index} className="text-text!">
+                {step}
+              </Badge>
+            ))}
+            {each.length > NAMED_STEPS && <span>and {formatCount(each.length - NAMED_STEPS)} more</span>}
+            {reason && <span className="min-w-0 pl-1 text-xs wrap-anywhere">{reason}</span>}
+          </p>
         ))}
-        {named.length === 0
-          ? props.children
-          : props.count > named.length && `and ${formatCount(props.count - named.length)} more`}
-      </span>
-    </div>
+        {unshown > 0 && <p className="text-xs text-muted">and {plural(unshown, 'more step')}</p>}
+      </div>
+    )
   );
 }

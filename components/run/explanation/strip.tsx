@@ -2,6 +2,7 @@ import { ChevronDown, ChevronUp } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { formatDuration, plural } from '@/lib/format/quantities';
 import { hasEnded, isFailure } from '@/lib/model/phases';
+import { retryCount } from '@/lib/model/run';
 import { awaitsRuntimeChoice } from '@/lib/model/waits';
 import {
   type BlockerGroup,
@@ -104,10 +105,10 @@ function RunOutcomeLine({ isExplained }: { isExplained: boolean }): ReactNode {
   const { estimates } = useOutline();
   const { status, label } = runStatus(summary);
   const { phase, message, shutdown, work, startedMs = 0, finishedMs = 0 } = summary;
-  if (phase === 'Succeeded' && run.status.epoch > 0) {
+  if (phase === 'Succeeded' && retryCount(run.status) > 0) {
     return (
       <Finding status={status}>
-        Finished {plural(work.total, 'step')} after {plural(run.status.epoch, 'retry', 'retries')}
+        Finished {plural(work.total, 'step')} after {plural(retryCount(run.status), 'retry', 'retries')}
       </Finding>
     );
   }

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { runsPath } from '@/lib/format/paths';
 import { formatDuration, plural } from '@/lib/format/quantities';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
-import { specOf } from '@/lib/model/run';
+import { retryCount, specOf } from '@/lib/model/run';
 import { runEvents } from '@/lib/views/events';
 import { lastAction, RUNTIME_WORDS } from '@/lib/views/origin';
 import { runStatus } from '@/lib/views/status';
@@ -42,7 +42,8 @@ function RunSummary(): ReactNode {
   const { run, summary } = useRunPage();
   const { estimates } = useOutline();
   const { startedMs, finishedMs, labels, annotations } = summary;
-  const { epoch, outputs, conditions = [] } = run.status;
+  const { outputs, conditions = [] } = run.status;
+  const retries = retryCount(run.status);
   const description = annotations[ANNOTATION.description];
   const parameters = specOf(run).arguments?.parameters ?? [];
   return (
@@ -64,7 +65,7 @@ function RunSummary(): ReactNode {
           Duration: startedMs !== undefined && <RunDuration run={summary} />,
           Usually:
             estimates && `~${formatDuration(estimates.runMs)}, going by ${plural(estimates.runCount, 'earlier run')}`,
-          Retried: epoch > 0 && plural(epoch, 'time'),
+          Retried: retries > 0 && plural(retries, 'time'),
           'Steps run in': summary.runtimes.map((runtime) => RUNTIME_WORDS[runtime]).join(', '),
           'Created by': labels[LABEL.creator],
           'Last action': lastAction(run),

@@ -1,17 +1,27 @@
 import clsx from 'clsx';
-import { RotateCcw } from 'lucide-react';
+import { type LucideIcon, Pencil, RefreshCw, RotateCcw, SkipForward } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunNode } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
 import { ancestorsOf, type Item } from '@/lib/views/item';
 import { clipMiddle } from '@/lib/views/names';
 import { nodeStatus } from '@/lib/views/status';
+import {
+  describeIntervention,
+  interventionsOn,
+  STEP_ACTION_LABELS,
+  type StepAction,
+  stepActionsOf,
+} from '@/lib/views/step-actions';
+import { RelativeTime } from '../../live/time';
+import { useSettings } from '../../shell/settings';
 import { Button } from '../../ui/button';
 import { StatusGlyph } from '../../ui/status';
 import { useOutline, useRunPage } from '../store/run-store';
 
 /** In characters. */
 const MAX_CRUMB_LENGTH = 24;
+const ICONS: Record<StepAction, LucideIcon> = { edit: Pencil, skip: SkipForward, restart: RefreshCw };
 
 interface StepHeaderProps {
   item: Item;
@@ -24,8 +34,10 @@ interface StepHeaderProps {
 export function StepHeader({ item, status, tries, shown }: StepHeaderProps): ReactNode {
   const { run, summary, rights, unavailable, setPendingAction, update } = useRunPage();
   const { select } = useOutline();
-  const around = ancestorsOf(item).filter(({ parent, hook, node }) => (parent || hook) && node?.role !== 'attempt');
-  const from = hasEnded(run.status.phase) && rights.update && !summary.historical ? item.node : undefined;
+  const around = ancestorsOf(item).filter((each) => (each.parent || each.hook) && each.node?.role !== 'attempt');
+  const node = rights.update && !summary.historical ? item.node : undefined;
+  const from = hasEnded(run.status.phase) ? node : undefined;
+  const actions = useSettings().mode !== 'attach' && node ? stepActionsOf(run, node) : [];
   return (
     <div className="shrink-0 space-y-2 px-4 pb-1">
       <div className="flex min-h-6 items-center gap-2 pl-6 text-xs text-muted">
@@ -45,18 +57,41 @@ export function StepHeader({ item, status, tries, shown }: StepHeaderProps): Rea
             </span>
           ))}
         </p>
-        {from && (
-          <Button
-            size="sm"
-            icon={RotateCcw}
-            disabledReason={unavailable}
-            onClick={() => setPendingAction({ action: 'retry', from })}
-            className="text-text"
-          >
-            Retry from here
-          </Button>
-        )}
       </div>
+      {(from || actions.length > 0) && (
+        <div className="flex flex-wrap gap-1.5 pl-6">
+          {from && (
+            <Button
+              size="sm"
+              icon={RotateCcw}
+              disabledReason={unavailable}
+              onClick={() => setPendingAction({ action: 'retry', from })}
+            >
+              Retry from here
+            </Button>
+          )}
+          {actions.map((stepAction) => (
+            <Button
+              key={stepAction}
+              size="sm"
+              icon={ICONS[stepAction]}
+              disabledReason={unavailable}
+              onClick={() => setPendingAction({ action: 'retry', from: item.node, stepAction })}
+            >
+              {STEP_ACTION_LABELS[stepAction]}
+            </Button>
+          ))}
+        </div>
+      )}
+      {interventionsOn([item.node, ...tries]).map((intervention) => (
+        <p
+          key={`${intervention.action} ${intervention.atMs}`}
+          title={describeIntervention(intervention).detail}
+          className="pl-6 text-xs"
+        >
+          {describeIntervention(intervention).text} <RelativeTime ms={intervention.atMs} />
+        </p>
+      ))}
       {tries.length > (item.node ? 1 : 0) && (
         <fieldset aria-label="Attempts" className="flex max-h-20 min-w-0 flex-wrap gap-1 overflow-y-auto p-0.5">
           {tries.map((each, index) => (

@@ -5,12 +5,15 @@ import type { RunSummary } from '@/lib/model/summary';
 import type { Wait } from '@/lib/model/waits';
 import type { ActionName, Rights } from '@/lib/views/actions';
 import type { RetryMarks } from '@/lib/views/retry-preview';
+import type { StepAction } from '@/lib/views/step-actions';
 import type { ViewState } from '@/lib/views/view-state';
 
 /** A dialog that asks before an action. With `from`, a retry starts at that node. */
 export interface PendingAction {
   readonly action: ActionName;
   readonly from?: RunNode;
+  /** In place of a plain retry from that step. */
+  readonly stepAction?: StepAction;
 }
 
 /** What every part of the run page may need, besides the outline. */

@@ -22,9 +22,11 @@ export function useRunExtras({ metadata, status, nodes }: Run): RunExtras {
     queryFn: ({ signal }) => api<{ estimates?: Estimates }>(runApiPath(metadata, 'estimates'), { signal }),
     staleTime: Infinity,
   });
+  const restarting =
+    status.restarts && nodes.pick(nodes.group('heldUp')).filter(({ ending }) => ending?.restarts).length;
   const retired = useQuery({
-    // A retry drops further nodes as it comes back to them.
-    queryKey: ['retired', metadata.uid, status.epoch, status.finishedMs],
+    // A retry drops further nodes as it comes back to them, and a restart once its step has stopped.
+    queryKey: ['retired', metadata.uid, status.epoch, status.finishedMs, restarting],
     queryFn: ({ signal }) => api<{ nodes: RunNode[] }>(runApiPath(metadata, 'attempts'), { signal }),
     enabled: status.epoch > 0,
     placeholderData: keepPreviousData,

@@ -12,7 +12,8 @@ import { abortTaskAction, signalTaskAction } from '../service/flyte/verbs';
 import { followTopics } from '../service/live/follow';
 import { downloadLogs, getLogPage, searchLogs } from '../service/logs/verbs';
 import { readMetrics } from '../service/metrics';
-import { getResolvedTemplate, previewArtifact, previewRetry } from '../service/previews';
+import { getResolvedTemplate, previewArtifact } from '../service/previews';
+import { previewRetry, retryRun } from '../service/retry/verbs';
 import { chooseRuntime, getRuntime, getStorage } from '../service/settings';
 import { readManifestFiles } from './body';
 import { DELETE, GET, POST, PUT, type Route, type RouteCall } from './route';
@@ -58,6 +59,7 @@ export const HEADWAY_ROUTES: readonly Route[] = [
   GET(`${RUN}/estimates`, (route) => route.call(estimateRun, runKeyOf(route))),
   GET(`${RUN}/template`, (route) => route.call(getResolvedTemplate, runKeyOf(route), route.query)),
   GET(`${RUN}/artifact-preview`, (route) => route.call(previewArtifact, runKeyOf(route), route.query, route.signal)),
+  POST(`${RUN}/retry`, async (route) => route.call(retryRun, runKeyOf(route), await route.json())),
   POST(`${RUN}/retry-preview`, async (route) => route.call(previewRetry, runKeyOf(route), await route.json())),
   GET(`${RUN}/logs`, ({ call, params, query }) => call(getLogPage, { ...query, ...params })),
   GET(`${RUN}/logs/search`, ({ call, params, query, signal }) => call(searchLogs, { ...query, ...params }, signal)),

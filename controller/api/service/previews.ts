@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
 import { previewOf } from '@/controller/adapters/artifacts/preview';
-import { planRetry } from '@/controller/engine/actions';
 import { TemplateLibrary } from '@/controller/engine/library';
 import { templateScope } from '@/controller/engine/scope';
 import { templateFor } from '@/controller/engine/templates';
@@ -15,30 +14,15 @@ import { type Run, specOf } from '@/lib/model/run';
 import type { Template } from '@/lib/model/template';
 import { templateOf } from '@/lib/model/templates';
 import type { ArtifactPreview } from '@/lib/views/artifact-preview';
-import type { RetryPreview } from '@/lib/views/retry-preview';
 import type { Caller, Context } from './context';
 import { parseRequest } from './request';
-import { retryLimits } from './runs';
 import { findNode, getVisibleRun, NODE_SCHEMA } from './visible-run';
 
-const RETRY_SCHEMA = z.object({ restartSuccessful: z.boolean().optional(), nodeFieldSelector: z.string().optional() });
 const ARTIFACT_SCHEMA = NODE_SCHEMA.extend({
   side: z.enum(['inputs', 'outputs']),
   artifact: z.string(),
   path: z.string().optional(),
 });
-
-/** Takes the body of Argo's retry, and changes nothing. */
-export async function previewRetry(
-  context: Context,
-  caller: Caller,
-  key: RunKey,
-  request: unknown,
-): Promise<RetryPreview> {
-  const run = await getVisibleRun(context, caller, key);
-  const { rerun, follow, kept } = planRetry(run, { ...parseRequest(RETRY_SCHEMA, request), ...retryLimits(context) });
-  return { rerun, follow, kept: kept.length };
-}
 
 /** The template that a node runs, with the values that the engine gives it. A tag that has none stays as written. */
 export async function getResolvedTemplate(

@@ -1,5 +1,5 @@
 // What a user can do to a run. Each is a pure function that edits the run; the engine then reacts to the edit.
-export { type Continuation, type ContinueOptions, continueRun } from './continue';
+export { continueRun, NOTHING_CHANGED } from './continue';
 export { intervene } from './intervene';
 export { resubmit, resubmitPrefix } from './resubmit';
 export { retry } from './retry';

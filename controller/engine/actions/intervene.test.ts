@@ -13,7 +13,7 @@ const echo = (name, text, more = {}) => ({
 });
 const act = (play, options) =>
   play.act(
-    (run, atMs) => play.withReferences((context) => intervene(run, options, { by: 'ana', atMs }, context)).result,
+    (run, atMs) => play.withReferences((context) => intervene(run, options, { by: 'ana', atMs }, context)).result.patch,
   );
 const DAG = workflow({
   dag: { tasks: [echo('a', 'x'), work('aside'), echo('b', '{{tasks.a.outputs.parameters.out}}', { depends: 'a' })] },

@@ -1,10 +1,12 @@
 // Skipping or restarting one step of a run that is under way, while the rest goes on.
+import type { PlannedStep } from '@/lib/api/retry';
 import { HeadwayError } from '@/lib/model/errors';
 import type { Signature } from '@/lib/model/intervention';
 import { isStep, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded, wasPassedOver } from '@/lib/model/phases';
-import type { Run, RunPatch } from '@/lib/model/run';
+import type { Run } from '@/lib/model/run';
 import { bodyOf } from '@/lib/views/attempts';
+import { stepPath } from '@/lib/views/names';
 import { closeNode } from '../close';
 import { beginEnding } from '../ending';
 import { haltVerdict } from '../gate';
@@ -15,7 +17,7 @@ import { Invalidation } from './invalidation';
 import { applyInvalidation } from './reopen';
 import { findSkippable, markSkipped, type Skip } from './skip';
 import { findStep, stepRefusal } from './steps';
-import { type Provisional, withLibrary } from './with-library';
+import { type PlannedPatch, type Provisional, withLibrary } from './with-library';
 
 export interface InterventionOptions {
   readonly skip?: readonly Skip[];
@@ -53,16 +55,18 @@ function undoFailure(pass: Pass, failed: RunNode): void {
   if (invalidation.removed.size > 0) beginEpoch(pass);
 }
 
-function skipStep(pass: Pass, { step, outputs = {} }: Skip, signature: Signature): void {
+function skipStep(pass: Pass, { step, outputs = {} }: Skip, signature: Signature): PlannedStep {
   const node = findSkippable(pass.nodes, step);
   checkGoesOn(pass, node);
   const done = markSkipped(pass, node, outputs, signature);
-  if (!hasEnded(node.phase)) return beginEnding(pass, node.id, done);
-  undoFailure(pass, node);
-  closeNode(pass, node.id, { ...done, outputs: withLogsOf(node.outputs, done.outputs) });
+  if (hasEnded(node.phase)) {
+    undoFailure(pass, node);
+    closeNode(pass, node.id, { ...done, outputs: withLogsOf(node.outputs, done.outputs) });
+  } else beginEnding(pass, node.id, done);
+  return { step: stepPath(pass.nodes, node), id: node.id, action: 'skip' };
 }
 
-function restartStep(pass: Pass, wanted: string, signature: Signature): void {
+function restartStep(pass: Pass, wanted: string, signature: Signature): PlannedStep {
   const step = findStep(pass.nodes, wanted, ({ phase }) => !hasEnded(phase));
   const node = bodyOf(pass.nodes, step);
   if (!isStep(node) || !node.step || hasEnded(node.phase))
@@ -77,6 +81,7 @@ function restartStep(pass: Pass, wanted: string, signature: Signature): void {
     interventions: [...interventions, { ...signature, action: 'restart' }],
   });
   beginEpoch(pass);
+  return { step: stepPath(pass.nodes, node), id: node.id, action: 'rerun', reason: 'it is restarted' };
 }
 
 export function intervene(
@@ -84,14 +89,16 @@ export function intervene(
   { skip = [], restart = [] }: InterventionOptions,
   signature: Signature,
   context: DecisionContext,
-): Provisional<RunPatch> {
+): Provisional<PlannedPatch> {
   if (hasEnded(run.status.phase))
     throw new HeadwayError('Invalid', 'the run has ended, so no step of it can be restarted; retry it');
   // Nothing is evaluated here. The controller's next pass stops the steps and goes on.
   const pass = new Pass(run, signature.atMs, context, () => {});
   return withLibrary(pass.library, () => {
-    for (const each of skip) skipStep(pass, each, signature);
-    for (const each of restart) restartStep(pass, each, signature);
-    return pass.toPatch();
+    const steps = [
+      ...skip.map((each) => skipStep(pass, each, signature)),
+      ...restart.map((each) => restartStep(pass, each, signature)),
+    ];
+    return { steps, patch: pass.toPatch() };
   });
 }

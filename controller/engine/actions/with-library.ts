@@ -1,7 +1,15 @@
+import type { PlannedStep } from '@/lib/api/retry';
 import { LanguageError } from '@/lib/language/errors';
 import { HeadwayError } from '@/lib/model/errors';
+import type { RunPatch } from '@/lib/model/run';
 import type { TemplateLibrary } from '../library';
 import { NodeFault, type Reference } from '../types';
+
+export interface PlannedPatch {
+  readonly patch: RunPatch;
+  /** The preview, from the same reckoning as the patch. */
+  readonly steps: readonly PlannedStep[];
+}
 
 /** As with `decide`, there is no result while objects are missing: read them, and ask again. */
 export interface Provisional<T> {

@@ -8,6 +8,7 @@ import {
   type MemoEntry,
   type Reference,
   type Referenced,
+  type References,
   referenceKey,
   type Settings,
 } from '@/controller/engine/types';
@@ -39,27 +40,36 @@ async function read(objects: ObjectStore, { kind, ...key }: Reference, rejection
 }
 
 /** The engine does no I/O: it returns the references that it lacks, and is called again once they are loaded. */
-export async function decideWithReferences(
+export async function withReferences<T extends Pick<Decision, 'missing'>>(
+  objects: ObjectStore,
+  call: (references: References) => T,
+  { expected = [], rejections = 0 }: { expected?: readonly Reference[]; rejections?: number } = {},
+): Promise<T> {
+  const references = new Map<string, Referenced>();
+  for (let missing = expected; ; ) {
+    await Promise.all(
+      missing.map(async (each) => references.set(referenceKey(each), await read(objects, each, rejections))),
+    );
+    const answer = call(references);
+    if (answer.missing.length === 0) return answer;
+    missing = answer.missing;
+  }
+}
+
+export function decideWithReferences(
   { store, clock, settings, decide = productionDecide }: DecideDependencies,
   run: Run,
   changes: readonly Change[],
   rejections: number,
 ): Promise<Decision> {
-  const references = new Map<string, Referenced>();
   const checkedEachPass = settings.templateReferencing === 'Secure' ? run.spec.workflowTemplateRef : undefined;
-  let missing: readonly Reference[] = checkedEachPass
-    ? [templateReference(run.metadata.namespace, checkedEachPass)]
-    : [];
+  const expected = checkedEachPass && [templateReference(run.metadata.namespace, checkedEachPass)];
   // One time for every round: a name may depend on it, and would then be a new one to read each time.
   const nowMs = clock.now();
-  for (;;) {
-    await Promise.all(
-      missing.map(async (each) => references.set(referenceKey(each), await read(store.objects, each, rejections))),
-    );
-    const decision = decide(run, changes, nowMs, { settings, references });
-    if (decision.missing.length === 0) return decision;
-    missing = decision.missing;
-  }
+  return withReferences(store.objects, (references) => decide(run, changes, nowMs, { settings, references }), {
+    expected,
+    rejections,
+  });
 }
 
 /** A memoization entry that the store rejects only slows a later run, so it must not block this one. */

@@ -6,6 +6,6 @@ const SCHEMA = DEFAULT_SCHEMA.extend({
 });
 
 /** js-yaml's `dump`, for data that may hold an `ExactNumber`. */
-export function dumpYaml(value: unknown): string {
-  return dump(value, { schema: SCHEMA, noRefs: true, skipInvalid: true, lineWidth: -1 });
+export function dumpYaml(value: unknown, { sortKeys = false } = {}): string {
+  return dump(value, { schema: SCHEMA, noRefs: true, skipInvalid: true, lineWidth: -1, sortKeys });
 }

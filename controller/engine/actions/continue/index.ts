@@ -1,5 +1,4 @@
 // Continuing a run that has ended: with other templates or parameters, with steps skipped, or with inputs edited.
-import type { PlannedStep } from '@/lib/api/retry';
 import { HeadwayError } from '@/lib/model/errors';
 import type { Signature } from '@/lib/model/intervention';
 import { sameData } from '@/lib/model/json';
@@ -15,20 +14,16 @@ import { reopened, retriedStatus } from '../reopen';
 import { retriedSpec } from '../retry';
 import { failedAndSelected, type RetryOptions } from '../retry-plan';
 import { isWholeStep, stepRefusal } from '../steps';
-import { type Provisional, withLibrary } from '../with-library';
+import { type PlannedPatch, type Provisional, withLibrary } from '../with-library';
 import { type ChoiceOptions, type Choices, choicesOf } from './choices';
 import { planOfReplay } from './plan';
 import { Replay, type ReplayOptions } from './replay';
 
+export const NOTHING_CHANGED = 'the run has succeeded, and nothing that it ran has changed';
+
 export interface ContinueOptions extends ChoiceOptions, Omit<RetryOptions, 'leavesDaemons'> {
   /** The run is taken up anew with this spec, and with the stored templates as they are now. */
   readonly spec?: WorkflowSpec;
-}
-
-export interface Continuation {
-  readonly patch: RunPatch;
-  /** The preview: the same reckoning made both. */
-  readonly steps: readonly PlannedStep[];
 }
 
 /** The run as it would start now, with no nodes. */
@@ -106,7 +101,7 @@ export function continueRun(
   options: ContinueOptions,
   signature: Signature,
   context: DecisionContext,
-): Provisional<Continuation> {
+): Provisional<PlannedPatch> {
   const invalidation = failedAndSelected(run, options);
   const choices = choicesOf(run, options, signature);
   const past = new Pass(run, signature.atMs, context, () => {});
@@ -119,8 +114,7 @@ export function continueRun(
     const root = replay.nodes.get(run.metadata.name);
     const isUnchanged =
       root?.phase === 'Succeeded' && steps.every(({ action }) => action === 'keep' || action === 'follow');
-    if (run.status.phase === 'Succeeded' && isUnchanged)
-      throw new HeadwayError('Invalid', 'the run has succeeded, and nothing that it ran has changed');
+    if (run.status.phase === 'Succeeded' && isUnchanged) throw new HeadwayError('Invalid', NOTHING_CHANGED);
     return { steps, patch: patchOf(run, replay, signature.atMs) };
   });
 }

@@ -1,6 +1,5 @@
 import { admit, templatesFor } from '@/controller/api/service/admission/admit';
 import { inspectFiles, isWorkflow, refuseErrorsIn } from '@/controller/api/service/admission/admit-file';
-import { storeRun } from '@/controller/api/service/admission/create-run';
 import { putObject } from '@/controller/api/service/admission/put-object';
 import { withSubmitOptions, workflowFromTemplate } from '@/controller/api/service/admission/submit-options';
 import { refuseUnknownParameters } from '@/controller/api/service/admission/unknown-parameters';
@@ -12,7 +11,6 @@ import { CLUSTER_WORKFLOW_TEMPLATE, CRON_WORKFLOW, WORKFLOW_TEMPLATE } from '@/l
 import { inheritedAnnotations } from '@/lib/model/labels';
 import type { CronWorkflow, Workflow, WorkflowTemplate } from '@/lib/model/manifest';
 import type { KubeObject } from '@/lib/model/objects';
-import type { Run } from '@/lib/model/run';
 import type { Input } from '../input';
 
 interface LaunchOptions {
@@ -53,13 +51,13 @@ async function storeInputs(
   return own.flatMap(({ manifests }) => manifests);
 }
 
-/** Stores what the files hold, and submits their one workflow; failing that, their last template or cron workflow. */
-export async function launch(
+/** Stores what the files hold, and gives their one workflow; failing that, one of their last template or cron workflow. */
+export async function admitInputs(
   context: Context,
   caller: Caller,
   inputs: readonly Input[],
   options: LaunchOptions,
-): Promise<Run> {
+): Promise<Workflow> {
   const manifests = await storeInputs(context, caller, inputs, options);
   const [only, ...others] = manifests.filter(isWorkflow);
   if (others.length > 0)
@@ -67,7 +65,7 @@ export async function launch(
       'Invalid',
       `there are ${others.length + 1} workflows here, and run takes one; name the file of the one to run`,
     );
-  if (only) return storeRun(context, caller, only);
+  if (only) return only;
 
   const startable = manifests.flatMap((manifest) => workflowFrom(manifest, options.namespace) ?? []);
   if (startable.length > 1 && inputs.every(({ foundInFolder }) => foundInFolder)) {
@@ -88,7 +86,7 @@ export async function launch(
     context.config.workflowDefaults?.spec,
   );
   await admit(context, caller, workflow);
-  return storeRun(context, caller, workflow);
+  return workflow;
 }
 
 function workflowFrom(manifest: KubeObject, defaultNamespace: string): Workflow | undefined {

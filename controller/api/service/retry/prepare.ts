@@ -1,0 +1,138 @@
+// Works out a retry. Its preview and the retry itself both come from here.
+import { continueRun, intervene, type Provisional, planRetry, retry } from '@/controller/engine/actions';
+import { retriedSpec } from '@/controller/engine/actions/retry';
+import { digestOf } from '@/controller/engine/digest';
+import type { DecisionContext } from '@/controller/engine/types';
+import { withReferences } from '@/controller/reconcilers/workflow/references';
+import { engineSettings } from '@/controller/reconcilers/workflow/settings';
+import type { PlannedStep, RetryPreview, RetryRequest, TemplateChange } from '@/lib/api/retry';
+import { HeadwayError } from '@/lib/model/errors';
+import type { Workflow, WorkflowSpec } from '@/lib/model/manifest';
+import type { NodeId } from '@/lib/model/node';
+import { hasEnded, isFailure } from '@/lib/model/phases';
+import type { Run, RunPatch } from '@/lib/model/run';
+import { stepPath } from '@/lib/views/names';
+import { Outline } from '@/lib/views/outline';
+import { unreachedItems } from '@/lib/views/retry-preview';
+import { admit, templatesFor } from '../admission/admit';
+import { refuseUnknownParameters } from '../admission/unknown-parameters';
+import { authorise } from '../authorise';
+import type { Caller, Context } from '../context';
+import { retryLimits } from '../runs';
+import { templateChanges } from './changes';
+import { newSpecFor, workflowOf } from './new-spec';
+
+export interface PreparedRetry {
+  readonly patch: RunPatch;
+  readonly preview: RetryPreview;
+}
+
+function prepared(
+  patch: RunPatch,
+  steps: readonly PlannedStep[],
+  changes: readonly TemplateChange[] = [],
+): PreparedRetry {
+  const idsOf = (wanted: PlannedStep['action']): NodeId[] =>
+    steps.flatMap(({ action, id }) => (action === wanted && id ? id : []));
+  const [rerun, follow, kept] = [idsOf('rerun'), idsOf('follow'), idsOf('keep').length];
+  // The wording of a fault may hold a time or a random value.
+  const id = digestOf([patch.before.status.epoch, steps.map(({ step, action }) => [step, action]), changes]);
+  return { patch, preview: { id, steps, changes, rerun, follow, kept } };
+}
+
+function argoRetry(context: Context, run: Run, request: RetryRequest): PreparedRetry {
+  const { nodes } = run;
+  const options = { ...request, ...retryLimits(context) };
+  const { rerun, follow, kept } = planRetry(run, options);
+  const listed = (ids: readonly NodeId[], action: PlannedStep['action']): PlannedStep[] =>
+    nodes.pick(ids).map((node) => {
+      const cause = node.interrupted ? 'it was stopped' : isFailure(node.phase) ? 'it failed' : 'it was selected';
+      return { step: stepPath(nodes, node), id: node.id, action, reason: action === 'rerun' ? cause : undefined };
+    });
+  const unreached = unreachedItems(new Outline(run)).map(
+    ({ label }): PlannedStep => ({ step: label, action: 'follow' }),
+  );
+  const steps = [...listed(rerun, 'rerun'), ...listed(follow, 'follow'), ...unreached, ...listed(kept, 'keep')];
+  return prepared(retry(run, options, context.clock.now()), steps);
+}
+
+async function inEngine<T>(context: Context, act: (decisionContext: DecisionContext) => Provisional<T>): Promise<T> {
+  const settings = engineSettings(context);
+  const { result } = await withReferences(context.store.objects, (references) => act({ settings, references }));
+  return result as T;
+}
+
+/** These go beyond what Argo's retry does, and their previews tell of stored templates and ConfigMaps. */
+async function checkMayContinue(
+  context: Context,
+  caller: Caller,
+  { metadata }: Run,
+  request: RetryRequest,
+): Promise<void> {
+  const { namespace, name } = metadata;
+  await authorise(context, caller, { verb: 'update', resource: 'workflows', namespace, name });
+  if (request.edit !== undefined)
+    await authorise(context, caller, { verb: 'create', resource: 'workflows', namespace });
+  if (context.mode === 'attach')
+    throw new HeadwayError('Unsupported', "Argo's controller runs this workflow, and can only retry it as it is");
+  const restriction = context.config.workflowRestrictions?.templateReferencing;
+  if (restriction && (request.edit !== undefined || request.inputs?.length || request.skip?.length)) {
+    throw new HeadwayError(
+      'Forbidden',
+      `with templateReferencing: ${restriction} a run does what its template says, so no step can be edited or skipped`,
+    );
+  }
+}
+
+async function checkSpec(
+  context: Context,
+  caller: Caller,
+  run: Run,
+  spec: WorkflowSpec,
+  parameters: readonly string[] = [],
+): Promise<void> {
+  const workflow = workflowOf(run, spec);
+  const templates = await templatesFor(context, caller, workflow, { namespace: run.metadata.namespace });
+  refuseUnknownParameters(parameters, [{ workflow, templates }], context.config.workflowDefaults?.spec);
+  await admit(context, caller, workflowOf(run, retriedSpec({ ...run, spec, frozen: {} }, parameters).spec));
+}
+
+/** `given` is a whole new spec, in place of what the request would make. */
+export async function prepareRetry(
+  context: Context,
+  caller: Caller,
+  run: Run,
+  request: RetryRequest,
+  given?: WorkflowSpec,
+): Promise<PreparedRetry> {
+  const { currentTemplates, edit, inputs = [], skip = [], restart = [], parameters = [] } = request;
+  const isRenewed = Boolean(given) || currentTemplates || edit !== undefined;
+  const checksParameters = parameters.length > 0 && context.mode !== 'attach' && run.nodes.size > 0;
+  if (!isRenewed && !checksParameters && inputs.length + skip.length + restart.length === 0)
+    return argoRetry(context, run, request);
+
+  await checkMayContinue(context, caller, run, request);
+  const signature = { by: caller.name, atMs: context.clock.now() };
+  const isUnderWay = !hasEnded(run.status.phase) && !isRenewed && inputs.length + parameters.length === 0;
+  if (isUnderWay || restart.length > 0) {
+    if (!isUnderWay && !hasEnded(run.status.phase))
+      throw new HeadwayError('Invalid', 'while a run is under way, its steps can only be skipped or restarted');
+    const { patch, steps } = await inEngine(context, (engine) => intervene(run, request, signature, engine));
+    return prepared(patch, steps);
+  }
+  const spec = given ?? (await newSpecFor(context, caller, run, request));
+  if (spec) await checkSpec(context, caller, run, spec, parameters);
+  else
+    refuseUnknownParameters(parameters, [
+      { workflow: workflowOf(run, run.frozen.spec ?? run.spec), templates: frozenOf(run) },
+    ]);
+  const { patch, steps } = await inEngine(context, (engine) =>
+    continueRun(run, { ...request, spec }, signature, engine),
+  );
+  return prepared(patch, steps, templateChanges({ ...run, ...retriedSpec(run, parameters) }, patch.after));
+}
+
+/** Every stored template that the run has copied, as one. */
+function frozenOf({ frozen }: Run): () => Workflow {
+  return () => ({ metadata: {}, spec: { templates: Object.values(frozen.templates ?? {}) } });
+}
