@@ -92,6 +92,18 @@ headway
   .action(async (run, options) => (await import('./retry')).retryCommand(run, options));
 
 headway
+  .command('debug')
+  .description("open a shell in a local step's image, with its inputs, variables, artifacts and volumes")
+  .argument('<run>', 'NAME, or NAMESPACE/NAME')
+  .argument('<step>', 'its name or node id')
+  .argument('[command...]', 'after --, what to run in place of the shell')
+  .addOption(new Option('--data-dir <folder>', 'where the run is').env('HEADWAY_DATA_DIR'))
+  .addOption(namespace())
+  .addOption(config())
+  .addOption(runtime())
+  .action(async (run, step, command, options) => (await import('./debug')).debugCommand(run, step, command, options));
+
+headway
   .command('apply')
   .description('create or replace templates, cron workflows, ConfigMaps and Secrets on a server, and submit workflows')
   .requiredOption('-f, --filename <paths...>', 'files, folders, or - for standard input; may be repeated')

@@ -2,6 +2,7 @@ import { isLoopback } from '@/controller/base/loopback';
 import { readKeptToken, TOKEN_FILE } from '@/controller/start/data-folder';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';
+import type { ObjectKey } from '@/lib/model/objects';
 import { DEFAULT_DATA_DIR } from './defaults';
 
 /** Asks a running server, and gives its JSON. Every failure is one line for the user. */
@@ -38,7 +39,12 @@ async function tokenFor({ hostname }: URL): Promise<string | undefined> {
 }
 
 /** `run` is NAME or NAMESPACE/NAME. */
-export function runRoute(run: string, namespace: string, route: string): string {
-  const parts = run.includes('/') ? run.split('/') : [namespace, run];
-  return `/api/headway/runs/${parts.map(encodeURIComponent).join('/')}/${route}`;
+export function runKeyOf(run: string, namespace: string): ObjectKey {
+  const slash = run.indexOf('/');
+  return { namespace: slash < 0 ? namespace : run.slice(0, slash), name: run.slice(slash + 1) };
+}
+
+export function runRoute(run: string, defaultNamespace: string, route: string): string {
+  const { namespace, name } = runKeyOf(run, defaultNamespace);
+  return `/api/headway/runs/${encodeURIComponent(namespace)}/${encodeURIComponent(name)}/${route}`;
 }

@@ -1,10 +1,12 @@
 // Where a run without `--data-dir` lives. The last one of each workflow stays if it failed, for `--resume`.
 import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { systemClock } from '@/controller/base/clock';
 import { digestOf } from '@/controller/engine/digest';
 import { HeadwayError } from '@/lib/model/errors';
+
+const ROOT = join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'headway', 'runs');
 
 export interface RunFolder {
   readonly path: string;
@@ -37,15 +39,18 @@ export async function temporaryFolder(): Promise<RunFolder> {
   return { path, lasts: false, close: () => remove(path) };
 }
 
+export async function keptFolders(): Promise<string[]> {
+  return (await readdir(ROOT).catch(() => [])).map((name) => join(ROOT, name));
+}
+
 /** A folder is named `<workflow>-<time>-<process id>`, so that runs of one workflow at the same time leave each other alone. */
 export class KeptFolders {
-  private readonly root = join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'headway', 'runs');
   private readonly prefix: string;
   private readonly path: string;
 
   constructor(workflow: unknown) {
     this.prefix = `${digestOf(workflow)}-`;
-    this.path = join(this.root, `${this.prefix}${systemClock.now()}-${process.pid}`);
+    this.path = join(ROOT, `${this.prefix}${systemClock.now()}-${process.pid}`);
   }
 
   /** Nothing if the home folder cannot be written to. */
@@ -71,11 +76,9 @@ export class KeptFolders {
 
   /** Oldest first. */
   private async unused(): Promise<string[]> {
-    const names = await readdir(this.root).catch(() => []);
     const isInUse = (pid: number): boolean => pid !== process.pid && isAlive(pid);
-    return names
-      .filter((name) => name.startsWith(this.prefix) && !isInUse(Number(name.split('-').at(-1))))
-      .sort()
-      .map((name) => join(this.root, name));
+    return (await keptFolders())
+      .filter((path) => basename(path).startsWith(this.prefix) && !isInUse(Number(path.split('-').at(-1))))
+      .sort();
   }
 }

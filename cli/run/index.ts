@@ -12,6 +12,7 @@ import { SECRET } from '@/lib/model/kinds';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
+import { localConfig } from '../config';
 import { type Input, readInputs, sourcesOf } from '../input';
 import { beginAgain, beginNew } from './begin';
 import { Children } from './children';
@@ -73,10 +74,7 @@ async function folderFor(inputs: readonly Input[], { dataDir, resume, namespace 
 }
 
 async function runIn(folder: RunFolder, inputs: readonly Input[], flags: RunFlags): Promise<number> {
-  const { config = {}, warnings = [] } = flags.config
-    ? await (await import('@/controller/config/read')).readConfig(flags.config, 'local')
-    : {};
-  for (const warning of warnings) console.error(warning);
+  const config = await localConfig(flags.config);
   const setup = { mode: 'local', config, clock: systemClock, log } as const;
   const backend = await openLocal({ ...setup, dataDir: folder.path, runtime: flags.runtime, withoutMetrics: true });
   // With JSON on standard output, what is meant for a person goes to standard error.

@@ -5,6 +5,7 @@ import type { Backend, Setup } from './backend';
 import { createControllers } from './controllers';
 import { prepareDataFolder } from './data-folder';
 import { openRecords } from './records';
+import { stepSettingsOf } from './step-settings';
 
 /** Objects in SQLite, and steps on this machine. */
 export async function openLocal(setup: Setup): Promise<Backend> {
@@ -12,15 +13,11 @@ export async function openLocal(setup: Setup): Promise<Backend> {
   const dataDir = await prepareDataFolder(setup.dataDir);
   const store = await openSqliteStore(dataDir, { log, clock, keepsHistory: isHistoryInStore(config.persistence) });
   const { runner, files, logs, artifacts, consent } = await createLocalRunner({
+    ...stepSettingsOf(config),
     dataDir,
     runtime: setup.runtime,
     store,
     log,
-    artifactRepository: config.artifactRepository,
-    images: config.images,
-    outbound: config.outbound,
-    hostPaths: config.local?.hostPaths,
-    maxRunningSteps: config.local?.maxRunningSteps,
   });
   const records = await openRecords(setup, { store, files, namespace: config.namespace ?? 'default' });
   const { allRuns, metrics, dataFolder, sessions } = records;

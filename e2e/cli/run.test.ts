@@ -129,7 +129,10 @@ test.runIf(process.platform === 'linux').each([
 });
 
 test('a temporary folder that cannot be written gets one clear line', async () => {
-  const { stderr } = await headway(['run', '-'], { env: { TMPDIR: '/dev/null' } });
+  const { stderr } = await headway(['run', '-'], {
+    input: documents(waiting('w')),
+    env: { TMPDIR: '/dev/null', XDG_STATE_HOME: '/dev/null' },
+  });
   expect(stderr).toBe('headway: cannot write to /dev/null; set TMPDIR, or give --data-dir\n');
 });
 

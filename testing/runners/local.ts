@@ -2,8 +2,9 @@
 
 import { randomUUID } from 'node:crypto';
 import { onTestFinished, vi } from 'vitest';
-import { createLocalRunner, type Local, type LocalRunnerOptions } from '@/controller/adapters/runners/local';
+import { createLocalRunner, type Local } from '@/controller/adapters/runners/local';
 import { checkSandbox } from '@/controller/adapters/runners/local/runtimes/sandbox';
+import type { LocalRunnerOptions } from '@/controller/adapters/runners/local/services';
 import { silentLog } from '@/controller/base/log';
 import type { RunId, Step, StepReport } from '@/controller/ports/runner';
 import type { Store } from '@/controller/ports/store';

@@ -44,6 +44,22 @@ export function openDataFile(dataDir: string, name: string, migrations: readonly
   }
 }
 
+/** Takes no lock, so that it works beside the process that has one. */
+export function readDataFile(dataDir: string, name: string, migrations: readonly string[]): DataFile {
+  const path = join(dataDir, `${name}.db`);
+  const version = versionInHeader(path);
+  checkFormatVersion(dataDir, version, migrations);
+  if (version === 0) throw new HeadwayError('NotFound', `${dataDir} is not a data folder of Headway's`);
+  if (version < migrations.length)
+    throw new HeadwayError(
+      'Unsupported',
+      `the data folder ${dataDir} has an older format; start \`headway serve\` on it once`,
+    );
+  const database = new Database(path);
+  database.script('PRAGMA query_only = ON');
+  return { database, close: () => database.close() };
+}
+
 function openMigrated(path: string, dataDir: string, migrations: readonly string[]): Database {
   // It holds Secrets, and SQLite gives its other files the mode of this one.
   if (!existsSync(path)) closeSync(openSync(path, 'w', 0o600));

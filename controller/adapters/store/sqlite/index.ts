@@ -2,7 +2,7 @@ import { type Clock, systemClock } from '@/controller/base/clock';
 import { type Log, silentLog } from '@/controller/base/log';
 import type { History } from '@/controller/ports/history';
 import type { Store } from '@/controller/ports/store';
-import { openDataFile } from '../../sql/data-file';
+import { openDataFile, readDataFile } from '../../sql/data-file';
 import { Committer } from './committer';
 import { SqliteHistory } from './history';
 import { SqliteMetadataSource } from './metadata-source';
@@ -22,12 +22,14 @@ export interface SqliteStoreOptions {
   readonly log?: Log;
   /** Whether a run that has ended outlives its object. It does, unless the history is kept elsewhere or not at all. */
   readonly keepsHistory?: boolean;
+  /** For a look at a folder that a server may be using. */
+  readonly readOnly?: boolean;
 }
 
 /** Makes the folder if it is missing. Any failure is a one-line `HeadwayError` for the user. */
 export async function openSqliteStore(dataDir: string, options: SqliteStoreOptions = {}): Promise<SqliteStore> {
   const { clock = systemClock, log = silentLog, keepsHistory = true } = options;
-  const file = openDataFile(dataDir, 'headway', MIGRATIONS);
+  const file = (options.readOnly ? readDataFile : openDataFile)(dataDir, 'headway', MIGRATIONS);
   const { database } = file;
   try {
     const parts = {

@@ -74,10 +74,12 @@ function securityOptions({ securityContext = {} }: PlannedContainer, image: Imag
 }
 
 /** `command` replaces the image's entrypoint and its default arguments; `args` alone, only the arguments. */
-export function createArguments({ container, command, args, script, mounts }: Unit, image: Image): string[] {
+export function createArguments({ container, command, args, script, mounts, input }: Unit, image: Image): string[] {
   const [entrypoint, ...firstArgs] = command;
   const options = [
     mounts.map(mountOption),
+    input ? '--interactive' : [],
+    input === 'terminal' ? '--tty' : [],
     limitOptions(container),
     securityOptions(container, image),
     container.workingDir ? `--workdir=${container.workingDir}` : [],

@@ -52,7 +52,8 @@ export class ContainerRuntime implements LocalRuntime {
   /** A set's container is retried by starting it again, with the files that it left. */
   async command(unit: Unit, round: number): Promise<Command> {
     if (round === 0) await this.create(unit);
-    return this.clientCommand(['start', '--attach', containerName(unit.folder, unit.container.name)]);
+    const attach = ['--attach', ...(unit.input ? ['--interactive'] : [])];
+    return this.clientCommand(['start', ...attach, containerName(unit.folder, unit.container.name)]);
   }
 
   async commandBeside({ folder, container }: Unit, argv: readonly string[]): Promise<Command> {

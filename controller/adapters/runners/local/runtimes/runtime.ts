@@ -26,6 +26,8 @@ export interface Unit extends Site {
   readonly mounts: readonly Mount[];
   /** The paths that its outputs are read from. */
   readonly outputPaths: readonly string[];
+  /** It reads our standard input. */
+  readonly input?: 'terminal' | 'pipe';
 }
 
 export interface StepVerdict {
