@@ -6,11 +6,9 @@ import { runOf } from '@/testing/browser/run-page';
 const gate = { name: 'gate', suspend: {} };
 const quick = shell('quick', 'true');
 
-test('future steps are drawn, a bar moves through three values with no reload, and the view stays put', async ({
-  page,
-  runPage,
-  api,
-}) => {
+test('future steps are drawn, a bar moves through three values with no reload, and the view stays put', {
+  tag: '@cluster',
+}, async ({ page, runPage, api }) => {
   const counting = shell(
     'count',
     'for i in $(seq 99); do echo "$i/100" >> $ARGO_PROGRESS_FILE; sleep 0.5; done; sleep 600',
@@ -47,11 +45,9 @@ test('future steps are drawn, a bar moves through three values with no reload, a
   await api.act(run.metadata.name, 'terminate');
 });
 
-test('the failed items of a loop show with their exit codes and last lines, without a click', async ({
-  page,
-  runPage,
-  api,
-}) => {
+test('the failed items of a loop show with their exit codes and last lines, without a click', {
+  tag: '@cluster',
+}, async ({ page, runPage, api }) => {
   const item = {
     ...shell(
       'item',
@@ -86,12 +82,9 @@ test('the failed items of a loop show with their exit codes and last lines, with
   await expectAccessible(page);
 });
 
-test('a wait for a lock names its holder and the place in line, and stays on the timeline', async ({
-  page,
-  runPage,
-  api,
-  unique,
-}) => {
+test('a wait for a lock names its holder and the place in line, and stays on the timeline', {
+  tag: '@cluster',
+}, async ({ page, runPage, api, unique }) => {
   const locked = { ...gate, synchronization: { mutexes: [{ name: unique }] } };
   const submit = async () => {
     const run = await api.submit(

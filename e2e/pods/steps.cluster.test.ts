@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, describe, test } from 'vitest';
-import { execIn } from '@/controller/adapters/kubernetes/exec';
 import { stopFileOf } from '@/controller/adapters/runners/pod/layout';
 import { createPodLogs } from '@/controller/adapters/runners/pod/logs';
 import { StopHints } from '@/controller/adapters/runners/pod/stop-hints';
@@ -128,7 +127,7 @@ describe.runIf(runsPods).concurrent('a step in a pod', () => {
     const step = await rig.start(shell(script), { epoch: 1 });
     await rig.report(step, ({ progress }) => progress);
     const [pod, earlier] = [await rig.pod(step), stopFileOf({ ...step.attempt, epoch: 0 })];
-    await execIn(rig.client, pod.metadata, 'main', ['sh', '-c', `touch ${earlier}; sleep 1`]);
+    await rig.client.exec(pod.metadata, 'main', ['sh', '-c', `touch ${earlier}; sleep 1`]);
     new StopHints({ client: rig.client, log: silentLog }).send(pod, step.attempt);
     await rig.end(step);
     expect((await rig.log(step)).filter((line) => line.startsWith('stop-'))).toHaveLength(2);

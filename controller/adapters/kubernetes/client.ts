@@ -92,7 +92,9 @@ export class KubeClient {
   }
 
   async get<T extends KubeObject>(kind: Kind<T>, key: ObjectKey): Promise<Stored<T> | undefined> {
-    const object = await this.requestObject<T>(kind, { path: pathOf(kind, key) }).catch(ignoreCodes('NotFound'));
+    // A name that nothing can have is not found either.
+    const read = async (): Promise<T> => this.requestObject<T>(kind, { path: pathOf(kind, key) });
+    const object = await read().catch(ignoreCodes('NotFound'));
     return object && asStored(kind, object);
   }
 
