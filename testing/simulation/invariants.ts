@@ -3,9 +3,10 @@
 import type { decide } from '@/controller/engine/decide';
 import { OUR_BUG } from '@/controller/engine/fault';
 import type { Change, Decision } from '@/controller/engine/types';
+import { wasSkippedByHand } from '@/lib/model/intervention';
 import { sameData } from '@/lib/model/json';
 import { isBoundary, isSettled, type RunNode, TOP } from '@/lib/model/node';
-import { hasEnded } from '@/lib/model/phases';
+import { hasEnded, isFailure } from '@/lib/model/phases';
 import { type Run, specOf } from '@/lib/model/run';
 import { callOf, templateOf } from '@/lib/model/templates';
 import { NodeTree } from '@/lib/model/tree';
@@ -41,8 +42,12 @@ function* resultsStand(before: Run, after: Run): Generator<Breach> {
     const stands = next?.phase === node.phase && sameData(next.outputs, node.outputs);
     // What a retry reopened may come back as something else, without the results that were kept in it.
     const wasProvisional = !next && [...before.nodes.ancestors(node)].some(({ reopened }) => reopened);
+    // A skip takes back a failure, and the failures of the templates around it.
+    const wasSkipped =
+      isFailure(node.phase) &&
+      [next, ...after.nodes.descendants(node.id)].some((each) => each && wasSkippedByHand(each));
     yield* unless(
-      !hasEnded(node.phase) || stands || wasProvisional,
+      !hasEnded(node.phase) || stands || wasProvisional || wasSkipped,
       'results-stand',
       `${node.name} was ${node.phase}, and is ${next?.phase}`,
     );
@@ -137,7 +142,8 @@ export function* breachesOfFacts(
     const { run, nodeId, epoch } = change.report.attempt;
     const node = before.nodes.get(nodeId);
     const isCurrent = run.uid === before.metadata.uid && node?.epoch === epoch && node.step !== undefined;
-    yield* unless(!isCurrent || !after.nodes.group('open').has(nodeId), 'facts-first', `${node?.name} stays open`);
+    const staysOpen = after.nodes.group('open').has(nodeId) && after.nodes.get(nodeId)?.epoch === epoch;
+    yield* unless(!isCurrent || !staysOpen, 'facts-first', `${node?.name} stays open`);
   }
 }
 

@@ -39,6 +39,13 @@ const PLANTED = [
     'if (pass.nodes.tally(group.id).children.failed > 0) return AWAIT_CHILDREN; gate = gateOf(pass, boundary);',
     'no-engine-error',
   ],
+  [
+    'a continued run keeps a step whose command has changed',
+    'engine/actions/continue/staleness.ts',
+    'if (past === digestFor(now)) return undefined;',
+    'return undefined;',
+    'continued-equals-fresh',
+  ],
   ['a rejected write is dropped', 'loop/loop.ts', 'this.wakeAt(key, retryAtMs);', '', 'every-run-ends'],
   [
     'a step is started though its version is stale',

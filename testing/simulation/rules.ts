@@ -21,6 +21,7 @@ export const RULES = [
   'nothing-is-left',
   'rest-is-final',
   'faults-change-no-outcome',
+  'continued-equals-fresh',
   'a-slot-runs-once',
   'forbid-forbids',
   'every-slot-is-accounted-for',

@@ -17,6 +17,9 @@ export const VERBS = [
   'delete',
   'recreate',
   'editTemplate',
+  'continue',
+  'skipStep',
+  'restartStep',
 ] as const;
 
 export interface UserAction {

@@ -2,6 +2,7 @@ import { setImmediate as drainPromises } from 'node:timers/promises';
 import { messageOf } from '@/lib/model/json';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
+import { breachOfContinuation } from './continuation';
 import type { FaultRates } from './faults';
 import type { Breach } from './rules';
 import { FAULT_PHASE_MS, type Scenario } from './scenario';
@@ -111,6 +112,9 @@ async function play(scenario: Scenario, observer: Observer): Promise<Simulation>
 export async function simulate(scenario: Scenario, observer: Observer = {}): Promise<Simulation> {
   const withFaults = await play(scenario, observer);
   if (withFaults.breach || !scenario.timeless) return withFaults;
+  const ofContinuation = breachOfContinuation(scenario.seed);
+  if (ofContinuation && (observer.rule ?? ofContinuation.rule) === ofContinuation.rule)
+    return { ...withFaults, breach: ofContinuation };
   const withoutFaults = await play({ ...scenario, faults: {} }, { rule: observer.rule });
   if (withoutFaults.breach) return withoutFaults;
   const differing = Object.keys({ ...withoutFaults.phases, ...withFaults.phases }).find(

@@ -5,7 +5,7 @@ import { sameData } from '@/lib/model/json';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import { isLeaf, type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
-import type { Run, RunPatch } from '@/lib/model/run';
+import { type Run, type RunPatch, specOf } from '@/lib/model/run';
 import { NodeTree } from '@/lib/model/tree';
 import { admitRun } from '../../admission';
 import { Pass } from '../../pass';
@@ -111,10 +111,10 @@ export function continueRun(
     const replay = replayed(startOf(past, options, context), context, replayOptions);
     checkReached(replay, run, choices);
     const steps = planOfReplay(replay, run, choices);
-    const root = replay.nodes.get(run.metadata.name);
-    const isUnchanged =
-      root?.phase === 'Succeeded' && steps.every(({ action }) => action === 'keep' || action === 'follow');
-    if (run.status.phase === 'Succeeded' && isUnchanged) throw new HeadwayError('Invalid', NOTHING_CHANGED);
+    const templatesOf = (each: Run): unknown => [{ ...specOf(each), shutdown: undefined }, each.frozen.templates];
+    const isIdle = replay.nodes.group('open').isEmpty() && sameData(templatesOf(run), templatesOf(replay.run));
+    if (run.status.phase === 'Succeeded' && isIdle && choices.skips.size === 0)
+      throw new HeadwayError('Invalid', NOTHING_CHANGED);
     return { steps, patch: patchOf(run, replay, signature.atMs) };
   });
 }
