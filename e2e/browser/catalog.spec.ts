@@ -52,7 +52,7 @@ test('a template is created, run from a prefilled link, shown to be flaky, edite
   await expect(api.call('GET', `/api/v1${path}`)).rejects.toMatchObject({ status: 404 });
 });
 
-test('a slot that was skipped says why, and is run from there', { tag: '@cluster' }, async ({ page, api, unique }) => {
+test('a slot that was skipped says why, and is run from there', { tag: '@core' }, async ({ page, api, unique }) => {
   await api.apply(
     manifest('CronWorkflow', unique, {
       schedules: ['@every 2s'],

@@ -47,7 +47,7 @@ test('terminate says what it does, shows that it is under way, and leaves no pro
   await expect(runPage.page.getByRole('menuitem', { name: /^Stop/ })).toContainText('The run has ended');
 });
 
-test('retry previews its plan, reruns only the failed step, and keeps the failed attempt', { tag: '@cluster' }, async ({
+test('retry previews its plan, reruns only the failed step, and keeps the failed attempt', { tag: '@core' }, async ({
   page,
   runPage,
   api,
@@ -95,7 +95,7 @@ test('retry previews its plan, reruns only the failed step, and keeps the failed
 });
 
 test('resubmit takes a changed parameter, acts once on a double click, and shows the difference', {
-  tag: '@cluster',
+  tag: '@core',
 }, async ({ page, runPage, api, unique }) => {
   const say = {
     ...shell('say', 'echo "hello {{inputs.parameters.region}}" > /tmp/out'),

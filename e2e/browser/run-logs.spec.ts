@@ -3,7 +3,7 @@ import { expect, test } from '@/testing/browser/fixtures';
 import { shell } from '@/testing/browser/manifests';
 import { runOf } from '@/testing/browser/run-page';
 
-test('a long log opens at its end, is searched whole, and a line of it can be shared', { tag: '@cluster' }, async ({
+test('a long log opens at its end, is searched whole, and a line of it can be shared', { tag: '@core' }, async ({
   page,
   runPage,
   api,

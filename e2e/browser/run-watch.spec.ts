@@ -7,7 +7,7 @@ const gate = { name: 'gate', suspend: {} };
 const quick = shell('quick', 'true');
 
 test('future steps are drawn, a bar moves through three values with no reload, and the view stays put', {
-  tag: '@cluster',
+  tag: '@core',
 }, async ({ page, runPage, api }) => {
   const counting = shell(
     'count',
@@ -46,7 +46,7 @@ test('future steps are drawn, a bar moves through three values with no reload, a
 });
 
 test('the failed items of a loop show with their exit codes and last lines, without a click', {
-  tag: '@cluster',
+  tag: '@core',
 }, async ({ page, runPage, api }) => {
   const item = {
     ...shell(
@@ -83,7 +83,7 @@ test('the failed items of a loop show with their exit codes and last lines, with
 });
 
 test('a wait for a lock names its holder and the place in line, and stays on the timeline', {
-  tag: '@cluster',
+  tag: '@core',
 }, async ({ page, runPage, api, unique }) => {
   const locked = { ...gate, synchronization: { mutexes: [{ name: unique }] } };
   const submit = async () => {

@@ -5,7 +5,7 @@ import { RunsPage } from '@/testing/browser/runs-page';
 import { isOver } from '@/testing/product/client';
 import { until } from '@/testing/product/until';
 
-test('a query finds a run, and its URL shows a colleague the same', { tag: '@cluster' }, async ({
+test('a query finds a run, and its URL shows a colleague the same', { tag: '@core' }, async ({
   page,
   context,
   api,
@@ -59,7 +59,7 @@ test('arrivals wait behind a pill while a row is selected, and the rows go on up
   await expect(runsPage.rows).toHaveCount(3);
 });
 
-test('terminating all that match gives an outcome per run and spares the rest', { tag: '@cluster' }, async ({
+test('terminating all that match gives an outcome per run and spares the rest', { tag: '@core' }, async ({
   page,
   api,
   unique,

@@ -26,7 +26,7 @@ async function runsNamed(api, prefix) {
   return (items ?? []).map(({ metadata }) => metadata.name).filter((name) => name.startsWith(prefix));
 }
 
-test('a pasted diamond is drawn, survives a reload, and runs once on a double click', { tag: '@cluster' }, async ({
+test('a pasted diamond is drawn, survives a reload, and runs once on a double click', { tag: '@core' }, async ({
   page,
   api,
   unique,
