@@ -7,7 +7,7 @@ import { nodeCalled } from '@/testing/product/client';
 
 const chain = (...names) => ({ name: 'main', steps: names.map((name) => [{ name, template: name }]) });
 
-test('Retry notices a mended template, shows the change, and keeps what still holds', { tag: '@cluster' }, async ({
+test('Retry notices a mended template, shows the change, and keeps what still holds', { tag: '@core' }, async ({
   page,
   api,
   unique,
@@ -69,7 +69,7 @@ test('a failed step’s input and template are edited in place', async ({ page, 
   await expect(page.locator('fieldset[aria-label=check]')).toContainText('Inputs edited by admin');
 });
 
-test('a hung step is restarted, and then skipped with an output', { tag: '@cluster' }, async ({
+test('a hung step is restarted, and then skipped with an output', { tag: '@core' }, async ({
   page,
   api,
   runPage,
