@@ -20,9 +20,10 @@ export function locksOf(pass: Pass, { mutex, mutexes = [], semaphore, semaphores
     const lock: LockRef = { kind: 'semaphore', namespace: namespace || own, name: ref.name, key: ref.key };
     const limit = pass.library.configMapValue(lock.name, lock.key, lock.namespace);
     if (semaphoreLimit(limit) === undefined) {
-      const cause = limit === undefined ? 'there is no such ConfigMap or key; apply one' : `it holds '${limit}'`;
+      // The value is not quoted: it was read with our rights, from any namespace.
+      const cause = limit === undefined ? ', and there is no such ConfigMap or key; apply one' : '';
       throw new NodeFault(
-        `a semaphore needs a whole number under the key '${lock.key}' of the ConfigMap '${lock.name}', and ${cause}`,
+        `a semaphore needs a whole number under the key '${lock.key}' of the ConfigMap '${lock.name}'${cause}`,
       );
     }
     locks.push(lock);
