@@ -1,7 +1,9 @@
 import type { Applied } from '@/controller/api/service/apply';
 import { SKIPPED } from '@/lib/language/validate/foreign';
 import { readInputs } from './input';
+import { diffLines } from './plan';
 import { askServer } from './remote';
+import { painter } from './terminal';
 
 interface ApplyFlags {
   readonly filename: readonly string[];
@@ -22,7 +24,9 @@ export async function applyCommand({ filename, namespace, server, dryRun = false
   if (output === 'json') return console.log(JSON.stringify(applied, null, 2));
   // `readInputs` has named those that are skipped.
   for (const warning of applied.warnings) if (!warning.endsWith(SKIPPED)) console.error(warning);
-  for (const object of applied.objects) {
-    console.log(`${object.kind.toLowerCase()}/${object.name} ${object.outcome}${dryRun ? ' (dry run)' : ''}`);
+  for (const { kind, name, outcome, change } of applied.objects) {
+    const title = `${kind.toLowerCase()}/${name}`;
+    console.log(`${title} ${outcome}${dryRun ? ' (dry run)' : ''}`);
+    if (change) console.log(diffLines({ name: title, ...change }, painter(process.stdout)).join('\n'));
   }
 }

@@ -107,7 +107,7 @@ headway
   .command('apply')
   .description('create or replace templates, cron workflows, ConfigMaps and Secrets on a server, and submit workflows')
   .requiredOption('-f, --filename <paths...>', 'files, folders, or - for standard input; may be repeated')
-  .option('--dry-run', 'check them on the server, and store nothing')
+  .option('--dry-run', 'check them on the server, show how they differ from what is stored, and store nothing')
   .addOption(namespace())
   .addOption(server())
   .addOption(output())
@@ -137,6 +137,14 @@ headway
       ? (await import('./test/failures')).failuresCommand(paths, options)
       : (await import('./test')).testCommand(paths, options),
   );
+
+headway
+  .command('schema')
+  .description('print a JSON Schema of the manifests and WorkflowTests, for an editor')
+  .action(async () => {
+    const { jsonSchema } = await import('@/lib/language/validate/json-schema');
+    console.log(JSON.stringify(jsonSchema(), null, 2));
+  });
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

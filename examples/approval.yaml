@@ -6,6 +6,7 @@ metadata:
     workflows.argoproj.io/title: Release that needs approval
     workflows.argoproj.io/description: The run builds, then waits for a person to say whether it may deploy.
     headway.dev/runs-anywhere: "true"
+    headway.dev/accept: endless-wait:approve
 spec:
   entrypoint: release
   templates:

@@ -1,6 +1,6 @@
 import type { Config } from '@/controller/config/schema';
 import { Coverage, type CoverageReport } from '@/controller/workflow-tests/expect/coverage';
-import { runTest, type Surroundings, type TestOutcome } from '@/controller/workflow-tests/expect/run-test';
+import { runTest, type TestContext, type TestOutcome } from '@/controller/workflow-tests/expect/run-test';
 import { nameOf, type Source } from '@/controller/workflow-tests/play/subject';
 import { groupBy } from '@/lib/base/maps';
 import { formatDuration, plural } from '@/lib/format/quantities';
@@ -37,7 +37,7 @@ function resultOf(
 }
 
 /** The local runner is slow to load, so that waits for the first step that needs it. */
-function realStepsOf(flags: TestFlags, config: Config, log: string[]): Surroundings['realSteps'] {
+function realStepsOf(flags: TestFlags, config: Config, log: string[]): TestContext['realSteps'] {
   return (subject) => {
     let steps: RealSteps | undefined;
     return {

@@ -69,11 +69,7 @@ test('a failed step’s input and template are edited in place', async ({ page, 
   await expect(page.locator('fieldset[aria-label=check]')).toContainText('Inputs edited by admin');
 });
 
-test('a hung step is restarted, and then skipped with an output', { tag: '@core' }, async ({
-  page,
-  api,
-  runPage,
-}) => {
+test('a hung step is restarted, and then skipped with an output', { tag: '@core' }, async ({ page, api, runPage }) => {
   const hang = {
     ...shell('hang', 'trap exit TERM; echo waiting; sleep 600 & wait'),
     outputs: { parameters: [{ name: 'url', valueFrom: { path: '/tmp/url' } }] },

@@ -12,7 +12,7 @@ import { AS_KUBECTL } from './yaml/scalars';
 export interface ManifestDocument {
   value: unknown;
   /** Where a path, or an excerpt of the text at that path, stands in the file. */
-  locate(path: Path, excerpt?: string): Position;
+  readonly locate: (path: Path, excerpt?: string) => Position;
 }
 
 export interface Manifests {

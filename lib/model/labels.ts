@@ -35,6 +35,8 @@ export const ANNOTATION = {
   runsAnywhere: 'headway.dev/runs-anywhere',
   /** What `headway run` was told, as JSON, for `--resume`. */
   runOptions: 'headway.dev/run-options',
+  /** The findings of `headway test --failures` that the author means to have. */
+  accept: 'headway.dev/accept',
 } as const;
 
 /** Its author says that its steps need nothing from their images. */

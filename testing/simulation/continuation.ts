@@ -33,7 +33,7 @@ function finished(play: Play, seed: number): Play {
       ({ claim }) => claim?.held === false,
     );
     play.pass(asking.map(({ id }): Change => ({ kind: 'granted', nodeId: id })));
-    for (const step of [...play.live.values()]) play.wait(10).reportOn(step, resultOf(seed, step));
+    for (const step of Array.from(play.live.values())) play.wait(10).reportOn(step, resultOf(seed, step));
     play.wait(1000).act((run, nowMs) => resume(run, {}, nowMs));
   }
   return play;

@@ -11,7 +11,7 @@ import { StepNames } from './step-names';
 import { Stubs } from './stubs';
 
 /** A step that always fails, under a retry with no limit, would otherwise fill the memory. */
-const MOST_ATTEMPTS = 2000;
+const MAX_ATTEMPTS = 2000;
 
 export interface TestOutcome {
   /** The test has passed if there is none. */
@@ -20,7 +20,7 @@ export interface TestOutcome {
   readonly played?: Played;
 }
 
-export interface Surroundings {
+export interface TestContext {
   readonly settings: Settings;
   /** The manifests of a test's `files`, or why they cannot be read. */
   read(test: Source, spec: TestSpec): Promise<{ sources: readonly Source[]; faults: readonly FileFault[] }>;
@@ -46,25 +46,25 @@ function judge(spec: TestSpec, stubs: Stubs, played: Played): Problem[] {
   return [...stubs.idleFaults(played.run, names), ...new Expectations(played, names).problems(spec.expect)];
 }
 
-export async function runTest(test: Source, surroundings: Surroundings): Promise<TestOutcome> {
+export async function runTest(test: Source, context: TestContext): Promise<TestOutcome> {
   const located = (problems: readonly Problem[]): FileFault[] => problems.map((each) => faultIn(test, each));
   const invalid = validateManifest(test.value, { templates: () => undefined }).filter(isError);
   if (invalid.length > 0) return { problems: located(invalid) };
   const { spec } = test.value as WorkflowTest;
-  const { sources, faults } = await surroundings.read(test, spec);
+  const { sources, faults } = await context.read(test, spec);
   if (faults.length > 0) return { problems: faults };
-  const subject = subjectOf(test, spec, sources, surroundings.settings);
+  const subject = subjectOf(test, spec, sources, context.settings);
   if (Array.isArray(subject)) return { problems: subject };
 
   const stubs = new Stubs(spec);
-  const real = surroundings.realSteps(subject);
+  const real = context.realSteps(subject);
   try {
     const played = await play(subject, {
       replyTo: (run, node) => stubs.replyTo(run, node),
       runForReal: (...request) => real.runForReal(...request),
       startMs: spec.startTime === undefined ? undefined : Date.parse(spec.startTime),
       shutdowns: shutdownsOf(spec),
-      mostAttempts: MOST_ATTEMPTS,
+      maxAttempts: MAX_ATTEMPTS,
     });
     return { problems: located(judge(spec, stubs, played)), subject, played };
   } catch (error) {

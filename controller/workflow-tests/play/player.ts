@@ -29,7 +29,7 @@ const CLOCK_HOOK_PATIENCE_MS = 7 * 24 * 3600 * 1000;
 
 export interface Script {
   /** Asked once for each step and suspend step that starts. Without a reply, it succeeds at once. */
-  replyTo(run: Run, node: RunNode): Reply | undefined;
+  replyTo(run: Run, node: RunNode, step?: Step): Reply | undefined;
   /** Whether somebody stops the run while this step is under way. */
   stopsAt?(run: Run, node: RunNode): boolean;
   /** Gives a step's final result, a daemon's readiness, or nothing if `limitMs` of real time pass first. */
@@ -37,7 +37,9 @@ export interface Script {
   readonly startMs?: number;
   readonly shutdowns?: readonly { readonly afterMs: number; readonly strategy: ShutdownStrategy }[];
   /** The play is given up when a step needs more attempts than this. */
-  readonly mostAttempts: number;
+  readonly maxAttempts: number;
+  /** It is also given up when the run has more nodes than this. */
+  readonly maxNodes?: number;
 }
 
 /** What the ended run no longer tells of a node. Turns order what happens at one moment. */
@@ -57,7 +59,7 @@ export interface Played {
   /** By node, and with `TOP` for the run. */
   readonly traces: ReadonlyMap<NodeId, Trace>;
   readonly locks: readonly LockState[];
-  limitOf(lock: LockRef): number;
+  readonly limitOf: (lock: LockRef) => number;
   /** The Retry node on which the play was given up. */
   readonly endless?: RunNode;
 }
@@ -107,9 +109,10 @@ class Player {
 
   async play(): Promise<Played> {
     const startMs = this.time.nowMs;
+    const { maxNodes = Number.POSITIVE_INFINITY } = this.script;
     for (;;) {
       const { wakeAtMs } = await this.pass();
-      if (hasEnded(this.run.status.phase) || this.endless) break;
+      if (hasEnded(this.run.status.phase) || this.endless || this.run.nodes.size > maxNodes) break;
       // A run that starts suspended waits for a person, like a suspend step with no stub.
       if (this.run.spec.suspend) this.act(resume(this.run, {}, this.time.nowMs));
       if (this.changes.length > 0) continue;
@@ -165,7 +168,7 @@ class Player {
       trace.locks ??= node.claim?.locks;
       if (isSettled(node)) trace.settledTurn ??= this.turn;
       if (hasEnded(node.phase)) this.cancels.get(node.id)?.();
-      if (node.role === 'attempt' && node.index >= this.script.mostAttempts)
+      if (node.role === 'attempt' && node.index >= this.script.maxAttempts)
         this.endless = this.run.nodes.get(node.parentId);
       if (node.type === 'Suspend' && node.phase === 'Running' && !trace.startedTurn) this.awaitPerson(node, trace);
     }
@@ -187,7 +190,7 @@ class Player {
   /** Nothing for a step that is to be stopped, which therefore never ends by itself. */
   private begin(node: RunNode, step?: Step): { reply?: Reply } | undefined {
     Object.assign(this.traceOf(node.id), { step, startedTurn: this.turn });
-    const reply = this.script.replyTo(this.run, node);
+    const reply = this.script.replyTo(this.run, node, step);
     if (reply) checkFit(reply, node, step);
     if (!this.script.stopsAt?.(this.run, node)) return { reply };
     this.time.after(0, () => this.shutDown('Stop'));

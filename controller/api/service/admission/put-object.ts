@@ -9,6 +9,7 @@ import type { Caller, Context } from '../context';
 import { retryingConflicts, rightTo, withStatusOf } from '../objects';
 import { audit, createdBy, replacedBy } from '../provenance';
 import { ARGO_KINDS } from './kinds';
+import { changeOf, type ObjectChange } from './object-change';
 
 const KINDS: readonly Kind[] = [...Object.values(ARGO_KINDS).map(({ kind }) => kind), CONFIG_MAP, SECRET, TASK_ACTION];
 
@@ -19,6 +20,8 @@ export interface Put {
   readonly namespace: string;
   readonly name: string;
   readonly outcome: PutOutcome;
+  /** In a dry run, for an object that would be replaced. */
+  readonly change?: ObjectChange;
 }
 
 /** Creates the object, or replaces the one of its name. A dry run does all but write. */
@@ -55,7 +58,8 @@ export async function putObject(
     const [before, after] = [replacement(stored.metadata), replacement(metadata)];
     const sameMeta = sameData([before.labels, before.annotations ?? {}], [after.labels, after.annotations ?? {}]);
     if (sameMeta && !differInSpec(stored, normalized(kind, object))) return report('unchanged');
-    if (dryRun) return report('configured');
+    if (dryRun)
+      return { ...report('configured'), change: changeOf(stored, normalized(kind, { ...object, metadata: after })) };
     await objects.update(kind, withStatusOf(stored, { ...object, metadata: after }));
     audit(context, caller, 'Update', kind.kind, key);
     return report('configured');

@@ -16,7 +16,7 @@ export function workflowFromTemplate({ name, clusterScope }: WorkflowTemplateRef
   };
 }
 
-function pairsOf(texts: readonly string[]): StringMap {
+export function pairsOf(texts: readonly string[]): StringMap {
   const split = (text: string): [string, string] => {
     const equals = text.indexOf('=');
     if (equals < 1) throw new HeadwayError('Invalid', `"${text}" is not of the form NAME=VALUE`);

@@ -173,7 +173,9 @@ export class Replay extends Pass {
   }
 
   private endAt(atMs: number, { id }: RunNode, end: (open: RunNode) => void): void {
-    const endIfOpen = (): void => void (hasEnded(this.node(id).phase) || end(this.node(id)));
+    const endIfOpen = (): void => {
+      if (!hasEnded(this.node(id).phase)) end(this.node(id));
+    };
     this.endings.push({ atMs, order: this.judged.size, end: endIfOpen });
   }
 

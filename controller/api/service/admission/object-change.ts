@@ -1,0 +1,43 @@
+import { dumpYaml } from '@/lib/language/yaml/dump';
+import { SECRET } from '@/lib/model/kinds';
+import { LABEL } from '@/lib/model/labels';
+import type { KubeObject, Secret, StringMap } from '@/lib/model/objects';
+
+/** Both as YAML. */
+export interface ObjectChange {
+  readonly before: string;
+  readonly after: string;
+}
+
+/** kubectl keeps a copy of the whole object there, a Secret's values included. */
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+const SET_BY_US: readonly string[] = [
+  LABEL.actor,
+  LABEL.actorEmail,
+  LABEL.action,
+  LABEL.creator,
+  LABEL.creatorEmail,
+  LAST_APPLIED,
+];
+
+function authored(map: StringMap = {}): StringMap | undefined {
+  const entries = Object.entries(map).filter(([key]) => !SET_BY_US.includes(key));
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+function hidden({ data = {} }: Secret, earlier: Secret): Pick<Secret, 'data'> {
+  const shown = (key: string): string => (data[key] === earlier.data?.[key] ? '(hidden)' : '(hidden, new value)');
+  return { data: Object.fromEntries(Object.keys(data).map((key) => [key, shown(key)])) };
+}
+
+/** What an author wrote of each, with the keys in one order. A Secret shows which values change, and none of them. */
+export function changeOf(stored: KubeObject, wanted: KubeObject): ObjectChange {
+  const yamlOf = (object: KubeObject): string => {
+    const { labels, annotations } = object.metadata;
+    const metadata = { name: stored.metadata.name, labels: authored(labels), annotations: authored(annotations) };
+    const values = wanted.kind === SECRET.kind && hidden(object, stored);
+    const { apiVersion, kind } = wanted;
+    return dumpYaml({ ...object, apiVersion, kind, metadata, status: undefined, ...values }, { sortKeys: true });
+  };
+  return { before: yamlOf(stored), after: yamlOf(wanted) };
+}
