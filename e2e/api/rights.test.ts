@@ -29,6 +29,8 @@ const BODIES = {
   '/api/headway/draft': { ...RUN, text: JSON.stringify(waiting(THING)) },
   '/api/headway/runs/actions': { action: 'terminate', runs: [RUN] },
   '/api/headway/runs/matching': RUN,
+  '/api/headway/runs/walk/thing/retry': { currentTemplates: true },
+  '/api/headway/runs/walk/thing/retry-preview': { currentTemplates: true },
 };
 
 function bodyFor(path) {

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
 import { HEADWAY, headway, Program, startHeadway } from '@/testing/product/cli';
 import { manifest, SAYING, script, shell, specOf, waiting } from '@/testing/product/manifests';
@@ -125,7 +126,11 @@ test.runIf(process.platform === 'linux').each([
   const command = `PATH='${cwd}' '${process.execPath}' '${HEADWAY}' run w.yaml --runtime auto`;
   const { code, stdout } = await new Program('script', ['-qec', command, '/dev/null'], { cwd, input: `${answer}\n` })
     .exit;
-  expect([code, stdout.includes('[y/N]'), stdout.includes('│ ran')]).toEqual([exit, true, exit === 0]);
+  expect([code, stdout.includes('[y/N]'), stripVTControlCharacters(stdout).includes('│ ran')]).toEqual([
+    exit,
+    true,
+    exit === 0,
+  ]);
 });
 
 test('a temporary folder that cannot be written gets one clear line', async () => {

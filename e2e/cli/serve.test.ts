@@ -115,6 +115,21 @@ describe('apply', () => {
     expect((await server.api.call('GET', '/api/v1/workflow-templates/default/t')).spec.entrypoint).toBe('other');
   });
 
+  test('a dry run shows the difference from what is stored, and no value of a Secret', async () => {
+    const secret = (stringData) =>
+      JSON.stringify({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'd' }, stringData });
+    await apply(`${template('d', specOf(shell('a', 'echo old')))}\n---\n${secret({ user: 'ada', key: 'hunter1' })}`);
+    const changed = `${template('d', specOf(shell('a', 'echo new')))}\n---\n${secret({ user: 'ada', key: 'hunter2' })}`;
+    const { stdout } = await apply(changed, '--dry-run');
+    expect(stdout.split('\n').filter((line) => /^[-+] /.test(line))).toEqual([
+      expect.stringMatching(/^-.* echo old$/),
+      expect.stringMatching(/^\+.* echo new$/),
+      '-  key: (hidden)',
+      '+  key: (hidden, new value)',
+    ]);
+    expect((await apply(changed)).stdout).toBe('workflowtemplate/d configured\nsecret/d configured\n');
+  });
+
   test('stores nothing of a file that has a fault, or a workflow whose name is taken', async () => {
     const broken = await apply(
       `${template('good')}\n---\n${template('bad', { entrypoint: 'none', templates: [] })}`,

@@ -46,7 +46,12 @@ export class Clues {
     const keys = textsOf(() => true).flatMap((text) => [...text.matchAll(/(?:\bitem|\$)\.([\w-]+)/g)]);
     const record = Object.fromEntries(keys.map(([, key]) => [key, FIRST_GUESS]));
     const shapes = keys.length > 0 ? [[record], record] : [[FIRST_GUESS]];
-    const literals = [...new Set(textsOf((key) => CONDITIONS.has(key)).flatMap(literalsIn))].slice(0, MAX_LITERALS);
+    const conditions = textsOf((key) => CONDITIONS.has(key)).flatMap(literalsIn);
+    // A condition may compare an output with a parameter, as a counter is compared with its limit.
+    const values = this.fields.flatMap(([key, value]) =>
+      key === 'value' && /^[\w.-]+$/.test(String(value)) ? String(value) : [],
+    );
+    const literals = [...new Set([...conditions, ...values])].slice(0, MAX_LITERALS);
     this.candidates = [...new Set([...shapes.map((each) => JSON.stringify(each)), ...literals, 'true', 'false'])];
     this.steering = textsOf((key) => CONDITIONS.has(key) || LOOPS.has(key)).join('\n');
   }

@@ -1,7 +1,7 @@
 import { quoted } from '@/lib/language/errors';
 import { guidance } from '@/lib/language/suggest';
 import { ANNOTATION } from '@/lib/model/labels';
-import type { RunNode } from '@/lib/model/node';
+import { type RunNode, TOP } from '@/lib/model/node';
 import type { KubeObject } from '@/lib/model/objects';
 import { stepOf } from '@/lib/views/attempts';
 import { stepPath } from '@/lib/views/names';
@@ -23,7 +23,8 @@ export interface Finding extends Place {
 }
 
 export function nameIn({ run }: Played, node: RunNode): string {
-  return quoted(stepPath(run.nodes, node));
+  const step = stepOf(run.nodes, node);
+  return quoted((step.parentId === TOP && step.templateName) || stepPath(run.nodes, node));
 }
 
 export function findingAt(

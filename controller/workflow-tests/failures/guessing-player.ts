@@ -45,7 +45,8 @@ type Guess = (unknown: Unknown) => string | undefined;
 
 function guessedReply(run: Run, node: RunNode, step: Step | undefined, guess: Guess): Reply | undefined {
   const unknownOf = (output: string, choices?: readonly string[]): Unknown => ({
-    key: `${declaredName(run, node)} ${output}`,
+    // The same at every depth of a recursion.
+    key: `${declaredName(run, node).split('/').at(-1)} ${output}`,
     name: node.call ?? '',
     choices,
   });

@@ -9,6 +9,7 @@ import { getOrInsert } from '@/lib/base/maps';
 import { isHeadwayError } from '@/lib/model/errors';
 import type { ShutdownStrategy } from '@/lib/model/manifest';
 import { isSettled, type NodeId, type RunNode, TOP } from '@/lib/model/node';
+import { keyText } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { isEmptyPatch, NEW_STATUS, type Run, type RunPatch } from '@/lib/model/run';
 import { toTimestamp } from '@/lib/model/time';
@@ -21,8 +22,8 @@ import type { Subject } from './subject';
 import { Timetable } from './timetable';
 
 const DEFAULT_START_MS = Date.parse('2026-01-01T00:00:00Z');
-const RUN_KEY = 'run';
 const READY: Result = { phase: 'Running', ready: true, ip: '10.0.0.1' };
+const HOST = 'node-1';
 const KILLED: Reply = { exitCode: 143 };
 /** A hook that reads the clock has the engine woken for ever. With nothing else to come, it gets this long. */
 const CLOCK_HOOK_PATIENCE_MS = 7 * 24 * 3600 * 1000;
@@ -152,7 +153,8 @@ class Player {
       if (effect.kind === 'stop') this.kill(effect.attempt);
     }
     this.locks.grant();
-    for (const nodeId of this.locks.grantedTo(RUN_KEY)) this.changes.push({ kind: 'granted', nodeId });
+    for (const nodeId of this.locks.grantedTo(keyText(this.run.metadata)))
+      this.changes.push({ kind: 'granted', nodeId });
     return decision;
   }
 
@@ -161,7 +163,7 @@ class Player {
     this.run = patch.after;
     this.turn += 1;
     this.lastChangeMs = this.time.nowMs;
-    this.locks.sync(RUN_KEY, this.run, patch.changedIds);
+    this.locks.sync(keyText(this.run.metadata), this.run, patch.changedIds);
     this.traceOf(TOP).locks ??= this.run.status.claim?.locks;
     for (const node of this.run.nodes.pick(patch.changedIds)) {
       const trace = this.traceOf(node.id);
@@ -244,6 +246,6 @@ class Player {
   }
 
   private report(attempt: Attempt, result: Result): void {
-    this.changes.push({ kind: 'report', report: { ...result, attempt, exists: true } });
+    this.changes.push({ kind: 'report', report: { host: HOST, ...result, attempt, exists: true } });
   }
 }

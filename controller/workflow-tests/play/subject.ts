@@ -1,6 +1,7 @@
 // The workflow that is played, chosen from the manifests at hand and checked as a submission would be.
 import { isWorkflow } from '@/controller/api/service/admission/admit-file';
 import { withSubmitOptions, workflowFromTemplate } from '@/controller/api/service/admission/submit-options';
+import { generatedName } from '@/controller/base/generated-name';
 import type { Settings } from '@/controller/engine/types';
 import { TASK_ACTION } from '@/lib/flyte/task-action';
 import type { Fault } from '@/lib/language/fault';
@@ -95,7 +96,7 @@ export function errorsOf(
 export function workflowOf(origin: Source, parameters: StringMap, entryPoint?: string): Workflow {
   const assignments = Object.entries(parameters).map(([name, value]) => `${name}=${value}`);
   const { metadata, ...rest } = withSubmitOptions(submissionOf(origin), { parameters: assignments, entryPoint });
-  const { name = `${metadata.generateName ?? ''}test` } = metadata;
+  const { name = generatedName(metadata.generateName ?? '', 'test') } = metadata;
   return { ...rest, metadata: { ...metadata, name, namespace: metadata.namespace || 'default' } };
 }
 
