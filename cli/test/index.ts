@@ -1,4 +1,5 @@
 import type { Config } from '@/controller/config/schema';
+import { Subjects } from '@/controller/workflow-tests/expect/choose';
 import { Coverage, type CoverageReport } from '@/controller/workflow-tests/expect/coverage';
 import { runTest, type TestContext, type TestOutcome } from '@/controller/workflow-tests/expect/run-test';
 import { nameOf, type Source } from '@/controller/workflow-tests/play/subject';
@@ -88,7 +89,7 @@ export async function testCommand(paths: readonly string[], flags: TestFlags): P
     throw new HeadwayError('Invalid', `found no ${TEST_KIND} in ${paths.join(', ')}; ${hint}`);
   }
   const config = await configOf(flags);
-  const [settings, coverage] = [settingsOf(config), new Coverage()];
+  const [subjects, coverage] = [new Subjects(settingsOf(config)), new Coverage()];
   const results: Result[] = [];
   const add = (result: Result, remark?: string): void => {
     results.push(result);
@@ -97,7 +98,7 @@ export async function testCommand(paths: readonly string[], flags: TestFlags): P
   const runOne = async (test: Source): Promise<void> => {
     const [startedMs, log]: [number, string[]] = [performance.now(), []];
     const realSteps = realStepsOf(flags, config, log);
-    const outcome = await runTest(test, { settings, read: (...request) => files.read(...request), realSteps });
+    const outcome = await runTest(test, { subjects, read: (...request) => files.read(...request), realSteps });
     const { subject, played } = outcome;
     if (subject && played) coverage.add(subject, played.run);
     const remark = played?.elapsedMs ? `${formatDuration(played.elapsedMs)} on the virtual clock` : undefined;

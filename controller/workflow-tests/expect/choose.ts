@@ -48,7 +48,23 @@ function unknownParameters(test: Source, { origin, sources, settings }: Subject,
   });
 }
 
-export function subjectOf(
+/** Tests in a row that play the same thing get one subject, so that it is checked once and they share its passes. */
+export class Subjects {
+  private last: { readonly key: string; readonly subject: Subject } | undefined;
+
+  constructor(private readonly settings: Settings) {}
+
+  of(test: Source, spec: TestSpec, sources: readonly Source[]): Subject | FileFault[] {
+    const files = sources.map(({ file, foundInFolder }) => [file, foundInFolder]);
+    const key = JSON.stringify([files, spec.workflow, spec.entrypoint, spec.parameters]);
+    if (this.last?.key === key) return this.last.subject;
+    const subject = subjectOf(test, spec, sources, this.settings);
+    if (!Array.isArray(subject)) this.last = { key, subject };
+    return subject;
+  }
+}
+
+function subjectOf(
   test: Source,
   spec: TestSpec,
   sources: readonly Source[],

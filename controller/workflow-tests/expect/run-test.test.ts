@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { manifestText, sourcesIn } from '@/testing/workflow-tests';
+import { Subjects } from './choose';
 import { Coverage } from './coverage';
 import { runTest } from './run-test';
 
@@ -27,11 +28,14 @@ const PIPELINE = `
     - {name: tidy, container: {image: private/tidy, command: [tidy, "{{workflow.status}}"]}}`;
 const LIST = '{step: list, result: [a, b]}';
 
+/** As in one command, so that a result which leaks from one test into the next would show. */
+const SUBJECTS = new Subjects({ mode: 'cluster' });
+
 function run(spec, workflow = PIPELINE) {
   const [source] = sourcesIn('test.yaml', manifestText(spec, { kind: 'WorkflowTest' }));
   const sources = sourcesIn('w.yaml', manifestText(workflow));
   return runTest(source, {
-    settings: { mode: 'cluster' },
+    subjects: workflow === PIPELINE ? SUBJECTS : new Subjects({ mode: 'cluster' }),
     read: async () => ({ sources, faults: [] }),
     realSteps: () => ({ runForReal: () => Promise.reject(new Error('nothing is to run')), close: async () => {} }),
   });

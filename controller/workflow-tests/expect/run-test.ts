@@ -1,11 +1,10 @@
-import type { Settings } from '@/controller/engine/types';
 import { parseDurationMs } from '@/lib/language/duration';
 import { isError, validateManifest } from '@/lib/language/validate';
 import type { TestSpec, WorkflowTest } from '@/lib/model/workflow-test';
 import { type Played, play, refusalOf, type Script } from '../play/player';
 import { UnfitReply } from '../play/replies';
 import { type FileFault, faultIn, type Source, type Subject } from '../play/subject';
-import { subjectOf } from './choose';
+import type { Subjects } from './choose';
 import { Expectations, type Problem } from './expectations';
 import { StepNames } from './step-names';
 import { Stubs } from './stubs';
@@ -21,7 +20,7 @@ export interface TestOutcome {
 }
 
 export interface TestContext {
-  readonly settings: Settings;
+  readonly subjects: Subjects;
   /** The manifests of a test's `files`, or why they cannot be read. */
   read(test: Source, spec: TestSpec): Promise<{ sources: readonly Source[]; faults: readonly FileFault[] }>;
   /** What runs a play's real steps. It is closed after the play. */
@@ -53,7 +52,7 @@ export async function runTest(test: Source, context: TestContext): Promise<TestO
   const { spec } = test.value as WorkflowTest;
   const { sources, faults } = await context.read(test, spec);
   if (faults.length > 0) return { problems: faults };
-  const subject = subjectOf(test, spec, sources, context.settings);
+  const subject = context.subjects.of(test, spec, sources);
   if (Array.isArray(subject)) return { problems: subject };
 
   const stubs = new Stubs(spec);

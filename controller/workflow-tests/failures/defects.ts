@@ -35,3 +35,13 @@ export function declaredName({ nodes }: Run, node: RunNode): string {
   // A recursion comes to the same steps again.
   return [...new Set(chain.reverse())].join('/');
 }
+
+/** Of a declared name: the step itself, wherever its template is called from. */
+export function lastPart(name: string): string {
+  return name.slice(name.lastIndexOf('/') + 1);
+}
+
+/** Whether the step, or one inside it, is among these. */
+export function isAmong(name: string, names: Iterable<string>): boolean {
+  return [...names].some((each) => each.split('/').includes(lastPart(name)));
+}

@@ -1,5 +1,6 @@
 // Plays one workflow again and again, with guessed values in place of what its steps would give.
 import type { Step } from '@/controller/ports/runner';
+import { sameData } from '@/lib/model/json';
 import type { RunNode } from '@/lib/model/node';
 import type { StringMap } from '@/lib/model/objects';
 import { type Run, specOf } from '@/lib/model/run';
@@ -9,7 +10,7 @@ import { stepOf } from '@/lib/views/attempts';
 import { type Played, play, type Script } from '../play/player';
 import { type Subject, workflowOf } from '../play/subject';
 import { FIRST_GUESS } from './clues';
-import { declaredName } from './defects';
+import { declaredName, lastPart } from './defects';
 
 /** A step that still fails after these is retried without end, or up to a limit that its strategy shows. */
 const MAX_ATTEMPTS = 100;
@@ -46,7 +47,7 @@ type Guess = (unknown: Unknown) => string | undefined;
 function guessedReply(run: Run, node: RunNode, step: Step | undefined, guess: Guess): Reply | undefined {
   const unknownOf = (output: string, choices?: readonly string[]): Unknown => ({
     // The same at every depth of a recursion.
-    key: `${declaredName(run, node).split('/').at(-1)} ${output}`,
+    key: `${lastPart(declaredName(run, node))} ${output}`,
     name: node.call ?? '',
     choices,
   });
@@ -68,6 +69,7 @@ function guessedReply(run: Run, node: RunNode, step: Step | undefined, guess: Gu
 export class GuessingPlayer {
   /** Over all plays, as a measure of the work done. */
   nodesPlayed = 0;
+  private last: { readonly parameters: StringMap; readonly subject: Subject } | undefined;
 
   /** The `given` parameters are never guessed, and the `assumed` ones have no value in the manifest. */
   constructor(
@@ -88,19 +90,22 @@ export class GuessingPlayer {
     const chosen = [...values, ...(once ? [[once.key, once.value] as const] : [])].flatMap(([key, value]) =>
       key.startsWith('=') ? [[key.slice(1), value]] : [],
     );
-    const workflow = workflowOf(this.subject.origin, { ...this.assumed, ...Object.fromEntries(chosen), ...this.given });
-    const played = await play(
-      { ...this.subject, workflow },
-      {
-        replyTo: (run, node, step) =>
-          replyTo?.(run, node) ?? guessedReply(run, node, step, guessFor(stepOf(run.nodes, node).id)),
-        stopsAt,
-        maxAttempts: MAX_ATTEMPTS,
-        maxNodes: MAX_NODES_PER_PLAY,
-      },
-    );
+    const played = await play(this.subjectWith({ ...this.assumed, ...Object.fromEntries(chosen), ...this.given }), {
+      replyTo: (run, node, step) =>
+        replyTo?.(run, node) ?? guessedReply(run, node, step, guessFor(stepOf(run.nodes, node).id)),
+      stopsAt,
+      maxAttempts: MAX_ATTEMPTS,
+      maxNodes: MAX_NODES_PER_PLAY,
+    });
     this.nodesPlayed += played.run.nodes.size + 1;
     return { ...played, unknowns: [...unknowns.values(), ...this.parametersOf(played.run)] };
+  }
+
+  /** Plays share their passes as long as they have one subject. */
+  private subjectWith(parameters: StringMap): Subject {
+    if (!this.last || !sameData(this.last.parameters, parameters))
+      this.last = { parameters, subject: { ...this.subject, workflow: workflowOf(this.subject.origin, parameters) } };
+    return this.last.subject;
   }
 
   private parametersOf(run: Run): Unknown[] {

@@ -11,7 +11,7 @@ import { writtenSpec } from '../play/places';
 import { refusalOf } from '../play/player';
 import { errorsOf, type FileFault, faultIn, type Source, sourcesUsedBy, workflowOf } from '../play/subject';
 import { Clues, FIRST_GUESS } from './clues';
-import { type Defect, declaredName, defectsOf } from './defects';
+import { type Defect, declaredName, defectsOf, isAmong } from './defects';
 import { acceptanceErrors, type Finding, findingAt, isAccepted, nameIn } from './finding';
 import { type GuessedPlay, GuessingPlayer, MAX_NODES_PER_PLAY } from './guessing-player';
 import { defectFinding, hiddenFailure, standstill } from './judge';
@@ -85,9 +85,7 @@ async function trialFindings(
 /** The branches that neither a guess nor a failure led into. */
 function untried({ subject }: GuessingPlayer, paths: readonly Path[], tried: ReadonlySet<string>): Finding[] {
   return paths.flatMap(({ played }) => {
-    const missed = new Set(
-      skippedIn(played).filter((name) => ![...tried].some((each) => `${each}/`.startsWith(`${name}/`))),
-    );
+    const missed = new Set(skippedIn(played).filter((name) => !isAmong(name, tried)));
     return [...played.run.nodes.all()]
       .filter((node) => node.phase === 'Skipped' && missed.has(declaredName(played.run, node)))
       .map((node) =>

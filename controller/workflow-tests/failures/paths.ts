@@ -2,7 +2,7 @@
 import { isLeaf } from '@/lib/model/node';
 import { UnfitReply } from '../play/replies';
 import type { Clues } from './clues';
-import { declaredName, defectsOf } from './defects';
+import { declaredName, defectsOf, isAmong } from './defects';
 import {
   type GuessedPlay,
   type Guesses,
@@ -79,13 +79,12 @@ export class PathFinder {
     const limit = this.player.nodesPlayed + SEARCH_BUDGET;
     const paths = [first];
     const reached = stepsOf(first.played);
-    const isReached = (name: string): boolean => [...reached].some((each) => `${each}/`.startsWith(`${name}/`));
     for (const from of paths) {
       const { values, once: before } = from.guesses;
       const kept = before ? new Map([...values, [before.key, before.value]]) : values;
       const skipped = [...new Set(skippedIn(from.played))];
       for (const once of this.alternatives(from)) {
-        if (this.player.nodesPlayed > limit || skipped.every(isReached)) break;
+        if (this.player.nodesPlayed > limit || skipped.every((name) => isAmong(name, reached))) break;
         const path = once.key === before?.key ? undefined : await this.attempt({ values: kept, once });
         if (!path || defectCount(path.played) > defectCount(first.played)) continue;
         const known = reached.size;

@@ -11,13 +11,12 @@ import type { ShutdownStrategy } from '@/lib/model/manifest';
 import { isSettled, type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import { keyText } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
-import { isEmptyPatch, NEW_STATUS, type Run, type RunPatch } from '@/lib/model/run';
-import { toTimestamp } from '@/lib/model/time';
-import { NodeTree } from '@/lib/model/tree';
+import { isEmptyPatch, type Run, type RunPatch } from '@/lib/model/run';
 import type { LockRef, LockState } from '@/lib/model/waits';
 import type { Reply } from '@/lib/model/workflow-test';
 import { Objects } from './objects';
 import { checkFit, decisionOf, durationMsOf, type Result, resultOf, UnfitReply } from './replies';
+import { SharedPasses } from './shared-passes';
 import type { Subject } from './subject';
 import { Timetable } from './timetable';
 
@@ -76,15 +75,9 @@ export function refusalOf({ status, nodes }: Run): string | undefined {
   return isRefused ? (status.message ?? status.phase) : undefined;
 }
 
-function newRun({ workflow: { metadata, spec } }: Subject, startMs: number): Run {
-  const { name = '', namespace = '' } = metadata;
-  const identity = { name, namespace, uid: '00000000-0000-4000-8000-000000000000', resourceVersion: '1' };
-  const stored = { ...metadata, ...identity, creationTimestamp: toTimestamp(startMs) };
-  return { metadata: stored, spec, frozen: {}, status: NEW_STATUS, nodes: NodeTree.empty };
-}
-
 class Player {
   private run: Run;
+  private readonly shared: SharedPasses;
   private readonly time: Timetable;
   private readonly objects: Objects;
   private readonly locks = new LockTable((lock) => this.objects.limitOf(lock));
@@ -101,7 +94,8 @@ class Player {
     private readonly script: Script,
   ) {
     const { startMs = DEFAULT_START_MS, shutdowns = [] } = script;
-    this.run = newRun(subject, startMs);
+    this.shared = SharedPasses.of(subject);
+    this.run = this.shared.firstRun(startMs);
     this.time = new Timetable(startMs);
     this.lastChangeMs = startMs;
     this.objects = new Objects(subject);
@@ -144,7 +138,7 @@ class Player {
   }
 
   private async pass(): Promise<Decision> {
-    const decision = this.decide();
+    const decision = this.shared.decision(this.run, this.changes, this.time.nowMs, () => this.decide());
     this.changes = [];
     for (const memo of decision.memos) this.objects.remember(memo);
     this.store(decision.patch);

@@ -11,7 +11,7 @@ const withTemplate = (template) => workflow({ templates: [{ name: 'a', ...templa
 
 test('the schema takes every example, test and conformance case of ours', () => {
   const values = ['examples', 'e2e/conformance'].flatMap((folder) =>
-    readdirSync(folder, { recursive: true })
+    readdirSync(folder, { recursive: true, encoding: 'utf8' })
       .filter((name) => name.endsWith('.yaml'))
       .flatMap((name) => readManifests(readFileSync(`${folder}/${name}`)).documents.map(({ value }) => value)),
   );

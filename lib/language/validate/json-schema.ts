@@ -75,7 +75,7 @@ export function jsonSchema(): JsonObject {
   const writer = new SchemaWriter();
   const byKind = Object.entries(SHAPES).map(([kind, shape]) => ({
     if: { type: 'object', properties: { kind: { const: kind } }, required: ['kind'] },
-    // biome-ignore lint/suspicious/noThenProperty: it is JSON Schema's keyword
+    // oxlint-disable-next-line unicorn/no-thenable -- it is JSON Schema's keyword
     then: { ...writer.schemaOf(shape, kind), properties: { apiVersion: { const: apiVersionOf(kind) } } },
   }));
   return {
