@@ -3,7 +3,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { dumpYaml } from '@/lib/language/yaml/dump';
-import { headway } from '@/testing/product/cli';
+import { headway, Program } from '@/testing/product/cli';
 import { medianOf, timedMs, timeText } from './support/timing';
 
 const [STEPS, TESTS, TRIES] = [20, 100, 5];
@@ -57,6 +57,8 @@ try {
   const tests = Array.from({ length: TESTS }, (_, index) => dumpYaml(testOf(index)));
   await writeFile(join(folder, 'workflow.yaml'), dumpYaml(workflow));
   await writeFile(join(folder, 'tests.yaml'), tests.join('---\n'));
+  const nodeMs = await medianOf(TRIES, () => timedMs(() => new Program(process.execPath, ['-e', '0']).exit));
+  console.log(`Node, with nothing to run: ${timeText(nodeMs)}`);
   await measure(`${TESTS} tests of ${STEPS} steps`, [folder]);
   await measure('--failures, of the same workflow', ['--failures', join(folder, 'workflow.yaml')]);
 } finally {

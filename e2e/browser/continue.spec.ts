@@ -1,7 +1,7 @@
 // Going on with a run after a mend: with current templates, an edit, a skip or a restart.
 import { expectAccessible } from '@/testing/browser/accessibility';
 import { expect, test } from '@/testing/browser/fixtures';
-import { manifest, shell, specOf } from '@/testing/browser/manifests';
+import { manifest, shell } from '@/testing/browser/manifests';
 import { runOf } from '@/testing/browser/run-page';
 import { nodeCalled } from '@/testing/product/client';
 
@@ -14,11 +14,10 @@ test('Retry notices a mended template, shows the change, and keeps what still ho
   runPage,
 }) => {
   const library = (load) =>
-    manifest(
-      'WorkflowTemplate',
-      unique,
-      specOf(chain('fetch', 'load', 'tell'), shell('fetch', 'true'), shell('load', load), shell('tell', 'true')),
-    );
+    manifest('WorkflowTemplate', unique, {
+      entrypoint: 'main',
+      templates: [chain('fetch', 'load', 'tell'), shell('fetch', 'true'), shell('load', load), shell('tell', 'true')],
+    });
   await api.apply(library('exit 3'));
   const run = await api.submit(manifest('Workflow', unique, { workflowTemplateRef: { name: unique } }));
   const failed = await api.waitFor(unique);

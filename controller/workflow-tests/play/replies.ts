@@ -16,7 +16,7 @@ import { FOREVER, type Reply } from '@/lib/model/workflow-test';
 export type Result = Omit<StepReport, 'attempt' | 'exists'>;
 
 /** The value of an output that has neither a stub nor a default. An empty one would break every `when` that reads it. */
-export const UNSTUBBED = 'unstubbed';
+const UNSTUBBED = 'unstubbed';
 
 /** A reply that the step cannot give. `path` leads from the reply to the field at fault. */
 export class UnfitReply extends Error {
