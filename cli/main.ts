@@ -114,6 +114,29 @@ headway
   .action(async (options) => (await import('./apply')).applyCommand(options));
 
 headway
+  .command('backfill')
+  .description("run the past slots of a schedule that have no run; dates are in the schedule's zone")
+  .argument('<cron>', 'NAME, or NAMESPACE/NAME')
+  .option('--from <date>', 'the first day, as 2026-12-01, or minute, as 2026-12-01T06:30')
+  .option('--to <date>', 'the last day or minute, which counts too')
+  .option('--parallel <count>', 'how many of its runs may be under way at once (default: 1)', Number)
+  .option('--dry-run', 'list the slots, and start nothing')
+  .option('--wait', 'follow it to its end; exits 0 only if every run that it starts succeeds')
+  .addOption(
+    new Option('--cancel', "start no more runs for any of the schedule's backfills").conflicts([
+      'from',
+      'to',
+      'parallel',
+      'dryRun',
+      'wait',
+    ]),
+  )
+  .addOption(namespace())
+  .addOption(server())
+  .addOption(output())
+  .action(async (cron, options) => (await import('./backfill')).backfillCommand(cron, options));
+
+headway
   .command('lint')
   .description('check manifests without a server; exits 1 if any has an error')
   .argument('<paths...>', 'files, folders, or - for standard input')

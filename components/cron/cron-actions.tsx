@@ -1,6 +1,6 @@
 'use client';
-import { Pause, Play } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { History, Pause, Play } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
 import { cronPath } from '@/lib/format/paths';
 import { formatDuration } from '@/lib/format/quantities';
 import { CRON_WORKFLOW } from '@/lib/model/kinds';
@@ -12,6 +12,7 @@ import { api } from '../ui/api';
 import { Button } from '../ui/button';
 import { toast } from '../ui/toast';
 import { type GuardedMutation, useAction } from '../ui/use-action';
+import { BackfillDialog } from './backfill-dialog';
 
 /** With a slot, the run takes that slot's name and scheduled time, so a slot cannot be run twice. */
 export function useCronRun(cron: Stored<CronWorkflow>): GuardedMutation<number | undefined, unknown> {
@@ -36,6 +37,8 @@ function resumeEffect({ spec: { startingDeadlineSeconds: graceS } }: CronWorkflo
 export function CronActions({ cron }: { cron: Stored<CronWorkflow> }): ReactNode {
   const { namespace, name } = cron.metadata;
   const toggleReason = useBlockedReason({ verb: 'update', resource: CRON_WORKFLOW.plural, namespace, name });
+  const runReason = useBlockedReason(toStartRuns(namespace));
+  const [isBackfilling, setBackfilling] = useState(false);
   const suspended = cron.spec.suspend === true;
   const run = useCronRun(cron);
   const toggle = useAction(
@@ -54,10 +57,19 @@ export function CronActions({ cron }: { cron: Stored<CronWorkflow> }): ReactNode
         {suspended ? 'Resume' : 'Suspend'}
       </Button>
       <Button
+        icon={History}
+        tooltip="Runs the past slots of a range of days"
+        disabledReason={toggleReason ?? runReason}
+        onClick={() => setBackfilling(true)}
+      >
+        Backfill…
+      </Button>
+      {isBackfilling && <BackfillDialog cron={cron} onClose={() => setBackfilling(false)} />}
+      <Button
         variant="primary"
         icon={Play}
         tooltip="Starts one run outside the schedule, even while another runs"
-        disabledReason={useBlockedReason(toStartRuns(namespace))}
+        disabledReason={runReason}
         busy={run.isPending}
         onClick={() => run.start(undefined)}
       >

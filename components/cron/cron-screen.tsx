@@ -17,6 +17,7 @@ import { Link } from '../ui/navigation';
 import { Section } from '../ui/section';
 import { Notice } from '../ui/states';
 import { StatusBadge } from '../ui/status';
+import { BackfillList } from './backfill-list';
 import { CronActions } from './cron-actions';
 import { CronHistory } from './cron-history';
 import { inactiveStatus, useNextFirings } from './cron-state';
@@ -45,6 +46,7 @@ export function CronScreen(key: ObjectKey): ReactNode {
               {message ?? type}
             </Notice>
           ))}
+          <BackfillList cron={cron.metadata} />
           <div className="grid gap-6 md:grid-cols-[1fr_22rem]">
             <Rules cron={cron} />
             <Firings cron={cron} />

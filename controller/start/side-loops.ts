@@ -1,6 +1,7 @@
 import type { AllRuns } from '@/controller/ports/all-runs';
 import type { RunFiles, Runner } from '@/controller/ports/runner';
 import type { Store } from '@/controller/ports/store';
+import { startBackfills } from '@/controller/reconcilers/backfill/controller';
 import { startCron } from '@/controller/reconcilers/cron/controller';
 import { startExpiry } from '@/controller/reconcilers/retention/expiry';
 import { objectRules, startLimits } from '@/controller/reconcilers/retention/limits';
@@ -22,6 +23,7 @@ function startsOf({ mode, config }: Setup, parts: LoopParts, options: LoopOption
   const validation = { mode, defaults: config.workflowDefaults };
   const starts = new Map<string, StartLoop>([
     ['cron', () => startCron({ store, history: allRuns.history, validation }, options)],
+    ['backfill', () => startBackfills({ store, history: allRuns.history }, options)],
     ['ttl', () => startExpiry(store.runs, options)],
     ['retention', () => startLimits('retention', objectRules(store.runs, allRuns, config), store.runs, options)],
   ]);

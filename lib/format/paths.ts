@@ -23,6 +23,10 @@ export function cronPath({ namespace, name }: ObjectKey): string {
   return `/cron-workflows/${namespace}/${name}`;
 }
 
+export function backfillsApiPath(cron: ObjectKey): string {
+  return `/api/headway${cronPath(cron)}/backfills`;
+}
+
 export function submitTemplatePath({ namespace, name }: ObjectKey): string {
   return namespace ? `/submit?namespace=${namespace}&template=${name}` : `/submit?clusterTemplate=${name}`;
 }

@@ -23,5 +23,5 @@ export const LAYERS: Readonly<Record<string, readonly (readonly string[])[]>> = 
   'controller/api': [['auth'], ['service'], ['routes'], ['http']],
   'components/run': [['store'], ['parts'], ['graph', 'tree', 'timeline', 'panel', 'actions', 'explanation']],
   'controller/workflow-tests': [['play'], ['expect', 'failures']],
-  'controller/reconcilers': [['workflow', 'cron', 'flyte', 'retention', 'metrics']],
+  'controller/reconcilers': [['workflow', 'cron', 'backfill', 'flyte', 'retention', 'metrics', 'attention', 'notifications']],
 };

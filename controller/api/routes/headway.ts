@@ -3,6 +3,7 @@
 import { encodeFrame } from '@/lib/live/protocol';
 import type { ObjectKey, RunKey } from '@/lib/model/objects';
 import { applyManifests } from '../service/apply';
+import { cancelBackfills, listBackfills, startBackfill } from '../service/backfills';
 import { actOnRuns, matchingRuns } from '../service/bulk';
 import { runCronSlot } from '../service/cron-slots';
 import { getDashboardSettings, getRights, listExamples } from '../service/dashboard';
@@ -20,6 +21,7 @@ import { DELETE, GET, POST, PUT, type Route, type RouteCall } from './route';
 import { streamReply } from './stream';
 
 const RUN = '/api/headway/runs/:namespace/:name';
+const BACKFILLS = '/api/headway/cron-workflows/:namespace/:name/backfills';
 const METRICS_HEADERS = { 'content-type': 'text/plain; version=0.0.4; charset=utf-8', 'cache-control': 'no-store' };
 
 function runKeyOf({ params, query }: RouteCall<ObjectKey>): RunKey {
@@ -76,6 +78,9 @@ export const HEADWAY_ROUTES: readonly Route[] = [
   POST('/api/headway/cron-workflows/:namespace/:name/run-slot', async ({ call, params, json }) =>
     call(runCronSlot, params, await json()),
   ),
+  GET(BACKFILLS, ({ call, params }) => call(listBackfills, params)),
+  POST(BACKFILLS, async ({ call, params, json }) => call(startBackfill, params, await json())),
+  DELETE(BACKFILLS, ({ call, params, query }) => call(cancelBackfills, params, query.id)),
   DELETE('/api/headway/task-actions/:namespace/:name', ({ call, params }) => call(abortTaskAction, params)),
   POST('/api/headway/task-actions/:namespace/:name/signal', async ({ call, params, json }) =>
     call(signalTaskAction, params, await json()),

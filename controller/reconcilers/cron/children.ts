@@ -1,12 +1,15 @@
+import { backfillsOf } from '@/lib/backfill/record';
+import { slotRunName } from '@/lib/cron/workflow';
 import { ARGO_API_VERSION } from '@/lib/model/kinds';
-import type { CronWorkflow, CronWorkflowStatus } from '@/lib/model/manifest';
+import type { CronWorkflowStatus } from '@/lib/model/manifest';
 import { hasEnded, isFailure } from '@/lib/model/phases';
 import type { RunSummary } from '@/lib/model/summary';
+import type { Cron } from './record';
 
 const DEFAULT_SUCCESSES_KEPT = 3;
 const DEFAULT_FAILURES_KEPT = 1;
 
-export type Child = Pick<RunSummary, 'namespace' | 'name' | 'uid' | 'phase' | 'finishedMs' | 'historical'>;
+export type Child = Pick<RunSummary, 'namespace' | 'name' | 'uid' | 'phase' | 'finishedMs' | 'historical' | 'labels'>;
 type ChildReference = NonNullable<CronWorkflowStatus['active']>[number];
 
 export function referenceTo({ namespace, name, uid }: Pick<Child, 'namespace' | 'name' | 'uid'>): ChildReference {
@@ -32,11 +35,14 @@ export function withUpdatedCounts(status: CronWorkflowStatus, children: readonly
   };
 }
 
-/** The ended runs beyond the history limits. One that is still in `active` has yet to be counted. */
-export function overHistoryLimit({ spec, status }: CronWorkflow, children: readonly Child[]): Child[] {
+/** The ended runs beyond the history limits. One that is still in `active`, or open in a backfill, has yet to be counted. */
+export function overHistoryLimit(cron: Cron, children: readonly Child[]): Child[] {
+  const { metadata, spec, status } = cron;
   const uncounted = new Set(status?.active?.map(({ uid }) => uid));
+  const backfilling = backfillsOf(metadata).flatMap(({ open }) => open.map(({ slotMs }) => slotRunName(cron, slotMs)));
   const ended = children
     .filter(({ uid, phase, historical }) => hasEnded(phase) && !historical && !uncounted.has(uid))
+    .filter(({ name }) => !backfilling.includes(name))
     .sort((a, b) => (b.finishedMs ?? 0) - (a.finishedMs ?? 0));
   const beyond = (runs: readonly Child[], limit: number | undefined, fallback: number): Child[] =>
     runs.slice(typeof limit === 'number' && limit >= 0 ? limit : fallback);

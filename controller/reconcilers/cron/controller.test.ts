@@ -1,6 +1,8 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { silentLog } from '@/controller/base/log';
+import { BACKFILL_LABEL } from '@/lib/backfill/record';
 import { ledgerOf } from '@/lib/cron/ledger';
+import { workflowForSlot } from '@/lib/cron/workflow';
 import { HeadwayError } from '@/lib/model/errors';
 import { CRON_WORKFLOW } from '@/lib/model/kinds';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
@@ -94,6 +96,14 @@ describe('concurrency', () => {
     expect(await passed()).toEqual([
       [2, 3, 2, `skipped: ${slotKey(1).name} was still running, and the policy is Forbid`],
     ]);
+  });
+
+  test.each(['Forbid', 'Replace'])("%s takes no notice of a backfill's run", async (concurrencyPolicy) => {
+    const { minutes, store, created, cron } = await world({ concurrencyPolicy });
+    const { metadata, spec } = workflowForSlot(await cron(), NOON_MS - MINUTE_MS);
+    await store.runs.create({ metadata: { ...metadata, labels: { ...metadata.labels, [BACKFILL_LABEL]: 'b' } }, spec });
+    await minutes(1);
+    expect([created, (await store.runs.get(slotKey(-1))).spec.shutdown]).toEqual([[-1, 1], undefined]);
   });
 
   test('Replace terminates the open run and no other', async () => {

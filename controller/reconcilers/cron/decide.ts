@@ -1,5 +1,6 @@
 // A slot runs in three writes: it is claimed in the ledger, its Workflow is created under the slot's own name, and the
 // claim is cleared. A crash between any two repeats a step that changes nothing.
+import { BACKFILL_LABEL } from '@/lib/backfill/record';
 import type { Ledger, PassedSlots } from '@/lib/cron/ledger';
 import { scheduleOf } from '@/lib/cron/schedule';
 import { lastSlot, nextSlot, type Schedule, slotsBetween } from '@/lib/cron/slots';
@@ -47,7 +48,8 @@ export function decideCron(stored: Cron, facts: CronFacts): CronDecision {
   const ledger = currentLedger(stored, facts);
   // The claimed slot's run becomes active when the claim is settled. Counted before that, it would be counted twice.
   const claimed = ledger.claimedMs === undefined ? undefined : slotRunName(stored, ledger.claimedMs);
-  const children = facts.children.filter(({ name }) => name !== claimed);
+  // A backfill's runs are never active, or they would make the schedule skip its own slots, or be replaced by them.
+  const children = facts.children.filter(({ name, labels }) => name !== claimed && !labels[BACKFILL_LABEL]);
   const counted: Cron = {
     ...stored,
     status: withUpdatedCounts({ ...stored.status, phase: stored.status?.phase || 'Active' }, children),
