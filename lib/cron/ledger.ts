@@ -42,6 +42,14 @@ export function ledgerOf({ metadata }: CronWorkflow): Ledger | undefined {
   }
 }
 
+export function forbiddenBy(runName: string): Pick<PassedSlots, 'outcome' | 'reason'> {
+  return { outcome: 'skipped', reason: `${runName} was still running, and the policy is Forbid` };
+}
+
+export function wasForbidden({ reason }: PassedSlots): boolean {
+  return String(reason).endsWith(forbiddenBy('').reason);
+}
+
 function isTime(ms: unknown): boolean {
   return typeof ms === 'number' && !Number.isNaN(new Date(ms).getTime());
 }

@@ -95,14 +95,19 @@ export interface LockState {
   readonly limit: number;
   /** Why the limit could not be read. */
   readonly problem?: string;
+  /** A semaphore's size has not been read yet, so its limit of 0 says nothing. */
+  readonly isSizeUnknown?: boolean;
   readonly holders: readonly LockParty[];
   /** First in line first. */
   readonly queue: readonly LockParty[];
 }
 
-/** Why a run that Argo's controller drives has stopped moving, and what a person can do. Both are whole sentences. */
+/** What only a run that Argo's controller drives can suffer from. */
+type ArgoFault = 'shutdown' | 'result' | 'unnoticed' | 'noPod' | 'childrenEnded' | 'daemon' | 'lock' | 'leftOpen';
+
+/** Why a run has stopped moving, and what a person can do. Both are whole sentences. */
 export interface Diagnosis {
-  readonly kind: 'shutdown' | 'result' | 'unnoticed' | 'noPod' | 'childrenEnded' | 'daemon' | 'lock' | 'leftOpen';
+  readonly kind: ArgoFault | 'cycle' | 'noRoom' | 'behind';
   readonly cause: string;
   readonly wayOut: string;
   readonly nodeId?: string;

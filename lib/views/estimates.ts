@@ -11,7 +11,7 @@ export interface Estimates {
 }
 
 /** The same for a step in every run of its workflow, for each of its attempts, and for all items of a loop. */
-function estimateKey(workflowName: string, nodeName: string): string {
+export function estimateKey(workflowName: string, nodeName: string): string {
   return nodeName
     .slice(workflowName.length)
     .replace(/\(\d+\)/g, '')
@@ -47,6 +47,6 @@ function spanMs({ startedMs = 0, finishedMs = startedMs }: { startedMs?: number;
   return finishedMs - startedMs;
 }
 
-function median(values: readonly number[]): number {
+export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? 0;
 }

@@ -1,7 +1,7 @@
 // A slot runs in three writes: it is claimed in the ledger, its Workflow is created under the slot's own name, and the
 // claim is cleared. A crash between any two repeats a step that changes nothing.
 import { BACKFILL_LABEL } from '@/lib/backfill/record';
-import type { Ledger, PassedSlots } from '@/lib/cron/ledger';
+import { forbiddenBy, type Ledger, type PassedSlots } from '@/lib/cron/ledger';
 import { scheduleOf } from '@/lib/cron/schedule';
 import { lastSlot, nextSlot, type Schedule, slotsBetween } from '@/lib/cron/slots';
 import { slotRunName } from '@/lib/cron/workflow';
@@ -141,7 +141,7 @@ function skipReasonOf(cron: Cron, nowMs: number): SkipReason | undefined {
   }
   const [running] = cron.status?.active ?? [];
   if (cron.spec.concurrencyPolicy !== 'Forbid' || !running) return undefined;
-  return { outcome: 'skipped', reason: `${running.name} was still running, and the policy is Forbid` };
+  return forbiddenBy(running.name);
 }
 
 function oneSlot(slotMs: number, why: SkipReason): PassedSlots {

@@ -25,10 +25,7 @@ interface Lock {
   readonly queue: Claimant[];
 }
 
-export interface LockLimit {
-  readonly limit: number;
-  readonly problem?: string;
-}
+export type LockLimit = Pick<LockState, 'limit' | 'problem' | 'isSizeUnknown'>;
 
 function isParallelism({ ref }: Lock): boolean {
   return ref.kind === 'parallelism';

@@ -90,7 +90,7 @@ export class Locks {
 
   private limitOf(lock: LockRef): LockLimit {
     if (lock.kind === 'mutex') return { limit: 1 };
-    if (lock.kind === 'semaphore') return this.sizes.get(lockKey(lock)) ?? { limit: 0 };
+    if (lock.kind === 'semaphore') return this.sizes.get(lockKey(lock)) ?? { limit: 0, isSizeUnknown: true };
     const { parallelism, namespaceParallelism } = this.settings;
     return { limit: (lock.namespace ? namespaceParallelism : parallelism) || Number.MAX_SAFE_INTEGER };
   }
