@@ -1,5 +1,6 @@
-import { redirect } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { HomeScreen } from '@/components/attention/home-screen';
 
-export default function HomePage(): never {
-  redirect('/workflows');
+export default function HomePage(): ReactNode {
+  return <HomeScreen />;
 }

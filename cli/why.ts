@@ -1,3 +1,4 @@
+import { type Concern, KIND_LABELS } from '@/lib/attention/concern';
 import { plural } from '@/lib/format/quantities';
 import type { FailureInWords, WaitInWords, Why } from '@/lib/views/why';
 import { askServer, runRoute } from './remote';
@@ -19,12 +20,23 @@ export async function whyCommand(run: string, { namespace, server, output }: Why
   if (why.stuck) process.exitCode = STUCK;
 }
 
-function linesOf(run: string, { status, message, stuck, waits, failures }: Why): string[] {
+function linesOf(run: string, { status, message, attention, waits, failures }: Why): string[] {
   return [
     `${run}: ${status}${message ? ` (${message})` : ''}`,
-    ...(stuck ? ['', `Stuck: ${stuck.cause}`, `Way out: ${stuck.wayOut}`] : []),
+    // The waits and failures below say the others.
+    ...attention.filter(({ kind }) => kind !== 'failed' && kind !== 'approval').flatMap(concernLines),
     ...section('Waits for', waits.map(waitLine)),
     ...section('Failed', failures.map(failureLine)),
+  ];
+}
+
+function concernLines({ kind, name, step, cause, evidence, wayOut }: Concern): string[] {
+  const subject = kind === 'schedule' ? ` (the schedule ${name})` : step && kind !== 'stuck' ? ` (${step})` : '';
+  return [
+    '',
+    `${KIND_LABELS[kind]}${subject}: ${cause}`,
+    ...evidence.map(({ text }) => `  ${text}`),
+    `Way out: ${wayOut}`,
   ];
 }
 

@@ -76,7 +76,7 @@ async function folderFor(inputs: readonly Input[], { dataDir, resume, namespace 
 async function runIn(folder: RunFolder, inputs: readonly Input[], flags: RunFlags): Promise<number> {
   const config = await localConfig(flags.config);
   const setup = { mode: 'local', config, clock: systemClock, log } as const;
-  const backend = await openLocal({ ...setup, dataDir: folder.path, runtime: flags.runtime, withoutMetrics: true });
+  const backend = await openLocal({ ...setup, dataDir: folder.path, runtime: flags.runtime });
   // With JSON on standard output, what is meant for a person goes to standard error.
   const stream = flags.output === 'json' ? process.stderr : process.stdout;
   try {

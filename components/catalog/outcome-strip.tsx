@@ -5,13 +5,15 @@ import { runPath } from '@/lib/format/paths';
 import { Link } from '../ui/navigation';
 import { statusColor } from '../ui/status';
 
-/** Newest first. Failures are taller, so the strip reads in greyscale. */
+/** Newest first. Failures are taller, and so are runs that needed a retry, so the strip reads in greyscale. */
 export function OutcomeStrip({ outcomes }: { outcomes: readonly RunOutcome[] }): ReactNode {
   const slots = Array.from({ length: RECENT_RUNS }, (_, index) => outcomes[index]);
   const succeeded = outcomes.filter(({ status }) => status === 'succeeded').length;
+  const retried = outcomes.filter((each) => each.retried).length;
+  const caveat = retried > 0 ? `, ${retried} of them only after a retry` : '';
   return (
     <>
-      <span className="sr-only">{`${succeeded} of the last ${outcomes.length} succeeded`}</span>
+      <span className="sr-only">{`${succeeded} of the last ${outcomes.length} succeeded${caveat}`}</span>
       <div aria-hidden className="flex h-4 items-end">
         {slots.map((outcome, index) =>
           outcome ? (
@@ -19,13 +21,16 @@ export function OutcomeStrip({ outcomes }: { outcomes: readonly RunOutcome[] }):
               key={index}
               tabIndex={-1}
               href={runPath(outcome)}
-              title={`${outcome.name}: ${outcome.label}`}
-              className={clsx('flex h-full items-end px-px hover:opacity-70', statusColor(outcome.status))}
+              title={`${outcome.name}: ${outcome.label}${outcome.retried ? ' after a retry' : ''}`}
+              className={clsx(
+                'flex h-full items-end px-px hover:opacity-70',
+                statusColor(outcome.retried ? 'waiting' : outcome.status),
+              )}
             >
               <span
                 className={clsx(
                   'w-1 rounded-xs bg-current md:w-1.5',
-                  ['failed', 'error'].includes(outcome.status) ? 'h-4' : 'h-2.5',
+                  ['failed', 'error'].includes(outcome.status) ? 'h-4' : outcome.retried ? 'h-3.25' : 'h-2.5',
                 )}
               />
             </Link>

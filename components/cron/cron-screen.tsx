@@ -13,6 +13,7 @@ import { EntryScreen } from '../catalog/entry-screen';
 import { BlueprintGraph } from '../editor/workflow-preview';
 import { RelativeTime } from '../live/time';
 import { useLiveValue } from '../live/use-topic';
+import { Trends } from '../trends/trends';
 import { Link } from '../ui/navigation';
 import { Section } from '../ui/section';
 import { Notice } from '../ui/states';
@@ -51,6 +52,7 @@ export function CronScreen(key: ObjectKey): ReactNode {
             <Rules cron={cron} />
             <Firings cron={cron} />
           </div>
+          <Trends query={`namespace:${key.namespace} cron:${key.name}`} />
           <CronHistory cron={cron} />
           <Section title="Graph">
             <div className="h-72 bg-canvas">

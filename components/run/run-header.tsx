@@ -1,7 +1,9 @@
 import { Info } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { withStuck } from '@/lib/attention/concern';
 import { runsPath } from '@/lib/format/paths';
 import { formatCount, plural } from '@/lib/format/quantities';
+import { formatEnd } from '@/lib/format/time';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import { TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
@@ -20,6 +22,7 @@ import { ProgressBar } from '../ui/progress-bar';
 import { StatusBadge } from '../ui/status';
 import { RunActions } from './actions/run-actions';
 import { useOutline, useRunPage } from './store/run-store';
+import { useConcerns } from './store/use-concerns';
 
 export function RunHeader(): ReactNode {
   const { run, summary, open } = useRunPage();
@@ -27,6 +30,7 @@ export function RunHeader(): ReactNode {
   const title = annotations[ANNOTATION.title];
   const notice = runtimeNotice(summary.runtimes);
   const acted = lastAction(run);
+  const concerns = useConcerns();
   const crumbs = [
     { label: 'Runs', href: runsPath() },
     { label: namespace, href: runsPath(`namespace:${namespace}`) },
@@ -36,7 +40,7 @@ export function RunHeader(): ReactNode {
       <PageHeader crumbs={crumbs} title={<MiddleTruncate text={title ?? name} />} actions={<RunActions />}>
         {title && <span className="truncate font-mono text-code text-muted max-md:hidden">{name}</span>}
         <output aria-label="Status" className="flex">
-          <StatusBadge {...flaggedStatus(summary)} />
+          <StatusBadge {...flaggedStatus(withStuck(summary, concerns))} />
         </output>
       </PageHeader>
       <div className="flex min-h-10 shrink-0 flex-wrap items-center gap-x-5 gap-y-1 border-b bg-surface px-4 py-2 text-muted">
@@ -83,13 +87,17 @@ function RunProgress(): ReactNode {
   const { work, startedMs, phase, unsized } = summary;
   const finished = phase === 'Succeeded' ? work.total : stepsFinished(run.nodes.tally(TOP).sums);
   const steps = `${formatCount(finished)} of ${unsized ? 'at least ' : ''}${plural(work.total, 'step')}`;
-  const left = useClock((nowMs) =>
-    estimates && run.status.epoch === 0 && startedMs !== undefined && !hasEnded(phase)
-      ? (formatTimeLeft(startedMs + estimates.runMs - nowMs) ?? '')
-      : '',
-  );
+  const isForeseeable = estimates && run.status.epoch === 0 && startedMs !== undefined && !hasEnded(phase);
+  const endMs = isForeseeable ? startedMs + estimates.runMs : undefined;
+  const left = useClock((nowMs) => {
+    if (endMs === undefined) return '';
+    const timeLeft = formatTimeLeft(endMs - nowMs);
+    return timeLeft
+      ? `${timeLeft}, until ${formatEnd(endMs, nowMs)}`
+      : `should have ended at ${formatEnd(endMs, nowMs)}`;
+  });
   return (
-    <div className="flex items-center gap-3 tabular-nums max-md:w-full">
+    <div className="flex flex-wrap items-center gap-x-3 tabular-nums max-md:w-full">
       <ProgressBar
         label="Progress of the run"
         {...work}

@@ -1,4 +1,14 @@
-import { CalendarClock, CirclePlus, LayoutTemplate, ListTree, Lock, type LucideIcon, Workflow } from 'lucide-react';
+import {
+  Bell,
+  CalendarClock,
+  ChartLine,
+  CirclePlus,
+  LayoutTemplate,
+  ListTree,
+  Lock,
+  type LucideIcon,
+  Workflow,
+} from 'lucide-react';
 import { useSettings } from './settings';
 
 export interface Section {
@@ -9,10 +19,14 @@ export interface Section {
   readonly paths: RegExp;
 }
 
+export const ATTENTION: Section = { label: 'Attention', href: '/attention', icon: Bell, paths: /^\/attention/ };
+
 const SECTIONS: readonly Section[] = [
+  ATTENTION,
   { label: 'Runs', href: '/workflows', icon: Workflow, paths: /^\/workflows/ },
   { label: 'Templates', href: '/workflow-templates', icon: LayoutTemplate, paths: /^\/(cluster-)?workflow-templates/ },
   { label: 'Schedules', href: '/cron-workflows', icon: CalendarClock, paths: /^\/cron-workflows/ },
+  { label: 'Trends', href: '/trends', icon: ChartLine, paths: /^\/trends/ },
   { label: 'Locks', href: '/locks', icon: Lock, paths: /^\/locks/ },
   { label: 'Submit', href: '/submit', icon: CirclePlus, paths: /^\/submit/ },
 ];
@@ -20,5 +34,5 @@ const SECTIONS: readonly Section[] = [
 const FLYTE: Section = { label: 'Flyte', href: '/flyte', icon: ListTree, paths: /^\/flyte/ };
 
 export function useSections(): readonly Section[] {
-  return useSettings().flyte ? SECTIONS.toSpliced(1, 0, FLYTE) : SECTIONS;
+  return useSettings().flyte ? SECTIONS.toSpliced(2, 0, FLYTE) : SECTIONS;
 }

@@ -5,14 +5,15 @@ import { submitTemplatePath, templatePath } from '@/lib/format/paths';
 import { templateKind } from '@/lib/model/kinds';
 import type { ObjectKey } from '@/lib/model/objects';
 import { type Parameter, parameterText } from '@/lib/model/template';
+import { withTerm } from '@/lib/query/terms';
 import { EntryScreen } from '../catalog/entry-screen';
 import { BlueprintGraph } from '../editor/workflow-preview';
 import { useLiveValue } from '../live/use-topic';
 import { toStartRuns, useBlockedReason } from '../shell/rights';
+import { Trends } from '../trends/trends';
 import { Badge } from '../ui/badge';
 import { ButtonLink } from '../ui/button';
 import { Section } from '../ui/section';
-import { StepGrid } from './step-grid';
 
 export function TemplateScreen(key: ObjectKey): ReactNode {
   // A cluster template's form asks for the namespace.
@@ -43,7 +44,13 @@ export function TemplateScreen(key: ObjectKey): ReactNode {
               <Parameters parameters={blueprint.spec.arguments?.parameters ?? []} />
             </Section>
           </div>
-          <StepGrid template={key} />
+          <Trends
+            query={withTerm(
+              `template:${key.namespace ? 'namespaced' : 'cluster'}/${key.name}`,
+              'namespace',
+              key.namespace,
+            )}
+          />
         </>
       )}
     />

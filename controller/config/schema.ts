@@ -5,6 +5,7 @@ import { isRecord, type JsonObject } from '@/lib/model/json';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { ObjectMeta } from '@/lib/model/objects';
 import type { EnvFromSource, EnvVar, Resources } from '@/lib/model/pod';
+import { ATTENTION_SCHEMA, HTTP_URL, NOTIFICATIONS_SCHEMA } from './notifications';
 import { OUTBOUND_SCHEMA } from './outbound';
 import { PERSISTENCE_SCHEMA, SECRET_KEY } from './persistence';
 import { RETENTION_POLICY_SCHEMA, RETENTION_SCHEMA } from './retention';
@@ -78,6 +79,8 @@ const OWN_KEYS = {
     .strictObject({ namespace: z.string().optional(), leaseSeconds: z.int().min(2).optional() })
     .optional(),
   doctor: z.strictObject({ stuckAfterSeconds: z.int().positive().optional() }).optional(),
+  attention: ATTENTION_SCHEMA.optional(),
+  notifications: NOTIFICATIONS_SCHEMA.optional(),
   retention: RETENTION_SCHEMA.optional(),
   outbound: OUTBOUND_SCHEMA.optional(),
   local: z
@@ -88,6 +91,7 @@ const OWN_KEYS = {
     .optional(),
   server: z
     .strictObject({
+      publicUrl: HTTP_URL.optional(),
       allowedHosts: words.optional(),
       requestsPerSecond: z.int().positive().optional(),
       openRequests: z.int().positive().optional(),

@@ -59,7 +59,10 @@ export function argoOnlyWarning(path: Path): Fault {
 }
 
 export function modeWarnings(config: Config, mode: Mode): Fault[] {
-  return UNUSED_IN[mode]
+  const unused = UNUSED_IN[mode]
     .filter((key) => config[key] !== undefined)
-    .map((key) => ({ severity: 'warning', path: [key], message: `this has no effect in ${mode} mode` }));
+    .map((key): Fault => ({ severity: 'warning', path: [key], message: `this has no effect in ${mode} mode` }));
+  const lacksAddress = mode !== 'local' && config.notifications?.length && !config.server?.publicUrl && !config.sso;
+  const message = "links in messages lead to the server's own address; set server.publicUrl to the one that people use";
+  return lacksAddress ? [...unused, { severity: 'warning', path: ['notifications'], message }] : unused;
 }

@@ -1,8 +1,11 @@
 import { connect } from '@/controller/adapters/kubernetes/client';
 import { openAttachStore } from '@/controller/adapters/store/attach/store';
+import type { LoopOptions } from '../loop/loop';
+import { attentionLoops } from './attention';
 import type { Backend, Setup } from './backend';
 import { LoopHealth } from './loop-health';
 import { openReplica, type Replica, scopeOf } from './replica';
+import { SideLoops } from './side-loops';
 
 const DEFAULT_STUCK_AFTER_SECONDS = 60;
 
@@ -18,5 +21,20 @@ export async function openAttach(setup: Setup): Promise<Backend> {
     beforeDelete: (run) => replica.archive(run),
   });
   const replica: Replica = await openReplica(setup, kube, store);
-  return { ...replica, kube, health: new LoopHealth(clock) };
+  const { records, ports } = replica;
+  const options: LoopOptions = { clock, log, onPass: (record) => records.metrics.recordPass(record) };
+  const loops = new SideLoops(new Map(attentionLoops(setup, ports, records, options)), options);
+  return {
+    ...replica,
+    kube,
+    health: new LoopHealth(clock),
+    async start() {
+      await replica.start();
+      await loops.start();
+    },
+    async close() {
+      await loops.stop();
+      await replica.close();
+    },
+  };
 }

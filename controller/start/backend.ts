@@ -9,8 +9,8 @@ export interface Setup extends Pick<Context, 'mode' | 'config' | 'clock' | 'log'
   /** It may not exist yet. */
   readonly dataDir: string;
   readonly runtime: RuntimeChoice;
-  /** Skips loading prom-client where nothing can scrape the metrics. */
-  readonly withoutMetrics?: boolean;
+  /** Where people find the dashboard. A process that serves none has no metrics either, and watches over no run. */
+  readonly baseUrl?: string;
 }
 
 /** What a mode gives the service. */

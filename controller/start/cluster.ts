@@ -36,7 +36,7 @@ export async function openCluster(setup: Setup): Promise<Backend> {
     const { logArchive } = replica.records;
     const pods = await createPodRunner({ client, config, namespace: config.namespace, logArchive, clock, log });
     const runner = withServerSteps(pods, { objects: store.objects, outbound: config.outbound, clock });
-    const controllers = createControllers(setup, store, runner, replica.records);
+    const controllers = createControllers(setup, store, runner, replica.records, replica.ports.logs);
     const unfollow = replica.ports.insight.follow(controllers.insight);
     leading = controllers;
     try {

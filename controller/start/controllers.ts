@@ -1,5 +1,6 @@
 import type { Health } from '@/controller/api/http/middleware';
 import type { Insight } from '@/controller/ports/insight';
+import type { LogSource } from '@/controller/ports/logs';
 import type { Runner } from '@/controller/ports/runner';
 import type { Store } from '@/controller/ports/store';
 import { countingFailures } from '@/controller/reconcilers/metrics/counted-store';
@@ -7,10 +8,11 @@ import { WorkflowController } from '@/controller/reconcilers/workflow/controller
 import { engineSettings } from '@/controller/reconcilers/workflow/settings';
 import type { Unsubscribe } from '@/lib/base/emitter';
 import type { LoopOptions } from '../loop/loop';
+import { attentionLoops } from './attention';
 import type { Setup } from './backend';
 import { LoopHealth } from './loop-health';
 import type { Records } from './records';
-import { SideLoops } from './side-loops';
+import { actingLoops, SideLoops } from './side-loops';
 
 /** Every loop that acts on the store. Only one process may run them at a time. */
 export interface Controllers {
@@ -20,7 +22,13 @@ export interface Controllers {
   stop(): Promise<void>;
 }
 
-export function createControllers(setup: Setup, ownStore: Store, runner: Runner, records: Records): Controllers {
+export function createControllers(
+  setup: Setup,
+  ownStore: Store,
+  runner: Runner,
+  records: Records,
+  logs: LogSource,
+): Controllers {
   const { mode, config, clock, log } = setup;
   const { allRuns, files, metrics } = records;
   const store = countingFailures(ownStore, (error) => metrics.recordWriteError(error));
@@ -39,7 +47,9 @@ export function createControllers(setup: Setup, ownStore: Store, runner: Runner,
   });
   const watches: Unsubscribe[] = [];
   const options: LoopOptions = { clock, log, onPass: (record) => metrics.recordPass(record) };
-  const sideLoops = new SideLoops(setup, { store, runner, allRuns, files }, options);
+  const acting = actingLoops(setup, { store, runner, allRuns, files }, options);
+  const watching = attentionLoops(setup, { store, logs, insight: workflows.insight }, records, options);
+  const sideLoops = new SideLoops(new Map([...acting, ...watching]), options);
   return {
     insight: workflows.insight,
     health,

@@ -20,10 +20,10 @@ export async function openLocal(setup: Setup): Promise<Backend> {
     log,
   });
   const records = await openRecords(setup, { store, files, namespace: config.namespace ?? 'default' });
-  const { allRuns, metrics, dataFolder, sessions } = records;
-  const controllers = createControllers(setup, store, runner, records);
+  const { allRuns, attention, metrics, dataFolder, sessions } = records;
+  const controllers = createControllers(setup, store, runner, records, logs);
   return {
-    ports: { store, allRuns, metrics, logs, artifacts, consent, dataFolder, insight: controllers.insight },
+    ports: { store, allRuns, attention, metrics, logs, artifacts, consent, dataFolder, insight: controllers.insight },
     health: controllers.health,
     sessions,
     async start() {

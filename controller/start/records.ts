@@ -22,7 +22,9 @@ const NO_METRICS: Recorder = {
 };
 
 /** The history, the sessions and the metrics, which every replica has in every mode. */
-export interface Records extends Pick<OpenHistory, 'keep'> {
+export interface Records extends Pick<OpenHistory, 'keep' | 'attention'> {
+  /** Where the Secrets that the config names are. */
+  readonly namespace: string;
   readonly allRuns: AllRuns;
   readonly files?: RunFiles;
   readonly logArchive?: LogArchive;
@@ -33,22 +35,24 @@ export interface Records extends Pick<OpenHistory, 'keep'> {
   close(): Promise<void>;
 }
 
-/** `namespace` is where the Secrets of the history's database are. */
 export async function openRecords(
-  { config, dataDir, clock, log, withoutMetrics }: Setup,
+  { config, dataDir, clock, log, baseUrl }: Setup,
   parts: Pick<HistoryOptions, 'store' | 'files' | 'namespace'>,
 ): Promise<Records> {
   const { runs } = parts.store;
   const { persistence, instanceID: instanceId } = config;
   const history = await openHistory({ ...parts, persistence, instanceId, dataDir, log });
-  const { allRuns, archiver } = history;
-  const metrics = withoutMetrics
-    ? NO_METRICS
-    : new (await import('@/controller/reconcilers/metrics/metrics')).MetricsRegistry(runs, clock, log);
+  const { allRuns, archiver, attention } = history;
+  const metrics =
+    baseUrl === undefined
+      ? NO_METRICS
+      : new (await import('@/controller/reconcilers/metrics/metrics')).MetricsRegistry(runs, attention, clock, log);
   const options = { clock, log, onPass: (record: PassRecord) => metrics.recordPass(record) };
   const loops: RunningLoop[] = [];
   return {
     allRuns,
+    attention,
+    namespace: parts.namespace,
     files: parts.files ?? history.logs,
     logArchive: history.logs,
     keep: history.keep,

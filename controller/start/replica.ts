@@ -43,9 +43,9 @@ export async function openReplica(
   });
   const history = storedLogHistory(records.allRuns, repositories);
   const logs = createPodLogs({ client, history, logArchive: records.logArchive, isAttached: setup.mode === 'attach' });
-  const { allRuns, metrics, dataFolder, sessions } = records;
+  const { allRuns, attention, metrics, dataFolder, sessions } = records;
   return {
-    ports: { store, allRuns, metrics, dataFolder, logs, artifacts: repositories, insight },
+    ports: { store, allRuns, attention, metrics, dataFolder, logs, artifacts: repositories, insight },
     sessions,
     records,
     async archive(run) {

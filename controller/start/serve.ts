@@ -27,10 +27,12 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   const { mode, config, clock, log, host, development } = options;
   const methods = chosenAuthMethods(options);
   const server = await listen(host, options.port);
-  const backend = await openBackend(options);
+  const origin = config.sso ? new URL(config.sso.redirectUrl).origin : server.url;
+  const baseUrl = config.server?.publicUrl?.replace(/\/+$/, '') ?? origin + BASE_PATH;
+  const backend = await openBackend({ ...options, baseUrl });
   const { generatedToken, ...auth } = await openAuth(methods, options, backend.kube);
   const sessions = new Sessions(backend.sessions, clock);
-  const context = { mode, config, clock, log, access: auth.access, kube: backend.kube, ...backend.ports };
+  const context = { mode, config, clock, log, baseUrl, access: auth.access, kube: backend.kube, ...backend.ports };
   const router = createRouter(context, sessions);
   const dashboard = await openDashboard(router, { development, host, port: server.port });
   await backend.start();

@@ -4,7 +4,7 @@ import { HeadwayError } from '@/lib/model/errors';
 import { ManualClock } from '@/testing/manual-clock';
 import { openTestHistory } from '@/testing/stores/history';
 import { openTestStore } from '@/testing/stores/sqlite';
-import { SideLoops } from './side-loops';
+import { actingLoops, SideLoops } from './side-loops';
 
 test('a loop that cannot start holds up no other, and starts once it can', async () => {
   const clock = new ManualClock(Date.now());
@@ -12,7 +12,8 @@ test('a loop that cannot start holds up no other, and starts once it can', async
   const { allRuns } = await openTestHistory(store);
   const watch = store.objects.watch.bind(store.objects);
   store.objects.watch = () => Promise.reject(new HeadwayError('NotFound', 'there is no such CRD'));
-  const loops = new SideLoops({ mode: 'local', config: {} }, { store, allRuns }, { clock, log: silentLog });
+  const options = { clock, log: silentLog };
+  const loops = new SideLoops(actingLoops({ mode: 'local', config: {} }, { store, allRuns }, options), options);
   onTestFinished(() => loops.stop());
   await loops.start();
   await clock.advance(1000);

@@ -16,9 +16,10 @@ interface LoopParts {
   readonly files?: RunFiles;
 }
 
-type StartLoop = () => Promise<RunningLoop>;
+export type StartLoop = () => Promise<RunningLoop>;
 
-function startsOf({ mode, config }: Setup, parts: LoopParts, options: LoopOptions): Map<string, StartLoop> {
+/** The loops that act on objects, beside the workflow controller. */
+export function actingLoops({ mode, config }: Setup, parts: LoopParts, options: LoopOptions): Map<string, StartLoop> {
   const { store, runner, allRuns, files } = parts;
   const validation = { mode, defaults: config.workflowDefaults };
   const starts = new Map<string, StartLoop>([
@@ -38,16 +39,14 @@ function startsOf({ mode, config }: Setup, parts: LoopParts, options: LoopOption
 }
 
 /**
- * The leader's loops beside the workflow controller. One that cannot start, as when its CRD is missing, blocks no
- * other.
+ * Runs several loops. One that cannot start, as when its CRD is missing, blocks no other.
  */
 export class SideLoops {
   private readonly running = new Map<string, RunningLoop>();
   /** Its keys are the loops' names, so that a start that fails is logged, counted and tried again like any pass. */
   private readonly starter: Loop;
 
-  constructor(setup: Setup, parts: LoopParts, options: LoopOptions) {
-    const starts = startsOf(setup, parts, options);
+  constructor(starts: ReadonlyMap<string, StartLoop>, options: LoopOptions) {
     const reconcile = async (name: string): Promise<Reconciled> => {
       const started = await starts.get(name)?.();
       if (started) this.running.set(name, started);

@@ -1,7 +1,10 @@
 import { cronPath, runPath } from '../format/paths';
 import type { NodeId, RunNode } from '../model/node';
+import { hasEnded } from '../model/phases';
 import type { Run } from '../model/run';
+import type { RunSummary } from '../model/summary';
 import { stepPath } from '../views/names';
+import type { Status } from '../views/status';
 
 /** The most pressing first. */
 export const CONCERN_KINDS = ['stuck', 'approval', 'failed', 'schedule', 'stalled', 'slow'] as const;
@@ -9,7 +12,7 @@ export type ConcernKind = (typeof CONCERN_KINDS)[number];
 
 /** The way out that takes one click. `open` and `locks` lead to the page where a person must choose. */
 export type Remedy =
-  | { readonly action: 'terminate' | 'retry' | 'approve' | 'open' | 'locks' }
+  | { readonly action: 'terminate' | 'retry' | 'restart' | 'approve' | 'open' | 'locks' }
   | { readonly action: 'run-slot'; readonly slotMs: number };
 
 export interface Evidence {
@@ -38,6 +41,8 @@ export interface Concern extends Subject {
   readonly evidence: readonly Evidence[];
   readonly wayOut: string;
   readonly remedy: Remedy;
+  /** Of a schedule: the name of the run that keeps its slots from starting. */
+  readonly blocker?: string;
 }
 
 /** A concern from when it was noticed until it clears. */
@@ -45,6 +50,17 @@ export interface Episode extends Concern {
   readonly id: string;
   readonly openedMs: number;
   readonly seenBy?: string;
+  /** Those that were told of it, and are to be told when it clears. */
+  readonly receivers?: readonly string[];
+  /** Of a failed run: the same for every run that does the same work. */
+  readonly work?: string;
+}
+
+export interface AttentionList {
+  /** By id. */
+  readonly episodes: Readonly<Record<string, Episode>>;
+  /** How many less pressing ones were left out. */
+  readonly more: number;
 }
 
 export const KIND_LABELS: Readonly<Record<ConcernKind, string>> = {
@@ -82,3 +98,22 @@ export function withoutHidden<Shown extends Concern>(concern: Shown, maySee: (na
 export function sentence(text: string): string {
   return /[.!?]$/.test(text) ? text : `${text}.`;
 }
+
+export function isAbout(concern: Concern, { namespace, name, uid }: Subject): boolean {
+  return concern.uid === uid || (concern.namespace === namespace && concern.blocker === name);
+}
+
+/** A deadlock is found among runs, so no run's own summary knows of it. */
+export function withStuck(run: RunSummary, concerns: readonly Concern[]): RunSummary {
+  const found = concerns.find(({ kind, uid }) => kind === 'stuck' && uid === run.uid);
+  return found && !hasEnded(run.phase) ? { ...run, stuck: { cause: found.cause, wayOut: found.wayOut } } : run;
+}
+
+export const KIND_STATUS: Readonly<Record<ConcernKind, Status>> = {
+  stuck: 'error',
+  approval: 'suspended',
+  failed: 'failed',
+  schedule: 'error',
+  stalled: 'waiting',
+  slow: 'waiting',
+};

@@ -1,5 +1,8 @@
+import { LABEL } from '../model/labels';
 import { isFailure } from '../model/phases';
+import { type Run, specOf } from '../model/run';
 import type { RunSummary } from '../model/summary';
+import { parameterText } from '../model/template';
 import { plainMessage } from '../views/messages';
 import { clipMiddle } from '../views/names';
 import { type Concern, sentence } from './concern';
@@ -26,4 +29,13 @@ export function failureOf(run: RunSummary): Concern | undefined {
     wayOut: stuck?.wayOut ?? 'Mend the cause, and retry the run. What succeeded is kept.',
     remedy: { action: stuck ? 'open' : 'retry' },
   };
+}
+
+/** The same for the runs of one schedule, template or name that have the same parameters. */
+export function workOf(run: Run): string {
+  const { namespace, name, generateName = `${name}-`, labels = {} } = run.metadata;
+  const { entrypoint, arguments: given } = specOf(run);
+  const origin = labels[LABEL.cronWorkflow] ?? run.spec.workflowTemplateRef?.name ?? generateName;
+  const values = (given?.parameters ?? []).map((each) => `${each.name}=${parameterText(each.value ?? '')}`);
+  return JSON.stringify([namespace, origin, entrypoint, values.sort()]);
 }

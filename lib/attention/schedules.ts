@@ -1,8 +1,8 @@
 // Schedules that start no runs when they should.
 import { forbiddenBy, ledgerOf, type PassedSlots, wasForbidden } from '../cron/ledger';
 import { nextFirings, timeZoneOf } from '../cron/schedule';
-import { formatSlot } from '../format/time';
 import { plural } from '../format/quantities';
+import { formatSlot } from '../format/time';
 import type { CronWorkflow } from '../model/manifest';
 import type { Stored } from '../model/objects';
 import { type Concern, sentence } from './concern';
@@ -33,7 +33,15 @@ export function scheduleConcern(cron: Cron, facts: ScheduleFacts): Concern | und
     const evidence = [{ text: sentence(fault.message ?? fault.type) }];
     const wayOut = 'Mend the schedule, or whatever refuses its runs.';
     const sinceMs = first?.firstMs ?? facts.nowMs;
-    return { ...about, key, sinceMs, cause: 'It cannot submit its runs.', evidence, wayOut, remedy: { action: 'open' } };
+    return {
+      ...about,
+      key,
+      sinceMs,
+      cause: 'It cannot submit its runs.',
+      evidence,
+      wayOut,
+      remedy: { action: 'open' },
+    };
   }
   if (!first || !last) return undefined;
   const outcomes = [...new Set(passed.map(({ outcome }) => outcome))].join(' or ');
@@ -48,6 +56,7 @@ export function scheduleConcern(cron: Cron, facts: ScheduleFacts): Concern | und
       ? 'Look at the run that was in the way. Then run the last slot, or wait for the next.'
       : 'Run the last slot now, or wait for the next.',
     remedy: { action: 'run-slot', slotMs: last.lastMs },
+    blocker: cron.status?.active?.find(({ name: run }) => last.reason === forbiddenBy(run).reason)?.name,
   };
 }
 
@@ -90,4 +99,13 @@ function passedByArgo(cron: Cron, { nowMs, settledMs }: ScheduleFacts): PassedSl
 function describe({ firstMs, lastMs, reason }: PassedSlots, timeZone: string): string {
   const times = [...new Set([firstMs, lastMs])].map((ms) => formatSlot(ms, timeZone));
   return sentence(`${times.join(' to ')}: ${reason}`);
+}
+
+/**
+ * When a schedule that has passed over slots counts as back on time, if a slot has started since that was noticed. The
+ * rest keeps one that skips every other slot from raising an alarm for each.
+ */
+export function recoveryMs(cron: Cron, last: PassedSlots, noticedMs: number, restMs: number): number | undefined {
+  const startedMs = Date.parse(cron.status?.lastScheduledTime ?? '');
+  return startedMs > Math.max(last.lastMs, noticedMs) ? last.lastMs + restMs : undefined;
 }

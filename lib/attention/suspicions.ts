@@ -15,7 +15,7 @@ const BEFORE_START: readonly StepHold['kind'][] = ['scheduling', 'image', 'quota
 const INTENDED: readonly StepHold['kind'][] = ['slot', 'path', 'runtime', 'debug', 'resource'];
 const SUSPICION = 'This is only a suspicion, and the run goes on.';
 
-export interface StepFacts {
+interface Observed {
   readonly quietMs: number;
   /** When each step was last seen to write output. */
   readonly outputMs: ReadonlyMap<NodeId, number>;
@@ -38,7 +38,7 @@ export function slowMarginMs(quietMs: number): number {
 }
 
 /** The soonest first. */
-export function stallsOf(run: Run, facts: Pick<StepFacts, 'quietMs' | 'outputMs'>): Suspicion[] {
+export function stallsOf(run: Run, facts: Pick<Observed, 'quietMs' | 'outputMs'>): Suspicion[] {
   const { startedMs, waits } = run.status;
   if (startedMs === undefined && !waits) return [unclaimed(run, facts.quietMs)];
   const stalls = stepsUnderWay(run).flatMap(({ node, wait }) => {
@@ -49,7 +49,7 @@ export function stallsOf(run: Run, facts: Pick<StepFacts, 'quietMs' | 'outputMs'
 }
 
 /** The soonest first. A step with too little history has none. */
-export function delaysOf(run: Run, { times, quietMs }: Pick<StepFacts, 'quietMs' | 'times'>): Suspicion[] {
+export function delaysOf(run: Run, { times, quietMs }: Pick<Observed, 'quietMs' | 'times'>): Suspicion[] {
   const delays = stepsAtWork(run).flatMap((node) => {
     const usual = usualOf(times, run, node, slowMarginMs(quietMs));
     if (!usual) return [];
@@ -57,8 +57,11 @@ export function delaysOf(run: Run, { times, quietMs }: Pick<StepFacts, 'quietMs'
     const concern = (): Concern => ({
       ...suspected('slow', run, node, workBeganMs(node)),
       cause: `It has run for more than ${formatDuration(usual.limitMs)}, far beyond what it usually takes.`,
-      evidence: [{ text: `In its last ${plural(usual.runs, 'run')} it usually took ${median}, and at most ${longest}.` }],
-      wayOut: `${SUSPICION} Read the step’s log, and terminate the run if the step will not end.`,
+      evidence: [
+        { text: `In its last ${plural(usual.runs, 'run')} it usually took ${median}, and at most ${longest}.` },
+      ],
+      wayOut: `${SUSPICION} Read the step’s log, and restart or skip the step if it will not end.`,
+      remedy: { action: 'open' },
     });
     return { dueMs: workBeganMs(node) + usual.limitMs, concern };
   });
@@ -92,7 +95,7 @@ function suspected(
   return { ...subjectOf(run, node), kind, key, sinceMs, evidence: [], remedy: { action: 'terminate' } };
 }
 
-function silence(run: Run, node: RunNode, { quietMs, outputMs }: Pick<StepFacts, 'quietMs' | 'outputMs'>): Suspicion {
+function silence(run: Run, node: RunNode, { quietMs, outputMs }: Pick<Observed, 'quietMs' | 'outputMs'>): Suspicion {
   const { progress, step, pastWaits } = node;
   const signsMs = [progress?.atMs, outputMs.get(node.id), step?.launchedMs, pastWaits?.at(-1)?.endedMs];
   const sinceMs = Math.max(workBeganMs(node), ...signsMs.map((ms) => ms ?? 0));
@@ -100,7 +103,8 @@ function silence(run: Run, node: RunNode, { quietMs, outputMs }: Pick<StepFacts,
     ...suspected('stalled', run, node, sinceMs),
     cause: `It has written no output and reported no progress for more than ${formatDuration(quietMs)}.`,
     evidence: progress ? [{ text: `The last progress that it reported was ${progress.done}/${progress.total}.` }] : [],
-    wayOut: `${SUSPICION} Read the step’s log, and terminate the run if the step hangs.`,
+    wayOut: `${SUSPICION} Read the step’s log, and restart or skip the step if it hangs.`,
+    remedy: { action: 'restart' },
   });
   return { dueMs: sinceMs + quietMs, silent: node, concern };
 }

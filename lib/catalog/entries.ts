@@ -11,6 +11,8 @@ export interface RunOutcome extends ObjectKey, StatusView {
   readonly uid: string;
   readonly historical?: boolean;
   readonly createdMs: number;
+  /** It has succeeded, but only after a retry. */
+  readonly retried?: boolean;
 }
 
 export interface CatalogRow extends ObjectKey {

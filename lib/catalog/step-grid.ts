@@ -1,6 +1,9 @@
+import { LABEL } from '../model/labels';
 import { isBoundary, type NodeId, type RunNode, TOP } from '../model/node';
 import { isFailure } from '../model/phases';
+import type { RunSummary } from '../model/summary';
 import type { NodeTree } from '../model/tree';
+import { median } from '../views/estimates';
 import { nodeStatus, type StatusView } from '../views/status';
 import type { RunOutcome } from './entries';
 
@@ -17,6 +20,8 @@ export interface StepCell extends StatusView {
 }
 
 export interface GridRun extends RunOutcome {
+  /** What tells its steps from those of the same names in other workflows. */
+  readonly origin: string;
   readonly cells: readonly StepCell[];
 }
 
@@ -26,6 +31,15 @@ export interface StepRow {
   readonly cells: readonly (StepCell | undefined)[];
   readonly failures: number;
   readonly flaky: boolean;
+  /** How many times it succeeded only after a retry. */
+  readonly mended: number;
+  /** The median of the times that it succeeded. */
+  readonly usualMs?: number;
+}
+
+/** Its template or schedule, or else its name without the part that was generated. */
+export function originOf({ template, labels, name }: RunSummary): string {
+  return labels[LABEL.cronWorkflow] ?? template?.name ?? name.replace(/-[bcdfghjklmnpqrstvwxz2456789]{5}$/, '');
 }
 
 /** A run's steps in declared order, with a loop as one step. `retired` is what retries of the run took out. */
@@ -69,18 +83,24 @@ function wasRetried(nodes: NodeTree, node: RunNode): boolean {
  * A step is flaky if it passed on a retry, or if it went from passing to failing and back. A step that broke, or was
  * fixed, is not.
  */
-export function stepRows(runs: readonly GridRun[]): StepRow[] {
+export function stepRows(runs: readonly GridRun[], byOrigin = false): StepRow[] {
+  const pathOf = (run: GridRun, { path }: StepCell): string => (byOrigin ? `${run.origin} / ${path}` : path);
   const paths = new Set(
-    runs.toSorted((a, b) => b.cells.length - a.cells.length).flatMap(({ cells }) => cells.map(({ path }) => path)),
+    runs
+      .toSorted((a, b) => b.cells.length - a.cells.length)
+      .flatMap((run) => run.cells.map((cell) => pathOf(run, cell))),
   );
   return [...paths].map((path) => {
-    const cells = runs.map((run) => run.cells.find((cell) => cell.path === path));
+    const cells = runs.map((run) => run.cells.find((cell) => pathOf(run, cell) === path));
     const verdicts = cells
       .map((cell) =>
         cell?.status === 'succeeded' ? 'P' : cell?.status === 'failed' || cell?.status === 'error' ? 'F' : '',
       )
       .join('');
-    const flaky = cells.some((cell) => cell?.mended) || /PF+P|FP+F/.test(verdicts);
-    return { path, cells, failures: verdicts.replaceAll('P', '').length, flaky };
+    const mended = cells.filter((cell) => cell?.mended).length;
+    const flaky = mended > 0 || /PF+P|FP+F/.test(verdicts);
+    const times = cells.flatMap((cell) => (cell?.status === 'succeeded' ? (cell.durationMs ?? []) : []));
+    const usualMs = times.length > 0 ? median(times) : undefined;
+    return { path, cells, failures: verdicts.replaceAll('P', '').length, flaky, mended, usualMs };
   });
 }

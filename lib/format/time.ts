@@ -49,3 +49,10 @@ export function formatSlot(ms: number, timeZone: string): string {
     return new Date(ms).toLocaleString('en-GB', { ...format, timeZone: 'UTC' });
   }
 }
+
+/** `14:05` in the reader's own zone, with the date if that is not today's. */
+export function formatEnd(ms: number, nowMs: number): string {
+  const day =
+    new Date(ms).toDateString() === new Date(nowMs).toDateString() ? {} : ({ day: 'numeric', month: 'short' } as const);
+  return new Date(ms).toLocaleString('en-GB', { ...day, hour: '2-digit', minute: '2-digit' });
+}

@@ -1,5 +1,8 @@
+import type { AttentionList, Subject } from '../attention/concern';
+import type { NotificationsView } from '../attention/notice';
 import type { CatalogEntry, CatalogRow, CronRow } from '../catalog/entries';
 import type { GridRun } from '../catalog/step-grid';
+import type { Trends, TrendsRequest } from '../catalog/trends';
 import type { ActionView, FlyteRunRow } from '../flyte/runs';
 import type { CronWorkflow, WorkflowTemplate } from '../model/manifest';
 import type { ObjectKey, RunKey } from '../model/objects';
@@ -45,8 +48,14 @@ interface TopicValues {
   /** The names of templates and schedules, which cost far less than their rows. */
   names: { params: NoParams; value: Readonly<Record<'templates' | 'crons', readonly ObjectKey[]>> };
   template: { params: ObjectKey; value: CatalogEntry<WorkflowTemplate> | 'absent' };
-  /** A template's latest runs, newest first. */
-  stepGrid: { params: ObjectKey; value: readonly GridRun[] };
+  trends: { params: TrendsRequest; value: Trends };
+  /** With `about`, only what concerns that run or schedule. */
+  attention: { params: { readonly about?: Subject }; value: AttentionList };
+  /** How many episodes nobody has seen. */
+  attentionCount: { params: NoParams; value: number };
+  notifications: { params: NoParams; value: NotificationsView };
+  /** The latest runs, newest first. */
+  stepGrid: { params: RunFilter; value: readonly GridRun[] };
   crons: { params: NoParams; value: Readonly<Record<string, CronRow>> };
   cron: { params: ObjectKey; value: CatalogEntry<CronWorkflow> | 'absent' };
   locks: { params: NoParams; value: readonly LockState[] };

@@ -4,7 +4,7 @@ import { type NodeId, type RunNode, type Runtime, TOP } from './node';
 import type { StringMap } from './objects';
 import { hasEnded, isFailure, type RunPhase } from './phases';
 import type { Progress } from './progress';
-import { isHistorical, type Run, type RunHead, specOf } from './run';
+import { isHistorical, type Run, type RunHead, retryCount, specOf } from './run';
 import { STEP_WEIGHT, stepsDone } from './sums';
 import { parameterText } from './template';
 import { type Diagnosis, isHoldUp, type Wait } from './waits';
@@ -45,12 +45,14 @@ export interface RunSummary {
   readonly work: Progress;
   /** It is open, and `work.total` is only the least that it can come to. */
   readonly unsized?: boolean;
+  /** It has succeeded, but only after it, or one of its steps, was retried. */
+  readonly retried?: boolean;
   readonly runtimes: readonly Runtime[];
   /** It is open, and none of its steps is with a runner. */
   readonly idle?: boolean;
   /** The most significant blocking wait. */
   readonly waiting?: { readonly wait: Wait; readonly nodeId?: NodeId; readonly displayName?: string };
-  readonly stuck?: Diagnosis;
+  readonly stuck?: Pick<Diagnosis, 'cause' | 'wayOut'>;
   /** The step that a failed run's failure comes from. */
   readonly failure?: { readonly nodeId: NodeId; readonly displayName: string; readonly message?: string };
 }
@@ -83,6 +85,9 @@ export function summarize(run: Run): RunSummary {
     progress: { done: sums.done, total: sums.total },
     work: { done: status.phase === 'Succeeded' ? total : stepsDone(sums), total },
     unsized: (!hasEnded(status.phase) && sums.unsized > 0) || undefined,
+    retried:
+      (status.phase === 'Succeeded' && (retryCount(status) > 0 || !run.nodes.group('failedAttempt').isEmpty())) ||
+      undefined,
     runtimes: status.runtimes ?? [],
     idle: (!hasEnded(status.phase) && sums.activeSteps === 0) || undefined,
     waiting: hasEnded(status.phase) ? undefined : primaryWait(run),

@@ -1,6 +1,6 @@
 import { Map as IdMap, Set as IdSet } from 'immutable';
 import { type NodeId, type RunNode, TOP } from './node';
-import { hasEnded } from './phases';
+import { hasEnded, isFailure } from './phases';
 import { addSums, ownSums, type Sums } from './sums';
 import { count, EMPTY_TALLY, isCall, type Tally } from './tally';
 import { hasWaker, isHoldUp, type Wait } from './waits';
@@ -14,6 +14,7 @@ const GROUPS = {
   heldUp: (node: RunNode) => hasWait(node, isHoldUp),
   atGate: (node: RunNode) =>
     hasWait(node, (wait) => wait.kind === 'slot' || (wait.kind === 'person' && wait.reason === 'resume')),
+  failedAttempt: (node: RunNode) => node.role === 'attempt' && isFailure(node.phase) && !node.interrupted,
   claiming: (node: RunNode) => node.claim !== undefined && !hasEnded(node.phase),
 };
 export type NodeGroup = keyof typeof GROUPS;

@@ -1,3 +1,4 @@
+import type { Concern } from '../attention/concern';
 import type { NodeId } from '../model/node';
 import type { RunPhase } from '../model/phases';
 import { NODES_UNAVAILABLE, type Run } from '../model/run';
@@ -33,17 +34,20 @@ export interface Why {
   readonly waits: readonly WaitInWords[];
   /** Root failures, with equal ones together. */
   readonly failures: readonly FailureInWords[];
-  /** Only of a run that Argo's controller drives. */
-  readonly stuck?: Diagnosis;
+  /** No event can free it. */
+  readonly stuck?: Pick<Diagnosis, 'cause' | 'wayOut' | 'nodeId'>;
+  /** Whatever about it needs a person, with the evidence. */
+  readonly attention: readonly Concern[];
 }
 
 export interface WhyContext {
   readonly nowMs: number;
   readonly locks: readonly LockState[];
   readonly writeWait?: Wait;
+  readonly concerns?: readonly Concern[];
 }
 
-export function whyOf(run: Run, { nowMs, locks, writeWait }: WhyContext): Why {
+export function whyOf(run: Run, { nowMs, locks, writeWait, concerns = [] }: WhyContext): Why {
   const { nodes, metadata, status } = run;
   const inWords = (wait: Wait, nodeId?: NodeId): WaitInWords => {
     const node = nodes.get(nodeId);
@@ -63,7 +67,8 @@ export function whyOf(run: Run, { nowMs, locks, writeWait }: WhyContext): Why {
     phase: status.phase,
     status: runStatus(summarize(run)).label,
     message: status.conditions?.find(({ type }) => type === NODES_UNAVAILABLE)?.message ?? status.message,
-    stuck: status.stuck,
+    stuck: status.stuck ?? concerns.find(({ kind }) => kind === 'stuck'),
+    attention: concerns,
     waits: [...heldUp, ...atWork],
     failures: failureGroups(nodes).map(({ message, nodes: failed }) => ({
       text: message,

@@ -16,12 +16,14 @@ export const LAYERS: Readonly<Record<string, readonly (readonly string[])[]>> = 
   ],
   'controller/adapters': [
     ['kubernetes', 'outbound', 'sql', 'executor'],
-    ['history', 'artifacts', 'data-folder'],
+    ['history', 'artifacts', 'data-folder', 'notifiers'],
     ['store'],
     ['runners'],
   ],
   'controller/api': [['auth'], ['service'], ['routes'], ['http']],
   'components/run': [['store'], ['parts'], ['graph', 'tree', 'timeline', 'panel', 'actions', 'explanation']],
   'controller/workflow-tests': [['play'], ['expect', 'failures']],
-  'controller/reconcilers': [['workflow', 'cron', 'backfill', 'flyte', 'retention', 'metrics', 'attention', 'notifications']],
+  'controller/reconcilers': [
+    ['workflow', 'cron', 'backfill', 'flyte', 'retention', 'metrics', 'attention', 'notifications'],
+  ],
 };

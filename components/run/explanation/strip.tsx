@@ -1,5 +1,6 @@
 import { ChevronDown, ChevronUp } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
+import { type Concern, KIND_LABELS, KIND_STATUS } from '@/lib/attention/concern';
 import { formatDuration, plural } from '@/lib/format/quantities';
 import { hasEnded, isFailure } from '@/lib/model/phases';
 import { retryCount } from '@/lib/model/run';
@@ -24,6 +25,7 @@ import { StatusGlyph } from '../../ui/status';
 import { StepNames } from '../parts/step-names';
 import { WaitText } from '../parts/wait-text';
 import { useOutline, useRunPage } from '../store/run-store';
+import { useConcerns } from '../store/use-concerns';
 import { FailureLogs } from './failure-logs';
 import { useNoShrink } from './use-no-shrink';
 
@@ -42,6 +44,7 @@ export function ExplanationStrip(): ReactNode {
   );
   const ref = useNoShrink(`${showsLogs} ${run.status.epoch}`);
   const { phase, stuck, conditions = [] } = run.status;
+  const concerns = useConcerns().filter(({ kind }) => kind !== 'stuck' || !stuck);
   const limit = showsAll ? Infinity : SHOWN_GROUPS;
   const hidden = Math.max(0, failures.length - limit) + Math.max(0, blockers.length - limit);
   const withLogs = phase === 'Succeeded' ? [] : sampleFailures(failures, SHOWN_LOGS);
@@ -55,6 +58,9 @@ export function ExplanationStrip(): ReactNode {
             <strong className="font-medium">Stuck.</strong> {stuck.cause} {stuck.wayOut}
           </Finding>
         )}
+        {concerns.map((concern) => (
+          <Concerned key={concern.id} concern={concern} />
+        ))}
         {faults.map(({ type, message }) => (
           <Finding key={type} status="error">
             {message ?? type}
@@ -96,6 +102,19 @@ function Finding(props: { status: Status; action?: ReactNode; children: ReactNod
       <p className="line-clamp-4 min-w-0 py-0.5 wrap-anywhere">{props.children}</p>
       {props.action}
     </li>
+  );
+}
+
+function Concerned({ concern: { kind, name, step, cause, evidence, wayOut } }: { concern: Concern }): ReactNode {
+  const title = kind === 'schedule' ? `It holds up the schedule ${name}` : KIND_LABELS[kind];
+  return (
+    <Finding status={KIND_STATUS[kind]}>
+      <strong className="font-medium">
+        {title}
+        {step && kind !== 'stuck' && `: ${step}`}.
+      </strong>{' '}
+      {cause} {kind !== 'schedule' && [...evidence.map(({ text }) => text), wayOut].join(' ')}
+    </Finding>
   );
 }
 

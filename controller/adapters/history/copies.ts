@@ -8,6 +8,7 @@ import { NodeTree } from '@/lib/model/tree';
 import { sortColumnsMigration } from '../sql/index-migrations';
 import { indexColumns } from '../sql/run-index';
 import { assignments, type Dialect, insertion, type Sql, type SqlRow, sql } from '../sql/sql';
+import { ATTENTION_TABLES } from './attention-tables';
 import { IndexedHistory, KEPT } from './indexed-history';
 
 export interface SqlClient {
@@ -53,6 +54,7 @@ export function historyMigrations(dialect: Dialect): string[] {
     );
     CREATE TABLE sessions (id TEXT PRIMARY KEY, sealed TEXT NOT NULL, expires_ms BIGINT NOT NULL);`,
     sortColumnsMigration(dialect, 'BIGINT'),
+    ATTENTION_TABLES,
   ];
 }
 

@@ -1,5 +1,7 @@
+import { systemClock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
 import type { Persistence } from '@/controller/config/persistence';
+import type { AttentionStore } from '@/controller/ports/attention';
 import type { History } from '@/controller/ports/history';
 import type { LogArchive } from '@/controller/ports/logs';
 import type { RunFiles } from '@/controller/ports/runner';
@@ -9,12 +11,13 @@ import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import { countsOf } from '@/lib/model/run-filter';
 import { Archiver } from './archiver';
+import { SqlAttention } from './attention';
 import { CopiedHistory, type SqlClient } from './copies';
 import { sqlLogArchive } from './log-archive';
 import { MergedRuns } from './merged-runs';
 import { postgresSettings } from './postgres-settings';
 import { sqlSessions } from './sessions';
-import { openHistoryFile } from './sqlite-client';
+import { openAttentionFile, openHistoryFile } from './sqlite-client';
 
 const NO_HISTORY: History = {
   has: async () => false,
@@ -42,6 +45,7 @@ export interface OpenHistory {
   readonly allRuns: MergedRuns;
   /** To be started wherever the history is a database of its own. It only copies, so every replica may run it. */
   readonly archiver?: Archiver;
+  readonly attention: AttentionStore;
   /** Local steps keep their own logs. */
   readonly logs?: LogArchive;
   /** Only in a database that replicas share. */
@@ -71,9 +75,13 @@ export async function openHistory(options: HistoryOptions): Promise<OpenHistory>
     log,
   });
   const unsubscribe = store.runs.watch((event) => allRuns.handleEvent(event));
+  // `headway run` never asks for it, and so makes no file.
+  let opened = client;
+  const attentionClient = (): SqlClient => (opened ??= openAttentionFile(options.dataDir));
   return {
     allRuns,
     archiver,
+    attention: new SqlAttention(attentionClient, systemClock, Boolean(persistence.postgresql)),
     logs,
     sessions: client && persistence.postgresql && sqlSessions(client),
     async keep(run) {
@@ -83,7 +91,7 @@ export async function openHistory(options: HistoryOptions): Promise<OpenHistory>
     },
     async close() {
       unsubscribe();
-      await client?.close();
+      await opened?.close();
     },
   };
 }

@@ -1,6 +1,7 @@
 import { systemClock } from '@/controller/base/clock';
-import { openDataFile } from '../sql/data-file';
+import { type DataFile, openDataFile } from '../sql/data-file';
 import { SQLITE, type Sql } from '../sql/sql';
+import { ATTENTION_TABLES } from './attention-tables';
 import { historyMigrations, type SqlClient } from './copies';
 
 /** A commit blocks the event loop until fsync, so writes within this window share one. */
@@ -13,7 +14,15 @@ interface Write {
 }
 
 export function openHistoryFile(dataDir: string): SqlClient {
-  const file = openDataFile(dataDir, 'history', historyMigrations(SQLITE));
+  return clientOf(openDataFile(dataDir, 'history', historyMigrations(SQLITE)));
+}
+
+/** For a store that keeps its history itself. */
+export function openAttentionFile(dataDir: string): SqlClient {
+  return clientOf(openDataFile(dataDir, 'attention', [ATTENTION_TABLES]));
+}
+
+function clientOf(file: DataFile): SqlClient {
   const { database } = file;
   const pending: Write[] = [];
 

@@ -24,6 +24,8 @@ export interface OutboundRequest {
   /** Opened again for each redirect that repeats it. */
   readonly body?: { readonly size: number; open(): Readable | Buffer };
   readonly insecureSkipVerify?: boolean;
+  /** A redirect is given as the answer. */
+  readonly keepsRedirects?: boolean;
   /** Idle timeout. */
   readonly idleMs?: number;
   readonly signal?: AbortSignal;
@@ -38,7 +40,8 @@ export async function send(request: OutboundRequest, settings: OutboundSettings)
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const response = await sendOnce(url, next, settings);
     const { statusCode, headers } = response;
-    if (!REDIRECTS.includes(statusCode) || typeof headers.location !== 'string') return response;
+    if (request.keepsRedirects || !REDIRECTS.includes(statusCode) || typeof headers.location !== 'string')
+      return response;
     response.body.destroy();
     const target = httpUrlOf(headers.location, url);
     const isUpgrade = target.host === url.host && target.protocol === 'https:';

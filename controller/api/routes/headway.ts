@@ -3,6 +3,7 @@
 import { encodeFrame } from '@/lib/live/protocol';
 import type { ObjectKey, RunKey } from '@/lib/model/objects';
 import { applyManifests } from '../service/apply';
+import { listAttention, markSeen } from '../service/attention';
 import { cancelBackfills, listBackfills, startBackfill } from '../service/backfills';
 import { actOnRuns, matchingRuns } from '../service/bulk';
 import { runCronSlot } from '../service/cron-slots';
@@ -13,6 +14,7 @@ import { abortTaskAction, signalTaskAction } from '../service/flyte/verbs';
 import { followTopics } from '../service/live/follow';
 import { downloadLogs, getLogPage, searchLogs } from '../service/logs/verbs';
 import { readMetrics } from '../service/metrics';
+import { listNotifications, sendTrial } from '../service/notifications';
 import { getResolvedTemplate, previewArtifact } from '../service/previews';
 import { previewRetry, retryRun } from '../service/retry/verbs';
 import { chooseRuntime, getRuntime, getStorage } from '../service/settings';
@@ -35,6 +37,10 @@ export const HEADWAY_ROUTES: readonly Route[] = [
   GET('/api/headway/runtime', ({ call }) => call(getRuntime)),
   PUT('/api/headway/runtime', async ({ call, json }) => call(chooseRuntime, await json())),
   GET('/api/headway/storage', ({ call, signal }) => call(getStorage, signal)),
+  GET('/api/headway/attention', ({ call }) => call(listAttention)),
+  POST('/api/headway/attention/seen', async ({ call, json }) => call(markSeen, await json())),
+  GET('/api/headway/notifications', ({ call }) => call(listNotifications)),
+  POST('/api/headway/notifications/:name/trial', ({ call, params }) => call(sendTrial, params.name)),
   GET('/api/headway/examples', listExamples),
   POST('/api/headway/draft', async ({ call, json }) => call(checkDraft, await json())),
   POST('/api/headway/apply', async ({ call, request, url, query }) =>

@@ -5,6 +5,7 @@ import type { Log } from '@/controller/base/log';
 import type { Mode } from '@/controller/config/mode';
 import type { Config } from '@/controller/config/schema';
 import type { AllRuns } from '@/controller/ports/all-runs';
+import type { AttentionStore } from '@/controller/ports/attention';
 import type { Consent } from '@/controller/ports/consent';
 import type { DataFolder } from '@/controller/ports/data-folder';
 import type { Insight } from '@/controller/ports/insight';
@@ -25,6 +26,9 @@ export interface Context {
   readonly store: Store;
   /** Live runs and the history, as one. */
   readonly allRuns: AllRuns;
+  readonly attention: AttentionStore;
+  /** Where people find the dashboard, if there is one. */
+  readonly baseUrl?: string;
   readonly metrics: Pick<MetricsRegistry, 'text'>;
   readonly artifacts: Pick<Repositories, 'open'>;
   readonly logs: LogSource;

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { silentLog } from '@/controller/base/log';
 import { ManualClock } from '@/testing/manual-clock';
+import { openTestHistory } from '@/testing/stores/history';
 import { nodePatch, SAMPLE_START_MS, startRun } from '@/testing/stores/samples';
 import { openTestStore } from '@/testing/stores/sqlite';
 import { WorkflowController } from '../workflow/controller';
@@ -15,7 +16,7 @@ const container = { image: 'busybox', command: ['true'] };
 async function world(spec) {
   const clock = new ManualClock(SAMPLE_START_MS);
   const store = await openTestStore({ clock });
-  const metrics = new MetricsRegistry(store.runs, clock, silentLog);
+  const metrics = new MetricsRegistry(store.runs, (await openTestHistory(store)).attention, clock, silentLog);
   const steps = [];
   let listener;
   const nothing = async () => {};
@@ -85,7 +86,12 @@ test("the controller's own figures follow its work", async () => {
 
 test('failed writes, failed passes and what the sweep finds are counted', async () => {
   const store = await openTestStore();
-  const metrics = new MetricsRegistry(store.runs, new ManualClock(0), silentLog);
+  const metrics = new MetricsRegistry(
+    store.runs,
+    (await openTestHistory(store)).attention,
+    new ManualClock(0),
+    silentLog,
+  );
   const { runs } = countingFailures(store, (error) => metrics.recordWriteError(error));
   const stale = await startRun(runs, KEY);
   await runs.write(nodePatch(stale, []));

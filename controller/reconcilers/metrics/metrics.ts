@@ -2,10 +2,12 @@ import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Clock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
 import type { PassRecord } from '@/controller/loop/loop';
+import type { AttentionStore } from '@/controller/ports/attention';
 import type { RunStore } from '@/controller/ports/store';
 import type { Unsubscribe } from '@/lib/base/emitter';
 import { isHeadwayError } from '@/lib/model/errors';
 import type { Wait } from '@/lib/model/waits';
+import { attentionMetrics } from './attention-metrics';
 import { WorkflowMetrics } from './workflow-metrics';
 
 const PASS_BUCKETS_SECONDS = [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10];
@@ -44,6 +46,9 @@ export class MetricsRegistry {
     this.about('headway_waits', 'What open workflows and their nodes wait for.', 'kind'),
   );
   private readonly phases = new Gauge(this.about('argo_workflows_gauge', 'Workflows that are in each phase.', 'phase'));
+  private readonly oldest = new Gauge(
+    this.about('headway_oldest_open_run_seconds', 'For how long the oldest open run has been under way.'),
+  );
   private readonly leader = new Gauge(this.about('argo_workflows_is_leader', '1 if this replica runs the workflows.'));
   private readonly memory = new Gauge(this.about('process_resident_memory_bytes', 'Resident memory.'));
   private readonly workflowMetrics: WorkflowMetrics;
@@ -53,7 +58,8 @@ export class MetricsRegistry {
 
   constructor(
     private readonly runs: RunStore,
-    clock: Clock,
+    private readonly attention: AttentionStore,
+    private readonly clock: Clock,
     log: Log,
   ) {
     this.workflowMetrics = new WorkflowMetrics(runs, clock, log, ({ status, metadata }) =>
@@ -91,24 +97,27 @@ export class MetricsRegistry {
   /** In Prometheus' text format. */
   async text(): Promise<string> {
     for (const [phase, count] of Object.entries(await this.runs.count({}))) this.phases.set({ phase }, count);
-    const waits = await this.countWaits();
+    const { waits, oldestMs } = await this.surveyOpenRuns();
+    this.oldest.set(Math.max(0, this.clock.now() - oldestMs) / 1000);
     for (const kind of WAIT_KINDS) this.waits.set({ kind }, waits.get(kind) ?? 0);
     this.depth.reset();
     for (const [loop, depth] of Object.entries(this.depths?.() ?? {})) this.depth.set({ loop }, depth);
     this.leader.set(Number(this.depths !== undefined));
     this.memory.set(process.memoryUsage.rss());
-    return `${await this.registry.metrics()}\n${this.workflowMetrics.text()}`;
+    return `${await this.registry.metrics()}\n${await attentionMetrics(this.attention)}\n${this.workflowMetrics.text()}`;
   }
 
-  private async countWaits(): Promise<Map<Wait['kind'], number>> {
+  private async surveyOpenRuns(): Promise<{ waits: Map<Wait['kind'], number>; oldestMs: number }> {
+    let oldestMs = Number.POSITIVE_INFINITY;
     const counts = new Map<Wait['kind'], number>([['write', this.failingRuns.size]]);
     for (const key of await this.runs.openKeys()) {
       const run = await this.runs.get(key).catch(() => undefined);
+      if (run) oldestMs = Math.min(oldestMs, run.status.startedMs ?? Date.parse(run.metadata.creationTimestamp));
       for (const { waits = [] } of run ? [run.status, ...run.nodes.pick(run.nodes.group('open'))] : []) {
         for (const { kind } of waits) counts.set(kind, (counts.get(kind) ?? 0) + 1);
       }
     }
-    return counts;
+    return { waits: counts, oldestMs };
   }
 
   private about(name: string, help: string, ...labelNames: string[]): Description {

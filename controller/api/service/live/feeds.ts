@@ -1,4 +1,5 @@
 import type { TopicMessage, TopicName } from '@/lib/live/topics';
+import { attentionCountFeed, attentionFeed, notificationsFeed } from './attention-feeds';
 import { cronsFeed, namesFeed, templatesFeed } from './catalog-feeds';
 import { runCountsFeed, runFacetFeed } from './count-feeds';
 import { cronFeed, templateFeed } from './entry-feeds';
@@ -9,6 +10,7 @@ import { logFeed, mergedLogFeed } from './log-feeds';
 import { runFeed } from './run-feed';
 import { runsFeed } from './runs-feed';
 import { stepGridFeed } from './step-grid-feed';
+import { trendsFeed } from './trends-feed';
 
 export const FEEDS: { readonly [Name in TopicName]: Feed<TopicMessage<Name>> } = {
   run: runFeed,
@@ -24,6 +26,10 @@ export const FEEDS: { readonly [Name in TopicName]: Feed<TopicMessage<Name>> } =
   crons: cronsFeed,
   cron: cronFeed,
   locks: locksFeed,
+  trends: trendsFeed,
+  attention: attentionFeed,
+  attentionCount: attentionCountFeed,
+  notifications: notificationsFeed,
   flyteRuns: flyteRunsFeed,
   flyteRun: flyteRunFeed,
 };

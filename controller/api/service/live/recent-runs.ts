@@ -48,14 +48,15 @@ export function recentRuns(
       for (const origin of moved ? lineage.originsOf(run) : []) if (known.delete(keyText(origin))) watcher.changed();
     }),
   );
-  async function load(origin: ObjectKey): Promise<RunSummary[]> {
-    const page = await runs.list({ ...lineage.filterOf(origin), limit: RECENT_RUNS });
-    return filterByListAccess(request, 'workflows', page.runs, ({ namespace }) => namespace);
-  }
-  return (origin) => getOrInsert(known, keyText(origin), () => load(origin));
+  return (origin) => getOrInsert(known, keyText(origin), () => latestRuns(request, lineage.filterOf(origin)));
+}
+
+export async function latestRuns(request: FeedRequest, filter: RunFilter): Promise<RunSummary[]> {
+  const page = await request.context.allRuns.list({ ...filter, limit: RECENT_RUNS });
+  return filterByListAccess(request, 'workflows', page.runs, ({ namespace }) => namespace);
 }
 
 export function outcomeOf(run: RunSummary): RunOutcome {
-  const { namespace, name, uid, historical, createdMs } = run;
-  return { namespace, name, uid, historical, createdMs, ...runStatus(run) };
+  const { namespace, name, uid, historical, createdMs, retried } = run;
+  return { namespace, name, uid, historical, createdMs, retried, ...runStatus(run) };
 }

@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import type { AllRuns } from '@/controller/ports/all-runs';
 import type { Insight } from '@/controller/ports/insight';
+import { withStuck } from '@/lib/attention/concern';
 import type { LiveRunPage } from '@/lib/live/topics';
+import { ignoreCodes } from '@/lib/model/errors';
 import type { Run } from '@/lib/model/run';
 import { inNamespaces } from '@/lib/model/run-filter';
 import { type RunQuery, SORT_KEYS } from '@/lib/model/run-query';
@@ -27,6 +29,7 @@ export const runsFeed = valueFeed<LiveRunPage>(async ({ context, caller, params 
   let moves = 0;
   const touched = new Map<string, Run>();
 
+  closeWith(context.attention.watch(changed));
   closeWith(insight.watch((event) => event.type === 'write' && changed()));
   closeWith(
     watchListChanges(allRuns, (run, moved) => {
@@ -48,7 +51,10 @@ export const runsFeed = valueFeed<LiveRunPage>(async ({ context, caller, params 
     const current = { ...base, runs: { ...base.runs, ...byUid([...touched.values()].map(summarize)) } };
     touched.clear();
     if (moves === movesBefore) page = current;
-    return { ...current, runs: byUid(Object.values(current.runs).map((run) => withWriteWait(run, insight))) };
+    const episodes = (await context.attention.episodes().catch(ignoreCodes('Unavailable'))) ?? [];
+    const stuck = episodes.filter(({ kind }) => kind === 'stuck');
+    const rows = Object.values(current.runs).map((run) => withStuck(withWriteWait(run, insight), stuck));
+    return { ...current, runs: byUid(rows) };
   };
 });
 

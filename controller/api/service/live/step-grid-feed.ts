@@ -1,15 +1,24 @@
-import { type GridRun, stepCells } from '@/lib/catalog/step-grid';
+import { type GridRun, originOf, stepCells } from '@/lib/catalog/step-grid';
+import { inNamespaces } from '@/lib/model/run-filter';
 import type { RunSummary } from '@/lib/model/summary';
 import { parseRequest } from '../request';
-import { KEY_SCHEMA } from '../visible-run';
-import { BY_TEMPLATE, outcomeOf, recentRuns } from './recent-runs';
+import { RUN_FILTER_SCHEMA } from '../run-filter';
+import { watchListChanges } from './list-changes';
+import { latestRuns, outcomeOf } from './recent-runs';
 import { valueFeed } from './value-feed';
 
 export const stepGridFeed = valueFeed<readonly GridRun[]>(async (request, watcher) => {
   const { context, caller } = request;
-  const template = parseRequest(KEY_SCHEMA, request.params);
+  const filter = parseRequest(RUN_FILTER_SCHEMA, request.params);
   const runs = context.allRuns;
-  const runsOf = recentRuns(request, watcher, BY_TEMPLATE);
+  let latest: Promise<RunSummary[]> | undefined;
+  watcher.closeWith(
+    watchListChanges(runs, ({ metadata }, moved) => {
+      if (!moved || !inNamespaces(filter.namespaces, metadata.namespace)) return;
+      latest = undefined;
+      watcher.changed();
+    }),
+  );
   let cellsByRun = new Map<string, Promise<GridRun['cells']>>();
   watcher.closeWith(runs.watch(({ run }) => cellsByRun.delete(run.metadata.uid) && watcher.changed()));
 
@@ -20,11 +29,13 @@ export const stepGridFeed = valueFeed<readonly GridRun[]>(async (request, watche
   }
 
   return async () => {
-    const columns = (await runsOf(template)).map((run) => ({
+    const columns = (await (latest ??= latestRuns(request, filter))).map((run) => ({
       run,
       cells: cellsByRun.get(run.uid) ?? loadCells(run),
     }));
     cellsByRun = new Map(columns.map(({ run, cells }) => [run.uid, cells]));
-    return Promise.all(columns.map(async ({ run, cells }) => ({ ...outcomeOf(run), cells: await cells })));
+    return Promise.all(
+      columns.map(async ({ run, cells }) => ({ ...outcomeOf(run), origin: originOf(run), cells: await cells })),
+    );
   };
 });

@@ -7,8 +7,7 @@ import { type GridRun, type StepCell, type StepRow, stepRows } from '@/lib/catal
 import { runPath, runsPath } from '@/lib/format/paths';
 import { formatDuration } from '@/lib/format/quantities';
 import { formatAbsolute } from '@/lib/format/time';
-import type { ObjectKey } from '@/lib/model/objects';
-import { withTerm } from '@/lib/query/terms';
+import type { RunFilter } from '@/lib/model/run-query';
 import { useLiveValue } from '../live/use-topic';
 import { Badge } from '../ui/badge';
 import { MiddleTruncate } from '../ui/middle-truncate';
@@ -20,10 +19,16 @@ import { StatusGlyph } from '../ui/status';
 const CELL = 'mx-auto grid size-6 place-items-center rounded-sm hover:ring-1 hover:ring-border-strong';
 const NAME = 'sticky left-0 h-7 w-56 max-w-36 bg-surface pr-3 pl-4 text-left md:max-w-56';
 
-export function StepGrid({ template }: { template: ObjectKey }): ReactNode {
-  const { value: runs, fault } = useLiveValue('stepGrid', template);
-  const scope = template.namespace ? 'namespaced' : 'cluster';
-  const query = withTerm(`template:${scope}/${template.name}`, 'namespace', template.namespace);
+export function StepGrid({
+  filter,
+  query,
+  isMixed,
+}: {
+  filter: RunFilter;
+  query: string;
+  isMixed: boolean;
+}): ReactNode {
+  const { value: runs, fault } = useLiveValue('stepGrid', filter);
   return (
     <Section
       title="Steps by run"
@@ -43,15 +48,18 @@ export function StepGrid({ template }: { template: ObjectKey }): ReactNode {
       ) : runs.length === 0 ? (
         <p className="p-8 text-center text-muted">Once it has run, each step’s results show here side by side.</p>
       ) : (
-        <Grid runs={runs} />
+        <Grid runs={runs} byOrigin={isMixed && new Set(runs.map(({ origin }) => origin)).size > 1} />
       )}
     </Section>
   );
 }
 
-function Grid({ runs }: { runs: readonly GridRun[] }): ReactNode {
+function Grid({ runs, byOrigin }: { runs: readonly GridRun[]; byOrigin: boolean }): ReactNode {
+  const rows = stepRows(runs, byOrigin);
+  const timed = rows.flatMap(({ usualMs }) => usualMs ?? []);
+  const slowestMs = timed.length > 1 ? Math.max(...timed) : undefined;
   return (
-    <div className="overflow-x-auto pb-2">
+    <div className="relative overflow-x-auto pb-2">
       <table className="w-full border-separate border-spacing-0">
         <thead>
           <tr className="*:h-9 *:border-b">
@@ -73,11 +81,14 @@ function Grid({ runs }: { runs: readonly GridRun[] }): ReactNode {
             <th scope="col">
               <span className="sr-only">Verdict</span>
             </th>
+            <th scope="col" className="w-44 pr-4 text-right text-xs font-medium whitespace-nowrap text-muted">
+              Usually takes
+            </th>
           </tr>
         </thead>
         <tbody>
-          {stepRows(runs).map((row) => (
-            <Row key={row.path} row={row} runs={runs} />
+          {rows.map((row) => (
+            <Row key={row.path} row={row} runs={runs} slowestMs={slowestMs} />
           ))}
         </tbody>
       </table>
@@ -86,10 +97,12 @@ function Grid({ runs }: { runs: readonly GridRun[] }): ReactNode {
 }
 
 function Row({
-  row: { path, cells, failures, flaky },
+  row: { path, cells, failures, flaky, mended, usualMs },
   runs,
+  slowestMs,
 }: {
   row: StepRow;
+  slowestMs?: number;
   runs: readonly RunOutcome[];
 }): ReactNode {
   return (
@@ -106,11 +119,33 @@ function Row({
         {flaky && <Badge className="bg-waiting/10! font-medium text-waiting!">Flaky</Badge>}
         {failures > 0 && (
           <span>
-            {failures} of {runs.length} failed
+            {failures} of {cells.filter(Boolean).length} failed
           </span>
         )}
+        {mended > 0 && <span>{mended} needed a retry</span>}
+      </td>
+      <td className="pr-4 text-xs whitespace-nowrap text-muted tabular-nums">
+        {usualMs !== undefined && <UsualTime usualMs={usualMs} slowestMs={slowestMs} />}
       </td>
     </tr>
+  );
+}
+
+function UsualTime({ usualMs, slowestMs }: { usualMs: number; slowestMs?: number }): ReactNode {
+  const isSlowest = usualMs === slowestMs;
+  return (
+    <div className={clsx('flex items-center justify-end gap-2', isSlowest && 'font-medium text-text')}>
+      {isSlowest && <span className="sr-only">Slowest:</span>}
+      {formatDuration(usualMs)}
+      {slowestMs !== undefined && (
+        <div aria-hidden className="h-1.5 w-20 shrink-0 rounded-full bg-sunken">
+          <div
+            className={clsx('h-full rounded-full', isSlowest ? 'bg-accent' : 'bg-border-strong')}
+            style={{ width: `${(100 * usualMs) / Math.max(1, slowestMs)}%` }}
+          />
+        </div>
+      )}
+    </div>
   );
 }
 

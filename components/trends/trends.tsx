@@ -1,0 +1,62 @@
+'use client';
+import dynamic from 'next/dynamic';
+import { type ReactNode, useMemo } from 'react';
+import { midnightsUpTo, TREND_RUNS } from '@/lib/catalog/trends';
+import { plural } from '@/lib/format/quantities';
+import { parseQuery } from '@/lib/query/parse';
+import { useClock } from '../live/use-now';
+import { useLiveValue } from '../live/use-topic';
+import { Section } from '../ui/section';
+import { ErrorState, Skeleton } from '../ui/states';
+import { StepGrid } from './step-grid';
+
+const DAYS = 30;
+/** An age such as `since:1h` moves on this often. Each move asks the server afresh. */
+const TICK_MS = 600_000;
+
+function ChartSkeleton(): ReactNode {
+  return <Skeleton className="m-4 h-54" />;
+}
+
+// The chart library is large, and only these need it.
+const DurationChart = dynamic(async () => (await import('./duration-chart')).DurationChart, {
+  ssr: false,
+  loading: ChartSkeleton,
+});
+const OutcomesChart = dynamic(async () => (await import('./outcomes-chart')).OutcomesChart, {
+  ssr: false,
+  loading: ChartSkeleton,
+});
+
+/** For the runs that a query of the search bar finds. `isMixed`: they may be of many workflows. */
+export function Trends({ query, isMixed = false }: { query: string; isMixed?: boolean }): ReactNode {
+  const tick = useClock((nowMs) => Math.floor(nowMs / TICK_MS));
+  const { filter, midnightsMs } = useMemo(
+    () => ({ filter: parseQuery(query, tick * TICK_MS).filter, midnightsMs: midnightsUpTo(tick * TICK_MS, DAYS) }),
+    [query, tick],
+  );
+  const { value, fault } = useLiveValue('trends', { ...filter, midnightsMs });
+  const runs = useMemo(() => Object.values(value?.runs ?? {}), [value?.runs]);
+  const hasNoRuns = value && runs.length === 0;
+  return (
+    <>
+      {fault && <ErrorState title="The trends could not be loaded" error={fault} />}
+      {!fault && (isMixed || !hasNoRuns) && (
+        <div className="grid gap-6 lg:grid-cols-2">
+          <Section
+            title="Duration"
+            aside={runs.length > 0 && `${runs.length === TREND_RUNS ? 'The last ' : ''}${plural(runs.length, 'run')}`}
+          >
+            {hasNoRuns && <p className="m-auto p-8 text-muted">No such run has ended yet.</p>}
+            {runs.length > 0 && <DurationChart runs={runs} />}
+            {!value && <ChartSkeleton />}
+          </Section>
+          <Section title="Outcomes by day" aside={`The last ${DAYS} days`}>
+            {value ? <OutcomesChart days={value.days} midnightsMs={midnightsMs} query={query} /> : <ChartSkeleton />}
+          </Section>
+        </div>
+      )}
+      <StepGrid filter={filter} query={query} isMixed={isMixed} />
+    </>
+  );
+}

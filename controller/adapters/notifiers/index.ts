@@ -1,0 +1,33 @@
+import type { Endpoint, Receiver } from '@/controller/config/notifications';
+import type { Notifier } from '@/controller/ports/notifier';
+import type { ObjectStore } from '@/controller/ports/store';
+import { HeadwayError } from '@/lib/model/errors';
+import { SECRET } from '@/lib/model/kinds';
+import type { KeySelector } from '@/lib/model/objects';
+
+/** Secrets are read for each message, so that a new value needs no restart. The clients are loaded with the first. */
+export function notifierOf({ webhook, slack, email }: Receiver, objects: ObjectStore, namespace: string): Notifier {
+  async function read(selector: KeySelector | undefined): Promise<string | undefined> {
+    if (!selector) return undefined;
+    const { name, key } = selector;
+    const value = (await objects.get(SECRET, { namespace, name }))?.data?.[key];
+    if (value === undefined)
+      throw new HeadwayError('Unavailable', `it needs the key "${key}" of the Secret ${namespace}/${name}`);
+    // `echo` and editors end a value with a newline.
+    return Buffer.from(value, 'base64')
+      .toString()
+      .replace(/\r?\n$/, '');
+  }
+  const urlOf = async ({ url, urlSecret }: Endpoint): Promise<string> => url ?? (await read(urlSecret)) ?? '';
+  return {
+    async send(notice, signal) {
+      if (webhook) await (await import('./http')).sendToWebhook(await urlOf(webhook), notice, signal);
+      if (slack) await (await import('./http')).sendToSlack(await urlOf(slack), notice, signal);
+      if (!email) return;
+      const to = email.to ?? (await read(email.toSecret)) ?? '';
+      const user = email.username ?? (await read(email.usernameSecret));
+      const pass = email.password ?? (await read(email.passwordSecret));
+      await (await import('./email')).sendEmail({ ...email, to, user, pass }, notice, signal);
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import { notifierOf } from '@/controller/adapters/notifiers';
+import { quietMsOf } from '@/controller/config/quiet';
+import type { MonitorParts } from '@/controller/reconcilers/attention/parts';
+import type { LoopOptions } from '../loop/loop';
+import type { Setup } from './backend';
+import type { Records } from './records';
+import type { StartLoop } from './side-loops';
+
+/** Without a server nobody could be told, so nothing is loaded. */
+export function attentionLoops(
+  { mode, config, baseUrl }: Setup,
+  ports: Pick<MonitorParts, 'store' | 'insight' | 'logs'>,
+  { allRuns, attention, namespace }: Records,
+  options: LoopOptions,
+): [string, StartLoop][] {
+  if (baseUrl === undefined) return [];
+  const { notifications: receivers = [] } = config;
+  const parts = {
+    ...ports,
+    allRuns,
+    attention,
+    receivers,
+    baseUrl,
+    quietMs: quietMsOf(config),
+    isAttached: mode === 'attach',
+  };
+  const notifiers = new Map(receivers.map((each) => [each.name, notifierOf(each, ports.store.objects, namespace)]));
+  return [
+    [
+      'attention',
+      async () => (await import('@/controller/reconcilers/attention/runs')).startRunMonitor(parts, options),
+    ],
+    [
+      'attention-schedules',
+      async () => (await import('@/controller/reconcilers/attention/schedules')).startScheduleMonitor(parts, options),
+    ],
+    [
+      'notifications',
+      async () =>
+        (await import('@/controller/reconcilers/notifications/sender')).startSender({ ...parts, notifiers }, options),
+    ],
+  ];
+}
