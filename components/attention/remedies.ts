@@ -67,9 +67,9 @@ export function remedyView(remedy: Remedy, isAttached: boolean): RemedyView | un
         icon: Check,
         verb: 'update',
         carryOut: ({ namespace, name, uid, nodeId }) =>
-          send(`/api/v1/workflows/${namespace}/${name}/set`, {
+          send(`/api/v1/workflows/${namespace}/${name}/resume`, {
             method: 'PUT',
-            body: { uid, nodeFieldSelector: `id=${nodeId}`, phase: 'Succeeded' },
+            body: { uid, nodeFieldSelector: `id=${nodeId}` },
           }),
       };
     case 'run-slot':

@@ -8,7 +8,18 @@ import { ManualClock } from '@/testing/manual-clock';
 import { SAYING, waiting } from '@/testing/product/manifests';
 import { everyRoute, THING } from '@/testing/product/paths';
 
-const PORTS = ['store', 'allRuns', 'metrics', 'artifacts', 'logs', 'insight', 'kube', 'consent', 'dataFolder'];
+const PORTS = [
+  'store',
+  'allRuns',
+  'metrics',
+  'artifacts',
+  'logs',
+  'insight',
+  'kube',
+  'consent',
+  'dataFolder',
+  'attention',
+];
 const NOBODY = { name: 'nobody', groups: [], source: 'kubernetes' };
 const RUN = { namespace: 'walk', name: THING, uid: THING };
 
@@ -77,8 +88,9 @@ async function leakOf({ method, path }) {
 }
 
 test('no route answers, reads or writes for a caller without a right', async () => {
-  // The live stream opens for anybody; its topics are tried below.
-  const routes = everyRoute(RUN).filter(({ path }) => ![...OPEN, '/api/headway/live'].includes(path));
+  // The live stream opens for anybody, and what needs attention is filtered. Both are tried below.
+  const apart = [...OPEN, '/api/headway/live', '/api/headway/attention', '/api/headway/attention/seen'];
+  const routes = everyRoute(RUN).filter(({ path }) => !apart.includes(path));
   expect(routes).toContainEqual({ method: 'PUT', path: '/api/v1/workflows/walk/thing/terminate' });
   const leaks = [];
   for (const route of routes) {
@@ -89,7 +101,7 @@ test('no route answers, reads or writes for a caller without a right', async () 
 });
 
 /** These leave out what the caller may not see, and refuse nobody. */
-const FILTERED = ['templates', 'names', 'crons', 'locks', 'stepGrid', 'flyteRuns'];
+const FILTERED = ['templates', 'names', 'crons', 'locks', 'stepGrid', 'flyteRuns', 'attention', 'attentionCount'];
 const GUARDED = Object.keys(FEEDS).filter((topic) => !FILTERED.includes(topic));
 
 test.each(GUARDED)('the live topic %s is refused to a caller without a right', async (topic) => {
@@ -97,10 +109,37 @@ test.each(GUARDED)('the live topic %s is refused to a caller without a right', a
   const request = {
     context: contextOf(calls),
     caller: NOBODY,
-    params: { ...FIELDS, limit: 1, facet: 'label' },
+    params: { ...FIELDS, limit: 1, facet: 'label', midnightsMs: [0, 1] },
     signal: AbortSignal.timeout(60_000),
   };
   const first = async () => FEEDS[topic](request)[Symbol.asyncIterator]().next();
   await expect(first()).rejects.toThrow('nobody may not ');
   expect(calls).toEqual([]);
+});
+
+test('what needs attention is shown, and marked as seen, only where the caller has the right', async () => {
+  const evidence = [{ text: 'secret/holder holds it.', namespaces: ['own', 'secret'] }];
+  const episodes = ['own', 'read', 'secret'].map((namespace) => ({
+    id: namespace,
+    kind: 'stuck',
+    namespace,
+    evidence,
+  }));
+  const marked = [];
+  const allows = async (_, { verb, namespace }) => namespace === 'own' || (namespace === 'read' && verb === 'list');
+  const context = {
+    ...contextOf([]),
+    attention: { episodes: async () => episodes, markSeen: async (ids) => marked.push(...ids) },
+    access: { identify: async () => NOBODY, allows },
+  };
+  const router = createRouter(context, { tokenOf: async () => undefined });
+  const listed = await (await router.request('/api/headway/attention', {}, {})).text();
+  expect([Object.keys(JSON.parse(listed).episodes), listed.includes('secret')]).toEqual([['own', 'read'], false]);
+  const statuses = [];
+  for (const { id } of episodes)
+    statuses.push(
+      (await router.request('/api/headway/attention/seen', { method: 'POST', body: JSON.stringify({ ids: [id] }) }, {}))
+        .status,
+    );
+  expect([statuses, marked]).toEqual([[200, 403, 200], ['own']]);
 });

@@ -4,11 +4,13 @@ import type { SqliteStore } from '@/controller/adapters/store/sqlite';
 import { systemClock } from '@/controller/base/clock';
 import { silentLog } from '@/controller/base/log';
 import type { AllRuns } from '@/controller/ports/all-runs';
+import type { AttentionStore } from '@/controller/ports/attention';
 import type { RunId } from '@/controller/ports/runner';
 import { temporaryFolder } from '../folder';
 
 export interface TestHistory {
   readonly allRuns: AllRuns;
+  readonly attention: AttentionStore;
   /** The names of the runs whose files were removed. */
   readonly forgotten: readonly string[];
   close(): Promise<void>;
@@ -27,5 +29,5 @@ export async function openTestHistory(
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => (closing ??= Promise.resolve(archiving?.stop()).then(() => history.close()));
   onTestFinished(close);
-  return { allRuns: history.allRuns, forgotten, close };
+  return { allRuns: history.allRuns, attention: history.attention, forgotten, close };
 }
