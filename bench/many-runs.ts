@@ -4,7 +4,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { chromium } from '@playwright/test';
+import { chromium, type Page } from '@playwright/test';
 import { openSqliteStore } from '@/controller/adapters/store/sqlite';
 import { systemClock } from '@/controller/base/clock';
 import { silentLog } from '@/controller/base/log';
@@ -42,6 +42,8 @@ const FILTERS: Readonly<Record<string, RunFilter>> = {
 };
 
 const QUERIES = ['', 'phase:failed param.region=region-3', 'template:train-model', 'ingest region-3 exit'];
+
+const TREND_QUERIES = ['template:train-model', 'namespace:team-3 label:team=a3', ''];
 
 /** One run in four has lost its object, and is only in the history. */
 async function fill(dataDir: string, count: number): Promise<void> {
@@ -142,6 +144,31 @@ function timeSearch(query: string): Promise<number> {
   });
 }
 
+/** Runs in the page: leaves for the trends by their link, or changes their query, and waits for both charts. */
+async function timeTrends(query: string | undefined): Promise<number> {
+  const startMs = performance.now();
+  const selectors = ['Duration', 'Outcomes by day'].map((name) => `[aria-label="${name}"] svg a`);
+  const before = selectors.map((each) => document.querySelector(each));
+  if (query === undefined) document.querySelector<HTMLElement>('nav a[href$="/trends"]')?.click();
+  else history.replaceState(null, '', `?${new URLSearchParams({ q: query }).toString()}`);
+  while (!selectors.map((each) => document.querySelector(each)).every((mark) => mark && !before.includes(mark)))
+    await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
+  return performance.now() - startMs;
+}
+
+async function measureTrends(page: Page): Promise<Record<string, number>> {
+  const times = { 'charts, at their first opening': Math.round(await page.evaluate(timeTrends, undefined)) };
+  const samples = new Map<string, number[]>(TREND_QUERIES.map((query) => [query, []]));
+  for (let repeat = 0; repeat < REPEATS; repeat++)
+    for (const [query, timesMs] of samples) timesMs.push(await page.evaluate(timeTrends, query));
+  const medians = [...samples].map(([query, timesMs]) => [
+    `charts: ${query || 'no filter'}`,
+    Math.round(median(timesMs)),
+  ]);
+  return { ...times, ...Object.fromEntries(medians) };
+}
+
 async function measureInChromium(dataDir: string): Promise<Record<string, number>> {
   const server = await startServer({ args: ['--data-dir', dataDir] });
   const browser = await chromium.launch(LAUNCH_OPTIONS);
@@ -159,6 +186,7 @@ async function measureInChromium(dataDir: string): Promise<Record<string, number
       }
       times[query || 'no filter'] = Math.round(median(timesMs));
     }
+    Object.assign(times, await measureTrends(page));
   } finally {
     await browser.close();
     await server.stop();
@@ -176,6 +204,6 @@ console.table(
     Object.keys(full).map((name) => [name, { 'empty, ms': empty[name], [`${count} runs, ms`]: full[name] }]),
   ),
 );
-console.log('In Chromium, from a query until its rows are drawn, in ms (goal: 100):');
+console.log('In Chromium, from a query until its rows or charts are drawn, in ms (goals: 100 and 300):');
 console.table(await measureInChromium(fullDir));
 rmSync(scratch, { recursive: true, force: true });

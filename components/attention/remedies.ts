@@ -1,4 +1,4 @@
-import { Check, type LucideIcon, OctagonX, Play, RefreshCw, RotateCcw } from 'lucide-react';
+import { Ban, Check, type LucideIcon, Play, RefreshCw, RotateCcw } from 'lucide-react';
 import type { BulkAction, BulkOutcome } from '@/lib/api/bulk';
 import type { RetryPreview } from '@/lib/api/retry';
 import type { Episode, Remedy } from '@/lib/attention/concern';
@@ -38,7 +38,7 @@ async function retry(episode: Episode): Promise<string | undefined> {
 
 const TERMINATE: RemedyView = {
   label: 'Terminate',
-  icon: OctagonX,
+  icon: Ban,
   verb: 'update',
   warning: 'Ends its steps now, and skips its exit handler.',
   carryOut: (episode) => act('terminate', episode),

@@ -1,4 +1,6 @@
-import type { ReactNode } from 'react';
+import type { MouseEvent, ReactNode } from 'react';
+import { withBasePath } from '@/lib/api/base-path';
+import { useNavigate } from '../ui/navigation';
 
 export const AXIS = {
   tick: { fill: 'var(--color-muted)', fontSize: 11 },
@@ -8,8 +10,10 @@ export const AXIS = {
 
 export const CHART_MARGIN = { top: 12, right: 20, bottom: 0, left: 0 };
 
+const DAY_FORMAT = new Intl.DateTimeFormat('en-GB', { day: 'numeric', month: 'short' });
+
 export function dayLabel(ms: number): string {
-  return new Date(ms).toLocaleDateString('en-GB', { day: 'numeric', month: 'short' });
+  return DAY_FORMAT.format(ms);
 }
 
 export function Legend({ items }: { items: readonly (readonly [label: string, swatch: ReactNode])[] }): ReactNode {
@@ -25,4 +29,26 @@ export function Legend({ items }: { items: readonly (readonly [label: string, sw
       ))}
     </ul>
   );
+}
+
+/** The list of runs has the same links for the keyboard, which would otherwise have to pass every mark. */
+export function MarkLink(props: { path: string; label: string; detail?: string; children: ReactNode }): ReactNode {
+  return (
+    <a href={withBasePath(props.path)} data-path={props.path} aria-label={props.label} tabIndex={-1} className="group">
+      <title>{[props.label, props.detail].filter(Boolean).join('\n')}</title>
+      {props.children}
+    </a>
+  );
+}
+
+/** One handler for all marks, since hundreds of the router's own links are slow to draw. */
+export function Marks({ children }: { children: ReactNode }): ReactNode {
+  const navigate = useNavigate();
+  const follow = (event: MouseEvent): void => {
+    const path = event.target instanceof Element && event.target.closest('a')?.dataset.path;
+    if (!path || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    navigate(path);
+  };
+  return <div onClickCapture={follow}>{children}</div>;
 }

@@ -4,8 +4,7 @@ import { type BandedRun, type TimedRun, withUsualBand } from '@/lib/catalog/tren
 import { runPath } from '@/lib/format/paths';
 import { formatDuration } from '@/lib/format/quantities';
 import { formatAbsolute, formatClock } from '@/lib/format/time';
-import { Link } from '../ui/navigation';
-import { AXIS, CHART_MARGIN, dayLabel, Legend } from './chart-parts';
+import { AXIS, CHART_MARGIN, dayLabel, Legend, MarkLink, Marks } from './chart-parts';
 
 const TWO_DAYS_MS = 2 * 86_400_000;
 const TICK_STEPS_MS = [
@@ -37,12 +36,10 @@ function Mark({ cx, cy, payload }: DotItemDotProps): ReactNode {
   const words = `${run.name}: ${run.label}${run.retried ? ' after a retry' : ''}, in ${formatDuration(run.durationMs)}`;
   return (
     <g key={run.uid} transform={`translate(${cx} ${cy})`}>
-      {/* The list of runs has the same links for the keyboard, which would otherwise have to pass every mark. */}
-      <Link href={runPath(run)} aria-label={words} tabIndex={-1} className="group">
-        <title>{`${words}\n${formatAbsolute(run.createdMs)}`}</title>
+      <MarkLink path={runPath(run)} label={words} detail={formatAbsolute(run.createdMs)}>
         <circle r="7" className="fill-transparent group-hover:fill-border" />
         {markOf(run)}
-      </Link>
+      </MarkLink>
     </g>
   );
 }
@@ -55,7 +52,7 @@ export function DurationChart({ runs }: { runs: readonly TimedRun[] }): ReactNod
     (spanMs > TWO_DAYS_MS ? dayLabel : formatClock)(data[place]?.createdMs ?? 0);
   const ticks = ticksUpTo(Math.max(...data.map(({ durationMs }) => durationMs)));
   return (
-    <>
+    <Marks>
       <ComposedChart responsive width="100%" height={220} data={data} margin={CHART_MARGIN} accessibilityLayer={false}>
         <CartesianGrid vertical={false} stroke="var(--color-border)" />
         <XAxis
@@ -78,7 +75,7 @@ export function DurationChart({ runs }: { runs: readonly TimedRun[] }): ReactNod
           dataKey="usualMs"
           stroke="none"
           fill="var(--color-accent)"
-          fillOpacity={0.16}
+          fillOpacity={0.22}
           activeDot={false}
           isAnimationActive={false}
         />
@@ -90,6 +87,6 @@ export function DurationChart({ runs }: { runs: readonly TimedRun[] }): ReactNod
           ['Usual', <rect key="band" x="-6" y="-4" width="12" height="8" className="fill-accent/20" />],
         ]}
       />
-    </>
+    </Marks>
   );
 }

@@ -1,3 +1,4 @@
+import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { Bar, BarChart, type BarShapeProps, CartesianGrid, XAxis, YAxis } from 'recharts';
 import { runsPath } from '@/lib/format/paths';
@@ -5,8 +6,7 @@ import { formatCount } from '@/lib/format/quantities';
 import type { RunPhase } from '@/lib/model/phases';
 import type { PhaseCounts } from '@/lib/model/run-query';
 import { withTerm } from '@/lib/query/terms';
-import { Link } from '../ui/navigation';
-import { AXIS, CHART_MARGIN, dayLabel, Legend } from './chart-parts';
+import { AXIS, CHART_MARGIN, dayLabel, Legend, MarkLink, Marks } from './chart-parts';
 
 interface Series {
   readonly label: string;
@@ -48,15 +48,9 @@ function barOf(series: Series, query: string, { x, y, width, height, payload }: 
     new Date(day.endMs).toISOString(),
   );
   return (
-    <Link
-      href={runsPath(withTerm(onDay, 'phase', series.phases.join().toLowerCase()))}
-      aria-label={words}
-      tabIndex={-1}
-      className="hover:opacity-70"
-    >
-      <title>{words}</title>
-      <rect {...{ x, y, width, height }} className={series.className} />
-    </Link>
+    <MarkLink path={runsPath(withTerm(onDay, 'phase', series.phases.join().toLowerCase()))} label={words}>
+      <rect {...{ x, y, width, height }} className={clsx(series.className, 'group-hover:opacity-70')} />
+    </MarkLink>
   );
 }
 
@@ -65,7 +59,7 @@ export function OutcomesChart({ days, midnightsMs, query }: OutcomesChartProps):
     (counts, index): Day => ({ counts, startMs: midnightsMs[index] ?? 0, endMs: midnightsMs[index + 1] ?? 0 }),
   );
   return (
-    <>
+    <Marks>
       <BarChart responsive width="100%" height={220} data={data} margin={CHART_MARGIN} accessibilityLayer={false}>
         <CartesianGrid vertical={false} stroke="var(--color-border)" />
         <XAxis {...AXIS} dataKey="startMs" interval={Math.ceil(data.length / 5)} tickFormatter={dayLabel} />
@@ -86,6 +80,6 @@ export function OutcomesChart({ days, midnightsMs, query }: OutcomesChartProps):
           <rect key={label} x="-5" y="-5" width="10" height="10" className={className} />,
         ])}
       />
-    </>
+    </Marks>
   );
 }

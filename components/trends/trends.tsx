@@ -1,6 +1,6 @@
 'use client';
 import dynamic from 'next/dynamic';
-import { type ReactNode, useMemo } from 'react';
+import { type ReactNode, useEffect, useMemo } from 'react';
 import { midnightsUpTo, TREND_RUNS } from '@/lib/catalog/trends';
 import { plural } from '@/lib/format/quantities';
 import { parseQuery } from '@/lib/query/parse';
@@ -37,6 +37,8 @@ export function Trends({ query, isMixed = false }: { query: string; isMixed?: bo
   );
   const { value, fault } = useLiveValue('trends', { ...filter, midnightsMs });
   const runs = useMemo(() => Object.values(value?.runs ?? {}), [value?.runs]);
+  // They load while the server counts.
+  useEffect(() => void Promise.allSettled([import('./duration-chart'), import('./outcomes-chart')]), []);
   const hasNoRuns = value && runs.length === 0;
   return (
     <>

@@ -155,7 +155,7 @@ test('a backfill is previewed, started and followed', async ({ page, api, unique
   const dialog = page.getByRole('dialog');
   await dialog.getByLabel('From').fill('2024-12-01');
   await dialog.getByLabel('To', { exact: true }).fill('2024-12-07');
-  await expect(dialog).toContainText(/Sun, 1 Dec 2024, 02:00[^]*7 slots to run/);
+  await expect(dialog).toContainText(/7 slots to run.*Sun, 1 Dec 2024, 02:00/);
   await expectAccessible(page);
   await dialog.locator('[type=submit]').click();
   await expect(page.getByRole('region', { name: 'Backfills' })).toContainText('7 of 7 slots: 7 succeeded');

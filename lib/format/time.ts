@@ -17,9 +17,12 @@ export function formatRelative(ms: number, nowMs: number): string {
   return `in ${formatDuration(Math.floor(seconds / step) * step * 1000)}`;
 }
 
+/** Making one takes far longer than using it, and a chart formats hundreds of dates. */
+let absolute: Intl.DateTimeFormat | undefined;
+
 /** With the date, in the reader's own zone. */
 export function formatAbsolute(ms: number): string {
-  return new Date(ms).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'long' });
+  return (absolute ??= new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'long' })).format(ms);
 }
 
 /** `14:02:11` */

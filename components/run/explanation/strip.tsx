@@ -1,3 +1,4 @@
+import clsx from 'clsx';
 import { ChevronDown, ChevronUp } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { type Concern, KIND_LABELS, KIND_STATUS } from '@/lib/attention/concern';
@@ -95,11 +96,11 @@ export function ExplanationStrip(): ReactNode {
 }
 
 /** One line of the strip. */
-function Finding(props: { status: Status; action?: ReactNode; children: ReactNode }): ReactNode {
+function Finding(props: { status: Status; action?: ReactNode; isWhole?: boolean; children: ReactNode }): ReactNode {
   return (
     <li className="flex items-start gap-2">
       <StatusGlyph status={props.status} decorative className="mt-1" />
-      <p className="line-clamp-4 min-w-0 py-0.5 wrap-anywhere">{props.children}</p>
+      <p className={clsx('min-w-0 py-0.5 wrap-anywhere', !props.isWhole && 'line-clamp-4')}>{props.children}</p>
       {props.action}
     </li>
   );
@@ -108,7 +109,7 @@ function Finding(props: { status: Status; action?: ReactNode; children: ReactNod
 function Concerned({ concern: { kind, name, step, cause, evidence, wayOut } }: { concern: Concern }): ReactNode {
   const title = kind === 'schedule' ? `It holds up the schedule ${name}` : KIND_LABELS[kind];
   return (
-    <Finding status={KIND_STATUS[kind]}>
+    <Finding status={KIND_STATUS[kind]} isWhole>
       <strong className="font-medium">
         {title}
         {step && kind !== 'stuck' && `: ${step}`}.
