@@ -2,7 +2,8 @@
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { build } from 'esbuild';
+import { resolve } from 'node:path';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
 import manifest from '../package.json';
 import { buildIfStale, type Product } from './fingerprint';
 
@@ -14,35 +15,46 @@ const ENTRY_POINTS = {
 
 const COMMON_SOURCES = ['lib', 'examples', 'package.json', 'package-lock.json', 'tsconfig.json'];
 
+const BUNDLING: BuildOptions = {
+  outdir: 'dist',
+  bundle: true,
+  // Each command loads only its own chunks, and little text, so `lint` and `run` start fast. Names stay, for stack traces.
+  splitting: true,
+  minifyWhitespace: true,
+  minifySyntax: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  external: Object.keys(manifest.dependencies),
+  define: {
+    'process.env.HEADWAY_BASE_PATH': JSON.stringify(process.env.HEADWAY_BASE_PATH ?? ''),
+    // jq's loader reads it, and a module has none.
+    __dirname: 'import.meta.dirname',
+  },
+  // Bundled CommonJS libraries still call `require` for Node's own modules.
+  banner: {
+    js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+  },
+  logLevel: 'warning',
+};
+
+/** Split together with the other commands, `run` would be a hundred small files, and Node is slow to link each. */
+const runApart: Plugin = {
+  name: 'run-apart',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\.\/run$/ }, ({ importer }) =>
+      importer === resolve(ENTRY_POINTS.headway) ? { path: './run.js', external: true } : undefined,
+    ),
+};
+
 const controller: Product = {
   name: 'the controller',
   folder: 'dist',
   sources: [...COMMON_SOURCES, 'cli', 'controller', 'scripts'],
   async build() {
     rmSync('dist', { recursive: true, force: true });
-    await build({
-      entryPoints: ENTRY_POINTS,
-      outdir: 'dist',
-      bundle: true,
-      // Each command loads only its own chunks, and little text, so `lint` and `run` start fast. Names stay, for stack traces.
-      splitting: true,
-      minifyWhitespace: true,
-      minifySyntax: true,
-      format: 'esm',
-      platform: 'node',
-      target: 'node20',
-      external: Object.keys(manifest.dependencies),
-      define: {
-        'process.env.HEADWAY_BASE_PATH': JSON.stringify(process.env.HEADWAY_BASE_PATH ?? ''),
-        // jq's loader reads it, and a module has none.
-        __dirname: 'import.meta.dirname',
-      },
-      // Bundled CommonJS libraries still call `require` for Node's own modules.
-      banner: {
-        js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
-      },
-      logLevel: 'warning',
-    });
+    await build({ ...BUNDLING, entryPoints: ENTRY_POINTS, plugins: [runApart] });
+    await build({ ...BUNDLING, entryPoints: { run: 'cli/run/index.ts' } });
   },
 };
 

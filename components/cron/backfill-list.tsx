@@ -1,9 +1,10 @@
 'use client';
 import type { ReactNode } from 'react';
 import { backfillProgress } from '@/lib/backfill/progress';
-import { BACKFILL_LABEL, type Backfill, backfillsOf, hasSlotsLeft } from '@/lib/backfill/record';
+import { type Backfill, backfillsOf, hasSlotsLeft } from '@/lib/backfill/record';
 import { backfillsApiPath, runsPath } from '@/lib/format/paths';
 import { CRON_WORKFLOW } from '@/lib/model/kinds';
+import { LABEL } from '@/lib/model/labels';
 import type { ObjectKey, StoredMeta } from '@/lib/model/objects';
 import { RelativeTime } from '../live/time';
 import { useBlockedReason } from '../shell/rights';
@@ -53,7 +54,7 @@ function Row({ cron: { namespace, name }, backfill, all }: RowProps): ReactNode 
           {parallel} at a time, asked for by {requestedBy} <RelativeTime ms={requestedMs} />
         </span>
         <span className="ml-auto flex items-center gap-3">
-          <Link href={runsPath(`namespace:${namespace} label:${BACKFILL_LABEL}=${id}`)} className="link text-xs">
+          <Link href={runsPath(`namespace:${namespace} label:${LABEL.backfill}=${id}`)} className="link text-xs">
             Its runs
           </Link>
           {hasSlotsLeft(backfill) && (

@@ -62,4 +62,3 @@ export const NOTIFICATIONS_SCHEMA = z
 
 export type Receiver = z.infer<typeof RECEIVER>;
 export type Endpoint = z.infer<typeof ENDPOINT>;
-export type EmailSettings = z.infer<typeof EMAIL>;

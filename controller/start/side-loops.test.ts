@@ -20,5 +20,5 @@ test('a loop that cannot start holds up no other, and starts once it can', async
   expect(Object.keys(loops.depths).sort()).toEqual(['retention', 'ttl']);
   store.objects.watch = watch;
   await clock.advance(10_000);
-  expect(Object.keys(loops.depths).sort()).toEqual(['backfill', 'cron', 'retention', 'ttl']);
+  expect(Object.keys(loops.depths).sort()).toEqual(['cron', 'retention', 'ttl']);
 });

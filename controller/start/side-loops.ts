@@ -1,7 +1,6 @@
 import type { AllRuns } from '@/controller/ports/all-runs';
 import type { RunFiles, Runner } from '@/controller/ports/runner';
 import type { Store } from '@/controller/ports/store';
-import { startBackfills } from '@/controller/reconcilers/backfill/controller';
 import { startCron } from '@/controller/reconcilers/cron/controller';
 import { startExpiry } from '@/controller/reconcilers/retention/expiry';
 import { objectRules, startLimits } from '@/controller/reconcilers/retention/limits';
@@ -19,15 +18,25 @@ interface LoopParts {
 export type StartLoop = () => Promise<RunningLoop>;
 
 /** The loops that act on objects, beside the workflow controller. */
-export function actingLoops({ mode, config }: Setup, parts: LoopParts, options: LoopOptions): Map<string, StartLoop> {
+export function actingLoops(
+  { mode, config, baseUrl }: Setup,
+  parts: LoopParts,
+  options: LoopOptions,
+): Map<string, StartLoop> {
   const { store, runner, allRuns, files } = parts;
   const validation = { mode, defaults: config.workflowDefaults };
   const starts = new Map<string, StartLoop>([
     ['cron', () => startCron({ store, history: allRuns.history, validation }, options)],
-    ['backfill', () => startBackfills({ store, history: allRuns.history }, options)],
     ['ttl', () => startExpiry(store.runs, options)],
     ['retention', () => startLimits('retention', objectRules(store.runs, allRuns, config), store.runs, options)],
   ]);
+  const startBackfills: StartLoop = async () =>
+    (await import('@/controller/reconcilers/backfill/controller')).startBackfills(
+      { store, history: allRuns.history },
+      options,
+    );
+  // Only a server is asked for backfills.
+  if (baseUrl !== undefined) starts.set('backfill', startBackfills);
   // Its protobuf bindings are large, so they are loaded only where Flyte is in use.
   const startFlyte: StartLoop = async () =>
     (await import('@/controller/reconcilers/flyte/controller')).startFlyte(store.objects, runner, {

@@ -7,7 +7,7 @@ import { HeadwayError } from '../model/errors';
 import type { CronWorkflow } from '../model/manifest';
 
 /** A day of a schedule that fires every minute fits. */
-export const MAX_SLOTS = 2000;
+const MAX_SLOTS = 2000;
 const MINUTE_MS = 60_000;
 const DAY_MS = 86_400_000;
 /** Times before 1970 are negative, and cannot stand in a run's name. */

@@ -3,8 +3,6 @@ import * as z from 'zod/mini';
 import type { ObjectMeta, StringMap } from '../model/objects';
 
 const BACKFILLS_ANNOTATION = 'headway.dev/backfills';
-/** On a run, the id of the backfill that started it. */
-export const BACKFILL_LABEL = 'headway.dev/backfill';
 export const MAX_PARALLEL = 50;
 const ENDED_KEPT = 3;
 

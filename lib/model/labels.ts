@@ -21,6 +21,8 @@ export const LABEL = {
   instanceId: `${ARGO}/controller-instanceid`,
   configMapType: `${ARGO}/configmap-type`,
   reportOutputsCompleted: `${ARGO}/report-outputs-completed`,
+  /** The id of the backfill that started the run. */
+  backfill: 'headway.dev/backfill',
 } as const;
 
 export const ANNOTATION = {

@@ -2,14 +2,7 @@ import { Loop, type LoopOptions, type Reconciled, type Reconciler } from '@/cont
 import { type RunningLoop, runLoop } from '@/controller/loop/running';
 import type { History } from '@/controller/ports/history';
 import type { Store } from '@/controller/ports/store';
-import {
-  BACKFILL_LABEL,
-  type Backfill,
-  backfillsOf,
-  currentBackfill,
-  isOver,
-  withBackfills,
-} from '@/lib/backfill/record';
+import { type Backfill, backfillsOf, currentBackfill, isOver, withBackfills } from '@/lib/backfill/record';
 import { slotRunName, workflowForSlot } from '@/lib/cron/workflow';
 import { hasCode } from '@/lib/model/errors';
 import { sameData } from '@/lib/model/json';
@@ -34,7 +27,7 @@ export async function startBackfills(parts: BackfillParts, options: LoopOptions)
     if (hasWork(object)) loop.enqueue(keyText(object.metadata));
   });
   const unwatchRuns = runs.watch(({ type, run: { metadata, status } }) => {
-    const name = metadata.labels?.[BACKFILL_LABEL] && metadata.labels[LABEL.cronWorkflow];
+    const name = metadata.labels?.[LABEL.backfill] && metadata.labels[LABEL.cronWorkflow];
     if (name && (type === 'deleted' || hasEnded(status.phase))) loop.enqueue(keyText({ ...metadata, name }));
   });
   return runLoop(loop, unwatchCrons, unwatchRuns);
@@ -101,7 +94,7 @@ class BackfillReconciler implements Reconciler {
     const { metadata, spec } = workflowForSlot(cron, slotMs);
     // The runs are the asker's, so no label may still name the schedule's author.
     const kept = Object.entries(metadata.labels ?? {}).filter(([name]) => !name.startsWith(LABEL.creator));
-    const own = { ...Object.fromEntries(kept), ...labels, [BACKFILL_LABEL]: id };
+    const own = { ...Object.fromEntries(kept), ...labels, [LABEL.backfill]: id };
     const { status } = await this.parts.store.runs.create({ metadata: { ...metadata, labels: own }, spec });
     return { phase: status.phase, isOwn: true };
   }
@@ -115,6 +108,6 @@ class BackfillReconciler implements Reconciler {
     const run = live
       ? { phase: live.status.phase, labels: live.metadata.labels }
       : (await history.list({ namespaces: [namespace], name, limit: 1 })).runs[0];
-    return run && { phase: run.phase, isOwn: run.labels?.[BACKFILL_LABEL] === id };
+    return run && { phase: run.phase, isOwn: run.labels?.[LABEL.backfill] === id };
   }
 }

@@ -1,6 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { silentLog } from '@/controller/base/log';
-import { BACKFILL_LABEL } from '@/lib/backfill/record';
 import { ledgerOf } from '@/lib/cron/ledger';
 import { workflowForSlot } from '@/lib/cron/workflow';
 import { HeadwayError } from '@/lib/model/errors';
@@ -101,7 +100,7 @@ describe('concurrency', () => {
   test.each(['Forbid', 'Replace'])("%s takes no notice of a backfill's run", async (concurrencyPolicy) => {
     const { minutes, store, created, cron } = await world({ concurrencyPolicy });
     const { metadata, spec } = workflowForSlot(await cron(), NOON_MS - MINUTE_MS);
-    await store.runs.create({ metadata: { ...metadata, labels: { ...metadata.labels, [BACKFILL_LABEL]: 'b' } }, spec });
+    await store.runs.create({ metadata: { ...metadata, labels: { ...metadata.labels, [LABEL.backfill]: 'b' } }, spec });
     await minutes(1);
     expect([created, (await store.runs.get(slotKey(-1))).spec.shutdown]).toEqual([[-1, 1], undefined]);
   });

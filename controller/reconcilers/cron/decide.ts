@@ -1,6 +1,6 @@
 // A slot runs in three writes: it is claimed in the ledger, its Workflow is created under the slot's own name, and the
 // claim is cleared. A crash between any two repeats a step that changes nothing.
-import { BACKFILL_LABEL } from '@/lib/backfill/record';
+
 import { forbiddenBy, type Ledger, type PassedSlots } from '@/lib/cron/ledger';
 import { scheduleOf } from '@/lib/cron/schedule';
 import { lastSlot, nextSlot, type Schedule, slotsBetween } from '@/lib/cron/slots';
@@ -8,6 +8,7 @@ import { slotRunName } from '@/lib/cron/workflow';
 import { LanguageError } from '@/lib/language/errors';
 import { formatFault, isError, type ValidationContext, validateManifest } from '@/lib/language/validate';
 import { messageOf } from '@/lib/model/json';
+import { LABEL } from '@/lib/model/labels';
 import { toTimestamp } from '@/lib/model/time';
 import { type Child, referenceTo, withUpdatedCounts } from './children';
 import { shouldStop, whenHolds } from './conditions';
@@ -49,7 +50,7 @@ export function decideCron(stored: Cron, facts: CronFacts): CronDecision {
   // The claimed slot's run becomes active when the claim is settled. Counted before that, it would be counted twice.
   const claimed = ledger.claimedMs === undefined ? undefined : slotRunName(stored, ledger.claimedMs);
   // A backfill's runs are never active, or they would make the schedule skip its own slots, or be replaced by them.
-  const children = facts.children.filter(({ name, labels }) => name !== claimed && !labels[BACKFILL_LABEL]);
+  const children = facts.children.filter(({ name, labels }) => name !== claimed && !labels[LABEL.backfill]);
   const counted: Cron = {
     ...stored,
     status: withUpdatedCounts({ ...stored.status, phase: stored.status?.phase || 'Active' }, children),
