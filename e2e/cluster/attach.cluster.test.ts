@@ -95,3 +95,18 @@ describe.skipIf(NO_STUCK_SAMPLES)(`runs that the real Argo left stuck${NO_STUCK_
       .toMatchObject({ code: 2, stdout: expect.stringMatching(/resubmit|resume/i) });
   });
 });
+
+test('a run that Argo has failed, and one that it has left stuck, need attention', async () => {
+  await putRun('broke', 'Failed', (status) => ({ ...status, finishedAt: toTimestamp(Date.now()) }));
+  const { stepId } = await putRun('unnoticed', 'Running');
+  const pod = {
+    namespace,
+    name: podNameOf('unnoticed', { id: stepId, name: 'unnoticed[0].quick-0', templateName: 'quick' }),
+  };
+  await client.patch(POD, pod, { status: { phase: 'Succeeded' } }, { subresource: 'status' });
+  const found = async () =>
+    Object.values((await replica.own.call('GET', '/api/headway/attention')).episodes).map(
+      ({ kind, name }) => `${kind} ${name}`,
+    );
+  await expect.poll(found, POLL_OPTIONS).toEqual(expect.arrayContaining(['failed broke', 'stuck unnoticed']));
+});

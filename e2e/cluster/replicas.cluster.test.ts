@@ -5,18 +5,20 @@ import { Installation } from '@/testing/cluster/replicas';
 import { stepsWorkflow } from '@/testing/cluster/workflows';
 import { CREDENTIALS, TestPostgres } from '@/testing/postgres';
 import { nodeCalled } from '@/testing/product/client';
+import { script } from '@/testing/product/manifests';
+import { startHook } from '@/testing/product/receivers';
 
 const config = { leaderElection: { leaseSeconds: 6 } };
 const podGC = { strategy: 'OnPodCompletion', deleteDelayDuration: '0s' };
 const isRunning = (name) => (workflow) => nodeCalled(workflow, name)?.phase === 'Running';
 
-async function twoReplicas() {
+async function twoReplicas(more = {}) {
   const postgres = await TestPostgres.create();
   onTestFinished(() => postgres.remove());
   const installation = await Installation.forTest();
   const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'database' }, stringData: CREDENTIALS };
   await installation.kubectl(['apply', '-f', '-'], secret);
-  const shared = { ...config, persistence: { postgresql: postgres.settings } };
+  const shared = { ...config, ...more, persistence: { postgresql: postgres.settings } };
   const leader = await installation.start({ config: shared });
   const follower = await installation.start({ config: shared });
   await follower.program.printed(/waiting for the lease, which \S+ holds/);
@@ -34,6 +36,23 @@ test('a follower takes actions, and finishes the run of a leader that is killed;
   await leader.halt('SIGKILL');
   expect((await follower.own.waitFor('run')).status).toMatchObject({ phase: 'Succeeded', progress: '6/6' });
   expect([podNames().length, new Set(podNames()).size]).toEqual([5, 5]);
+});
+
+test('a follower shows what needs attention, and sends the messages that a killed leader could not', async () => {
+  const hook = await startHook();
+  hook.status = 503;
+  const { leader, follower } = await twoReplicas({ notifications: [{ name: 'hook', webhook: { url: hook.url } }] });
+  await follower.own.submit(script('broken', 'echo no such table; exit 3'));
+  await expect.poll(() => hook.requests, POLL_OPTIONS).toBeGreaterThan(0);
+  const kinds = async () =>
+    Object.values((await follower.own.call('GET', '/api/headway/attention')).episodes).map(({ kind }) => kind);
+  await expect.poll(kinds, POLL_OPTIONS).toEqual(['failed']);
+  await leader.halt('SIGKILL');
+  hook.status = 200;
+  await follower.own.submit(stepsWorkflow('gate', [{ template: 'approval' }]));
+  await expect
+    .poll(() => hook.bodies, POLL_OPTIONS)
+    .toMatchObject([{ event: 'failed', lines: ['no such table'] }, { event: 'approval' }]);
 });
 
 test('replicas share saved logs and sessions', async () => {

@@ -1,6 +1,6 @@
 // Backfills are kept in an annotation of their CronWorkflow, so they need no CRD and go when it goes.
 import * as z from 'zod/mini';
-import type { ObjectMeta, StringMap } from '../model/objects';
+import type { ObjectMeta } from '../model/objects';
 
 const BACKFILLS_ANNOTATION = 'headway.dev/backfills';
 export const MAX_PARALLEL = 50;
@@ -52,12 +52,6 @@ export function withBackfills<Meta extends ObjectMeta>(metadata: Meta, backfills
   const forgotten = backfills.filter(isOver).slice(0, -ENDED_KEPT);
   const kept = backfills.filter((backfill) => !forgotten.includes(backfill));
   return { ...metadata, annotations: { ...metadata.annotations, [BACKFILLS_ANNOTATION]: JSON.stringify(kept) } };
-}
-
-/** The annotations for a replaced manifest, which neither ends a backfill nor winds it back. */
-export function keepingBackfills(stored: ObjectMeta, wanted: ObjectMeta): StringMap | undefined {
-  const text = stored.annotations?.[BACKFILLS_ANNOTATION];
-  return text === undefined ? wanted.annotations : { ...wanted.annotations, [BACKFILLS_ANNOTATION]: text };
 }
 
 export function hasSlotsLeft({ halt, throughMs, lastMs }: Backfill): boolean {

@@ -50,3 +50,24 @@ export function runsAnywhere({ annotations }: ObjectMeta): boolean {
 export function inheritedAnnotations(source: ObjectMeta = {}): StringMap {
   return runsAnywhere(source) ? { [ANNOTATION.runsAnywhere]: 'true' } : {};
 }
+
+/** What a controller records on a schedule. */
+const RECORDED = /^(cronworkflows\.argoproj\.io\/|headway\.dev\/(schedule-ledger|backfills)$)/;
+/** kubectl keeps a copy of the whole object in an annotation, a Secret's values included. */
+const STAMPED = /^(workflows\.argoproj\.io\/(creator|actor|action)|kubectl\.kubernetes\.io\/)/;
+
+function entriesWhere(map: StringMap | undefined, keeps: (key: string) => boolean): StringMap | undefined {
+  const entries = Object.entries(map ?? {}).filter(([key]) => keeps(key));
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** Of labels or annotations, those that no server or controller wrote. */
+export function authored(map: StringMap | undefined): StringMap | undefined {
+  return entriesWhere(map, (key) => !RECORDED.test(key) && !STAMPED.test(key));
+}
+
+/** The annotations of a replacement, which must not undo what a controller has recorded. */
+export function keepingRecords(stored: ObjectMeta, wanted: ObjectMeta): StringMap | undefined {
+  const records = entriesWhere(stored.annotations, (key) => RECORDED.test(key));
+  return records ? { ...wanted.annotations, ...records } : wanted.annotations;
+}

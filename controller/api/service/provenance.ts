@@ -1,6 +1,5 @@
 // Who made an object, and who last acted on it, in Argo's labels. Values from the client are discarded.
-import { keepingBackfills } from '@/lib/backfill/record';
-import { LABEL } from '@/lib/model/labels';
+import { keepingRecords, LABEL } from '@/lib/model/labels';
 import type { ObjectMeta, StringMap } from '@/lib/model/objects';
 import type { Caller, Context } from './context';
 
@@ -50,7 +49,7 @@ export function replacedBy(caller: Caller, stored: ObjectMeta, wanted: ObjectMet
     ...filterLabels(wanted, (key) => !fixed.includes(key)),
     ...filterLabels(stored, (key) => fixed.includes(key)),
   };
-  return actedOnBy(caller, 'Update', { ...wanted, labels, annotations: keepingBackfills(stored, wanted) });
+  return actedOnBy(caller, 'Update', { ...wanted, labels, annotations: keepingRecords(stored, wanted) });
 }
 
 /** Labels hold only the last action; the log holds them all. */

@@ -1,28 +1,12 @@
 import { dumpYaml } from '@/lib/language/yaml/dump';
 import { SECRET } from '@/lib/model/kinds';
-import { LABEL } from '@/lib/model/labels';
-import type { KubeObject, Secret, StringMap } from '@/lib/model/objects';
+import { authored } from '@/lib/model/labels';
+import type { KubeObject, Secret } from '@/lib/model/objects';
 
 /** Both as YAML. */
 export interface ObjectChange {
   readonly before: string;
   readonly after: string;
-}
-
-/** kubectl keeps a copy of the whole object there, a Secret's values included. */
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
-const SET_BY_US: readonly string[] = [
-  LABEL.actor,
-  LABEL.actorEmail,
-  LABEL.action,
-  LABEL.creator,
-  LABEL.creatorEmail,
-  LAST_APPLIED,
-];
-
-function authored(map: StringMap = {}): StringMap | undefined {
-  const entries = Object.entries(map).filter(([key]) => !SET_BY_US.includes(key));
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
 function hidden({ data = {} }: Secret, earlier: Secret): Pick<Secret, 'data'> {

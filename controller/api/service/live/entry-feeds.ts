@@ -2,8 +2,9 @@ import type { CatalogEntry } from '@/lib/catalog/entries';
 import { dumpYaml } from '@/lib/language/yaml/dump';
 import type { ValueMessage } from '@/lib/live/topics';
 import { CRON_WORKFLOW, type Kind, templateKind } from '@/lib/model/kinds';
+import { authored } from '@/lib/model/labels';
 import type { WorkflowSpec } from '@/lib/model/manifest';
-import type { KubeObject, ObjectKey, Stored, StringMap } from '@/lib/model/objects';
+import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
 import { authorise } from '../authorise';
 import { blueprintOf } from '../blueprint';
 import { parseRequest } from '../request';
@@ -11,10 +12,6 @@ import { KEY_SCHEMA } from '../visible-run';
 import type { Feed } from './feed';
 import { ObjectCache } from './object-cache';
 import { valueFeed } from './value-feed';
-
-/** Labels and annotations that a server or a controller writes. */
-const SYSTEM_METADATA =
-  /^(workflows\.argoproj\.io\/(creator|actor|action)|(cronworkflows\.argoproj\.io|headway\.dev|kubectl\.kubernetes\.io)\/)/;
 
 function entryFeed<T extends KubeObject>(
   kindOf: (key: ObjectKey) => Kind<T>,
@@ -45,11 +42,6 @@ function authoredYaml({ apiVersion, kind }: Kind, object: Stored<KubeObject>): s
   };
   const spec = 'spec' in object ? object.spec : undefined;
   return dumpYaml({ apiVersion, kind, metadata, spec });
-}
-
-function authored(map: StringMap = {}): StringMap | undefined {
-  const entries = Object.entries(map).filter(([key]) => !SYSTEM_METADATA.test(key));
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
 export const templateFeed = entryFeed(
