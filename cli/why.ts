@@ -1,6 +1,6 @@
-import { type Concern, KIND_LABELS } from '@/lib/attention/concern';
+import { type Concern, type Explanation, KIND_LABELS } from '@/lib/attention/concern';
 import { plural } from '@/lib/format/quantities';
-import type { FailureInWords, WaitInWords, Why } from '@/lib/views/why';
+import type { FailureInWords, WaitInWords } from '@/lib/views/why';
 import { askServer, runRoute } from './remote';
 import { harmless } from './terminal';
 
@@ -15,12 +15,12 @@ interface WhyFlags {
 }
 
 export async function whyCommand(run: string, { namespace, server, output }: WhyFlags): Promise<void> {
-  const why = await askServer<Why>(server, runRoute(run, namespace, 'why'));
+  const why = await askServer<Explanation>(server, runRoute(run, namespace, 'why'));
   console.log(output === 'json' ? JSON.stringify(why, null, 2) : linesOf(run, why).map(harmless).join('\n'));
   if (why.stuck) process.exitCode = STUCK;
 }
 
-function linesOf(run: string, { status, message, attention, waits, failures }: Why): string[] {
+function linesOf(run: string, { status, message, attention, waits, failures }: Explanation): string[] {
   return [
     `${run}: ${status}${message ? ` (${message})` : ''}`,
     // The waits and failures below say the others.

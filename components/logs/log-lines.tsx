@@ -122,7 +122,7 @@ function LineRow(
       aria-current={isMarked || undefined}
       className="flex items-start gap-3 px-3 hover:bg-hover aria-[current]:bg-waiting/15"
     >
-      {stepOf && <span className="w-56 shrink-0 text-muted select-none max-md:w-20">{stepOf(line)}</span>}
+      {stepOf && <span className="w-56 shrink-0 text-muted select-none max-md:w-32">{stepOf(line)}</span>}
       <button
         type="button"
         tabIndex={-1}

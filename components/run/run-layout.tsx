@@ -43,7 +43,9 @@ export function RunLayout(): ReactNode {
             <Toolbar view={view} />
           </div>
           {/* A run that refers to a template has no shape until it starts, so it is fitted again then. */}
-          {view === 'graph' && <GraphView key={String(specOf(run).templates === undefined)} />}
+          {view === 'graph' && (
+            <GraphView key={String(specOf(run).templates === undefined)} hasRunPanel={!step && Boolean(panel)} />
+          )}
           {view === 'tree' && <TreeView />}
           {view === 'timeline' && <TimelineView />}
           {view === 'logs' && <MergedLog address={key} />}

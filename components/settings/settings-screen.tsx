@@ -43,7 +43,7 @@ function RuntimeSection({ status }: { status: RuntimeStatus }): ReactNode {
         </p>
         {problems.map((problem) => (
           <Notice key={problem} warning>
-            {problem}
+            <p className="first-letter:uppercase">{problem}</p>
           </Notice>
         ))}
         <RuntimeChoiceButton key={choice} status={status} />

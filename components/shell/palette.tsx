@@ -36,8 +36,8 @@ function useEntries(search: string, onHelp: () => void): Record<string, PaletteE
   const { templates = [], crons = [] } = useLiveValue('names', {}).value ?? {};
   const sections = useSections();
   const words = searchWords(search);
-  const found = (entries: PaletteEntry[]): PaletteEntry[] =>
-    entries.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word))).slice(0, MAX_PER_KIND);
+  const found = (entries: PaletteEntry[], limit = MAX_PER_KIND): PaletteEntry[] =>
+    entries.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word))).slice(0, limit);
   const link = (label: string, path: string, icon: ReactNode, hint?: string): PaletteEntry => ({
     label,
     icon,
@@ -46,7 +46,10 @@ function useEntries(search: string, onHelp: () => void): Record<string, PaletteE
   });
 
   return {
-    'Go to': found(sections.map(({ label, href, icon }) => link(label, href, iconOf(icon)))),
+    'Go to': found(
+      sections.map(({ label, href, icon }) => link(label, href, iconOf(icon))),
+      sections.length,
+    ),
     Templates: search
       ? found(templates.map((each) => link(each.name, templatePath(each), iconOf(LayoutTemplate), each.namespace)))
       : [],

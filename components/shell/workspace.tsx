@@ -10,6 +10,7 @@ import { PreferencesMenu } from './preferences-menu';
 import { Rail } from './rail';
 import { useReadOnlyReason } from './rights';
 import { ShortcutHelp } from './shortcut-help';
+import { useFocusKeeper } from './use-focus-keeper';
 
 /** A page fills `main`, a column as high as the window, and scrolls inside it. */
 export function Workspace({ children }: { children: ReactNode }): ReactNode {
@@ -17,6 +18,7 @@ export function Workspace({ children }: { children: ReactNode }): ReactNode {
   const readOnly = useReadOnlyReason();
   const close = (): void => setOverlay(undefined);
   const showHelp = (): void => setOverlay('help');
+  useFocusKeeper();
   useShortcuts({ 'mod+k': () => setOverlay(overlay === 'palette' ? undefined : 'palette'), '?': showHelp });
   return (
     <div className="flex h-dvh max-md:flex-col-reverse">

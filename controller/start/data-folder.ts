@@ -13,6 +13,8 @@ const OWN_FILES = [
   'headway.lock',
   'history.db*',
   'history.lock',
+  'attention.db*',
+  'attention.lock',
   'runtime-choice',
   'sessions',
   'steps',

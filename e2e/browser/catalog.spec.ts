@@ -83,6 +83,7 @@ test('a slot that was skipped says why, and is run from there', { tag: '@core' }
   await page.getByRole('button', { name: 'Run now' }).dblclick();
   await expect(runs).toHaveCount(3);
   await page.getByRole('link', { name: 'Schedules' }).first().click();
+  await page.waitForURL('**/cron-workflows');
   await expect(page.getByRole('row', { name: unique })).toContainText('Suspended');
   await expectAccessible(page);
 });

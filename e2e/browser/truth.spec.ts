@@ -120,7 +120,7 @@ test('with the read-only token, the page says so and no button acts', async ({ b
   await api.apply(manifest('WorkflowTemplate', 'one', specOf(APPROVAL)));
   await api.apply(manifest('CronWorkflow', 'one', { schedules: ['0 0 29 2 *'], workflowSpec: specOf(APPROVAL) }));
   const page = await browser.newPage();
-  await page.goto(`${url}/?token=only-for-reading`);
+  await page.goto(`${url}/workflows?token=only-for-reading`);
   await expect(page.getByText('You are signed in with the read-only token')).toBeVisible();
   await page.getByRole('checkbox', { name: 'Select gate' }).check();
   const screens = {

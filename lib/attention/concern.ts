@@ -5,6 +5,7 @@ import type { Run } from '../model/run';
 import type { RunSummary } from '../model/summary';
 import { stepPath } from '../views/names';
 import type { Status } from '../views/status';
+import type { Why } from '../views/why';
 
 /** The most pressing first. */
 export const CONCERN_KINDS = ['stuck', 'approval', 'failed', 'schedule', 'stalled', 'slow'] as const;
@@ -117,3 +118,8 @@ export const KIND_STATUS: Readonly<Record<ConcernKind, Status>> = {
   stalled: 'waiting',
   slow: 'waiting',
 };
+
+/** What `headway why` is told. */
+export interface Explanation extends Why {
+  readonly attention: readonly Concern[];
+}

@@ -14,6 +14,7 @@ const GROUPS = {
   heldUp: (node: RunNode) => hasWait(node, isHoldUp),
   atGate: (node: RunNode) =>
     hasWait(node, (wait) => wait.kind === 'slot' || (wait.kind === 'person' && wait.reason === 'resume')),
+  answered: (node: RunNode) => node.type === 'Suspend' && hasEnded(node.phase),
   failedAttempt: (node: RunNode) => node.role === 'attempt' && isFailure(node.phase) && !node.interrupted,
   claiming: (node: RunNode) => node.claim !== undefined && !hasEnded(node.phase),
 };

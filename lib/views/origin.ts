@@ -1,7 +1,7 @@
 import { cronPath, runPath, templatePath } from '../format/paths';
 import { LABEL } from '../model/labels';
-import type { Runtime } from '../model/node';
-import type { RunHead } from '../model/run';
+import type { RunNode, Runtime } from '../model/node';
+import type { Run, RunHead } from '../model/run';
 
 export interface Origin {
   /** Such as "Resubmitted from". */
@@ -36,13 +36,20 @@ export function originsOf({ metadata: { namespace, labels = {} }, spec }: RunHea
   ];
 }
 
+/** When the last of their waits for a person ended. */
+function lastAnswerMs(waiters: readonly Pick<RunNode, 'pastWaits'>[]): number {
+  const waits = waiters.flatMap(({ pastWaits = [] }) => pastWaits).filter(({ kind }) => kind === 'person');
+  return waits.reduce((ms, { endedMs }) => Math.max(ms, endedMs), 0);
+}
+
 /** Such as "Terminated by ana". */
-export function lastAction({ metadata: { labels = {} }, spec }: RunHead): string | undefined {
+export function lastAction({ metadata: { labels = {} }, spec, status, nodes }: Run): string | undefined {
   const [action, actor] = [labels[LABEL.action], labels[LABEL.actor]];
   if (!action || !actor) return undefined;
   // Argo's labels do not tell an action on one step from one on the whole run.
   if (action === 'Stop' && !spec.shutdown) return `A step was rejected by ${actor}`;
-  if (action === 'Resume' && spec.suspend) return `A step was approved by ${actor}`;
+  const wasApproval = (): boolean => lastAnswerMs(nodes.pick(nodes.group('answered'))) > lastAnswerMs([status]);
+  if (action === 'Resume' && (spec.suspend || wasApproval())) return `A step was approved by ${actor}`;
   return `${PAST_TENSES[action] ?? action} by ${actor}`;
 }
 

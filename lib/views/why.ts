@@ -1,4 +1,3 @@
-import type { Concern } from '../attention/concern';
 import type { NodeId } from '../model/node';
 import type { RunPhase } from '../model/phases';
 import { NODES_UNAVAILABLE, type Run } from '../model/run';
@@ -36,18 +35,15 @@ export interface Why {
   readonly failures: readonly FailureInWords[];
   /** No event can free it. */
   readonly stuck?: Pick<Diagnosis, 'cause' | 'wayOut' | 'nodeId'>;
-  /** Whatever about it needs a person, with the evidence. */
-  readonly attention: readonly Concern[];
 }
 
 export interface WhyContext {
   readonly nowMs: number;
   readonly locks: readonly LockState[];
   readonly writeWait?: Wait;
-  readonly concerns?: readonly Concern[];
 }
 
-export function whyOf(run: Run, { nowMs, locks, writeWait, concerns = [] }: WhyContext): Why {
+export function whyOf(run: Run, { nowMs, locks, writeWait }: WhyContext): Why {
   const { nodes, metadata, status } = run;
   const inWords = (wait: Wait, nodeId?: NodeId): WaitInWords => {
     const node = nodes.get(nodeId);
@@ -67,8 +63,7 @@ export function whyOf(run: Run, { nowMs, locks, writeWait, concerns = [] }: WhyC
     phase: status.phase,
     status: runStatus(summarize(run)).label,
     message: status.conditions?.find(({ type }) => type === NODES_UNAVAILABLE)?.message ?? status.message,
-    stuck: status.stuck ?? concerns.find(({ kind }) => kind === 'stuck'),
-    attention: concerns,
+    stuck: status.stuck,
     waits: [...heldUp, ...atWork],
     failures: failureGroups(nodes).map(({ message, nodes: failed }) => ({
       text: message,

@@ -29,6 +29,8 @@ const PREVIEW_OPENING = { minZoom: 0.45 };
 interface GraphViewProps {
   /** For a drawing of a spec that is being edited: it fits each new shape, and leaves keys and scrolling to the page. */
   preview?: boolean;
+  /** The run's own panel is open, which names no step to keep in sight. */
+  hasRunPanel?: boolean;
 }
 
 /**
@@ -43,7 +45,7 @@ export function GraphView(props: GraphViewProps): ReactNode {
   );
 }
 
-function Canvas({ preview }: GraphViewProps): ReactNode {
+function Canvas({ preview, hasRunPanel }: GraphViewProps): ReactNode {
   const { outline, folds, selected } = useOutline();
   const actions = useOutlineActions();
   const { select } = actions;
@@ -70,6 +72,12 @@ function Canvas({ preview }: GraphViewProps): ReactNode {
     if (place && ready) show(layout, place);
   });
   useEffect(() => showCurrent(), [currentId]);
+  const makeRoom = useEffectEvent(
+    () => ready && fit(layout, { minZoom: READABLE_ZOOM, start: placeOf(layout, focusOf(graph, outline)) }),
+  );
+  useEffect(() => {
+    if (hasRunPanel) makeRoom();
+  }, [hasRunPanel]);
   const refit = useEffectEvent(() => preview && ready && fit(layout, PREVIEW_OPENING));
   useEffect(() => void refit(), [layout]);
 

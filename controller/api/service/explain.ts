@@ -1,5 +1,6 @@
 import { listContent, type ReadBudget } from '@/controller/adapters/artifacts/listing';
 import { earlierRuns } from '@/controller/reconcilers/earlier-runs';
+import type { Explanation } from '@/lib/attention/concern';
 import { getOrInsert } from '@/lib/base/maps';
 import { storeOf } from '@/lib/model/artifact-location';
 import { HeadwayError } from '@/lib/model/errors';
@@ -8,7 +9,7 @@ import type { RunNode } from '@/lib/model/node';
 import type { RunKey } from '@/lib/model/objects';
 import { type Comparison, compareRuns } from '@/lib/views/comparison';
 import { type Estimates, estimateFrom } from '@/lib/views/estimates';
-import { type Why, whyOf } from '@/lib/views/why';
+import { whyOf } from '@/lib/views/why';
 import { concernsOfRun } from './attention';
 import type { Caller, Context } from './context';
 import { visibleLocks } from './live/locks-feed';
@@ -19,11 +20,12 @@ const ESTIMATED_FROM = { runs: 5, nodes: 2000 };
 const COMPARED: ReadBudget = { bytes: 64 * 2 ** 20, files: 2000 };
 
 /** Every wait and root failure of a run, in words. */
-export async function explainRun(context: Context, caller: Caller, key: RunKey): Promise<Why> {
+export async function explainRun(context: Context, caller: Caller, key: RunKey): Promise<Explanation> {
   const run = await getVisibleRun(context, caller, key);
   const locks = await visibleLocks({ context, caller });
-  const concerns = await concernsOfRun(context, caller, run);
-  return whyOf(run, { nowMs: context.clock.now(), locks, concerns, writeWait: context.insight.writeWait(key) });
+  const why = whyOf(run, { nowMs: context.clock.now(), locks, writeWait: context.insight.writeWait(key) });
+  const attention = await concernsOfRun(context, caller, run);
+  return { ...why, stuck: why.stuck ?? attention.find(({ kind }) => kind === 'stuck'), attention };
 }
 
 /** What retries took out of a run, oldest first. */

@@ -33,6 +33,7 @@ beforeEach(async () => {
       isArchived: async () => false,
       log: silentLog,
     }),
+    attention: { episodes: async () => [], watch: () => () => {} },
     insight: { writeWait: () => undefined, locks: () => locks, watch: () => () => {} },
     access: { allows: async (caller, { namespace }) => caller === ADMIN || namespace === 'ml' },
     clock: systemClock,
