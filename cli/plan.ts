@@ -1,7 +1,7 @@
 // A retry's preview, for a terminal.
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { PLANNED_ACTIONS, type RetryPreview, type TemplateChange } from '@/lib/api/retry';
 import { formatCount } from '@/lib/format/quantities';
+import { PLANNED_ACTIONS, type RetryPreview, type TemplateChange } from '@/lib/model/retry';
 import { PLAN_TITLES } from '@/lib/views/retry-preview';
 import { harmless, type Paint } from './terminal';
 

@@ -1,7 +1,7 @@
-import type { RetryPreview, RetryRequest } from '@/lib/api/retry';
 import { quoted } from '@/lib/language/errors';
 import { decode } from '@/lib/language/yaml/encoding';
 import { HeadwayError } from '@/lib/model/errors';
+import type { RetryPreview, RetryRequest } from '@/lib/model/retry';
 import { readBytes } from './input';
 import { diffLines, planLines } from './plan';
 import { askServer, runRoute } from './remote';

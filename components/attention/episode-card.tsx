@@ -31,8 +31,8 @@ export const EpisodeCard = memo(function EpisodeCard({
   return (
     <li aria-label={`${KIND_LABELS[kind]}: ${name}`} className="flex gap-x-4 gap-y-2 px-4 py-3 max-md:flex-col">
       <div className={clsx('min-w-0 flex-1 space-y-1 wrap-anywhere', isGone && 'text-muted line-through')}>
-        <p className="flex flex-wrap items-center gap-x-2">
-          <StatusGlyph status={status} decorative />
+        <p className="flex flex-wrap items-center gap-x-2 pl-6">
+          <StatusGlyph status={status} decorative className="-ml-6" />
           <span className={clsx('font-medium', statusColor(status))}>{KIND_LABELS[kind]}</span>
           <Link href={concernPath(episode)} className="hover:underline">
             <span className="text-muted">{namespace}/</span>

@@ -1,8 +1,8 @@
 import { Ban, Check, type LucideIcon, Play, RefreshCw, RotateCcw } from 'lucide-react';
 import type { BulkAction, BulkOutcome } from '@/lib/api/bulk';
-import type { RetryPreview } from '@/lib/api/retry';
 import type { Episode, Remedy } from '@/lib/attention/concern';
 import { cronPath, runApiPath } from '@/lib/format/paths';
+import type { RetryPreview } from '@/lib/model/retry';
 import { api } from '../ui/api';
 
 export interface RemedyView {

@@ -116,7 +116,7 @@ function matches({ namespace, name, title, description }: CatalogRow, search: st
 
 function columnsOf<Row extends CatalogRow>({ columns, pathOf }: CatalogScreenProps<Row>): Column<Row>[] {
   return [
-    { title: 'Name', className: 'md:w-[22%]', cell: (row) => <RowLink href={pathOf(row)} text={row.name} /> },
+    { title: 'Name', className: 'md:w-[28%]', cell: (row) => <RowLink href={pathOf(row)} text={row.name} /> },
     { title: 'Namespace', className: 'w-32 text-muted max-md:hidden', cell: (row) => row.namespace || 'cluster-wide' },
     ...columns,
     { title: 'Latest runs', className: 'w-36 md:w-44', cell: (row) => <OutcomeStrip outcomes={row.outcomes} /> },

@@ -49,7 +49,7 @@ export function Toolbar({ view }: { view: View }): ReactNode {
               aria-pressed={filter.hideSucceeded}
               onClick={() => update({ filter: { ...filter, hideSucceeded: !filter.hideSucceeded } })}
             >
-              <span className="@max-3xl:sr-only">Hide succeeded</span>
+              <span className="@max-4xl:sr-only">Hide succeeded</span>
             </Button>
           </>
         )}
@@ -59,7 +59,7 @@ export function Toolbar({ view }: { view: View }): ReactNode {
           aria-pressed={showsDetails}
           onClick={() => open(undefined, { panel: showsDetails ? undefined : 'summary' })}
         >
-          <span className="@max-3xl:sr-only">Run details</span>
+          <span className="@max-4xl:sr-only">Run details</span>
         </Button>
       </div>
     </div>

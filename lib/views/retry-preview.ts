@@ -1,6 +1,6 @@
-import type { PlannedStep, RetryPreview } from '../api/retry';
 import type { NodeId } from '../model/node';
 import { isFailure } from '../model/phases';
+import type { PlannedStep, RetryPreview } from '../model/retry';
 import { ancestorsOf, type Item } from './item';
 import type { Outline } from './outline';
 

@@ -1,8 +1,8 @@
 import { useQueryClient } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
-import type { RetryPreview, RetryRequest } from '@/lib/api/retry';
 import { runApiPath } from '@/lib/format/paths';
 import { hasEnded, isFailure } from '@/lib/model/phases';
+import type { RetryPreview, RetryRequest } from '@/lib/model/retry';
 import { retryMarks } from '@/lib/views/retry-preview';
 import { useSettings } from '../../shell/settings';
 import { api } from '../../ui/api';

@@ -1,8 +1,8 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { PLANNED_ACTIONS, type PlannedStep, type RetryPreview } from '@/lib/api/retry';
 import { groupBy } from '@/lib/base/maps';
 import { formatCount, plural } from '@/lib/format/quantities';
+import { PLANNED_ACTIONS, type PlannedStep, type RetryPreview } from '@/lib/model/retry';
 import { PLAN_TITLES } from '@/lib/views/retry-preview';
 import { Badge } from '../../ui/badge';
 import { Skeleton } from '../../ui/states';

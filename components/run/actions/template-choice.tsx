@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { TemplateChange } from '@/lib/api/retry';
+import type { TemplateChange } from '@/lib/model/retry';
 import { Checkbox } from '../../ui/inputs';
 import { TextDiff } from '../../ui/text-diff';
 

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import type { RetryPreview, RetryRequest } from '@/lib/api/retry';
 import { runApiPath } from '@/lib/format/paths';
+import type { RetryPreview, RetryRequest } from '@/lib/model/retry';
 import { api } from '../../ui/api';
 import { useDebounced } from '../../ui/use-debounced';
 import { useRunPage } from '../store/run-store';

@@ -1,9 +1,10 @@
 // Skipping or restarting one step of a run that is under way, while the rest goes on.
-import type { PlannedStep } from '@/lib/api/retry';
+
 import { HeadwayError } from '@/lib/model/errors';
 import type { Signature } from '@/lib/model/intervention';
 import { isStep, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded, wasPassedOver } from '@/lib/model/phases';
+import type { PlannedStep } from '@/lib/model/retry';
 import type { Run } from '@/lib/model/run';
 import { bodyOf } from '@/lib/views/attempts';
 import { stepPath } from '@/lib/views/names';

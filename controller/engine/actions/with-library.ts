@@ -1,6 +1,6 @@
-import type { PlannedStep } from '@/lib/api/retry';
 import { LanguageError } from '@/lib/language/errors';
 import { HeadwayError } from '@/lib/model/errors';
+import type { PlannedStep } from '@/lib/model/retry';
 import type { RunPatch } from '@/lib/model/run';
 import type { TemplateLibrary } from '../library';
 import { NodeFault, type Reference } from '../types';

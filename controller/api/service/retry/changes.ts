@@ -1,6 +1,6 @@
-import type { TemplateChange } from '@/lib/api/retry';
 import { dumpYaml } from '@/lib/language/yaml/dump';
 import { sameData } from '@/lib/model/json';
+import type { TemplateChange } from '@/lib/model/retry';
 import type { RunHead } from '@/lib/model/run';
 import { specOf } from '@/lib/model/run';
 

@@ -1,5 +1,5 @@
 // The spec with which a run is taken up anew.
-import type { RetryRequest } from '@/lib/api/retry';
+
 import { quoted } from '@/lib/language/errors';
 import { readManifests } from '@/lib/language/manifests';
 import { guidance } from '@/lib/language/suggest';
@@ -9,6 +9,7 @@ import { isRecord } from '@/lib/model/json';
 import { ARGO_API_VERSION, CRON_WORKFLOW } from '@/lib/model/kinds';
 import { LABEL } from '@/lib/model/labels';
 import type { Workflow, WorkflowSpec } from '@/lib/model/manifest';
+import type { RetryRequest } from '@/lib/model/retry';
 import type { Run } from '@/lib/model/run';
 import type { Template } from '@/lib/model/template';
 import { faultsOf, templatesFor } from '../admission/admit';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { RetryRequest } from '@/lib/api/retry';
+import type { RetryRequest } from '@/lib/model/retry';
 
 const MAX_STEPS = 1000;
 const VALUES = z.record(z.string(), z.string());

@@ -1,8 +1,8 @@
 import { changeRun } from '@/controller/reconcilers/change-run';
-import type { RetryPreview } from '@/lib/api/retry';
 import { HeadwayError } from '@/lib/model/errors';
 import type { RunKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
+import type { RetryPreview } from '@/lib/model/retry';
 import type { Caller, Context } from '../context';
 import { actedOnBy, audit } from '../provenance';
 import { parseRequest } from '../request';

@@ -1,7 +1,8 @@
 // What a replay came to, step by step, in words.
-import type { PlannedStep } from '@/lib/api/retry';
+
 import { isBoundary, type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded, isFailure, wasPassedOver } from '@/lib/model/phases';
+import type { PlannedStep } from '@/lib/model/retry';
 import type { Run } from '@/lib/model/run';
 import { type Call, callsOf } from '@/lib/model/template';
 import { callNamed, templateOf } from '@/lib/model/templates';

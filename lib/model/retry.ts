@@ -1,6 +1,6 @@
 // The bodies and answers of the routes `retry` and `retry-preview`.
-import type { NodeId } from '../model/node';
-import type { StringMap } from '../model/objects';
+import type { NodeId } from './node';
+import type { StringMap } from './objects';
 
 /** A step is named by its node id or its display name. */
 export interface RetryRequest {
