@@ -15,6 +15,7 @@ import { Link } from '../ui/navigation';
 import { Section } from '../ui/section';
 import { ErrorState, Skeleton } from '../ui/states';
 import { StatusGlyph } from '../ui/status';
+import { useLastValue } from '../ui/use-last-value';
 
 const CELL = 'mx-auto grid size-6 place-items-center rounded-sm hover:ring-1 hover:ring-border-strong';
 const NAME = 'sticky left-0 h-7 w-56 max-w-36 bg-surface pr-3 pl-4 text-left md:max-w-56';
@@ -28,7 +29,8 @@ export function StepGrid({
   query: string;
   isMixed: boolean;
 }): ReactNode {
-  const { value: runs, fault } = useLiveValue('stepGrid', filter);
+  const { value, fault } = useLiveValue('stepGrid', filter);
+  const runs = useLastValue(value, query);
   return (
     <Section
       title="Steps by run"

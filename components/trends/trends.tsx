@@ -4,15 +4,17 @@ import { type ReactNode, useEffect, useMemo } from 'react';
 import { midnightsUpTo, TREND_RUNS } from '@/lib/catalog/trends';
 import { plural } from '@/lib/format/quantities';
 import { parseQuery } from '@/lib/query/parse';
+import { serverNow } from '../live/client';
 import { useClock } from '../live/use-now';
 import { useLiveValue } from '../live/use-topic';
 import { Section } from '../ui/section';
 import { ErrorState, Skeleton } from '../ui/states';
+import { useLastValue } from '../ui/use-last-value';
 import { StepGrid } from './step-grid';
 
 const DAYS = 30;
 /** An age such as `since:1h` moves on this often. Each move asks the server afresh. */
-const TICK_MS = 600_000;
+const TICK_MS = 60_000;
 
 function ChartSkeleton(): ReactNode {
   return <Skeleton className="m-4 h-54" />;
@@ -31,11 +33,12 @@ const OutcomesChart = dynamic(async () => (await import('./outcomes-chart')).Out
 /** For the runs that a query of the search bar finds. `isMixed`: they may be of many workflows. */
 export function Trends({ query, isMixed = false }: { query: string; isMixed?: boolean }): ReactNode {
   const tick = useClock((nowMs) => Math.floor(nowMs / TICK_MS));
-  const { filter, midnightsMs } = useMemo(
-    () => ({ filter: parseQuery(query, tick * TICK_MS).filter, midnightsMs: midnightsUpTo(tick * TICK_MS, DAYS) }),
-    [query, tick],
-  );
-  const { value, fault } = useLiveValue('trends', { ...filter, midnightsMs });
+  const { filter, midnightsMs } = useMemo(() => {
+    const nowMs = Math.max(tick * TICK_MS, serverNow());
+    return { filter: parseQuery(query, nowMs).filter, midnightsMs: midnightsUpTo(nowMs, DAYS) };
+  }, [query, tick]);
+  const { value: latest, fault } = useLiveValue('trends', { ...filter, midnightsMs });
+  const value = useLastValue(latest, `${query} ${midnightsMs[0]}`);
   const runs = useMemo(() => Object.values(value?.runs ?? {}), [value?.runs]);
   // They load while the server counts.
   useEffect(() => void Promise.allSettled([import('./duration-chart'), import('./outcomes-chart')]), []);

@@ -1,15 +1,15 @@
 // Keeps the episodes of runs in step with the runs. One pass takes all that changed, so a burst is one write.
 import { Loop, type LoopOptions, type Reconciled, type Reconciler } from '@/controller/loop/loop';
 import { type RunningLoop, runLoop } from '@/controller/loop/running';
-import { everyRun } from '@/controller/ports/paging';
 import type { RunEvent } from '@/controller/ports/store';
 import type { Concern, Episode } from '@/lib/attention/concern';
 import { type Stuck, stuckConcern, stuckOnLocks } from '@/lib/attention/stuck';
 import { keyText } from '@/lib/model/objects';
-import { hasEnded, isFailure } from '@/lib/model/phases';
+import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
-import { type RunSummary, summarize } from '@/lib/model/summary';
+import { summarize } from '@/lib/model/summary';
 import { runStatus } from '@/lib/views/status';
+import { missedSince } from './catch-up';
 import { type Details, EpisodeChanges } from './episode-changes';
 import { expireFailures, noteEnd } from './failures';
 import type { MonitorParts } from './parts';
@@ -115,38 +115,22 @@ class RunMonitor implements Reconciler {
 
   /** Takes up the open runs, and what happened while no process was looking. The first start looks no further back. */
   private async catchUp(nowMs: number): Promise<void> {
-    const { attention, allRuns, store } = this.parts;
+    const { attention } = this.parts;
     const stored = await attention.checkedMs();
     if (stored === undefined) await attention.commit({ checkedMs: nowMs });
     const episodes = (await attention.episodes()).filter(({ kind }) => kind !== 'schedule');
-    const noteIfUnknown = (run: Run | undefined): void => {
-      if (run && !this.changed.has(run.metadata.uid))
-        this.note({ type: 'changed', run, changedIds: [], removedIds: [] });
-    };
-    for (const key of await store.runs.openKeys()) noteIfUnknown(await store.runs.get(key));
-    const gone: Episode[] = [];
-    for (const episode of episodes) {
-      const run = await allRuns.get(episode);
-      if (run) noteIfUnknown(run);
-      else gone.push(episode);
-    }
-    const ended: RunSummary[] = [];
-    const activeAfterMs = stored === undefined ? nowMs : stored - OVERLAP_MS;
-    for await (const summary of everyRun(allRuns, { activeAfterMs, phases: ['Succeeded', 'Failed', 'Error'] }))
-      ended.push(summary);
-    const failing = new Set(
-      [...episodes, ...ended.filter(({ phase }) => isFailure(phase))].map(({ namespace }) => namespace),
-    );
-    for (const summary of ended
-      .filter(({ namespace }) => failing.has(namespace))
-      .sort((a, b) => (a.finishedMs ?? 0) - (b.finishedMs ?? 0))) {
-      const run = await allRuns.get(summary);
-      if (!run || !hasEnded(run.status.phase)) continue;
-      this.changed.delete(summary.uid);
-      this.changed.set(summary.uid, { run, isNewEnd: true, isDeleted: false });
+    const missed = await missedSince(this.parts, episodes, stored === undefined ? nowMs : stored - OVERLAP_MS);
+    // What the watch has brought meanwhile is newer.
+    const watched = new Map(this.changed);
+    for (const run of missed.changed.filter(({ metadata }) => !watched.has(metadata.uid)))
+      this.note({ type: 'changed', run, changedIds: [], removedIds: [] });
+    for (const run of missed.ended) {
+      const latest = watched.get(run.metadata.uid) ?? { run, isDeleted: false };
+      this.changed.delete(run.metadata.uid);
+      this.changed.set(run.metadata.uid, { ...latest, isNewEnd: hasEnded(latest.run.status.phase) });
     }
     const changes = new EpisodeChanges(episodes, this.parts, nowMs);
-    for (const episode of gone) changes.clear(episode, 'The run was deleted.');
+    for (const episode of missed.orphans) changes.clear(episode, 'The run was deleted.');
     await attention.commit(changes.change);
     this.checkedMs = stored ?? nowMs;
   }
