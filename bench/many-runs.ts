@@ -148,11 +148,13 @@ function timeSearch(query: string): Promise<number> {
 async function timeTrends(query: string | undefined): Promise<number> {
   const startMs = performance.now();
   const selectors = ['Duration', 'Outcomes by day'].map((name) => `[aria-label="${name}"] svg a`);
-  const before = selectors.map((each) => document.querySelector(each));
+  const before = selectors.map((each) => [...document.querySelectorAll(each)].at(-1)?.outerHTML);
   if (query === undefined) document.querySelector<HTMLElement>('nav a[href$="/trends"]')?.click();
   else history.replaceState(null, '', `?${new URLSearchParams({ q: query }).toString()}`);
-  while (!selectors.map((each) => document.querySelector(each)).every((mark) => mark && !before.includes(mark)))
+  for (let marks = before; marks.some((mark) => !mark || before.includes(mark)); ) {
     await new Promise(requestAnimationFrame);
+    marks = selectors.map((each) => [...document.querySelectorAll(each)].at(-1)?.outerHTML);
+  }
   await new Promise(requestAnimationFrame);
   return performance.now() - startMs;
 }

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import { Area, CartesianGrid, ComposedChart, type DotItemDotProps, Line, XAxis, YAxis } from 'recharts';
 import { type BandedRun, type TimedRun, withUsualBand } from '@/lib/catalog/trends';
 import { runPath } from '@/lib/format/paths';
@@ -45,7 +45,7 @@ function Mark({ cx, cy, payload }: DotItemDotProps): ReactNode {
 }
 
 /** Runs stand side by side in the order of their creation, so that a burst hides none of them. */
-export function DurationChart({ runs }: { runs: readonly TimedRun[] }): ReactNode {
+export const DurationChart = memo(function DurationChart({ runs }: { runs: readonly TimedRun[] }): ReactNode {
   const data = withUsualBand(runs).map((run, place) => ({ ...run, place }));
   const spanMs = (data.at(-1)?.createdMs ?? 0) - (data[0]?.createdMs ?? 0);
   const timeLabel = (place: number): string =>
@@ -89,4 +89,4 @@ export function DurationChart({ runs }: { runs: readonly TimedRun[] }): ReactNod
       />
     </Marks>
   );
-}
+});

@@ -1,5 +1,5 @@
 import clsx from 'clsx';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import { Bar, BarChart, type BarShapeProps, CartesianGrid, XAxis, YAxis } from 'recharts';
 import { runsPath } from '@/lib/format/paths';
 import { formatCount } from '@/lib/format/quantities';
@@ -54,7 +54,7 @@ function barOf(series: Series, query: string, { x, y, width, height, payload }: 
   );
 }
 
-export function OutcomesChart({ days, midnightsMs, query }: OutcomesChartProps): ReactNode {
+export const OutcomesChart = memo(function OutcomesChart({ days, midnightsMs, query }: OutcomesChartProps): ReactNode {
   const data = days.map(
     (counts, index): Day => ({ counts, startMs: midnightsMs[index] ?? 0, endMs: midnightsMs[index + 1] ?? 0 }),
   );
@@ -82,4 +82,4 @@ export function OutcomesChart({ days, midnightsMs, query }: OutcomesChartProps):
       />
     </Marks>
   );
-}
+});

@@ -33,12 +33,13 @@ const OutcomesChart = dynamic(async () => (await import('./outcomes-chart')).Out
 /** For the runs that a query of the search bar finds. `isMixed`: they may be of many workflows. */
 export function Trends({ query, isMixed = false }: { query: string; isMixed?: boolean }): ReactNode {
   const tick = useClock((nowMs) => Math.floor(nowMs / TICK_MS));
-  const { filter, midnightsMs } = useMemo(() => {
-    const nowMs = Math.max(tick * TICK_MS, serverNow());
-    return { filter: parseQuery(query, nowMs).filter, midnightsMs: midnightsUpTo(nowMs, DAYS) };
-  }, [query, tick]);
+  const nowMs = useMemo(() => Math.max(tick * TICK_MS, serverNow()), [tick]);
+  const filter = useMemo(() => parseQuery(query, nowMs).filter, [query, nowMs]);
+  const midnightsMs = useMemo(() => midnightsUpTo(nowMs, DAYS), [nowMs]);
   const { value: latest, fault } = useLiveValue('trends', { ...filter, midnightsMs });
-  const value = useLastValue(latest, `${query} ${midnightsMs[0]}`);
+  // A chart that stays is redrawn faster than one that is made anew. It is dimmed until it is up to date.
+  const answer = useMemo(() => latest && { ...latest, query }, [latest, query]);
+  const value = useLastValue(answer, String(midnightsMs[0]));
   const runs = useMemo(() => Object.values(value?.runs ?? {}), [value?.runs]);
   // They load while the server counts.
   useEffect(() => void Promise.allSettled([import('./duration-chart'), import('./outcomes-chart')]), []);
@@ -47,7 +48,10 @@ export function Trends({ query, isMixed = false }: { query: string; isMixed?: bo
     <>
       {fault && <ErrorState title="The trends could not be loaded" error={fault} />}
       {!fault && (isMixed || !hasNoRuns) && (
-        <div className="grid gap-6 lg:grid-cols-2">
+        <div
+          aria-busy={!latest}
+          className="grid gap-6 transition-opacity aria-busy:opacity-50 aria-busy:delay-200 lg:grid-cols-2"
+        >
           <Section
             title="Duration"
             aside={runs.length > 0 && `${runs.length === TREND_RUNS ? 'The last ' : ''}${plural(runs.length, 'run')}`}
@@ -57,7 +61,11 @@ export function Trends({ query, isMixed = false }: { query: string; isMixed?: bo
             {!value && <ChartSkeleton />}
           </Section>
           <Section title="Outcomes by day" aside={`The last ${DAYS} days`}>
-            {value ? <OutcomesChart days={value.days} midnightsMs={midnightsMs} query={query} /> : <ChartSkeleton />}
+            {value ? (
+              <OutcomesChart days={value.days} midnightsMs={midnightsMs} query={value.query} />
+            ) : (
+              <ChartSkeleton />
+            )}
           </Section>
         </div>
       )}
