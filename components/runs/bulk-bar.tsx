@@ -29,8 +29,8 @@ export function BulkBar({
     namespaces.map((namespace) => ({ action, verb: rightFor(action), resource: 'workflows', namespace })),
   );
   const denials = useDenials(needs);
-  const bar = useRef<HTMLElement>(null);
-  useShortcuts({ Escape: selection.clear, a: () => bar.current?.querySelector('button')?.focus() });
+  const actions = useRef<HTMLDivElement>(null);
+  useShortcuts({ Escape: selection.clear, a: () => actions.current?.querySelector('button')?.focus() });
 
   function blockedReason(action: BulkAction): string | undefined {
     const reasons = runs.map(({ phase }) => BULK_ACTION_VIEWS[action].skipReason?.(phase));
@@ -44,7 +44,6 @@ export function BulkBar({
     <>
       {runs.length > 0 && (
         <section
-          ref={bar}
           aria-label="Selected runs"
           className="popup absolute inset-x-3 bottom-12 z-20 mx-auto flex w-fit flex-wrap items-center gap-1 p-1.5"
         >
@@ -63,18 +62,20 @@ export function BulkBar({
             </Button>
           )}
           <span aria-hidden className="mx-1 h-4 border-l max-md:m-0 max-md:h-0 max-md:basis-full" />
-          {BULK_ACTIONS.map((action) => (
-            <Button
-              key={action}
-              variant="ghost"
-              className="text-text! max-md:px-1.5"
-              icon={BULK_ACTION_VIEWS[action].icon}
-              disabledReason={blockedReason(action)}
-              onClick={() => setRequest({ action, scope: everything ? query.filter : runs })}
-            >
-              {BULK_ACTION_VIEWS[action].label}
-            </Button>
-          ))}
+          <div ref={actions} className="contents">
+            {BULK_ACTIONS.map((action) => (
+              <Button
+                key={action}
+                variant="ghost"
+                className="text-text! max-md:px-1.5"
+                icon={BULK_ACTION_VIEWS[action].icon}
+                disabledReason={blockedReason(action)}
+                onClick={() => setRequest({ action, scope: everything ? query.filter : runs })}
+              >
+                {BULK_ACTION_VIEWS[action].label}
+              </Button>
+            ))}
+          </div>
         </section>
       )}
       {request && <BulkDialog {...request} onDone={selection.clear} onClose={() => setRequest(undefined)} />}

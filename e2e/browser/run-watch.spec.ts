@@ -141,7 +141,7 @@ test('an approval supplies outputs, and a skipped step shows its condition with 
   await runPage.panel.getByRole('button', { name: 'Approve' }).click();
   await expect(runPage.status).toHaveText('Succeeded');
 
-  await expect(page.getByText(/^Resumed by /)).toBeVisible();
+  await expect(page.getByText(/^A step was approved by /)).toBeVisible();
 
   await page.keyboard.press('j');
   await expect(runPage.panel.locator('pre')).toHaveText(['{{steps.ask.outputs.parameters.go}} == yes', 'no == yes']);

@@ -66,16 +66,18 @@ test('a token with no right learns nothing and changes nothing, by any page or r
       if (response.ok && !response.headers.get('content-type').includes('html')) answered.add(`${method} ${path}`);
     }
   }
-  // These tell only of the caller and of Headway itself.
+  // These tell only of the caller and of Headway itself, or list what the caller may see.
   const harmless = [
     '/api/v1/info',
     '/api/v1/userinfo',
     '/api/v1/version',
+    '/api/headway/attention',
     '/api/headway/examples',
     '/api/headway/settings',
     '/api/headway/rights',
   ];
   expect(answered).toEqual(new Set(harmless.map((path) => `GET ${path}`)));
+  expect(await nobody.call('GET', '/api/headway/attention')).toEqual({ episodes: {}, more: 0 });
   expect(replica.program.stderr).not.toMatch(/serviceaccount[^\n]*"audit"/);
 });
 

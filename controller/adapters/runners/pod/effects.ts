@@ -1,7 +1,7 @@
 // The calls to the API server that an attempt needs once its pod may exist.
 import { hasCode } from '@/lib/model/errors';
 import type { Stored } from '@/lib/model/objects';
-import { POD, type Pod, TASK_RESULT } from '../../kubernetes/pod-kinds';
+import { POD, type Pod } from '../../kubernetes/pod-kinds';
 import { isManaged, isOver, statusOf, trimPod } from './assess/container-facts';
 import { holdOf } from './assess/holds';
 import type { PodCollector } from './collector';
@@ -9,7 +9,7 @@ import type { PodContext } from './context';
 import { belongsTo, POD_ANNOTATION, podKeyOf, resultKeyOf } from './identity';
 import { INIT } from './layout';
 import { type EffectKind, isFinal, type LifecycleEvent, type PodState } from './lifecycle';
-import { deletePod, letGo, patchPod } from './pod-calls';
+import { deletePod, findResult, letGo, patchPod } from './pod-calls';
 import type { PodEvents } from './pod-events';
 import { collectionDelayMs } from './pod-gc';
 import { saveAndDeletePod } from './saved-logs';
@@ -40,9 +40,7 @@ export const EFFECTS: Record<EffectKind, (state: PodState, context: EffectContex
   },
 
   async seekResult({ attempt, knownToExist }, { client }) {
-    const { namespace, name } = resultKeyOf(attempt);
-    const { items } = await client.list(TASK_RESULT, { namespace, fieldSelector: `metadata.name=${name}` });
-    return { type: 'resultSought', result: items.find(({ metadata }) => belongsTo(metadata, attempt, knownToExist)) };
+    return { type: 'resultSought', result: await findResult(client, attempt, knownToExist) };
   },
 
   readEvents: async ({ pod }, { events }) => ({ type: 'eventsRead', hint: pod && (await events.holdOn(pod)) }),

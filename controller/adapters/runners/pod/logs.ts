@@ -1,4 +1,5 @@
 // Reads steps' logs from their pods, ours or Argo's, and from the archive once a pod has gone. It keeps no state.
+
 import type { Readable } from 'node:stream';
 import { sleep, systemClock } from '@/controller/base/clock';
 import type { LogArchive, LogLine, LogPage, LogRef, LogSource } from '@/controller/ports/logs';
@@ -12,6 +13,7 @@ import { linesOf } from '../../kubernetes/transport';
 import { isExecutor, isOver, statusOf } from './assess/container-facts';
 import { belongsTo, podKeyOf } from './identity';
 import { INIT, MAIN } from './layout';
+import { findResult } from './pod-calls';
 import { hasLog, readSavedLogs, type SavedLog, untilKubeletKnows } from './saved-logs';
 
 const POLL_MS = 300;
@@ -96,13 +98,19 @@ class PodLogs implements LogSource {
     return pod && belongsTo(pod.metadata, attempt, true) ? pod : undefined;
   }
 
+  /** A step shows as ended from its result on. The result is asked for first, since it goes when the pod is released. */
+  private async isDone(attempt: Attempt): Promise<boolean> {
+    const result = await findResult(this.options.client, attempt, true);
+    return result?.metadata.labels?.[LABEL.reportOutputsCompleted] === 'true' || isReleased(await this.podOf(attempt));
+  }
+
   private async read(log: LogRef, follow: boolean, signal?: AbortSignal): Promise<LogRead> {
     const found = await this.podOf(log.attempt);
     if (!found) return this.readArchive(log);
     if (!containerNamesOf(found).includes(log.container)) return { batches: [], complete: true };
-    const isReleased = found.metadata.labels?.[LABEL.completed] === 'true';
-    const pod = isReleased ? await untilKubeletKnows(this.options.client, found, [log.container], signal) : found;
-    if (!hasLog(pod, log.container)) return { batches: [], complete: isOver(pod) || isReleased };
+    const isDone = isReleased(found) || (!follow && !hasLog(found, log.container) && (await this.isDone(log.attempt)));
+    const pod = isDone ? await untilKubeletKnows(this.options.client, found, [log.container], signal) : found;
+    if (!hasLog(pod, log.container)) return { batches: [], complete: isOver(pod) || isDone };
     const { terminated } = statusOf(pod, log.container)?.state ?? {};
     try {
       const stream = await this.options.client.stream({
@@ -134,6 +142,10 @@ class PodLogs implements LogSource {
     const { logArchive, client, isAttached } = this.options;
     return readSavedLogs(attempt, logArchive, isAttached ? undefined : client);
   }
+}
+
+function isReleased(pod: Pod | undefined): boolean {
+  return pod?.metadata.labels?.[LABEL.completed] === 'true';
 }
 
 async function* numbered(

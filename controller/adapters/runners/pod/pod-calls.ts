@@ -1,10 +1,11 @@
 // Writes to one pod. Each names the pod's uid, because a later attempt's pod has the same name.
+import type { Attempt } from '@/controller/ports/runner';
 import { hasCode } from '@/lib/model/errors';
 import { LABEL } from '@/lib/model/labels';
 import type { ObjectKey, Stored, StringMap } from '@/lib/model/objects';
 import { type KubeClient, METADATA_ONLY, PATCH_TYPES, pathOf, type Selection } from '../../kubernetes/client';
-import { POD, type Pod, TASK_RESULT } from '../../kubernetes/pod-kinds';
-import { FINALIZER } from './identity';
+import { POD, type Pod, TASK_RESULT, type TaskResult } from '../../kubernetes/pod-kinds';
+import { belongsTo, FINALIZER, resultKeyOf } from './identity';
 
 /** Argo's controller has a finalizer to the same end, which nobody else would take off a pod that we adopt. */
 const RESULT_FINALIZERS = [FINALIZER, 'workflows.argoproj.io/status'];
@@ -19,6 +20,17 @@ export async function letGo(client: KubeClient, pod: Stored<Pod>, labels: String
     labels: { ...labels, [LABEL.completed]: 'true' },
     '$deleteFromPrimitiveList/finalizers': RESULT_FINALIZERS,
   });
+}
+
+/** By a list, since Argo's own role has no right to get one. */
+export async function findResult(
+  client: KubeClient,
+  attempt: Attempt,
+  knownToExist: boolean,
+): Promise<Stored<TaskResult> | undefined> {
+  const { namespace, name } = resultKeyOf(attempt);
+  const { items } = await client.list(TASK_RESULT, { namespace, fieldSelector: `metadata.name=${name}` });
+  return items.find(({ metadata }) => belongsTo(metadata, attempt, knownToExist));
 }
 
 /** By selector, since that is the only kind of deletion that Argo's own role allows. */
