@@ -6,7 +6,7 @@ import { isManaged, isOver, statusOf, trimPod } from './assess/container-facts';
 import { holdOf } from './assess/holds';
 import type { PodCollector } from './collector';
 import type { PodContext } from './context';
-import { belongsTo, POD_ANNOTATION, podKeyOf, resultKeyOf } from './identity';
+import { belongsTo, POD_ANNOTATION, podKeyOf } from './identity';
 import { INIT } from './layout';
 import { type EffectKind, isFinal, type LifecycleEvent, type PodState } from './lifecycle';
 import { deletePod, findResult, letGo, patchPod } from './pod-calls';
