@@ -1,8 +1,7 @@
 import clsx from 'clsx';
 import { Eye, EyeOff } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
-import { concernPath, type Episode, KIND_LABELS, KIND_STATUS } from '@/lib/attention/concern';
-import { CRON_WORKFLOW } from '@/lib/model/kinds';
+import { concernPath, type Episode, KIND_LABELS, KIND_STATUS, resourceOf } from '@/lib/attention/concern';
 import { RelativeTime } from '../live/time';
 import { useBlockedReason } from '../shell/rights';
 import { api } from '../ui/api';
@@ -26,8 +25,7 @@ export const EpisodeCard = memo(function EpisodeCard({
   const { id, kind, namespace, name, step, sinceMs, cause, evidence, wayOut, seenBy } = episode;
   const status = KIND_STATUS[kind];
   const mark = useMarkSeen();
-  const resource = kind === 'schedule' ? CRON_WORKFLOW.plural : 'workflows';
-  const blockedReason = useBlockedReason({ verb: 'update', resource, namespace });
+  const blockedReason = useBlockedReason({ verb: 'update', resource: resourceOf(episode), namespace });
   return (
     <li aria-label={`${KIND_LABELS[kind]}: ${name}`} className="flex gap-x-4 gap-y-2 px-4 py-3 max-md:flex-col">
       <div className={clsx('min-w-0 flex-1 space-y-1 wrap-anywhere', isGone && 'text-muted line-through')}>

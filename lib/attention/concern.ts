@@ -1,4 +1,5 @@
 import { cronPath, runPath } from '../format/paths';
+import { CRON_WORKFLOW } from '../model/kinds';
 import type { NodeId, RunNode } from '../model/node';
 import { hasEnded } from '../model/phases';
 import type { Run } from '../model/run';
@@ -75,6 +76,11 @@ export const KIND_LABELS: Readonly<Record<ConcernKind, string>> = {
 
 export function subjectOf({ metadata: { namespace, name, uid }, nodes }: Run, node?: RunNode): Subject {
   return { namespace, name, uid, nodeId: node?.id, step: node && stepPath(nodes, node) };
+}
+
+/** What a right over it is about. */
+export function resourceOf({ kind }: Concern): string {
+  return kind === 'schedule' ? CRON_WORKFLOW.plural : 'workflows';
 }
 
 /** With the uid, since the run may have passed into the history by the time that the link is followed. */

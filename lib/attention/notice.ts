@@ -56,6 +56,11 @@ export interface NotificationsView {
   readonly deliveries: readonly Delivery[];
 }
 
+/** Its id is the same for whoever makes it, so that it is stored once. */
+export function newDelivery(receiver: string, notice: Notice, createdMs: number): Delivery {
+  return { id: `${receiver}/${notice.id}`, receiver, notice, createdMs, state: 'pending', attempts: 0 };
+}
+
 function about(episode: Episode, baseUrl: string, nowMs: number): Omit<Notice, 'id' | 'event' | 'title' | 'message'> {
   const { id, kind, namespace, name, nodeId, step } = episode;
   const time = new Date(nowMs).toISOString();

@@ -38,7 +38,7 @@ export function stuckConcern(run: Run, onLocks: Stuck | undefined): Concern | un
   return { ...subjectOf(run, node), kind: 'stuck', key, sinceMs, cause, evidence, wayOut, remedy };
 }
 
-function runKeyOf({ namespace, workflow }: LockParty): string {
+export function runKeyOf({ namespace, workflow }: LockParty): string {
   return keyText({ namespace, name: workflow });
 }
 

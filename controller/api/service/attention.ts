@@ -6,9 +6,10 @@ import {
   compareConcerns,
   type Episode,
   isAbout,
+  resourceOf,
   withoutHidden,
 } from '@/lib/attention/concern';
-import { stuckConcern, stuckOnLocks } from '@/lib/attention/stuck';
+import { runKeyOf, stuckConcern, stuckOnLocks } from '@/lib/attention/stuck';
 import { ignoreCodes } from '@/lib/model/errors';
 import { CRON_WORKFLOW } from '@/lib/model/kinds';
 import { keyText } from '@/lib/model/objects';
@@ -21,10 +22,6 @@ import { parseRequest } from './request';
 
 const MAX_LISTED = 200;
 const SEEN = z.strictObject({ ids: z.array(z.string()).max(MAX_LISTED), seen: z.boolean().default(true) });
-
-function resourceOf({ kind }: Concern): string {
-  return kind === 'schedule' ? CRON_WORKFLOW.plural : 'workflows';
-}
 
 async function masked<Shown extends Concern>(
   context: Context,
@@ -80,13 +77,13 @@ export async function concernsOfRun(context: Context, caller: Caller, run: Run):
   const others = stored.filter((each) => isAbout(each, run.metadata) && each.kind !== 'stuck');
   const locks = hasEnded(run.status.phase) ? [] : context.insight.locks();
   const waiting = new Map<string, Run | undefined>();
-  for (const { namespace, workflow: name, nodeId } of locks.flatMap(({ queue }) => queue)) {
-    if (nodeId && !waiting.has(keyText({ namespace, name })))
-      waiting.set(keyText({ namespace, name }), await context.store.runs.get({ namespace, name }));
+  for (const party of locks.flatMap(({ queue }) => queue)) {
+    if (party.nodeId && !waiting.has(runKeyOf(party)))
+      waiting.set(runKeyOf(party), await context.store.runs.get({ namespace: party.namespace, name: party.workflow }));
   }
   const onLocks = stuckOnLocks({
     locks,
-    runOf: ({ namespace, workflow: name }) => waiting.get(keyText({ namespace, name })),
+    runOf: (party) => waiting.get(runKeyOf(party)),
     patienceMs: quietMsOf(context.config),
   });
   const stuck = stuckConcern(run, onLocks.get(keyText(run.metadata)));

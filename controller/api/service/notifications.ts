@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type NotificationsView, trialNotice } from '@/lib/attention/notice';
+import { type NotificationsView, newDelivery, trialNotice } from '@/lib/attention/notice';
 import { guidance } from '@/lib/language/suggest';
 import { HeadwayError } from '@/lib/model/errors';
 import type { Right } from '../auth/access';
@@ -39,10 +39,7 @@ export async function sendTrial(context: Context, caller: Caller, receiver: stri
   if (!names.includes(receiver))
     throw new HeadwayError('NotFound', `there is no receiver "${receiver}"${guidance(receiver, names)}`);
   const notice = trialNotice(`trial-${randomUUID()}`, caller.name, baseUrl, clock.now());
-  const id = `${receiver}/${notice.id}`;
-  await attention.commit({
-    deliveries: [{ id, receiver, notice, createdMs: clock.now(), state: 'pending', attempts: 0 }],
-  });
+  await attention.commit({ deliveries: [newDelivery(receiver, notice, clock.now())] });
   audit(context, caller, 'SendTrial', 'Receiver', { name: receiver });
   return { id: notice.id };
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { AttentionChange } from '@/controller/ports/attention';
 import type { Concern, Episode } from '@/lib/attention/concern';
-import { clearingNotice, type Delivery, type Notice, openingNotice } from '@/lib/attention/notice';
+import { clearingNotice, type Delivery, type Notice, newDelivery, openingNotice } from '@/lib/attention/notice';
 import { groupBy } from '@/lib/base/maps';
 import { sameData } from '@/lib/model/json';
 import { runMatcher } from '@/lib/model/run-filter';
@@ -88,8 +88,7 @@ export class EpisodeChanges {
 
   private tell({ receivers = [] }: Episode, notice: Notice): void {
     for (const receiver of receivers.filter((each) => this.parts.receivers.some(({ name }) => name === each))) {
-      const id = `${receiver}/${notice.id}`;
-      this.deliveries.push({ id, receiver, notice, createdMs: this.nowMs, state: 'pending', attempts: 0 });
+      this.deliveries.push(newDelivery(receiver, notice, this.nowMs));
     }
   }
 }

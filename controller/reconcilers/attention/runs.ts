@@ -3,7 +3,7 @@ import { Loop, type LoopOptions, type Reconciled, type Reconciler } from '@/cont
 import { type RunningLoop, runLoop } from '@/controller/loop/running';
 import type { RunEvent } from '@/controller/ports/store';
 import type { Concern, Episode } from '@/lib/attention/concern';
-import { type Stuck, stuckConcern, stuckOnLocks } from '@/lib/attention/stuck';
+import { runKeyOf, type Stuck, stuckConcern, stuckOnLocks } from '@/lib/attention/stuck';
 import { keyText } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
@@ -183,7 +183,7 @@ class RunMonitor implements Reconciler {
   private findStuck(): Map<string, Stuck> {
     return stuckOnLocks({
       locks: this.parts.insight.locks(),
-      runOf: ({ namespace, workflow: name }) => this.open.get(keyText({ namespace, name }))?.run,
+      runOf: (party) => this.open.get(runKeyOf(party))?.run,
       patienceMs: this.parts.quietMs,
     });
   }

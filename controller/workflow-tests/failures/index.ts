@@ -111,7 +111,8 @@ async function examine(origin: Source, given: StringMap, { sources, settings }: 
   const invalid = errorsOf(origin, sources, settings, { parameters: given });
   if (invalid.length > 0) return refuse(invalid);
   const used = sourcesUsedBy(origin, sources);
-  if (used.flatMap(acceptanceErrors).length > 0) return refuse(used.flatMap(acceptanceErrors));
+  const unknownKinds = used.flatMap(acceptanceErrors);
+  if (unknownKinds.length > 0) return refuse(unknownKinds);
 
   const [clues, assumed] = [new Clues(used), assumedParameters(used, origin)];
   const standIns = clues.standIns(origin, sources);

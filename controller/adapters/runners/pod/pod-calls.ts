@@ -1,4 +1,4 @@
-// Writes to one pod. Each names the pod's uid, because a later attempt's pod has the same name.
+// Calls about one pod. Each write names the pod's uid, because a later attempt's pod has the same name.
 import type { Attempt } from '@/controller/ports/runner';
 import { hasCode } from '@/lib/model/errors';
 import { LABEL } from '@/lib/model/labels';
