@@ -1,3 +1,4 @@
+import { proxyFor } from '@/controller/adapters/outbound/proxy';
 import { isLoopback } from '@/controller/base/loopback';
 import { readKeptToken, TOKEN_FILE } from '@/controller/start/data-folder';
 import { HeadwayError } from '@/lib/model/errors';
@@ -12,7 +13,9 @@ export async function askServer<T>(server: string, path: string, init: RequestIn
   const token = await tokenFor(new URL(base));
   const headers = new Headers(init.headers);
   if (token) headers.set('authorization', `Bearer ${token}`);
-  const response = await fetch(base + path, { ...init, headers }).catch((error) => {
+  // Node's own fetch knows no proxy, but is quicker to load.
+  const send = proxyFor(new URL(base)) ? (await import('@/controller/adapters/outbound/fetch')).proxiedFetch : fetch;
+  const response = await send(base + path, { ...init, headers }).catch((error) => {
     const reason = messageOf(error.cause ?? error);
     throw new HeadwayError(
       'Unavailable',

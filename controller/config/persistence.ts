@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { AGE_SCHEMA } from './retention';
-
-export const SECRET_KEY = z.strictObject({ name: z.string(), key: z.string() });
+import { SECRET_KEY } from './secret-key';
 
 /** Argo's `persistence`. */
 export const PERSISTENCE_SCHEMA = z.strictObject({

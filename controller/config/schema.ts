@@ -7,30 +7,14 @@ import type { ObjectMeta } from '@/lib/model/objects';
 import type { EnvFromSource, EnvVar, Resources } from '@/lib/model/pod';
 import { ATTENTION_SCHEMA, HTTP_URL, NOTIFICATIONS_SCHEMA } from './notifications';
 import { OUTBOUND_SCHEMA } from './outbound';
-import { PERSISTENCE_SCHEMA, SECRET_KEY } from './persistence';
+import { PERSISTENCE_SCHEMA } from './persistence';
 import { RETENTION_POLICY_SCHEMA, RETENTION_SCHEMA } from './retention';
+import { SSO_SCHEMA } from './sso';
 
 /** A map whose fields are Kubernetes' or Argo's to define, passed on as it is. */
 const mapOf = <T>(): z.ZodType<T> => z.custom<T>(isRecord, 'expected a map');
 const count = z.int().nonnegative();
 const words = z.array(z.string());
-
-/** `usernameClaim` and `prefix` are Headway's own. */
-const SSO = z.strictObject({
-  issuer: z.url(),
-  clientId: SECRET_KEY,
-  clientSecret: SECRET_KEY,
-  redirectUrl: z.url(),
-  scopes: words.default(['email']),
-  sessionExpiry: z
-    .string()
-    .regex(/^(\d+[hms])+$/, 'expected a duration such as 10h')
-    .default('10h'),
-  customGroupClaimName: z.string().default('groups'),
-  filterGroupsRegex: words.default([]),
-  usernameClaim: z.string().default('email'),
-  prefix: z.string().default('oidc:'),
-});
 
 /** Under the keys of Argo's workflow-controller-configmap. */
 const ARGO_KEYS = {
@@ -69,7 +53,7 @@ const ARGO_KEYS = {
   namespace: z.string().optional(),
   instanceID: z.string().optional(),
   nodeEvents: z.strictObject({ enabled: z.boolean().optional() }).optional(),
-  sso: SSO.optional(),
+  sso: SSO_SCHEMA.optional(),
 };
 
 /** Headway's own. */

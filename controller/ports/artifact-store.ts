@@ -34,13 +34,14 @@ export type Content = FileContent | FolderContent;
 
 export interface Upload {
   readonly size: number;
-  open(): Readable;
+  /** All of it, or the part from `start` up to `end`. It may be opened many times. */
+  open(part?: { readonly start: number; readonly end: number }): Readable;
 }
 
 /** Objects by key. testing/contracts/bucket.ts is its contract. */
 export interface Bucket {
   get(key: string): Promise<FileContent | undefined>;
-  /** The rest of each key under `key/`. A key that ends in a slash marks a folder, so the rest may be empty. */
+  /** The rest of each key under `key/`. A key that ends in a slash marks a folder, so the rest may be empty. An empty `key` lists all. */
   list(key: string): Promise<string[]>;
   put(key: string, upload: Upload): Promise<void>;
   /** A text that changes when the object is replaced by different content. `undefined` if there is no such object. */

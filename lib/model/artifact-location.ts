@@ -17,7 +17,7 @@ const STORES = {
   azure: { address: 'blob', bucket: ['endpoint', 'container'], keyFormat: 'blobNameFormat' },
   hdfs: { address: 'path', bucket: ['addresses'], keyFormat: 'pathFormat' },
   plugin: { address: 'key', bucket: ['name'], keyFormat: 'keyFormat' },
-  artifactory: { address: 'url' },
+  artifactory: { address: 'url', bucket: ['repoURL'], keyFormat: 'keyFormat' },
   http: { address: 'url' },
   git: { address: 'repo' },
   raw: { address: 'data' },
@@ -53,8 +53,13 @@ export function hasLocation(location: object): boolean {
 }
 
 /** Whether it is in a bucket that it does not name, and so in the workflow's repository. */
-export function isKeyOnly({ fields, settings }: StoreRef): boolean {
-  return fields.bucket?.some((field) => !settings[field]) ?? false;
+export function isKeyOnly(store: StoreRef): boolean {
+  return !wholeUrlOf(store) && (store.fields.bucket?.some((field) => !store.settings[field]) ?? false);
+}
+
+/** In Artifactory an address may name the host too. */
+export function wholeUrlOf({ name, address = '' }: StoreRef): URL | undefined {
+  return name === 'artifactory' && /^https?:/.test(address) && URL.canParse(address) ? new URL(address) : undefined;
 }
 
 /** The artifact, moved to `address` in the given store. */

@@ -12,7 +12,63 @@ export interface S3Location {
   sessionTokenSecret?: KeySelector;
   caSecret?: KeySelector;
   useSDKCreds?: boolean;
+  roleARN?: string;
+  addressingStyle?: '' | 'path' | 'virtual-hosted';
   createBucketIfNotPresent?: { objectLocking?: boolean };
+  encryptionOptions?: {
+    enableEncryption?: boolean;
+    kmsKeyId?: string;
+    kmsEncryptionContext?: string;
+    serverSideCustomerKeySecret?: KeySelector;
+  };
+}
+
+export interface GcsLocation {
+  key?: string;
+  bucket?: string;
+  serviceAccountKeySecret?: KeySelector;
+}
+
+export interface AzureLocation {
+  blob?: string;
+  endpoint?: string;
+  container?: string;
+  accountKeySecret?: KeySelector;
+  useSDKCreds?: boolean;
+}
+
+export interface OssLocation {
+  key?: string;
+  endpoint?: string;
+  bucket?: string;
+  accessKeySecret?: KeySelector;
+  secretKeySecret?: KeySelector;
+  securityToken?: string;
+  useSDKCreds?: boolean;
+  createBucketIfNotPresent?: boolean;
+}
+
+interface BasicAuth {
+  usernameSecret?: KeySelector;
+  passwordSecret?: KeySelector;
+}
+
+export interface ArtifactoryLocation extends BasicAuth {
+  /** A whole URL, or a path on the host of `repoURL`. */
+  url?: string;
+  repoURL?: string;
+}
+
+export interface HttpAuth {
+  basicAuth?: BasicAuth;
+  clientCert?: { clientCertSecret?: KeySelector; clientKeySecret?: KeySelector };
+  oauth2?: {
+    clientIDSecret?: KeySelector;
+    clientSecretSecret?: KeySelector;
+    tokenURLSecret?: KeySelector;
+    scopes?: readonly string[];
+    endpointParams?: readonly { key: string; value?: string }[];
+  };
 }
 
 export interface GitLocation {
@@ -33,12 +89,16 @@ export interface GitLocation {
 export interface HttpLocation {
   url: string;
   headers?: readonly { name: string; value: string }[];
-  auth?: { basicAuth?: { usernameSecret?: KeySelector; passwordSecret?: KeySelector } };
+  auth?: HttpAuth;
 }
 
 export interface ArtifactLocation {
   archiveLogs?: boolean;
   s3?: S3Location;
+  gcs?: GcsLocation;
+  azure?: AzureLocation;
+  oss?: OssLocation;
+  artifactory?: ArtifactoryLocation;
   git?: GitLocation;
   http?: HttpLocation;
   raw?: { data: string };

@@ -15,7 +15,8 @@ export const LAYERS: Readonly<Record<string, readonly (readonly string[])[]>> = 
     ['start'],
   ],
   'controller/adapters': [
-    ['kubernetes', 'outbound', 'sql', 'executor'],
+    ['outbound'],
+    ['kubernetes', 'cloud', 'sql', 'executor'],
     ['history', 'artifacts', 'data-folder', 'notifiers'],
     ['store'],
     ['runners'],

@@ -1,11 +1,14 @@
 // Files and folders as a bucket's objects. A folder is the keys under a prefix.
+
 import { createReadStream, createWriteStream } from 'node:fs';
 import { readlink } from 'node:fs/promises';
 import { posix } from 'node:path';
+import { unescape as percentDecode } from 'node:querystring';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import type { Bucket, Content, Upload } from '@/controller/ports/artifact-store';
+import { type StoreRef, wholeUrlOf } from '@/lib/model/artifact-location';
 import { HeadwayError } from '@/lib/model/errors';
 import { type TreeEntry, textOf, walk } from '../executor/file-names';
 import { Unpacker } from './archive/unpacker';
@@ -16,18 +19,25 @@ const MAX_LINK_BYTES = 4096;
 /** See receipts.ts. */
 export const RECEIPTS_FOLDER = '.headway-gc';
 
-export function keyOf(...parts: readonly (string | undefined)[]): string {
+function keyOf(...parts: readonly (string | undefined)[]): string {
   const names = parts.flatMap((part = '') => part.split('/')).filter((name) => name !== '' && name !== '.');
   if (names.length > 0 && !names.includes('..')) return names.join('/');
   throw new HeadwayError('Invalid', `"${names.join('/')}" is not a valid key`);
 }
 
-export function uploadOfBytes(bytes: Buffer): Upload {
-  return { size: bytes.length, open: () => Readable.from([bytes]) };
+/** Where in its bucket an artifact is or, with `path`, a part of it. */
+export function keyIn(store: StoreRef, path?: string): string {
+  const url = wholeUrlOf(store);
+  return keyOf(url ? percentDecode(url.pathname) : store.address, path);
 }
 
-export function uploadOfFile({ path, stats }: TreeEntry): Upload {
-  return { size: stats.size, open: () => createReadStream(path) };
+export function uploadOfBytes(bytes: Buffer): Upload {
+  return { size: bytes.length, open: (part) => Readable.from([bytes.subarray(part?.start, part?.end)]) };
+}
+
+export function uploadOfFile({ path, stats: { size } }: TreeEntry): Upload {
+  if (size === 0) return uploadOfBytes(Buffer.alloc(0));
+  return { size, open: ({ start, end } = { start: 0, end: size }) => createReadStream(path, { start, end: end - 1 }) };
 }
 
 async function namesUnder(bucket: Bucket, key: string): Promise<string[]> {

@@ -1,5 +1,7 @@
 // Pure: which artifacts a step has, and where each is. A run's status holds only the key of what is in its repository.
+
 import { posix } from 'node:path';
+import { unescape as percentDecode } from 'node:querystring';
 import type { Step } from '@/controller/ports/runner';
 import { scopeOf } from '@/lib/language/scope';
 import { substitute } from '@/lib/language/tags';
@@ -11,6 +13,7 @@ import {
   NO_REPOSITORY,
   type StoreRef,
   storeOf,
+  wholeUrlOf,
 } from '@/lib/model/artifact-location';
 import { isRecord, sameData } from '@/lib/model/json';
 import type { KeySelector } from '@/lib/model/objects';
@@ -31,7 +34,8 @@ export function describeLocation(location: ArtifactLocation): string {
   const store = storeOf(location);
   if (!store || store.name === 'raw') return 'its data';
   const { name, fields, settings, address = '' } = store;
-  if (!fields.bucket) return redactUrl(address);
+  if (!fields.bucket || wholeUrlOf(store)) return redactUrl(address);
+  if (typeof settings.repoURL === 'string') return `${address} at ${redactUrl(settings.repoURL)}`;
   return isKeyOnly(store)
     ? `the key ${address}`
     : `${name}://${String(settings[fields.bucket.at(-1) ?? ''])}/${address}`;
@@ -76,7 +80,9 @@ function keyFormatOf(repository: ArtifactRepository): string {
   const [format, prefix] = [settings[fields.keyFormat ?? ''], settings.keyPrefix].map((each) =>
     typeof each === 'string' ? each : '',
   );
-  return format || posix.join(prefix ?? '', DEFAULT_KEY_FORMAT);
+  const repoUrl = String(settings.repoURL);
+  const root = URL.canParse(repoUrl) ? percentDecode(new URL(repoUrl).pathname).replace(/\/*$/, '/') : '';
+  return root + (format || posix.join(prefix ?? '', DEFAULT_KEY_FORMAT));
 }
 
 function fileNameOf({ name, path = name, archive }: Artifact): string {
@@ -92,6 +98,8 @@ export function planArtifacts({ template, workflow, variables }: Step, repositor
     ownStore?.address || substitute(keyFormatOf(repository), scopeOf(variables), { lenient: true });
   const placed = (artifact: Artifact, fileName = fileNameOf(artifact)): Artifact => {
     if (hasLocation(artifact)) return withWholeLocation(artifact, home);
+    if (ownStore && wholeUrlOf(ownStore))
+      return locatedAt(artifact, ownStore, `${prefix()}/${encodeURIComponent(fileName)}`);
     return withWholeLocation(
       locatedAt(artifact, storeOf(artifact) ?? NO_REPOSITORY, posix.join(prefix(), fileName)),
       home,

@@ -6,7 +6,7 @@ import type { ArtifactAccess, Bucket } from '@/controller/ports/artifact-store';
 import type { ArtifactLocation } from '@/lib/model/artifact';
 import { storeOf } from '@/lib/model/artifact-location';
 import { isWithin } from '../executor/files';
-import { keyOf, RECEIPTS_FOLDER, uploadOfBytes } from './bucket';
+import { keyIn, RECEIPTS_FOLDER, uploadOfBytes } from './bucket';
 import { openStore } from './stores';
 
 export type Receipt = { readonly key: string; readonly version?: string }[];
@@ -22,7 +22,7 @@ export class Receipts {
   static async of(location: ArtifactLocation, access: ArtifactAccess): Promise<Receipts | undefined> {
     const store = storeOf(location);
     const bucket = store?.fields.bucket && (await openStore(store, access));
-    return bucket && 'list' in bucket ? new Receipts(bucket, keyOf(store.address)) : undefined;
+    return bucket && 'list' in bucket ? new Receipts(bucket, keyIn(store)) : undefined;
   }
 
   /** For keys that have just been written. Credentials that may only write give no versions. */

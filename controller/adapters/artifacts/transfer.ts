@@ -12,7 +12,7 @@ import type { ArtifactAccess, Content } from '../../ports/artifact-store';
 import { bytesOf, namesIn, walk } from '../executor/file-names';
 import { describeFault, removeTree, unlessMissing } from '../executor/files';
 import { Unpacker } from './archive/unpacker';
-import { download, keyOf, readKey, upload, uploadOfFile } from './bucket';
+import { download, keyIn, readKey, upload, uploadOfFile } from './bucket';
 import { describeLocation } from './locations';
 import { openStore } from './stores';
 
@@ -34,7 +34,7 @@ export async function readArtifact(
   const ref = storeOf(location);
   if (!ref) return undefined;
   const store = await openStore(ref, access);
-  if ('list' in store) return readKey(store, keyOf(ref.address, path));
+  if ('list' in store) return readKey(store, keyIn(ref, path));
   if (!store.get) throw new HeadwayError('Unsupported', `a ${ref.name} artifact cannot be downloaded`);
   return path ? undefined : store.get();
 }
@@ -43,7 +43,7 @@ export async function readArtifact(
 async function fetchTo(location: ArtifactLocation, destination: string, access: ArtifactAccess): Promise<boolean> {
   const ref = storeOf(location);
   const store = ref && (await openStore(ref, access));
-  if (store && 'list' in store) return download(store, keyOf(ref.address), destination);
+  if (store && 'list' in store) return download(store, keyIn(ref), destination);
   if (store?.clone) return store.clone(destination).then(() => true);
   const file = await store?.get?.();
   if (file) await pipeline(file.stream, createWriteStream(destination));
@@ -53,7 +53,7 @@ async function fetchTo(location: ArtifactLocation, destination: string, access: 
 async function storeFrom(location: ArtifactLocation, source: string, access: ArtifactAccess): Promise<string[]> {
   const ref = storeOf(location);
   const store = ref && (await openStore(ref, access));
-  if (store && 'list' in store) return upload(store, keyOf(ref.address), source);
+  if (store && 'list' in store) return upload(store, keyIn(ref), source);
   if (!store?.put) throw new HeadwayError('Invalid', `an output cannot be stored in ${ref?.name}`);
   const [file] = await walk(source);
   if (!file?.stats.isFile()) throw new HeadwayError('Invalid', 'a folder must be archived to be sent to a URL');

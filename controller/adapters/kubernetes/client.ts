@@ -1,10 +1,12 @@
 // The library's typed calls drop unknown fields and open a connection each, so we take only its credentials.
+
 import type { IncomingMessage } from 'node:http';
-import type { KubeConfig } from '@kubernetes/client-node';
+import type { Cluster, KubeConfig } from '@kubernetes/client-node';
 import { HeadwayError, hasCode, ignoreCodes } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
+import { proxyFor } from '../outbound/proxy';
 import { Credentials } from './credentials';
 import { hasStatus } from './errors';
 import { type KubeRequest, Transport, type TransportOptions } from './transport';
@@ -48,6 +50,7 @@ export async function connect(kubeconfigPath?: string): Promise<KubeClient> {
     } catch (cause) {
       throw new HeadwayError('Invalid', `the kubeconfig cannot be read: ${messageOf(cause)}`, { cause });
     }
+    config.clusters = config.clusters.map(withProxy);
     return config;
   };
   const config = load();
@@ -60,6 +63,12 @@ export async function connect(kubeconfigPath?: string): Promise<KubeClient> {
   anonymousConfig.loadFromClusterAndUser(cluster, { name: 'caller' });
   const namespace = config.getContextObject(config.currentContext)?.namespace?.trim() || 'default';
   return new KubeClient(new Transport(new Credentials(load)), new Credentials(() => anonymousConfig), namespace);
+}
+
+/** A pod reaches its own API server directly, whatever NO_PROXY leaves out. */
+function withProxy(cluster: Cluster): Cluster {
+  if (cluster.proxyUrl || cluster.name === 'inCluster' || !URL.canParse(cluster.server)) return cluster;
+  return { ...cluster, proxyUrl: proxyFor(new URL(cluster.server))?.href };
 }
 
 /** Plain JSON in and out. Error responses are `KubeError`s; a server that cannot be reached gives `Unavailable`. */

@@ -1,16 +1,16 @@
 import http from 'node:http';
 import https from 'node:https';
 import type { Readable } from 'node:stream';
-import { sleep, systemClock } from '@/controller/base/clock';
+import { systemClock } from '@/controller/base/clock';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import { parseJson, stringifyJson } from '@/lib/model/json-text';
 import type { Credentials } from './credentials';
 import { toKubeError } from './errors';
+import { Throttle } from './throttle';
 
 const DEFAULT_SILENCE_MS = 30_000;
 const THROTTLED_TRIES = 3;
-const MAX_RETRY_AFTER_MS = 1000;
 
 export interface KubeRequest {
   readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -38,22 +38,24 @@ export class Transport {
   constructor(
     readonly credentials: Credentials,
     private readonly options: TransportOptions = {},
+    private readonly throttle = new Throttle(systemClock),
   ) {}
 
   with(options: TransportOptions): Transport {
-    return new Transport(this.credentials, { ...this.options, ...options });
+    return new Transport(this.credentials, { ...this.options, ...options }, this.throttle);
   }
 
   /** Resolves with a successful answer whose body is yet to be read. */
   async open(request: KubeRequest): Promise<http.IncomingMessage> {
     for (let tries = 1; ; tries++) {
+      if (this.throttle.isActive) await this.throttle.admit(request);
       const response = await this.send(request);
       const status = response.statusCode ?? 0;
       if (status >= 200 && status < 300) return response;
       const body = await bodyOf(response);
+      this.throttle.note(request, status, response.headers['retry-after']);
       if (status === 401 && tries === 1 && this.options.bearerToken === undefined) this.credentials.renew();
-      else if (status === 429 && tries < THROTTLED_TRIES) await sleep(systemClock, retryAfterMs(response));
-      else throw toKubeError(status, parseOrKeep(body));
+      else if (status !== 429 || tries >= THROTTLED_TRIES) throw toKubeError(status, parseOrKeep(body));
     }
   }
 
@@ -141,11 +143,6 @@ function parseOrKeep(body: string): unknown {
   } catch {
     return body;
   }
-}
-
-function retryAfterMs({ headers }: http.IncomingMessage): number {
-  const askedMs = Number(headers['retry-after']) * 1000;
-  return askedMs >= 0 ? Math.min(askedMs, MAX_RETRY_AFTER_MS) : MAX_RETRY_AFTER_MS;
 }
 
 /** The whole lines of a stream, in the batches in which they arrive. */

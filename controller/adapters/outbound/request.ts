@@ -1,11 +1,10 @@
 // undici is slow to load, so only modules that are themselves loaded on demand import this one.
-import { unescape as percentDecode } from 'node:querystring';
 import type { Readable } from 'node:stream';
-import { Client, type Dispatcher, errors } from 'undici';
+import { type Dispatcher, errors } from 'undici';
 import type { OutboundSettings } from '@/controller/config/outbound';
 import { HeadwayError } from '@/lib/model/errors';
 import type { StringMap } from '@/lib/model/objects';
-import { guardedLookup } from './guard';
+import { basicLoginOf, routeTo, type TlsSettings } from './route';
 import { redactUrl } from './url';
 
 const MAX_REDIRECTS = 10;
@@ -24,6 +23,8 @@ export interface OutboundRequest {
   /** Opened again for each redirect that repeats it. */
   readonly body?: { readonly size: number; open(): Readable | Buffer };
   readonly insecureSkipVerify?: boolean;
+  /** A redirect to another origin drops the client's certificate. */
+  readonly tls?: TlsSettings;
   /** A redirect is given as the answer. */
   readonly keepsRedirects?: boolean;
   /** Idle timeout. */
@@ -45,7 +46,7 @@ export async function send(request: OutboundRequest, settings: OutboundSettings)
     response.body.destroy();
     const target = httpUrlOf(headers.location, url);
     const isUpgrade = target.host === url.host && target.protocol === 'https:';
-    if (target.origin !== url.origin && !isUpgrade) next = { ...next, headers: [] };
+    if (target.origin !== url.origin && !isUpgrade) next = { ...next, headers: [], tls: { ca: next.tls?.ca } };
     if (!KEEP_METHOD.includes(statusCode) && next.method !== 'HEAD') next = { ...next, method: 'GET', body: undefined };
     url = target;
   }
@@ -74,36 +75,37 @@ function httpUrlOf(text: string, base?: URL): URL {
   throw new HeadwayError('Invalid', `"${redactUrl(text)}" is not an http or https URL`);
 }
 
-function headersOf({ username, password }: URL, { headers, publicHeaders, body }: OutboundRequest): StringMap {
+function headersOf(url: URL, { headers, publicHeaders, body }: OutboundRequest): StringMap {
   const merged = new Headers(publicHeaders);
   for (const { name, value } of headers) {
     // The error of `append` would quote the value.
     if (/[^\t\x20-\x7e\x80-\xff]/.test(value)) throw new HeadwayError('Invalid', `invalid character in header ${name}`);
     if (!CONNECTION_HEADERS.includes(name.toLowerCase())) merged.append(name, value);
   }
-  const login = Buffer.from(percentDecode(`${username}:${password}`)).toString('base64');
+  const login = basicLoginOf(url);
   return {
     'user-agent': 'headway',
-    ...((username || password) && { authorization: `Basic ${login}` }),
+    host: url.host,
+    ...(login && { authorization: login }),
     ...Object.fromEntries(merged),
     ...(body && { 'content-length': String(body.size) }),
   };
 }
 
-/** With a client of its own, so that a connection that one guard allowed is never reused under another. */
 async function sendOnce(url: URL, request: OutboundRequest, settings: OutboundSettings): Promise<OutboundResponse> {
-  const { method, body, insecureSkipVerify, idleMs = 0, signal } = request;
-  const lookup = guardedLookup(url, settings);
-  const connect = { lookup, signal, timeout: idleMs, rejectUnauthorized: !insecureSkipVerify };
-  const client = new Client(url.origin, { connect, headersTimeout: idleMs, bodyTimeout: idleMs });
+  const { method, body, signal } = request;
+  const { client, origin, path, headers } = await routeTo(url, request, settings);
   try {
     const response = await client.request({
-      path: url.pathname + url.search,
+      origin,
+      path,
       method: method as Dispatcher.HttpMethod,
-      headers: headersOf(url, request),
+      headers: { ...headersOf(url, request), ...headers },
       body: body?.open(),
       signal,
       reset: true,
+      headersTimeout: request.idleMs ?? 0,
+      bodyTimeout: request.idleMs ?? 0,
     });
     // Destroying a body that is not wanted emits an error, which must not end the process.
     response.body.on('error', () => undefined);
@@ -111,6 +113,6 @@ async function sendOnce(url: URL, request: OutboundRequest, settings: OutboundSe
   } catch (error) {
     throw error instanceof errors.HeadersTimeoutError ? new Error(`${url.host} did not answer in time`) : error;
   } finally {
-    client.close(() => undefined);
+    client.close().catch(() => undefined);
   }
 }

@@ -1,6 +1,7 @@
 // Git runs outside any sandbox, so it gets none of the user's settings, keys or files: only what the manifest names.
+
 import { execFile } from 'node:child_process';
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -10,7 +11,9 @@ import { isRecord } from '@/lib/model/json';
 import type { StringMap } from '@/lib/model/objects';
 import { type ArtifactAccess, IDLE_MS, type Remote } from '../../../ports/artifact-store';
 import { errorCodeOf } from '../../executor/files';
+import { proxyVariable } from '../../outbound/proxy';
 import { redactUrl } from '../../outbound/url';
+import { sshVariables } from './ssh';
 
 const ANSWER_FROM_ENVIRONMENT =
   '!f() { printf "username=%s\\npassword=%s\\n" "$HEADWAY_GIT_USER" "$HEADWAY_GIT_PASSWORD"; }; f';
@@ -38,15 +41,13 @@ async function loginOf(
 }
 
 async function environmentOf(location: GitLocation, home: string, access: ArtifactAccess): Promise<StringMap> {
-  const key = join(home, 'key');
-  const keyText = location.sshPrivateKeySecret ? `${(await access.secret(location.sshPrivateKeySecret)).trim()}\n` : '';
-  await writeFile(key, keyText, { mode: 0o600 });
-  const hostCheck = location.insecureIgnoreHostKey ? '-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null' : '';
+  const key = location.sshPrivateKeySecret ? (await access.secret(location.sshPrivateKeySecret)).trim() : '';
+  const proxies = ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY'].map((name) => [name.toLowerCase(), proxyVariable(name)]);
   return {
     PATH: process.env.PATH ?? '',
     HOME: home,
-    HEADWAY_GIT_KEY: key,
-    GIT_SSH_COMMAND: `ssh -F /dev/null -o BatchMode=yes -o IdentitiesOnly=yes -i "$HEADWAY_GIT_KEY" ${hostCheck}`,
+    ...Object.fromEntries(proxies),
+    ...(await sshVariables(home, key, !location.insecureIgnoreHostKey)),
     GIT_ALLOW_PROTOCOL: 'https:http:ssh:git',
     GIT_CONFIG_NOSYSTEM: '1',
     GIT_TERMINAL_PROMPT: '0',

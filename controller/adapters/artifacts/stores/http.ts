@@ -1,48 +1,66 @@
+import type { Readable } from 'node:stream';
+import { type ArtifactAccess, type FileContent, IDLE_MS, type Remote } from '@/controller/ports/artifact-store';
 import type { HttpLocation } from '@/lib/model/artifact';
-import { HeadwayError } from '@/lib/model/errors';
-import { type ArtifactAccess, IDLE_MS, type Remote } from '../../../ports/artifact-store';
 import { isSuccess, type OutboundRequest, type OutboundResponse, send } from '../../outbound/request';
 import { redactUrl } from '../../outbound/url';
+import { loginOf } from './http-auth';
+import { requireRest, resuming, retrying } from './streams';
 
-async function headersOf(
-  { headers = [], auth = {} }: HttpLocation,
+type Request = Pick<OutboundRequest, 'url' | 'method' | 'body' | 'publicHeaders'>;
+/** Nothing if there is no such thing to get or delete. */
+export type Exchange = (request: Request) => Promise<OutboundResponse | undefined>;
+
+export async function connect(
+  { headers = [], auth = {} }: Omit<HttpLocation, 'url'>,
   access: ArtifactAccess,
-): Promise<OutboundRequest['headers']> {
-  const { basicAuth: { usernameSecret, passwordSecret } = {}, ...others } = auth;
-  // Argo writes every kind of `auth` out, the unused ones empty.
-  const [unsupported] = Object.entries(others).find(([, settings]) => Object.keys(settings ?? {}).length > 0) ?? [];
-  if (unsupported) throw new HeadwayError('Unsupported', `http.auth.${unsupported} is not supported`);
-  if (!usernameSecret || !passwordSecret) return headers;
-  const login = Buffer.from(`${await access.secret(usernameSecret)}:${await access.secret(passwordSecret)}`);
-  return [...headers, { name: 'authorization', value: `Basic ${login.toString('base64')}` }];
+): Promise<Exchange> {
+  const login = await loginOf(auth, access);
+  const { signal, outbound } = access;
+  const common = { tls: login.tls, headers: [...headers, ...login.headers], idleMs: IDLE_MS, signal };
+  return (request) =>
+    retrying(signal, async () => {
+      const response = await send({ ...request, ...common }, outbound);
+      const { statusCode } = response;
+      if (isSuccess(response)) return response;
+      response.body.destroy();
+      if (statusCode === 404 && request.method !== 'PUT') return undefined;
+      throw Object.assign(new Error(`${request.method} ${redactUrl(request.url)} answered ${statusCode}`), {
+        statusCode,
+      });
+    });
 }
 
-async function exchange(
-  location: HttpLocation,
-  access: ArtifactAccess,
-  request: Pick<OutboundRequest, 'method' | 'body'>,
-): Promise<OutboundResponse | undefined> {
-  const headers = await headersOf(location, access);
-  const response = await send(
-    { ...request, url: location.url, headers, idleMs: IDLE_MS, signal: access.signal },
-    access.outbound,
-  );
-  const { statusCode } = response;
-  if (isSuccess(response)) return response;
-  response.body.destroy();
-  if (statusCode === 404 && request.method === 'GET') return undefined;
-  throw new Error(`${request.method} ${redactUrl(location.url)} answered ${statusCode}`);
+export async function download(
+  exchange: Exchange,
+  url: string,
+  signal?: AbortSignal,
+): Promise<FileContent | undefined> {
+  const response = await exchange({ url, method: 'GET' });
+  if (!response) return undefined;
+  const { etag, 'last-modified': modified, 'content-length': length } = response.headers;
+  const version = etag ?? modified;
+  const rest = async (offset: number): Promise<Readable> => {
+    const part = await exchange({
+      url,
+      method: 'GET',
+      publicHeaders: { range: `bytes=${offset}-`, 'if-range': String(version) },
+    });
+    if (!part) throw new Error(`${redactUrl(url)} was deleted while it was being fetched`);
+    if (part.statusCode !== 206) part.body.destroy();
+    requireRest(part.headers['content-range'], offset);
+    return part.body;
+  };
+  const stream = version ? resuming(response.body, rest, signal) : response.body;
+  return { kind: 'file', stream, size: length ? Number(length) : undefined };
 }
 
 export async function open(location: HttpLocation, access: ArtifactAccess): Promise<Remote> {
+  const exchange = await connect(location, access);
+  const { url } = location;
   return {
-    async get() {
-      const response = await exchange(location, access, { method: 'GET' });
-      const length = response?.headers['content-length'];
-      return response && { kind: 'file', stream: response.body, size: length ? Number(length) : undefined };
-    },
+    get: () => download(exchange, url, access.signal),
     async put(body) {
-      (await exchange(location, access, { method: 'PUT', body }))?.body.destroy();
+      (await exchange({ url, method: 'PUT', body }))?.body.destroy();
     },
   };
 }

@@ -6,6 +6,10 @@ import { folderBucket } from './folder';
 /** Each is loaded when it is first used, so that start-up time and memory do not grow with their number. */
 const DRIVERS: Partial<Record<StoreName, () => Promise<{ open: OpenStore }>>> = {
   s3: () => import('./s3'),
+  gcs: () => import('./gcs'),
+  azure: () => import('./azure'),
+  oss: () => import('./oss'),
+  artifactory: () => import('./artifactory'),
   http: () => import('./http'),
   git: () => import('./git'),
   raw: () => import('./raw'),

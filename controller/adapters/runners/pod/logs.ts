@@ -13,6 +13,7 @@ import { linesOf } from '../../kubernetes/transport';
 import { isExecutor, isOver, statusOf } from './assess/container-facts';
 import { belongsTo, podKeyOf } from './identity';
 import { INIT, MAIN } from './layout';
+import { LogCursor, type StampedLine } from './log-cursor';
 import { findResult } from './pod-calls';
 import { hasLog, readSavedLogs, type SavedLog, untilKubeletKnows } from './saved-logs';
 
@@ -35,9 +36,9 @@ export interface LogHistory {
   archived(log: LogRef): Promise<Readable | undefined>;
 }
 
-type Batches = AsyncIterable<readonly LogLine[]> | Iterable<readonly LogLine[]>;
+type Batches = AsyncIterable<readonly StampedLine[]> | Iterable<readonly StampedLine[]>;
 
-/** One reading of a log, from its first line. */
+/** One reading of a log. */
 interface LogRead {
   readonly batches: Batches;
   /** The log had all its lines when the reading began. */
@@ -70,7 +71,7 @@ class PodLogs implements LogSource {
       if (from === undefined) lines = [...lines, ...batch].slice(Math.max(0, lines.length + batch.length - count));
       else lines.push(...batch.filter(({ number }) => number >= from && number < from + count));
     }
-    return { lines, total, complete, notice };
+    return { lines: lines.map(({ number, text, timeMs }) => ({ number, text, timeMs })), total, complete, notice };
   }
 
   /** A followed log can break off at any time, so it has ended only once it has been read after its container's end. */
@@ -78,12 +79,13 @@ class PodLogs implements LogSource {
     log: LogRef,
     { from, follow, signal }: { from: number; follow: boolean; signal: AbortSignal },
   ): AsyncIterable<readonly LogLine[]> {
-    for (let next = from; !signal.aborted; await sleep(systemClock, POLL_MS, signal).catch(() => {})) {
+    const cursor = new LogCursor();
+    for (; !signal.aborted; await sleep(systemClock, POLL_MS, signal).catch(() => {})) {
       try {
-        const { batches, complete } = await this.read(log, follow, signal);
+        const { batches, complete } = await this.read(log, follow, signal, cursor.sinceTime);
+        const newOf = cursor.resume();
         for await (const batch of batches) {
-          const fresh = batch.filter(({ number }) => number >= next);
-          next += fresh.length;
+          const fresh = newOf(batch).filter(({ number }) => number >= from);
           if (fresh.length > 0) yield fresh;
         }
         if (complete || !follow) return;
@@ -104,7 +106,7 @@ class PodLogs implements LogSource {
     return result?.metadata.labels?.[LABEL.reportOutputsCompleted] === 'true' || isReleased(await this.podOf(attempt));
   }
 
-  private async read(log: LogRef, follow: boolean, signal?: AbortSignal): Promise<LogRead> {
+  private async read(log: LogRef, follow: boolean, signal?: AbortSignal, sinceTime?: string): Promise<LogRead> {
     const found = await this.podOf(log.attempt);
     if (!found) return this.readArchive(log);
     if (!containerNamesOf(found).includes(log.container)) return { batches: [], complete: true };
@@ -115,7 +117,7 @@ class PodLogs implements LogSource {
     try {
       const stream = await this.options.client.stream({
         path: pathOf(POD, podKeyOf(log.attempt), 'log'),
-        query: { container: log.container, timestamps: true, follow: follow && !terminated },
+        query: { container: log.container, timestamps: true, sinceTime, follow: follow && !terminated },
         silenceMs: follow ? 0 : undefined,
         signal,
       });
@@ -150,13 +152,13 @@ function isReleased(pod: Pod | undefined): boolean {
 
 async function* numbered(
   texts: AsyncIterable<readonly string[]> | Iterable<readonly string[]>,
-  parse: (text: string) => Omit<LogLine, 'number'>,
-): AsyncGenerator<LogLine[]> {
+  parse: (text: string) => Omit<StampedLine, 'number'>,
+): AsyncGenerator<StampedLine[]> {
   let number = 0;
   for await (const batch of texts) yield batch.map((text) => ({ number: ++number, ...parse(text) }));
 }
 
-function stamped(line: string): Omit<LogLine, 'number'> {
-  const [stamp] = /^\d{4}-\d\d-\d\dT\S+ /.exec(line) ?? [];
-  return stamp ? { text: line.slice(stamp.length), timeMs: Date.parse(stamp.trim()) } : { text: line };
+function stamped(line: string): Omit<StampedLine, 'number'> {
+  const [stamp] = /^\d{4}-\d\d-\d\dT\S+(?= )/.exec(line) ?? [];
+  return stamp ? { text: line.slice(stamp.length + 1), timeMs: Date.parse(stamp), stamp } : { text: line };
 }

@@ -33,15 +33,30 @@ const parameter = object({
   }),
 });
 
-const BUCKET_FIELDS: Fields = {
-  ...all(text, 'bucket endpoint region'),
-  addressingStyle: ignored('this has no effect: buckets are addressed by host on AWS, and by path elsewhere', text),
-  roleARN: unsupported('assuming a role for S3', text),
+const S3_FIELDS: Fields = {
+  ...all(text, 'bucket endpoint region roleARN'),
+  addressingStyle: oneOf('path', 'virtual-hosted'),
   ...all(bool, 'insecure useSDKCreds'),
   ...all(keySelector, 'accessKeySecret secretKeySecret sessionTokenSecret caSecret'),
   createBucketIfNotPresent: object({ objectLocking: bool }),
-  encryptionOptions: unsupported('S3 encryption options; set default encryption on the bucket'),
+  encryptionOptions: object({
+    enableEncryption: bool,
+    ...all(text, 'kmsKeyId kmsEncryptionContext'),
+    serverSideCustomerKeySecret: keySelector,
+  }),
 };
+const GCS_FIELDS: Fields = { bucket: text, serviceAccountKeySecret: keySelector };
+const AZURE_FIELDS: Fields = { ...all(text, 'endpoint container'), accountKeySecret: keySelector, useSDKCreds: bool };
+const OSS_FIELDS: Fields = {
+  ...all(text, 'endpoint bucket securityToken'),
+  ...all(keySelector, 'accessKeySecret secretKeySecret'),
+  ...all(bool, 'createBucketIfNotPresent useSDKCreds'),
+  lifecycleRule: ignored(
+    "this has no effect, since it would replace all of the bucket's rules; set the rule on the bucket",
+    object(all(int, 'markInfrequentAccessAfterDays markDeletionAfterDays')),
+  ),
+};
+const LOGIN_FIELDS: Fields = all(keySelector, 'usernameSecret passwordSecret');
 
 const git = object({
   repo: required(text),
@@ -56,24 +71,29 @@ const http = object({
   url: required(text),
   headers: listOf(object(all(required(text), 'name value'))),
   auth: object({
-    basicAuth: object(all(keySelector, 'usernameSecret passwordSecret')),
-    ...all(unsupported('this kind of sign-in for HTTP artifacts'), 'clientCert oauth2'),
+    basicAuth: object(LOGIN_FIELDS),
+    clientCert: object(all(keySelector, 'clientCertSecret clientKeySecret')),
+    oauth2: object({
+      ...all(keySelector, 'clientIDSecret clientSecretSecret tokenURLSecret'),
+      scopes: texts,
+      endpointParams: listOf(object({ key: required(text), value: text })),
+    }),
   }),
   saveStreamViaFile: bool,
 });
 
 const OTHER_STORES: Fields = {
-  gcs: unsupported('GCS artifacts; GCS can be reached as s3'),
-  azure: unsupported('Azure artifacts'),
-  oss: unsupported('OSS artifacts; OSS can be reached as s3'),
   hdfs: unsupported('HDFS artifacts'),
-  artifactory: unsupported('Artifactory artifacts; Artifactory can be reached as http'),
   plugin: unsupported('artifact plugins'),
 };
 
 export const LOCATION_FIELDS: Fields = {
   archiveLogs: bool,
-  s3: object({ ...BUCKET_FIELDS, key: text }),
+  s3: object({ ...S3_FIELDS, key: text }),
+  gcs: object({ ...GCS_FIELDS, key: text }),
+  azure: object({ ...AZURE_FIELDS, blob: text }),
+  oss: object({ ...OSS_FIELDS, key: text }),
+  artifactory: object({ ...LOGIN_FIELDS, url: text }),
   git,
   http,
   raw: object({ data: required(text) }),
@@ -82,7 +102,11 @@ export const LOCATION_FIELDS: Fields = {
 
 export const artifactRepository: Shape = object({
   archiveLogs: bool,
-  s3: object({ ...BUCKET_FIELDS, ...all(text, 'keyFormat keyPrefix') }),
+  s3: object({ ...S3_FIELDS, ...all(text, 'keyFormat keyPrefix') }),
+  gcs: object({ ...GCS_FIELDS, keyFormat: text }),
+  azure: object({ ...AZURE_FIELDS, blobNameFormat: text }),
+  oss: object({ ...OSS_FIELDS, keyFormat: text }),
+  artifactory: object({ ...LOGIN_FIELDS, ...all(text, 'repoURL keyFormat') }),
   ...OTHER_STORES,
 });
 

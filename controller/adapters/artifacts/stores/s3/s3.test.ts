@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { testAccess } from '@/testing/artifacts';
 import { serve } from '@/testing/server';
-import { open, regionOf } from './s3';
+import { open } from '.';
+import { regionOf } from './client';
 
 test.each([
   ['s3.eu-west-1.amazonaws.com', 'eu-west-1'],
