@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { CONCERN_KINDS } from '@/lib/attention/concern';
 import { parseQuery } from '@/lib/query/parse';
-import { SECRET_KEY } from './persistence';
+import { SECRET_KEY } from './secret-key';
 
 export const ATTENTION_SCHEMA = z.strictObject({ quietAfterSeconds: z.int().positive().optional() });
 
