@@ -90,8 +90,9 @@ func copyFile(from, to string, mode fs.FileMode) error {
 	return errors.Join(err, target.Close())
 }
 
-// copyTree copies a file or a folder with its modes, and files with their times. Links inside a folder stay links; sockets and devices are left out.
-func copyTree(from, to string) error {
+// copyTree copies a file or a folder, and files with their times. Links inside a folder stay links; sockets and
+// devices are left out. A folder that is there already keeps its mode, and what the copy does not replace.
+func copyTree(from, to string, modeOf func(relative string, info fs.FileInfo) fs.FileMode) error {
 	root, err := filepath.EvalSymlinks(from)
 	if err != nil {
 		return err
@@ -110,26 +111,30 @@ func copyTree(from, to string) error {
 		if err != nil {
 			return err
 		}
-		return copyEntry(path, filepath.Join(to, relative), info)
+		return copyEntry(path, filepath.Join(to, relative), info, modeOf(relative, info))
 	})
 }
 
-func copyEntry(from, to string, info fs.FileInfo) error {
+func copyEntry(from, to string, info fs.FileInfo, permissions fs.FileMode) error {
 	mode := info.Mode()
 	switch {
 	case mode.IsDir():
+		if exists(to) {
+			return nil
+		}
 		if err := os.Mkdir(to, 0o700); err != nil {
 			return err
 		}
-		return os.Chmod(to, mode.Perm()|0o700)
+		return os.Chmod(to, permissions|0o700)
 	case mode&fs.ModeSymlink != 0:
 		target, err := os.Readlink(from)
 		if err != nil {
 			return err
 		}
+		os.Remove(to)
 		return os.Symlink(target, to)
 	case mode.IsRegular():
-		return errors.Join(copyFile(from, to, mode.Perm()), os.Chtimes(to, info.ModTime(), info.ModTime()))
+		return errors.Join(copyFile(from, to, permissions), os.Chtimes(to, info.ModTime(), info.ModTime()))
 	}
 	return nil
 }

@@ -58,7 +58,7 @@ func (c *Container) collectOutputs() *Outputs {
 		if _, err := os.Stat(each.From); errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		if err := copyTree(each.From, each.To); err != nil {
+		if err := c.handOver(each); err != nil {
 			outputs.complain("output artifact at %s: %v", each.From, err)
 		}
 	}

@@ -86,9 +86,12 @@ func (c *Container) giveUp(state State, reason error) State {
 	return state.endedWith(exitTrouble, reason.Error())
 }
 
-// prepare writes the script, and completes the command line. As in Argo, an argument that is too long is put in a
+// prepare takes the inputs, writes the script, and completes the command line. As in Argo, an argument that is too long is put in a
 // file and replaced by `@` and that file's path.
 func (c *Container) prepare(argv []string) ([]string, error) {
+	if err := c.takeInputs(); err != nil {
+		return nil, err
+	}
 	for index, argument := range c.Args {
 		if len(argument) > argumentLimitBytes {
 			path := c.board.file(c.Name, "argument-"+strconv.Itoa(index))

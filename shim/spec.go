@@ -31,6 +31,8 @@ type Spec struct {
 	EndsWith     []string `json:"endsWith"`
 	GraceSeconds int      `json:"graceSeconds"`
 	KeepLog      bool     `json:"keepLog"`
+	// Inputs are the input artifacts. The helper leaves one at From if it cannot write to the volume that To is on.
+	Inputs []Copy `json:"inputs"`
 	// Outputs is set in the container that has the step's outputs.
 	Outputs *OutputsSpec `json:"outputs"`
 	// Report is set in the one container that speaks for the pod.
@@ -60,6 +62,8 @@ type ParameterSpec struct {
 type Copy struct {
 	From string `json:"from"`
 	To   string `json:"to"`
+	// OnVolume says that the helper sees From too, and needs a copy only if it may not read that.
+	OnVolume bool `json:"onVolume"`
 }
 
 type ReportSpec struct {

@@ -9,6 +9,11 @@ import (
 // artifacts to upload. It outlasts a SIGTERM, so that a step that is stopped still has its outputs saved.
 func waitForContainers(spec Spec, helper []string) (int, error) {
 	board, relay := Board{spec.Dir}, startRelay()
+	lock, err := board.join(spec.Name)
+	if err != nil {
+		return 0, err
+	}
+	defer lock.Close()
 	reporter := startReporter(spec, board)
 	await(nil, func() bool {
 		return every(spec.Report.Containers, func(name string) bool {

@@ -18,7 +18,10 @@ test('names every unknown key and wrong value at once, each with its place', () 
 });
 
 test.each([
-  ['artifactRepository: {gcs: {bucket: b}}', /artifactRepository.gcs: Headway does not support GCS/],
+  ['artifactRepository: {hdfs: {path: b}}', /artifactRepository.hdfs: Headway does not support HDFS/],
+  ['formerArtifactRepositories: [{gcs: {bukcet: b}}]', /formerArtifactRepositories\[0\].gcs.bukcet: /],
+  ['kubeConfig: {secretName: s}', /kubeConfig: .*service account/],
+  ['disableAgentPodCreation: true', /disableAgentPodCreation: .*sends HTTP steps itself/],
   ['artifactRepository: {s3: {bukcet: b}}', /artifactRepository.s3.bukcet: .*did you mean 'bucket'/],
   ['artifactRepository: {s3: {keyFormat: {{pod.name}}}}', /must be in quotes/],
   ['mainContainer: {resources: {limit: {cpu: 1}}}', /mainContainer.resources.limit: .*did you mean 'limits'/],
@@ -42,6 +45,24 @@ test('scalars are read as kubectl reads them, and an empty key is no key', () =>
   expect(parse('nodeEvents: {enabled: no}\ninstanceID: 2030-01-01\nlinks:').config).toEqual({
     nodeEvents: { enabled: false },
     instanceID: '2030-01-01',
+  });
+});
+
+test("Argo's keys are read as loosely as Go reads them", () => {
+  const text = `{instanceId: 7, namespace: "", NodeEvents: {Enabled: true, sendAsPOD: true}, executor: {image: ""},
+    disableAgentPodCreation: false, artifactRepository: {s3: {bucket: b, addressingStyle: "", encryptionOptions: {enableEncryption: false}}}}`;
+  const { config, warnings } = parse(text);
+  expect(config).toMatchObject({ instanceID: '7', nodeEvents: { enabled: true } });
+  expect([config.namespace, config.executor]).toEqual([undefined, {}]);
+  expect(warnings).toEqual([expect.stringContaining('nodeEvents.sendAsPod: ')]);
+});
+
+test("Argo's executor image gives way to ours", () => {
+  expect(
+    parse('executor: {image: "mirror.example/argoproj/argoexec:v4.1.2-nonroot", imagePullPolicy: Always}'),
+  ).toEqual({
+    config: { executor: { imagePullPolicy: 'Always' } },
+    warnings: [expect.stringContaining("executor.image: this is Argo's executor")],
   });
 });
 

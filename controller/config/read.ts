@@ -6,10 +6,11 @@ import { guidance } from '@/lib/language/suggest';
 import { type Fault, formatFault, formatPath, inFileOrder, isError, partFaults } from '@/lib/language/validate';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';
+import { asArgoReads } from './argo-spelling';
 import type { Mode } from './mode';
 import { CONFIG_SCHEMA, type Config } from './schema';
 import { readSource } from './source';
-import { argoOnlyWarning, isArgoOnly, modeWarnings } from './unused';
+import { argoOnlyKeysAt, argoOnlyWarning, executorImageWarnings, modeWarnings } from './unused';
 
 export interface ReadConfig {
   readonly config: Config;
@@ -27,10 +28,13 @@ export async function readConfig(file: string | undefined, mode: Mode): Promise<
 /** Names every fault at once, each with its place. */
 export function parseConfig(input: string | Uint8Array, file: string, mode: Mode): ReadConfig {
   const source = readSource(input);
-  const unused = (CONFIG_SCHEMA.safeParse(source.settings).error?.issues ?? []).flatMap(argoOnlyPaths);
-  const settings = unused.reduce(without, source.settings);
+  const given = asArgoReads(source.settings);
+  const unused = (CONFIG_SCHEMA.safeParse(given).error?.issues ?? []).flatMap(argoOnlyPaths);
+  const settings = unused.reduce(without, given);
   const { data: config, error } = CONFIG_SCHEMA.safeParse(settings);
+  const wrongImage = config ? executorImageWarnings(config) : [];
   const found = [
+    ...wrongImage,
     ...unused.map(argoOnlyWarning),
     ...(config ? modeWarnings(config, mode) : error.issues.flatMap(issueFaults)),
     ...passThroughFaults(settings, mode),
@@ -40,22 +44,32 @@ export function parseConfig(input: string | Uint8Array, file: string, mode: Mode
   const faults = inFileOrder([...source.faults, ...distinct.values()]);
   const errors = faults.filter(isError).map((fault) => formatFault(fault, file));
   if (!config || errors.length > 0) throw new HeadwayError('Invalid', errors.join('\n'));
+  if (wrongImage.length > 0) delete config.executor?.image;
   return { config, warnings: faults.map((fault) => formatFault(fault, file)) };
 }
 
 /** These have the fields of a manifest. A mistake in one would otherwise show only when a workflow runs, or never. */
 function passThroughFaults(settings: unknown, mode: Mode): Fault[] {
   if (!isRecord(settings)) return [];
-  const check = (key: string, part: Parameters<typeof partFaults>[0], options: { mode?: Mode } = {}): Fault[] => {
-    const value = settings[key];
-    if (!isRecord(value)) return [];
-    return partFaults(part, value, options).map((fault) => ({ ...fault, path: [key, ...fault.path] }));
-  };
+  const check = (path: Path, value: unknown, part: Parameters<typeof partFaults>[0], options = {}): Fault[] =>
+    isRecord(value)
+      ? partFaults(part, value, options).map((fault) => ({ ...fault, path: [...path, ...fault.path] }))
+      : [];
+  const {
+    workflowDefaults,
+    artifactRepository,
+    formerArtifactRepositories: former,
+    mainContainer,
+    executor,
+  } = settings;
   return [
-    ...check('workflowDefaults', 'workflowDefaults', { mode }),
-    ...check('artifactRepository', 'artifactRepository', { mode }),
-    ...check('mainContainer', 'container'),
-    ...check('executor', 'container'),
+    ...check(['workflowDefaults'], workflowDefaults, 'workflowDefaults', { mode }),
+    ...check(['artifactRepository'], artifactRepository, 'artifactRepository', { mode }),
+    ...(Array.isArray(former) ? former : []).flatMap((each, index) =>
+      check(['formerArtifactRepositories', index], each, 'artifactRepository', { mode }),
+    ),
+    ...check(['mainContainer'], mainContainer, 'container'),
+    ...check(['executor'], executor, 'container'),
   ];
 }
 
@@ -66,7 +80,7 @@ function pathOf(issue: z.core.$ZodIssue): Path {
 function argoOnlyPaths(issue: z.core.$ZodIssue): Path[] {
   if (issue.code !== 'unrecognized_keys') return [];
   const holder = pathOf(issue);
-  return issue.keys.filter((key) => isArgoOnly(holder, key)).map((key) => [...holder, key]);
+  return issue.keys.filter((key) => argoOnlyKeysAt(holder).includes(key)).map((key) => [...holder, key]);
 }
 
 function without(value: unknown, [first = '', ...rest]: Path): unknown {

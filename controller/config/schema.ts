@@ -4,7 +4,7 @@ import type { ArtifactRepository } from '@/lib/model/artifact';
 import { isRecord, type JsonObject } from '@/lib/model/json';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { ObjectMeta } from '@/lib/model/objects';
-import type { EnvFromSource, EnvVar, Resources } from '@/lib/model/pod';
+import type { EnvFromSource, EnvVar, Resources, VolumeMount } from '@/lib/model/pod';
 import { ATTENTION_SCHEMA, HTTP_URL, NOTIFICATIONS_SCHEMA } from './notifications';
 import { OUTBOUND_SCHEMA } from './outbound';
 import { PERSISTENCE_SCHEMA } from './persistence';
@@ -17,7 +17,7 @@ const count = z.int().nonnegative();
 const words = z.array(z.string());
 
 /** Under the keys of Argo's workflow-controller-configmap. */
-const ARGO_KEYS = {
+export const ARGO_KEYS = {
   parallelism: count.optional(),
   namespaceParallelism: count.optional(),
   workflowDefaults: z
@@ -34,6 +34,7 @@ const ARGO_KEYS = {
       env: z.array(mapOf<EnvVar>()).optional(),
       envFrom: z.array(mapOf<EnvFromSource>()).optional(),
       securityContext: mapOf<JsonObject>().optional(),
+      volumeMounts: z.array(mapOf<VolumeMount>()).optional(),
     })
     .optional(),
   mainContainer: mapOf<JsonObject>().optional(),
@@ -53,11 +54,23 @@ const ARGO_KEYS = {
   namespace: z.string().optional(),
   instanceID: z.string().optional(),
   nodeEvents: z.strictObject({ enabled: z.boolean().optional() }).optional(),
+  workflowEvents: z.strictObject({ enabled: z.boolean().optional() }).optional(),
+  resourceRateLimit: z.strictObject({ limit: z.number().nonnegative().optional(), burst: count.optional() }).optional(),
+  kubeConfig: z
+    .never("steps' helpers always reach the API server with their pod's service account; remove this")
+    .optional(),
+  disableAgentPodCreation: z
+    .literal(
+      false,
+      'the controller sends HTTP steps itself, and would go on doing so; restrict them with outbound, and remove this',
+    )
+    .optional(),
   sso: SSO_SCHEMA.optional(),
 };
 
 /** Headway's own. */
 const OWN_KEYS = {
+  formerArtifactRepositories: z.array(mapOf<ArtifactRepository>()).optional(),
   flyte: z.strictObject({ enabled: z.boolean().optional() }).optional(),
   leaderElection: z
     .strictObject({ namespace: z.string().optional(), leaseSeconds: z.int().min(2).optional() })

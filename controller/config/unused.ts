@@ -8,20 +8,35 @@ import type { Config } from './schema';
 const ARGO_ONLY_KEYS: Readonly<Record<string, readonly string[]>> = {
   '': [
     'artifactDrivers',
-    'disableAgentPodCreation',
     'failedPodRestart',
     'initialDelay',
-    'kubeConfig',
     'metricsConfig',
     'navColor',
     'podGCGracePeriodSeconds',
     'podSpecLogStrategy',
-    'resourceRateLimit',
     'synchronization',
     'telemetryConfig',
-    'workflowEvents',
   ],
-  executor: ['args', 'name', 'volumeMounts'],
+  executor: [
+    'args',
+    'command',
+    'lifecycle',
+    'livenessProbe',
+    'name',
+    'ports',
+    'readinessProbe',
+    'resizePolicy',
+    'restartPolicy',
+    'startupProbe',
+    'stdin',
+    'stdinOnce',
+    'terminationMessagePath',
+    'terminationMessagePolicy',
+    'tty',
+    'volumeDevices',
+    'workingDir',
+  ],
+  nodeEvents: ['sendAsPod'],
   persistence: [
     'archiveLabelSelector',
     'connectionTimeoutSeconds',
@@ -42,6 +57,8 @@ const OF_CLUSTER_MODE = [
   'mainContainer',
   'nodeEvents',
   'podGCDeleteDelayDuration',
+  'resourceRateLimit',
+  'workflowEvents',
 ] as const;
 
 const UNUSED_IN: Readonly<Record<Mode, readonly (keyof Config)[]>> = {
@@ -50,8 +67,15 @@ const UNUSED_IN: Readonly<Record<Mode, readonly (keyof Config)[]>> = {
   attach: [...OF_CLUSTER_MODE, 'images', 'local', 'namespaceParallelism', 'parallelism', 'retentionPolicy'],
 };
 
-export function isArgoOnly(holder: Path, key: string): boolean {
-  return ARGO_ONLY_KEYS[holder.join('.')]?.includes(key) ?? false;
+export function argoOnlyKeysAt(holder: Path): readonly string[] {
+  return ARGO_ONLY_KEYS[holder.join('.')] ?? [];
+}
+
+/** Steps cannot run with Argo's executor, and Argo's ConfigMap often names it. */
+export function executorImageWarnings({ executor }: Config): Fault[] {
+  if (!/(^|\/)[\w-]*argoexec[\w-]*([:@][^/]*)?$/.test(executor?.image ?? '')) return [];
+  const message = "this is Argo's executor, so Headway's own image is used; --executor-image names that";
+  return [{ severity: 'warning', path: ['executor', 'image'], message }];
 }
 
 export function argoOnlyWarning(path: Path): Fault {

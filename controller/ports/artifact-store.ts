@@ -1,6 +1,10 @@
 import type { Readable } from 'node:stream';
 import type { OutboundSettings } from '@/controller/config/outbound';
+import type { ArtifactRepository } from '@/lib/model/artifact';
+import type { RepositoryRef } from '@/lib/model/artifact-repository-ref';
+import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { KeySelector } from '@/lib/model/objects';
+import type { RunStatus } from '@/lib/model/run';
 
 /** Idle timeout of a transfer. */
 export const IDLE_MS = 120_000;
@@ -60,3 +64,10 @@ export interface Remote {
 
 /** What each file in adapters/artifacts/stores exports as `open`. `settings` is the manifest's field of that name. */
 export type OpenStore<Settings = never> = (settings: Settings, access: ArtifactAccess) => Promise<Bucket | Remote>;
+
+export interface RepositoryChoice {
+  /** The one that the run has settled on, if it has. */
+  keptBy(status: RunStatus): ArtifactRepository | undefined;
+  /** The one that a new run would get. It may be empty. */
+  resolve(namespace: string, workflow: WorkflowSpec): Promise<RepositoryRef>;
+}

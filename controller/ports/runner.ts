@@ -1,4 +1,5 @@
 import type { Unsubscribe } from '@/lib/base/emitter';
+import type { ArtifactRepository } from '@/lib/model/artifact';
 import type { Json } from '@/lib/model/json';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { NodeId, StepFacts } from '@/lib/model/node';
@@ -39,6 +40,8 @@ export interface Step {
   readonly template: Template;
   /** The workflow's settings for pods, volumes and artifacts; no templates, hooks or arguments. */
   readonly workflow: WorkflowSpec;
+  /** The run's artifact repository. Without it, the runner looks for the one that `workflow` asks for. */
+  readonly repository?: ArtifactRepository;
   readonly workflowLabels: StringMap;
   /** It may run outside its image without the user's consent. */
   readonly runsAnywhere?: boolean;

@@ -22,6 +22,7 @@ export async function openCluster(setup: Setup): Promise<Backend> {
     scope: scopeOf(setup),
     log,
     nodeEvents: config.nodeEvents?.enabled,
+    workflowEvents: config.workflowEvents?.enabled,
     beforeDelete: (run) => replica.archive(run),
   });
   const replica: Replica = await openReplica(setup, kube, store, () =>
@@ -36,7 +37,7 @@ export async function openCluster(setup: Setup): Promise<Backend> {
     const { logArchive } = replica.records;
     const pods = await createPodRunner({ client, config, namespace: config.namespace, logArchive, clock, log });
     const runner = withServerSteps(pods, { objects: store.objects, outbound: config.outbound, clock });
-    const controllers = createControllers(setup, store, runner, replica.records, replica.ports.logs);
+    const controllers = createControllers(setup, store, runner, replica.records, replica.ports);
     const unfollow = replica.ports.insight.follow(controllers.insight);
     leading = controllers;
     try {

@@ -1,4 +1,5 @@
 import type { Health } from '@/controller/api/http/middleware';
+import type { RepositoryChoice } from '@/controller/ports/artifact-store';
 import type { Insight } from '@/controller/ports/insight';
 import type { LogSource } from '@/controller/ports/logs';
 import type { Runner } from '@/controller/ports/runner';
@@ -27,7 +28,7 @@ export function createControllers(
   ownStore: Store,
   runner: Runner,
   records: Records,
-  logs: LogSource,
+  { logs, artifacts: repositories }: { readonly logs: LogSource; readonly artifacts: RepositoryChoice },
 ): Controllers {
   const { mode, config, clock, log } = setup;
   const { allRuns, files, metrics } = records;
@@ -37,6 +38,7 @@ export function createControllers(
     store,
     runner,
     allRuns,
+    repositories,
     clock,
     log,
     settings: engineSettings({ mode, config }),

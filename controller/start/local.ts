@@ -21,7 +21,7 @@ export async function openLocal(setup: Setup): Promise<Backend> {
   });
   const records = await openRecords(setup, { store, files, namespace: config.namespace ?? 'default' });
   const { allRuns, attention, metrics, dataFolder, sessions } = records;
-  const controllers = createControllers(setup, store, runner, records, logs);
+  const controllers = createControllers(setup, store, runner, records, { logs, artifacts });
   return {
     ports: { store, allRuns, attention, metrics, logs, artifacts, consent, dataFolder, insight: controllers.insight },
     health: controllers.health,

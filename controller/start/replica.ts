@@ -6,13 +6,14 @@ import { saveRunLogs } from '@/controller/adapters/runners/pod/saved-logs';
 import type { WatchScope } from '@/controller/adapters/store/kubernetes/scope';
 import type { Store } from '@/controller/ports/store';
 import type { Run } from '@/lib/model/run';
+import { argoRepositoriesOf } from './argo-config';
 import type { Ports, Setup } from './backend';
 import { openRecords, type Records } from './records';
 import { ReplicaInsight } from './replica-insight';
 
 /** What every process on a cluster has, whoever drives the runs. */
 export interface Replica extends Pick<Records, 'sessions'> {
-  readonly ports: Ports & { readonly insight: ReplicaInsight };
+  readonly ports: Ports & { readonly insight: ReplicaInsight; readonly artifacts: Repositories };
   readonly records: Records;
   /** Puts a run that is about to be deleted into the history, with its pods' logs. */
   archive(run: Run): Promise<void>;
@@ -34,11 +35,13 @@ export async function openReplica(
 ): Promise<Replica> {
   const records = await openRecords(setup, { store, namespace: setup.config.namespace ?? client.namespace });
   const insight = new ReplicaInsight(setup, store, otherLeader);
-  const { artifactRepository, outbound } = setup.config;
+  const { config } = setup;
+  const argos = setup.mode === 'attach' ? await argoRepositoriesOf(client, setup.log) : [];
   const repositories = new Repositories({
     objects: store.objects,
-    artifactRepository,
-    outbound,
+    artifactRepository: config.artifactRepository ?? argos[0],
+    formerArtifactRepositories: [...(config.formerArtifactRepositories ?? []), ...argos],
+    outbound: config.outbound,
     controllerNamespace: client.namespace,
   });
   const history = storedLogHistory(records.allRuns, repositories);

@@ -2,6 +2,7 @@ import type { LocalRunnerOptions } from '@/controller/adapters/runners/local/ser
 import type { Config } from '@/controller/config/schema';
 
 /** What the config says of steps on this machine. */
-export function stepSettingsOf({ artifactRepository, images, outbound, local }: Config): Partial<LocalRunnerOptions> {
-  return { artifactRepository, images, outbound, hostPaths: local?.hostPaths, maxRunningSteps: local?.maxRunningSteps };
+export function stepSettingsOf(config: Config): Partial<LocalRunnerOptions> {
+  const { artifactRepository, formerArtifactRepositories, images, outbound, local } = config;
+  return { artifactRepository, formerArtifactRepositories, images, outbound, ...local };
 }

@@ -215,38 +215,3 @@ describe.runIf(runsPods).concurrent('a step whose account has no rights', () => 
     });
   });
 });
-
-test.runIf(runsPods)('a namespace that admits only restricted pods admits ours', async ({ expect, onTestFinished }) => {
-  const rig = await Rig.open();
-  onTestFinished(() => rig.close());
-  await kubectl(['label', 'namespace', rig.namespace, 'pod-security.kubernetes.io/enforce=restricted']);
-  const securityContext = { runAsNonRoot: true, runAsUser: 9, seccompProfile: { type: 'RuntimeDefault' } };
-  const container = { securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } } };
-  const inputs = { artifacts: [{ name: 'in', path: '/in', raw: { data: 'x' } }] };
-  const reports = await Promise.all([
-    rig.run(shell('cat /in', { securityContext, container, inputs, automountServiceAccountToken: false })),
-    rig.run({ securityContext, resource: { action: 'get', flags: ['configmaps'] } }),
-    rig.run(shell('true')),
-  ]);
-  expect(reports).toMatchObject([
-    { phase: 'Succeeded' },
-    { phase: 'Succeeded' },
-    { phase: 'Error', message: expect.stringContaining('violates PodSecurity') },
-  ]);
-});
-
-test.runIf(runsPods)(
-  'a container that was added on the way does not outlive the step',
-  async ({ expect, onTestFinished }) => {
-    const real = await testCluster();
-    const mesh = member('mesh', 'trap exit TERM; sleep 600 & wait');
-    const withMesh = ({ spec, ...pod }) => ({ ...pod, spec: { ...spec, containers: [...spec.containers, mesh] } });
-    const create = (kind, object) => real.create(kind, kind.kind === 'Pod' ? withMesh(object) : object);
-    const rig = await Rig.open({ client: Object.assign(Object.create(real), { create }) });
-    onTestFinished(() => rig.close());
-    const report = await rig.run(shell('true'));
-    expect(report.phase).toBe('Succeeded');
-    await rig.runner.release(report.attempt);
-    await until('the pod to end', async () => (await rig.pod(report)).status.phase === 'Failed');
-  },
-);

@@ -130,6 +130,10 @@ export interface Artifact extends ArtifactLocation {
 export interface ArtifactRepository {
   archiveLogs?: boolean;
   s3?: S3Location & { keyFormat?: string; keyPrefix?: string };
+  gcs?: GcsLocation & { keyFormat?: string };
+  azure?: AzureLocation & { blobNameFormat?: string };
+  oss?: OssLocation & { keyFormat?: string };
+  artifactory?: ArtifactoryLocation & { keyFormat?: string };
 }
 
 /** When an output is to be deleted: `OnWorkflowCompletion`, `OnWorkflowDeletion`, or anything else for never. */

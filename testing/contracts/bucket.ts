@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
@@ -58,6 +59,17 @@ export function describeBucketContract(name: string, create: () => Promise<Bucke
       await saveArtifact(at('tree'), source, access);
       await loadArtifact(at('tree'), copy, access);
       expect(readTree(copy)).toEqual(readTree(source));
+    });
+
+    test('keeps an empty file, and one that is sent in parts', async () => {
+      const { access, at } = await open();
+      const [source, copy] = [writeTree({ empty: '' }), join(temporaryFolder(), 'copy')];
+      const large = randomBytes(65 * 1024 * 1024);
+      writeFileSync(join(source, 'large'), large);
+      await saveArtifact(at('sizes'), source, access);
+      await loadArtifact(at('sizes'), copy, access);
+      expect(readFileSync(join(copy, 'empty'), 'utf8')).toBe('');
+      expect(readFileSync(join(copy, 'large')).equals(large)).toBe(true);
     });
 
     test("artifact GC leaves others' files under the key, and a file that was replaced since", async () => {

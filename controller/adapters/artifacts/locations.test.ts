@@ -43,7 +43,7 @@ describe("an output's location", () => {
 describe("a workflow's repository", () => {
   const configMap = {
     metadata: { annotations: { 'workflows.argoproj.io/default-artifact-repository': 'usual' } },
-    data: { usual: 's3: {bucket: usual}', special: 's3: {bucket: special}', google: 'gcs: {bucket: g}' },
+    data: { usual: 's3: {bucket: usual}', special: 's3: {bucket: special}', hadoop: 'hdfs: {path: p}' },
   };
   const objects = {
     get: async (_kind, { namespace, name }) =>
@@ -63,11 +63,11 @@ describe("a workflow's repository", () => {
 
   it('is an error if it is named and cannot be used', async () => {
     await expect(bucketOf('team', { key: 'nope' })).rejects.toThrow('with the key "nope"');
-    await expect(bucketOf('team', { key: 'google' })).rejects.toThrow('gcs repositories are not supported');
+    await expect(bucketOf('team', { key: 'hadoop' })).rejects.toThrow('hdfs repositories are not supported');
   });
 
   it("lends the server's identity to the configured bucket only", async () => {
-    const run = { metadata: { namespace: 'other' }, spec: {}, frozen: {} };
+    const run = { metadata: { namespace: 'other' }, spec: {}, frozen: {}, status: {} };
     const artifact = { name: 'a', s3: { ...bucket, bucket: 'not-ours', key: 'k', useSDKCreds: true } };
     await expect(repositories.open(run, artifact)).rejects.toThrow("the server's own identity");
   });

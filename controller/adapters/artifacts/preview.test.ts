@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
+import { walk } from '../executor/file-names';
 import { packTar } from './archive/tar';
 import { previewOf } from './preview';
 
@@ -16,7 +17,7 @@ async function packed(files: Record<string, string | Buffer>) {
   onTestFinished(() => rm(folder, { recursive: true }));
   await mkdir(join(folder, 'out'));
   for (const [name, data] of Object.entries(files)) await writeFile(join(folder, 'out', name), data);
-  await packTar(join(folder, 'out'), join(folder, 'out.tgz'), 1);
+  await packTar(join(folder, 'out'), await walk(join(folder, 'out')), join(folder, 'out.tgz'), 1);
   return previewOf({ kind: 'file', stream: createReadStream(join(folder, 'out.tgz')) }, 'out.tgz');
 }
 

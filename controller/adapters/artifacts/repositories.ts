@@ -2,15 +2,17 @@ import { join } from 'node:path';
 import { load } from 'js-yaml';
 import type { OutboundSettings } from '@/controller/config/outbound';
 import type { ObjectStore } from '@/controller/ports/store';
+import { getOrInsert } from '@/lib/base/maps';
 import { AS_KUBECTL } from '@/lib/language/yaml/scalars';
 import type { Artifact, ArtifactRepository } from '@/lib/model/artifact';
 import { storeOf } from '@/lib/model/artifact-location';
+import { keptRepositoryOf, type RepositoryRef, repositoryInStatus } from '@/lib/model/artifact-repository-ref';
 import { HeadwayError, hasCode } from '@/lib/model/errors';
 import { isRecord, sameData } from '@/lib/model/json';
 import { CONFIG_MAP } from '@/lib/model/kinds';
 import type { WorkflowSpec } from '@/lib/model/manifest';
-import { type RunHead, specOf } from '@/lib/model/run';
-import type { ArtifactAccess, Content } from '../../ports/artifact-store';
+import { type RunHead, type RunStatus, specOf } from '@/lib/model/run';
+import type { ArtifactAccess, Content, RepositoryChoice } from '../../ports/artifact-store';
 import { safeName } from '../executor/files';
 import { KeyReferences } from '../executor/references';
 import { describeLocation, withWholeLocation } from './locations';
@@ -24,6 +26,7 @@ export interface RepositoriesOptions {
   readonly objects: Pick<ObjectStore, 'get'>;
   /** From the config. */
   readonly artifactRepository?: ArtifactRepository;
+  readonly formerArtifactRepositories?: readonly ArtifactRepository[];
   /** Without `allowPrivateNetworks`, only repositories may be on the server's own network. */
   readonly outbound?: OutboundSettings;
   /** In local mode: artifacts that have no repository are kept under it. */
@@ -33,44 +36,37 @@ export interface RepositoriesOptions {
 }
 
 /** The server's way to artifacts: which repository a workflow uses, and what is stored there. */
-export class Repositories {
+export class Repositories implements RepositoryChoice {
+  /** By namespace and reference, those under way: runs that start together share one. */
+  private readonly searches = new Map<string, Promise<RepositoryRef>>();
+
   constructor(private readonly options: RepositoriesOptions) {}
 
-  /** The one that `artifactRepositoryRef` names, else the namespace's default, else the configured one. It may be empty. */
-  async of(namespace: string, { artifactRepositoryRef: ref }: WorkflowSpec): Promise<ArtifactRepository> {
-    const { objects, artifactRepository = {}, controllerNamespace = namespace } = this.options;
-    const name = ref?.configMap || DEFAULT_CONFIG_MAP;
-    for (const where of ref ? new Set([namespace, controllerNamespace]) : [namespace]) {
-      const configMap = await objects.get(CONFIG_MAP, { namespace: where, name }).catch((error) => {
-        if (ref || !hasCode(error, 'Forbidden')) throw error;
-      });
-      const key = ref?.key || configMap?.metadata.annotations?.[DEFAULT_KEY_ANNOTATION];
-      const text = key && configMap?.data?.[key];
-      if (text) return parseRepository(text, `key "${key}" of ConfigMap "${name}"`);
-    }
-    if (!ref) return artifactRepository;
-    throw new HeadwayError(
-      'NotFound',
-      `artifactRepositoryRef: there is no ConfigMap "${name}" with ${ref.key ? `the key "${ref.key}"` : 'a default key'}`,
-    );
+  keptBy(status: RunStatus): ArtifactRepository | undefined {
+    return this.options.dataDir ? repositoryInStatus(status) : keptRepositoryOf(status);
   }
 
+  resolve(namespace: string, { artifactRepositoryRef: ref }: WorkflowSpec): Promise<RepositoryRef> {
+    const key = JSON.stringify([namespace, ref]);
+    return getOrInsert(this.searches, key, () => this.search(namespace, ref).finally(() => this.searches.delete(key)));
+  }
+
+  async of(namespace: string, workflow: WorkflowSpec): Promise<ArtifactRepository> {
+    return (await this.resolve(namespace, workflow)).artifactRepository;
+  }
+
+  /** `repository` is trusted: its host may be reached, wherever that is. */
   access(namespace: string, repository: ArtifactRepository, signal?: AbortSignal): ArtifactAccess {
-    const { objects, artifactRepository, outbound = {}, dataDir } = this.options;
+    const { objects, artifactRepository = {}, formerArtifactRepositories = [], outbound = {}, dataDir } = this.options;
     const references = new KeyReferences(objects, namespace);
-    const configured = storeOf(artifactRepository);
-    const { endpoint } = storeOf(repository)?.settings ?? {};
-    const url = typeof endpoint === 'string' && (endpoint.includes('://') ? endpoint : `http://${endpoint}`);
-    const repositoryHosts = url && URL.canParse(url) ? [new URL(url).hostname] : [];
+    const configured = [artifactRepository, ...formerArtifactRepositories];
+    const allowedHosts = [...(outbound.allowedHosts ?? []), ...[repository, ...configured].flatMap(hostOf)];
     return {
       secret: async (selector) => (await references.text('Secret', selector)) ?? '',
       outbound,
-      bucketOutbound: { ...outbound, allowedHosts: [...(outbound.allowedHosts ?? []), ...repositoryHosts] },
+      bucketOutbound: { ...outbound, allowedHosts },
       folder: dataDir && join(dataDir, 'artifacts', safeName(namespace)),
-      mayUseOwnIdentity: (settings) =>
-        configured?.fields.bucket?.every((field) =>
-          sameData(Reflect.get(settings, field), configured.settings[field]),
-        ) ?? false,
+      mayUseOwnIdentity: (settings) => configured.some((each) => isSameBucket(settings, each)),
       signal,
     };
   }
@@ -82,9 +78,11 @@ export class Repositories {
     options: { path?: string; signal?: AbortSignal } = {},
   ): Promise<Content> {
     const { namespace } = run.metadata;
-    const repository = await this.of(namespace, specOf(run));
-    const location = withWholeLocation(artifact, repository);
-    const content = await readArtifact(location, this.access(namespace, repository, options.signal), options.path);
+    const kept = this.keptBy(run.status);
+    // Whoever may edit a workflow may edit its status, so the repository in there earns no trust.
+    const current = await this.of(namespace, specOf(run)).catch((error) => (kept ? {} : Promise.reject(error)));
+    const location = withWholeLocation(artifact, kept ?? current);
+    const content = await readArtifact(location, this.access(namespace, current, options.signal), options.path);
     if (content) return content;
     const missing = options.path ? `${options.path} in ${describeLocation(location)}` : describeLocation(location);
     throw new HeadwayError(
@@ -92,6 +90,40 @@ export class Repositories {
       `artifact "${artifact.name}": ${missing} does not exist; it may have been collected`,
     );
   }
+
+  /** The one that the reference names, else the namespace's default, else the configured one. */
+  private async search(own: string, ref: WorkflowSpec['artifactRepositoryRef']): Promise<RepositoryRef> {
+    const { objects, artifactRepository = {}, controllerNamespace = own } = this.options;
+    const name = ref?.configMap || DEFAULT_CONFIG_MAP;
+    for (const namespace of ref ? new Set([own, controllerNamespace]) : [own]) {
+      const configMap = await objects.get(CONFIG_MAP, { namespace, name }).catch((error) => {
+        if (ref || !hasCode(error, 'Forbidden')) throw error;
+      });
+      const key = ref?.key || configMap?.metadata.annotations?.[DEFAULT_KEY_ANNOTATION];
+      const text = key && configMap?.data?.[key];
+      if (!text) continue;
+      const found = parseRepository(text, `key "${key}" of ConfigMap "${name}"`);
+      return { namespace, configMap: name, key, artifactRepository: found };
+    }
+    if (!ref) return { default: true, artifactRepository };
+    throw new HeadwayError(
+      'NotFound',
+      `artifactRepositoryRef: there is no ConfigMap "${name}" with ${ref.key ? `the key "${ref.key}"` : 'a default key'}`,
+    );
+  }
+}
+
+function hostOf(repository: ArtifactRepository): string[] {
+  const { endpoint, repoURL = endpoint } = storeOf(repository)?.settings ?? {};
+  const url = typeof repoURL === 'string' && (repoURL.includes('://') ? repoURL : `http://${repoURL}`);
+  return url && URL.canParse(url) ? [new URL(url).hostname] : [];
+}
+
+/** The role too, or a manifest could have the server assume any that it may. */
+function isSameBucket(settings: object, repository: ArtifactRepository): boolean {
+  const store = storeOf(repository);
+  const isSame = (field: string): boolean => sameData(Reflect.get(settings, field) || '', store?.settings[field] || '');
+  return store?.fields.bucket !== undefined && [...store.fields.bucket, 'endpoint', 'roleARN'].every(isSame);
 }
 
 function parseRepository(text: string, where: string): ArtifactRepository {

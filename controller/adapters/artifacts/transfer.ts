@@ -87,15 +87,19 @@ export async function loadArtifact(artifact: Artifact, destination: string, acce
   }
 }
 
-/**
- * Stores an output, archived as it asks, and gives the keys that it wrote in a bucket. Nothing if it is optional and
- * not there. Archives are made in `scratchParent`.
- */
+interface SaveOptions {
+  /** Where archives are made. */
+  readonly scratchParent?: string;
+  /** By relative path, the permissions to archive in place of the files' own. */
+  readonly modes?: ReadonlyMap<string, number>;
+}
+
+/** Stores an output, archived as it asks, and gives the keys that it wrote. Nothing if it is optional and not there. */
 export async function saveArtifact(
   artifact: Artifact,
   source: string | undefined,
   access: ArtifactAccess,
-  scratchParent = tmpdir(),
+  { scratchParent = tmpdir(), modes }: SaveOptions = {},
 ): Promise<string[] | undefined> {
   try {
     const stats = source === undefined ? undefined : await stat(source).catch(unlessMissing);
@@ -106,7 +110,7 @@ export async function saveArtifact(
     if (!stats.isFile() && !stats.isDirectory()) throw new Error(`${artifact.path} is neither a file nor a folder`);
     if (artifact.archive?.none) return await storeFrom(artifact, source, access);
     return await withScratch(scratchParent, async (scratch) =>
-      storeFrom(artifact, await packed(artifact, source, scratch), access),
+      storeFrom(artifact, await packed(artifact, source, scratch, modes), access),
     );
   } catch (cause) {
     // The step knows the file by its own path, not by ours.
@@ -116,10 +120,18 @@ export async function saveArtifact(
   }
 }
 
-async function packed({ archive }: Artifact, source: string, scratch: string): Promise<string> {
+async function packed(
+  { archive }: Artifact,
+  source: string,
+  scratch: string,
+  modes: SaveOptions['modes'],
+): Promise<string> {
   const file = join(scratch, 'archive');
-  if (archive?.zip) await (await import('./archive/zip')).packZip(source, file);
-  else await (await import('./archive/tar')).packTar(source, file, archive?.tar?.compressionLevel);
+  const entries = await walk(source);
+  for (const { name, stats } of entries)
+    stats.mode = (stats.mode & ~0o777) | ((modes?.get(name) ?? stats.mode) & 0o777);
+  if (archive?.zip) await (await import('./archive/zip')).packZip(source, entries, file);
+  else await (await import('./archive/tar')).packTar(source, entries, file, archive?.tar?.compressionLevel);
   return file;
 }
 

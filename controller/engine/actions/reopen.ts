@@ -1,6 +1,7 @@
 // What the ways of running a part of a run again have in common.
+import { repositoryRefInUse } from '@/lib/model/artifact-repository-ref';
 import type { RunNode } from '@/lib/model/node';
-import type { RunStatus } from '@/lib/model/run';
+import type { Run, RunStatus } from '@/lib/model/run';
 import type { Draft } from '../draft';
 import type { Invalidation } from './invalidation';
 
@@ -17,7 +18,10 @@ export function applyInvalidation(draft: Draft, invalidation: Invalidation): voi
 }
 
 /** The fields that change when a run that has ended goes on. */
-export function retriedStatus(ended: RunStatus, nowMs: number): Partial<RunStatus> {
+export function retriedStatus(run: Run, nowMs: number): Partial<RunStatus> {
+  const ended = run.status;
+  const { artifactRepositoryRef, ...rest } = ended.other ?? {};
+  const other = { ...rest, ...repositoryRefInUse(run) };
   const { startedMs = 0, finishedMs = startedMs, ranBeforeMs = 0 } = ended;
   return {
     ranBeforeMs: ranBeforeMs + finishedMs - startedMs,
@@ -28,5 +32,6 @@ export function retriedStatus(ended: RunStatus, nowMs: number): Partial<RunStatu
     message: undefined,
     finishedMs: undefined,
     halt: undefined,
+    other: Object.keys(other).length > 0 ? other : undefined,
   };
 }

@@ -1,4 +1,5 @@
 import type { NewRun } from '@/controller/ports/store';
+import { repositoryRefInUse } from '@/lib/model/artifact-repository-ref';
 import { HeadwayError } from '@/lib/model/errors';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import { freeNodeId } from '@/lib/model/names';
@@ -94,7 +95,7 @@ export function resubmit(
     metadata,
     spec,
     frozen,
-    status: { ...NEW_STATUS, outputs: run.status.outputs },
+    status: { ...NEW_STATUS, outputs: run.status.outputs, other: repositoryRefInUse(after) },
     nodes: renamedNodes(after, name),
   };
 }

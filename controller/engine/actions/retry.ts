@@ -16,7 +16,7 @@ export function retry(run: Run, options: RetryOptions, nowMs: number): RunPatch 
   const draft = new Draft(run, nowMs);
   applyInvalidation(draft, invalidationFor(run, options));
   draft.setHead(retriedSpec(run, options.parameters));
-  draft.setStatus(retriedStatus(run.status, nowMs));
+  draft.setStatus(retriedStatus(run, nowMs));
   // A run that never got as far as a node is taken up from the beginning, its spec checked anew.
   if (run.nodes.size === 0) {
     draft.setHead({ frozen: {} });

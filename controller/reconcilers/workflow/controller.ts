@@ -11,7 +11,10 @@ import { Locks } from './locks';
 import { type ReconcilerParts, WorkflowReconciler } from './reconciler';
 import type { DecideDependencies } from './references';
 
-export interface WorkflowControllerOptions extends LoopOptions, DecideDependencies, Pick<ReconcilerParts, 'allRuns'> {
+export interface WorkflowControllerOptions
+  extends LoopOptions,
+    DecideDependencies,
+    Pick<ReconcilerParts, 'allRuns' | 'repositories'> {
   readonly runner: Runner;
 }
 

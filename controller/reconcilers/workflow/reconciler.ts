@@ -6,6 +6,7 @@ import type { Change, Decision } from '@/controller/engine/types';
 import { commit, isRejection } from '@/controller/loop/commit';
 import type { Reconciled, Reconciler } from '@/controller/loop/loop';
 import type { AllRuns } from '@/controller/ports/all-runs';
+import type { RepositoryChoice } from '@/controller/ports/artifact-store';
 import { attemptKey, type RunId, type RunResources, runIdOf, type StepReport } from '@/controller/ports/runner';
 import { getOrInsert } from '@/lib/base/maps';
 import { keyText, parseKey } from '@/lib/model/objects';
@@ -14,17 +15,19 @@ import { isEmptyPatch, type Run } from '@/lib/model/run';
 import type { Effects } from '../effects';
 import type { Locks } from './locks';
 import { type DecideDependencies, decideWithReferences, saveMemos } from './references';
+import { type RepositoryMemo, withRepository } from './repository';
 
 export interface ReconcilerParts extends DecideDependencies {
   readonly runner: RunResources;
   readonly allRuns?: Pick<AllRuns, 'deleteFilesUnlessKept'>;
+  readonly repositories?: RepositoryChoice;
   readonly effects: Effects;
   readonly locks: Locks;
   readonly log: Log;
 }
 
 /** In-memory state of a key between passes. Losing it costs only one full pass. */
-interface KeyState {
+interface KeyState extends RepositoryMemo {
   /** The latest for each attempt, kept until a stored state has taken it in. */
   readonly reports: Map<string, StepReport>;
   /** By uid, the runs of this name for which the runner may have something left. */
@@ -101,7 +104,9 @@ export class WorkflowReconciler implements Reconciler {
       ...this.parts.locks.grantedTo(key).map((nodeId): Change => ({ kind: 'granted', nodeId })),
     ];
     if (isChanged) changes.push({ kind: 'resumed' });
-    const decision = await decideWithReferences(this.parts, run, changes, state.rejections);
+    const decided = await decideWithReferences(this.parts, run, changes, state.rejections);
+    const { repositories } = this.parts;
+    const decision = repositories ? await withRepository(decided, repositories, state) : decided;
     const after = await this.storeAndAct(key, state, decision);
     for (const [attempt, report] of reports) if (state.reports.get(attempt) === report) state.reports.delete(attempt);
 

@@ -8,7 +8,7 @@ import { createGunzip, createGzip } from 'node:zlib';
 import { Header, type HeaderData } from 'tar';
 import tarStream from 'tar-stream';
 import type { Content } from '@/controller/ports/artifact-store';
-import { bytesOf, textOf, walk } from '../../executor/file-names';
+import { bytesOf, type TreeEntry, textOf } from '../../executor/file-names';
 import type { Unpacker } from './unpacker';
 
 const HEADER_BYTES = 512;
@@ -34,13 +34,18 @@ export async function isTarball(file: string): Promise<boolean> {
 }
 
 /** The archive holds `source` under its own name, as Argo's do. Links are stored, not followed. */
-export async function packTar(source: string, archive: string, level: number | undefined): Promise<void> {
-  await pipeline(blocksOf(source), createGzip({ level }), createWriteStream(archive));
+export async function packTar(
+  source: string,
+  entries: readonly TreeEntry[],
+  archive: string,
+  level: number | undefined,
+): Promise<void> {
+  await pipeline(blocksOf(source, entries), createGzip({ level }), createWriteStream(archive));
 }
 
 /** The libraries' own packers take only names in UTF-8. */
-async function* blocksOf(source: string): AsyncGenerator<Buffer> {
-  for (const { name, path, stats } of await walk(source)) {
+async function* blocksOf(source: string, entries: readonly TreeEntry[]): AsyncGenerator<Buffer> {
+  for (const { name, path, stats } of entries) {
     const size = stats.isFile() ? stats.size : 0;
     const type = stats.isFile() ? 'File' : stats.isDirectory() ? 'Directory' : 'SymbolicLink';
     const ownName = bytesOf(join(basename(source), name, type === 'Directory' ? '/' : ''));

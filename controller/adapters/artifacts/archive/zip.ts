@@ -7,7 +7,7 @@ import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import yauzl from 'yauzl';
 import yazl from 'yazl';
-import { textOf, walk } from '../../executor/file-names';
+import { type TreeEntry, textOf } from '../../executor/file-names';
 import type { Unpacker } from './unpacker';
 
 const MAX_LINK_BYTES = 4096;
@@ -15,14 +15,14 @@ const UTF8_FLAG = 0x800;
 const MADE_ON_UNIX = 3;
 
 /** The archive holds `source` under its own name. Links are stored, not followed. */
-export async function packZip(source: string, archive: string): Promise<void> {
+export async function packZip(source: string, entries: readonly TreeEntry[], archive: string): Promise<void> {
   const zip = new yazl.ZipFile() as yazl.ZipFile & { entries: { utf8FileName: Buffer }[] };
   const failed = new AbortController();
   zip.on('error', (error) => failed.abort(error));
-  for (const { name, path, stats } of await walk(source)) {
+  for (const { name, path, stats } of entries) {
     const { mode, mtime } = stats;
     // Its `addFile` passes the path on to `fs`, which takes bytes.
-    if (stats.isFile()) zip.addFile(path as unknown as string, 'unnamed');
+    if (stats.isFile()) zip.addFile(path as unknown as string, 'unnamed', { mode });
     else
       zip.addBuffer(stats.isDirectory() ? Buffer.alloc(0) : await readlink(path, 'buffer'), 'unnamed', { mode, mtime });
     // The library would turn a backslash into a slash. It reads an entry's name only after this turn.

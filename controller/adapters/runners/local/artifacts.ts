@@ -72,7 +72,7 @@ export class StepArtifacts {
     const problems: string[] = [];
     for (const { artifact, find } of sources) {
       try {
-        const keys = await saveArtifact(artifact, await find(), access, this.folder.work);
+        const keys = await saveArtifact(artifact, await find(), access, { scratchParent: this.folder.work });
         if (!keys) continue;
         await collector.note(
           attempt.run,
@@ -102,7 +102,7 @@ export class StepArtifacts {
   /** In the data folder, every attempt has keys of its own, and a run's keys have one prefix to be removed by. */
   private async repository(): Promise<ArtifactRepository> {
     const { attempt, workflow } = this.step;
-    const repository = await this.services.repositories.of(attempt.run.namespace, workflow);
+    const repository = this.step.repository ?? (await this.services.repositories.of(attempt.run.namespace, workflow));
     const keyFormat = `${ownKeyOf(attempt.run)}/${attempt.podName}${attempt.epoch > 0 ? `.${attempt.epoch}` : ''}`;
     return isKeyOnly(storeOf(repository) ?? NO_REPOSITORY)
       ? { ...repository, s3: { keyFormat, ...repository.s3 } }

@@ -20,6 +20,7 @@ export interface LocalRunnerOptions {
   readonly log: Log;
   readonly maxRunningSteps?: number;
   readonly artifactRepository?: ArtifactRepository;
+  readonly formerArtifactRepositories?: readonly ArtifactRepository[];
   readonly images?: ImageCommands;
   /** The folders under which a `hostPath` volume may lie. */
   readonly hostPaths?: readonly string[];
@@ -38,7 +39,7 @@ export interface LocalServices extends Services {
 /** What it takes to set a step up. Rejects, with the reason, if a runtime is asked for by name and does not work here. */
 export async function openServices(options: LocalRunnerOptions): Promise<LocalServices> {
   const { objects } = options.store;
-  const { log, artifactRepository, images, hostPaths } = options;
+  const { log, images, hostPaths } = options;
   // Steps' folders are open to any user of an image, so these keep the machine's other users out.
   for (const name of ['steps', 'volumes', 'artifacts'])
     await mkdir(join(options.dataDir, name), { recursive: true, mode: 0o700 });
@@ -46,7 +47,7 @@ export async function openServices(options: LocalRunnerOptions): Promise<LocalSe
   const runtimes = new Runtimes(layout.dataDir);
   const consent = await RuntimeConsent.load(layout.dataDir, await runtimes.select(options.runtime));
   const outbound = { allowPrivateNetworks: true, ...options.outbound };
-  const repositories = new Repositories({ objects, artifactRepository, outbound, dataDir: layout.dataDir });
+  const repositories = new Repositories({ ...options, objects, outbound, dataDir: layout.dataDir });
   const collector = new ArtifactCollector(layout, repositories, log);
   return { layout, objects, images, hostPaths, consent, runtimes, repositories, collector, outbound };
 }

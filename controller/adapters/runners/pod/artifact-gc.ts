@@ -4,6 +4,7 @@
 import type { RunId, Step } from '@/controller/ports/runner';
 import { type Artifact, type ArtifactRepository, collectionStrategyOf } from '@/lib/model/artifact';
 import { storeOf } from '@/lib/model/artifact-location';
+import { keptRepositoryOf } from '@/lib/model/artifact-repository-ref';
 import { hasCode } from '@/lib/model/errors';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { ObjectKey, ObjectMeta } from '@/lib/model/objects';
@@ -13,6 +14,7 @@ import { COLLECTION_JOB } from '../../kubernetes/pod-kinds';
 import { repositoryOf } from './artifacts';
 import { collectionJob } from './build/collection-job';
 import type { PodContext } from './context';
+import type { HelperUser } from './helper-user';
 import { instanceSelector, POD_LABEL, runOf } from './identity';
 import { unlessItExists } from './run-objects';
 
@@ -34,7 +36,10 @@ export class ArtifactJobs {
   /** By run uid, what the steps that this process started may have left, in case the run is deleted before it ends. */
   private readonly underWay = new Map<string, Garbage>();
 
-  constructor(private readonly context: PodContext) {}
+  constructor(
+    private readonly context: PodContext,
+    private readonly helperUser: HelperUser,
+  ) {}
 
   async start(): Promise<void> {
     const { client, namespace, config, log } = this.context;
@@ -68,7 +73,8 @@ export class ArtifactJobs {
       ({ labels }) => labels?.[POD_LABEL.epoch] === String(status.epoch),
     );
     const outputs = isRecorded ? [] : collectedOutputsOf(run);
-    const repository = outputs.length > 0 ? await repositoryOf(this.context, id, workflow) : {};
+    const repository =
+      outputs.length > 0 ? (keptRepositoryOf(status) ?? (await repositoryOf(this.context, id, workflow))) : {};
     for (const strategy of [ON_COMPLETION, ON_DELETION]) {
       const artifacts = located(outputs, repository).filter((each) => isCollected(each, workflow, [strategy]));
       await this.createJobs(id, { workflow, epoch: status.epoch, artifacts }, strategy === ON_DELETION);
@@ -94,7 +100,13 @@ export class ArtifactJobs {
       const settings = { ...workflow.artifactGC, ...batch[0]?.artifactGC };
       const { imagePullSecrets } = workflow;
       const job = collectionJob({ run, epoch, artifacts: batch, settings, imagePullSecrets, suspend }, config);
-      await client.create(COLLECTION_JOB, job).catch(unlessItExists);
+      const { metadata, spec } = job.spec.template;
+      // A Job waits for a quota or a service account by itself, so nothing that holds a pod up is waited for here.
+      const settled = await this.helperUser
+        .settle({ metadata: { ...metadata, namespace: run.namespace, name: job.metadata.name }, spec })
+        .catch(() => spec);
+      const template = { metadata, spec: settled };
+      await client.create(COLLECTION_JOB, { ...job, spec: { ...job.spec, template } }).catch(unlessItExists);
       if (suspend) this.noteSuspended(job.metadata);
     }
   }

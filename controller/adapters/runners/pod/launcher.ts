@@ -13,9 +13,11 @@ import { draftSpec } from './build/draft';
 import { buildPod } from './build/pod';
 import { executorAccountOf } from './build/settings';
 import type { PodContext } from './context';
+import type { HelperUser } from './helper-user';
 import { belongsTo, ownerReferenceOf, podKeyOf, precedes, runOf } from './identity';
 import { Entrypoints } from './images/entrypoints';
 import { deletePod, letGo } from './pod-calls';
+import { RateLimit } from './rate-limit';
 import { Held } from './refusals';
 import { createRunObjects, unlessItExists } from './run-objects';
 import { saveLogs } from './saved-logs';
@@ -29,15 +31,16 @@ interface PreparedPod {
 
 export class Launcher {
   private readonly entrypoints: Entrypoints;
+  private readonly rateLimit: RateLimit;
   /** By run uid: its claims and budget are made, and its repository is found, once. */
   private readonly prepared = new Map<string, Promise<ArtifactRepository>>();
-  /** By namespace and reference, those under way: runs that start together share one. */
-  private readonly searches = new Map<string, Promise<ArtifactRepository>>();
 
   constructor(
     private readonly context: PodContext,
     private readonly artifactJobs: ArtifactJobs,
+    private readonly helperUser: HelperUser,
   ) {
+    this.rateLimit = new RateLimit(context);
     this.entrypoints = new Entrypoints(context);
   }
 
@@ -47,9 +50,13 @@ export class Launcher {
     const draft = draftSpec(step, config);
     const entrypoints = await this.entrypoints.forPod(draft, step.attempt.run.namespace);
     const tokenSecret = await this.tokenSecretOf(step);
-    const repository = await this.prepareRun(step);
+    const found = await this.prepareRun(step);
+    const repository = step.repository ?? found;
     const artifacts = planForPod(step, repository);
-    return { pod: buildPod({ step, config, draft, entrypoints, artifacts, repository, tokenSecret }), artifacts };
+    const pod = buildPod({ step, config, draft, entrypoints, artifacts, repository, tokenSecret });
+    const spec = await this.helperUser.settle(pod);
+    await this.rateLimit.take();
+    return { pod: { ...pod, spec }, artifacts };
   }
 
   /** The pod's name is the attempt's, so however often this is called there is one pod. */
@@ -88,21 +95,13 @@ export class Launcher {
     const preparing =
       this.prepared.get(run.uid) ??
       createRunObjects(this.context.client, step)
-        .then(() => this.findRepository(step))
+        .then(() => step.repository ?? repositoryOf(this.context, run, step.workflow))
         .catch((error: unknown) => {
           this.forget(run.uid);
           throw error;
         });
     this.prepared.set(run.uid, preparing);
     return preparing;
-  }
-
-  private findRepository({ attempt: { run }, workflow }: Step): Promise<ArtifactRepository> {
-    const key = JSON.stringify([run.namespace, workflow.artifactRepositoryRef]);
-    const search =
-      this.searches.get(key) ?? repositoryOf(this.context, run, workflow).finally(() => this.searches.delete(key));
-    this.searches.set(key, search);
-    return search;
   }
 
   /** A pod is given tokens of its own account only, so another's must come from a Secret, named as Argo names it. */

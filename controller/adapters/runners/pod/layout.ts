@@ -11,6 +11,7 @@ export type PodConfig = Pick<
   | 'instanceID'
   | 'artifactRepository'
   | 'podGCDeleteDelayDuration'
+  | 'resourceRateLimit'
 >;
 
 export const MAIN = 'main';

@@ -19,7 +19,7 @@ async function pageOf(node, range = { count: 2 }) {
   await writeFile(join(dataDir, 'artifacts/team/main.log'), 'one\ntwo\nthree');
   const nothing = { get: async () => undefined };
   const nodes = NodeTree.of([{ id: attempt.nodeId, name: 'a', parentId: '', epoch: 0, phase: 'Failed', ...node }]);
-  const runs = { get: async () => ({ metadata: attempt.run, spec: {}, frozen: {}, nodes }) };
+  const runs = { get: async () => ({ metadata: attempt.run, spec: {}, frozen: {}, status: {}, nodes }) };
   const history = storedLogHistory(runs, new Repositories({ objects: nothing, dataDir }));
   return createPodLogs({ client: nothing, history }).page({ attempt, container: 'main' }, range);
 }

@@ -16,6 +16,7 @@ import { trimPod } from './assess/container-facts';
 import { Attempts, type Tracked } from './attempts';
 import { PodCollector } from './collector';
 import type { PodContext } from './context';
+import { HelperUser } from './helper-user';
 import { attemptOf, ownerKindOf, POD_LABEL, resultKeyOf, runOf, WORKFLOW_OWNER } from './identity';
 import { LaunchQueue } from './launch-queue';
 import { Launcher } from './launcher';
@@ -53,11 +54,12 @@ class PodRunner implements Runner {
 
   constructor(private readonly context: PodContext) {
     this.collector = new PodCollector(context);
-    this.artifactJobs = new ArtifactJobs(context);
+    const helperUser = new HelperUser(context);
+    this.artifactJobs = new ArtifactJobs(context, helperUser);
     this.attempts = new Attempts(context, this.collector, (report) => {
       this.reports.emit(report);
     });
-    this.launcher = new Launcher(context, this.artifactJobs);
+    this.launcher = new Launcher(context, this.artifactJobs, helperUser);
     this.launches = new LaunchQueue(context.clock);
   }
 

@@ -13,6 +13,12 @@ export const EXIT_TERMINATED = 143;
 /** Linux takes no variable over 128 KiB, and a character has up to three bytes. */
 const PART_CHARACTERS = 40_000;
 
+export interface Copy {
+  readonly from: string;
+  readonly to: string;
+  readonly onVolume?: boolean;
+}
+
 export interface ShimSpec {
   readonly dir: string;
   readonly name: string;
@@ -26,11 +32,12 @@ export interface ShimSpec {
   readonly endsWith?: readonly string[];
   readonly graceSeconds?: number;
   readonly keepLog?: boolean;
+  readonly inputs?: readonly Copy[];
   readonly outputs?: {
     readonly after: readonly string[];
     readonly result: boolean;
     readonly parameters: readonly { readonly name: string; readonly path: string; readonly default?: string }[];
-    readonly copies: readonly { readonly from: string; readonly to: string }[];
+    readonly copies: readonly Copy[];
   };
   readonly report?: {
     readonly containers: readonly string[];

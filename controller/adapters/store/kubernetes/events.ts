@@ -31,14 +31,15 @@ export class EventRecorder {
 
   constructor(
     private readonly client: KubeClient,
-    private readonly options: { readonly log: Log; readonly nodeEvents: boolean },
+    private readonly options: { readonly log: Log; readonly nodeEvents: boolean; readonly workflowEvents: boolean },
   ) {}
 
   record({ before, after, changedIds }: RunPatch): void {
     const enqueue = (queue: KubeObject[], fields: EventFields): void => {
       if (queue.length < MAX_QUEUE_LENGTH) queue.push(eventOf(after, fields));
     };
-    for (const fields of runEventFields(before, after)) enqueue(this.runQueue, fields);
+    for (const fields of this.options.workflowEvents ? runEventFields(before, after) : [])
+      enqueue(this.runQueue, fields);
     for (const node of this.options.nodeEvents ? after.nodes.pick(changedIds) : []) {
       const isChanged = node.phase !== before.nodes.get(node.id)?.phase;
       if (isChanged && node.phase !== 'Pending' && !wasPassedOver(node.phase))

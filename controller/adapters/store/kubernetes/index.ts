@@ -16,6 +16,7 @@ export interface KubeStoreOptions extends Pick<RunStoreOptions, 'beforeDelete'> 
   readonly log: Log;
   /** Whether nodes get Kubernetes events, as runs always do. */
   readonly nodeEvents?: boolean;
+  readonly workflowEvents?: boolean;
 }
 
 export interface KubeStore extends Store {
@@ -25,9 +26,9 @@ export interface KubeStore extends Store {
 
 /** The store of cluster mode. It resolves once every run has been read, and leaves the client open when it closes. */
 export async function openKubeStore(client: KubeClient, options: KubeStoreOptions): Promise<KubeStore> {
-  const { scope, log, beforeDelete, nodeEvents = true } = options;
+  const { scope, log, beforeDelete, nodeEvents = true, workflowEvents = true } = options;
   await checkCrdsInstalled(client, scope, [WORKFLOW, WORKFLOW_CHUNK]);
-  const events = new EventRecorder(client, { log, nodeEvents });
+  const events = new EventRecorder(client, { log, nodeEvents, workflowEvents });
   const objects = new KubeObjectStore(client, scope, log);
   const runs = new KubeRunStore(new HeadwayCodec(client, log), {
     client,

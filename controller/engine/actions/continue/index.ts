@@ -87,7 +87,7 @@ function patchOf(before: Run, replay: Replay, nowMs: number): RunPatch {
   const changed = stored.filter((node) => !sameData(node, before.nodes.get(node.id)));
   const epochs = new Map(stored.map(({ id, epoch }) => [id, epoch]));
   const retired = [...before.nodes.all()].filter(({ id, epoch }) => epochs.get(id) !== epoch);
-  replay.setStatus(retriedStatus(before.status, nowMs));
+  replay.setStatus(retriedStatus(before, nowMs));
   replay.labelPhase();
   const nodes = before.nodes.apply(
     changed,

@@ -3,25 +3,16 @@
 import type { CollectionJob, PodSpec } from '@/controller/adapters/kubernetes/pod-kinds';
 import type { RunId } from '@/controller/ports/runner';
 import type { Artifact, ArtifactGC } from '@/lib/model/artifact';
-import type { JsonObject } from '@/lib/model/json';
 import { fnv32a } from '@/lib/model/names';
 import { epochLabels } from '../identity';
 import { MAIN, type PodConfig } from '../layout';
 import { patched } from './draft';
 import { executorContainer, HELPER_COMMAND, jobVariables, secretsIn } from './executor';
+import { restricted } from './security';
 
 const KEEP_SECONDS = 3600;
 /** The Job controller's backoff makes this about an hour. */
 const TRIES = 12;
-const NOBODY = 65532;
-const CONFINED: JsonObject = {
-  runAsNonRoot: true,
-  runAsUser: NOBODY,
-  readOnlyRootFilesystem: true,
-  allowPrivilegeEscalation: false,
-  capabilities: { drop: ['ALL'] },
-  seccompProfile: { type: 'RuntimeDefault' },
-};
 
 export interface Collection {
   readonly run: RunId;
@@ -44,7 +35,9 @@ export function collectionJob(collection: Collection, config: PodConfig): Collec
       ...(executor.env ?? []),
       ...jobVariables({ verb: 'delete', runUid: run.uid, items: artifacts, secrets: secretsIn(artifacts) }),
     ],
-    securityContext: executor.securityContext ?? CONFINED,
+    securityContext: executor.securityContext ?? restricted(),
+    // They name a workflow's volumes, which the Job does not have.
+    volumeMounts: undefined,
   };
   const { serviceAccountName, podMetadata, podSpecPatch } = settings;
   const pod = { restartPolicy: 'Never', serviceAccountName, imagePullSecrets, containers: [container] };

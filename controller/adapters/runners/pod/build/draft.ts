@@ -9,7 +9,8 @@ import { isRecord, messageOf } from '@/lib/model/json';
 import type { Volume } from '@/lib/model/pod';
 import { INIT, MAIN, type PodConfig, WAIT } from '../layout';
 import { companion, mainContainers } from './containers';
-import { executorContainer } from './executor';
+import { executorContainer, HELPER_COMMAND } from './executor';
+import { restricted } from './security';
 import { avoiding, passedSettings } from './settings';
 
 /** It has both `init` and `wait`, needed or not, because a `podSpecPatch` may name them. Throws Invalid. */
@@ -34,7 +35,12 @@ export function draftSpec(step: Step, config: PodConfig): PodSpec {
   const volumes = withMountedVolumes(spec.volumes ?? [], all, step);
   const unknown = mountedNames(all).find((name) => !volumes.some((volume) => volume.name === name));
   if (unknown) throw new HeadwayError('Invalid', `volume '${unknown}' not found in workflow spec`);
-  return { ...spec, volumes, affinity: avoiding(spec.affinity, step.avoidHosts) };
+  const containers = spec.containers.map((each) =>
+    each.name === MAIN && each.command?.join() === HELPER_COMMAND.join()
+      ? { ...each, securityContext: each.securityContext ?? restricted(spec.securityContext) }
+      : each,
+  );
+  return { ...spec, containers, volumes, affinity: avoiding(spec.affinity, step.avoidHosts) };
 }
 
 export function claimNameOf(workflowName: string, templateName: string | undefined): string {

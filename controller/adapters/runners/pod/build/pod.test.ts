@@ -242,7 +242,7 @@ describe('artifacts', () => {
   });
 
   test.each([
-    [undefined, 0],
+    [undefined, undefined],
     [{ runAsUser: 7 }, 7],
     [{ runAsNonRoot: true }, undefined],
   ])('are moved as the user of %j', (securityContext, user) => {

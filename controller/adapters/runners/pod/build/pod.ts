@@ -11,8 +11,9 @@ import type { Transfer } from '../helper/job';
 import { executorImageOf, IMAGE, INIT, MAIN, type PodConfig, SHARED_DIR, stopFileOf, WAIT } from '../layout';
 import { SHIM_VARIABLE, toVariables } from '../shim-protocol';
 import { joinMounts } from './containers';
-import { confinedLike, executorContainer, HELPER_COMMAND, jobVariables, secretsIn } from './executor';
+import { executorContainer, HELPER_COMMAND, jobVariables, secretsIn } from './executor';
 import { podMetadata } from './metadata';
+import { confinedLike } from './security';
 import { bareSpec, reportOptionsOf, resourceJobOf, shimOptionsOf } from './shim-spec';
 import { type Loading, planLoading, planSaving, type Saving } from './transfers';
 import { IMAGE_MOUNT, ourVolumes, SCRATCH_MOUNT, SCRIPT_MOUNT, SHARED_MOUNT, TOKEN_MOUNT } from './volumes';
@@ -107,6 +108,7 @@ function wrapped(container: PodContainer, pod: PodSpec, plan: PodPlan): PodConta
     // A preStop hook must run before the signal, and only the kubelet can see to that.
     stopFile: container.lifecycle ? undefined : stopFileOf(step.attempt),
     args: areArgsTooLong ? args : undefined,
+    inputs: name === MAIN && plan.loading.copies.length > 0 ? plan.loading.copies : undefined,
     report: plan.reporter === name ? reportOptionsOf(step, pod, config) : undefined,
   };
   const job = name === MAIN ? resourceJobOf(step) : undefined;
@@ -126,7 +128,6 @@ function wrapped(container: PodContainer, pod: PodSpec, plan: PodPlan): PodConta
     ...extended(container, variables, mounts),
     command: [shim, 'run', ...command],
     args: areArgsTooLong ? undefined : args,
-    securityContext: container.securityContext ?? (job && confinedLike({ capabilities: { drop: ['ALL'] } })),
   };
 }
 
@@ -165,8 +166,7 @@ function asExecutor(
   mounts: readonly VolumeMount[],
 ): PodContainer {
   const main = draft.containers.find(({ name }) => name === MAIN) ?? draft.containers[0];
-  const securityContext =
-    container.securityContext ?? confinedLike(main?.securityContext, draft.securityContext, items.length > 0);
+  const securityContext = container.securityContext ?? confinedLike(main?.securityContext);
   if (items.length === 0) return extended({ ...container, securityContext }, [], [SHARED_MOUNT]);
   const variables = jobVariables({ verb, items, secrets: secretsIn(items.map(({ artifact }) => artifact)) });
   const helper = { ...container, securityContext, args: HELPER_COMMAND };

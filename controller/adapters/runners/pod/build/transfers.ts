@@ -9,6 +9,7 @@ import { type ArtifactRepository, collectionStrategyOf } from '@/lib/model/artif
 import type { VolumeMount } from '@/lib/model/pod';
 import type { Transfer } from '../helper/job';
 import { SHARED_DIR } from '../layout';
+import type { Copy } from '../shim-protocol';
 
 export const INPUTS_VOLUME = 'input-artifacts';
 const INPUTS_DIR = '/argo/inputs/artifacts';
@@ -19,29 +20,35 @@ export interface Loading {
   readonly transfers: readonly Transfer[];
   readonly helperMounts: readonly VolumeMount[];
   readonly mainMounts: readonly VolumeMount[];
+  /** For the shim to make, of what the helper may not write to a volume. */
+  readonly copies: readonly Copy[];
 }
 
 export interface Saving {
   readonly transfers: readonly Transfer[];
   readonly helperMounts: readonly VolumeMount[];
-  /** For the shim to make, of what is on no volume. */
-  readonly copies: readonly { readonly from: string; readonly to: string }[];
+  /** For the shim to make, of what the helper cannot see or may not read. */
+  readonly copies: readonly Copy[];
 }
 
 /** An input that falls on one of the step's volumes is written there; any other is mounted by itself. */
 export function planLoading({ inputs }: ArtifactPlan, main: PodContainer | undefined): Loading {
   const placed = inputs.map((artifact, index) => {
     const path = posix.resolve(main?.workingDir ?? '/', artifact.path ?? '');
-    if (isOnVolume(path, main)) return { artifact, root: MIRROR_DIR, file: MIRROR_DIR + path, mounts: [] };
+    const copy = { from: `${SHARED_DIR}/inputs/${index}`, to: path };
+    if (isOnVolume(path, main)) {
+      return { transfer: { artifact, root: MIRROR_DIR, file: MIRROR_DIR + path, copy: copy.from }, copy, mounts: [] };
+    }
     const mount = { name: INPUTS_VOLUME, mountPath: path, subPath: String(index) };
-    return { artifact, root: INPUTS_DIR, file: `${INPUTS_DIR}/${index}`, mounts: [mount] };
+    return { transfer: { artifact, root: INPUTS_DIR, file: `${INPUTS_DIR}/${index}` }, copy, mounts: [mount] };
   });
-  const transfers = placed.map(({ artifact, root, file }) => ({ artifact, root, file }));
+  const transfers = placed.map(({ transfer }) => transfer);
   const own = inputs.length > 0 ? [{ name: INPUTS_VOLUME, mountPath: INPUTS_DIR }] : [];
   return {
     transfers,
     helperMounts: [...own, ...mirrorsFor(transfers, main).map((mount) => ({ ...mount, readOnly: undefined }))],
     mainMounts: placed.flatMap(({ mounts }) => mounts),
+    copies: placed.map(({ copy }) => copy),
   };
 }
 
@@ -53,13 +60,14 @@ export function planSaving(
 ): Saving {
   const placed = outputs.map((artifact, index) => {
     const path = posix.normalize(artifact.path ?? '').replace(/(.)\/$/, '$1');
-    if (isOnVolume(path, main)) return { artifact, root: MIRROR_DIR, file: MIRROR_DIR + path, copies: [] };
     // An archive holds the file under its own name.
-    const file = `${SHARED_DIR}/outputs/${index}/${posix.basename(posix.resolve('/', path)) || 'root'}`;
-    return { artifact, root: SHARED_DIR, file, copies: [{ from: path, to: file }] };
+    const to = `${SHARED_DIR}/outputs/${index}/${posix.basename(posix.resolve('/', path)) || 'root'}`;
+    const onVolume = isOnVolume(path, main);
+    const place = onVolume ? { root: MIRROR_DIR, file: MIRROR_DIR + path } : { root: SHARED_DIR, file: to };
+    return { transfer: { artifact, ...place, copy: to }, copy: { from: path, to, onVolume } };
   });
   const transfers = [
-    ...placed.map(({ artifact, root, file }) => ({ artifact, root, file })),
+    ...placed.map(({ transfer }) => transfer),
     ...[...logs].map(([container, artifact]) => ({
       artifact,
       root: SHARED_DIR,
@@ -72,7 +80,7 @@ export function planSaving(
       ? attempt.run.uid
       : undefined,
   }));
-  return { transfers, helperMounts: mirrorsFor(transfers, main), copies: placed.flatMap(({ copies }) => copies) };
+  return { transfers, helperMounts: mirrorsFor(transfers, main), copies: placed.map(({ copy }) => copy) };
 }
 
 function isOnVolume(path: string, main: PodContainer | undefined): boolean {

@@ -3,12 +3,12 @@
 import { describeLocation } from '@/controller/adapters/artifacts/locations';
 import { Receipts } from '@/controller/adapters/artifacts/receipts';
 import { loadArtifact, saveArtifact } from '@/controller/adapters/artifacts/transfer';
-import { resolveInFolder } from '@/controller/adapters/executor/mounts';
 import type { ArtifactAccess } from '@/controller/ports/artifact-store';
 import type { Artifact } from '@/lib/model/artifact';
 import { messageOf } from '@/lib/model/json';
 import type { KeySelector } from '@/lib/model/objects';
 import type { ShimOutputs } from '../shim-protocol';
+import { destinationOf, sourceOf } from './handover';
 import { secretVariable, type Transfer } from './job';
 
 export function accessWith(secrets: readonly KeySelector[]): ArtifactAccess {
@@ -23,7 +23,7 @@ export function accessWith(secrets: readonly KeySelector[]): ArtifactAccess {
 export async function loadAll(transfers: readonly Transfer[], access: ArtifactAccess): Promise<void> {
   for (const transfer of transfers) {
     const { artifact } = transfer;
-    if (await loadArtifact(artifact, await locate(transfer), access)) console.log(`loaded ${artifact.name}`);
+    if (await loadArtifact(artifact, await destinationOf(transfer), access)) console.log(`loaded ${artifact.name}`);
   }
 }
 
@@ -34,7 +34,8 @@ export async function saveAll(transfers: readonly Transfer[], access: ArtifactAc
   for (const transfer of transfers) {
     const { artifact, reported = artifact, receiptFor } = transfer;
     try {
-      const keys = await saveArtifact(artifact, await locate(transfer), access);
+      const { source, modes } = await sourceOf(transfer);
+      const keys = await saveArtifact(artifact, source, access, { modes });
       if (!keys) continue;
       const receipts = receiptFor && (await Receipts.of(artifact, access));
       if (receipts)
@@ -60,8 +61,4 @@ export async function deleteAll(artifacts: readonly Artifact[], runUid: string, 
       .catch((error) => problems.push(`${describeLocation(artifact)}: ${messageOf(error)}`));
   }
   if (problems.length > 0) throw new Error(problems.join('; '));
-}
-
-function locate({ root, file }: Transfer): Promise<string> {
-  return resolveInFolder(root, file.slice(root.length));
 }

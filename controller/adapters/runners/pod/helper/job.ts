@@ -12,6 +12,8 @@ export interface Transfer {
   readonly file: string;
   /** The folder above `file` that stands for the step's root: the step's links lead nowhere outside it. */
   readonly root: string;
+  /** Where it passes between the helper and the shim, if only the step's user may use `file`. */
+  readonly copy?: string;
   /** An output, as the run's status is to hold it. */
   readonly reported?: Artifact;
   /** For an output that artifactGC will delete: the uid of its run. */

@@ -1,0 +1,51 @@
+// The security contexts of the containers that run our own image.
+import type { PodContainer, PodSpec } from '@/controller/adapters/kubernetes/pod-kinds';
+import type { JsonObject } from '@/lib/model/json';
+import { objectAt } from './settings';
+
+/** The user of our image. */
+const HELPER_UID = 65532;
+
+/** As confined as the step's own container, so that a policy which admits that admits ours, and as its named user. */
+export function confinedLike(main: JsonObject = {}): JsonObject {
+  const { runAsUser, runAsGroup, runAsNonRoot, seccompProfile, readOnlyRootFilesystem } = main;
+  const drop = objectAt(main, 'capabilities')?.drop;
+  return {
+    runAsUser,
+    runAsGroup,
+    runAsNonRoot,
+    seccompProfile,
+    readOnlyRootFilesystem,
+    allowPrivilegeEscalation: false,
+    capabilities: drop && { drop },
+  };
+}
+
+/** For a pod that runs nothing but our helper: Pod Security's `restricted`, unless the pod's own context differs. */
+export function restricted(pod: JsonObject = {}): JsonObject {
+  return {
+    runAsNonRoot: pod.runAsUser === 0 || pod.runAsNonRoot === false ? undefined : true,
+    seccompProfile: pod.seccompProfile ? undefined : { type: 'RuntimeDefault' },
+    readOnlyRootFilesystem: true,
+    allowPrivilegeEscalation: false,
+    capabilities: { drop: ['ALL'] },
+  };
+}
+
+function lacksUser({ image, securityContext }: PodContainer, pod: PodSpec, ourImage: string): boolean {
+  const setting = (key: string): unknown => securityContext?.[key] ?? pod.securityContext?.[key];
+  return image === ourImage && setting('runAsNonRoot') === true && setting('runAsUser') === undefined;
+}
+
+/** Whether a container of ours must not be root and has no uid. It would not start from an image that names no user. */
+export function needsUser(pod: PodSpec, ourImage: string): boolean {
+  return [...(pod.initContainers ?? []), ...pod.containers].some((each) => lacksUser(each, pod, ourImage));
+}
+
+export function withHelperUser(pod: PodSpec, ourImage: string): PodSpec {
+  const named = (each: PodContainer): PodContainer =>
+    lacksUser(each, pod, ourImage)
+      ? { ...each, securityContext: { ...each.securityContext, runAsUser: HELPER_UID } }
+      : each;
+  return { ...pod, initContainers: pod.initContainers?.map(named), containers: pod.containers.map(named) };
+}
