@@ -1,4 +1,5 @@
 import { TASK_ACTION } from '@/lib/flyte/task-action';
+import { plural } from '@/lib/format/quantities';
 import {
   checkManifests,
   type Fault,
@@ -23,15 +24,11 @@ interface Finding {
   readonly fault: Fault;
 }
 
-function counted(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
 function printText(findings: readonly Finding[], manifests: number): void {
   for (const { file, fault } of findings) console.log(formatFault(fault, file));
   const errors = findings.filter(({ fault }) => isError(fault)).length;
-  const faults = `${counted(errors, 'error')}, ${counted(findings.length - errors, 'warning')}`;
-  console.log(`Checked ${counted(manifests, 'manifest')}: ${findings.length > 0 ? faults : 'no faults'}.`);
+  const faults = `${plural(errors, 'error')}, ${plural(findings.length - errors, 'warning')}`;
+  console.log(`Checked ${plural(manifests, 'manifest')}: ${findings.length > 0 ? faults : 'no faults'}.`);
 }
 
 function printJson(findings: readonly Finding[], manifests: number): void {

@@ -44,6 +44,7 @@ headway
   .addOption(runtime())
   .addOption(new Option('--auth <ways...>', 'who is let in').choices(AUTH_WAYS))
   .addOption(new Option('--log-level <level>', 'default: warn on a terminal, otherwise info').choices(LOG_LEVELS))
+  .option('--drain', 'on a cluster, finish the open runs, and leave new ones for the next controller')
   .addOption(new Option('--dev', 'compile the dashboard as it is edited').hideHelp())
   .action(async (options) => (await import('./serve')).serveCommand(options));
 
@@ -144,6 +145,15 @@ headway
   .option('--strict', 'exit 1 on warnings too')
   .addOption(output())
   .action(async (paths, options) => (await import('./lint')).lintCommand(paths, options));
+
+headway
+  .command('check')
+  .description("say what in a cluster's Argo config, templates and rights would not work; it changes nothing")
+  .option('-n, --namespace <name>', "where Argo's controller is", 'argo')
+  .option('--config <file>', "check this in place of the controller's ConfigMap")
+  .option('--service-account <name>', 'also check that this account there has the rights that Headway needs')
+  .addOption(output())
+  .action(async (options) => (await import('./check')).checkCommand(options));
 
 headway
   .command('test')

@@ -6,6 +6,7 @@ import type { AuthWay, LogLevel, RuntimeChoice } from '@/controller/start/choice
 import { createLog } from '@/controller/start/log';
 import { type Serving, serve } from '@/controller/start/serve';
 import { describeRuntime } from '@/lib/api/runtimes';
+import { HeadwayError } from '@/lib/model/errors';
 import manifest from '../package.json';
 
 /** Under the 30 s after which Kubernetes kills. Nothing is lost by leaving early: the next start picks up. */
@@ -20,6 +21,7 @@ interface ServeFlags {
   readonly config?: string;
   readonly auth?: readonly AuthWay[];
   readonly logLevel?: LogLevel;
+  readonly drain?: boolean;
   readonly dev?: boolean;
 }
 
@@ -37,6 +39,7 @@ function banner(mode: Mode, dataDir: string, { link, runtime }: Serving): string
 }
 
 export async function serveCommand(flags: ServeFlags): Promise<void> {
+  if (flags.drain && flags.mode !== 'cluster') throw new HeadwayError('Invalid', '--drain needs --mode cluster');
   const log = createLog(flags.logLevel ?? (process.stderr.isTTY ? 'warn' : 'info'));
   const { config, warnings } = await readConfig(flags.config, flags.mode);
   for (const warning of warnings) log.warn({}, warning);

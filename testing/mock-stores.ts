@@ -67,7 +67,7 @@ export function serveArtifactory(login: string): Promise<string> {
   return serve(async (request, response) => {
     const [path, body] = [decodeURIComponent(request.url ?? ''), await buffer(request)];
     if (request.headers.authorization !== `Basic ${btoa(login)}`) return response.writeHead(401).end();
-    const key = path.replace(/^\/artifactory\/(api\/storage\/)?/, '');
+    const key = path.replace(/^\/(artifactory\/)?(api\/storage\/)?/, '');
     const folder = key.replace(/\/?$/, '/');
     const [file, inside] = [items.get(key), [...items.keys()].filter((name) => name.startsWith(folder))];
     if (request.method === 'PUT') {

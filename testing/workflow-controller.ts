@@ -3,7 +3,7 @@ import { silentLog } from '@/controller/base/log';
 import type { Settings } from '@/controller/engine/types';
 import type { Runner, Step, StepReport } from '@/controller/ports/runner';
 import type { RunStore } from '@/controller/ports/store';
-import { WorkflowController } from '@/controller/reconcilers/workflow/controller';
+import { WorkflowController, type WorkflowControllerOptions } from '@/controller/reconcilers/workflow/controller';
 import type { Run } from '@/lib/model/run';
 import { SimulatedClock } from './simulation/clock';
 import { openMemoryStore } from './simulation/memory-store';
@@ -18,6 +18,8 @@ export class Bench {
   /** Whether a write is rejected, and how. */
   rejection: (after: Run) => Error | undefined = () => undefined;
   controller: WorkflowController;
+  /** For the controllers after a `restart`. */
+  options: Partial<WorkflowControllerOptions> = {};
   private listener: (report: StepReport) => void = () => {};
 
   constructor(private readonly settings: Partial<Settings> = {}) {
@@ -90,6 +92,7 @@ export class Bench {
       log: silentLog,
       settings,
       sweepMs: 0,
+      ...this.options,
     });
     this.clock.after(0, () => void controller.start());
     return controller;

@@ -11,6 +11,8 @@ export interface Setup extends Pick<Context, 'mode' | 'config' | 'clock' | 'log'
   readonly runtime: RuntimeChoice;
   /** Where people find the dashboard. A process that serves none has no metrics either, and watches over no run. */
   readonly baseUrl?: string;
+  /** New runs are left for another controller. */
+  readonly drain?: boolean;
 }
 
 /** What a mode gives the service. */

@@ -39,6 +39,7 @@ export function createControllers(
     runner,
     allRuns,
     repositories,
+    isDraining: setup.drain,
     clock,
     log,
     settings: engineSettings({ mode, config }),

@@ -55,7 +55,10 @@ export class ReplicaInsight implements Insight {
 
   writeWait(key: ObjectKey): Wait | undefined {
     const [holder, sinceMs] = [this.otherLeader?.(), this.unstarted.get(keyText(key))];
-    if (holder && sinceMs !== undefined) return { kind: 'controller', detail: `${holder} holds the lease`, sinceMs };
+    const detail = holder
+      ? `${holder} holds the lease`
+      : this.setup.drain && 'this one is draining, and starts no new run';
+    if (detail && sinceMs !== undefined) return { kind: 'controller', detail, sinceMs };
     return this.leader?.writeWait(key);
   }
 
@@ -76,7 +79,7 @@ export class ReplicaInsight implements Insight {
     if (isOpen && (status.claim || !nodes.group('claiming').isEmpty())) this.readSizes();
     if (isOpen && status.startedMs === undefined && !status.waits) {
       this.unstarted.set(key, Date.parse(metadata.creationTimestamp));
-    } else if (this.unstarted.delete(key) && this.otherLeader?.())
+    } else if (this.unstarted.delete(key) && (this.otherLeader?.() || this.setup.drain))
       this.events.emit({ type: 'write', key: parseKey(key) });
   }
 

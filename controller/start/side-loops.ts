@@ -26,7 +26,7 @@ export function actingLoops(
   const { store, runner, allRuns, files } = parts;
   const validation = { mode, defaults: config.workflowDefaults };
   const starts = new Map<string, StartLoop>([
-    ['cron', () => startCron({ store, history: allRuns.history, validation }, options)],
+    ['cron', () => startCron({ store, history: allRuns.history, validation, takesOver: mode === 'cluster' }, options)],
     ['ttl', () => startExpiry(store.runs, options)],
     ['retention', () => startLimits('retention', objectRules(store.runs, allRuns, config), store.runs, options)],
   ]);

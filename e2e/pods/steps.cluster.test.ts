@@ -3,7 +3,7 @@ import { stopFileOf } from '@/controller/adapters/runners/pod/layout';
 import { createPodLogs } from '@/controller/adapters/runners/pod/logs';
 import { StopHints } from '@/controller/adapters/runners/pod/stop-hints';
 import { silentLog } from '@/controller/base/log';
-import { kubectl, testCluster } from '@/testing/cluster/cluster';
+import { kubectl } from '@/testing/cluster/cluster';
 import { Rig } from '@/testing/cluster/pod-rig';
 import { hasTestCluster, loadBareImage, runsPods } from '@/testing/cluster/pod-setup';
 import { until } from '@/testing/product/until';

@@ -126,7 +126,7 @@ function isSameBucket(settings: object, repository: ArtifactRepository): boolean
   return store?.fields.bucket !== undefined && [...store.fields.bucket, 'endpoint', 'roleARN'].every(isSame);
 }
 
-function parseRepository(text: string, where: string): ArtifactRepository {
+export function parseRepository(text: string, where: string): ArtifactRepository {
   const repository = load(text, AS_KUBECTL);
   if (!isRecord(repository)) throw new HeadwayError('Invalid', `${where} is not an artifact repository`);
   const store = storeOf(repository);

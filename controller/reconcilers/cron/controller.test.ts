@@ -280,3 +280,19 @@ test('a Workflow that the store refuses is a missed slot, a failure and a condit
   expect((await cron()).status).toMatchObject({ failed: 1, conditions: [{ type: 'SubmissionError' }] });
   expect(await passed()).toEqual([[1, 1, 1, 'missed: Its Workflow was refused: exceeded quota']]);
 });
+
+test.each([
+  [true, [1]],
+  [false, []],
+])(
+  'a slot that falls in a short gap between two controllers runs once, if the second takes over: %s',
+  async (takesOver, slots) => {
+    const { stop, start, minutes, created } = await world({}, { takesOver });
+    await stop();
+    await minutes(1);
+    await start();
+    await stop();
+    await start();
+    expect(created).toEqual(slots);
+  },
+);

@@ -18,7 +18,7 @@ import { isLabelValue } from '@/lib/model/selectors';
 import { changeRun } from '../change-run';
 import { deleteEnded } from '../delete-runs';
 import { type Child, overHistoryLimit } from './children';
-import { type CronDecision, type CronFacts, decideCron, settleClaim } from './decide';
+import { type CronDecision, type CronFacts, decideCron, GRACE_MS, settleClaim } from './decide';
 import type { Cron } from './record';
 
 export interface CronParts {
@@ -26,6 +26,8 @@ export interface CronParts {
   readonly history: Pick<History, 'list'>;
   readonly validation?: CronFacts['validation'];
   readonly machineZone?: string;
+  /** It takes over from another controller, so the slots that fell between the two count as watched. */
+  readonly takesOver?: boolean;
 }
 
 export async function startCron(parts: CronParts, options: LoopOptions): Promise<RunningLoop> {
@@ -56,7 +58,7 @@ class CronReconciler implements Reconciler {
     private readonly parts: CronParts,
     private readonly clock: Clock,
   ) {
-    this.watchingSinceMs = clock.now();
+    this.watchingSinceMs = clock.now() - (parts.takesOver ? GRACE_MS : 0);
   }
 
   async keys(): Promise<string[]> {

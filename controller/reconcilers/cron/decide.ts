@@ -15,7 +15,7 @@ import { shouldStop, whenHolds } from './conditions';
 import { type Cron, currentLedger, withCondition, withLedger, withPassed } from './record';
 
 /** How late a controller that was watching may start a slot, whatever the deadline. Beyond it, the machine slept. */
-const GRACE_MS = 60_000;
+export const GRACE_MS = 60_000;
 const COUNT_LIMIT = 1000;
 const COMPLETED_LABEL = 'cronworkflows.argoproj.io/completed';
 

@@ -14,7 +14,7 @@ import type { DecideDependencies } from './references';
 export interface WorkflowControllerOptions
   extends LoopOptions,
     DecideDependencies,
-    Pick<ReconcilerParts, 'allRuns' | 'repositories'> {
+    Pick<ReconcilerParts, 'allRuns' | 'repositories' | 'isDraining'> {
   readonly runner: Runner;
 }
 

@@ -21,6 +21,8 @@ export interface ReconcilerParts extends DecideDependencies {
   readonly runner: RunResources;
   readonly allRuns?: Pick<AllRuns, 'deleteFilesUnlessKept'>;
   readonly repositories?: RepositoryChoice;
+  /** Runs that no controller has taken up are left as they are. */
+  readonly isDraining?: boolean;
   readonly effects: Effects;
   readonly locks: Locks;
   readonly log: Log;
@@ -95,7 +97,7 @@ export class WorkflowReconciler implements Reconciler {
     const isChanged = !run || this.needsReconcile(run);
     if (isChanged) this.parts.locks.sync(key, run);
     const cleanedUp = await this.cleanUpDeletedRuns(state, run);
-    if (!run) return { worked: cleanedUp };
+    if (!run || (this.parts.isDraining && isLeftForNextController(run))) return { worked: cleanedUp };
     if (!hasEnded(run.status.phase)) state.unfinished.set(run.metadata.uid, runIdOf(run));
 
     const reports = [...state.reports];
@@ -159,4 +161,10 @@ export class WorkflowReconciler implements Reconciler {
     if (!current) state.reports.clear();
     return gone.length > 0;
   }
+}
+
+/** Not one that is to be ended, nor the child of a run, which may be waiting for it. */
+function isLeftForNextController({ metadata, spec, status }: Run): boolean {
+  const isChild = metadata.ownerReferences?.some(({ kind }) => kind === 'Workflow');
+  return status.startedMs === undefined && !status.waits && !spec.shutdown && !isChild;
 }

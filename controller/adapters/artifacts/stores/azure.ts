@@ -16,6 +16,10 @@ import { md5Of, partsOf, resuming } from './streams';
 /** An account with a hierarchical namespace has a blob for each folder. We mark an empty folder in the same way. */
 const FOLDER_MARK = { hdi_isfolder: 'true' };
 
+/** Azure turns a backslash into a slash, so a private-use character stands for it. */
+const BACKSLASH = '\uf75c';
+const blobNameOf = (key: string): string => key.replaceAll('\\', BACKSLASH);
+
 async function clientOf(location: AzureLocation, access: ArtifactAccess): Promise<ContainerClient> {
   const { endpoint = '', container = '', accountKeySecret, useSDKCreds } = location;
   const address = `${endpoint.replace(/\/+$/, '')}/${encodeURIComponent(container)}`;
@@ -46,15 +50,15 @@ export async function open(location: AzureLocation, access: ArtifactAccess): Pro
   const container = await clientOf(location, access);
   const options = { abortSignal: access.signal };
   const blobAt = (key: string): ReturnType<ContainerClient['getBlockBlobClient']> =>
-    container.getBlockBlobClient(key.replace(/\/$/, ''));
+    container.getBlockBlobClient(blobNameOf(key).replace(/\/$/, ''));
   const isFolder = ({ metadata }: { metadata?: Record<string, string> }): boolean => metadata?.hdi_isfolder === 'true';
 
   return {
     async list(key) {
-      const prefix = key && `${key}/`;
+      const prefix = key && `${blobNameOf(key)}/`;
       const names: string[] = [];
       for await (const blob of container.listBlobsFlat({ ...options, prefix, includeMetadata: true })) {
-        names.push(blob.name.slice(prefix.length) + (isFolder(blob) ? '/' : ''));
+        names.push(blob.name.slice(prefix.length).replaceAll(BACKSLASH, '\\') + (isFolder(blob) ? '/' : ''));
       }
       if (names.length > 0 || !key) return names;
       const own = await blobAt(key).getProperties(options).catch(unlessAbsent);
