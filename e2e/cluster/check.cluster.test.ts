@@ -29,7 +29,7 @@ async function check(env, data, objects, ...flags) {
   ];
   await kubectl(['-n', namespace, 'apply', '-f', '-'], JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
   const versions = () =>
-    kubectl(['-n', namespace, 'get', 'workflowtemplates,configmaps', '-o', 'jsonpath={..resourceVersion}']);
+    kubectl(['-n', namespace, 'get', 'workflowtemplates,configmaps', '-o', 'jsonpath={.items[*].metadata.resourceVersion}']);
   const before = await versions();
   const { code, stdout, stderr } = await headway(['check', '-n', namespace, ...flags]);
   expect([stderr, await versions()]).toEqual(['', before]);

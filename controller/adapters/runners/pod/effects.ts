@@ -95,7 +95,7 @@ async function endRemains(state: PodState, pod: Stored<Pod>, context: PodContext
   if (isOver(pod) || state.endSent || pod.metadata.deletionTimestamp) return;
   if (!isFinal(state) || !state.report?.exists || holdOf(pod)) return endPod(context, pod, hasStarted(state));
   if (runningSidecarsOf(pod).length === 0) return;
-  if (!(await signalSidecars(context, pod))) return endPod(context, pod, true);
+  await signalSidecars(context, pod);
   // For one that takes no notice. The kubelet keeps this deadline, so nobody has to look at the pod again.
   const { terminationGracePeriodSeconds = DEFAULT_GRACE_SECONDS, activeDeadlineSeconds = Infinity } = pod.spec;
   const ageSeconds = Math.max(0, Math.ceil((context.clock.now() - Date.parse(pod.metadata.creationTimestamp)) / 1000));

@@ -23,25 +23,22 @@ function killCommandOf({ metadata }: Pod, container: string): string[] {
   return command.map((word) => String(word).replaceAll('%d', SIGTERM));
 }
 
-/** False if one of them could not be told to end. */
-export async function signalSidecars({ client, clock, log }: PodContext, known: Stored<Pod>): Promise<boolean> {
+export async function signalSidecars({ client, clock, log }: PodContext, known: Stored<Pod>): Promise<void> {
   let pod = known;
   // A quick step ends before the containers after its own have started.
   for (let polls = 0; polls < START_POLLS; polls++) {
     if (runningSidecarsOf(pod).every((name) => statusOf(pod, name)?.state?.running)) break;
     await sleep(clock, START_POLL_MS);
     const current = await client.get(POD, pod.metadata);
-    if (current?.metadata.uid !== pod.metadata.uid) return true;
+    if (current?.metadata.uid !== pod.metadata.uid) return;
     pod = current;
   }
-  const signal = async (container: string): Promise<boolean> => {
+  const signal = async (container: string): Promise<void> => {
     try {
       await client.exec(pod.metadata, container, killCommandOf(pod, container));
-      return true;
     } catch (error) {
       log.warn({ pod: pod.metadata.name, container, error: messageOf(error) }, "a sidecar's kill command failed");
-      return false;
     }
   };
-  return (await Promise.all(runningSidecarsOf(pod).map(signal))).every(Boolean);
+  await Promise.all(runningSidecarsOf(pod).map(signal));
 }
