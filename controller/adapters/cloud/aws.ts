@@ -10,7 +10,7 @@ const TIMEOUT_MS = 15_000;
 type ClientConfig = Pick<S3ClientConfig, 'credentials' | 'requestHandler'> & { readonly region?: string };
 
 export async function awsClientConfig(region: string | undefined, roleArn?: string): Promise<ClientConfig> {
-  const { fromNodeProviderChain, fromTemporaryCredentials } = await import('@aws-sdk/credential-providers');
+  const { fromNodeProviderChain, fromTemporaryCredentials } = await import('./aws-chain');
   const agent = new OutboundAgent({ allowPrivateNetworks: true });
   const requestHandler = {
     httpAgent: agent,
