@@ -35,7 +35,7 @@ export function statusOf(error: unknown): number | undefined {
   return [status, error.code].find((each): each is number => typeof each === 'number' && each > 0);
 }
 
-function isPassing(error: unknown): boolean {
+export function isPassing(error: unknown): boolean {
   if (isHeadwayError(error) || !isRecord(error)) return false;
   const status = statusOf(error);
   return status ? [408, 429, 500, 502, 503, 504].includes(status) : PASSING_CODES.test(String(error.code));

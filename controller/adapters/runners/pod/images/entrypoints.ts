@@ -9,6 +9,7 @@ import type { PodContext } from '../context';
 import { Held } from '../refusals';
 import { credentialsFor } from './pull-secrets';
 import { parseImage } from './reference';
+import type { Registries } from './registry';
 
 /** A tag can move, and registries limit how often they may be asked. */
 const CACHE_MS = 5 * 60_000;
@@ -23,6 +24,7 @@ interface CachedLookup {
 
 export class Entrypoints {
   private readonly lookups = new Map<string, CachedLookup>();
+  private registries?: Registries;
 
   constructor(private readonly context: Pick<PodContext, 'config' | 'clock'> & { client: Pick<KubeClient, 'get'> }) {}
 
@@ -54,7 +56,7 @@ export class Entrypoints {
     const { clock } = this.context;
     const outcome = asking.catch((error: unknown) => {
       const problem = `The entrypoint of ${image} is unknown: ${messageOf(error)}`;
-      const message = `${problem}. Give the container a command, or list the image in the images setting.`;
+      const message = `${problem}. Give the container a command, or list the image in the images setting of the config.`;
       throw hasCode(error, 'Unavailable') ? new Held('image', message) : new HeadwayError('Invalid', message);
     });
     const pending = new Promise<never>((_, reject) => {
@@ -80,7 +82,8 @@ export class Entrypoints {
         return undefined;
       },
     );
-    const { readEntrypoint } = await import('./registry');
-    return readEntrypoint(reference, credentials, this.context.clock);
+    const { Registries } = await import('./registry');
+    this.registries ??= new Registries(this.context.clock);
+    return this.registries.entrypointOf(reference, credentials);
   }
 }

@@ -21,9 +21,13 @@ export async function credentialsFor(
   for (const { name } of secrets ?? []) {
     const auths = authsOf(await client.get(SECRET, { namespace, name }));
     const found = Object.entries(auths).find(([address]) => registryOf(address) === registry)?.[1];
-    if (found) return found.auth || Buffer.from(`${found.username}:${found.password}`).toString('base64');
+    if (found) return found.auth || basicCredentials(found.username, found.password);
   }
   return undefined;
+}
+
+export function basicCredentials(user = '', password = ''): string {
+  return Buffer.from(`${user}:${password}`).toString('base64');
 }
 
 /** Like the kubelet, passes over a secret that is missing or is no Docker config. */

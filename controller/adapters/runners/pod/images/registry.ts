@@ -3,8 +3,11 @@ import * as z from 'zod';
 import { describeFault } from '@/controller/adapters/executor/files';
 import { isSuccess, type OutboundResponse, readText, send } from '@/controller/adapters/outbound/request';
 import { type Clock, withTimeout } from '@/controller/base/clock';
-import { HeadwayError } from '@/lib/model/errors';
+import { HeadwayError, hasCode } from '@/lib/model/errors';
+import { messageOf } from '@/lib/model/json';
 import type { Entrypoint } from '../build/pod';
+import { CloudLogins } from './cloud-logins';
+import { type Cloud, cloudOf } from './clouds';
 import { type ImageReference, registryUrl } from './reference';
 
 const TIMEOUT_MS = 15_000;
@@ -28,13 +31,48 @@ const TOKEN = z.object({ token: z.string().optional(), access_token: z.string().
 
 type RegistryResponse = OutboundResponse & { readonly text?: string };
 
-/** `credentials` is `user:password` in base64. Rejects with Unavailable if it may work later, else with Invalid. */
-export async function readEntrypoint(
-  image: ImageReference,
-  credentials: string | undefined,
-  clock: Clock,
-): Promise<Entrypoint> {
-  const session = new RegistrySession(image, credentials, clock);
+interface Identity {
+  /** `user:password` in base64. */
+  readonly credentials?: string;
+  /** They are the server's own, so they go to no host but the registry. */
+  readonly isOwn?: boolean;
+}
+
+export class Registries {
+  private readonly logins: CloudLogins;
+
+  constructor(private readonly clock: Clock) {
+    this.logins = new CloudLogins(clock);
+  }
+
+  /** Rejects with Unavailable if it may work later. */
+  async entrypointOf(image: ImageReference, credentials: string | undefined): Promise<Entrypoint> {
+    try {
+      return await readEntrypoint(image, { credentials }, this.clock);
+    } catch (refusal) {
+      const cloud = cloudOf(image.registry);
+      if (!cloud || !hasCode(refusal, 'Forbidden')) throw refusal;
+      return this.asServer(image, cloud).catch((cause: unknown) => {
+        const message = `${refusal.message}, and the server's identity on ${cloud.name} did not help (${messageOf(cause)})`;
+        throw new HeadwayError(hasCode(cause, 'Unavailable') ? 'Unavailable' : 'Invalid', message, { cause });
+      });
+    }
+  }
+
+  private async asServer(image: ImageReference, cloud: Cloud): Promise<Entrypoint> {
+    const credentials = await this.logins.get(image.registry, cloud);
+    try {
+      return await readEntrypoint(image, { credentials, isOwn: true }, this.clock);
+    } catch (error) {
+      // A login may carry the rights of the time when it was made.
+      if (hasCode(error, 'Forbidden')) this.logins.forget(image.registry);
+      throw error;
+    }
+  }
+}
+
+async function readEntrypoint(image: ImageReference, identity: Identity, clock: Clock): Promise<Entrypoint> {
+  const session = new RegistrySession(image, identity, clock);
   const top = await session.read(`manifests/${image.version}`, MANIFEST);
   const linux = top.manifests?.filter(({ platform }) => (platform?.os ?? 'linux') === 'linux') ?? [];
   const ownArchitecture = process.arch === 'x64' ? 'amd64' : process.arch;
@@ -50,7 +88,7 @@ class RegistrySession {
 
   constructor(
     private readonly image: ImageReference,
-    private readonly credentials: string | undefined,
+    private readonly identity: Identity,
     private readonly clock: Clock,
   ) {}
 
@@ -63,12 +101,16 @@ class RegistrySession {
   }
 
   private async authenticate(challenge: string, from: string): Promise<string | undefined> {
-    const basic = this.credentials && `Basic ${this.credentials}`;
+    const { credentials, isOwn } = this.identity;
+    const basic = credentials && `Basic ${credentials}`;
     if (!/^bearer /i.test(challenge)) return basic;
     const field = (name: string): string => new RegExp(`\\b${name}="([^"]*)"`).exec(challenge)?.[1] ?? '';
     const url = URL.canParse(field('realm')) ? new URL(field('realm')) : undefined;
     if (!url || (url.protocol !== 'https:' && url.origin !== new URL(from).origin)) {
       throw new HeadwayError('Invalid', 'the registry asks us to sign in over an insecure connection');
+    }
+    if (isOwn && url.origin !== new URL(from).origin) {
+      throw new HeadwayError('Invalid', 'the registry asks us to sign in at another host');
     }
     url.searchParams.set('service', field('service'));
     url.searchParams.set('scope', `repository:${this.image.repository}:pull`);
@@ -94,7 +136,8 @@ function bodyOf<T>(response: RegistryResponse, schema: z.ZodType<T>): T {
   const { statusCode, text = '' } = response;
   if (!isSuccess(response)) {
     const isTransient = statusCode === 429 || statusCode >= 500;
-    throw new HeadwayError(isTransient ? 'Unavailable' : 'Invalid', `the registry answered ${statusCode}`);
+    const lasting = statusCode === 401 || statusCode === 403 ? 'Forbidden' : 'Invalid';
+    throw new HeadwayError(isTransient ? 'Unavailable' : lasting, `the registry answered ${statusCode}`);
   }
   try {
     return schema.parse(JSON.parse(text));
