@@ -3,6 +3,7 @@
 import type { Fault, Path } from '@/lib/language/fault';
 import type { Mode } from './mode';
 import type { Config } from './schema';
+import { ssoWarnings } from './sso';
 
 /** By the path of the map that holds them. */
 const ARGO_ONLY_KEYS: Readonly<Record<string, readonly string[]>> = {
@@ -31,7 +32,6 @@ const ARGO_ONLY_KEYS: Readonly<Record<string, readonly string[]>> = {
   ],
   'persistence.connectionPool': ['connMaxLifetime', 'maxIdleConns'],
   'persistence.postgresql': ['tableName'],
-  sso: ['issuerAlias', 'rbac', 'userInfoPath', 'insecureSkipVerify', 'rootCA'],
   workflowDefaults: ['apiVersion', 'kind', 'status'],
 };
 
@@ -61,8 +61,10 @@ export function argoOnlyWarning(path: Path): Fault {
 export function modeWarnings(config: Config, mode: Mode): Fault[] {
   const unused = UNUSED_IN[mode]
     .filter((key) => config[key] !== undefined)
-    .map((key): Fault => ({ severity: 'warning', path: [key], message: `this has no effect in ${mode} mode` }));
-  const lacksAddress = mode !== 'local' && config.notifications?.length && !config.server?.publicUrl && !config.sso;
+    .map((key): Fault => ({ severity: 'warning', path: [key], message: `this has no effect in ${mode} mode` }))
+    .concat(ssoWarnings(config.sso));
+  const lacksAddress =
+    mode !== 'local' && config.notifications?.length && !config.server?.publicUrl && !config.sso?.redirectUrl;
   const message = "links in messages lead to the server's own address; set server.publicUrl to the one that people use";
   return lacksAddress ? [...unused, { severity: 'warning', path: ['notifications'], message }] : unused;
 }

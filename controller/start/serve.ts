@@ -27,7 +27,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   const { mode, config, clock, log, host, development } = options;
   const methods = chosenAuthMethods(options);
   const server = await listen(host, options.port);
-  const origin = config.sso ? new URL(config.sso.redirectUrl).origin : server.url;
+  const origin = config.sso?.redirectUrl ? new URL(config.sso.redirectUrl).origin : server.url;
   const baseUrl = config.server?.publicUrl?.replace(/\/+$/, '') ?? origin + BASE_PATH;
   const backend = await openBackend({ ...options, baseUrl });
   const { generatedToken, ...auth } = await openAuth(methods, options, backend.kube);

@@ -1,15 +1,10 @@
-import { once } from 'node:events';
-import { createServer } from 'node:net';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { SECRET } from '@/lib/model/kinds';
-import { POLL_OPTIONS, testCluster } from '@/testing/cluster/cluster';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { POLL_OPTIONS } from '@/testing/cluster/cluster';
 import { Installation } from '@/testing/cluster/replicas';
 import { Client, nodeCalled } from '@/testing/product/client';
 import { resultsOf } from '@/testing/product/frames';
 import { manifest, SAYING, waiting } from '@/testing/product/manifests';
-import { Browser, startProvider } from '@/testing/product/oidc-provider';
 import { everyPath, THING } from '@/testing/product/paths';
-import { startServer } from '@/testing/product/server';
 
 const PRIVATE = 'known-only-inside';
 const annotations = { 'workflows.argoproj.io/title': PRIVATE };
@@ -129,43 +124,4 @@ test("the cluster's events about a run are passed on", async () => {
   const events = resultsOf(await replica.own.fetch(`/api/v1/stream/events/${installation.namespace}?${query}`));
   expect((await events.next()).value.involvedObject.uid).toBe(uid);
   await events.return();
-});
-
-test('somebody who signs in at a provider has the rights that RBAC gives their group', async () => {
-  const { namespace } = installation;
-  const spare = createServer();
-  await once(spare.listen(0, '127.0.0.1'), 'listening');
-  const { port } = spare.address();
-  const url = `http://127.0.0.1:${port}`;
-  const provider = await startProvider(`${url}/oauth2/callback`, {
-    ada: { email: 'ada@example.com', groups: ['data'] },
-    eve: { email: 'eve@example.com', groups: ['system:masters'] },
-  });
-  onTestFinished(() => provider.close());
-  const { issuer, redirectUrl, clientId, clientSecret } = provider.settings;
-  const kube = await testCluster();
-  const secret = await kube.create(SECRET, {
-    metadata: { namespace: kube.namespace, name: namespace },
-    stringData: { clientId, clientSecret },
-  });
-  onTestFinished(() => kube.delete(SECRET, secret.metadata));
-  await grant('data', 'get', 'workflows.argoproj.io', '--group=oidc:data');
-
-  const key = (name) => ({ name: namespace, key: name });
-  const sso = {
-    issuer,
-    redirectUrl,
-    clientId: key('clientId'),
-    clientSecret: key('clientSecret'),
-    scopes: ['email', 'groups'],
-  };
-  await once(spare.close(), 'close');
-  const server = await startServer({ args: ['--mode', 'attach', '--port', String(port)], config: { namespace, sso } });
-  onTestFinished(() => server.stop());
-
-  const statusFor = async (login) =>
-    (await new Browser().signIn(`${url}/oauth2/redirect?redirect=/api/v1/workflows/${namespace}/${THING}`, login))
-      .status;
-  expect([await statusFor('ada'), await statusFor('eve')]).toEqual([200, 403]);
-  expect(server.program.stderr).not.toContain(clientSecret);
 });

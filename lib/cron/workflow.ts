@@ -7,8 +7,8 @@ import { toTimestamp } from '../model/time';
 const INHERITED_LABELS: readonly string[] = [
   LABEL.instanceId,
   LABEL.creator,
-  `${LABEL.creator}-email`,
-  `${LABEL.creator}-preferred-username`,
+  LABEL.creatorEmail,
+  LABEL.creatorUsername,
 ];
 
 /** A slot has one name, which is what keeps it from running twice. */

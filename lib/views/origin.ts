@@ -1,6 +1,7 @@
 import { cronPath, runPath, templatePath } from '../format/paths';
 import { LABEL } from '../model/labels';
 import type { RunNode, Runtime } from '../model/node';
+import type { StringMap } from '../model/objects';
 import type { Run, RunHead } from '../model/run';
 
 export interface Origin {
@@ -42,9 +43,14 @@ function lastAnswerMs(waiters: readonly Pick<RunNode, 'pastWaits'>[]): number {
   return waits.reduce((ms, { endedMs }) => Math.max(ms, endedMs), 0);
 }
 
+/** Argo's main label holds the provider's id for a user, which is seldom a name. */
+export function personIn(labels: StringMap, role: 'creator' | 'actor'): string | undefined {
+  return labels[LABEL[`${role}Email`]]?.replace('.at.', '@') ?? labels[LABEL[`${role}Username`]] ?? labels[LABEL[role]];
+}
+
 /** Such as "Terminated by ana". */
 export function lastAction({ metadata: { labels = {} }, spec, status, nodes }: Run): string | undefined {
-  const [action, actor] = [labels[LABEL.action], labels[LABEL.actor]];
+  const [action, actor] = [labels[LABEL.action], personIn(labels, 'actor')];
   if (!action || !actor) return undefined;
   // Argo's labels do not tell an action on one step from one on the whole run.
   if (action === 'Stop' && !spec.shutdown) return `A step was rejected by ${actor}`;

@@ -4,7 +4,7 @@ import { formatDuration, plural } from '@/lib/format/quantities';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
 import { retryCount, specOf } from '@/lib/model/run';
 import { runEvents } from '@/lib/views/events';
-import { lastAction, RUNTIME_WORDS } from '@/lib/views/origin';
+import { lastAction, personIn, RUNTIME_WORDS } from '@/lib/views/origin';
 import { runStatus } from '@/lib/views/status';
 import type { PanelTab } from '@/lib/views/view-state';
 import { runReason } from '@/lib/views/waits';
@@ -67,7 +67,7 @@ function RunSummary(): ReactNode {
             estimates && `~${formatDuration(estimates.runMs)}, going by ${plural(estimates.runCount, 'earlier run')}`,
           Retried: retries > 0 && plural(retries, 'time'),
           'Steps run in': summary.runtimes.map((runtime) => RUNTIME_WORDS[runtime]).join(', '),
-          'Created by': labels[LABEL.creator],
+          'Created by': personIn(labels, 'creator'),
           'Last action': lastAction(run),
           UID: <Identifier text={summary.uid} />,
         }}

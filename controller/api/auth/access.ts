@@ -1,3 +1,5 @@
+import type { ObjectKey } from '@/lib/model/objects';
+
 /** The authenticated identity of a request. */
 export interface Caller {
   readonly name: string;
@@ -5,6 +7,25 @@ export interface Caller {
   /** How the caller was authenticated. */
   readonly source: 'token' | 'read-only-token' | 'open' | 'kubernetes' | 'oidc';
   readonly email?: string;
+  /** Only under `sso.rbac`, as is the service account whose rule let the caller in. */
+  readonly profile?: Profile;
+  readonly serviceAccount?: ObjectKey;
+}
+
+/** What the sign-in provider said of a user. */
+export interface Profile {
+  /** Under the names that Argo's rules read. */
+  readonly claims: {
+    readonly iss: string;
+    readonly sub: string;
+    readonly groups?: string[];
+    readonly email?: string;
+    readonly name?: string;
+    readonly preferred_username?: string;
+  };
+  readonly emailVerified: boolean;
+  /** The user may have more claims: a call for them failed, or an unverified address was left out. */
+  readonly isPartial: boolean;
 }
 
 /** A permission, in the terms of Kubernetes RBAC. */

@@ -1,134 +1,76 @@
 // OpenID Connect's authorization code flow, with PKCE. The token that it gives is the caller, encrypted.
-import * as client from 'openid-client';
 import type { Clock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
-import { isLoopback } from '@/controller/base/loopback';
-import { compileRegex } from '@/lib/language/regex';
-import { HeadwayError } from '@/lib/model/errors';
-import { messageOf } from '@/lib/model/json';
-import type { Access, Caller } from './access';
-import { ATTEMPT_SECONDS, type SingleSignOn } from './single-sign-on';
+import { parseDurationMs } from '@/lib/language/duration';
+import { ignoreCodes } from '@/lib/model/errors';
+import type { Access, Caller, Right } from './access';
+import { callerOf } from './oidc-caller';
+import type { AuthorizationRequest, OidcClient, OidcSettings } from './oidc-client';
+import { ATTEMPT_SECONDS, CALLBACK_PATH, type SingleSignOn, signInError } from './single-sign-on';
 import { TokenCipher } from './token-cipher';
 
-export interface OidcSettings {
-  readonly issuer: string;
-  readonly clientId: string;
-  readonly clientSecret: string;
-  readonly redirectUrl: string;
-  readonly scopes: readonly string[];
-  readonly sessionSeconds: number;
-  readonly usernameClaim: string;
-  readonly groupsClaim: string;
-  /** If there are any, only the groups that match one are kept. */
-  readonly groupPatterns: readonly string[];
-  /** Put before every user and group, so that the provider cannot name one of Kubernetes' own. */
-  readonly prefix: string;
-}
+const DEFAULT_SESSION_SECONDS = 10 * 3600;
 
-interface PendingSignIn {
-  readonly verifier: string;
-  readonly state: string;
-  readonly nonce: string;
-  readonly next: string;
+/** Where the rights of signed-in users come from. */
+export interface UserRights extends Pick<Access, 'allows'> {
+  /** Asked at sign-in and at each request. Rejects with Unauthenticated if the user is not let in. */
+  admit?(caller: Caller): Promise<Caller>;
 }
 
 export class Oidc implements SingleSignOn, Access {
-  private readonly attempts: TokenCipher<PendingSignIn>;
+  readonly callbackPath: string;
+  private readonly attempts: TokenCipher<AuthorizationRequest & { readonly next: string }>;
   private readonly sessions: TokenCipher<Caller>;
-  private discovered?: client.Configuration;
+  private discovered?: OidcClient;
 
   constructor(
     private readonly settings: OidcSettings,
-    readonly allows: Access['allows'],
+    private readonly rights: UserRights,
     clock: Clock,
     private readonly log: Log,
   ) {
+    const registered = settings.redirectUrl && new URL(settings.redirectUrl).pathname;
+    this.callbackPath = registered?.endsWith(CALLBACK_PATH) ? registered : CALLBACK_PATH;
     this.attempts = new TokenCipher(settings.clientSecret, 'sign-in', clock);
-    this.sessions = new TokenCipher(settings.clientSecret, 'session', clock);
+    // Under rules a caller's groups have no prefix, so such a session must not outlive the setting.
+    this.sessions = new TokenCipher(settings.clientSecret, settings.rbac?.enabled ? 'rbac session' : 'session', clock);
   }
 
-  identify(token: string | undefined): Promise<Caller | undefined> {
-    return this.sessions.decrypt(token);
+  async identify(token: string | undefined): Promise<Caller | undefined> {
+    const caller = await this.sessions.decrypt(token);
+    return caller && this.admit(caller).catch(ignoreCodes('Unauthenticated'));
   }
 
-  async begin(next: string): Promise<{ url: string; attempt: string }> {
-    const { redirectUrl, scopes } = this.settings;
-    const attempt = {
-      verifier: client.randomPKCECodeVerifier(),
-      state: client.randomState(),
-      nonce: client.randomNonce(),
-      next,
-    };
-    const url = client.buildAuthorizationUrl(await this.provider(), {
-      redirect_uri: redirectUrl,
-      scope: [...new Set(['openid', ...scopes])].join(' '),
-      state: attempt.state,
-      nonce: attempt.nonce,
-      code_challenge: await client.calculatePKCECodeChallenge(attempt.verifier),
-      code_challenge_method: 'S256',
-    });
-    return { url: url.href, attempt: await this.attempts.encrypt(attempt, ATTEMPT_SECONDS) };
+  allows(caller: Caller, right: Right): Promise<boolean> {
+    return this.rights.allows(caller, right);
+  }
+
+  async begin(next: string, ownUrl: string): ReturnType<SingleSignOn['begin']> {
+    const provider = await this.provider();
+    const { url, request } = await provider.authorize(this.settings.redirectUrl ?? ownUrl + CALLBACK_PATH);
+    return { url, attempt: await this.attempts.encrypt({ ...request, next }, ATTEMPT_SECONDS) };
   }
 
   async finish(query: string, encrypted: string | undefined): ReturnType<SingleSignOn['finish']> {
     const attempt = await this.attempts.decrypt(encrypted);
     if (!attempt) throw signInError('That sign-in has expired, or began in another browser. Try again.');
-    const caller = this.callerOf(await this.claimsFor(query, attempt));
-    const ttlSeconds = this.settings.sessionSeconds;
+    const provider = await this.provider();
+    const caller = callerOf(await provider.confirm(query, attempt), this.settings);
+    const { serviceAccount } = await this.admit(caller);
+    const seconds = Math.ceil(parseDurationMs(this.settings.sessionExpiry ?? 0) / 1000);
+    const ttlSeconds = seconds > 0 ? seconds : DEFAULT_SESSION_SECONDS;
     const token = await this.sessions.encrypt(caller, ttlSeconds);
-    this.log.info({ actor: caller.name, action: 'SignIn' }, 'audit');
+    this.log.info({ actor: caller.name, action: 'SignIn', serviceAccount }, 'audit');
     return { token, ttlSeconds, next: attempt.next };
   }
 
+  private async admit(caller: Caller): Promise<Caller> {
+    return (await this.rights.admit?.(caller)) ?? caller;
+  }
+
   /** At the first sign-in rather than at start: a provider that is down must not stop workflows. */
-  private async provider(): Promise<client.Configuration> {
-    const { issuer, clientId, clientSecret } = this.settings;
-    const url = new URL(issuer);
-    const execute = isLoopback(url.hostname) ? [client.allowInsecureRequests] : [];
-    try {
-      this.discovered ??= await client.discovery(url, clientId, {}, client.ClientSecretBasic(clientSecret), {
-        execute,
-      });
-      return this.discovered;
-    } catch (error) {
-      this.log.warn({ issuer, error: messageOf(error) }, 'the sign-in provider cannot be reached');
-      throw new HeadwayError('Unavailable', "the sign-in provider cannot be reached; the server's log says why");
-    }
+  private async provider(): Promise<OidcClient> {
+    this.discovered ??= await (await import('./oidc-client')).OidcClient.discover(this.settings, this.log);
+    return this.discovered;
   }
-
-  private async claimsFor(query: string, { verifier, state, nonce }: PendingSignIn): Promise<Record<string, unknown>> {
-    const provider = await this.provider();
-    const checks = { pkceCodeVerifier: verifier, expectedState: state, expectedNonce: nonce };
-    try {
-      const tokens = await client.authorizationCodeGrant(provider, new URL(query, this.settings.redirectUrl), checks);
-      const claims = tokens.claims();
-      // Some providers put little but the subject into an ID token.
-      const lacksClaims = claims && !(this.settings.usernameClaim in claims && this.settings.groupsClaim in claims);
-      const needsUserInfo = lacksClaims && provider.serverMetadata().userinfo_endpoint;
-      return {
-        ...(needsUserInfo && (await client.fetchUserInfo(provider, tokens.access_token, claims.sub))),
-        ...claims,
-      };
-    } catch (error) {
-      this.log.warn({ error: messageOf(error) }, 'a sign-in failed');
-      throw signInError('The provider did not confirm that sign-in.');
-    }
-  }
-
-  private callerOf(claims: Record<string, unknown>): Caller {
-    const { usernameClaim, groupsClaim, groupPatterns, prefix } = this.settings;
-    const name = claims[usernameClaim];
-    const email =
-      typeof claims.email === 'string' && String(claims.email_verified) !== 'false' ? claims.email : undefined;
-    if (typeof name !== 'string' || !name) throw signInError(`The provider gave no "${usernameClaim}" for you.`);
-    if (usernameClaim === 'email' && !email) throw signInError('The provider has not verified your email address.');
-    const wanted = (group: string): boolean =>
-      groupPatterns.length === 0 || groupPatterns.some((pattern) => compileRegex(pattern).matcher(group).find());
-    const groups = [claims[groupsClaim]].flat().filter((group) => typeof group === 'string');
-    return { source: 'oidc', name: prefix + name, email, groups: groups.filter(wanted).map((group) => prefix + group) };
-  }
-}
-
-function signInError(message: string): HeadwayError {
-  return new HeadwayError('Unauthenticated', message);
 }

@@ -6,7 +6,7 @@ import { HeadwayError, hasCode } from '@/lib/model/errors';
 import type { Access } from '../auth/access';
 import { readCookie, sessionCookieName } from '../auth/credentials';
 import { randomSecret, type Sessions } from '../auth/sessions';
-import { ATTEMPT_SECONDS, type SignedIn, type SingleSignOn } from '../auth/single-sign-on';
+import { ATTEMPT_SECONDS, CALLBACK_PATH, type SignedIn, type SingleSignOn } from '../auth/single-sign-on';
 import { isHttps } from './headers';
 import { redirect, reply, safeRedirectPath } from './replies';
 import { addKeyPage, signInPage } from './sign-in-page';
@@ -41,6 +41,8 @@ export class SignIn {
     const { singleSignOn } = this.options;
     const asked = `${request.method} ${path}`;
     const linkToken = request.method === 'GET' && !path.startsWith('/api/') ? url.searchParams.get('token') : null;
+    const isCallback =
+      request.method === 'GET' && (path === CALLBACK_PATH || url.pathname === singleSignOn?.callbackPath);
     if (asked === 'POST /sign-in') {
       const form = await readForm(request);
       await this.withToken(exchange, form.get('token') ?? '', safeRedirectPath(form.get('next')));
@@ -48,7 +50,7 @@ export class SignIn {
     else if (asked === 'GET /sign-in/continue') addKey(exchange);
     else if (asked === 'POST /sign-out') await this.signOut(exchange);
     else if (asked === 'GET /oauth2/redirect' && singleSignOn) await this.toProvider(exchange, singleSignOn);
-    else if (asked === 'GET /oauth2/callback' && singleSignOn) await this.fromProvider(exchange, singleSignOn);
+    else if (isCallback && singleSignOn) await this.fromProvider(exchange, singleSignOn);
     else if (linkToken !== null) await this.withToken(exchange, linkToken, safeRedirectPath(request.url));
     else return false;
     return true;
@@ -67,14 +69,16 @@ export class SignIn {
   }
 
   private async toProvider(exchange: Exchange, provider: SingleSignOn): Promise<void> {
-    const begun = await provider.begin(safeRedirectPath(exchange.url.searchParams.get('redirect')));
-    setCookie(exchange, ATTEMPT_COOKIE, begun.attempt, ATTEMPT_SECONDS);
+    const { request, url } = exchange;
+    const begun = await provider.begin(safeRedirectPath(url.searchParams.get('redirect')), ownUrlOf(request));
+    // The callback may lie outside our base path.
+    setCookie(exchange, ATTEMPT_COOKIE, begun.attempt, ATTEMPT_SECONDS, '/');
     redirect(exchange.response, begun.url);
   }
 
   private async fromProvider(exchange: Exchange, provider: SingleSignOn): Promise<void> {
     const { request, url } = exchange;
-    setCookie(exchange, ATTEMPT_COOKIE, '', 0);
+    setCookie(exchange, ATTEMPT_COOKIE, '', 0, '/');
     try {
       await this.begin(exchange, await provider.finish(url.search, readCookie(request.headers, ATTEMPT_COOKIE)));
     } catch (error) {
@@ -105,15 +109,28 @@ export function acceptsHtml({ headers }: IncomingMessage): boolean {
   return (headers.accept ?? '').includes('text/html');
 }
 
+/** The host has passed `checkHost`, and a provider sends users back only to an address that was registered with it. */
+function ownUrlOf(request: IncomingMessage): string {
+  const address = `${isHttps(request) ? 'https' : 'http'}://${request.headers.host ?? ''}`;
+  if (!URL.canParse(address)) throw new HeadwayError('Invalid', 'the request does not name a host');
+  return new URL(address).origin + BASE_PATH;
+}
+
 function addKey({ request, response, url }: Exchange): void {
   const nonce = String(request.headers['x-nonce']);
   reply(response, 200, 'text/html', addKeyPage(safeRedirectPath(url.searchParams.get('next')), nonce));
 }
 
-function setCookie({ request, response }: Exchange, name: string, value: string, maxAge: number): void {
+function setCookie(
+  { request, response }: Exchange,
+  name: string,
+  value: string,
+  maxAge: number,
+  path = BASE_PATH || '/',
+): void {
   // Lax, so that a link from a chat or a CI log opens the run.
   const options = {
-    path: BASE_PATH || '/',
+    path,
     maxAge: Math.min(maxAge, MAX_COOKIE_SECONDS),
     httpOnly: true,
     sameSite: 'Lax',

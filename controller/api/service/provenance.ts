@@ -4,16 +4,21 @@ import type { ObjectMeta, StringMap } from '@/lib/model/objects';
 import type { Caller, Context } from './context';
 
 const MAX_LABEL_VALUE_LENGTH = 63;
-const CREATOR_LABELS = [LABEL.creator, LABEL.creatorEmail];
-const ACTOR_LABELS = [LABEL.actor, LABEL.actorEmail, LABEL.action];
+const CREATOR_LABELS = [LABEL.creator, LABEL.creatorEmail, LABEL.creatorUsername];
+const ACTOR_LABELS = [LABEL.actor, LABEL.actorEmail, LABEL.actorUsername, LABEL.action];
 
 function labelValue(text: string): string {
-  const plain = text.replace('@', '.at.').replace(/[^-\w.]/g, '-');
+  const plain = text.replace(/[^-\w.]/g, '-');
   return plain.slice(-MAX_LABEL_VALUE_LENGTH).replace(/^[-_.]+|[-_.]+$/g, '');
 }
 
-function identity({ name, email }: Caller, nameKey: string, emailKey: string): StringMap {
-  return { [nameKey]: labelValue(name), ...(email && { [emailKey]: labelValue(email) }) };
+function identity({ name, email, profile }: Caller, role: 'creator' | 'actor'): StringMap {
+  const { sub = name.replace('@', '.at.'), preferred_username: username } = profile?.claims ?? {};
+  return {
+    [LABEL[role]]: labelValue(sub),
+    ...(email && { [LABEL[`${role}Email`]]: labelValue(email.replace('@', '.at.')) }),
+    ...(username && { [LABEL[`${role}Username`]]: labelValue(username) }),
+  };
 }
 
 function filterLabels({ labels }: ObjectMeta, keeps: (key: string) => boolean): StringMap {
@@ -26,7 +31,7 @@ export function createdBy({ config }: Context, caller: Caller, metadata: ObjectM
   const stale: string[] = [...CREATOR_LABELS, ...ACTOR_LABELS, LABEL.phase, LABEL.completed, LABEL.archivingStatus];
   const labels = {
     ...filterLabels(metadata, (key) => !stale.includes(key)),
-    ...identity(caller, LABEL.creator, LABEL.creatorEmail),
+    ...identity(caller, 'creator'),
     ...(config.instanceID && { [LABEL.instanceId]: config.instanceID }),
   };
   return { name, generateName, namespace, labels, annotations, ownerReferences, finalizers };
@@ -36,7 +41,7 @@ export function actedOnBy<Meta extends ObjectMeta>(caller: Caller, action: strin
   const stale: string[] = ACTOR_LABELS;
   const labels = {
     ...filterLabels(metadata, (key) => !stale.includes(key)),
-    ...identity(caller, LABEL.actor, LABEL.actorEmail),
+    ...identity(caller, 'actor'),
     [LABEL.action]: action,
   };
   return { ...metadata, labels };

@@ -23,7 +23,13 @@ export async function getVersion(): Promise<object> {
   };
 }
 
-export async function getUserInfo(_: Context, { name, email, groups }: Caller): Promise<object> {
+export async function getUserInfo(_: Context, caller: Caller): Promise<object> {
+  const { name, email, groups, profile, serviceAccount } = caller;
+  if (profile) {
+    const { claims, emailVerified } = profile;
+    const account = { serviceAccountNamespace: serviceAccount?.namespace, serviceAccountName: serviceAccount?.name };
+    return { issuer: claims.iss, subject: claims.sub, name: claims.name, email, emailVerified, groups, ...account };
+  }
   const [, serviceAccountNamespace, serviceAccountName] = /^system:serviceaccount:([^:]+):(.+)$/.exec(name) ?? [];
   return { subject: name, name, email, groups, serviceAccountNamespace, serviceAccountName };
 }
