@@ -74,7 +74,7 @@ export function argoOnlyKeysAt(holder: Path): readonly string[] {
 /** Steps cannot run with Argo's executor, and Argo's ConfigMap often names it. */
 export function executorImageWarnings({ executor }: Config): Fault[] {
   if (!/(^|\/)[\w-]*argoexec[\w-]*([:@][^/]*)?$/.test(executor?.image ?? '')) return [];
-  const message = "this is Argo's executor, so Headway's own image is used; --executor-image names that";
+  const message = "this is Argo's executor, so it is not used; name Headway's image here";
   return [{ severity: 'warning', path: ['executor', 'image'], message }];
 }
 

@@ -6,6 +6,7 @@ import { testAccess, writeTree } from '@/testing/artifacts';
 import { describeBucketContract } from '@/testing/contracts/bucket';
 import { temporaryFolder } from '@/testing/folder';
 import { serveArtifactory, serveOss } from '@/testing/mock-stores';
+import { headway } from '@/testing/product/cli';
 import { isInstalled, startServer } from '@/testing/program';
 import { Harness, shell } from '@/testing/runners/local';
 import { saveArtifact } from './transfer';
@@ -21,6 +22,25 @@ const KEYS = {
 };
 const secret = (key) => ({ name: 'keys', key });
 const pair = { accessKeySecret: secret('id'), secretKeySecret: secret('secret') };
+
+const PASS_A_NOTE = `
+apiVersion: argoproj.io/v1alpha1
+kind: Workflow
+metadata: {name: note}
+spec:
+  entrypoint: main
+  templates:
+    - name: main
+      steps:
+        - [{name: write, template: write}]
+        - [{name: read, template: read, arguments: {artifacts: [{name: note, from: "{{steps.write.outputs.artifacts.note}}"}]}}]
+    - name: write
+      container: {image: alpine, command: [sh, -c, echo hello >note]}
+      outputs: {artifacts: [{name: note, path: note}]}
+    - name: read
+      inputs: {artifacts: [{name: note, path: note}]}
+      container: {image: alpine, command: [sh, -c, tr a-z A-Z <note]}
+`;
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -90,6 +110,17 @@ for (const [name, start] of Object.entries(STORES)) {
       );
       expect(error.message).toMatch(/^output artifact "art": .*(signature|401)/is);
       expect(error.message).not.toContain(wrong);
+    });
+
+    // A library that works here may fail once it is bundled.
+    it('works in the built product', async () => {
+      const folder = writeTree({
+        'config.json': JSON.stringify({ artifactRepository: { [name]: await start() } }),
+        'keys.json': JSON.stringify({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'keys' }, stringData: KEYS }),
+        'workflow.yaml': PASS_A_NOTE,
+      });
+      const args = ['run', 'workflow.yaml', 'keys.json', '--config=config.json', '--runtime=process', '--logs'];
+      expect(await headway(args, { cwd: folder })).toMatchObject({ code: 0, stdout: expect.stringContaining('HELLO') });
     });
 
     it("is a run's repository: between steps, for logs, downloads and collection", async () => {

@@ -54,7 +54,7 @@ export async function addressForProxy(url: URL, settings: OutboundSettings): Pro
   if (settings.allowPrivateNetworks || isListed || isIP(host)) return undefined;
   return new Promise((resolve, reject) =>
     find(host, {}, (error, address) => {
-      if (!error) return resolve(String(address));
+      if (!error) return resolve(address as string);
       const advice = `${host} cannot be looked up here; to leave that to the proxy, add it to outbound.allowedHosts`;
       reject(error instanceof HeadwayError ? error : new HeadwayError('Forbidden', advice, { cause: error }));
     }),

@@ -3,6 +3,8 @@ import { type File, IdempotencyStrategy, Storage, type StorageOptions } from '@g
 import { type ArtifactAccess, type Bucket, IDLE_MS } from '@/controller/ports/artifact-store';
 import type { GcsLocation } from '@/lib/model/artifact';
 import { HeadwayError } from '@/lib/model/errors';
+// For its setting that keeps the metadata server's requests off a proxy.
+import '../../cloud/google';
 import { requireOwnIdentity } from './identity';
 import { md5Of, resuming, retrying, statusOf } from './streams';
 
