@@ -4,18 +4,17 @@ import { backfillProgress } from '@/lib/backfill/progress';
 import { type Backfill, isOver } from '@/lib/backfill/record';
 import { formatSlot } from '@/lib/format/time';
 import { HeadwayError, ignoreCodes } from '@/lib/model/errors';
-import { askServer } from './remote';
+import { askServer, type ServerFlags } from './remote';
 import { harmless } from './terminal';
 
 const POLL_MS = 500;
 /** How many polls in a row may find no server, so that `--wait` outlasts a restart. */
 const MISSED_POLLS = 120;
 
-interface BackfillFlags extends Partial<BackfillRequest> {
+interface BackfillFlags extends Partial<BackfillRequest>, ServerFlags {
   readonly wait?: boolean;
   readonly cancel?: boolean;
   readonly namespace: string;
-  readonly server: string;
   readonly output: 'text' | 'json';
 }
 
@@ -24,7 +23,7 @@ interface Backfills {
 }
 
 export async function backfillCommand(cron: string, flags: BackfillFlags): Promise<void> {
-  const { from, to, parallel, dryRun, server, output } = flags;
+  const { from, to, parallel, dryRun, output } = flags;
   const parts = cron.includes('/') ? cron.split('/') : [flags.namespace, cron];
   const path = `/api/headway/cron-workflows/${parts.map(encodeURIComponent).join('/')}/backfills`;
   const say = (...lines: string[]): void => {
@@ -32,15 +31,15 @@ export async function backfillCommand(cron: string, flags: BackfillFlags): Promi
   };
   let answer: Backfills | BackfillPlan;
   if (flags.cancel) {
-    answer = await askServer<Backfills>(server, path, { method: 'DELETE' });
+    answer = await askServer<Backfills>(flags, path, { method: 'DELETE' });
     say(...answer.items.map((each) => progressLine(each, [])));
   } else {
     if (!from || !to) throw new HeadwayError('Invalid', 'give the range with both --from and --to');
     const body = JSON.stringify({ from, to, parallel, dryRun });
-    answer = await askServer<BackfillPlan>(server, path, { method: 'POST', body });
+    answer = await askServer<BackfillPlan>(flags, path, { method: 'POST', body });
     say(...planLines(answer));
     if (answer.backfill && flags.wait) {
-      answer = { ...answer, backfill: await follow(() => askServer(server, path), answer.backfill.id, say) };
+      answer = { ...answer, backfill: await follow(() => askServer(flags, path), answer.backfill.id, say) };
     } else if (answer.backfill) say('The server carries it out. The same command with --wait follows it.');
     else if (dryRun) say('This was a dry run, so nothing was started.');
   }

@@ -20,6 +20,13 @@ const server = (): Option =>
   new Option('--server <url>', 'the server; its token is HEADWAY_TOKEN')
     .env('HEADWAY_SERVER')
     .default(`http://${DEFAULT_HOST}:${DEFAULT_PORT}`);
+const caFile = (): Option =>
+  new Option('--ca-file <file>', "trust these PEM certificates for the server's TLS").env('HEADWAY_CA_FILE');
+// Not `.env()`, which would take "false" for yes.
+const skipVerify = (): Option =>
+  new Option('-k, --insecure-skip-verify', "do not check the server's certificate").default(
+    process.env.HEADWAY_INSECURE_SKIP_VERIFY === 'true',
+  );
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function portNumber(text: string): number {
@@ -43,6 +50,10 @@ headway
   .addOption(config())
   .addOption(runtime())
   .addOption(new Option('--auth <ways...>', 'who is let in').choices(AUTH_WAYS))
+  .option('--tls-cert <file>', 'serve TLS with this PEM certificate chain, read again when it is renewed')
+  .option('--tls-key <file>', 'the private key of --tls-cert')
+  .option('--tls-secret <name>', "serve TLS from this kubernetes.io/tls Secret in the server's namespace")
+  .option('--tls-self-signed', 'serve TLS with a certificate that the server makes')
   .addOption(new Option('--log-level <level>', 'default: warn on a terminal, otherwise info').choices(LOG_LEVELS))
   .addOption(new Option('--dev', 'compile the dashboard as it is edited').hideHelp())
   .action(async (options) => (await import('./serve')).serveCommand(options));
@@ -72,6 +83,8 @@ headway
   .argument('<run>', 'NAME, or NAMESPACE/NAME')
   .addOption(namespace())
   .addOption(server())
+  .addOption(caFile())
+  .addOption(skipVerify())
   .addOption(output())
   .action(async (run, options) => (await import('./why')).whyCommand(run, options));
 
@@ -89,6 +102,8 @@ headway
   .option('--dry-run', 'show what would be kept and what would run, and change nothing')
   .addOption(namespace())
   .addOption(server())
+  .addOption(caFile())
+  .addOption(skipVerify())
   .action(async (run, options) => (await import('./retry')).retryCommand(run, options));
 
 headway
@@ -110,6 +125,8 @@ headway
   .option('--dry-run', 'check them on the server, show how they differ from what is stored, and store nothing')
   .addOption(namespace())
   .addOption(server())
+  .addOption(caFile())
+  .addOption(skipVerify())
   .addOption(output())
   .action(async (options) => (await import('./apply')).applyCommand(options));
 
@@ -133,6 +150,8 @@ headway
   )
   .addOption(namespace())
   .addOption(server())
+  .addOption(caFile())
+  .addOption(skipVerify())
   .addOption(output())
   .action(async (cron, options) => (await import('./backfill')).backfillCommand(cron, options));
 

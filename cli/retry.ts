@@ -4,10 +4,10 @@ import { HeadwayError } from '@/lib/model/errors';
 import type { RetryPreview, RetryRequest } from '@/lib/model/retry';
 import { readBytes } from './input';
 import { diffLines, planLines } from './plan';
-import { askServer, runRoute } from './remote';
+import { askServer, runRoute, type ServerFlags } from './remote';
 import { harmless, painter } from './terminal';
 
-interface RetryFlags {
+interface RetryFlags extends ServerFlags {
   readonly currentTemplates?: boolean;
   readonly edit?: string;
   readonly input?: readonly string[];
@@ -18,7 +18,6 @@ interface RetryFlags {
   readonly output?: readonly string[];
   readonly dryRun?: boolean;
   readonly namespace: string;
-  readonly server: string;
 }
 
 const FORMATS = ['text', 'json'];
@@ -56,7 +55,7 @@ async function requestOf({ edit, input = [], skip = [], output = [], ...flags }:
 
 export async function retryCommand(run: string, flags: RetryFlags): Promise<void> {
   const ask = (route: string, request: RetryRequest): Promise<RetryPreview> =>
-    askServer(flags.server, runRoute(run, flags.namespace, route), {
+    askServer(flags, runRoute(run, flags.namespace, route), {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify(request),

@@ -5,13 +5,14 @@ import { readConfig } from '@/controller/config/read';
 import type { AuthWay, LogLevel, RuntimeChoice } from '@/controller/start/choices';
 import { createLog } from '@/controller/start/log';
 import { type Serving, serve } from '@/controller/start/serve';
+import type { TlsFlags } from '@/controller/start/tls-options';
 import { describeRuntime } from '@/lib/api/runtimes';
 import manifest from '../package.json';
 
 /** Under the 30 s after which Kubernetes kills. Nothing is lost by leaving early: the next start picks up. */
 const SHUTDOWN_LIMIT_MS = 20_000;
 
-interface ServeFlags {
+interface ServeFlags extends TlsFlags {
   readonly mode: Mode;
   readonly host: string;
   readonly port: number;

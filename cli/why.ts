@@ -1,21 +1,21 @@
 import { type Concern, type Explanation, KIND_LABELS } from '@/lib/attention/concern';
 import { plural } from '@/lib/format/quantities';
 import type { FailureInWords, WaitInWords } from '@/lib/views/why';
-import { askServer, runRoute } from './remote';
+import { askServer, runRoute, type ServerFlags } from './remote';
 import { harmless } from './terminal';
 
 const STUCK = 2;
 const LINES_SHOWN = 20;
 const STEPS_NAMED = 3;
 
-interface WhyFlags {
+interface WhyFlags extends ServerFlags {
   readonly namespace: string;
-  readonly server: string;
   readonly output: 'text' | 'json';
 }
 
-export async function whyCommand(run: string, { namespace, server, output }: WhyFlags): Promise<void> {
-  const why = await askServer<Explanation>(server, runRoute(run, namespace, 'why'));
+export async function whyCommand(run: string, flags: WhyFlags): Promise<void> {
+  const { namespace, output } = flags;
+  const why = await askServer<Explanation>(flags, runRoute(run, namespace, 'why'));
   console.log(output === 'json' ? JSON.stringify(why, null, 2) : linesOf(run, why).map(harmless).join('\n'));
   if (why.stuck) process.exitCode = STUCK;
 }

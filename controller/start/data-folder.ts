@@ -6,7 +6,11 @@ import { messageOf } from '@/lib/model/json';
 
 export const TOKEN_FILE = 'token';
 export const READ_ONLY_TOKEN_FILE = 'read-only-token';
+export const SELF_SIGNED_CERT_FILE = 'self-signed.crt';
+export const SELF_SIGNED_KEY_FILE = 'self-signed.key';
 const OWN_FILES = [
+  SELF_SIGNED_CERT_FILE,
+  SELF_SIGNED_KEY_FILE,
   TOKEN_FILE,
   READ_ONLY_TOKEN_FILE,
   'headway.db*',

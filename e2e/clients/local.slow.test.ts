@@ -4,6 +4,7 @@ import { checkHera } from '@/testing/clients/hera';
 import { startServer } from '@/testing/product/server';
 
 describe('the argo CLI, in local mode', () => testArgoCli(startServer));
+describe('the argo CLI over gRPC, in local mode', () => testArgoCli(startServer, 'gRPC'));
 
 test('Hera builds a DAG of scripts, runs it and reads its outputs, in local mode', async () => {
   const server = await startServer();

@@ -21,7 +21,7 @@ export const LAYERS: Readonly<Record<string, readonly (readonly string[])[]>> = 
     ['store'],
     ['runners'],
   ],
-  'controller/api': [['auth'], ['service'], ['routes'], ['http']],
+  'controller/api': [['auth'], ['service'], ['routes'], ['http'], ['grpc']],
   'components/run': [['store'], ['parts'], ['graph', 'tree', 'timeline', 'panel', 'actions', 'explanation']],
   'controller/workflow-tests': [['play'], ['expect', 'failures']],
   'controller/reconcilers': [

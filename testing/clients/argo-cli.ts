@@ -10,17 +10,24 @@ export interface ClientFixture {
   stop(): Promise<void>;
 }
 
-let api: Client;
+type Protocol = 'REST' | 'gRPC';
 
-function tryArgo(args: string, input?: object): Promise<Exit> {
-  const env = {
-    ARGO_SERVER: new URL(api.url).host,
-    ARGO_HTTP1: 'true',
+let api: Client;
+let protocol: Protocol;
+
+export function argoEnv({ url, token, namespace }: Client, over: Protocol): Record<string, string> {
+  return {
+    ARGO_SERVER: new URL(url).host,
+    ARGO_HTTP1: String(over === 'REST'),
     ARGO_SECURE: 'false',
-    ARGO_TOKEN: `Bearer ${api.token}`,
-    ARGO_NAMESPACE: api.namespace,
+    ARGO_TOKEN: `Bearer ${token}`,
+    ARGO_NAMESPACE: namespace,
     KUBECONFIG: '/dev/null',
   };
+}
+
+function tryArgo(args: string, input?: object): Promise<Exit> {
+  const env = argoEnv(api, protocol);
   // Node gives a child a socket for its input, which cannot be opened as /dev/stdin.
   return new Program('sh', ['-c', `cat | argo ${args}`], { env, input: JSON.stringify(input) }).exit;
 }
@@ -38,11 +45,12 @@ async function nameFrom(args: string, input?: object): Promise<string> {
 const saying = (name: string): object => manifest('Workflow', { name }, SAYING);
 const atGate = (name: string): Promise<ServedWorkflow> => api.waitFor(name, (workflow) => nodeCalled(workflow, 'gate'));
 
-export function testArgoCli(open: () => Promise<ClientFixture>): void {
+export function testArgoCli(open: () => Promise<ClientFixture>, over: Protocol = 'REST'): void {
   let fixture: ClientFixture | undefined;
   beforeAll(async () => {
     fixture = await open();
     ({ api } = fixture);
+    protocol = over;
   });
   afterAll(() => fixture?.stop());
   testSubmitting();

@@ -40,7 +40,7 @@ export async function startServer({ args = [], config = {}, env }: ServerOptions
     startHeadway(['serve', '--port', port, '--data-dir', dataDir, '--config', configFile, ...args], {
       env: { HEADWAY_TOKEN: token, ...env },
     });
-  const listening = async (): Promise<string> => (await program.printed(/^ *Open +(http:[^\s?]+)\//m))[1] ?? '';
+  const listening = async (): Promise<string> => (await program.printed(/^ *Open +(https?:[^\s?]+)\//m))[1] ?? '';
   const halt = (signal: NodeJS.Signals = 'SIGTERM'): Promise<Exit> => {
     program.child.kill(signal);
     return program.exit;

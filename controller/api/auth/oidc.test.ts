@@ -8,6 +8,7 @@ import { FolderSessions } from '@/controller/adapters/data-folder/sessions';
 import { systemClock } from '@/controller/base/clock';
 import { silentLog } from '@/controller/base/log';
 import { Browser, startProvider } from '@/testing/product/oidc-provider';
+import { Limiter } from '../http/limits';
 import { securityMiddleware } from '../http/middleware';
 import { Oidc } from './oidc';
 import { Sessions } from './sessions';
@@ -42,7 +43,14 @@ beforeAll(async () => {
   server.on(
     'request',
     securityMiddleware(
-      { access: oidc, sessions, singleSignOn: oidc, host: '127.0.0.1', clock, log: silentLog },
+      {
+        access: oidc,
+        sessions,
+        singleSignOn: oidc,
+        host: '127.0.0.1',
+        limiter: new Limiter({}, clock),
+        log: silentLog,
+      },
       whoAmI,
     ),
   );

@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { isLoopback } from '@/controller/base/loopback';
 import { ROUTER_PATH } from '../routes/router';
+import { hostnameOf } from './origin';
 
 const FIXED_HEADERS = {
   'x-content-type-options': 'nosniff',
@@ -29,9 +31,18 @@ function pagePolicy(nonce: string, development: boolean): string {
   ].join('; ');
 }
 
-/** TLS ends at a proxy, which says so. */
+export function isEncrypted({ socket }: IncomingMessage): boolean {
+  return 'encrypted' in socket;
+}
+
+/** TLS ends here, or at a proxy that says so. */
 export function isHttps(request: IncomingMessage): boolean {
-  return request.headers['x-forwarded-proto'] === 'https';
+  return isEncrypted(request) || request.headers['x-forwarded-proto'] === 'https';
+}
+
+/** HSTS holds for every port of a host, so on `localhost` it would lock a browser out of other programs. */
+function wantsHsts(request: IncomingMessage): boolean {
+  return isEncrypted(request) ? !isLoopback(hostnameOf(request.headers)) : isHttps(request);
 }
 
 export function setSecurityHeaders(
@@ -42,7 +53,7 @@ export function setSecurityHeaders(
   const nonce = randomBytes(16).toString('base64');
   const policy = ROUTER_PATH.test(path) ? SANDBOX_POLICY : pagePolicy(nonce, development);
   for (const [name, value] of Object.entries(FIXED_HEADERS)) response.setHeader(name, value);
-  if (isHttps(request)) response.setHeader('strict-transport-security', 'max-age=31536000');
+  if (wantsHsts(request)) response.setHeader('strict-transport-security', 'max-age=31536000');
   response.setHeader('content-security-policy', policy);
   // Next.js finds the nonce for its scripts in the request's policy, and our layout finds it in `x-nonce`.
   request.headers['content-security-policy'] = policy;

@@ -1,6 +1,5 @@
 // Every request passes here first, so no page, route or file can forget a check.
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
-import type { Clock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
 import { BASE_PATH } from '@/lib/api/base-path';
 import { failureOf } from '@/lib/api/failure';
@@ -9,8 +8,8 @@ import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
 import { bearerToken, unauthenticated } from '../auth/credentials';
 import type { Sessions } from '../auth/sessions';
 import { ROUTER_PATH } from '../routes/router';
-import { setSecurityHeaders } from './headers';
-import { Limiter, type Limits } from './limits';
+import { isHttps, setSecurityHeaders } from './headers';
+import type { Limiter } from './limits';
 import type { NodeHandler } from './mount';
 import { checkHost, checkOrigin, type HostRules } from './origin';
 import { redirect, reply, safeRedirectPath } from './replies';
@@ -22,16 +21,16 @@ export interface Health {
   ready(): Promise<string | undefined>;
 }
 
-export interface MiddlewareOptions extends SignInOptions, HostRules, Limits {
+export interface MiddlewareOptions extends SignInOptions, HostRules {
+  readonly limiter: Limiter;
   readonly health: Health;
   readonly development: boolean;
-  readonly clock: Clock;
   readonly log: Log;
 }
 
 export function securityMiddleware(options: MiddlewareOptions, handler: NodeHandler): RequestListener {
   const signIn = new SignIn(options);
-  const limiter = new Limiter(options, options.clock);
+  const { limiter } = options;
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { headers, method = 'GET' } = request;
@@ -45,7 +44,7 @@ export function securityMiddleware(options: MiddlewareOptions, handler: NodeHand
     if (path === '/readyz') return answerProbe(response, await options.health.ready());
 
     checkHost(headers, options);
-    checkOrigin(method, headers, options);
+    checkOrigin(method, headers, options, isHttps(request));
     if (BASE_PATH && pathname === '/') return redirect(response, BASE_PATH + search);
     if (await signIn.handle(exchange, path)) return;
     const isPage = !ROUTER_PATH.test(path);

@@ -6,7 +6,7 @@ import { parseJson } from '@/lib/model/json-text';
 import type { ManifestFile } from '../service/admission/admit-file';
 
 const BODY_LIMIT_MIB = 16;
-const BODY_LIMIT_BYTES = BODY_LIMIT_MIB * 1024 * 1024;
+export const BODY_LIMIT_BYTES = BODY_LIMIT_MIB * 1024 * 1024;
 
 async function readBytes(request: Request): Promise<Uint8Array<ArrayBuffer>> {
   const tooLarge = (): Error => new HeadwayError('TooLarge', `the request is larger than ${BODY_LIMIT_MIB} MiB`);
@@ -40,12 +40,11 @@ export async function readManifestFiles(request: Request, name?: string): Promis
 
 /** Whatever the Content-Type, since the `argo` CLI sends none. An empty body is an empty object. */
 export async function readJson(request: Request): Promise<unknown> {
-  const text = new TextDecoder().decode(await readBytes(request)).trim() || '{}';
-  checkSize(text);
-  return parseBody(text);
+  return parseBody(new TextDecoder().decode(await readBytes(request)).trim() || '{}');
 }
 
-function parseBody(text: string): unknown {
+export function parseBody(text: string): unknown {
+  checkSize(text);
   try {
     return parseJson(text);
   } catch (error) {
