@@ -3,7 +3,7 @@ import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { hostnameOf } from '@/controller/api/http/origin';
-import { type CertificateSource, checked, type KeyPair } from '@/controller/api/http/tls';
+import { type CertificateSource, checkKeyPair, type KeyPair } from '@/controller/api/http/tls';
 import { isLoopback } from '@/controller/base/loopback';
 import { SELF_SIGNED_CERT_FILE, SELF_SIGNED_KEY_FILE } from './data-folder';
 import type { TlsOptions } from './tls-options';
@@ -48,7 +48,7 @@ function namesOf({ host, config: { server } }: TlsOptions): string[] {
 /** Zero for a pair that is damaged or lacks a name. */
 function renewalMsOf(pair: KeyPair, names: readonly string[]): number {
   try {
-    const certificate = checked(pair);
+    const certificate = checkKeyPair(pair);
     const hasNames = names.every((name) => (isIP(name) ? certificate.checkIP(name) : certificate.checkHost(name)));
     return hasNames ? Date.parse(certificate.validTo) - RENEW_BEFORE_MS : 0;
   } catch {

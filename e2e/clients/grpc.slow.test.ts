@@ -62,7 +62,9 @@ test.skipIf(!existsSync(EXAMPLES))(`the examples in ${EXAMPLES} make the same ro
     return manifest('Workflow', { name: `example-${index}`, labels, annotations }, { ...spec, suspend: true });
   });
   const names = workflows.map(({ metadata }) => metadata.name);
-  const templates = [...yamlIn(join(EXAMPLES, 'support')), ...yamlIn(EXAMPLES)].flatMap(documentsIn).filter(({ kind }) => kind.endsWith('Template'));
+  const templates = [...yamlIn(join(EXAMPLES, 'support')), ...yamlIn(EXAMPLES)]
+    .flatMap(documentsIn)
+    .filter(({ kind }) => kind.endsWith('Template'));
 
   async function submitOver(protocol) {
     const server = await startServer();

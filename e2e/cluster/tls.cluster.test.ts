@@ -36,7 +36,8 @@ test("TLS comes from a Secret and follows its renewal, and gRPC has the caller's
   await expect.poll(() => seen, POLL_OPTIONS).toMatchObject([{ message: 'before' }]);
 
   await client.replace(SECRET, secretOf(second));
-  const list = (token) => new GrpcClient({ url: server.url, token }, { ca: second.cert }).call('ListWorkflows', { namespace });
+  const list = (token) =>
+    new GrpcClient({ url: server.url, token }, { ca: second.cert }).call('ListWorkflows', { namespace });
   await expect.poll(() => list(server.token), { ...POLL_OPTIONS, interval: 500 }).toBeTruthy();
   await report('after');
   await expect.poll(() => seen.at(-1), POLL_OPTIONS).toMatchObject({ message: 'after' });

@@ -64,7 +64,7 @@ export class Protocols {
   }
 
   async close(): Promise<void> {
-    (await this.grpc)?.close();
+    (await this.grpc?.catch(() => undefined))?.close();
   }
 
   private toGrpc(socket: Socket): void {

@@ -48,7 +48,7 @@ export async function tlsFrom(source: CertificateSource, clock: Clock, log: Log)
   async function load(): Promise<void> {
     const pair = await source.read();
     if (sameData(pair, current)) return;
-    const { validTo, fingerprint256 } = checked(pair);
+    const { validTo, fingerprint256 } = checkKeyPair(pair);
     server.setSecureContext(pair);
     current = pair;
     const facts = { source: source.name, validTo, fingerprint: fingerprint256 };
@@ -80,7 +80,7 @@ export async function tlsFrom(source: CertificateSource, clock: Clock, log: Log)
 }
 
 /** OpenSSL accepts an empty pair, or a key of another type, and then fails every handshake. */
-export function checked({ cert, key }: KeyPair): X509Certificate {
+export function checkKeyPair({ cert, key }: KeyPair): X509Certificate {
   const certificate = parsed('the certificate is not in PEM', () => new X509Certificate(cert));
   const privateKey = parsed('the key is not a PEM private key without a passphrase', () => createPrivateKey(key));
   if (!certificate.checkPrivateKey(privateKey)) throw new Error('the key does not belong to the certificate');
