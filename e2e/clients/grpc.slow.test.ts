@@ -70,7 +70,8 @@ test.skipIf(!existsSync(EXAMPLES))(`the examples in ${EXAMPLES} make the same ro
     const server = await startServer();
     onTestFinished(() => server.halt().then(() => server.stop()));
     for (const template of templates) await server.api.apply(stringifyJson(template));
-    await argo(argoEnv(server.api, protocol), 'submit', '-o', 'name', ...filesOf(workflows));
+    // A CLI of an earlier release does not know every field.
+    await argo(argoEnv(server.api, protocol), 'submit', '--strict=false', '-o', 'name', ...filesOf(workflows));
     const stored = [];
     for (const name of names) {
       const { metadata, spec } = await server.api.waitFor(name, ({ status }) => status?.phase);
