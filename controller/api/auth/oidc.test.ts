@@ -10,6 +10,7 @@ import { SSO_SCHEMA } from '@/controller/config/sso';
 import { temporaryFolder } from '@/testing/folder';
 import { Browser, startProvider } from '@/testing/product/oidc-provider';
 import { startOutside } from '@/testing/product/outside';
+import { Limiter } from '../http/limits';
 import { securityMiddleware } from '../http/middleware';
 import { Oidc } from './oidc';
 import { Sessions } from './sessions';
@@ -42,7 +43,7 @@ async function start({ sso = {}, callback = '/oauth2/callback', ...options } = {
   const whoAmI = async ({ url: path, headers }, response) =>
     response.end(JSON.stringify({ path, caller: await oidc.identify(await sessions.tokenOf(headers)) }));
   const rules = { access: oidc, sessions, singleSignOn: oidc, host: '127.0.0.1', allowedHosts: ['wf.example'] };
-  server.on('request', securityMiddleware({ ...rules, clock, log }, whoAmI));
+  server.on('request', securityMiddleware({ ...rules, limiter: new Limiter({}, clock), log }, whoAmI));
   const signIn = (login, query = '', browser = new Browser()) =>
     browser.signIn(`${url}/oauth2/redirect${query}`, login);
   const callerFor = async (login) => (await (await signIn(login)).json()).caller;
