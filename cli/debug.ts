@@ -17,6 +17,7 @@ import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
 import { isFailure } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
+import { runsHelper } from '@/lib/model/template';
 import { bodyOf } from '@/lib/views/attempts';
 import { localConfig } from './config';
 import { DEFAULT_DATA_DIR } from './defaults';
@@ -60,7 +61,7 @@ async function stepToDebug({ run, store }: Found, wanted: string): Promise<Step>
     const pass = new Pass(run, node.startedMs, { settings: { mode: 'local' }, references }, () => {});
     return withLibrary(pass.library, () => renderStep(pass, node));
   });
-  if (!result || result.template.resource) throw stepRefusal(named, 'has not run a container');
+  if (!result || runsHelper(result.template)) throw stepRefusal(named, 'has not run a container');
   return result;
 }
 

@@ -39,6 +39,8 @@ func (b Board) file(container, name string) string {
 
 func (b Board) progressFile() string { return filepath.Join(b.dir, "progress") }
 
+func (b Board) holdFile() string { return filepath.Join(b.dir, "hold.json") }
+
 func (b Board) outputsFile() string { return filepath.Join(b.dir, "outputs.json") }
 
 // join takes the container's lock, which lasts until the returned file is closed.

@@ -12,6 +12,8 @@ const (
 	// Marks a termination message as a report.
 	messagePrefix = "headway:"
 
+	holdLimitBytes = 8 << 10
+
 	firstBackoff   = 100 * time.Millisecond
 	longestBackoff = 5 * time.Second
 	// How long the last report is tried for, when the termination message can carry it and when it cannot.
@@ -23,6 +25,8 @@ const (
 type Report struct {
 	Containers map[string]State `json:"containers"`
 	Progress   string           `json:"progress,omitempty"`
+	// Hold is what our helper says that it waits for.
+	Hold string `json:"hold,omitempty"`
 	// Outputs is set in the last report only.
 	Outputs *Outputs `json:"outputs,omitempty"`
 }
@@ -52,6 +56,7 @@ func (r *Reporter) observe() Report {
 		r.progress = progress
 	}
 	report := Report{Containers: map[string]State{}, Progress: r.progress}
+	report.Hold = readEnd(r.board.holdFile(), holdLimitBytes)
 	for _, name := range r.spec.Report.Containers {
 		if r.board.hasJoined(name) {
 			report.Containers[name] = r.board.state(name)
@@ -86,7 +91,7 @@ func (r *Reporter) finish(outputs *Outputs) {
 	close(r.stop)
 	<-r.stopped
 	report := r.observe()
-	report.Outputs = outputs
+	report.Outputs, report.Hold = outputs, ""
 	if outputs == nil {
 		report.Outputs = &Outputs{}
 	}

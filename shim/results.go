@@ -84,7 +84,7 @@ func (r *Results) taskResult(report Report) map[string]any {
 	metadata.Annotations = map[string]string{containersAnnotation: string(containers)}
 	result := map[string]any{
 		"apiVersion": "argoproj.io/v1alpha1", "kind": "WorkflowTaskResult", "metadata": metadata,
-		"progress": report.Progress, "message": "", "outputs": nil,
+		"progress": report.Progress, "message": report.Hold, "outputs": nil,
 	}
 	if outputs := report.Outputs; outputs != nil {
 		result["message"] = outputs.Trouble

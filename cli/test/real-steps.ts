@@ -16,6 +16,7 @@ import { RUNTIME_EFFECTS } from '@/lib/api/runtimes';
 import { CONFIG_MAP, SECRET } from '@/lib/model/kinds';
 import type { KubeObject } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
+import { runsHelper } from '@/lib/model/template';
 import type { Reply } from '@/lib/model/workflow-test';
 
 const LOG_LINES = 20;
@@ -50,8 +51,9 @@ export class RealSteps {
     try {
       store = await openSqliteStore(dataDir);
       await storeData(store, subject);
-      const { images, outbound, local: { hostPaths } = {} } = config;
-      const local = await createLocalRunner({ dataDir, runtime, store, log: silentLog, images, outbound, hostPaths });
+      const { images, outbound, local: { hostPaths, plugins } = {} } = config;
+      const settings = { images, outbound, hostPaths, plugins };
+      const local = await createLocalRunner({ dataDir, runtime, store, log: silentLog, ...settings });
       return new RealSteps(dataDir, store, local);
     } catch (error) {
       await store?.close();
@@ -62,7 +64,7 @@ export class RealSteps {
 
   async run(scripted: Step, reply: Reply, limitMs: number | undefined): Promise<Result | undefined> {
     const { runner, consent } = this.local;
-    if (!scripted.template.http && !consent.allows(scripted)) {
+    if (!scripted.template.http && !runsHelper(scripted.template) && !consent.allows(scripted)) {
       const { runtime } = consent.status;
       const message = `steps cannot run in their images here; with --runtime ${runtime} they ${RUNTIME_EFFECTS[runtime]}`;
       throw new UnfitReply(reply, ['real'], message);

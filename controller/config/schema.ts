@@ -8,6 +8,7 @@ import type { EnvFromSource, EnvVar, Resources } from '@/lib/model/pod';
 import { ATTENTION_SCHEMA, HTTP_URL, NOTIFICATIONS_SCHEMA } from './notifications';
 import { OUTBOUND_SCHEMA } from './outbound';
 import { PERSISTENCE_SCHEMA } from './persistence';
+import { EXECUTOR_PLUGINS_SCHEMA, LOCAL_PLUGINS_SCHEMA } from './plugins';
 import { RETENTION_POLICY_SCHEMA, RETENTION_SCHEMA } from './retention';
 import { SSO_SCHEMA } from './sso';
 
@@ -67,9 +68,11 @@ const OWN_KEYS = {
   notifications: NOTIFICATIONS_SCHEMA.optional(),
   retention: RETENTION_SCHEMA.optional(),
   outbound: OUTBOUND_SCHEMA.optional(),
+  executorPlugins: EXECUTOR_PLUGINS_SCHEMA.optional(),
   local: z
     .strictObject({
       maxRunningSteps: z.int().positive().optional(),
+      plugins: LOCAL_PLUGINS_SCHEMA.optional(),
       hostPaths: z.array(z.string().startsWith('/', 'a folder must be given by its absolute path')).optional(),
     })
     .optional(),

@@ -37,6 +37,7 @@ const ARGO_ONLY_KEYS: Readonly<Record<string, readonly string[]>> = {
 
 const OF_CLUSTER_MODE = [
   'executor',
+  'executorPlugins',
   'initlessPod',
   'leaderElection',
   'mainContainer',

@@ -28,6 +28,7 @@ const cannotRun: NodeEvaluator = (_, { type }) => {
 const EVALUATORS: Record<NodeType, NodeEvaluator> = {
   Pod: evaluateStep,
   HTTP: evaluateStep,
+  Plugin: evaluateStep,
   Container: evaluateContainer,
   Suspend: evaluateSuspend,
   Steps: evaluateSteps,
@@ -35,7 +36,6 @@ const EVALUATORS: Record<NodeType, NodeEvaluator> = {
   DAG: evaluateDag,
   TaskGroup: evaluateLoop,
   Retry: evaluateRetry,
-  Plugin: cannotRun,
   Skipped: cannotRun,
 };
 

@@ -4,6 +4,7 @@ import type { StepReport } from '@/controller/ports/runner';
 import { wasSkippedByHand } from '@/lib/model/intervention';
 import { type NodeId, type RunNode, type StepFacts, TOP } from '@/lib/model/node';
 import { type FinalRunPhase, hasEnded } from '@/lib/model/phases';
+import { templateOf } from '@/lib/model/templates';
 import { finish } from './ending';
 import { faultVerdict } from './fault';
 import { withLogsOf } from './given-outputs';
@@ -86,8 +87,9 @@ function verdictOf(node: RunNode, phase: FinalRunPhase, { message }: StepReport)
 
 function endStep(pass: Pass, node: RunNode, done: Done, report: StepReport): void {
   for (const container of pass.nodes.pick(pass.nodes.tally(node.id).liveIds)) finish(pass, container.id, done);
-  // An http template's response is never cut: its runner refuses one that is too long.
-  const reported = node.type === 'Pod' ? withBoundedResult(report.outputs) : report.outputs;
+  // Only what a container prints is cut. For the other types of template, the runner refuses a result that is too long.
+  const prints = node.type === 'Pod' && !templateOf(pass.run, pass.nodes, node)?.template.data;
+  const reported = prints ? withBoundedResult(report.outputs) : report.outputs;
   const outputs = wasSkippedByHand(node) ? withLogsOf(reported, node.outputs) : reported;
   const breaksMetric = done.phase === 'Succeeded' && isTruncated(outputs) && isResultMeasured(pass.run, node);
   const verdict = breaksMetric ? faultVerdict(new TruncatedResultError("a metric's outputs.result")) : done;

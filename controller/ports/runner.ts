@@ -35,7 +35,7 @@ export const MAX_RESULT_BYTES = 256 * 1024;
 export interface Step {
   readonly attempt: Attempt;
   readonly nodeName: string;
-  /** A container, script, containerSet, resource or http template. Its inputs hold their values and locations. */
+  /** A template of any type but steps, dag and suspend. Its inputs hold their values and locations. */
   readonly template: Template;
   /** The workflow's settings for pods, volumes and artifacts; no templates, hooks or arguments. */
   readonly workflow: WorkflowSpec;

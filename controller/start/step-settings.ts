@@ -3,5 +3,5 @@ import type { Config } from '@/controller/config/schema';
 
 /** What the config says of steps on this machine. */
 export function stepSettingsOf({ artifactRepository, images, outbound, local }: Config): Partial<LocalRunnerOptions> {
-  return { artifactRepository, images, outbound, hostPaths: local?.hostPaths, maxRunningSteps: local?.maxRunningSteps };
+  return { artifactRepository, images, outbound, ...local };
 }

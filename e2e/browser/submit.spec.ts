@@ -53,7 +53,7 @@ test('a faulty manifest names its place and creates nothing', async ({ api, uniq
     [text.replace('entrypoint: diamond', 'entrypoint: diamond: round'), /Line 6 /],
     [text.replace('left, template: say', 'left, template: shout'), /Line 15 .*shout/],
     [text.replace('top, template: say', 'top, template: say, depends: bottom'), /Line 1[2-7] .*cycle/],
-    [text.replace(/container: .*/, 'plugin: {slack: {}}'), /Line 1[89] .*plugin/],
+    [text.replace(/container: .*/, 'plugin: {slack: {}, teams: {}}'), /Line 1[89] .*plugin/],
   ];
   await submitPage.open(api.namespace);
   for (const [faulty, place] of faults) {

@@ -12,7 +12,7 @@ const SLOW_MARGIN_MS = 60_000;
 /** These pass within minutes, or not at all. */
 const BEFORE_START: readonly StepHold['kind'][] = ['scheduling', 'image', 'quota', 'volume', 'config', 'api'];
 /** Waiting for its turn, for a person or for an object's condition is what the step is meant to do. */
-const INTENDED: readonly StepHold['kind'][] = ['slot', 'path', 'runtime', 'debug', 'resource'];
+const INTENDED: readonly StepHold['kind'][] = ['slot', 'path', 'runtime', 'debug', 'resource', 'pluginTask'];
 const SUSPICION = 'This is only a suspicion, and the run goes on.';
 
 interface Observed {

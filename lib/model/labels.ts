@@ -6,6 +6,7 @@ export const LABEL = {
   phase: `${ARGO}/phase`,
   completed: `${ARGO}/completed`,
   workflow: `${ARGO}/workflow`,
+  component: `${ARGO}/component`,
   onExit: `${ARGO}/on-exit`,
   workflowTemplate: `${ARGO}/workflow-template`,
   clusterWorkflowTemplate: `${ARGO}/cluster-workflow-template`,

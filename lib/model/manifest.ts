@@ -1,6 +1,6 @@
 import type { Artifact, ArtifactGC } from './artifact';
 import type { KubeObject, ObjectMeta, StringMap } from './objects';
-import type { WorkflowPodSettings } from './pod';
+import type { Container, WorkflowPodSettings } from './pod';
 import type { Arguments, Hooks, Metrics, RetryStrategy, Synchronization, Template } from './template';
 
 export type ShutdownStrategy = 'Terminate' | 'Stop';
@@ -35,6 +35,12 @@ export interface WorkflowSpec extends WorkflowPodSettings {
   artifactGC?: ArtifactGC;
   artifactRepositoryRef?: { configMap?: string; key?: string };
   metrics?: Metrics;
+  executorPlugins?: readonly ExecutorPlugin[];
+}
+
+export interface ExecutorPlugin {
+  metadata: { name: string };
+  spec: { sidecar: { container: Container; automountServiceAccountToken?: boolean } };
 }
 
 /** A Workflow as its author writes it. `ArgoWorkflow` adds the status. */

@@ -160,8 +160,13 @@ export function isLeaf(node: Pick<RunNode, 'type'>): boolean {
   return isStep(node) || node.type === 'Suspend';
 }
 
+/** A plugin step has one only on a cluster, and not under Argo, which runs it in the workflow's agent pod. */
+export function hasPod(node: RunNode): boolean {
+  return node.type === 'Pod' || (node.type === 'Plugin' && node.step?.runtime === 'pod');
+}
+
 export function hasLog(node: RunNode): boolean {
-  return node.type === 'Pod' && node.step !== undefined;
+  return hasPod(node) && node.step !== undefined;
 }
 
 export function isBoundary({ type }: Pick<RunNode, 'type'>): boolean {

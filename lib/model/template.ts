@@ -151,6 +151,11 @@ export interface ResourceTemplate {
   failureCondition?: string;
 }
 
+export interface DataTemplate {
+  source: { artifactPaths?: Artifact };
+  transformation?: readonly { expression?: string }[];
+}
+
 export interface Metric {
   name: string;
   help?: string;
@@ -177,6 +182,9 @@ export interface Template extends PodSettings {
   containerSet?: ContainerSet;
   resource?: ResourceTemplate;
   http?: HttpTemplate;
+  data?: DataTemplate;
+  /** It has one key, by which a plugin knows its own templates. */
+  plugin?: JsonObject;
   suspend?: { duration?: IntOrString };
   steps?: readonly (readonly Call[])[];
   dag?: Dag;
@@ -203,7 +211,9 @@ export const NODE_TYPES = {
   script: 'Pod',
   containerSet: 'Pod',
   resource: 'Pod',
+  data: 'Pod',
   http: 'HTTP',
+  plugin: 'Plugin',
   suspend: 'Suspend',
   steps: 'Steps',
   dag: 'DAG',
@@ -213,6 +223,11 @@ export const TEMPLATE_TYPES = Object.keys(NODE_TYPES) as readonly TemplateType[]
 
 export function runsInPod(template: Template): boolean {
   return NODE_TYPES[templateType(template) ?? 'container'] === 'Pod';
+}
+
+/** On a cluster, its main container is our own helper. In local mode, the server runs it. */
+export function runsHelper({ resource, data, plugin }: Template): boolean {
+  return Boolean(resource ?? data ?? plugin);
 }
 
 export function templateType(template: Template): TemplateType | undefined {

@@ -21,6 +21,8 @@ export type StepHold =
         | 'inputs'
         | 'readiness'
         | 'resource'
+        | 'plugin'
+        | 'pluginTask'
         | 'debug'
         | 'outputs'
         | 'api';

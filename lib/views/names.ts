@@ -1,6 +1,6 @@
 import { ANNOTATION } from '../model/labels';
 import { podNameOf } from '../model/names';
-import { type RunNode, TOP } from '../model/node';
+import { hasPod, type RunNode, TOP } from '../model/node';
 import type { RunHead } from '../model/run';
 import type { NodeTree } from '../model/tree';
 import { stepOf } from './attempts';
@@ -34,7 +34,7 @@ function labelOf(node: RunNode): string {
 
 /** The name of a node's pod, if it is a step that has one. */
 export function podOf({ metadata }: RunHead, node: RunNode | undefined): string | undefined {
-  return node?.type === 'Pod'
+  return node && hasPod(node)
     ? podNameOf(metadata.name, node, metadata.annotations?.[ANNOTATION.podNameFormat])
     : undefined;
 }

@@ -22,6 +22,8 @@ const HOLD_LABELS: Record<StepHold['kind'], string> = {
   inputs: 'its inputs',
   readiness: 'its readiness probe',
   resource: 'its object to meet a condition',
+  plugin: 'a plugin to answer',
+  pluginTask: 'its plugin to finish',
   debug: 'a person to end its debug pause',
   outputs: 'its outputs to be saved',
   api: 'the Kubernetes API',

@@ -67,7 +67,7 @@ function Logs({ node }: { node: RunNode }): ReactNode {
   const { key, run, state, update } = useRunPage();
   const pod = node.type === 'Container' ? run.nodes.get(node.parentId) : node;
   if (isBoundary(node) || node.type === 'TaskGroup') return <MergedLog address={{ ...key, nodeId: node.id }} />;
-  if (pod?.type !== 'Pod' || !pod.step) return <EmptyMessage>{whyNoLog(node)}</EmptyMessage>;
+  if (!pod || !hasLog(pod)) return <EmptyMessage>{whyNoLog(node)}</EmptyMessage>;
   const container = state.container ?? (pod === node ? undefined : node.name.slice(pod.name.length + 1));
   const address = { ...key, nodeId: pod.id, epoch: pod.epoch, container };
   const pinned = { nodeId: node.id, epoch: node.epoch, panel: 'logs' } as const;
@@ -88,9 +88,9 @@ function whyEmpty(pod: RunNode): string | undefined {
   return pod.phase === 'Pending' ? 'This step has not started.' : undefined;
 }
 
-function whyNoLog({ type, phase, reusedFrom, memo }: RunNode): string {
+function whyNoLog({ type, phase, step, reusedFrom, memo }: RunNode): string {
   if (reusedFrom !== undefined || memo?.hit) return 'This step did not run: an earlier result was used.';
-  if (type === 'Suspend' || type === 'HTTP' || type === 'Plugin')
-    return 'This step runs no container, so it has no log.';
+  if (type === 'Suspend' || type === 'HTTP') return 'This step runs no container, so it has no log.';
+  if (type === 'Plugin' && step) return 'The plugin runs apart from this step, and has a log of its own.';
   return hasEnded(phase) ? 'This step did not run.' : 'This step has not started.';
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { formatDuration } from '@/lib/format/quantities';
-import type { RunNode } from '@/lib/model/node';
+import { hasPod, type RunNode } from '@/lib/model/node';
 import { hasEnded, isFailure, wasPassedOver } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import { isHoldUp, type Wait } from '@/lib/model/waits';
@@ -50,7 +50,7 @@ export function NodeSummary({ item, node }: { item: Item; node?: RunNode }): Rea
       {[...(node?.unfilled ?? []), ...(node?.step?.warnings ?? [])].map((warning) => (
         <Notice key={warning}>{warning}</Notice>
       ))}
-      {node?.type === 'Pod' && (
+      {node && hasPod(node) && (
         <>
           <Command node={node} />
           <div className="flex flex-wrap gap-2 empty:hidden">
@@ -143,6 +143,7 @@ function NodeFacts({ item, node }: { item: Item; node?: RunNode }): ReactNode {
         Duration: ran && <Duration startMs={ran.startedMs} endMs={ran.finishedMs} />,
         Usually: usual !== undefined && `~${formatDuration(usual)}`,
         Reported: node?.progress && formatFraction(node.progress),
+        Message: node?.type === 'Plugin' && node.phase === 'Succeeded' && node.message,
         'Exit code': node?.outputs?.exitCode,
         'Runs in': runtime && RUNTIME_WORDS[runtime],
         Image: image && (ignoresImage(runtime) ? `${image} (not used)` : <Identifier text={image} />),

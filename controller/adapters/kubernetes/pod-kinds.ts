@@ -8,6 +8,7 @@ import type { Outputs } from '@/lib/model/template';
 export interface PodContainer extends Container {
   name: string;
   terminationMessagePath?: string;
+  restartPolicy?: string;
 }
 
 export interface PodVolume extends Volume {
@@ -39,6 +40,7 @@ export interface Explained {
 export interface ContainerStatus {
   name: string;
   ready?: boolean;
+  restartCount?: number;
   state?: {
     waiting?: Explained;
     running?: { startedAt?: string };

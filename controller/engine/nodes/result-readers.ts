@@ -9,12 +9,13 @@ import { templateFor } from '../templates';
 
 const EXPRESSION_FIELDS = new Set(['expression', 'fromExpression']);
 
-function collectReferences(value: unknown, field: string, found: Set<string>): Set<string> {
+/** Inside `plugin`, the fields mean whatever the plugin likes. */
+function collectReferences(value: unknown, field: string, found: Set<string>, inPlugin = false): Set<string> {
   if (typeof value === 'string') {
-    const isBareExpression = EXPRESSION_FIELDS.has(field) && !value.includes('{{');
+    const isBareExpression = !inPlugin && EXPRESSION_FIELDS.has(field) && !value.includes('{{');
     for (const name of isBareExpression ? expressionReferences(value) : referencedNames(value)) found.add(name);
   } else if (typeof value === 'object' && value !== null) {
-    for (const [key, each] of Object.entries(value)) collectReferences(each, key, found);
+    for (const [key, each] of Object.entries(value)) collectReferences(each, key, found, inPlugin || key === 'plugin');
   }
   return found;
 }

@@ -99,6 +99,12 @@ export function resultOf(step: Step, reply: Reply): Result {
   if (reply.error !== undefined) return { phase: 'Error', message: reply.error };
   if (step.template.http) return httpResult(step.template.http, reply);
   const { exitCode = 0 } = reply;
+  if (step.template.plugin) {
+    const outputs = outputsOf(step, reply, exitCode === 0);
+    return exitCode === 0
+      ? { phase: 'Succeeded', outputs }
+      : { phase: 'Failed', message: 'the plugin failed', outputs };
+  }
   const outputs = { ...outputsOf(step, reply, exitCode === 0), exitCode: String(exitCode) };
   if (exitCode === 0) return { phase: 'Succeeded', outputs };
   return { phase: 'Failed', message: `main: Error (exit code ${exitCode})`, outputs };

@@ -5,9 +5,11 @@ import { quoted } from '../errors';
 import { readManifests } from '../manifests';
 import { guidance } from '../suggest';
 import { hasTags, tagsOf } from '../tags';
+import { checkData } from './data';
 import { cycleMessage, ordered } from './graph';
 import { checkNames, FIELD_NAME } from './names';
 import type { Place } from './place';
+import { checkPlugin } from './plugins';
 import { checkDuration } from './settings';
 import { checkExpressionAt } from './variables';
 
@@ -108,6 +110,8 @@ export function checkLeaf(template: Template, effective: Template, at: Place): v
   }
   if (containerSet) checkContainerSet(containerSet, template, at.in('containerSet'));
   if (resource) checkResource(resource, template, at.in('resource'));
+  if (template.data) checkData(template.data, template, at);
+  if (template.plugin !== undefined) checkPlugin(template, at);
   if (http && template.podResources) at.in('podResources').error('an http template has no pod');
   checkExpressionAt(http?.successCondition, at.in('http', 'successCondition'));
   checkDuration(suspend?.duration, at.in('suspend', 'duration'));

@@ -7,6 +7,7 @@ import type { ValidationContext } from './context';
 import { callsIn, type Found, type Home, homeOf, hooksIn, TemplateLookup, trustedSpec } from './library';
 import { asWritten, checkLabels, checkNames, FIELD_NAME } from './names';
 import type { Place } from './place';
+import { checkExecutorPlugins } from './plugins';
 import { checkDuration, checkSettings } from './settings';
 import { TemplateChecker } from './template';
 import { checkArguments, checkSupplied } from './values';
@@ -52,6 +53,7 @@ function reachAll(home: Home, { hooks }: WorkflowSpec, at: Place, library: Templ
 function checkOwnFields(spec: WorkflowSpec, at: Place, { mode }: ValidationContext): void {
   checkNames(at.each('templates', spec.templates), FIELD_NAME, asWritten);
   checkSettings(spec, at, mode);
+  checkExecutorPlugins(spec, at);
   checkDuration(spec.podGC?.deleteDelayDuration, at.in('podGC', 'deleteDelayDuration'));
   checkLabels(
     spec.podGC?.labelSelector?.matchLabels as ObjectMeta['labels'],

@@ -7,17 +7,12 @@ import { checkLeaf } from './leaf';
 import type { Found, Home, TemplateLookup } from './library';
 import type { Place } from './place';
 import { checkDuration, checkSettings } from './settings';
-import { isEmpty } from './shape';
 import { checkSteps } from './steps';
 import { checkInputs, checkOutputs, isLeaf } from './values';
 import { checkTags, templateVariables, together, type Variables } from './variables';
 
-/** `data` and `plugin` are refused by the schema, but a template that has one does have a type. */
-const FOREIGN_BODIES = ['data', 'plugin'];
-
 function checkType(template: Template, at: Place): void {
-  const foreign = Object.entries(template).filter(([field, body]) => FOREIGN_BODIES.includes(field) && !isEmpty(body));
-  const [first, second] = [...TEMPLATE_TYPES.filter((body) => body in template), ...foreign.map(([field]) => field)];
+  const [first, second] = TEMPLATE_TYPES.filter((body) => body in template);
   if (!first) at.error(`a template needs one of ${TEMPLATE_TYPES.join(', ')}`);
   if (second) at.in(second).error(`a template has one type, and this one is already a ${first} template`);
   const misplaced = [

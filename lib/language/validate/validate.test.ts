@@ -84,8 +84,6 @@ describe('one slip gives one fault, in its line', () => {
 
 describe('modes', () => {
   test.each([
-    ['suspend: {duration: "1"}', 'data: {source: {}}', 'data templates'],
-    ['suspend: {duration: "1"}', 'plugin: {slack: {}}', 'plugin templates'],
     ['raw: {data: seed}', 'gcs: {key: k}', 'GCS'],
     ['raw: {data: seed}', 'plugin: {name: p, key: k}', 'artifact plugins'],
     ['timeout: 1m', 'synchronization: {mutexes: [{name: m, database: true}]}', 'locks in a database'],

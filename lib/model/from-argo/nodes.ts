@@ -79,6 +79,10 @@ function claimOf(wire: ArgoNode, held: readonly LockRef[] | undefined, sinceMs: 
 
 function stepFacts(wire: ArgoNode, launchedMs: number): StepFacts {
   const isPending = (wire.phase ?? 'Pending') === 'Pending';
+  if (wire.type === 'Plugin') {
+    const detail = hasEnded(wire.phase ?? 'Pending') ? undefined : wire.message;
+    return { launchedMs, seen: !isPending || undefined, hold: detail ? { kind: 'pluginTask', detail } : undefined };
+  }
   return {
     launchedMs,
     // A Pending step may have no pod yet.

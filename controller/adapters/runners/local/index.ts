@@ -32,9 +32,14 @@ export async function createLocalRunner(options: LocalRunnerOptions): Promise<Lo
     run: (await import('./resource/step')).resourceStep({ layout, store, repositories, collector }),
     onlyWaits: true,
   });
+  const data = async (): Promise<ServerStepModule> => ({ run: (await import('./data-step')).dataStep(repositories) });
+  const plugin = async (): Promise<ServerStepModule> => ({
+    run: (await import('./plugin-step')).pluginStep(options.plugins),
+    onlyWaits: true,
+  });
   await removeDeletedClaims(objects, layout, log);
   return {
-    runner: withServerSteps(runner, { objects, outbound, insteadOfPods: { resource } }),
+    runner: withServerSteps(runner, { objects, outbound, insteadOfPods: { resource, data, plugin } }),
     files: runner,
     logs: new LocalLogs(layout, runner),
     artifacts: repositories,

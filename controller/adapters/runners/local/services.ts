@@ -2,6 +2,7 @@ import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Log } from '@/controller/base/log';
 import type { OutboundSettings } from '@/controller/config/outbound';
+import type { LocalPlugins } from '@/controller/config/plugins';
 import type { Store } from '@/controller/ports/store';
 import type { ArtifactRepository } from '@/lib/model/artifact';
 import { Repositories } from '../../artifacts/repositories';
@@ -23,6 +24,7 @@ export interface LocalRunnerOptions {
   readonly images?: ImageCommands;
   /** The folders under which a `hostPath` volume may lie. */
   readonly hostPaths?: readonly string[];
+  readonly plugins?: LocalPlugins;
   /** Unless it says otherwise, manifests may name this machine and its network. */
   readonly outbound?: OutboundSettings;
 }

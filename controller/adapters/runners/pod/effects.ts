@@ -2,6 +2,7 @@
 import { hasCode } from '@/lib/model/errors';
 import type { Stored } from '@/lib/model/objects';
 import { POD, type Pod } from '../../kubernetes/pod-kinds';
+import { crashingPluginOf } from './assess/answers';
 import { isManaged, isOver, statusOf, trimPod } from './assess/container-facts';
 import { holdOf } from './assess/holds';
 import type { PodCollector } from './collector';
@@ -84,5 +85,10 @@ function hasStarted({ pod, result }: PodState): boolean {
 function mayBeAlive(state: PodState, pod: Pod): boolean {
   if (isOver(pod) || state.endSent || pod.metadata.deletionTimestamp) return false;
   const strays = pod.spec.containers.filter((each) => !isManaged(each) && !statusOf(pod, each.name)?.state?.terminated);
-  return !isFinal(state) || !state.report?.exists || strays.length > 0 || holdOf(pod) !== undefined;
+  return (
+    !isFinal(state) ||
+    !state.report?.exists ||
+    strays.length > 0 ||
+    (holdOf(pod) ?? crashingPluginOf(pod)) !== undefined
+  );
 }

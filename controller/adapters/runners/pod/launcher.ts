@@ -9,10 +9,12 @@ import type { ArtifactPlan } from '../../artifacts/locations';
 import { POD, type Pod, SERVICE_ACCOUNT } from '../../kubernetes/pod-kinds';
 import type { ArtifactJobs } from './artifact-gc';
 import { planForPod, repositoryOf } from './artifacts';
+import type { Drafted } from './build/answering';
 import { draftSpec } from './build/draft';
 import { buildPod } from './build/pod';
 import { executorAccountOf } from './build/settings';
 import type { PodContext } from './context';
+import { givesAnswer } from './helper/answer';
 import { belongsTo, ownerReferenceOf, podKeyOf, precedes, runOf } from './identity';
 import { Entrypoints } from './images/entrypoints';
 import { deletePod, letGo } from './pod-calls';
@@ -21,6 +23,8 @@ import { createRunObjects, unlessItExists } from './run-objects';
 import { saveLogs } from './saved-logs';
 
 const TOKEN_SECRET_ANNOTATION = 'workflows.argoproj.io/service-account-token.name';
+
+const NO_ARTIFACTS: ArtifactPlan = { inputs: [], outputs: [], logs: new Map() };
 
 interface PreparedPod {
   readonly pod: Pod;
@@ -42,13 +46,13 @@ export class Launcher {
   }
 
   /** Everything short of the pod itself. `holdAfter` says whether a rejection will pass. */
-  async prepare(step: Step): Promise<PreparedPod> {
+  async prepare(written: Step): Promise<PreparedPod> {
     const { config } = this.context;
-    const draft = draftSpec(step, config);
+    const { step, draft } = await this.draft(written);
     const entrypoints = await this.entrypoints.forPod(draft, step.attempt.run.namespace);
-    const tokenSecret = await this.tokenSecretOf(step);
+    const tokenSecret = await this.tokenSecretOf(step, executorAccountOf(step));
     const repository = await this.prepareRun(step);
-    const artifacts = planForPod(step, repository);
+    const artifacts = givesAnswer(step.template) ? NO_ARTIFACTS : planForPod(step, repository);
     return { pod: buildPod({ step, config, draft, entrypoints, artifacts, repository, tokenSecret }), artifacts };
   }
 
@@ -73,6 +77,17 @@ export class Launcher {
 
   forget(runUid: string): void {
     this.prepared.delete(runUid);
+  }
+
+  private async draft(step: Step): Promise<Drafted> {
+    const { context } = this;
+    if (step.template.data) {
+      return (await import('./build/data')).draftData(step, context.config, await this.prepareRun(step));
+    }
+    if (!step.template.plugin) return { step, draft: draftSpec(step, context.config) };
+    const [{ findPlugins }, { draftPlugin }] = await Promise.all([import('./plugins'), import('./build/plugin')]);
+    const found = await findPlugins(context, step, (account) => this.tokenSecretOf(step, account));
+    return draftPlugin(step, context.config, found);
   }
 
   private async saveLogsOf(earlier: Stored<Pod>, runUid: string): Promise<void> {
@@ -106,11 +121,10 @@ export class Launcher {
   }
 
   /** A pod is given tokens of its own account only, so another's must come from a Secret, named as Argo names it. */
-  private async tokenSecretOf(step: Step): Promise<string | undefined> {
-    const name = executorAccountOf(step);
+  private async tokenSecretOf(step: Step, name: string | undefined): Promise<string | undefined> {
     if (!name) return undefined;
     const account = await this.context.client.get(SERVICE_ACCOUNT, { namespace: step.attempt.run.namespace, name });
-    if (!account) throw new Held('config', `The executor's service account ${name} does not exist`);
+    if (!account) throw new Held('config', `The service account ${name} does not exist`);
     const named = account.secrets?.[0]?.name ?? account.metadata.annotations?.[TOKEN_SECRET_ANNOTATION];
     return named ?? `${name}.service-account-token`;
   }

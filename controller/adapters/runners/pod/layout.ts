@@ -5,6 +5,7 @@ import type { Attempt } from '@/controller/ports/runner';
 export type PodConfig = Pick<
   Config,
   | 'executor'
+  | 'executorPlugins'
   | 'mainContainer'
   | 'images'
   | 'initlessPod'

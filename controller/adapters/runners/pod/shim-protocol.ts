@@ -61,6 +61,8 @@ export interface ShimReport {
   /** Absent when Argo's executor reports. */
   readonly containers?: Readonly<Record<string, ShimState>>;
   readonly progress?: string;
+  /** What our helper says that it waits for, as JSON. */
+  readonly hold?: string;
   /** Only in the last report. */
   readonly outputs?: ShimOutputs;
 }

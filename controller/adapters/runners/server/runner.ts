@@ -55,7 +55,7 @@ class ServerRunner implements Runner {
     const { attempt, template } = step;
     const type = templateType(template) ?? 'container';
     const load: Load | undefined =
-      NODE_TYPES[type] === 'Pod' ? this.options.insteadOfPods[type] : () => import(`./templates/${type}.ts`);
+      NODE_TYPES[type] === 'HTTP' ? () => import(`./templates/${type}.ts`) : this.options.insteadOfPods[type];
     if (!load) return this.inner.start(step);
     const known = this.steps.get(attemptKey(attempt));
     if (known) return this.update(known, {});

@@ -6,7 +6,7 @@ import type { RunEvent } from '@/controller/ports/store';
 import { substituteDeep } from '@/lib/language/tags';
 import { HeadwayError } from '@/lib/model/errors';
 import { LABEL } from '@/lib/model/labels';
-import { type NodeId, type RunNode, TOP } from '@/lib/model/node';
+import { hasPod, type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import type { ObjectKey, StringMap } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { type Run, specOf } from '@/lib/model/run';
@@ -74,7 +74,7 @@ function stepFilter({ podName, selector: selectorText }: Query): LogQuery['steps
     !selectorText || matchesSelector(podLabelsOf(run, node), selector);
   return (run, nodes) =>
     [...nodes]
-      .filter((node) => node.type === 'Pod' && (node.step?.seen || (node.step && hasEnded(node.phase))))
+      .filter((node) => hasPod(node) && (node.step?.seen || (node.step && hasEnded(node.phase))))
       .filter((node) => isNamed(run, node, podName) && matches(run, node))
       .sort((a, b) => a.startedMs - b.startedMs || a.index - b.index);
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { attemptOf } from '@/controller/engine/attempt';
 import type { LogRef } from '@/controller/ports/logs';
 import { HeadwayError } from '@/lib/model/errors';
-import { hasLog, type RunNode, TOP } from '@/lib/model/node';
+import { hasLog, hasPod, type RunNode, TOP } from '@/lib/model/node';
 import type { Run } from '@/lib/model/run';
 import { templateOf } from '@/lib/model/templates';
 import type { LineSource, LogAddress } from '@/lib/views/logs';
@@ -40,7 +40,7 @@ export async function logTargetOf(context: Context, caller: Caller, address: Log
 
 /** The steps that have a log, the earliest first, with those that a retry took out of the run. */
 export async function stepsOf({ allRuns }: Context, { run, node }: LogTarget): Promise<RunNode[]> {
-  if (node?.type === 'Pod') return [node];
+  if (node && hasPod(node)) return [node];
   const retired = run.status.epoch > 0 ? await allRuns.retiredNodes(run.metadata) : [];
   const isInside = ({ name }: RunNode): boolean =>
     !node || (name.startsWith(node.name) && /^[.([]/.test(name.slice(node.name.length)));
@@ -79,6 +79,6 @@ function logOf(run: Run, node: RunNode, container?: string): StepLog {
 }
 
 export function oneLogOf({ run, node }: LogTarget, container?: string): StepLog {
-  if (node?.type !== 'Pod') throw new HeadwayError('Invalid', 'nodeId: expected a step that runs a container');
+  if (!node || !hasPod(node)) throw new HeadwayError('Invalid', 'nodeId: expected a step that runs a container');
   return logOf(run, node, container);
 }

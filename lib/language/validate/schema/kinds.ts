@@ -1,24 +1,18 @@
 import { ARGO_API_VERSION } from '../../../model/kinds';
 import { TEST_API_VERSION, TEST_KIND } from '../../../model/workflow-test';
 import type { Shape } from '../shape';
-import { configMap, manifestOf, objectMeta, POD_FIELDS, reference, secret, volumeClaim } from './kubernetes';
-import { hooks, metrics, REMOVED_PRIORITY, retryStrategy, synchronization, template } from './template';
 import {
-  all,
-  bool,
-  int,
-  listOf,
-  mapOf,
-  object,
-  oneOf,
-  opaque,
-  podOnly,
-  required,
-  text,
-  textMap,
-  texts,
-  unsupported,
-} from './terms';
+  CONTAINER_FIELDS,
+  configMap,
+  manifestOf,
+  objectMeta,
+  POD_FIELDS,
+  reference,
+  secret,
+  volumeClaim,
+} from './kubernetes';
+import { hooks, metrics, REMOVED_PRIORITY, retryStrategy, synchronization, template } from './template';
+import { all, bool, int, listOf, mapOf, object, oneOf, opaque, podOnly, required, text, textMap, texts } from './terms';
 import { ARTIFACT_GC_FIELDS, argumentLists, podMetadata } from './values';
 import { workflowTest } from './workflow-test';
 
@@ -29,6 +23,15 @@ const labelSelector = object({
   matchLabels: textMap,
   matchExpressions: listOf(
     object({ key: required(text), operator: required(oneOf('In', 'NotIn', 'Exists', 'DoesNotExist')), values: texts }),
+  ),
+});
+
+const executorPlugin = object({
+  metadata: required(objectMeta),
+  spec: required(
+    object({
+      sidecar: required(object({ container: required(object(CONTAINER_FIELDS)), automountServiceAccountToken: bool })),
+    }),
   ),
 });
 
@@ -52,7 +55,10 @@ export const workflowSpec: Shape = object({
   artifactRepositoryRef: object(all(text, 'configMap key')),
   volumeClaimTemplates: listOf(volumeClaim),
   volumeClaimGC: object({ strategy: oneOf('OnWorkflowCompletion', 'OnWorkflowSuccess') }),
-  executorPlugins: unsupported('executor plugins', listOf(opaque)),
+  executorPlugins: {
+    ...listOf(executorPlugin),
+    ignored: { where: 'local', reason: 'local mode starts no plugins; it calls those of the local.plugins setting' },
+  },
   podGC: podOnly(
     object({
       strategy: oneOf('OnPodCompletion', 'OnPodSuccess', 'OnWorkflowCompletion', 'OnWorkflowSuccess'),

@@ -109,8 +109,11 @@ const BODY_FIELDS: Fields = {
     target: text,
     failFast: bool,
   }),
-  data: unsupported('data templates'),
-  plugin: unsupported('plugin templates'),
+  data: object({
+    source: required(object({ artifactPaths: required({ ...artifact, partial: true }) })),
+    transformation: listOf(object({ expression: required(text) })),
+  }),
+  plugin: anything,
 };
 
 const TEMPLATE_FIELDS: Fields = {

@@ -9,8 +9,10 @@ import type { StepHold } from '@/lib/model/waits';
 import { resourcesDurationOf } from '../../resources-duration';
 import { mainNamesOf } from '../build/containers';
 import { comesFromPod } from '../build/shim-spec';
+import { givesAnswer } from '../helper/answer';
 import { INIT, MAIN } from '../layout';
 import { EXIT_KILLED, type ShimReport } from '../shim-protocol';
+import { answerOf, crashingPluginOf, pluginHoldOf } from './answers';
 import {
   type ContainerFacts,
   factsOf,
@@ -41,8 +43,11 @@ export interface Expectations {
   readonly mains: readonly string[];
   readonly isSet: boolean;
   readonly isDaemon: boolean;
+  readonly isPlugin: boolean;
   readonly loadsInputs: boolean;
   readonly parameters: readonly Parameter[];
+  /** Our helper says how the step ended. */
+  readonly answers: boolean;
   /** The pod's status alone does not say all that is needed. */
   readonly needsResult: boolean;
 }
@@ -76,9 +81,15 @@ export function expectationsOf({ template, captureResult }: Pick<Step, 'template
     mains: mainNamesOf(template),
     isSet: template.containerSet != null,
     isDaemon: template.daemon === true,
+    isPlugin: template.plugin != null,
     loadsInputs: Boolean(template.inputs?.artifacts?.length),
     parameters,
-    needsResult: captureResult || parameters.some(comesFromPod) || Boolean(template.outputs?.artifacts?.length),
+    answers: givesAnswer(template),
+    needsResult:
+      givesAnswer(template) ||
+      captureResult ||
+      parameters.some(comesFromPod) ||
+      Boolean(template.outputs?.artifacts?.length),
   };
 }
 
@@ -87,7 +98,10 @@ export function assess(seen: Observation): StepReport {
   const { attempt, expects, pod, shim, mains } = now;
   const hasEnded = isOverByShim(now) || isOverByCluster(now);
   const awaitsResult = hasEnded && expectsResult(now) && !shim?.outputs && !seen.resultSought;
-  const verdict = hasEnded && !awaitsResult ? verdictOf(now) : badImageOf(now);
+  const verdict =
+    hasEnded && !awaitsResult
+      ? verdictOf(now)
+      : (badImageOf(now) ?? (expects.isPlugin ? crashingPluginOf(now.pod) : undefined));
   const startedMs = mains.flatMap((each) => each.startedMs ?? []);
   const facts = {
     attempt,
@@ -102,7 +116,12 @@ export function assess(seen: Observation): StepReport {
       ? Object.fromEntries(mains.map((member) => [member.name, memberReport(member, verdict)]))
       : undefined,
   } as const;
-  if (verdict) return { ...facts, ...verdict, ...endingOf(now) };
+  if (verdict) {
+    const ending = endingOf(now);
+    // `main`'s exit code says nothing of a plugin.
+    const answer = expects.answers ? answerOf(shim, expects.isPlugin ? undefined : ending.outputs) : undefined;
+    return { ...facts, ...verdict, ...ending, ...answer };
+  }
   if (awaitsResult) return { ...facts, phase: 'Running', hold: RESULT_HOLD };
   return { ...facts, ...standingOf(now) };
 }
@@ -218,7 +237,7 @@ function outputsOf({ shim, expects, mains, pod }: Situation): Outputs | undefine
 
 function standingOf(now: Situation): Pick<StepReport, 'phase' | 'ready' | 'hold' | 'message'> {
   const { pod, expects, mains } = now;
-  const hold = pod && holdOf(pod);
+  const hold = (expects.isPlugin ? pluginHoldOf(pod, now.shim) : undefined) ?? (pod && holdOf(pod));
   if (pod?.status?.phase !== 'Running' && !mains.some(({ startedMs }) => startedMs)) {
     const why = hold ?? initHoldOf(now) ?? now.hint;
     return { phase: 'Pending', hold: why, message: why && 'detail' in why ? why.detail : undefined };
@@ -233,6 +252,8 @@ function standingOf(now: Situation): Pick<StepReport, 'phase' | 'ready' | 'hold'
 }
 
 function initHoldOf({ pod, expects }: Situation): StepHold | undefined {
+  // Its plugins are among the init containers, and go on running.
+  if (expects.isPlugin) return undefined;
   const running = pod?.status?.initContainerStatuses?.findLast(({ state }) => state?.running)?.name;
   if (running === INIT) return expects.loadsInputs ? { kind: 'inputs', detail: 'Loading input artifacts' } : undefined;
   return running ? { kind: 'inputs', detail: `Init container ${running} is running` } : undefined;

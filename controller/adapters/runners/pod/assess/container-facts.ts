@@ -27,7 +27,12 @@ export function trimPod(pod: Stored<Pod>): Stored<Pod> {
     command: command?.slice(0, 2),
     resources,
   });
-  const state = ({ name, ready, state }: ContainerStatus): ContainerStatus => ({ name, ready, state });
+  const state = ({ name, ready, state, restartCount }: ContainerStatus): ContainerStatus => ({
+    name,
+    ready,
+    state,
+    restartCount,
+  });
   return {
     metadata: pod.metadata,
     spec: {
@@ -79,7 +84,7 @@ export function shimReportOf(pod: Pod | undefined, result: TaskResult | undefine
 
 function fromResult({ metadata, message, progress, outputs }: TaskResult): ShimReport {
   const containers = parseRecord<ShimReport['containers']>(metadata.annotations?.[POD_ANNOTATION.containers]);
-  if (metadata.labels?.[LABEL.reportOutputsCompleted] !== 'true') return { containers, progress };
+  if (metadata.labels?.[LABEL.reportOutputsCompleted] !== 'true') return { containers, progress, hold: message };
   const parameters = listOf(outputs?.parameters).map(({ name, value }) => ({
     name,
     value: value == null ? undefined : parameterText(value),
@@ -125,7 +130,7 @@ function timeMs(timestamp: string | undefined): number | undefined {
 }
 
 // A step can write its own result and termination message, so neither is trusted to have any shape.
-function parseRecord<T>(text: string | undefined): T | undefined {
+export function parseRecord<T>(text: string | undefined): T | undefined {
   if (!text) return undefined;
   try {
     const value: unknown = JSON.parse(text);

@@ -6,6 +6,7 @@ import type { Pod, PodContainer, PodSpec } from '@/controller/adapters/kubernete
 import type { Step } from '@/controller/ports/runner';
 import type { ArtifactRepository } from '@/lib/model/artifact';
 import type { EnvVar, VolumeMount } from '@/lib/model/pod';
+import { runsHelper } from '@/lib/model/template';
 import { stepVariables } from '../../step-variables';
 import type { Transfer } from '../helper/job';
 import { executorImageOf, IMAGE, INIT, MAIN, type PodConfig, SHARED_DIR, stopFileOf, WAIT } from '../layout';
@@ -78,8 +79,8 @@ function planOf(parts: PodParts): PodPlan {
   const saving = planSaving(step, artifacts, parts.repository, main);
   const hasOwnToken = tokenSecret !== undefined || draft.automountServiceAccountToken === false;
   const isAlone = main !== undefined && draft.containers.every(({ name }) => name === MAIN || name === WAIT);
-  // A resource template's `main` is ours, so it may have the token.
-  const mainMayReport = isAlone && saving.transfers.length === 0 && (!hasOwnToken || Boolean(step.template.resource));
+  // Where `main` is our helper, it may have the token.
+  const mainMayReport = isAlone && saving.transfers.length === 0 && (!hasOwnToken || runsHelper(step.template));
   return {
     ...parts,
     loading: planLoading(artifacts, main),
@@ -110,6 +111,7 @@ function wrapped(container: PodContainer, pod: PodSpec, plan: PodPlan): PodConta
     report: plan.reporter === name ? reportOptionsOf(step, pod, config) : undefined,
   };
   const job = name === MAIN ? resourceJobOf(step) : undefined;
+  const isHelper = name === MAIN && runsHelper(step.template);
   const variables = [
     ...variablesOf(container, step),
     ...toVariables(SHIM_VARIABLE, spec),
@@ -120,13 +122,14 @@ function wrapped(container: PodContainer, pod: PodSpec, plan: PodPlan): PodConta
     ...(shim.startsWith(IMAGE_MOUNT.mountPath) ? [IMAGE_MOUNT] : []),
     ...(spec.script ? [SCRIPT_MOUNT] : []),
     ...inputMountsOf(container, plan),
-    ...(job && plan.hasOwnToken ? [TOKEN_MOUNT] : []),
+    ...(isHelper && plan.hasOwnToken ? [TOKEN_MOUNT] : []),
   ];
   return {
     ...extended(container, variables, mounts),
     command: [shim, 'run', ...command],
     args: areArgsTooLong ? undefined : args,
-    securityContext: container.securityContext ?? (job && confinedLike({ capabilities: { drop: ['ALL'] } })),
+    securityContext:
+      container.securityContext ?? (isHelper ? confinedLike({ capabilities: { drop: ['ALL'] } }) : undefined),
   };
 }
 

@@ -1,7 +1,8 @@
 // What the controller asks of the helper that runs in a pod.
 import type { Artifact } from '@/lib/model/artifact';
 import type { KeySelector, OwnerReference } from '@/lib/model/objects';
-import type { Parameter, ResourceTemplate } from '@/lib/model/template';
+import type { DataTemplate, Parameter, ResourceTemplate } from '@/lib/model/template';
+import type { PluginTask } from '../../plugin/task';
 
 export const JOB_VARIABLE = 'HEADWAY_JOB';
 
@@ -34,7 +35,22 @@ export interface ResourceJob {
   readonly outputs: readonly { readonly parameter: Parameter; readonly file: string }[];
 }
 
+export interface DataJob {
+  readonly verb: 'data';
+  /** Its source has its whole location. */
+  readonly data: DataTemplate;
+  readonly secrets: readonly KeySelector[];
+}
+
+export interface PluginJob {
+  readonly verb: 'plugin';
+  readonly task: PluginTask;
+}
+
 export type HelperJob =
+  | DataJob
+  | PluginJob
+  | { readonly verb: 'makeTokens'; readonly files: readonly string[] }
   | ArtifactJob<'load' | 'save', Transfer>
   | (ArtifactJob<'delete', Artifact> & { readonly runUid: string })
   | ResourceJob;

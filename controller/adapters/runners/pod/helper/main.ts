@@ -1,4 +1,4 @@
-// The program that joins a pod for artifacts and resource templates. It loads only what its job needs.
+// The program that joins a pod for artifacts, and for resource, data and plugin templates. It loads only what its job needs.
 import { writeFile } from 'node:fs/promises';
 import { messageOf } from '@/lib/model/json';
 import { MESSAGE_PATH } from '../layout';
@@ -13,6 +13,9 @@ async function carryOut(job: HelperJob, answerPath = ''): Promise<void> {
     ]);
     return runResourceJob(inClusterClient(), job);
   }
+  if (job.verb === 'data') return (await import('./data')).runDataJob(job);
+  if (job.verb === 'plugin') return (await import('./plugin')).runPluginJob(job);
+  if (job.verb === 'makeTokens') return (await import('./tokens')).makeTokens(job.files);
   const { accessWith, deleteAll, loadAll, saveAll } = await import('./artifacts');
   const access = accessWith(job.secrets);
   if (job.verb === 'delete') return deleteAll(job.items, job.runUid, access);
