@@ -19,6 +19,15 @@ func TestReportsProgressWhileTheCommandRuns(t *testing.T) {
 	expect(t, pod.last().Method, http.MethodPatch)
 }
 
+func TestReportsWhatTheHelperWaitsForUntilItEnds(t *testing.T) {
+	pod := newPod(t)
+	shim := pod.sh(pod.lone(nil), `printf waiting >hold.json; until [ -e go ]; do sleep 0.02; done`)
+	pod.eventually("the hold", func() bool { return pod.last().Message == "waiting" })
+	pod.write("go", "")
+	expect(t, shim.exitCode(), 0)
+	expect(t, pod.last().Message, "")
+}
+
 func TestProgressIsTheLastLineThatMakesSense(t *testing.T) {
 	pod := newPod(t)
 	for content, want := range map[string]string{

@@ -4,7 +4,7 @@ import { LIMITS } from '../limits';
 
 export const UNQUOTED_TAG = 'a value that starts with {{ must be in quotes, or YAML reads it as a map';
 /** Fields that hold the author's own data, in which null is a value. */
-export const DATA_FIELDS: ReadonlySet<string | number> = new Set(['withItems', 'value', 'default']);
+export const DATA_FIELDS: ReadonlySet<string | number> = new Set(['withItems', 'value', 'default', 'plugin']);
 /** What js-yaml makes of a key that is itself a map, which is what `{{x}}` is to YAML. */
 const MAP_AS_KEY = '[object Object]';
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { NO_STUCK_SAMPLES, STUCK_SAMPLES, stuckSample } from '@/testing/cluster/stuck-samples';
 import { nodeIdOf } from '../names';
-import { TOP } from '../node';
+import { hasLog, TOP } from '../node';
 import { NEW_STATUS } from '../run';
 import { toArgoWorkflow } from '../to-argo';
 import { fromArgoWorkflow } from '.';
@@ -161,4 +161,12 @@ describe.skipIf(NO_STUCK_SAMPLES)(`objects that Argo wrote${NO_STUCK_SAMPLES || 
     const { nodes, metadata } = fromArgoWorkflow(stuckSample('failfast-over-retried-item').workflow);
     expect(nodes.named(`${metadata.name}.report`).after).toEqual([nodes.named(`${metadata.name}.batch`).id]);
   });
+});
+
+test("a plugin step of Argo's has no pod or log, and waits for what its plugin says", () => {
+  // Argo stamps an end on it with every reply.
+  const more = { message: 'job started', finishedAt: '2030-01-01T00:00:01Z' };
+  const node = read([['wf', 'Plugin', undefined, more]]).nodes.get(id('wf'));
+  expect([hasLog(node), node.finishedMs]).toEqual([false, undefined]);
+  expect(node.waits).toMatchObject([{ state: 'running', hold: { kind: 'pluginTask', detail: 'job started' } }]);
 });

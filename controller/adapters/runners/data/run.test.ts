@@ -41,7 +41,7 @@ describe('a data step', () => {
     [listing({ s3: { key: '../other' } }), /not a valid key/],
     [listing({ raw: { data: 'x' } }), /must name a bucket/],
     [listing({ s3: { key: 'in' } }, 'data + 1'), /failed to evaluate/],
-    [listing({ s3: { key: 'in' } }, 'map(data, {repeat(#, 40000)})'), /result is over 768/],
+    [listing({ s3: { key: 'in' } }, 'map(data, {repeat(#, 40000)})'), /result is over 750 kB/],
   ])('fails, and says why (%#)', async (template, message) => {
     const report = await (await withFiles()).finish(template);
     expect(report).toMatchObject({ phase: 'Failed', message: expect.stringMatching(message) });

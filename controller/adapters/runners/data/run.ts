@@ -15,7 +15,7 @@ import { describeLocation } from '../../artifacts/locations';
 import { openStore } from '../../artifacts/stores';
 
 /** With its quotes escaped twice on the way out of a pod, it still has to fit in one object of Kubernetes. */
-const MAX_RESULT_BYTES = 768 * 1024;
+const MAX_RESULT_BYTES = 750_000;
 
 async function filesUnder(bucket: Bucket, folder: string): Promise<string[]> {
   return (await bucket.list(folder))

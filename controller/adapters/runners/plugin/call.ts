@@ -11,7 +11,7 @@ import type { PluginAddress } from './task';
 /** As in Argo. */
 const CALL_TIMEOUT_MS = 30_000;
 /** With its quotes escaped twice on the way out of a pod, it still has to fit in one object of Kubernetes. */
-const MAX_REPLY_BYTES = 768 * 1024;
+const MAX_REPLY_BYTES = 750_000;
 const QUOTED_CHARACTERS = 500;
 
 /** A plugin that is `silent` may answer later. One that `declined` leaves the template to another. */

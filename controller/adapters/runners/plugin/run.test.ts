@@ -112,7 +112,7 @@ describe('a plugin step', () => {
     [{ node: { phase: 'Running' }, requeue: 'soon' }, /requeue is not a duration/],
     [{ node: { phase: 'Succeeded', outputs: { parameters: { a: 1 } } } }, /parameters is not a list/],
     [{ node: { phase: 'Succeeded', outputs: { result: 5 } } }, /result is not text/],
-    [{ node: { phase: 'Succeeded', outputs: { result: 'x'.repeat(2 ** 20) } } }, /reply is over 768/],
+    [{ node: { phase: 'Succeeded', outputs: { result: 'x'.repeat(2 ** 20) } } }, /reply is over 750 kB/],
   ])('fails at once on a reply that will not mend (%#)', async (reply, message) => {
     const hello = await plugin('hello', reply);
     expect(await start([hello]).ended).toMatchObject({ phase: 'Failed', message: expect.stringMatching(message) });
