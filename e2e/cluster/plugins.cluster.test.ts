@@ -26,7 +26,12 @@ describe.runIf(runsPods)('plugin steps, under Pod Security restricted', () => {
   let replica;
   beforeAll(async () => {
     installation = await Installation.create();
-    await installation.kubectl(['label', 'ns', installation.namespace, 'pod-security.kubernetes.io/enforce=restricted']);
+    await installation.kubectl([
+      'label',
+      'ns',
+      installation.namespace,
+      'pod-security.kubernetes.io/enforce=restricted',
+    ]);
     await installation.kubectl(['create', '-f', '-'], {
       apiVersion: 'v1',
       kind: 'ConfigMap',
@@ -44,7 +49,12 @@ describe.runIf(runsPods)('plugin steps, under Pod Security restricted', () => {
   const logOf = async (name, container) =>
     (await replica.own.fetch(`${replica.own.workflows(name, 'log')}?logOptions.container=${container}`)).text();
   const podPhase = (name) => () =>
-    installation.kubectl(['get', 'pods', `-lworkflows.argoproj.io/workflow=${name}`, '-ojsonpath={.items[*].status.phase}']);
+    installation.kubectl([
+      'get',
+      'pods',
+      `-lworkflows.argoproj.io/workflow=${name}`,
+      '-ojsonpath={.items[*].status.phase}',
+    ]);
 
   test.concurrent('one that dies is restarted, sees only its token, and its pod ends', async ({ expect }) => {
     const run = await finish('dies', { plugin: { test: { dieOnce: true, echo: '$(HOME) {{workflow.name}}' } } });
@@ -66,7 +76,9 @@ describe.runIf(runsPods)('plugin steps, under Pod Security restricted', () => {
     await expect.poll(podPhase('hangs'), POLL_OPTIONS).toBe('Failed');
   });
 
-  test.concurrent("a workflow's own plugin takes the ConfigMaps' place, and a failure is retried", async ({ expect }) => {
+  test.concurrent("a workflow's own plugin takes the ConfigMaps' place, and a failure is retried", async ({
+    expect,
+  }) => {
     await installation.kubectl(['create', 'serviceaccount', 'own-executor-plugin']);
     const secret = ['own-executor-plugin.service-account-token', '--from-literal=token=t'];
     await installation.kubectl(['create', 'secret', 'generic', ...secret]);
@@ -91,25 +103,31 @@ describe.runIf(runsPods)('plugin steps, under Pod Security restricted', () => {
   });
 });
 
-test.runIf(canServeBucket)('a data step lists the repository from its pod, for a loop', async ({ expect, onTestFinished }) => {
-  const installation = await Installation.forTest();
-  const bucket = await serveBucket(installation.namespace);
-  onTestFinished(() => bucket.stop());
-  mkdirSync(join(bucket.folder, 'in'));
-  for (const name of ['a.pdf', 'b.txt']) writeFileSync(join(bucket.folder, 'in', name), name);
-  const { own } = await installation.start({ config: { artifactRepository: bucket.repository } });
-  const data = (s3) => ({ source: { artifactPaths: { s3 } }, transformation: [{ expression: 'filter(data, {# endsWith "pdf"})' }] });
-  const steps = [
-    [
-      { name: 'list', inline: { data: data({ bucket: 'artifacts' }) } },
-      { name: 'missing', inline: { data: data({ key: 'none' }) }, continueOn: { failed: true } },
-    ],
-    [{ name: 'each', withParam: '{{steps.list.outputs.result}}', inline: { suspend: { duration: '0' } } }],
-  ];
-  await own.submit(workflowOf('listing', { steps }));
-  const run = await own.waitFor('listing');
-  expect(nodeCalled(run, 'list')).toMatchObject({ type: 'Pod', outputs: { result: '["in/a.pdf"]', exitCode: '0' } });
-  expect(nodeCalled(run, 'missing').message).toContain('there is nothing at s3://artifacts/none');
-  expect(nodesOf(run).map(({ displayName }) => displayName)).toContain('each(0:in/a.pdf)');
-  expect(run.status.phase).toBe('Succeeded');
-});
+test.runIf(canServeBucket)(
+  'a data step lists the repository from its pod, for a loop',
+  async ({ expect, onTestFinished }) => {
+    const installation = await Installation.forTest();
+    const bucket = await serveBucket(installation.namespace);
+    onTestFinished(() => bucket.stop());
+    mkdirSync(join(bucket.folder, 'in'));
+    for (const name of ['a.pdf', 'b.txt']) writeFileSync(join(bucket.folder, 'in', name), name);
+    const { own } = await installation.start({ config: { artifactRepository: bucket.repository } });
+    const data = (s3) => ({
+      source: { artifactPaths: { s3 } },
+      transformation: [{ expression: 'filter(data, {# endsWith "pdf"})' }],
+    });
+    const steps = [
+      [
+        { name: 'list', inline: { data: data({ bucket: 'artifacts' }) } },
+        { name: 'missing', inline: { data: data({ key: 'none' }) }, continueOn: { failed: true } },
+      ],
+      [{ name: 'each', withParam: '{{steps.list.outputs.result}}', inline: { suspend: { duration: '0' } } }],
+    ];
+    await own.submit(workflowOf('listing', { steps }));
+    const run = await own.waitFor('listing');
+    expect(nodeCalled(run, 'list')).toMatchObject({ type: 'Pod', outputs: { result: '["in/a.pdf"]', exitCode: '0' } });
+    expect(nodeCalled(run, 'missing').message).toContain('there is nothing at s3://artifacts/none');
+    expect(nodesOf(run).map(({ displayName }) => displayName)).toContain('each(0:in/a.pdf)');
+    expect(run.status.phase).toBe('Succeeded');
+  },
+);

@@ -9,7 +9,9 @@ const source = { artifactPaths: { s3: { key: 'k' } } };
 function faults(template, more = {}, mode = 'cluster') {
   const spec = { entrypoint: 'main', templates: [{ name: 'main', ...template }], ...more };
   const workflow = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Workflow', metadata: { name: 'w' }, spec };
-  return validateManifest(workflow, { mode, templates: templatesAmong([]) }).map((fault) => `${fault.severity}: ${formatFault(fault)}`);
+  return validateManifest(workflow, { mode, templates: templatesAmong([]) }).map(
+    (fault) => `${fault.severity}: ${formatFault(fault)}`,
+  );
 }
 
 test('plugin and data templates are valid', () => {

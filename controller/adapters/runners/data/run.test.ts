@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { Harness } from '@/testing/runners/local';
 import { serve } from '@/testing/server';
+import { runData } from './run';
 import { locatedData } from './source';
 
 const listing = (artifactPaths, ...expressions) => ({
@@ -29,6 +30,12 @@ describe('a data step', () => {
   ])('lists %j', async (source, keys) => {
     const { phase, message, outputs } = await (await withFiles()).finish(listing(source));
     expect([phase, message, outputs.result]).toEqual(['Succeeded', undefined, JSON.stringify(keys)]);
+  });
+
+  it('takes a key for a prefix in the stores other than S3', async () => {
+    const folder = join((await withFiles()).options.dataDir, 'artifacts/default');
+    const list = (key) => runData(listing({ gcs: { key } }).data, { folder });
+    expect(await Promise.all(['in/a', 'ind', 'none'].map(list))).toEqual(['["in/a.txt"]', '["index"]', '[]']);
   });
 
   it('applies its expressions in order', async () => {

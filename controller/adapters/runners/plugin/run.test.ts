@@ -50,7 +50,11 @@ const nobody = async (name) => ({ name, url: `http://127.0.0.1:${await freePort(
 
 describe('a plugin step', () => {
   it("sends the workflow, the template and the token, and takes the plugin's outputs over the declared ones", async () => {
-    const outputs = { result: 'r', parameters: [{ name: 'a', value: 1 }], artifacts: [{ name: 'f', s3: { key: 'k' } }] };
+    const outputs = {
+      result: 'r',
+      parameters: [{ name: 'a', value: 1 }],
+      artifacts: [{ name: 'f', s3: { key: 'k' } }],
+    };
     const hello = await plugin('hello', { node: { phase: 'Succeeded', message: 'Hi', outputs } });
     const tokenFile = join(temporaryFolder(), 'token');
     writeFileSync(tokenFile, 's3cret\n');

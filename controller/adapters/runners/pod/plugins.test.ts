@@ -20,7 +20,9 @@ const configMap = (namespace, name, container) => ({
 });
 
 function find(configMaps, executorPlugins = { fromConfigMaps: true }, step = STEP) {
-  const list = async (_, { namespace }) => ({ items: configMaps.filter((each) => each.metadata.namespace === namespace) });
+  const list = async (_, { namespace }) => ({
+    items: configMaps.filter((each) => each.metadata.namespace === namespace),
+  });
   const context = { client: { namespace: 'controller', list }, config: { executorPlugins }, log: silentLog };
   return findPlugins(context, step, async () => undefined);
 }
