@@ -74,7 +74,7 @@ function blank(shape: Shape): unknown {
 }
 
 /** Clients written in Go send many fields that say nothing. */
-export function isEmpty(value: unknown): boolean {
+function isEmpty(value: unknown): boolean {
   return value === '' || value === false || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
 }
 
