@@ -3,6 +3,7 @@ import { hasCode } from '@/lib/model/errors';
 import type { Stored } from '@/lib/model/objects';
 import { DEFAULT_GRACE_SECONDS } from '@/lib/model/pod';
 import { POD, type Pod } from '../../kubernetes/pod-kinds';
+import { crashingPluginOf } from './assess/answers';
 import { isOver, trimPod } from './assess/container-facts';
 import { holdOf } from './assess/holds';
 import type { PodCollector } from './collector';
@@ -93,7 +94,8 @@ function hasStarted({ pod, result }: PodState): boolean {
 /** A step can have its verdict while a container that a webhook added runs on, or one waits for an image. */
 async function endRemains(state: PodState, pod: Stored<Pod>, context: PodContext): Promise<void> {
   if (isOver(pod) || state.endSent || pod.metadata.deletionTimestamp) return;
-  if (!isFinal(state) || !state.report?.exists || holdOf(pod)) return endPod(context, pod, hasStarted(state));
+  if (!isFinal(state) || !state.report?.exists || holdOf(pod) || crashingPluginOf(pod))
+    return endPod(context, pod, hasStarted(state));
   if (runningSidecarsOf(pod).length === 0) return;
   await signalSidecars(context, pod);
   // For one that takes no notice. The kubelet keeps this deadline, so nobody has to look at the pod again.

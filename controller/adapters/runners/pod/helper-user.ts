@@ -13,8 +13,8 @@ export class HelperUser {
 
   constructor(private readonly context: PodContext) {}
 
-  /** Rejects if the pod has to wait. */
-  async settle({ metadata, spec }: Pod): Promise<PodSpec> {
+  /** With `podUser`, that is the uid, and all of the pod gets it. Rejects if the pod has to wait. */
+  async settle({ metadata, spec }: Pod, podUser?: number): Promise<PodSpec> {
     const image = executorImageOf(this.context.config);
     if (!needsUser(spec, image)) return spec;
     const key = `${metadata.namespace}/${spec.serviceAccountName}`;
@@ -25,7 +25,9 @@ export class HelperUser {
       });
       if (admitted) this.isAssigned.set(key, !needsUser(admitted, image));
     }
-    return this.isAssigned.get(key) ? spec : withHelperUser(spec, image);
+    if (this.isAssigned.get(key)) return spec;
+    if (podUser === undefined) return withHelperUser(spec, image);
+    return { ...spec, securityContext: { runAsUser: podUser, ...spec.securityContext } };
   }
 
   private async admitted({ metadata, spec }: Pod): Promise<PodSpec> {
