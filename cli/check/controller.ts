@@ -69,6 +69,14 @@ export function checkController(
     if (Object.hasOwn(VARIABLES, name) && !isOff)
       findings.warning(controller.name, `${name} is set: ${VARIABLES[name]}`);
   }
+  const { fromConfigMaps, fromWorkflows } = config.executorPlugins ?? {};
+  for (const [flag, key, isOn] of [
+    ['executor-plugins', 'fromConfigMaps', fromConfigMaps],
+    ['workflow-level-executor-plugins', 'fromWorkflows', fromWorkflows],
+  ] as const) {
+    if (settingOf(controller, flag) === 'true' && !isOn)
+      findings.warning(controller.name, `it runs with ${flag}, so set executorPlugins.${key}`);
+  }
   if (settingOf(controller, 'namespaced') !== 'true') return config.namespace;
   const managed = settingOf(controller, 'managed-namespace') ?? namespace;
   if (config.namespace !== managed) {

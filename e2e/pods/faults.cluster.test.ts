@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, describe, test } from 'vitest';
+import { connect } from '@/controller/adapters/kubernetes/client';
 import { POD } from '@/controller/adapters/kubernetes/pod-kinds';
 import { kubectl } from '@/testing/cluster/cluster';
+import { FaultProxy } from '@/testing/cluster/fault-proxy';
 import { Rig } from '@/testing/cluster/pod-rig';
 import { runsPods } from '@/testing/cluster/pod-setup';
 import { until } from '@/testing/product/until';
@@ -98,3 +100,17 @@ test.runIf(runsPods)(
     expect((await rig.end(step)).phase).toBe('Succeeded');
   },
 );
+
+test('told to wait, a loop of 100 asks for no more pods, and says why', async ({ expect, onTestFinished }) => {
+  const proxy = await FaultProxy.start();
+  const isCreation = ({ method, path }) => method === 'POST' && path.endsWith('/pods');
+  Object.assign(proxy, { retryAfter: '600', rule: (request) => (isCreation(request) ? 429 : undefined) });
+  const rig = await Rig.open({ client: await connect(proxy.kubeconfig) });
+  onTestFinished(() => rig.close().finally(() => proxy.close()));
+  const steps = await Promise.all(Array.from({ length: 100 }, () => rig.start(SLEEP)));
+  await Promise.all(
+    steps.map((step) => rig.report(step, ({ message }) => message?.includes('asked us to wait until'))),
+  );
+  // Those that were on their way together.
+  expect(proxy.requests.filter(isCreation).length).toBeLessThanOrEqual(16);
+});

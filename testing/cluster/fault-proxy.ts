@@ -24,6 +24,8 @@ export type Fault = number | 'reset' | 'hang' | 'loseReply';
 /** A loopback proxy to the test cluster's API server, which injects faults into the requests that `rule` picks. */
 export class FaultProxy {
   rule: (request: ProxiedRequest) => Fault | undefined = () => undefined;
+  /** Sent with a refusal. */
+  retryAfter = '0';
   readonly requests: (ProxiedRequest & { readonly fault?: Fault })[] = [];
   private readonly folder = mkdtempSync(join(tmpdir(), 'headway-proxy-'));
   /** A kubeconfig that leads through the proxy. */
@@ -92,7 +94,9 @@ export class FaultProxy {
     this.requests.push({ ...seen, fault });
     if (typeof fault === 'number') {
       const status = { kind: 'Status', code: fault, message: `refused with ${fault} by the test's proxy` };
-      response.writeHead(fault, { 'Content-Type': 'application/json', 'Retry-After': '0' }).end(JSON.stringify(status));
+      response
+        .writeHead(fault, { 'Content-Type': 'application/json', 'Retry-After': this.retryAfter })
+        .end(JSON.stringify(status));
     } else if (fault === 'reset') response.destroy();
     else if (fault !== 'hang') this.forward(request, response, seen.isWatch, fault === 'loseReply');
   }
