@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { systemClock } from '@/controller/base/clock';
+import { readConfigPath } from '@/controller/config/folder';
 import type { Mode } from '@/controller/config/mode';
-import { readConfig } from '@/controller/config/read';
 import type { AuthWay, LogLevel, RuntimeChoice } from '@/controller/start/choices';
 import { createLog } from '@/controller/start/log';
 import { type Serving, serve } from '@/controller/start/serve';
@@ -38,7 +38,7 @@ function banner(mode: Mode, dataDir: string, { link, runtime }: Serving): string
 
 export async function serveCommand(flags: ServeFlags): Promise<void> {
   const log = createLog(flags.logLevel ?? (process.stderr.isTTY ? 'warn' : 'info'));
-  const { config, warnings } = await readConfig(flags.config, flags.mode);
+  const { config, warnings } = await readConfigPath(flags.config, flags.mode);
   for (const warning of warnings) log.warn({}, warning);
   const dataDir = resolve(flags.dataDir);
   const serving = await serve({

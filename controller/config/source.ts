@@ -1,5 +1,6 @@
 import type { Fault, Path, Position } from '@/lib/language/fault';
 import { readManifests } from '@/lib/language/manifests';
+import { applyPatch } from '@/lib/live/merge-patch';
 import { isRecord } from '@/lib/model/json';
 
 export interface ConfigSource {
@@ -7,6 +8,9 @@ export interface ConfigSource {
   readonly faults: readonly Fault[];
   readonly locate: (path: Path) => Position | undefined;
 }
+
+/** A ConfigMap's key that holds any number of settings. Every other key is the name of one setting. */
+const WHOLE_KEY = /^config$|\.ya?ml$/;
 
 /** Takes the keys themselves, or the whole ConfigMap as `kubectl get -o yaml` prints it. */
 export function readSource(input: string | Uint8Array): ConfigSource {
@@ -23,16 +27,24 @@ export function readSource(input: string | Uint8Array): ConfigSource {
   }
 
   const data = isRecord(value.data) ? value.data : {};
+  // One without metadata was put together from a folder, so its lines are in no file.
+  const place = (key: string | number): Position | undefined =>
+    value.metadata ? first.locate(['data', key]) : undefined;
   const parse = (key: string): unknown => {
     const text = data[key];
     const inner = readManifests(typeof text === 'string' ? text : JSON.stringify(text), { splitLists: false });
-    const path = ['data', key];
-    faults.push(...inner.faults.map((fault) => ({ ...fault, path, position: first.locate(path) })));
+    faults.push(...inner.faults.map((fault) => ({ ...fault, path: ['data', key], position: place(key) })));
     return inner.documents[0]?.value;
   };
-  if ('config' in data) {
-    return { settings: parse('config') ?? {}, faults, locate: () => first.locate(['data', 'config']) };
+  const keys = Object.keys(data).sort();
+  let settings = Object.fromEntries(keys.filter((key) => !WHOLE_KEY.test(key)).map((key) => [key, parse(key)]));
+  const holders = new Map<string | number, string>();
+  for (const key of keys.filter((each) => WHOLE_KEY.test(each))) {
+    const part = parse(key) ?? {};
+    if (isRecord(part)) {
+      settings = applyPatch(settings, part);
+      for (const name of Object.keys(part)) holders.set(name, key);
+    } else faults.push({ severity: 'error', message: 'expected a map', path: ['data', key], position: place(key) });
   }
-  const settings = Object.fromEntries(Object.keys(data).map((key) => [key, parse(key)]));
-  return { settings, faults, locate: (path) => first.locate(['data', ...path.slice(0, 1)]) };
+  return { settings, faults, locate: ([name = '']) => place(holders.get(name) ?? name) };
 }
