@@ -4,9 +4,7 @@ kind: Kustomization
 namespace: argo
 resources:
   - ../base
+  - deployment.yaml
   - rights.yaml
+  # Optional: with it, progress shows as soon as a step reports it, and the doctor can see results that never came.
   - progress-rights.yaml
-patches:
-  - target: { kind: Deployment, name: headway }
-    patch: |-
-      - {op: add, path: /spec/template/spec/containers/0/args/-, value: --mode=attach}

@@ -1,4 +1,4 @@
-# Optional: with it, progress shows as soon as a step reports it, and the doctor can see results that never came.
+# Made from deploy/chart/templates/progress-rights.yaml by `npm run manifests`. Do not edit.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -12,6 +12,10 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: headway-progress
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: headway-progress }
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: headway-progress
 subjects:
-  - { kind: ServiceAccount, name: headway }
+  - kind: ServiceAccount
+    name: headway

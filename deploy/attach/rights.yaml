@@ -1,4 +1,4 @@
-# Every right here but the last is one that argo-server has too.
+# Made from deploy/chart/templates/rights.yaml by `npm run manifests`. Do not edit.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -7,23 +7,24 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [workflows, cronworkflows, workflowtemplates, clusterworkflowtemplates, workfloweventbindings]
     verbs: [get, list, watch, create, update, patch, delete]
-  - apiGroups: [""]
+  - apiGroups: ['']
     resources: [pods]
     verbs: [get, list, watch, delete]
-  - apiGroups: [""]
+  - apiGroups: ['']
     resources: [pods/log]
     verbs: [get]
-  - apiGroups: [""]
+  - apiGroups: ['']
     resources: [configmaps]
     verbs: [get, list, watch, create, update]
-  # Artifact downloads.
-  - apiGroups: [""]
+  - apiGroups: ['']
     resources: [secrets]
     verbs: [get]
-  - apiGroups: [""]
+  - apiGroups: ['']
+    resources: [serviceaccounts]
+    verbs: [get, list, watch]
+  - apiGroups: ['']
     resources: [events]
     verbs: [watch]
-  # What a user who signed in by sso may do.
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
@@ -32,6 +33,10 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: headway-attach
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: headway-attach }
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: headway-attach
 subjects:
-  - { kind: ServiceAccount, name: headway }
+  - kind: ServiceAccount
+    name: headway

@@ -1,9 +1,11 @@
-# The history, saved logs and sign-in sessions.
+# Made from deploy/chart/templates/claim.yaml by `npm run manifests`. Do not edit.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   name: headway
 spec:
-  accessModes: [ReadWriteOnce]
+  accessModes:
+    - ReadWriteOnce
   resources:
-    requests: { storage: 10Gi }
+    requests:
+      storage: 10Gi

@@ -3,7 +3,6 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - claim.yaml
-  - deployment.yaml
   - service.yaml
   - service-account.yaml
 configMapGenerator:

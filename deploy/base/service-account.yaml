@@ -1,3 +1,4 @@
+# Made from deploy/chart/templates/service-account.yaml by `npm run manifests`. Do not edit.
 apiVersion: v1
 kind: ServiceAccount
 metadata:

@@ -4,9 +4,7 @@ kind: Kustomization
 namespace: argo
 resources:
   - ../base
+  - deployment.yaml
   - rights.yaml
+  # What a step's service account needs, as under Argo. Bind it in each namespace where workflows run.
   - step-rights.yaml
-patches:
-  - target: { kind: Deployment, name: headway }
-    patch: |-
-      - {op: add, path: /spec/template/spec/containers/0/args/-, value: --mode=cluster}

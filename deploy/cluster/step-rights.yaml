@@ -1,4 +1,4 @@
-# What a step's service account needs, as under Argo. Bind it in each namespace where workflows run.
+# Made from deploy/chart/templates/step-rights.yaml by `npm run manifests`. Do not edit.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -12,6 +12,10 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: headway-step
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: headway-step }
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: headway-step
 subjects:
-  - { kind: ServiceAccount, name: default }
+  - kind: ServiceAccount
+    name: default
