@@ -14,7 +14,7 @@ import { until } from '../product/until';
 import { kubectl } from './cluster';
 
 const ROOT = fileURLToPath(new URL('../../', import.meta.url));
-const TEST_CLUSTER = join(ROOT, '../shared/test-cluster');
+export const TEST_CLUSTER = join(ROOT, '../shared/test-cluster');
 export const hasTestCluster = process.env.TEST_CLUSTER_MODE === 'full' && existsSync(TEST_CLUSTER);
 const run = promisify(execFile);
 
