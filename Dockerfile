@@ -24,6 +24,8 @@ RUN apt-get update \
   && useradd --uid 65532 --user-group --home-dir /tmp headway \
   && install -d -o 65532 -g 0 -m 0770 /data
 COPY --from=build /image/ /
+# Fails the build if the builder gave no TARGETARCH, and the native code is for another platform.
+RUN node --eval "require('/opt/headway/node_modules/libsql')"
 ENV HEADWAY_DATA_DIR=/data HOME=/tmp
 USER 65532:65532
 EXPOSE 2746

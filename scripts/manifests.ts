@@ -26,7 +26,14 @@ function plainText(document: string): string {
 
 /** By the name of the template that gave them. */
 function render(mode: string): Files {
-  const args = ['template', 'headway', 'deploy/chart', '--kube-version=1.34.0', '--namespace=argo', `--set=mode=${mode}`];
+  const args = [
+    'template',
+    'headway',
+    'deploy/chart',
+    '--kube-version=1.34.0',
+    '--namespace=argo',
+    `--set=mode=${mode}`,
+  ];
   const files: Files = new Map();
   for (const document of execFileSync('helm', args, { encoding: 'utf8' }).split(/^---$/m)) {
     const name = /^# Source: headway\/templates\/(.+)$/m.exec(document)?.[1];
@@ -43,7 +50,12 @@ function wantedFiles(): Record<string, Files> {
   const base = new Map([...cluster].filter(([name, text]) => attach.get(name) === text));
   const own = (files: Files): Files => new Map([...files].filter(([name]) => !base.has(name)));
   const crds = [...filesIn('deploy/crds')].map(([name, text]) => [name, header(`deploy/crds/${name}`) + text] as const);
-  return { 'deploy/base': base, 'deploy/cluster': own(cluster), 'deploy/attach': own(attach), [CHART_CRDS]: new Map(crds) };
+  return {
+    'deploy/base': base,
+    'deploy/cluster': own(cluster),
+    'deploy/attach': own(attach),
+    [CHART_CRDS]: new Map(crds),
+  };
 }
 
 function filesIn(folder: string): Files {
@@ -58,7 +70,9 @@ for (const [folder, wanted] of Object.entries(wantedFiles())) {
     const [path, text] = [join(folder, name), wanted.get(name)];
     if (text === found.get(name)) continue;
     if (values.check) {
-      console.error(`${path} is out of date. Make changes in deploy/chart or deploy/crds, and run \`npm run manifests\`.`);
+      console.error(
+        `${path} is out of date. Make changes in deploy/chart or deploy/crds, and run \`npm run manifests\`.`,
+      );
       process.exitCode = 1;
     } else if (text === undefined) rmSync(path);
     else {

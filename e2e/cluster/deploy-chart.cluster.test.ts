@@ -1,7 +1,7 @@
 // The life of a release of the chart, under the RBAC that it ships.
 import { expect, test } from 'vitest';
 import { POLL_OPTIONS } from '@/testing/cluster/cluster';
-import { ASSIGNED_IDS, archivedNames } from '@/testing/cluster/deployed';
+import { ASSIGNED_IDS, archivedNames, ROLLOUT_TIMEOUT } from '@/testing/cluster/deployed';
 import { headwayImage } from '@/testing/cluster/pod-setup';
 import { Release } from '@/testing/cluster/release';
 import { nodeCalled } from '@/testing/product/client';
@@ -15,8 +15,10 @@ const ARGO_SETTINGS = {
   data: { executor: 'image: argoexec:v4\n', workflowDefaults: 'metadata:\n  labels: {team: data}\n' },
 };
 
+const NODE_ID = 'workflows.argoproj.io/node-id';
+
 /** Each gate goes on until the test makes a file in its pod. */
-const gate = (name) => shell(name, 'echo started; until [ -e /tmp/go ]; do sleep 0.2; done');
+const gate = (name) => shell(name, 'until [ -e /tmp/go ]; do sleep 0.2; done');
 const steps = [[{ name: 'first', template: 'gate' }], [{ name: 'second', template: 'gate' }]];
 const IN_FLIGHT = manifest('Workflow', { name: 'in-flight' }, specOf({ name: 'main', steps }, gate('gate')));
 
@@ -56,9 +58,16 @@ test('attach, take over, upgrade, uninstall and install again, with no run lost'
   const running = async (name) => {
     const run = await api.waitFor('in-flight', (each) => nodeCalled(each, name)?.phase === 'Running');
     const { items } = JSON.parse(await release.kubectl('get pods -l workflows.argoproj.io/workflow -o json'));
-    return items.find((pod) => pod.metadata.annotations['workflows.argoproj.io/node-id'] === nodeCalled(run, name).id);
+    const pod = items.find((each) => each.metadata.annotations[NODE_ID] === nodeCalled(run, name).id);
+    // The shim reports before the kubelet does, and only then can the pod be entered.
+    await release.kubectl(`wait pod/${pod.metadata.name} --for=condition=Ready ${ROLLOUT_TIMEOUT}`);
+    return pod;
   };
-  const letEnd = (pod) => release.kubectl(`exec ${pod.metadata.name} -c main -- touch /tmp/go`);
+  // The container may end, and take `touch` with it, before kubectl hears that it worked.
+  const letEnd = (pod) =>
+    release.kubectl(`exec ${pod.metadata.name} -c main -- touch /tmp/go`).catch((error) => {
+      if (error.code !== 137) throw error;
+    });
   await api.submit(IN_FLIGHT);
   const first = await running('first');
   expect(first.spec.initContainers[0].image).toBe(await headwayImage('whole'));
@@ -73,14 +82,16 @@ test('attach, take over, upgrade, uninstall and install again, with no run lost'
   expect(await release.logs()).not.toMatch(/forbidden|"level":"error"/i);
 
   await release.uninstall();
-  await release.kubectl(`wait --for=delete pods -l app.kubernetes.io/name=${release.name} --timeout=240s`);
+  await release.kubectl(`wait --for=delete pods -l app.kubernetes.io/name=${release.name} ${ROLLOUT_TIMEOUT}`);
   expect(await release.kubectl('get deployments,roles,workflows,pvc -o name')).toBe(
     `workflow.argoproj.io/in-flight\npersistentvolumeclaim/${release.name}\n`,
   );
+  // It ends with no server, and without its right to report.
+  await letEnd(second);
+  await release.kubectl(`wait pod/${second.metadata.name} --for=jsonpath={.status.phase}=Succeeded ${ROLLOUT_TIMEOUT}`);
 
   await release.apply(values);
   api = await release.signIn();
-  await letEnd(second);
   const { status, metadata } = await api.waitFor('in-flight');
   expect([status.phase, metadata.labels.team]).toEqual(['Succeeded', 'data']);
   const pods = await release.kubectl('get pods -l workflows.argoproj.io/workflow -o jsonpath={.items[*].metadata.uid}');

@@ -5,7 +5,14 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
-import { installCrd, kubectl, ourCrds, POLL_OPTIONS, SHARED_CLUSTER_SKIP, testCluster } from '@/testing/cluster/cluster';
+import {
+  installCrd,
+  kubectl,
+  ourCrds,
+  POLL_OPTIONS,
+  SHARED_CLUSTER_SKIP,
+  testCluster,
+} from '@/testing/cluster/cluster';
 import { archivedNames } from '@/testing/cluster/deployed';
 import { hasTestCluster, TEST_CLUSTER } from '@/testing/cluster/pod-setup';
 import { Release } from '@/testing/cluster/release';
@@ -71,7 +78,9 @@ test.skipIf(!hasTestCluster)(
     });
     const [one, other] = await release.rolledOut();
     await release.signIn();
-    await team.kubectl(`create rolebinding person --clusterrole=cluster-admin --serviceaccount=${release.namespace}:person`);
+    await team.kubectl(
+      `create rolebinding person --clusterrole=cluster-admin --serviceaccount=${release.namespace}:person`,
+    );
     const api = (await release.signIn(one)).in(team.namespace);
     await api.submit(script('run', 'true'));
     expect((await api.waitFor('run')).status.phase).toBe('Succeeded');

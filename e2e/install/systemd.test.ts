@@ -24,14 +24,19 @@ test.each([
   const [command, ...args] = unit.ExecStart.replace('$HEADWAY_ARGS', '--port 0').split(' ');
 
   async function start() {
-    const main = new Program(command, args, { cwd: '/', env: { PATH, HEADWAY_DATA_DIR: data, HEADWAY_RUNTIME: 'process' } });
+    const main = new Program(command, args, {
+      cwd: '/',
+      env: { PATH, HEADWAY_DATA_DIR: data, HEADWAY_RUNTIME: 'process' },
+    });
     onTestFinished(() => main.child.kill() && main.exit);
     const [, url] = await main.printed(/Open +(http:[^\s?]+)\//);
     return { main, api: new Client(url, readFileSync(join(data, 'token'), 'utf8').trim()) };
   }
 
   const before = await start();
-  await before.api.submit(script('w', `echo once >>${started}; while [ -e ${started} -a ! -e ${go} ]; do sleep 0.1; done`));
+  await before.api.submit(
+    script('w', `echo once >>${started}; while [ -e ${started} -a ! -e ${go} ]; do sleep 0.1; done`),
+  );
   await until('the step to start', () => existsSync(started));
   before.main.child.kill(signal);
   const { stderr, ...exit } = await before.main.exit;
