@@ -21,7 +21,7 @@ function plainText(document: string): string {
     LEFT_TO_KUSTOMIZE.keys.includes(key) ? undefined : value,
   );
   const object: { rules?: unknown } = JSON.parse(text);
-  return yaml.dump(object, { flowLevel: object.rules ? 3 : 6, lineWidth: -1 });
+  return yaml.dump(object, { flowLevel: object.rules ? 3 : 7, lineWidth: -1 });
 }
 
 /** By the name of the template that gave them. */

@@ -28,32 +28,44 @@ spec:
         - name: headway
           image: headway:dev
           imagePullPolicy: IfNotPresent
-          command: [headway, serve]
-          args: ["--host=0.0.0.0", "--config=/etc/headway/config.yaml", "--data-dir=/data", "--mode=cluster"]
-          ports: [{ name: http, containerPort: 2746 }]
+          command:
+            - headway
+            - serve
+          args:
+            - '--host=0.0.0.0'
+            - '--config=/etc/headway/config.yaml'
+            - '--data-dir=/data'
+            - '--mode=cluster'
+          ports:
+            - {name: http, containerPort: 2746}
           startupProbe:
-            {
-              httpGet: { path: /healthz, port: http, scheme: HTTP },
-              periodSeconds: 2,
-              timeoutSeconds: 2,
-              failureThreshold: 150,
-            }
+            httpGet: {path: /healthz, port: http, scheme: HTTP}
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 150
           livenessProbe:
-            { httpGet: { path: /healthz, port: http, scheme: HTTP }, timeoutSeconds: 10, failureThreshold: 6 }
-          readinessProbe: { httpGet: { path: /readyz, port: http, scheme: HTTP }, timeoutSeconds: 10 }
-          resources: { requests: { cpu: 100m, memory: 256Mi } }
+            httpGet: {path: /healthz, port: http, scheme: HTTP}
+            timeoutSeconds: 10
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /readyz, port: http, scheme: HTTP}
+            timeoutSeconds: 10
+          resources:
+            requests: {cpu: 100m, memory: 256Mi}
           securityContext:
-            { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: [ALL] } }
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
           volumeMounts:
-            [
-              { name: config, mountPath: /etc/headway, readOnly: true },
-              { name: data, mountPath: /data },
-              { name: tmp, mountPath: /tmp },
-            ]
+            - {name: config, mountPath: /etc/headway, readOnly: true}
+            - {name: data, mountPath: /data}
+            - {name: tmp, mountPath: /tmp}
       volumes:
         - name: config
-          configMap: { name: headway }
+          configMap:
+            name: headway
         - name: data
-          persistentVolumeClaim: { claimName: headway }
+          persistentVolumeClaim:
+            claimName: headway
         - name: tmp
           emptyDir: {}
