@@ -137,6 +137,19 @@ headway
   .action(async (cron, options) => (await import('./backfill')).backfillCommand(cron, options));
 
 headway
+  .command('import')
+  .description("copy Argo's archive into the history; it can be repeated, and exits 1 if a run is unreadable")
+  .addOption(config().makeOptionMandatory())
+  .addOption(
+    new Option('--mode <mode>', 'the mode whose history to fill').choices(['attach', 'cluster']).default('attach'),
+  )
+  .addOption(
+    new Option('--data-dir <folder>', "that server's data folder").env('HEADWAY_DATA_DIR').default(DEFAULT_DATA_DIR),
+  )
+  .addOption(output())
+  .action(async (options) => (await import('./import')).importCommand(options));
+
+headway
   .command('lint')
   .description('check manifests without a server; exits 1 if any has an error')
   .argument('<paths...>', 'files, folders, or - for standard input')

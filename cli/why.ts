@@ -1,5 +1,6 @@
 import { type Concern, type Explanation, KIND_LABELS } from '@/lib/attention/concern';
 import { plural } from '@/lib/format/quantities';
+import { foreignPartyName } from '@/lib/views/waits';
 import type { FailureInWords, WaitInWords } from '@/lib/views/why';
 import { askServer, runRoute } from './remote';
 import { harmless } from './terminal';
@@ -48,7 +49,10 @@ function section(title: string, lines: readonly string[]): string[] {
 }
 
 function waitLine({ step, text, holders = [] }: WaitInWords): string {
-  const names = holders.map(({ workflow, displayName }) => (displayName ? `${workflow} › ${displayName}` : workflow));
+  const names = holders.map((holder) => {
+    if (holder.controller !== undefined) return foreignPartyName(holder);
+    return holder.displayName ? `${holder.workflow} › ${holder.displayName}` : holder.workflow;
+  });
   return `${step ? `${step}: ` : ''}${text}${names.length > 0 ? `; held by ${some(names)}` : ''}`;
 }
 

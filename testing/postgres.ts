@@ -1,9 +1,12 @@
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, chownSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Persistence } from '@/controller/config/persistence';
+import pg from 'pg';
+import type { DatabaseAccess } from '@/controller/adapters/database/access';
+import { silentLog } from '@/controller/base/log';
+import type { Postgresql } from '@/controller/config/database';
 import { freePort } from './server';
 import { eventually } from './stores/subject';
 
@@ -13,6 +16,17 @@ const NOBODY = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
 
 /** What the Secret `database` must hold. */
 export const CREDENTIALS = { user: 'headway', password: 'only for this test' };
+
+export const SECRET_KEYS = {
+  userNameSecret: { name: 'database', key: 'user' },
+  passwordSecret: { name: 'database', key: 'password' },
+};
+
+/** With that Secret, and no store. */
+export function testAccess(credentials: Record<string, string> = CREDENTIALS): DatabaseAccess {
+  const data = Object.fromEntries(Object.entries(credentials).map(([key, value]) => [key, btoa(value)]));
+  return { objects: { get: async () => ({ data }) as never }, namespace: 'test', log: silentLog };
+}
 
 function program(name: string): string {
   return existsSync(DEBIAN_FOLDER) ? join(DEBIAN_FOLDER, readdirSync(DEBIAN_FOLDER).at(-1) ?? '', 'bin', name) : name;
@@ -39,15 +53,27 @@ export class TestPostgres {
     return postgres;
   }
 
-  get settings(): Persistence['postgresql'] {
-    const key = (name: string): { name: string; key: string } => ({ name: 'database', key: name });
-    return {
-      host: '127.0.0.1',
-      port: this.port,
-      database: 'postgres',
-      userNameSecret: key('user'),
-      passwordSecret: key('password'),
-    };
+  get settings(): Postgresql {
+    return { host: '127.0.0.1', port: this.port, database: 'postgres', ...SECRET_KEYS };
+  }
+
+  /** Each `?` stands for one of the values. */
+  async query(text: string, values: string[] = []): Promise<Record<string, unknown>[]> {
+    const client = new pg.Client({ host: '127.0.0.1', port: this.port, database: 'postgres', ...CREDENTIALS });
+    let count = 0;
+    await client.connect();
+    try {
+      return (await client.query(text.replaceAll('?', () => `$${++count}`), values)).rows;
+    } finally {
+      await client.end();
+    }
+  }
+
+  /** Puts a file that only the server can read into its data folder. It counts from the next start. */
+  putFile(name: string, text: string): void {
+    const path = join(this.folder, 'data', name);
+    writeFileSync(path, text, { mode: 0o600 });
+    if (NOBODY.uid) chownSync(path, NOBODY.uid, NOBODY.gid);
   }
 
   async start(): Promise<void> {

@@ -1,6 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { silentLog } from '@/controller/base/log';
 import type { Settings } from '@/controller/engine/types';
+import type { LockDatabase } from '@/controller/ports/lock-database';
 import type { Runner, Step, StepReport } from '@/controller/ports/runner';
 import type { RunStore } from '@/controller/ports/store';
 import { WorkflowController } from '@/controller/reconcilers/workflow/controller';
@@ -20,7 +21,7 @@ export class Bench {
   controller: WorkflowController;
   private listener: (report: StepReport) => void = () => {};
 
-  constructor(private readonly settings: Partial<Settings> = {}) {
+  constructor(private readonly settings: Partial<Settings> = {}, private readonly lockDatabase?: LockDatabase) {
     this.controller = this.newController();
     onTestFinished(() => this.controller.stop());
   }
@@ -89,6 +90,7 @@ export class Bench {
       clock: this.clock,
       log: silentLog,
       settings,
+      lockDatabase: this.lockDatabase,
       sweepMs: 0,
     });
     this.clock.after(0, () => void controller.start());

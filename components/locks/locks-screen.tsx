@@ -5,6 +5,7 @@ import { runPath } from '@/lib/format/paths';
 import { formatCount } from '@/lib/format/quantities';
 import { type LockParty, type LockRef, type LockState, lockKey } from '@/lib/model/waits';
 import type { Status } from '@/lib/views/status';
+import { foreignPartyName } from '@/lib/views/waits';
 import { useLiveValue } from '../live/use-topic';
 import { useSettings } from '../shell/settings';
 import { Badge } from '../ui/badge';
@@ -46,7 +47,7 @@ export function LocksScreen(): ReactNode {
 
 function titleOf(lock: LockRef): string {
   if (lock.kind === 'parallelism') return 'Running workflows';
-  return lock.kind === 'mutex' ? lock.name : `${lock.name}/${lock.key}`;
+  return lock.kind === 'semaphore' ? `${lock.name}/${lock.key}` : lock.name;
 }
 
 function LockCard({ state: { lock, limit, problem, holders, queue } }: { state: LockState }): ReactNode {
@@ -55,7 +56,7 @@ function LockCard({ state: { lock, limit, problem, holders, queue } }: { state: 
     <section aria-label={titleOf(lock)} className="card">
       <div className="flex flex-wrap items-center gap-2 border-b px-4 py-3">
         <h2 className="font-semibold wrap-anywhere">{titleOf(lock)}</h2>
-        <Badge>{lock.kind}</Badge>
+        <Badge>{lock.kind === 'database' ? `database ${lock.type}` : lock.kind}</Badge>
         <span className="mr-auto text-muted">{lock.namespace || 'all namespaces'}</span>
         <ProgressBar
           label="Held"
@@ -79,6 +80,18 @@ function LockCard({ state: { lock, limit, problem, holders, queue } }: { state: 
   );
 }
 
+function Party(party: LockParty): ReactNode {
+  const { namespace, workflow, nodeId, displayName, controller } = party;
+  if (!workflow) return <span className="text-muted">A run that you may not see</span>;
+  if (controller !== undefined) return <MiddleTruncate text={foreignPartyName(party)} />;
+  return (
+    <Link href={runPath({ namespace, name: workflow }, nodeId)} className="flex min-w-0 gap-2 hover:underline">
+      <MiddleTruncate text={workflow} className="font-medium" />
+      {displayName && displayName !== workflow && <MiddleTruncate text={displayName} className="text-muted" />}
+    </Link>
+  );
+}
+
 function Parties({
   title,
   status,
@@ -92,23 +105,11 @@ function Parties({
     <div className="min-w-0">
       <h3 className="mb-1 text-xs font-medium text-muted">{title}</h3>
       <ol aria-label={title}>
-        {parties.slice(0, MAX_PARTIES_SHOWN).map(({ namespace, workflow, nodeId, displayName }, index) => (
+        {parties.slice(0, MAX_PARTIES_SHOWN).map((party, index) => (
           <li key={index} className="flex h-7 items-center gap-2">
             <StatusGlyph status={status} decorative />
             {status === 'waiting' && <span className="text-muted tabular-nums">{index + 1}</span>}
-            {workflow ? (
-              <Link
-                href={runPath({ namespace, name: workflow }, nodeId)}
-                className="flex min-w-0 gap-2 hover:underline"
-              >
-                <MiddleTruncate text={workflow} className="font-medium" />
-                {displayName && displayName !== workflow && (
-                  <MiddleTruncate text={displayName} className="text-muted" />
-                )}
-              </Link>
-            ) : (
-              <span className="text-muted">A run that you may not see</span>
-            )}
+            <Party {...party} />
           </li>
         ))}
       </ol>

@@ -24,7 +24,6 @@ test.each([
   ['mainContainer: {resources: {limit: {cpu: 1}}}', /mainContainer.resources.limit: .*did you mean 'limits'/],
   ['executor: {env: [{name: A, value: 1}]}', /executor.env\[0\].value: expected text/],
   ['executor: {imgae: x}', /^[^\n]*did you mean 'image'\?$/],
-  ['persistence: {mysql: {host: db}}', /persistence.mysql: MySQL is not supported/],
   ['podGCDeleteDelayDuration: soon', /expected a duration/],
   ['parallelism: 1\n---\nparallelism: 2', /c.yaml:3:1: .*one document/],
 ])('refuses %s', (text, message) => expect(() => parse(text)).toThrow(message));

@@ -10,6 +10,7 @@ import { OUTBOUND_SCHEMA } from './outbound';
 import { PERSISTENCE_SCHEMA } from './persistence';
 import { RETENTION_POLICY_SCHEMA, RETENTION_SCHEMA } from './retention';
 import { SSO_SCHEMA } from './sso';
+import { SYNCHRONIZATION_SCHEMA } from './synchronization';
 
 /** A map whose fields are Kubernetes' or Argo's to define, passed on as it is. */
 const mapOf = <T>(): z.ZodType<T> => z.custom<T>(isRecord, 'expected a map');
@@ -43,6 +44,7 @@ const ARGO_KEYS = {
     .refine((text) => goDurationNs(text) !== undefined, 'expected a duration such as 30s')
     .optional(),
   persistence: PERSISTENCE_SCHEMA.optional(),
+  synchronization: SYNCHRONIZATION_SCHEMA.optional(),
   retentionPolicy: RETENTION_POLICY_SCHEMA.optional(),
   links: z
     .array(z.strictObject({ name: z.string(), scope: z.string(), url: z.string(), target: z.string().optional() }))

@@ -1,6 +1,7 @@
 // Settings that are well formed and do nothing. Each is warned of, so that Argo's own ConfigMap can be given as it is.
 
 import type { Fault, Path } from '@/lib/language/fault';
+import { databaseFaults } from './database-faults';
 import type { Mode } from './mode';
 import type { Config } from './schema';
 
@@ -17,20 +18,16 @@ const ARGO_ONLY_KEYS: Readonly<Record<string, readonly string[]>> = {
     'podGCGracePeriodSeconds',
     'podSpecLogStrategy',
     'resourceRateLimit',
-    'synchronization',
     'telemetryConfig',
     'workflowEvents',
   ],
   executor: ['args', 'name', 'volumeMounts'],
-  persistence: [
-    'archiveLabelSelector',
-    'connectionTimeoutSeconds',
-    'nodeStatusOffLoad',
-    'reconnectionConfig',
-    'skipMigration',
-  ],
-  'persistence.connectionPool': ['connMaxLifetime', 'maxIdleConns'],
-  'persistence.postgresql': ['tableName'],
+  persistence: ['archiveLabelSelector', 'nodeStatusOffLoad', 'reconnectionConfig', 'skipMigration'],
+  'persistence.connectionPool': ['maxIdleConns'],
+  synchronization: ['lockTableName', 'reconnectionConfig', 'semaphoreLimitCacheSeconds'],
+  'synchronization.connectionPool': ['maxIdleConns'],
+  'synchronization.mysql': ['tableName'],
+  'synchronization.postgresql': ['tableName'],
   sso: ['issuerAlias', 'rbac', 'userInfoPath', 'insecureSkipVerify', 'rootCA'],
   workflowDefaults: ['apiVersion', 'kind', 'status'],
 };
@@ -62,6 +59,7 @@ export function modeWarnings(config: Config, mode: Mode): Fault[] {
   const unused = UNUSED_IN[mode]
     .filter((key) => config[key] !== undefined)
     .map((key): Fault => ({ severity: 'warning', path: [key], message: `this has no effect in ${mode} mode` }));
+  unused.push(...databaseFaults(config, mode));
   const lacksAddress = mode !== 'local' && config.notifications?.length && !config.server?.publicUrl && !config.sso;
   const message = "links in messages lead to the server's own address; set server.publicUrl to the one that people use";
   return lacksAddress ? [...unused, { severity: 'warning', path: ['notifications'], message }] : unused;

@@ -3,8 +3,9 @@ import { hasEnded } from '@/lib/model/phases';
 import type { Run, RunStatus } from '@/lib/model/run';
 import { hasWaker } from '@/lib/model/waits';
 import { admitRun, checkTemplateUnchanged } from './admission';
+import { lossVerdict } from './claims';
 import { nextClockCheckMs, wakeClockHooks } from './clock-hooks';
-import { endInside } from './ending';
+import { beginEnding, endInside } from './ending';
 import { evaluateNode } from './evaluate';
 import { foldGrant, foldReport } from './facts';
 import { faultVerdict, OUR_BUG } from './fault';
@@ -35,7 +36,7 @@ export function decide(run: Run, changes: readonly Change[], nowMs: number, cont
   }
   if (!hasEnded(run.status.phase)) {
     wakeConcerned(pass, changes);
-    advance(pass);
+    advance(pass, endLosers(pass, changes));
     pass.labelPhase();
   }
   const timed = pass.nodes.pick(pass.nodes.group('timed'));
@@ -90,10 +91,19 @@ function evaluateRun(pass: Pass): Outcome {
   }
 }
 
-function advance(pass: Pass): void {
-  let outcome: Outcome = pass.status.ending ?? AWAIT_CHILDREN;
+/** Ends the nodes that have lost a lock, and gives the run's verdict if it has lost one itself. */
+function endLosers(pass: Pass, changes: readonly Change[]): Done | undefined {
+  const losses = changes.filter((change) => change.kind === 'lost');
+  for (const { nodeId, lock } of losses)
+    if (pass.nodes.get(nodeId)?.claim) beginEnding(pass, nodeId, lossVerdict(lock));
+  const own = losses.find(({ nodeId }) => nodeId === TOP);
+  return own && lossVerdict(own.lock);
+}
+
+function advance(pass: Pass, verdict: Done | undefined): void {
+  let outcome: Outcome = pass.status.ending ?? verdict ?? AWAIT_CHILDREN;
   try {
-    if (!pass.status.ending) outcome = evaluateRun(pass);
+    if (!pass.status.ending && !verdict) outcome = evaluateRun(pass);
   } catch (error) {
     outcome = faultVerdict(error);
   }

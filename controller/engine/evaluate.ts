@@ -1,7 +1,7 @@
 import { isStep, type NodeId, type NodeType, type RunNode } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
 import type { Changed } from './agenda';
-import { locksOf } from './claims';
+import { locksOf, wholeClaim } from './claims';
 import { conclude, endingOutcome } from './ending';
 import { faultVerdict } from './fault';
 import { haltVerdict } from './gate';
@@ -47,9 +47,12 @@ export function isWholeCall({ role, type }: RunNode): boolean {
 /** What comes before a template's body: its locks, then its cache. Nothing if the body may run. */
 function admit(pass: Pass, stored: RunNode): Outcome | undefined {
   const { synchronization, memoize } = templateFor(pass.run, stored).template;
-  const locks = stored.claim?.locks ?? (synchronization ? locksOf(pass, fillFor(pass, stored, synchronization)) : []);
-  if (locks.length > 0 && !stored.claim?.held) {
-    pass.update(stored.id, { claim: stored.claim ?? { locks, held: false, sinceMs: pass.nowMs } });
+  const claim = wholeClaim(pass, stored.claim, () =>
+    synchronization ? locksOf(pass, fillFor(pass, stored, synchronization)) : [],
+  );
+  const { locks } = claim;
+  if (locks.length > 0 && !claim.held) {
+    pass.update(stored.id, { claim });
     return haltVerdict(pass, stored) ?? { waits: [{ kind: 'lock', locks }] };
   }
   return memoize && !stored.memo ? recallResult(pass, stored, fillFor(pass, stored, memoize)) : undefined;

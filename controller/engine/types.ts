@@ -4,12 +4,14 @@ import type { NodeId, RunNode, Verdict } from '@/lib/model/node';
 import type { ConfigMap } from '@/lib/model/objects';
 import type { RunPatch } from '@/lib/model/run';
 import type { Outputs } from '@/lib/model/template';
-import type { Awaited } from '@/lib/model/waits';
+import type { Awaited, LockRef } from '@/lib/model/waits';
 
 export type Change =
   | { readonly kind: 'report'; readonly report: StepReport }
   /** The locks that a node asked for, or with `TOP` the run itself, are set aside for it. */
   | { readonly kind: 'granted'; readonly nodeId: NodeId }
+  /** Another controller has taken a lock in the database from this holder, which must not go on beside the new one. */
+  | { readonly kind: 'lost'; readonly nodeId: NodeId; readonly lock: LockRef }
   /**
    * This version was not left by our last pass: a user wrote it, or a controller that may have died before acting on
    * it. Every open node is looked at, and the effects of live steps are sent again.
@@ -53,6 +55,8 @@ export interface Settings {
   /** How many workflows may run at once, in all and in each namespace. */
   readonly parallelism?: number;
   readonly namespaceParallelism?: number;
+  /** No database is configured for locks. A run that asks for one there would wait for ever. */
+  readonly lacksLockDatabase?: boolean;
   /** A secret, without which `sprig.randAlphaNum` and its like could be worked out from a run's uid. */
   readonly randomSeed?: string;
 }

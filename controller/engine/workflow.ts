@@ -6,8 +6,8 @@ import { isFailure } from '@/lib/model/phases';
 import { specOf } from '@/lib/model/run';
 import type { Invocation } from '@/lib/model/template';
 import { localScope } from '@/lib/model/templates';
-import { type Awaited, type LockRef, lockKey } from '@/lib/model/waits';
-import { locksOf } from './claims';
+import { type Awaited, argoLockName, type LockRef } from '@/lib/model/waits';
+import { locksOf, wholeClaim } from './claims';
 import { haltVerdict, isSuspended } from './gate';
 import { runDeadlineMs } from './nodes/deadlines';
 import type { Pass } from './pass';
@@ -34,11 +34,11 @@ function locksOfRun(pass: Pass): LockRef[] {
 
 /** Nothing once the run holds all that it needs. */
 function awaitLocks(pass: Pass): Outcome | undefined {
-  const { claim } = pass.status;
-  const locks = claim?.locks ?? locksOfRun(pass);
-  if (locks.length === 0 || claim?.held) return undefined;
-  const message = `Waiting for ${locks.map(lockKey).join(', ')} lock`;
-  pass.setStatus({ claim: claim ?? { locks, held: false, sinceMs: pass.nowMs }, message });
+  const claim = wholeClaim(pass, pass.status.claim, () => locksOfRun(pass));
+  const { locks } = claim;
+  if (locks.length === 0 || claim.held) return undefined;
+  const message = `Waiting for ${locks.map(argoLockName).join(', ')} lock`;
+  pass.setStatus({ claim, message });
   return haltVerdict(pass) ?? { waits: [{ kind: 'lock', locks }] };
 }
 

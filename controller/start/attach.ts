@@ -1,6 +1,7 @@
 import { connect } from '@/controller/adapters/kubernetes/client';
 import { openAttachStore } from '@/controller/adapters/store/attach/store';
 import type { LoopOptions } from '../loop/loop';
+import { argoDatabaseOf } from './argo-database';
 import { attentionLoops } from './attention';
 import type { Backend, Setup } from './backend';
 import { LoopHealth } from './loop-health';
@@ -13,14 +14,16 @@ const DEFAULT_STUCK_AFTER_SECONDS = 60;
 export async function openAttach(setup: Setup): Promise<Backend> {
   const { config, clock, log } = setup;
   const kube = await connect();
+  const argo = argoDatabaseOf(setup, kube);
   const graceMs = (config.doctor?.stuckAfterSeconds ?? DEFAULT_STUCK_AFTER_SECONDS) * 1000;
   const store = await openAttachStore(kube, {
     scope: scopeOf(setup),
     log,
     graceMs,
+    argo,
     beforeDelete: (run) => replica.archive(run),
   });
-  const replica: Replica = await openReplica(setup, kube, store);
+  const replica: Replica = await openReplica(setup, kube, { store, argo });
   const { records, ports } = replica;
   const options: LoopOptions = { clock, log, onPass: (record) => records.metrics.recordPass(record) };
   const loops = new SideLoops(new Map(attentionLoops(setup, ports, records, options)), options);

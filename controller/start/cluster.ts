@@ -7,6 +7,7 @@ import { createPodRunner } from '@/controller/adapters/runners/pod/runner';
 import { withServerSteps } from '@/controller/adapters/runners/server/runner';
 import { openKubeStore } from '@/controller/adapters/store/kubernetes';
 import { Election } from '../loop/election';
+import { argoDatabaseOf } from './argo-database';
 import type { Backend, Setup } from './backend';
 import { type Controllers, createControllers } from './controllers';
 import { openReplica, type Replica, scopeOf } from './replica';
@@ -18,13 +19,15 @@ const DEFAULT_LEASE_SECONDS = 15;
 export async function openCluster(setup: Setup): Promise<Backend> {
   const { config, clock, log } = setup;
   const kube = await connect();
+  const argo = argoDatabaseOf(setup, kube);
   const store = await openKubeStore(kube, {
     scope: scopeOf(setup),
     log,
     nodeEvents: config.nodeEvents?.enabled,
+    argo,
     beforeDelete: (run) => replica.archive(run),
   });
-  const replica: Replica = await openReplica(setup, kube, store, () =>
+  const replica: Replica = await openReplica(setup, kube, { store, argo }, () =>
     election.isLeading ? undefined : election.holder,
   );
   let leading: Controllers | undefined;

@@ -30,7 +30,7 @@ export function createControllers(
   logs: LogSource,
 ): Controllers {
   const { mode, config, clock, log } = setup;
-  const { allRuns, files, metrics } = records;
+  const { allRuns, files, metrics, lockDatabase } = records;
   const store = countingFailures(ownStore, (error) => metrics.recordWriteError(error));
   const health = new LoopHealth(clock);
   const workflows = new WorkflowController({
@@ -39,7 +39,8 @@ export function createControllers(
     allRuns,
     clock,
     log,
-    settings: engineSettings({ mode, config }),
+    lockDatabase,
+    settings: { ...engineSettings({ mode, config }), lacksLockDatabase: !lockDatabase },
     onPass(record) {
       health.record(record);
       metrics.recordPass(record);

@@ -20,10 +20,21 @@ export async function openLocal(setup: Setup): Promise<Backend> {
     log,
   });
   const records = await openRecords(setup, { store, files, namespace: config.namespace ?? 'default' });
-  const { allRuns, attention, metrics, dataFolder, sessions } = records;
+  const { allRuns, attention, metrics, dataFolder, sessions, lockDatabase } = records;
   const controllers = createControllers(setup, store, runner, records, logs);
   return {
-    ports: { store, allRuns, attention, metrics, logs, artifacts, consent, dataFolder, insight: controllers.insight },
+    ports: {
+      store,
+      allRuns,
+      attention,
+      metrics,
+      logs,
+      artifacts,
+      consent,
+      dataFolder,
+      insight: controllers.insight,
+      lockDatabase,
+    },
     health: controllers.health,
     sessions,
     async start() {

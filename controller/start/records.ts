@@ -3,6 +3,7 @@ import { dataFolderAt } from '@/controller/adapters/data-folder/usage';
 import { type HistoryOptions, type OpenHistory, openHistory } from '@/controller/adapters/history';
 import type { AllRuns } from '@/controller/ports/all-runs';
 import type { DataFolder } from '@/controller/ports/data-folder';
+import type { LockDatabase } from '@/controller/ports/lock-database';
 import type { LogArchive } from '@/controller/ports/logs';
 import type { RunFiles } from '@/controller/ports/runner';
 import type { SessionStore } from '@/controller/ports/sessions';
@@ -11,6 +12,7 @@ import { historyRules, startLimits } from '@/controller/reconcilers/retention/li
 import type { PassRecord } from '../loop/loop';
 import type { RunningLoop } from '../loop/running';
 import type { Setup } from './backend';
+import { openLockDatabase } from './lock-database';
 
 type Recorder = Pick<MetricsRegistry, 'lead' | 'recordPass' | 'recordWriteError' | 'text'>;
 
@@ -31,17 +33,27 @@ export interface Records extends Pick<OpenHistory, 'keep' | 'attention'> {
   readonly dataFolder: DataFolder;
   readonly sessions: SessionStore;
   readonly metrics: Recorder;
+  readonly lockDatabase?: LockDatabase;
   start(): Promise<void>;
   close(): Promise<void>;
 }
 
 export async function openRecords(
-  { config, dataDir, clock, log, baseUrl }: Setup,
-  parts: Pick<HistoryOptions, 'store' | 'files' | 'namespace'>,
+  setup: Setup,
+  parts: Pick<HistoryOptions, 'store' | 'files' | 'namespace' | 'argo'>,
 ): Promise<Records> {
-  const { runs } = parts.store;
+  const { config, dataDir, clock, log, baseUrl } = setup;
+  const { runs, objects } = parts.store;
+  const lockDatabase = await openLockDatabase(setup, { objects, namespace: parts.namespace, log });
   const { persistence, instanceID: instanceId } = config;
-  const history = await openHistory({ ...parts, persistence, instanceId, dataDir, log });
+  const history = await openHistory({
+    ...parts,
+    persistence,
+    instanceId,
+    dataDir,
+    isAttached: setup.mode === 'attach',
+    log,
+  });
   const { allRuns, archiver, attention } = history;
   const metrics =
     baseUrl === undefined
@@ -56,16 +68,18 @@ export async function openRecords(
     files: parts.files ?? history.logs,
     logArchive: history.logs,
     keep: history.keep,
-    dataFolder: dataFolderAt(dataDir),
+    dataFolder: { ...dataFolderAt(dataDir), isHistoryElsewhere: history.sessions !== undefined },
     sessions: history.sessions ?? new FolderSessions(dataDir),
     metrics,
+    lockDatabase,
     async start() {
       if (archiver) loops.push(await archiver.start(options));
+      if (history.startImport) loops.push(await history.startImport(options));
       loops.push(await startLimits('history-retention', historyRules(allRuns, config), runs, options));
     },
     async close() {
       await Promise.all(loops.map((loop) => loop.stop()));
-      await history.close();
+      await Promise.all([history.close(), lockDatabase?.close()]);
     },
   };
 }

@@ -1,4 +1,5 @@
 import type { Insight, InsightEvent } from '@/controller/ports/insight';
+import type { LockDatabase } from '@/controller/ports/lock-database';
 import type { RunEvent, Store } from '@/controller/ports/store';
 import { Locks } from '@/controller/reconcilers/workflow/locks';
 import type { Unsubscribe } from '@/lib/base/emitter';
@@ -21,11 +22,13 @@ export class ReplicaInsight implements Insight {
   constructor(
     private readonly setup: Setup,
     private readonly store: Store,
+    database: LockDatabase | undefined,
     private readonly otherLeader?: () => string | undefined,
   ) {
     const { parallelism, namespaceParallelism } = setup.config;
     const listener = { wake: () => {}, changed: () => this.events.emit({ type: 'locks' }) };
-    this.table = new Locks(store.objects, { mode: setup.mode, parallelism, namespaceParallelism }, listener);
+    const sharing = database && { database, clock: setup.clock, log: setup.log, isObserver: true };
+    this.table = new Locks(store.objects, { mode: setup.mode, parallelism, namespaceParallelism }, listener, sharing);
   }
 
   async start(): Promise<void> {

@@ -1,3 +1,4 @@
+import type { ArgoDatabase } from '@/controller/adapters/argo-database';
 import { Repositories } from '@/controller/adapters/artifacts/repositories';
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import { storedLogHistory } from '@/controller/adapters/runners/pod/log-history';
@@ -29,11 +30,11 @@ export function scopeOf({ config }: Setup): WatchScope {
 export async function openReplica(
   setup: Setup,
   client: KubeClient,
-  store: Store,
+  { store, argo }: { readonly store: Store; readonly argo?: ArgoDatabase },
   otherLeader?: () => string | undefined,
 ): Promise<Replica> {
-  const records = await openRecords(setup, { store, namespace: setup.config.namespace ?? client.namespace });
-  const insight = new ReplicaInsight(setup, store, otherLeader);
+  const records = await openRecords(setup, { store, argo, namespace: setup.config.namespace ?? client.namespace });
+  const insight = new ReplicaInsight(setup, store, records.lockDatabase, otherLeader);
   const { artifactRepository, outbound } = setup.config;
   const repositories = new Repositories({
     objects: store.objects,
@@ -43,9 +44,9 @@ export async function openReplica(
   });
   const history = storedLogHistory(records.allRuns, repositories);
   const logs = createPodLogs({ client, history, logArchive: records.logArchive, isAttached: setup.mode === 'attach' });
-  const { allRuns, attention, metrics, dataFolder, sessions } = records;
+  const { allRuns, attention, metrics, dataFolder, sessions, lockDatabase } = records;
   return {
-    ports: { store, allRuns, attention, metrics, dataFolder, logs, artifacts: repositories, insight },
+    ports: { store, allRuns, attention, metrics, dataFolder, logs, artifacts: repositories, insight, lockDatabase },
     sessions,
     records,
     async archive(run) {
@@ -57,8 +58,10 @@ export async function openReplica(
       await insight.start();
     },
     async close() {
-      await Promise.all([insight.close(), records.close()]);
+      await insight.close();
+      await records.close();
       await store.close();
+      await argo?.close();
       client.close();
     },
   };

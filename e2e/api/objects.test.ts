@@ -75,7 +75,7 @@ test("a semaphore's limit is created, read, changed and deleted", async () => {
   await api.call('POST', '/api/v1/sync/default', { cmName: 'limits', key: 'slots', limit: 2 });
   await api.call('PUT', limit, { cmName: 'limits', limit: 3 });
   expect(await api.call('GET', limit)).toMatchObject({ key: 'slots', limit: 3 });
-  await expect(api.call('GET', `${limit}&type=DATABASE`)).rejects.toThrow('only limits in ConfigMaps');
+  await expect(api.call('GET', `${limit}&type=DATABASE`)).rejects.toThrow('synchronization.enableAPI');
   await api.call('DELETE', limit);
   await expect(api.call('GET', limit)).rejects.toMatchObject({ status: 404 });
 });

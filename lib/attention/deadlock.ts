@@ -56,8 +56,8 @@ export function findBlockages(facts: LockFacts): Map<Claimant, Blockage> {
   return new Map(blockages.map((blockage) => [blockage.waiter, blockage]));
 }
 
-function partyKey({ namespace, workflow, nodeId = TOP }: LockParty): string {
-  return `${namespace}/${workflow}/${nodeId}`;
+function partyKey({ namespace, workflow, nodeId = TOP, controller }: LockParty): string {
+  return JSON.stringify([namespace, workflow, nodeId, controller]);
 }
 
 function lineOf(state: LockState, claimants: Map<string, Claimant>): Line {
@@ -81,7 +81,7 @@ function lineOf(state: LockState, claimants: Map<string, Claimant>): Line {
 /** False for a waiter that is about to leave the line, granted or not. */
 function linkToHolders(waiter: Claimant, claimants: ReadonlyMap<string, Claimant>, facts: LockFacts): boolean {
   const { party } = waiter;
-  if (party.nodeId === undefined) return true;
+  if (party.nodeId === undefined || party.controller !== undefined) return true;
   const run = facts.runOf(party);
   const node = run?.nodes.get(party.nodeId);
   if (!run || !node || node.ending || run.spec.shutdown === 'Terminate') return false;

@@ -4,7 +4,7 @@ import { keyText } from '../model/objects';
 import type { Run } from '../model/run';
 import type { Diagnosis, LockParty } from '../model/waits';
 import { stepPath } from '../views/names';
-import { lockName } from '../views/waits';
+import { foreignPartyName, lockName } from '../views/waits';
 import { type Concern, type Evidence, type Remedy, subjectOf } from './concern';
 import { type Blockage, type Claimant, findBlockages, type LockFacts } from './deadlock';
 
@@ -21,7 +21,8 @@ export interface Stuck extends Diagnosis {
 /** The runs that wait for a lock which they can never have, by `keyText`. */
 export function stuckOnLocks(facts: LockFacts): Map<string, Stuck> {
   const blockages = findBlockages(facts);
-  const byRun = groupBy(blockages.values(), ({ waiter }) => runKeyOf(waiter.party));
+  const own = [...blockages.values()].filter(({ waiter }) => waiter.party.controller === undefined);
+  const byRun = groupBy(own, ({ waiter }) => runKeyOf(waiter.party));
   return new Map([...byRun].map(([key, [first]]) => [key, explain(chainFrom(first, blockages), facts.runOf)]));
 }
 
@@ -63,7 +64,8 @@ function explain(chain: Chain, runOf: RunOf): Stuck {
   const terminate: Remedy = { action: 'terminate' };
   if (!blocker) {
     const cause = `It waits for ${lock}, whose size ${state.problem ? `cannot be read: ${state.problem}` : 'is 0'}.`;
-    const wayOut = 'Raise the size in the ConfigMap, and the run goes on by itself. Or terminate the run.';
+    const place = state.lock.kind === 'database' ? 'the lock database' : 'the ConfigMap';
+    const wayOut = `Raise the size in ${place}, and the run goes on by itself. Or terminate the run.`;
     return { ...common, evidence: [], kind: 'noRoom', cause, wayOut, remedy: terminate };
   }
   const isOwn = ({ party }: Claimant): boolean => runKeyOf(party) === runKeyOf(waiter.party);
@@ -96,6 +98,7 @@ function evidenceOf({ waiter, state, blocker, next }: Blockage, runOf: RunOf): E
 }
 
 function nameOf({ party }: Claimant, runOf: RunOf): string {
+  if (party.controller !== undefined) return foreignPartyName(party);
   const nodes = party.nodeId === undefined ? undefined : runOf(party)?.nodes;
   const node = nodes?.get(party.nodeId);
   if (!nodes || !node || node.name === party.workflow) return party.workflow;

@@ -3,7 +3,7 @@
 import { isStep, type NodeId, type RunNode } from './node';
 import { hasEnded, isFailure } from './phases';
 import type { Run } from './run';
-import { type Diagnosis, type LockRef, lockKey, type Wait } from './waits';
+import { argoLockName, type Diagnosis, type LockRef, type Wait } from './waits';
 
 const RESUBMIT = 'Resubmit the run, and terminate or delete this one.';
 
@@ -131,7 +131,7 @@ function staleLock({ status }: Run, open: readonly RunNode[], evidence: Evidence
     for (const lock of claim?.held === false ? claim.locks : []) {
       const holder = evidence.finishedHolder(lock);
       if (!holder) continue;
-      const cause = `It waits for the lock ${lockKey(lock)}, which the finished run "${holder}" still holds.`;
+      const cause = `It waits for the lock ${argoLockName(lock)}, which the finished run "${holder}" still holds.`;
       return { kind: 'lock', cause, wayOut: `Delete "${holder}", or restart Argo's controller.`, nodeId };
     }
   }

@@ -44,6 +44,8 @@ export interface LockClaim {
   /** All are taken at once, or none. */
   readonly held: boolean;
   readonly sinceMs: number;
+  /** Read from Argo's status, which may name only some of the locks that are asked for. */
+  readonly isPartial?: boolean;
 }
 
 /** What is known of a step that was handed to a runner. */

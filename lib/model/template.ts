@@ -96,11 +96,13 @@ export interface RetryStrategy {
 
 export interface MutexRef {
   name: string;
+  database?: boolean;
   namespace?: string;
 }
 
 export interface SemaphoreRef {
   configMapKeyRef?: KeySelector;
+  database?: { key: string };
   namespace?: string;
 }
 

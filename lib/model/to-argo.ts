@@ -11,7 +11,7 @@ import { WAIT_SAMPLE } from './summary';
 import { ownProgress } from './sums';
 import { toTimestamp } from './time';
 import type { NodeTree } from './tree';
-import { awaitsRuntimeChoice, lockKey } from './waits';
+import { argoLockName, awaitsRuntimeChoice, lockType } from './waits';
 
 /** A run in Argo's wire form. With `nodes: false` the cost does not depend on the size of the run. */
 export function toArgoWorkflow(run: Run, options: { nodes?: boolean } = {}): ArgoWorkflow {
@@ -70,12 +70,12 @@ function synchronizationOf({ metadata, status, nodes }: Run): ArgoSynchronizatio
   for (const [holder, claim] of claims) {
     for (const lock of claim?.locks ?? []) {
       const side = claim?.held ? 'holding' : 'waiting';
-      const name = lockKey(lock);
-      if (lock.kind === 'mutex') {
+      const name = argoLockName(lock);
+      if (lockType(lock) === 'mutex') {
         const entries = ((result.mutex ??= {})[side] ??= []);
         if (!entries.some(({ mutex }) => mutex === name))
           entries.push({ mutex: name, holder: claim?.held ? holder : undefined });
-      } else if (lock.kind === 'semaphore') {
+      } else if (lockType(lock) === 'semaphore') {
         const entries = ((result.semaphore ??= {})[side] ??= []);
         if (!entries.some(({ semaphore }) => semaphore === name)) entries.push({ semaphore: name, holders: [] });
         if (claim?.held) entries.find(({ semaphore }) => semaphore === name)?.holders?.push(holder);
@@ -133,7 +133,7 @@ function ownFields(node: RunNode): ArgoNode {
     podIP: node.step?.ip,
     hostNodeName: node.step?.host,
     memoizationStatus: node.memo,
-    synchronizationStatus: awaitedLock && { waiting: lockKey(awaitedLock) },
+    synchronizationStatus: awaitedLock && { waiting: argoLockName(awaitedLock) },
   };
   converted.set(node, fields);
   return fields;
@@ -142,7 +142,7 @@ function ownFields(node: RunNode): ArgoNode {
 /** Argo's clients know no waits, so what holds a node up goes where they look: in its message. */
 function holdMessage({ waits = [] }: RunNode): string | undefined {
   for (const wait of waits) {
-    if (wait.kind === 'lock') return `Waiting for ${wait.locks.map(lockKey).join(', ')} lock`;
+    if (wait.kind === 'lock') return `Waiting for ${wait.locks.map(argoLockName).join(', ')} lock`;
     if (wait.kind === 'step' && wait.hold) {
       return wait.hold.kind === 'slot' ? `Waiting for one of ${wait.hold.limit} slots` : wait.hold.detail;
     }

@@ -1,8 +1,17 @@
+/** A mutex or a semaphore that other controllers share, through a database. */
+export interface DatabaseLock {
+  readonly kind: 'database';
+  readonly type: 'mutex' | 'semaphore';
+  readonly namespace: string;
+  readonly name: string;
+}
+
 /** Something that several runs or nodes share. */
 export type LockRef =
   | { readonly kind: 'mutex'; readonly namespace: string; readonly name: string }
   /** Its size is the value of `key` in the ConfigMap `name`. */
   | { readonly kind: 'semaphore'; readonly namespace: string; readonly name: string; readonly key: string }
+  | DatabaseLock
   /** The controller's limit on running workflows: in one namespace, or with the empty namespace in all. */
   | { readonly kind: 'parallelism'; readonly namespace: string };
 
@@ -60,9 +69,20 @@ export function lockKey(lock: LockRef): string {
       return `${lock.namespace}/Mutex/${lock.name}`;
     case 'semaphore':
       return `${lock.namespace}/ConfigMap/${lock.name}/${lock.key}`;
+    case 'database':
+      return `${lock.namespace}/Database/${lock.type}/${lock.name}`;
     case 'parallelism':
       return `${lock.namespace}/Parallelism`;
   }
+}
+
+/** In a status, Argo has one name for a mutex and a semaphore of a database, although they are two locks. */
+export function argoLockName(lock: LockRef): string {
+  return lock.kind === 'database' ? `${lock.namespace}/Database/${lock.name}` : lockKey(lock);
+}
+
+export function lockType(lock: LockRef): 'mutex' | 'semaphore' | 'parallelism' {
+  return lock.kind === 'database' ? lock.type : lock.kind;
 }
 
 /** The step may not run outside its image until the user agrees. */
@@ -88,6 +108,8 @@ export interface LockParty {
   readonly workflow: string;
   readonly nodeId?: string;
   readonly displayName?: string;
+  /** Set if it is not a run of ours, but of this other controller. */
+  readonly controller?: string;
 }
 
 export interface LockState {
@@ -95,7 +117,7 @@ export interface LockState {
   readonly limit: number;
   /** Why the limit could not be read. */
   readonly problem?: string;
-  /** A semaphore's size has not been read yet, so its limit of 0 says nothing. */
+  /** Its size has not been read yet, or its database is away, so its limit says nothing. */
   readonly isSizeUnknown?: boolean;
   readonly holders: readonly LockParty[];
   /** First in line first. */

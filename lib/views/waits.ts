@@ -35,13 +35,22 @@ export function lockName(lock: LockRef): string {
       return `mutex ${lock.name}`;
     case 'semaphore':
       return `semaphore ${lock.name}/${lock.key}`;
+    case 'database':
+      return `database ${lock.type} ${lock.name}`;
     case 'parallelism':
       return lock.namespace ? `a workflow slot in ${lock.namespace}` : 'a workflow slot';
   }
 }
 
 function isSameParty(a: LockParty, b: LockParty): boolean {
-  return a.namespace === b.namespace && a.workflow === b.workflow && a.nodeId === b.nodeId;
+  return (
+    a.namespace === b.namespace && a.workflow === b.workflow && a.nodeId === b.nodeId && a.controller === b.controller
+  );
+}
+
+/** For a party of another controller, which has no page here. */
+export function foreignPartyName({ namespace, workflow, controller }: LockParty): string {
+  return `${namespace}/${workflow} on the controller ${controller}`;
 }
 
 export function lockStateOf(lock: LockRef, states: readonly LockState[] = []): LockState | undefined {

@@ -17,6 +17,8 @@ export const LAYERS: Readonly<Record<string, readonly (readonly string[])[]>> = 
   'controller/adapters': [
     ['outbound'],
     ['kubernetes', 'cloud', 'sql', 'executor'],
+    ['database'],
+    ['argo-database', 'locks'],
     ['history', 'artifacts', 'data-folder', 'notifiers'],
     ['store'],
     ['runners'],

@@ -3,7 +3,7 @@ import { runPath } from '@/lib/format/paths';
 import { formatCount } from '@/lib/format/quantities';
 import type { NodeId } from '@/lib/model/node';
 import type { LockParty, Wait } from '@/lib/model/waits';
-import { describeWait } from '@/lib/views/waits';
+import { describeWait, foreignPartyName } from '@/lib/views/waits';
 import { holdersOf } from '@/lib/views/why';
 import { useClock } from '../../live/use-now';
 import { Link } from '../../ui/navigation';
@@ -32,9 +32,11 @@ export function WaitText({ wait, nodeId }: { wait: Wait; nodeId?: NodeId }): Rea
   );
 }
 
-function Holder({ namespace, workflow, nodeId, displayName }: LockParty): ReactNode {
+function Holder(party: LockParty): ReactNode {
+  const { namespace, workflow, nodeId, displayName, controller } = party;
   const { key, open } = useRunPage();
   if (!workflow) return 'a run that you may not see';
+  if (controller !== undefined) return foreignPartyName(party);
   if (nodeId && namespace === key.namespace && workflow === key.name) {
     return (
       <button type="button" className="link" onClick={() => open(nodeId)}>

@@ -61,7 +61,7 @@ export class Archiver implements Reconciler {
       await this.history.markGone(uid);
       this.deletedRuns.delete(uid);
     } else if (hasEnded(run.status.phase)) {
-      await this.history.put(run, await this.runs.retiredNodes(run.metadata));
+      await this.history.put(run, await this.runs.retiredNodes(run.metadata), 'live');
     }
     return { worked: true };
   }

@@ -1,13 +1,14 @@
 import type { History } from '@/controller/ports/history';
 import type { RunId } from '@/controller/ports/runner';
 import { parseJson, stringifyJson } from '@/lib/model/json-text';
+import { LABEL } from '@/lib/model/labels';
 import type { RunNode } from '@/lib/model/node';
 import { asHistorical, type Run, type RunHead } from '@/lib/model/run';
 import { summarize } from '@/lib/model/summary';
 import { NodeTree } from '@/lib/model/tree';
 import { sortColumnsMigration } from '../sql/index-migrations';
 import { indexColumns } from '../sql/run-index';
-import { assignments, type Dialect, insertion, type Sql, type SqlRow, sql } from '../sql/sql';
+import { assignments, type Dialect, insertion, join, type Sql, type SqlRow, sql } from '../sql/sql';
 import { ATTENTION_TABLES } from './attention-tables';
 import { IndexedHistory, KEPT } from './indexed-history';
 
@@ -58,6 +59,9 @@ export function historyMigrations(dialect: Dialect): string[] {
   ];
 }
 
+/** Argo gives this label to each run that it archives. */
+const ARCHIVED_BY_ARGO = `\n${LABEL.archivingStatus}=`;
+
 type Body = RunHead & { readonly nodes: readonly RunNode[] };
 
 /** A history in a database of its own, which an `Archiver` fills with a copy of each run that ends. */
@@ -87,16 +91,27 @@ export class CopiedHistory extends IndexedHistory implements History {
     return (await this.runQuery(sql`SELECT 1 FROM run_index WHERE uid = ${uid} AND kept = 0`)).length > 0;
   }
 
-  /** A run that was deleted from the history comes back only by ending again. */
-  async put(run: Run, retired: readonly RunNode[]): Promise<void> {
+  /** Of those of these runs that it has, or had until they were deleted. */
+  async endTimes(uids: readonly string[]): Promise<Map<string, number>> {
+    if (uids.length === 0) return new Map();
+    const rows = await this.runQuery(sql`SELECT uid, finished_ms FROM run_index WHERE uid IN (${join(uids, ', ')})`);
+    return new Map(rows.map((row) => [String(row.uid), Number(row.finished_ms)]));
+  }
+
+  /**
+   * A run that was deleted from the history comes back only by ending again. `object` is what is known of the run's
+   * object. Without it, a new copy counts as having one, and an earlier copy stays as it is.
+   */
+  async put(run: Run, retired: readonly RunNode[], object?: 'live' | 'gone'): Promise<void> {
     const { uid } = run.metadata;
     const summary = summarize(run);
     const indexed = indexColumns(summary);
+    const live = Number(object !== 'gone');
     const body: Body = { ...run, nodes: [...run.nodes.all()] };
     const copy = { summary: JSON.stringify(summary), retired: stringifyJson(retired), body: stringifyJson(body) };
     await this.client.write(
-      sql`INSERT INTO run_index ${insertion({ ...indexed, run_id: uid, live: 1, kept: 1 })}
-          ON CONFLICT (uid) DO UPDATE SET ${assignments(indexed)},
+      sql`INSERT INTO run_index ${insertion({ ...indexed, run_id: uid, live, kept: 1 })}
+          ON CONFLICT (uid) DO UPDATE SET ${assignments(object ? { ...indexed, live } : indexed)},
             kept = CASE WHEN run_index.finished_ms <> excluded.finished_ms THEN 1 ELSE run_index.kept END`,
       sql`INSERT INTO runs ${insertion({ id: uid, ...copy })} ON CONFLICT (id) DO UPDATE
           SET summary = excluded.summary, retired = excluded.retired, body = excluded.body`,
@@ -126,9 +141,13 @@ export class CopiedHistory extends IndexedHistory implements History {
   }
 }
 
+/** A run that Argo may have archived leaves a bare index row, so that it is not imported again. */
 function cleanupStatements(uid: string): Sql[] {
+  const isGone = sql`uid = ${uid} AND kept = 0 AND live = 0`;
+  const blank = { labels: ARCHIVED_BY_ARGO, search: '', parameters: '', templates: '' };
   return [
     sql`DELETE FROM runs WHERE id IN (SELECT run_id FROM run_index WHERE uid = ${uid} AND kept = 0)`,
-    sql`DELETE FROM run_index WHERE uid = ${uid} AND kept = 0 AND live = 0`,
+    sql`DELETE FROM run_index WHERE ${isGone} AND labels NOT LIKE ${`%${ARCHIVED_BY_ARGO}%`}`,
+    sql`UPDATE run_index SET ${assignments(blank)} WHERE ${isGone}`,
   ];
 }

@@ -1,6 +1,8 @@
 import { systemClock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
 import type { Persistence } from '@/controller/config/persistence';
+import type { LoopOptions } from '@/controller/loop/loop';
+import type { RunningLoop } from '@/controller/loop/running';
 import type { AttentionStore } from '@/controller/ports/attention';
 import type { History } from '@/controller/ports/history';
 import type { LogArchive } from '@/controller/ports/logs';
@@ -10,12 +12,13 @@ import type { Store } from '@/controller/ports/store';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import { countsOf } from '@/lib/model/run-filter';
+import type { ArgoDatabase } from '../argo-database';
 import { Archiver } from './archiver';
 import { SqlAttention } from './attention';
+import { adoptHistoryFile, openSharedClient } from './client';
 import { CopiedHistory, type SqlClient } from './copies';
 import { sqlLogArchive } from './log-archive';
 import { MergedRuns } from './merged-runs';
-import { postgresSettings } from './postgres-settings';
 import { sqlSessions } from './sessions';
 import { openAttentionFile, openHistoryFile } from './sqlite-client';
 
@@ -38,6 +41,10 @@ export interface HistoryOptions {
   /** Where the database's Secrets are. */
   readonly namespace: string;
   readonly instanceId?: string;
+  /** Attach mode makes nothing in the database, which is Argo's. */
+  readonly isAttached?: boolean;
+  /** Whose archive is copied into the history. */
+  readonly argo?: ArgoDatabase;
   readonly log: Log;
 }
 
@@ -45,6 +52,8 @@ export interface OpenHistory {
   readonly allRuns: MergedRuns;
   /** To be started wherever the history is a database of its own. It only copies, so every replica may run it. */
   readonly archiver?: Archiver;
+  /** Keeps copying Argo's archive, if there may be one. Every replica may run it. */
+  readonly startImport?: (options: LoopOptions) => Promise<RunningLoop>;
   readonly attention: AttentionStore;
   /** Local steps keep their own logs. */
   readonly logs?: LogArchive;
@@ -61,8 +70,9 @@ export function isHistoryInStore({ archive = true, postgresql }: Persistence = {
 }
 
 export async function openHistory(options: HistoryOptions): Promise<OpenHistory> {
-  const { store, persistence = {}, log } = options;
-  const client = await openClient(options);
+  const { store, persistence = {}, argo, dataDir, log } = options;
+  const shared = await openSharedClient({ ...options, objects: store.objects });
+  const client = shared ?? (store.history ? undefined : openHistoryFile(dataDir));
   const logs = client && sqlLogArchive(client);
   const copies = client && persistence.archive !== false ? new CopiedHistory(client) : undefined;
   const archiver = copies && new Archiver(store.runs, copies);
@@ -81,9 +91,22 @@ export async function openHistory(options: HistoryOptions): Promise<OpenHistory>
   return {
     allRuns,
     archiver,
-    attention: new SqlAttention(attentionClient, systemClock, Boolean(persistence.postgresql)),
+    startImport:
+      argo &&
+      copies &&
+      (async (loopOptions) => {
+        const { startImport } = await import('./argo-import');
+        const liveAmong = async (uids: readonly string[]): Promise<Set<string>> =>
+          new Set((await store.runs.list({ uids, limit: uids.length })).runs.map(({ uid }) => uid));
+        const prepare = async (): Promise<void> => shared && adoptHistoryFile(dataDir, shared);
+        return startImport(
+          { argo, history: copies, liveAmong, prepare, archiveTtlMs: persistence.archiveTTL },
+          loopOptions,
+        );
+      }),
+    attention: new SqlAttention(attentionClient, systemClock, Boolean(shared)),
     logs,
-    sessions: client && persistence.postgresql && sqlSessions(client),
+    sessions: shared && sqlSessions(shared),
     async keep(run) {
       if (!copies || !hasEnded(run.status.phase) || (await copies.wasDeleted(run.metadata.uid))) return false;
       await copies.put(run, await store.runs.retiredNodes(run.metadata));
@@ -94,12 +117,4 @@ export async function openHistory(options: HistoryOptions): Promise<OpenHistory>
       await opened?.close();
     },
   };
-}
-
-async function openClient(options: HistoryOptions): Promise<SqlClient | undefined> {
-  const { store, persistence = {}, dataDir, namespace, instanceId, log } = options;
-  if (!persistence.postgresql) return store.history ? undefined : openHistoryFile(dataDir);
-  const { PostgresClient } = await import('./postgres-client');
-  const owner = { objects: store.objects, namespace, instanceId };
-  return new PostgresClient(postgresSettings(persistence, persistence.postgresql, owner), log);
 }

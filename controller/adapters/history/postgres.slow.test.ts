@@ -1,10 +1,9 @@
 import pg from 'pg';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { silentLog } from '@/controller/base/log';
 import { SECRET } from '@/lib/model/kinds';
 import { describeHistoryMigrations } from '@/testing/contracts/history-migrations';
 import { describeHistoryContract } from '@/testing/contracts/store/history';
-import { CREDENTIALS, TestPostgres } from '@/testing/postgres';
+import { CREDENTIALS, TestPostgres, testAccess } from '@/testing/postgres';
 import { openTestHistory } from '@/testing/stores/history';
 import { endRun, startRun } from '@/testing/stores/samples';
 import { openTestStore } from '@/testing/stores/sqlite';
@@ -45,7 +44,7 @@ describeHistoryMigrations(POSTGRES, async (script) => {
   await first.query(`CREATE SCHEMA format_1; SET search_path = format_1; ${script};
     CREATE TABLE migrations (version INTEGER PRIMARY KEY); INSERT INTO migrations VALUES (1)`);
   await first.end();
-  return new PostgresClient({ schema: 'format_1', connection, credentials: async () => CREDENTIALS }, silentLog);
+  return new PostgresClient('format_1', { postgresql: postgres.settings }, testAccess());
 });
 
 test('replicas that start together share one history, which another cluster does not see', async () => {

@@ -9,6 +9,7 @@ import type { AttentionStore } from '@/controller/ports/attention';
 import type { Consent } from '@/controller/ports/consent';
 import type { DataFolder } from '@/controller/ports/data-folder';
 import type { Insight } from '@/controller/ports/insight';
+import type { LockDatabase } from '@/controller/ports/lock-database';
 import type { LogSource } from '@/controller/ports/logs';
 import type { Store } from '@/controller/ports/store';
 import type { MetricsRegistry } from '@/controller/reconcilers/metrics/metrics';
@@ -33,6 +34,7 @@ export interface Context {
   readonly artifacts: Pick<Repositories, 'open'>;
   readonly logs: LogSource;
   readonly insight: Insight;
+  readonly lockDatabase?: LockDatabase;
   /** Absent in local mode. */
   readonly kube?: KubeClient;
   readonly access: Access;

@@ -35,7 +35,7 @@ export async function getStorage(context: Context, caller: Caller, signal: Abort
   return {
     path: dataFolder.path,
     bytes: await dataFolder.measure(signal),
-    inPostgres: persistence?.postgresql !== undefined,
+    inPostgres: dataFolder.isHistoryElsewhere === true,
     limits: {
       archiveTtlMs: persistence?.archiveTTL || undefined,
       maxAgeMs: retention?.maxAge || undefined,

@@ -1,5 +1,6 @@
 import { Loop, type LoopOptions, type PassRecord } from '@/controller/loop/loop';
 import type { Insight, InsightEvent } from '@/controller/ports/insight';
+import type { LockDatabase } from '@/controller/ports/lock-database';
 import { type Runner, runIdOf, type StepReport } from '@/controller/ports/runner';
 import type { RunEvent } from '@/controller/ports/store';
 import { Emitter, type Unsubscribe } from '@/lib/base/emitter';
@@ -13,6 +14,7 @@ import type { DecideDependencies } from './references';
 
 export interface WorkflowControllerOptions extends LoopOptions, DecideDependencies, Pick<ReconcilerParts, 'allRuns'> {
   readonly runner: Runner;
+  readonly lockDatabase?: LockDatabase;
 }
 
 /** A single conflict is routine, so it is not shown to the user. */
@@ -29,12 +31,17 @@ export class WorkflowController {
   private readonly subscriptions: Unsubscribe[] = [];
 
   constructor(private readonly options: WorkflowControllerOptions) {
-    const { store, runner, settings } = options;
+    const { store, runner, settings, lockDatabase: database, clock, log } = options;
     this.effects = new Effects(runner, options, (report) => this.onReport(report));
-    this.locks = new Locks(store.objects, settings, {
-      wake: (key) => this.loop.enqueue(key),
-      changed: () => this.events.emit({ type: 'locks' }),
-    });
+    this.locks = new Locks(
+      store.objects,
+      settings,
+      {
+        wake: (key) => this.loop.enqueue(key),
+        changed: () => this.events.emit({ type: 'locks' }),
+      },
+      database && { database, clock, log },
+    );
     this.reconciler = new WorkflowReconciler({ ...options, effects: this.effects, locks: this.locks });
     this.loop = new Loop(this.reconciler, { ...options, onPass: (record) => this.onPass(record) });
     this.insight = {
@@ -69,7 +76,8 @@ export class WorkflowController {
   /** Steps go on running, for the next controller to adopt. */
   async stop(): Promise<void> {
     for (const unsubscribe of this.subscriptions.splice(0)) unsubscribe();
-    await Promise.all([this.loop.stop(), this.effects.stop(), this.locks.close()]);
+    const lastPasses = this.loop.stop();
+    await Promise.all([lastPasses, this.effects.stop(), this.locks.close(lastPasses)]);
   }
 
   private onRunEvent({ type, run }: RunEvent): void {

@@ -7,14 +7,16 @@ import { type LockClaim, type NodeId, TOP } from '@/lib/model/node';
 import { keyText } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { type Run, specOf } from '@/lib/model/run';
-import { type LockParty, type LockRef, type LockState, lockKey } from '@/lib/model/waits';
+import { type DatabaseLock, type LockParty, type LockRef, type LockState, lockKey } from '@/lib/model/waits';
 
-interface Claimant {
+export interface Claimant {
   readonly runKey: string;
   readonly uid: string;
   readonly nodeId: NodeId;
   readonly claim: LockClaim;
   readonly shown: LockParty;
+  readonly priority: number;
+  readonly createdMs: number;
   /** Lower goes first: higher priority, then the older run, then the older claim, then declared order. */
   readonly rank: readonly (number | string)[];
 }
@@ -25,7 +27,21 @@ interface Lock {
   readonly queue: Claimant[];
 }
 
-export type LockLimit = Pick<LockState, 'limit' | 'problem' | 'isSizeUnknown'>;
+/** Those who hold a lock in the database, or wait for it, through other controllers. */
+export interface Rivals extends Pick<LockState, 'holders' | 'queue'> {
+  /** How many of the queue go before this claimant. */
+  ahead(claimant: Claimant): number;
+}
+
+export interface LockLimit extends Pick<LockState, 'limit' | 'problem' | 'isSizeUnknown'> {
+  readonly rivals?: Rivals;
+  /** Nothing may be granted for now. */
+  readonly isClosed?: boolean;
+}
+
+export function databaseLocksOf({ claim }: Claimant): DatabaseLock[] {
+  return claim.locks.filter((lock) => lock.kind === 'database');
+}
 
 function isParallelism({ ref }: Lock): boolean {
   return ref.kind === 'parallelism';
@@ -52,16 +68,10 @@ function claimantOf(run: Run, nodeId: NodeId): Claimant | undefined {
   const owner = nodeId === TOP ? run.status : node;
   if (!owner?.claim || hasEnded(owner.phase) || hasEnded(run.status.phase)) return undefined;
   const { claim } = owner;
-  const rank = [
-    -(specOf(run).priority ?? 0),
-    Date.parse(creationTimestamp),
-    claim.sinceMs,
-    uid,
-    node?.index ?? -1,
-    nodeId,
-  ];
+  const [priority, createdMs] = [specOf(run).priority ?? 0, Date.parse(creationTimestamp)];
+  const rank = [-priority, createdMs, claim.sinceMs, uid, node?.index ?? -1, nodeId];
   const shown = { namespace, workflow: name, nodeId: node?.id, displayName: node?.displayName };
-  return { runKey: keyText(run.metadata), uid, nodeId, claim, shown, rank };
+  return { runKey: keyText(run.metadata), uid, nodeId, claim, shown, priority, createdMs, rank };
 }
 
 export class LockTable {
@@ -69,9 +79,17 @@ export class LockTable {
   private readonly claimantsByRun = new Map<string, Map<NodeId, Claimant>>();
   /** Granted, but not yet stored as held. */
   private readonly granted = new Set<Claimant>();
+  /** Granted, but the lock database has yet to agree. */
+  private readonly trials = new Set<Claimant>();
+  /** Holders from which another controller has taken this lock. */
+  private readonly losses = new Map<Claimant, DatabaseLock>();
   private readonly dirtyLocks = new Set<Lock>();
 
-  constructor(private readonly limitOf: (lock: LockRef) => LockLimit) {}
+  /** With `onSharedChange`, which hears of each change to a lock in the database, those are granted on trial. */
+  constructor(
+    private readonly limitOf: (lock: LockRef) => LockLimit,
+    private readonly onSharedChange?: () => void,
+  ) {}
 
   /** Loads a stored run's claims: those of the given nodes, or all. Returns whether anything changed. */
   sync(runKey: string, run: Run | undefined, changedIds?: readonly NodeId[]): boolean {
@@ -83,6 +101,7 @@ export class LockTable {
       if (known?.uid === stored?.uid && sameData(known?.claim, stored?.claim)) continue;
       changed = true;
       if (known) this.leave(known);
+      if ([known, stored].some((each) => each && this.isShared(each))) this.onSharedChange?.();
       if (stored) this.join(stored, stored.claim.held);
       if (stored) claimants.set(id, stored);
       else claimants.delete(id);
@@ -94,6 +113,60 @@ export class LockTable {
 
   grantedTo(runKey: string): NodeId[] {
     return [...this.granted].filter((claimant) => claimant.runKey === runKey).map(({ nodeId }) => nodeId);
+  }
+
+  lostBy(runKey: string): { nodeId: NodeId; lock: DatabaseLock }[] {
+    return [...this.losses].flatMap(([claimant, lock]) =>
+      claimant.runKey === runKey ? [{ nodeId: claimant.nodeId, lock }] : [],
+    );
+  }
+
+  /** The claimants of locks in the database. */
+  sharing(): Claimant[] {
+    const shared = [...this.locks.values()].filter(({ ref }) => ref.kind === 'database');
+    return [...new Set(shared.flatMap(({ holders, queue }) => [...holders, ...queue]))];
+  }
+
+  placeOf(claimant: Claimant): 'lost' | 'onTrial' | 'holding' | 'heldBack' | 'waiting' {
+    if (this.losses.has(claimant)) return 'lost';
+    if (this.trials.has(claimant)) return 'onTrial';
+    if (claimant.claim.held || this.granted.has(claimant)) return 'holding';
+    return this.isHeldBack(claimant) ? 'heldBack' : 'waiting';
+  }
+
+  onTrial(): Claimant[] {
+    return [...this.trials];
+  }
+
+  /** Puts those who are on trial back in line, for `grant` to decide again. Returns whether there were any. */
+  endTrials(): boolean {
+    const claimants = this.onTrial();
+    for (const claimant of claimants) {
+      this.leave(claimant);
+      this.join(claimant, false);
+    }
+    return claimants.length > 0;
+  }
+
+  /** False if it has left meanwhile. */
+  confirm(claimant: Claimant): boolean {
+    if (!this.trials.delete(claimant)) return false;
+    this.granted.add(claimant);
+    return true;
+  }
+
+  /** Whether rivals have taken room that our holders need. */
+  isOverfull(ref: DatabaseLock): boolean {
+    const { limit, rivals } = this.limitOf(ref);
+    const own = [...(this.locks.get(lockKey(ref))?.holders ?? [])].filter(
+      (each) => this.losses.get(each) === undefined,
+    );
+    return Boolean(rivals?.holders.length) && own.length + (rivals?.holders.length ?? 0) > limit;
+  }
+
+  lose(claimant: Claimant, lock: DatabaseLock): void {
+    this.granted.delete(claimant);
+    this.losses.set(claimant, lock);
   }
 
   /** For when limits have changed. */
@@ -109,8 +182,13 @@ export class LockTable {
       for (let claimant = this.nextFor(lock); claimant; claimant = this.nextFor(lock)) {
         this.leave(claimant);
         this.join(claimant, true);
-        this.granted.add(claimant);
-        woken.add(claimant.runKey);
+        if (this.isShared(claimant)) {
+          this.trials.add(claimant);
+          this.onSharedChange?.();
+        } else {
+          this.granted.add(claimant);
+          woken.add(claimant.runKey);
+        }
       }
       // Once it is full, the runs in its queue lose the slots that other locks had reserved for them.
       if (isParallelism(lock) && this.freeSlots(lock) <= 0) {
@@ -126,12 +204,22 @@ export class LockTable {
   }
 
   states(): LockState[] {
-    return [...this.locks.values()].map(({ ref, holders, queue }) => ({
-      lock: ref,
-      ...this.limitOf(ref),
-      holders: [...holders].sort(compareClaimants).map(({ shown }) => shown),
-      queue: queue.map(({ shown }) => shown),
-    }));
+    return [...this.locks.values()].map(({ ref, holders, queue }) => {
+      const { rivals, isClosed: _, ...size } = this.limitOf(ref);
+      const own = [...holders].sort(compareClaimants).map(({ shown }) => shown);
+      const line = [...(rivals?.queue ?? [])];
+      for (const [index, claimant] of queue.entries())
+        line.splice(index + (rivals?.ahead(claimant) ?? 0), 0, claimant.shown);
+      return { lock: ref, ...size, holders: [...(rivals?.holders ?? []), ...own], queue: line };
+    });
+  }
+
+  private isShared(claimant: Claimant): boolean {
+    return this.onSharedChange !== undefined && databaseLocksOf(claimant).length > 0;
+  }
+
+  private isHeldBack(claimant: Claimant): boolean {
+    return this.locksOf(claimant).some((each) => isParallelism(each) && this.freeSlots(each) <= 0);
   }
 
   private locksOf({ claim }: Claimant): Lock[] {
@@ -149,7 +237,7 @@ export class LockTable {
   }
 
   private leave(claimant: Claimant): void {
-    this.granted.delete(claimant);
+    for (const each of [this.granted, this.trials, this.losses]) each.delete(claimant);
     for (const lock of this.locksOf(claimant)) {
       if (!lock.holders.delete(claimant)) lock.queue.splice(placeInQueue(lock.queue, claimant), 1);
       this.dirtyLocks.add(lock);
@@ -157,7 +245,8 @@ export class LockTable {
   }
 
   private freeSlots({ ref, holders }: Lock): number {
-    return this.limitOf(ref).limit - holders.size;
+    const { limit, rivals, isClosed } = this.limitOf(ref);
+    return isClosed ? 0 : limit - holders.size - (rivals?.holders.length ?? 0);
   }
 
   /**
@@ -168,9 +257,10 @@ export class LockTable {
   private front(lock: Lock): Set<Claimant> {
     const front = new Set<Claimant>();
     const freeSlots = this.freeSlots(lock);
+    const { rivals } = this.limitOf(lock.ref);
     for (const claimant of lock.queue) {
-      if (front.size >= freeSlots) break;
-      if (!this.locksOf(claimant).some((each) => isParallelism(each) && this.freeSlots(each) <= 0)) front.add(claimant);
+      if (front.size + (rivals?.ahead(claimant) ?? 0) >= freeSlots) break;
+      if (!this.isHeldBack(claimant)) front.add(claimant);
     }
     return front;
   }
@@ -181,6 +271,7 @@ export class LockTable {
     const fronts = new Map<Lock, Set<Claimant>>();
     const frontOf = (each: Lock): Set<Claimant> => getOrInsert(fronts, each, () => this.front(each));
     const canAcquire = (claimant: Claimant): boolean =>
+      !claimant.claim.isPartial &&
       this.locksOf(claimant).every((each) =>
         isParallelism(each) ? this.freeSlots(each) > 0 : frontOf(each).has(claimant),
       );

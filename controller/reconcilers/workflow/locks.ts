@@ -1,19 +1,29 @@
 import { semaphoreLimit } from '@/controller/engine/claims';
-import type { Settings } from '@/controller/engine/types';
+import type { Change, Settings } from '@/controller/engine/types';
 import type { ObjectStore } from '@/controller/ports/store';
 import type { Unsubscribe } from '@/lib/base/emitter';
 import { CONFIG_MAP } from '@/lib/model/kinds';
 import type { NodeId } from '@/lib/model/node';
 import { type ConfigMap, keyText } from '@/lib/model/objects';
-import type { Run } from '@/lib/model/run';
+import { hasEnded } from '@/lib/model/phases';
+import { NODES_UNAVAILABLE, type Run } from '@/lib/model/run';
 import { type LockRef, type LockState, lockKey } from '@/lib/model/waits';
 import { type LockLimit, LockTable } from './lock-table';
+import { SharedLocks, type SharedLocksParts } from './shared-locks';
 
 type Semaphore = Extract<LockRef, { kind: 'semaphore' }>;
 
+const UNKNOWN_SIZE: LockLimit = { limit: 0, isSizeUnknown: true };
+const NO_DATABASE: LockLimit = { limit: 0, problem: "the server's config has no synchronization.postgresql" };
+const OF_ARGO: LockLimit = { ...UNKNOWN_SIZE, problem: "it is in Argo's database, where its holders cannot be read" };
+
 /** The lock table, kept up with the sizes of semaphores, and waking the runs whose turn has come. */
 export class Locks {
-  private readonly table = new LockTable((lock) => this.limitOf(lock));
+  private readonly table = new LockTable(
+    (lock) => this.limitOf(lock),
+    () => this.shared?.requestRound(),
+  );
+  private readonly shared?: SharedLocks;
   private readonly sizes = new Map<string, LockLimit>();
   private watching?: Promise<Unsubscribe>;
   private granting = false;
@@ -22,25 +32,43 @@ export class Locks {
     private readonly objects: ObjectStore,
     private readonly settings: Settings,
     private readonly listener: { wake(runKey: string): void; changed(): void },
-  ) {}
+    sharing?: SharedLocksParts,
+  ) {
+    const changed = (): void => {
+      this.table.reviewAll();
+      this.grant();
+    };
+    this.shared = sharing && new SharedLocks(this.table, sharing, { wake: (key) => listener.wake(key), changed });
+  }
 
   /** Nothing is granted before every open run has been synced, since any of them may hold a lock. */
   open(): void {
     this.granting = true;
     this.grant();
+    this.shared?.start();
   }
 
-  async close(): Promise<void> {
+  /** `lastPasses` may still free locks in the database. On a cluster that is left to the next leader, which may be at work. */
+  async close(lastPasses?: Promise<unknown>): Promise<void> {
     this.granting = false;
+    const isAlone = this.settings.mode === 'local';
+    if (this.shared && isAlone) await lastPasses;
+    await this.shared?.stop(isAlone);
     (await this.watching?.catch(() => undefined))?.();
   }
 
   sync(runKey: string, run: Run | undefined, changedIds?: readonly NodeId[]): void {
+    const isUnread =
+      run && !hasEnded(run.status.phase) && run.status.conditions?.some(({ type }) => type === NODES_UNAVAILABLE);
+    this.shared?.unreadRuns[isUnread ? 'add' : 'delete'](runKey);
     if (this.table.sync(runKey, run, changedIds)) this.grant();
   }
 
-  grantedTo(runKey: string): NodeId[] {
-    return this.table.grantedTo(runKey);
+  changesFor(runKey: string): Change[] {
+    return [
+      ...this.table.grantedTo(runKey).map((nodeId): Change => ({ kind: 'granted', nodeId })),
+      ...this.table.lostBy(runKey).map((loss): Change => ({ kind: 'lost', ...loss })),
+    ];
   }
 
   states(): LockState[] {
@@ -90,7 +118,9 @@ export class Locks {
 
   private limitOf(lock: LockRef): LockLimit {
     if (lock.kind === 'mutex') return { limit: 1 };
-    if (lock.kind === 'semaphore') return this.sizes.get(lockKey(lock)) ?? { limit: 0, isSizeUnknown: true };
+    if (lock.kind === 'database')
+      return this.shared?.limitOf(lock) ?? (this.settings.mode === 'attach' ? OF_ARGO : NO_DATABASE);
+    if (lock.kind === 'semaphore') return this.sizes.get(lockKey(lock)) ?? UNKNOWN_SIZE;
     const { parallelism, namespaceParallelism } = this.settings;
     return { limit: (lock.namespace ? namespaceParallelism : parallelism) || Number.MAX_SAFE_INTEGER };
   }

@@ -98,7 +98,7 @@ export class WorkflowReconciler implements Reconciler {
     const reports = [...state.reports];
     const changes: Change[] = [
       ...reports.map(([, report]): Change => ({ kind: 'report', report })),
-      ...this.parts.locks.grantedTo(key).map((nodeId): Change => ({ kind: 'granted', nodeId })),
+      ...this.parts.locks.changesFor(key),
     ];
     if (isChanged) changes.push({ kind: 'resumed' });
     const decision = await decideWithReferences(this.parts, run, changes, state.rejections);

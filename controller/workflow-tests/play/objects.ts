@@ -31,8 +31,9 @@ export class Objects {
     this.references.set(referenceKey({ kind: 'ConfigMap', namespace, name }), cache);
   }
 
-  /** No other run competes for the controller's slots. */
+  /** No other run competes for the controller's slots, and the size of a semaphore in a database is not known. */
   limitOf(lock: LockRef): LockLimit {
+    if (lock.kind === 'database' && lock.type === 'semaphore') return { limit: Number.MAX_SAFE_INTEGER };
     if (lock.kind !== 'semaphore') return { limit: 1 };
     return { limit: semaphoreLimit(this.dataOf(lock.namespace, lock.name)?.[lock.key]) ?? 0 };
   }

@@ -65,6 +65,7 @@ export function checkSettings(settings: SharedSettings, at: Place, mode: Validat
   if (settings.retryStrategy) checkRetry(settings.retryStrategy, at.in('retryStrategy'));
   if (settings.metrics) checkMetrics(settings.metrics, at.in('metrics'));
   for (const [semaphore, place] of at.in('synchronization').each('semaphores', settings.synchronization?.semaphores)) {
-    if (!semaphore.configMapKeyRef && !('database' in semaphore)) place.error("'configMapKeyRef' is required");
+    if (!semaphore.configMapKeyRef && !semaphore.database) place.error("'configMapKeyRef' or 'database' is required");
+    if (semaphore.configMapKeyRef && semaphore.database) place.error("give 'configMapKeyRef' or 'database', not both");
   }
 }

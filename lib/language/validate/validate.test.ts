@@ -88,7 +88,6 @@ describe('modes', () => {
     ['suspend: {duration: "1"}', 'plugin: {slack: {}}', 'plugin templates'],
     ['raw: {data: seed}', 'gcs: {key: k}', 'GCS'],
     ['raw: {data: seed}', 'plugin: {name: p, key: k}', 'artifact plugins'],
-    ['timeout: 1m', 'synchronization: {mutexes: [{name: m, database: true}]}', 'locks in a database'],
     ['timeout: 1m', 'nodeSelector: {kubernetes.io/os: windows}', 'Windows pods'],
   ])('%s → %s is refused by name, unless Argo is to run it', (from, to, feature) => {
     expect(report(changed(from, to), { mode: 'cluster' })).toEqual([expect.stringContaining(`not support ${feature}`)]);

@@ -16,8 +16,9 @@ const DERIVED_CONDITIONS = ['Completed', 'PodRunning'];
 /** Compressed nodes must have been unpacked. */
 export function fromArgoWorkflow(workflow: Stored<ArgoWorkflow>): Run {
   const head = fromArgoHead(workflow);
-  const held = heldLocks(head.metadata.name, readStatus(workflow.status));
-  return { ...head, nodes: NodeTree.of(fromArgoNodes(head, readNodes(workflow.status), held)) };
+  const wire = readStatus(workflow.status);
+  const locks = { held: heldLocks(head.metadata.name, wire), awaited: awaitedLocks(wire) };
+  return { ...head, nodes: NodeTree.of(fromArgoNodes(head, readNodes(workflow.status), locks)) };
 }
 
 export function fromArgoHead(workflow: Stored<ArgoWorkflow>): RunHead {
@@ -57,5 +58,5 @@ function claimOf(workflowName: string, wire: ArgoStatus, sinceMs: number): LockC
   const held = heldLocks(workflowName, wire).get(TOP);
   if (held) return { locks: held, held: true, sinceMs };
   const awaited = wire.phase === 'Pending' ? awaitedLocks(wire) : [];
-  return awaited.length > 0 ? { locks: awaited, held: false, sinceMs } : undefined;
+  return awaited.length > 0 ? { locks: awaited, held: false, sinceMs, isPartial: true } : undefined;
 }

@@ -3,39 +3,36 @@ import { isStep, type LockClaim, type NodeId, type RunNode, type StepFacts } fro
 import { hasEnded } from '../phases';
 import { parseProgress } from '../progress';
 import type { RunHead } from '../run';
-import type { LockRef } from '../waits';
+import { argoLockName, type LockRef } from '../waits';
 import { parseLockKey } from './claims';
 import { Declarations } from './declarations';
 import { type PositionedNode, placeNodes } from './places';
 import { holdOf, type NodeContext, nodeWaits } from './waits';
 import { readTimeMs } from './wire';
 
-export function fromArgoNodes(
-  head: RunHead,
-  wires: readonly ArgoNode[],
-  held: ReadonlyMap<NodeId, readonly LockRef[]>,
-): RunNode[] {
+interface RunLocks {
+  readonly held: ReadonlyMap<NodeId, readonly LockRef[]>;
+  readonly awaited: readonly LockRef[];
+}
+
+export function fromArgoNodes(head: RunHead, wires: readonly ArgoNode[], locks: RunLocks): RunNode[] {
   const placed = placeNodes(head.metadata.name, wires);
   const declarations = new Declarations(head, placed);
   const attempts = attemptsByRetry(placed);
   return placed.map((each) => {
     const { id } = each.wire;
-    const node: RunNode = { ...ownFields(each, head, held.get(id)), ...declarations.of(each) };
+    const node: RunNode = { ...ownFields(each, head, locks), ...declarations.of(each) };
     return { ...node, waits: nodeWaits(node, { template: declarations.templateOf(id), attempts: attempts.get(id) }) };
   });
 }
 
-function ownFields(
-  placed: PositionedNode,
-  head: RunHead,
-  held: readonly LockRef[] | undefined,
-): Omit<RunNode, 'index'> {
+function ownFields(placed: PositionedNode, head: RunHead, locks: RunLocks): Omit<RunNode, 'index'> {
   const { wire, parentId, role, call, hook } = placed;
   const { id, name, type, message, templateName, templateRef, templateScope, inputs, outputs } = wire;
   const phase = wire.phase ?? 'Pending';
   const startedMs = readTimeMs(wire.startedAt) ?? head.status.startedMs ?? Date.parse(head.metadata.creationTimestamp);
   const finishedMs = hasEnded(phase) ? (readTimeMs(wire.finishedAt) ?? startedMs) : undefined;
-  const claim = hasEnded(phase) ? undefined : claimOf(wire, held, startedMs);
+  const claim = hasEnded(phase) ? undefined : claimOf(wire, locks, startedMs);
   const progress = isStep(wire) ? parseProgress(wire.progress ?? '') : undefined;
   const daemoned = (wire.daemoned && !hasEnded(phase)) || undefined;
   const neverStarted = claim?.held === false || wire.memoizationStatus?.hit === true;
@@ -71,9 +68,12 @@ function ownFields(
   };
 }
 
-function claimOf(wire: ArgoNode, held: readonly LockRef[] | undefined, sinceMs: number): LockClaim | undefined {
-  const awaited = parseLockKey(wire.synchronizationStatus?.waiting);
-  if (awaited) return { locks: [awaited], held: false, sinceMs };
+function claimOf(wire: ArgoNode, locks: RunLocks, sinceMs: number): LockClaim | undefined {
+  const name = wire.synchronizationStatus?.waiting;
+  // Only the run's own list tells a database's semaphore from its mutex.
+  const awaited = locks.awaited.find((lock) => argoLockName(lock) === name) ?? parseLockKey(name, 'mutex');
+  if (awaited) return { locks: [awaited], held: false, sinceMs, isPartial: true };
+  const held = locks.held.get(wire.id);
   return held && { locks: held, held: true, sinceMs };
 }
 

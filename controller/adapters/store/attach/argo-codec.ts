@@ -14,12 +14,14 @@ import {
   checkNodesKnown,
   type DecodedRun,
   leavesStatusUnchanged,
+  type OffloadedNodes,
   type RunCodec,
   readArgoStatus,
   send,
+  withNodesInline,
   withPatchedHead,
 } from '../kubernetes/codec';
-import { fitNodes, withNodesUnpacked } from '../kubernetes/packing';
+import { fitNodes } from '../kubernetes/packing';
 import type { Observer } from './observer';
 import { isRetry, stepsToRunAgain, withStatusEdit } from './status-edit';
 
@@ -27,10 +29,11 @@ export class ArgoCodec implements RunCodec<undefined> {
   constructor(
     private readonly client: KubeClient,
     private readonly observer: Observer,
+    private readonly argo?: OffloadedNodes,
   ) {}
 
   async read(workflow: Stored<ArgoWorkflow>): Promise<DecodedRun<undefined>> {
-    const run = await readArgoStatus(workflow);
+    const run = await readArgoStatus(workflow, this.argo);
     this.observer.noteVersion(workflow);
     return { run: this.observer.annotate(run), codecState: undefined };
   }
@@ -58,8 +61,10 @@ export class ArgoCodec implements RunCodec<undefined> {
     const stored = await withPatchedHead(this.client, patch);
     if (leavesStatusUnchanged(patch)) return this.put(stored);
     checkNodesKnown(patch.before);
+    // Argo's database is never written to, so offloaded nodes go back into the object. That they fit is known first.
+    const edited = await fitted(withStatusEdit(await withNodesInline(stored, this.argo), patch, systemClock.now()));
     if (isRetry(patch)) await this.clearSteps(patch.before, stepsToRunAgain(patch));
-    return this.put(withStatusEdit(await withNodesUnpacked(stored), patch, systemClock.now()));
+    return this.put(edited);
   }
 
   /** Argo overwrites them. */
@@ -68,8 +73,7 @@ export class ArgoCodec implements RunCodec<undefined> {
   }
 
   private async put(wanted: ArgoWorkflow): Promise<DecodedRun<undefined>> {
-    const { workflow } = await fitNodes(wanted);
-    if (!workflow) throw new HeadwayError('TooLarge', 'the run does not fit in a Workflow object, even compressed');
+    const workflow = await fitted(wanted);
     return this.read({ ...workflow, ...(await send(this.client, workflow)) });
   }
 
@@ -84,4 +88,10 @@ export class ArgoCodec implements RunCodec<undefined> {
       await this.client.delete(TASK_RESULT, { namespace, name: step.id }).catch(ignoreCodes('Forbidden'));
     }
   }
+}
+
+async function fitted(wanted: ArgoWorkflow): Promise<ArgoWorkflow> {
+  const { workflow } = await fitNodes(wanted);
+  if (!workflow) throw new HeadwayError('TooLarge', 'the run does not fit in a Workflow object, even compressed');
+  return workflow;
 }

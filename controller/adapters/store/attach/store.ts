@@ -6,6 +6,7 @@ import type { KubeClient } from '../../kubernetes/client';
 import { WORKFLOW } from '../../kubernetes/kinds';
 import { checkCrdsInstalled } from '../kubernetes';
 import { changeBetween } from '../kubernetes/changes';
+import type { OffloadedNodes } from '../kubernetes/codec';
 import { KubeObjectStore } from '../kubernetes/objects';
 import { KubeRunStore, type RunStoreOptions } from '../kubernetes/runs';
 import type { WatchScope } from '../kubernetes/scope';
@@ -18,6 +19,7 @@ const CHECKS_PER_GRACE = 12;
 export interface AttachOptions extends Pick<RunStoreOptions, 'beforeDelete'> {
   readonly scope: WatchScope;
   readonly log: Log;
+  readonly argo?: OffloadedNodes;
   /** How long a run must stand still before it counts as stuck. */
   readonly graceMs: number;
 }
@@ -25,12 +27,12 @@ export interface AttachOptions extends Pick<RunStoreOptions, 'beforeDelete'> {
 /** The store of attach mode. It leaves the client open when it closes. */
 export async function openAttachStore(
   client: KubeClient,
-  { scope, log, graceMs, beforeDelete }: AttachOptions,
+  { scope, log, graceMs, beforeDelete, argo }: AttachOptions,
 ): Promise<Store> {
   await checkCrdsInstalled(client, scope, [WORKFLOW]);
   const observer = new Observer(client, { namespace: scope.namespace, log, graceMs, onChange: reannotate });
   const objects = new KubeObjectStore(client, scope, log);
-  const runs = new KubeRunStore(new ArgoCodec(client, observer), { client, scope, log, beforeDelete });
+  const runs = new KubeRunStore(new ArgoCodec(client, observer, argo), { client, scope, log, beforeDelete });
 
   function reannotate(key: string): void {
     const run = runs.indexer.get(key)?.run;

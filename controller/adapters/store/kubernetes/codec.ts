@@ -1,12 +1,14 @@
 // Encodes runs as Workflow objects. Shared by the cluster-mode codec and the attach-mode one.
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
-import { HeadwayError } from '@/lib/model/errors';
+import { HeadwayError, hasCode } from '@/lib/model/errors';
 import { fromArgoHead, fromArgoWorkflow } from '@/lib/model/from-argo';
 import { messageOf } from '@/lib/model/json';
+import { parseJson } from '@/lib/model/json-text';
 import type { RunNode } from '@/lib/model/node';
 import type { Stored } from '@/lib/model/objects';
 import { NODES_UNAVAILABLE, type Run, type RunPatch } from '@/lib/model/run';
 import { NodeTree } from '@/lib/model/tree';
+import type { ArgoDatabase } from '../../argo-database';
 import { asStored, type KubeClient, METADATA_ONLY, pathOf } from '../../kubernetes/client';
 import { WORKFLOW } from '../../kubernetes/kinds';
 import { checkVersion, notFound } from '../rules';
@@ -15,6 +17,10 @@ import { reuseIfEqual } from './changes';
 import { withNodesUnpacked } from './packing';
 
 export const OFFLOADED_BY_HEADWAY = 'headway';
+
+export type OffloadedNodes = Pick<ArgoDatabase, 'offloadedNodes'>;
+
+const FOR_NOW = 'cannot be read for now';
 
 /** A run, and the codec's state for it. */
 export interface DecodedRun<CodecState> {
@@ -33,17 +39,40 @@ export interface RunCodec<CodecState> {
   retiredNodes(reading: DecodedRun<CodecState>): Promise<RunNode[]>;
 }
 
-/** Decodes a run from Argo's status alone. */
-export async function readArgoStatus(stored: Stored<ArgoWorkflow>): Promise<Run> {
+/** Decodes a run from what Argo stores. */
+export async function readArgoStatus(stored: Stored<ArgoWorkflow>, argo: OffloadedNodes | undefined): Promise<Run> {
   const workflow = { ...stored, metadata: withoutState(stored.metadata) };
   const offloaded = workflow.status?.offloadNodeStatusVersion;
   if (offloaded === OFFLOADED_BY_HEADWAY) return withoutNodes(workflow, 'are in WorkflowChunks that cannot be read');
-  if (offloaded) return withoutNodes(workflow, "were offloaded to Argo's database, which Headway does not read");
+  if (offloaded && !argo)
+    return withoutNodes(workflow, "were offloaded to Argo's database, and the config has no persistence that names it");
   try {
-    return fromArgoWorkflow(await withNodesUnpacked(workflow));
+    return fromArgoWorkflow(await withNodesInline(workflow, argo));
   } catch (error) {
-    return withoutNodes(workflow, `cannot be read: ${messageOf(error)}`);
+    return withoutNodes(workflow, `${hasCode(error, 'Unavailable') ? FOR_NOW : 'cannot be read'}: ${messageOf(error)}`);
   }
+}
+
+/** With its nodes in `status.nodes`, whether they were compressed or Argo had offloaded them. */
+export async function withNodesInline(
+  workflow: Stored<ArgoWorkflow>,
+  argo: OffloadedNodes | undefined,
+): Promise<Stored<ArgoWorkflow>> {
+  const { offloadNodeStatusVersion: version, ...status } = workflow.status ?? {};
+  if (!version) return withNodesUnpacked(workflow);
+  const text = await argo?.offloadedNodes(workflow.metadata.uid, version);
+  if (text === undefined) {
+    const message = `they were offloaded to Argo's database, which has no version ${version} of them; check persistence.clusterName and tableName`;
+    throw new HeadwayError('NotFound', message);
+  }
+  return { ...workflow, status: { ...status, nodes: parseJson(text) } };
+}
+
+/** Its nodes can be read once Argo's database is back. */
+export function awaitsDatabase({ status }: Run): boolean {
+  return (
+    status.conditions?.some(({ type, message }) => type === NODES_UNAVAILABLE && message?.includes(FOR_NOW)) ?? false
+  );
 }
 
 function withoutNodes(workflow: Stored<ArgoWorkflow>, why: string): Run {

@@ -20,6 +20,7 @@ import {
   type DecodedRun,
   leavesStatusUnchanged,
   OFFLOADED_BY_HEADWAY,
+  type OffloadedNodes,
   type RunCodec,
   readArgoStatus,
   send,
@@ -52,6 +53,7 @@ export class HeadwayCodec implements RunCodec<HeadwayState> {
   constructor(
     private readonly client: KubeClient,
     private readonly log: Log,
+    private readonly argo?: OffloadedNodes,
   ) {
     this.chunks = new Chunks(client);
   }
@@ -67,17 +69,20 @@ export class HeadwayCodec implements RunCodec<HeadwayState> {
       const start = earlier && { ...earlier.run, journal: earlier.codecState.journal };
       const replayed = state && (await replay(this.chunks, workflow.metadata, state.journal, start));
       if (state && !replayed) await this.checkCurrent(workflow.metadata);
-      if (!state || !replayed) return decoded(await readArgoStatus(workflow));
+      if (!state || !replayed) return decoded(await readArgoStatus(workflow, this.argo));
       const { status, nodes, journal } = replayed;
       if (state.seal !== statusChecksum(workflow)) {
-        return decoded(withExternalEdits(replayed, await readArgoStatus(workflow)), emptyJournal(journal.retired));
+        return decoded(
+          withExternalEdits(replayed, await readArgoStatus(workflow, this.argo)),
+          emptyJournal(journal.retired),
+        );
       }
       const head = fromArgoHead({ ...workflow, metadata: withoutState(workflow.metadata) });
       return decoded({ ...head, status, nodes }, journal);
     } catch (error) {
       if (hasCode(error, 'Unavailable', 'Conflict', 'Unauthenticated', 'Forbidden')) throw error;
       this.log.warn({ key: keyText(workflow.metadata), error: messageOf(error) }, "a run's own state is damaged");
-      return decoded(await readArgoStatus(workflow));
+      return decoded(await readArgoStatus(workflow, this.argo));
     }
   }
 

@@ -5,6 +5,7 @@ import type { Kind } from '@/lib/model/kinds';
 import { type KubeClient, pathOf } from '../../kubernetes/client';
 import { WORKFLOW } from '../../kubernetes/kinds';
 import { WORKFLOW_CHUNK } from './chunks';
+import type { OffloadedNodes } from './codec';
 import { EventRecorder } from './events';
 import { HeadwayCodec } from './headway-codec';
 import { KubeObjectStore } from './objects';
@@ -14,6 +15,7 @@ import type { WatchScope } from './scope';
 export interface KubeStoreOptions extends Pick<RunStoreOptions, 'beforeDelete'> {
   readonly scope: WatchScope;
   readonly log: Log;
+  readonly argo?: OffloadedNodes;
   /** Whether nodes get Kubernetes events, as runs always do. */
   readonly nodeEvents?: boolean;
 }
@@ -29,7 +31,7 @@ export async function openKubeStore(client: KubeClient, options: KubeStoreOption
   await checkCrdsInstalled(client, scope, [WORKFLOW, WORKFLOW_CHUNK]);
   const events = new EventRecorder(client, { log, nodeEvents });
   const objects = new KubeObjectStore(client, scope, log);
-  const runs = new KubeRunStore(new HeadwayCodec(client, log), {
+  const runs = new KubeRunStore(new HeadwayCodec(client, log, options.argo), {
     client,
     scope,
     log,

@@ -13,11 +13,12 @@ import type { KubeClient, Listing } from '../../kubernetes/client';
 import { WORKFLOW } from '../../kubernetes/kinds';
 import { isNewer, ListWatch } from '../../kubernetes/list-watch';
 import { changeBetween } from './changes';
-import type { RunCodec } from './codec';
+import { awaitsDatabase, type RunCodec } from './codec';
 import type { RunIndexer } from './indexer';
 import { coversNamespace, instanceSelector, isOfInstance, type WatchScope } from './scope';
 
 const RETRY_DELAY_MS = 1000;
+const DATABASE_RETRY_MS = 10_000;
 const REFRESH_TRIES = 3;
 
 export interface RunInformerOptions {
@@ -32,6 +33,8 @@ export class RunInformer<CodecState> {
   private readonly pendingUpdates = new Map<string, Stored<ArgoWorkflow>>();
   /** Tombstones for deletions that the watch has not reported yet, so that a late event cannot bring the run back. */
   private readonly deletedUids = new Set<string>();
+  /** Runs that are to be decoded again at the same version, since their nodes could not be read. */
+  private readonly incomplete = new Set<string>();
   private readonly retryTimers = new Map<string, CancelTimer>();
   private readonly watch: ListWatch<ArgoWorkflow>;
   private isStopped = false;
@@ -104,6 +107,7 @@ export class RunInformer<CodecState> {
   evict(key: string): void {
     const last = this.indexer.get(key);
     if (!last) return;
+    this.incomplete.delete(key);
     this.deletedUids.add(last.run.metadata.uid);
     this.indexer.record({ type: 'deleted', run: last.run }, last.codecState);
   }
@@ -145,9 +149,13 @@ export class RunInformer<CodecState> {
   private async ingest(workflow: Stored<ArgoWorkflow>): Promise<void> {
     const key = keyText(workflow.metadata);
     if (this.indexer.summary(key)?.uid !== workflow.metadata.uid) this.evict(key);
-    if (this.indexer.summary(key)?.resourceVersion === workflow.metadata.resourceVersion) return;
+    const isKnown = this.indexer.summary(key)?.resourceVersion === workflow.metadata.resourceVersion;
+    if (isKnown && !this.incomplete.has(key)) return;
     const earlier = this.indexer.get(key);
     const { run, codecState } = await this.codec.read(workflow, earlier);
+    this.incomplete[awaitsDatabase(run) ? 'add' : 'delete'](key);
+    if (this.incomplete.has(key)) this.refreshLater(key, DATABASE_RETRY_MS);
+    if (isKnown && this.incomplete.has(key)) return;
     this.indexer.record(earlier ? changeBetween(earlier.run, run) : { type: 'created', run }, codecState);
   }
 
@@ -155,11 +163,16 @@ export class RunInformer<CodecState> {
     this.withRunLock(key, work).catch((error) => {
       if (this.isStopped || this.retryTimers.has(key)) return;
       if (!hasCode(error, 'Conflict')) this.options.log.warn({ key, error: messageOf(error) }, 'a run cannot be read');
-      const retry = (): void => {
-        this.retryTimers.delete(key);
-        this.inBackground(key, () => this.refresh(key));
-      };
-      this.retryTimers.set(key, systemClock.after(RETRY_DELAY_MS, retry));
+      this.refreshLater(key, RETRY_DELAY_MS);
     });
+  }
+
+  private refreshLater(key: string, delayMs: number): void {
+    if (this.isStopped || this.retryTimers.has(key)) return;
+    const retry = (): void => {
+      this.retryTimers.delete(key);
+      this.inBackground(key, () => this.refresh(key));
+    };
+    this.retryTimers.set(key, systemClock.after(delayMs, retry));
   }
 }

@@ -1,4 +1,4 @@
-// The size of a semaphore, which is one key of a ConfigMap.
+// The size of a semaphore, which is one key of a ConfigMap or one row of the lock database.
 import * as z from 'zod';
 import { HeadwayError } from '@/lib/model/errors';
 import { CONFIG_MAP } from '@/lib/model/kinds';
@@ -7,13 +7,14 @@ import type { Caller, Context } from '../context';
 import { retryingConflicts, rightTo } from '../objects';
 import { audit } from '../provenance';
 import { parseRequest } from '../request';
+import { changeDatabaseLimit, type DatabaseLimit, getDatabaseLimit, isOfDatabase } from './database-limits';
 
 const LOCATION_SCHEMA = z.object({
   namespace: z.string(),
   cmName: z.string().min(1),
   key: z.string().regex(/^[-\w.]+$/),
   // Protobuf writes an enum by name or by number.
-  type: z.literal(['CONFIGMAP', '0', 0], 'only limits in ConfigMaps are supported').optional(),
+  type: z.literal(['CONFIGMAP', '0', 0], 'expected CONFIGMAP or DATABASE').optional(),
 });
 const LIMIT_SCHEMA = z.object({ limit: z.int().positive() });
 
@@ -28,7 +29,12 @@ function missing({ namespace, cmName, key }: Omit<SyncLimit, 'limit'>): HeadwayE
   return new HeadwayError('NotFound', `there is no key "${key}" in the ConfigMap ${namespace}/${cmName}`);
 }
 
-export async function getSyncLimit(context: Context, caller: Caller, request: unknown): Promise<SyncLimit> {
+export async function getSyncLimit(
+  context: Context,
+  caller: Caller,
+  request: unknown,
+): Promise<SyncLimit | DatabaseLimit> {
+  if (isOfDatabase(request)) return getDatabaseLimit(context, caller, request);
   const { type: _, ...location } = parseRequest(LOCATION_SCHEMA, request);
   const configMap = { namespace: location.namespace, name: location.cmName };
   await authorise(context, caller, rightTo('get', CONFIG_MAP, configMap));
@@ -44,7 +50,8 @@ export async function changeSyncLimit(
   caller: Caller,
   change: 'Create' | 'Update' | 'Delete',
   request: unknown,
-): Promise<SyncLimit | undefined> {
+): Promise<SyncLimit | DatabaseLimit | undefined> {
+  if (isOfDatabase(request)) return changeDatabaseLimit(context, caller, change, request);
   const { objects } = context.store;
   const { type: _, ...location } = parseRequest(LOCATION_SCHEMA, request);
   const metadata = { namespace: location.namespace, name: location.cmName };

@@ -41,11 +41,11 @@ export const retryStrategy: Shape = object({
   affinity: podOnly(object({ nodeAntiAffinity: object({}) })),
 });
 
-const mutex = object({ name: required(text), namespace: text, database: unsupported('locks in a database', bool) });
+const mutex = object({ name: required(text), namespace: text, database: bool });
 const semaphore = object({
   configMapKeyRef: keySelector,
   namespace: text,
-  database: unsupported('locks in a database'),
+  database: object({ key: required(text) }),
 });
 export const synchronization: Shape = object({
   mutexes: listOf(mutex),

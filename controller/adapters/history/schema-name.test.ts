@@ -1,7 +1,5 @@
 import { expect, test } from 'vitest';
-import { postgresSettings } from './postgres-settings';
-
-const schemaOf = (clusterName, instanceId) => postgresSettings({ clusterName }, {}, { instanceId }).schema;
+import { schemaOf } from './schema-name';
 
 test('a schema is named after its cluster and its instance', () => {
   expect([schemaOf(undefined), schemaOf('east', 'blue')]).toEqual(['headway_default', 'headway_east_blue']);

@@ -1,0 +1,51 @@
+// Chooses the database that holds a history of its own.
+import { existsSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Persistence } from '@/controller/config/persistence';
+import { hasCode } from '@/lib/model/errors';
+import type { DatabaseAccess } from '../database/access';
+import { carryOver } from './carry-over';
+import type { SqlClient } from './copies';
+import { schemaOf } from './schema-name';
+import { openHistoryFile } from './sqlite-client';
+
+export interface ClientOptions extends DatabaseAccess {
+  readonly persistence?: Persistence;
+  readonly dataDir: string;
+  readonly instanceId?: string;
+  /** The database is Argo's, so nothing is made in it. */
+  readonly isAttached?: boolean;
+}
+
+/** Nothing if the history is not to be in PostgreSQL. */
+export async function openSharedClient(options: ClientOptions): Promise<SqlClient | undefined> {
+  const { persistence, instanceId, isAttached, log } = options;
+  if (!persistence?.postgresql) return undefined;
+  const { PostgresClient } = await import('./postgres-client');
+  const schema = schemaOf(persistence.clusterName, instanceId);
+  const client = new PostgresClient(schema, { ...persistence, postgresql: persistence.postgresql }, options);
+  const isThere = (): Promise<boolean> =>
+    client.exists().catch((error) => {
+      if (!hasCode(error, 'Unavailable')) throw error;
+      log.warn({ error: error.message }, 'the history is kept in the data folder, at least until the next start');
+      return false;
+    });
+  if (!isAttached || (await isThere())) return client;
+  await client.close();
+  return undefined;
+}
+
+/** Moves the data folder's history, if there is one, into `shared`. The file stays, under another name. */
+export async function adoptHistoryFile(dataDir: string, shared: SqlClient): Promise<void> {
+  const path = join(dataDir, 'history.db');
+  if (!existsSync(path)) return;
+  const file = openHistoryFile(dataDir);
+  try {
+    await carryOver(file, shared);
+  } finally {
+    await file.close();
+  }
+  // Or what is deleted from now on would come back at each start.
+  await rename(path, `${path}.moved`);
+}

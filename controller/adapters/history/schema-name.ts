@@ -1,0 +1,13 @@
+import { createHash } from 'node:crypto';
+
+const MAX_IDENTIFIER_BYTES = 63;
+const DIGEST_LENGTH = 12;
+
+/** Each controller has its own schema, or it would mark the others' runs as deleted. */
+export function schemaOf(clusterName = 'default', instanceId?: string): string {
+  const name = ['headway', clusterName, instanceId].filter(Boolean).join('_');
+  if (Buffer.byteLength(name) <= MAX_IDENTIFIER_BYTES) return name;
+  // PostgreSQL cuts a long name short without an error, which could give two controllers one schema.
+  const digest = createHash('sha256').update(name).digest('hex').slice(0, DIGEST_LENGTH);
+  return `${name.replace(/[^ -~]/g, '').slice(0, MAX_IDENTIFIER_BYTES - DIGEST_LENGTH - 1)}_${digest}`;
+}
