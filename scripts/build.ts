@@ -25,7 +25,8 @@ const BUNDLING: BuildOptions = {
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  external: Object.keys(manifest.dependencies),
+  // The OSS client asks for proxy-agent, which is not installed, only if it is told to use a proxy.
+  external: [...Object.keys(manifest.dependencies), 'proxy-agent'],
   define: {
     'process.env.HEADWAY_BASE_PATH': JSON.stringify(process.env.HEADWAY_BASE_PATH ?? ''),
     // jq's loader reads it, and a module has none.
