@@ -21,10 +21,21 @@ export class TestMariadb {
 
   static async create(more: readonly string[] = []): Promise<TestMariadb> {
     const [folder, port] = [mkdtempSync(join(tmpdir(), 'headway-mariadb-')), await freePort()];
-    const common = ['--no-defaults', `--datadir=${folder}/data`, `--user=${userInfo().username}`, '--innodb-log-file-size=8M'];
-    execFileSync('mariadb-install-db', [...common, '--auth-root-authentication-method=normal', '--skip-test-db'], { env, stdio: 'pipe' });
+    const common = [
+      '--no-defaults',
+      `--datadir=${folder}/data`,
+      `--user=${userInfo().username}`,
+      '--innodb-log-file-size=8M',
+    ];
+    execFileSync('mariadb-install-db', [...common, '--auth-root-authentication-method=normal', '--skip-test-db'], {
+      env,
+      stdio: 'pipe',
+    });
     const address = ['--bind-address=127.0.0.1', `--port=${port}`, `--socket=${folder}/socket`];
-    const server = spawn('mariadbd', [...common, ...address, '--character-set-server=utf8mb4', ...more], { env, stdio: 'ignore' });
+    const server = spawn('mariadbd', [...common, ...address, '--character-set-server=utf8mb4', ...more], {
+      env,
+      stdio: 'ignore',
+    });
     const root = await eventually(() => createConnection({ socketPath: `${folder}/socket`, user: 'root' }));
     await root.query('CREATE DATABASE argo');
     await root.query("GRANT ALL ON argo.* TO ?@'127.0.0.1' IDENTIFIED BY ?", [CREDENTIALS.user, CREDENTIALS.password]);

@@ -63,7 +63,12 @@ export class TestPostgres {
     let count = 0;
     await client.connect();
     try {
-      return (await client.query(text.replaceAll('?', () => `$${++count}`), values)).rows;
+      return (
+        await client.query(
+          text.replaceAll('?', () => `$${++count}`),
+          values,
+        )
+      ).rows;
     } finally {
       await client.end();
     }

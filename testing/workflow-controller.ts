@@ -21,7 +21,10 @@ export class Bench {
   controller: WorkflowController;
   private listener: (report: StepReport) => void = () => {};
 
-  constructor(private readonly settings: Partial<Settings> = {}, private readonly lockDatabase?: LockDatabase) {
+  constructor(
+    private readonly settings: Partial<Settings> = {},
+    private readonly lockDatabase?: LockDatabase,
+  ) {
     this.controller = this.newController();
     onTestFinished(() => this.controller.stop());
   }

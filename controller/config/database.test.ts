@@ -24,7 +24,13 @@ test("with every key of Argo's, those without an effect are named", () => {
       awsRDSToken: { enabled: true, region: 'eu-west-1' },
     },
   };
-  const archive = { nodeStatusOffLoad: true, archive: true, archiveLabelSelector: {}, archiveTTL: '7d', clusterName: 'c' };
+  const archive = {
+    nodeStatusOffLoad: true,
+    archive: true,
+    archiveLabelSelector: {},
+    archiveTTL: '7d',
+    clusterName: 'c',
+  };
   const tables = { limitTableName: 'l', stateTableName: 'locks.s', controllerTableName: 'c', lockTableName: 'k' };
   const times = { pollSeconds: 1, heartbeatSeconds: 2, inactiveControllerSeconds: 9, semaphoreLimitCacheSeconds: 0 };
   const { warnings } = parse({
@@ -47,7 +53,10 @@ test("with every key of Argo's, those without an effect are named", () => {
 
 test.each([
   [postgresql({ awsRDSToken: { enabled: true } }), /awsRDSToken: .*ssl: true/],
-  [postgresql({ ssl: true, awsRDSToken: { enabled: true }, azureToken: { enabled: true } }), /azureToken: enable either/],
+  [
+    postgresql({ ssl: true, awsRDSToken: { enabled: true }, azureToken: { enabled: true } }),
+    /azureToken: enable either/,
+  ],
   [postgresql({ passwordSecret: undefined }), /passwordSecret: it is needed/],
   [postgresql({ tableName: 'x; DROP TABLE y' }), /tableName: expected the name of a table/],
   [{ persistence: { mysql: { ...server, options: { tls: 'custom' } } } }, /options.tls: expected one of/],

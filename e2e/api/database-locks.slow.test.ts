@@ -30,9 +30,13 @@ afterAll(async () => {
 });
 
 const submit = ({ api }, name, synchronization, suspend = {}) =>
-  api.submit({ metadata: { name }, spec: { entrypoint: 'main', synchronization, templates: [{ name: 'main', suspend }] } });
+  api.submit({
+    metadata: { name },
+    spec: { entrypoint: 'main', synchronization, templates: [{ name: 'main', suspend }] },
+  });
 const running = ({ api }, name) => api.waitFor(name, ({ status }) => status?.phase === 'Running');
-const says = (server, name, text) => eventually(async () => expect((await server.cli(['why', name])).stdout).toMatch(text));
+const says = (server, name, text) =>
+  eventually(async () => expect((await server.cli(['why', name])).stdout).toMatch(text));
 
 test('of two controllers that see a free lock at the same time, only one gets it', async () => {
   const names = ['a', 'b'];
@@ -48,7 +52,8 @@ test('of two controllers that see a free lock at the same time, only one gets it
         const row = { lock, party: 'test/run', controller: database.controller, held: true, priority: 0, timeMs: 1001 };
         return { put: rows.some((each) => each.lock === lock) ? [] : [row], remove: [] };
       });
-    for (const { reason } of await Promise.allSettled(databases.map(take))) expect(reason?.code ?? 'Conflict').toBe('Conflict');
+    for (const { reason } of await Promise.allSettled(databases.map(take)))
+      expect(reason?.code ?? 'Conflict').toBe('Conflict');
     expect((await databases[0].read()).rows.filter((row) => row.lock === lock)).toMatchObject([{ timeMs: 1001 }]);
   }
 });
@@ -91,6 +96,9 @@ test('an outage is a stated wait, and only the death of its controller frees a l
   await east.halt('SIGKILL');
   await running(west, 'waiter');
   await east.restart();
-  expect((await east.api.waitFor('holder')).status).toMatchObject({ phase: 'Error', message: expect.stringContaining('lost the lock') });
+  expect((await east.api.waitFor('holder')).status).toMatchObject({
+    phase: 'Error',
+    message: expect.stringContaining('lost the lock'),
+  });
   expect(isOver(await west.api.get('waiter'))).toBe(false);
 });

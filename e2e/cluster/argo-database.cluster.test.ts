@@ -64,11 +64,19 @@ test('offloaded nodes show once the database is back, and `headway import` can b
   await createArgoTables(database, 'jsonb');
   const { spec, status } = endedWorkflow('huge', undefined, 'out of luck');
   const { nodes, ...head } = status;
-  const { metadata } = await create({ metadata: { name: 'huge' }, spec, status: { ...head, offloadNodeStatusVersion: 'fnv:1' } });
+  const { metadata } = await create({
+    metadata: { name: 'huge' },
+    spec,
+    status: { ...head, offloadNodeStatusVersion: 'fnv:1' },
+  });
   await database.query("INSERT INTO offloads VALUES ('default', ?, 'fnv:1', ?)", [metadata.uid, JSON.stringify(nodes)]);
   for (const [name, body] of [['old'], ['bad', '{}']]) {
     const workflow = endedWorkflow(name);
-    await archive(database, { ...workflow, metadata: { ...workflow.metadata, namespace } }, { cluster: 'default', body });
+    await archive(
+      database,
+      { ...workflow, metadata: { ...workflow.metadata, namespace } },
+      { cluster: 'default', body },
+    );
   }
   expect(await imported(config, dataDir)).toMatchObject({
     code: 1,
@@ -148,11 +156,18 @@ describe.skipIf(NO_ARGO_CONTROLLER)(`the real Argo${NO_ARGO_CONTROLLER || ''}`, 
     await attached.halt();
     const { own } = await installation.start({ config });
     await own.submit(asking('new', { ofRun: SEMAPHORE }));
-    await eventually(async () => expect(await database.query("SELECT 1 FROM sync_state WHERE workflowkey LIKE '%/new'")).toHaveLength(1));
+    await eventually(async () =>
+      expect(await database.query("SELECT 1 FROM sync_state WHERE workflowkey LIKE '%/new'")).toHaveLength(1),
+    );
     expect(await holders()).toEqual(before);
     expect(asks(await own.get('waiter'))).toBe(false);
 
-    for (const [api, name] of [[own, 'holder'], [theirs, 'peer-2'], [own, 'waiter'], [own, 'new']]) {
+    for (const [api, name] of [
+      [own, 'holder'],
+      [theirs, 'peer-2'],
+      [own, 'waiter'],
+      [own, 'new'],
+    ]) {
       await api.waitFor(name, asks);
       await api.act(name, 'resume');
       expect((await api.waitFor(name)).status.phase).toBe('Succeeded');

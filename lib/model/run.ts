@@ -90,6 +90,11 @@ export function isHistorical({ metadata }: RunHead): boolean {
   return metadata.deletionTimestamp !== undefined && !metadata.finalizers?.length;
 }
 
+/** Why its nodes could not be read, if they could not. */
+export function nodesProblem({ status }: RunHead): string | undefined {
+  return status.conditions?.find(({ type }) => type === NODES_UNAVAILABLE)?.message;
+}
+
 /** The run as `isHistorical` knows it. Where the time of its deletion is not known, that of its end stands in. */
 export function asHistorical(run: Run): Run {
   const deletionTimestamp = run.metadata.deletionTimestamp ?? toTimestamp(run.status.finishedMs ?? 0);

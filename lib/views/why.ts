@@ -1,6 +1,6 @@
 import type { NodeId } from '../model/node';
 import type { RunPhase } from '../model/phases';
-import { NODES_UNAVAILABLE, type Run } from '../model/run';
+import { nodesProblem, type Run } from '../model/run';
 import { summarize } from '../model/summary';
 import type { Diagnosis, LockParty, LockState, Wait } from '../model/waits';
 import { blockersOf, failureGroups, runningSteps } from './explanation';
@@ -62,7 +62,7 @@ export function whyOf(run: Run, { nowMs, locks, writeWait }: WhyContext): Why {
   return {
     phase: status.phase,
     status: runStatus(summarize(run)).label,
-    message: status.conditions?.find(({ type }) => type === NODES_UNAVAILABLE)?.message ?? status.message,
+    message: nodesProblem(run) ?? status.message,
     stuck: status.stuck,
     waits: [...heldUp, ...atWork],
     failures: failureGroups(nodes).map(({ message, nodes: failed }) => ({

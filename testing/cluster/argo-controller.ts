@@ -22,7 +22,12 @@ export async function startArgoController(namespace: string, config: object): Pr
   for (const kind of ['WorkflowTaskSet', 'WorkflowArtifactGCTask']) await installCrd(client, crdOf(kind));
   const data = { config: JSON.stringify({ metricsConfig: { enabled: false }, ...config }) };
   await client.create(CONFIG_MAP, { metadata: { namespace, name: 'workflow-controller-configmap' }, data });
-  const env = { LEADER_ELECTION_DISABLE: 'true', ALWAYS_OFFLOAD_NODE_STATUS: 'true', DEFAULT_REQUEUE_TIME: '1s', TZ: 'UTC' };
+  const env = {
+    LEADER_ELECTION_DISABLE: 'true',
+    ALWAYS_OFFLOAD_NODE_STATUS: 'true',
+    DEFAULT_REQUEUE_TIME: '1s',
+    TZ: 'UTC',
+  };
   const program = new Program(BINARY ?? '', ['--namespaced', '--namespace', namespace], { env });
   const stop = (): Promise<unknown> => {
     program.child.kill('SIGKILL');

@@ -181,7 +181,12 @@ export class World {
 
   private limitOf({ kind, namespace }: LockRef): number {
     const { parallelism = 0, namespaceParallelism = 0 } = this.scenario.settings;
-    return { mutex: 1, database: 1, semaphore: SEMAPHORE_SIZE, parallelism: namespace ? namespaceParallelism : parallelism }[kind];
+    return {
+      mutex: 1,
+      database: 1,
+      semaphore: SEMAPHORE_SIZE,
+      parallelism: namespace ? namespaceParallelism : parallelism,
+    }[kind];
   }
 
   private storedNode({ run: id, nodeId, epoch }: Attempt): { run?: Run; isOpen: boolean } {

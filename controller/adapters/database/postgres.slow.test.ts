@@ -36,7 +36,9 @@ async function restartWithTls(connectionType) {
 test('each sslMode does what libpq does', async () => {
   const outcomes = () =>
     Promise.all(
-      ['disable', 'allow', 'prefer', 'require', 'verify-full'].map((sslMode) => isEncrypted({ sslMode }).catch(() => 'refused')),
+      ['disable', 'allow', 'prefer', 'require', 'verify-full'].map((sslMode) =>
+        isEncrypted({ sslMode }).catch(() => 'refused'),
+      ),
     );
   expect(await outcomes()).toEqual([false, false, false, 'refused', 'refused']);
   await restartWithTls('hostnossl');
@@ -67,15 +69,23 @@ async function passwordSent(settings, env) {
       socket.destroy();
     }),
   );
-  const error = await isEncrypted({ port, sslMode: 'disable', passwordSecret: undefined, ...settings }).catch((each) => each);
+  const error = await isEncrypted({ port, sslMode: 'disable', passwordSecret: undefined, ...settings }).catch(
+    (each) => each,
+  );
   expect(error.message).not.toContain(sent);
   return { sent, port };
 }
 
 test('awsRDSToken signs a token for this host and user', async () => {
   const env = { AWS_ACCESS_KEY_ID: 'AKIATEST', AWS_SECRET_ACCESS_KEY: 'secret', AWS_EC2_METADATA_DISABLED: 'true' };
-  for (const [region, expected] of [['eu-west-1', 'eu-west-1'], ['', 'us-east-2']]) {
-    const { sent, port } = await passwordSent({ awsRDSToken: { enabled: true, region } }, { ...env, AWS_PROFILE: undefined, AWS_REGION: 'us-east-2' });
+  for (const [region, expected] of [
+    ['eu-west-1', 'eu-west-1'],
+    ['', 'us-east-2'],
+  ]) {
+    const { sent, port } = await passwordSent(
+      { awsRDSToken: { enabled: true, region } },
+      { ...env, AWS_PROFILE: undefined, AWS_REGION: 'us-east-2' },
+    );
     const token = new URL(`https://${sent}`);
     expect(token.host).toBe(`127.0.0.1:${port}`);
     expect(Object.fromEntries(token.searchParams)).toMatchObject({
@@ -89,7 +99,11 @@ test('awsRDSToken signs a token for this host and user', async () => {
 test("azureToken asks this process's identity for a token to the database", async () => {
   const identity = createServer((request, response) => {
     const resource = new URL(request.url, 'http://identity').searchParams.get('resource');
-    const answer = { access_token: `token for ${resource}`, expires_on: Math.floor(Date.now() / 1000) + 3600, resource };
+    const answer = {
+      access_token: `token for ${resource}`,
+      expires_on: Math.floor(Date.now() / 1000) + 3600,
+      resource,
+    };
     response.setHeader('content-type', 'application/json').end(JSON.stringify(answer));
   });
   // With these, the SDK asks only this endpoint, as on App Service.

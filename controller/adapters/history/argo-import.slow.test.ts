@@ -12,6 +12,7 @@ import { openTestStore } from '@/testing/stores/sqlite';
 import { eventually } from '@/testing/stores/subject';
 import { ArgoDatabase } from '../argo-database';
 import { sql } from '../sql/sql';
+import { readArgoStatus } from '../store/kubernetes/codec';
 import { ArgoImport } from './argo-import';
 import { CopiedHistory } from './copies';
 import { openHistory } from './index';
@@ -44,7 +45,14 @@ function importerOf(argo, parts = {}) {
   onTestFinished(() => client.close());
   const [history, warn] = [new CopiedHistory(client), vi.fn()];
   const log = { ...silentLog, warn };
-  const importer = new ArgoImport({ argo, history, liveAmong: async () => new Set(), clock: systemClock, log, ...parts });
+  const importer = new ArgoImport({
+    argo,
+    history,
+    liveAmong: async () => new Set(),
+    clock: systemClock,
+    log,
+    ...parts,
+  });
   return { client, history, importer, warn };
 }
 
@@ -52,7 +60,10 @@ describe.each(['postgresql', 'mysql'])("Argo's archive in %s", (kind) => {
   test('is copied for this cluster, instance and namespace, whole, and only once', async () => {
     const { argo, put } = argoOf(kind, {}, { namespace: 'test' });
     const odd = endedWorkflow('odd', undefined, "naïve 🚀 ' ? \0");
-    const body = JSON.stringify(odd).replaceAll('\\u0000', kind === 'mysql' ? '\\u0000' : 'ARGO_POSTGRES_NULL_REPLACEMENT');
+    const body = JSON.stringify(odd).replaceAll(
+      '\\u0000',
+      kind === 'mysql' ? '\\u0000' : 'ARGO_POSTGRES_NULL_REPLACEMENT',
+    );
     await put(odd, { body });
     await put(endedWorkflow('live'));
     await put(endedWorkflow('of-another-cluster'), { cluster: 'west' });
@@ -77,10 +88,27 @@ describe.each(['postgresql', 'mysql'])("Argo's archive in %s", (kind) => {
     await history.delete('deleted');
     await importer.copy();
     expect(await namesIn(history)).toEqual([]);
-    expect(JSON.stringify(await client.read(sql`SELECT * FROM run_index LEFT JOIN runs ON id = uid`))).not.toContain('team');
+    expect(JSON.stringify(await client.read(sql`SELECT * FROM run_index LEFT JOIN runs ON id = uid`))).not.toContain(
+      'team',
+    );
     await put(endedWorkflow('deleted', '2025-03-02T00:00:00Z'));
     await importer.copy();
     expect(await namesIn(history)).toEqual(['deleted']);
+  });
+
+  test('completes a copy that lacks its offloaded nodes, and such a copy never replaces a whole one', async () => {
+    const { argo, put } = argoOf(kind);
+    const workflow = endedWorkflow('huge');
+    const bare = await readArgoStatus({
+      ...workflow,
+      status: { ...workflow.status, offloadNodeStatusVersion: 'fnv:1' },
+    });
+    const { history, importer } = importerOf(argo);
+    await history.put(bare, []);
+    await put(workflow);
+    expect((await importer.copy()).copied).toBe(1);
+    await history.put(bare, [], 'live');
+    expect([bare.nodes.size, (await history.get('huge')).nodes.size]).toEqual([0, 1]);
   });
 
   test('skips a row that is no run, and says so once', async () => {
@@ -90,7 +118,9 @@ describe.each(['postgresql', 'mysql'])("Argo's archive in %s", (kind) => {
     const { history, importer, warn } = importerOf(argo);
     expect(await importer.copy()).toEqual({ copied: 1, known: 0, unreadable: 1 });
     await importer.copy();
-    expect(warn.mock.calls).toEqual([[expect.objectContaining({ run: 'test/bad' }), expect.stringContaining('skipped')]]);
+    expect(warn.mock.calls).toEqual([
+      [expect.objectContaining({ run: 'test/bad' }), expect.stringContaining('skipped')],
+    ]);
     expect(await namesIn(history)).toEqual(['good']);
   });
 
@@ -132,7 +162,8 @@ test('attach mode makes nothing in the database; its history follows to cluster 
   const store = await openTestStore({ keepsHistory: false });
   await store.objects.create(SECRET, { metadata: { namespace: 'test', name: 'database' }, stringData: CREDENTIALS });
   const dataDir = temporaryFolder();
-  const relations = () => servers.postgresql.query('SELECT oid FROM pg_class UNION SELECT oid FROM pg_namespace ORDER BY 1');
+  const relations = () =>
+    servers.postgresql.query('SELECT oid FROM pg_class UNION SELECT oid FROM pg_namespace ORDER BY 1');
   async function serving(isAttached, expected, work) {
     const place = { store: { ...store, history: undefined }, namespace: 'test', dataDir, log: silentLog };
     const history = await openHistory({ ...place, persistence, argo, isAttached });

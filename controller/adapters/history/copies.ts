@@ -3,7 +3,7 @@ import type { RunId } from '@/controller/ports/runner';
 import { parseJson, stringifyJson } from '@/lib/model/json-text';
 import { LABEL } from '@/lib/model/labels';
 import type { RunNode } from '@/lib/model/node';
-import { asHistorical, type Run, type RunHead } from '@/lib/model/run';
+import { asHistorical, NODES_UNAVAILABLE, nodesProblem, type Run, type RunHead } from '@/lib/model/run';
 import { summarize } from '@/lib/model/summary';
 import { NodeTree } from '@/lib/model/tree';
 import { sortColumnsMigration } from '../sql/index-migrations';
@@ -91,10 +91,13 @@ export class CopiedHistory extends IndexedHistory implements History {
     return (await this.runQuery(sql`SELECT 1 FROM run_index WHERE uid = ${uid} AND kept = 0`)).length > 0;
   }
 
-  /** Of those of these runs that it has, or had until they were deleted. */
+  /** Of those of these runs that it has with their nodes, or had until they were deleted. */
   async endTimes(uids: readonly string[]): Promise<Map<string, number>> {
     if (uids.length === 0) return new Map();
-    const rows = await this.runQuery(sql`SELECT uid, finished_ms FROM run_index WHERE uid IN (${join(uids, ', ')})`);
+    // The summary is small, and spares nearly every body a search.
+    const rows = await this.runQuery(sql`
+      SELECT uid, finished_ms FROM run_index LEFT JOIN runs ON id = run_id WHERE uid IN (${join(uids, ', ')})
+      AND CASE WHEN summary LIKE '%"total":0}%' THEN body NOT LIKE ${`%"type":"${NODES_UNAVAILABLE}"%`} ELSE TRUE END`);
     return new Map(rows.map((row) => [String(row.uid), Number(row.finished_ms)]));
   }
 
@@ -109,6 +112,11 @@ export class CopiedHistory extends IndexedHistory implements History {
     const live = Number(object !== 'gone');
     const body: Body = { ...run, nodes: [...run.nodes.all()] };
     const copy = { summary: JSON.stringify(summary), retired: stringifyJson(retired), body: stringifyJson(body) };
+    // A copy that has the run's nodes is not given up for one that lacks them.
+    if (nodesProblem(run) && (await this.endTimes([uid])).get(uid) === indexed.finished_ms) {
+      if (object) await this.client.write(sql`UPDATE run_index SET live = ${live} WHERE uid = ${uid}`);
+      return;
+    }
     await this.client.write(
       sql`INSERT INTO run_index ${insertion({ ...indexed, run_id: uid, live, kept: 1 })}
           ON CONFLICT (uid) DO UPDATE SET ${assignments(object ? { ...indexed, live } : indexed)},

@@ -6,7 +6,7 @@ import { CONFIG_MAP } from '@/lib/model/kinds';
 import type { NodeId } from '@/lib/model/node';
 import { type ConfigMap, keyText } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
-import { NODES_UNAVAILABLE, type Run } from '@/lib/model/run';
+import { nodesProblem, type Run } from '@/lib/model/run';
 import { type LockRef, type LockState, lockKey } from '@/lib/model/waits';
 import { type LockLimit, LockTable } from './lock-table';
 import { SharedLocks, type SharedLocksParts } from './shared-locks';
@@ -58,8 +58,7 @@ export class Locks {
   }
 
   sync(runKey: string, run: Run | undefined, changedIds?: readonly NodeId[]): void {
-    const isUnread =
-      run && !hasEnded(run.status.phase) && run.status.conditions?.some(({ type }) => type === NODES_UNAVAILABLE);
+    const isUnread = run && !hasEnded(run.status.phase) && nodesProblem(run) !== undefined;
     this.shared?.unreadRuns[isUnread ? 'add' : 'delete'](runKey);
     if (this.table.sync(runKey, run, changedIds)) this.grant();
   }

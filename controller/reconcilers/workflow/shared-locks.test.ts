@@ -88,7 +88,10 @@ it("follows a semaphore's size, and says when it has none", async () => {
   for (const name of ['a', 'b']) await bench.submit(name, guarded(SEMAPHORE));
   expect(wait('a').text).toContain("the lock database has no size for 'default/s'");
   expect(stuck()[0][1].wayOut).toContain('Raise the size in the lock database');
-  for (const [size, expected] of [[2, ['a']], [3, ['a', 'b']]]) {
+  for (const [size, expected] of [
+    [2, ['a']],
+    [3, ['a', 'b']],
+  ]) {
     database.sizes.set('default/s', size);
     await bench.pass();
     expect(started()).toEqual(expected);
@@ -114,7 +117,12 @@ it('takes it together with a local lock, or not at all', async () => {
 
 it('stays out of the line while it waits for parallelism, and does not lose its turn to later runs', async () => {
   const { bench, rows, started } = setUp({ parallelism: 1 });
-  for (const [name, locks] of [['first', {}], ['shared', MUTEX], ['later', {}]]) await bench.submit(name, guarded(locks));
+  for (const [name, locks] of [
+    ['first', {}],
+    ['shared', MUTEX],
+    ['later', {}],
+  ])
+    await bench.submit(name, guarded(locks));
   expect(rows()).toEqual([]);
   await bench.report('first', DONE);
   expect(started()).toEqual(['first', 'shared']);

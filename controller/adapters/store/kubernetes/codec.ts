@@ -6,7 +6,7 @@ import { messageOf } from '@/lib/model/json';
 import { parseJson } from '@/lib/model/json-text';
 import type { RunNode } from '@/lib/model/node';
 import type { Stored } from '@/lib/model/objects';
-import { NODES_UNAVAILABLE, type Run, type RunPatch } from '@/lib/model/run';
+import { NODES_UNAVAILABLE, nodesProblem, type Run, type RunPatch } from '@/lib/model/run';
 import { NodeTree } from '@/lib/model/tree';
 import type { ArgoDatabase } from '../../argo-database';
 import { asStored, type KubeClient, METADATA_ONLY, pathOf } from '../../kubernetes/client';
@@ -69,10 +69,8 @@ export async function withNodesInline(
 }
 
 /** Its nodes can be read once Argo's database is back. */
-export function awaitsDatabase({ status }: Run): boolean {
-  return (
-    status.conditions?.some(({ type, message }) => type === NODES_UNAVAILABLE && message?.includes(FOR_NOW)) ?? false
-  );
+export function awaitsDatabase(run: Run): boolean {
+  return nodesProblem(run)?.includes(FOR_NOW) ?? false;
 }
 
 function withoutNodes(workflow: Stored<ArgoWorkflow>, why: string): Run {
@@ -83,8 +81,8 @@ function withoutNodes(workflow: Stored<ArgoWorkflow>, why: string): Run {
 }
 
 /** To write the status of such a run would lose its nodes, and start its steps again. */
-export function checkNodesKnown({ status }: Run): void {
-  const problem = status.conditions?.find(({ type }) => type === NODES_UNAVAILABLE)?.message;
+export function checkNodesKnown(run: Run): void {
+  const problem = nodesProblem(run);
   if (problem) throw new HeadwayError('Unsupported', problem);
 }
 
