@@ -11,6 +11,7 @@ import { PERSISTENCE_SCHEMA } from './persistence';
 import { EXECUTOR_PLUGINS_SCHEMA, LOCAL_PLUGINS_SCHEMA } from './plugins';
 import { RETENTION_POLICY_SCHEMA, RETENTION_SCHEMA } from './retention';
 import { SSO_SCHEMA } from './sso';
+import { SYNCHRONIZATION_SCHEMA } from './synchronization';
 
 /** A map whose fields are Kubernetes' or Argo's to define, passed on as it is. */
 const mapOf = <T>(): z.ZodType<T> => z.custom<T>(isRecord, 'expected a map');
@@ -45,6 +46,7 @@ export const ARGO_KEYS = {
     .refine((text) => goDurationNs(text) !== undefined, 'expected a duration such as 30s')
     .optional(),
   persistence: PERSISTENCE_SCHEMA.optional(),
+  synchronization: SYNCHRONIZATION_SCHEMA.optional(),
   retentionPolicy: RETENTION_POLICY_SCHEMA.optional(),
   links: z
     .array(z.strictObject({ name: z.string(), scope: z.string(), url: z.string(), target: z.string().optional() }))

@@ -1,6 +1,7 @@
 // Settings that are well formed and do nothing. Each is warned of, so that Argo's own ConfigMap can be given as it is.
 
 import type { Fault, Path } from '@/lib/language/fault';
+import { databaseFaults } from './database-faults';
 import type { Mode } from './mode';
 import type { Config } from './schema';
 import { ssoWarnings } from './sso';
@@ -15,7 +16,6 @@ const ARGO_ONLY_KEYS: Readonly<Record<string, readonly string[]>> = {
     'navColor',
     'podGCGracePeriodSeconds',
     'podSpecLogStrategy',
-    'synchronization',
     'telemetryConfig',
   ],
   executor: [
@@ -38,15 +38,12 @@ const ARGO_ONLY_KEYS: Readonly<Record<string, readonly string[]>> = {
     'workingDir',
   ],
   nodeEvents: ['sendAsPod'],
-  persistence: [
-    'archiveLabelSelector',
-    'connectionTimeoutSeconds',
-    'nodeStatusOffLoad',
-    'reconnectionConfig',
-    'skipMigration',
-  ],
-  'persistence.connectionPool': ['connMaxLifetime', 'maxIdleConns'],
-  'persistence.postgresql': ['tableName'],
+  persistence: ['archiveLabelSelector', 'nodeStatusOffLoad', 'reconnectionConfig', 'skipMigration'],
+  'persistence.connectionPool': ['maxIdleConns'],
+  synchronization: ['lockTableName', 'reconnectionConfig', 'semaphoreLimitCacheSeconds'],
+  'synchronization.connectionPool': ['maxIdleConns'],
+  'synchronization.mysql': ['tableName'],
+  'synchronization.postgresql': ['tableName'],
   workflowDefaults: ['apiVersion', 'kind', 'status'],
 };
 
@@ -87,7 +84,7 @@ export function modeWarnings(config: Config, mode: Mode): Fault[] {
   const unused = UNUSED_IN[mode]
     .filter((key) => config[key] !== undefined)
     .map((key): Fault => ({ severity: 'warning', path: [key], message: `this has no effect in ${mode} mode` }))
-    .concat(ssoWarnings(config.sso));
+    .concat(ssoWarnings(config.sso), databaseFaults(config, mode));
   const lacksAddress =
     mode !== 'local' && config.notifications?.length && !config.server?.publicUrl && !config.sso?.redirectUrl;
   const message = "links in messages lead to the server's own address; set server.publicUrl to the one that people use";

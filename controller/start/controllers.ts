@@ -31,7 +31,7 @@ export function createControllers(
   { logs, artifacts: repositories }: { readonly logs: LogSource; readonly artifacts: RepositoryChoice },
 ): Controllers {
   const { mode, config, clock, log } = setup;
-  const { allRuns, files, metrics } = records;
+  const { allRuns, files, metrics, lockDatabase } = records;
   const store = countingFailures(ownStore, (error) => metrics.recordWriteError(error));
   const health = new LoopHealth(clock);
   const workflows = new WorkflowController({
@@ -42,7 +42,8 @@ export function createControllers(
     isDraining: setup.drain,
     clock,
     log,
-    settings: engineSettings({ mode, config }),
+    lockDatabase,
+    settings: { ...engineSettings({ mode, config }), lacksLockDatabase: !lockDatabase },
     onPass(record) {
       health.record(record);
       metrics.recordPass(record);

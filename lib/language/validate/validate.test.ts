@@ -86,7 +86,6 @@ describe('modes', () => {
   test.each([
     ['raw: {data: seed}', 'hdfs: {path: k}', 'HDFS'],
     ['raw: {data: seed}', 'plugin: {name: p, key: k}', 'artifact plugins'],
-    ['timeout: 1m', 'synchronization: {mutexes: [{name: m, database: true}]}', 'locks in a database'],
     ['timeout: 1m', 'nodeSelector: {kubernetes.io/os: windows}', 'Windows pods'],
   ])('%s → %s is refused by name, unless Argo is to run it', (from, to, feature) => {
     expect(report(changed(from, to), { mode: 'cluster' })).toEqual([expect.stringContaining(`not support ${feature}`)]);
