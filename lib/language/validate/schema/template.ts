@@ -16,7 +16,6 @@ import {
   text,
   textMap,
   texts,
-  unsupported,
 } from './terms';
 import { ARGUMENT_FIELDS, argumentLists, artifact, LOCATION_FIELDS, podMetadata } from './values';
 
