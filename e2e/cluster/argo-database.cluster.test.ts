@@ -37,7 +37,7 @@ async function setUp(Server) {
     reaches: (name, expected) => eventually(async () => expect(await stored(name)).toMatchObject(expected)),
     says: (server, name, text) =>
       eventually(async () => expect((await server.cli(['why', name, '-n', namespace])).stdout).toMatch(text)),
-    async imported(config, dataDir) {
+    imported: (config, dataDir) => {
       const file = join(temporaryFolder(), 'config.yaml');
       writeFileSync(file, JSON.stringify({ ...config, namespace }));
       return headway(['import', '--config', file, '--data-dir', dataDir]);

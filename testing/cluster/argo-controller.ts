@@ -33,7 +33,9 @@ export async function startArgoController(namespace: string, config: object): Pr
     program.child.kill('SIGKILL');
     return program.exit;
   };
-  onTestFinished(async () => void (await stop()));
+  onTestFinished(async () => {
+    await stop();
+  });
   await program.printed(/Sync manager initialized successfully/);
   return { stop };
 }

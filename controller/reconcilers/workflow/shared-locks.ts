@@ -38,6 +38,7 @@ export class SharedLocks {
   private view?: LockView;
   private snapshot?: LockSnapshot;
   private problem?: string;
+  private loggedLevel?: keyof Log;
   private heartbeatMs = Number.NEGATIVE_INFINITY;
   private isDue = false;
   private rounds?: Promise<void>;
@@ -188,7 +189,11 @@ export class SharedLocks {
   }
 
   private fail(problem: string): void {
-    if (problem !== this.problem) this.parts.log.warn({ error: problem }, 'no lock in the database can be taken');
+    // An error once a run waits, since `headway run` shows nothing less.
+    const level = this.table.sharing().some(({ claim }) => !claim.held) ? 'error' : 'warn';
+    if (problem !== this.problem || level !== this.loggedLevel)
+      this.parts.log[level]({ error: problem }, 'no lock in the database can be taken');
+    this.loggedLevel = level;
     this.problem = problem;
     this.isDue = false;
     this.heartbeatMs = Number.NEGATIVE_INFINITY;
