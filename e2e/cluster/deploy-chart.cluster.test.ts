@@ -95,6 +95,6 @@ test('attach, take over, upgrade, uninstall and install again, with no run lost'
   const { status, metadata } = await api.waitFor('in-flight');
   expect([status.phase, metadata.labels.team]).toEqual(['Succeeded', 'data']);
   const pods = await release.kubectl('get pods -l workflows.argoproj.io/workflow -o jsonpath={.items[*].metadata.uid}');
-  expect(pods.split(' ').sort()).toEqual([first.metadata.uid, second.metadata.uid].sort());
+  expect(new Set(pods.split(' '))).toEqual(new Set([first.metadata.uid, second.metadata.uid]));
   await expect.poll(() => archivedNames(api), POLL_OPTIONS).toEqual(['in-flight', 'of-argo']);
 });

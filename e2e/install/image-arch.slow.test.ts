@@ -14,12 +14,9 @@ test('the files for another architecture hold no program for this one', { timeou
     .filter((entry) => entry.isFile())
     .flatMap((entry) => {
       const bytes = readFileSync(join(entry.parentPath, entry.name));
-      return bytes.toString('latin1', 0, 4) === '\x7fELF' ? [[entry.name, bytes.readUInt16LE(18)]] : [];
+      return bytes.toString('latin1', 0, 4) === '\x7fELF' ? [`${entry.name} ${bytes.readUInt16LE(18)}`] : [];
     });
-  expect(programs.sort()).toEqual([
-    ['headway-shim', machine],
-    ['index.node', machine],
-  ]);
+  expect(programs.sort()).toEqual([`headway-shim ${machine}`, `index.node ${machine}`]);
 });
 
 test.each([
