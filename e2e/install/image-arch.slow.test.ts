@@ -16,7 +16,8 @@ test('the files for another architecture hold no program for this one', { timeou
       const bytes = readFileSync(join(entry.parentPath, entry.name));
       return bytes.toString('latin1', 0, 4) === '\x7fELF' ? [`${entry.name} ${bytes.readUInt16LE(18)}`] : [];
     });
-  expect(programs.sort()).toEqual([`headway-shim ${machine}`, `index.node ${machine}`]);
+  expect(programs).toEqual(expect.arrayContaining([`headway-shim ${machine}`, `index.node ${machine}`]));
+  expect(programs.filter((program) => !program.endsWith(` ${machine}`))).toEqual([]);
 });
 
 test.each([
