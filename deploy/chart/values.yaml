@@ -19,7 +19,7 @@ existingConfigMap: ""
 # Headway's settings. They are merged over those of existingConfigMap and of the values below.
 config: {}
 
-# With a host, the history, saved logs and sessions are kept there, and no claim is made.
+# With a host, cluster mode keeps the history, saved logs and sessions there, and makes no claim.
 postgresql:
   host: ""
   port: 5432

@@ -38,6 +38,7 @@ test.each([
   [{ replicaCount: 2 }, /replicaCount/],
   [{ ingress: { hosts: ['a'] } }, /hosts/],
   [{ replicas: 2 }, /more than one replica needs postgresql.host/],
+  [{ mode: 'attach', replicas: 2, existingConfigMap: 'argo' }, /attach mode .* has one replica/],
   [{ postgresql: { host: 'postgres' } }, /needs postgresql.secretName/],
   [{ sso: SSO }, /needs sso.redirectUrl or ingress.host/],
   [{ tls: { secretName: 'a', selfSigned: true } }, /not both/],

@@ -33,6 +33,16 @@ app.kubernetes.io/name: {{ include "headway.name" . }}
 {{- if or .Values.postgresql.host (dig "persistence" "postgresql" "" .Values.config) $inConfigMap }}true{{ end }}
 {{- end }}
 
+{{/*
+Not empty if the pod mounts the claim. Attach mode writes nothing to a database, and a single replica copies the history
+of an existing claim into one.
+*/}}
+{{- define "headway.usesClaim" -}}
+{{- $claim := .Values.storage.existingClaim | default (include "headway.name" .) }}
+{{- $hasHistory := and (eq (int .Values.replicas) 1) (lookup "v1" "PersistentVolumeClaim" .Release.Namespace $claim) }}
+{{- if or (eq .Values.mode "attach") (not (include "headway.hasDatabase" .)) $hasHistory }}true{{ end }}
+{{- end }}
+
 {{/* Where people reach the server, or nothing. An Ingress may have its certificate from elsewhere, so this is HTTPS. */}}
 {{- define "headway.publicUrl" -}}
 {{- $ofIngress := empty .Values.ingress.host | ternary "" (printf "https://%s" .Values.ingress.host) }}

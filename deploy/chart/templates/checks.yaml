@@ -2,6 +2,9 @@
 {{- if and (gt (int .Values.replicas) 1) (not (include "headway.hasDatabase" .)) }}
 {{- fail "more than one replica needs postgresql.host, so that all have the same history" }}
 {{- end }}
+{{- if and (gt (int .Values.replicas) 1) (eq .Values.mode "attach") }}
+{{- fail "attach mode keeps its history on a claim, and so has one replica" }}
+{{- end }}
 {{- if and .Values.tls.secretName .Values.tls.selfSigned }}
 {{- fail "set tls.secretName or tls.selfSigned, not both" }}
 {{- end }}

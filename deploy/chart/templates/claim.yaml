@@ -1,5 +1,5 @@
 {{- /* The history, saved logs and sign-in sessions. */}}
-{{- if not (or .Values.storage.existingClaim (include "headway.hasDatabase" .)) }}
+{{- if and (include "headway.usesClaim" .) (not .Values.storage.existingClaim) }}
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:

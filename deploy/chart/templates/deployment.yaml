@@ -9,7 +9,7 @@ kind: Deployment
 metadata: {{- include "headway.metadata" . | nindent 2 }}
 spec:
   replicas: {{ .Values.replicas }}
-  {{- if include "headway.hasDatabase" . }}
+  {{- if not (include "headway.usesClaim" .) }}
   strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
   {{- else }}
   # The old pod must release the claim before the new one can start.
@@ -93,7 +93,7 @@ spec:
           configMap: { name: {{ $name }} }
           {{- end }}
         - name: data
-          {{- if include "headway.hasDatabase" . }}
+          {{- if not (include "headway.usesClaim" .) }}
           emptyDir: {}
           {{- else }}
           persistentVolumeClaim: { claimName: {{ .Values.storage.existingClaim | default $name | quote }} }
