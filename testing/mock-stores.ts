@@ -10,14 +10,14 @@ const digest = (algorithm: string, bytes: Buffer, encoding: 'hex' | 'base64'): s
 /** Alibaba's signature, version 1. */
 function ossSignature({ method, headers }: IncomingMessage, url: URL, secret: string): string {
   const own = Object.keys(headers).filter((name) => name.startsWith('x-oss-'));
-  const parts = [...url.searchParams].filter(([name]) => ['partNumber', 'uploadId', 'uploads'].includes(name)).sort();
-  const query = parts.map(([name, value]) => (value ? `${name}=${value}` : name)).join('&');
+  const parts = ['partNumber', 'uploadId', 'uploads'].filter((name) => url.searchParams.has(name));
+  const query = parts.map((name) => `${name}=${url.searchParams.get(name)}`.replace(/=$/, '')).join('&');
   const lines = [
     method,
     headers['content-md5'],
     headers['content-type'],
     headers['x-oss-date'],
-    ...own.sort().map((name) => `${name}:${headers[name]}`),
+    ...own.sort().map((name) => `${name}:${String(headers[name])}`),
     decodeURIComponent(url.pathname) + (query && `?${query}`),
   ];
   return createHmac('sha1', secret).update(lines.join('\n')).digest('base64');
