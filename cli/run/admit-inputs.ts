@@ -3,7 +3,7 @@ import { inspectFiles, isWorkflow, refuseErrorsIn } from '@/controller/api/servi
 import { putObject } from '@/controller/api/service/admission/put-object';
 import { withSubmitOptions, workflowFromTemplate } from '@/controller/api/service/admission/submit-options';
 import { refuseUnknownParameters } from '@/controller/api/service/admission/unknown-parameters';
-import type { Caller, Context } from '@/controller/api/service/context';
+import type { Context } from '@/controller/api/service/context';
 import { formatFault, isError } from '@/lib/language/validate';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord } from '@/lib/model/json';
@@ -27,17 +27,12 @@ function isSupporting(manifest: unknown): boolean {
  * Stores the templates, ConfigMaps and Secrets, and gives the manifests from which to take the workflow. Beside a file
  * that is named, a folder is only a library: its workflows do not count, and a fault in it stops only what uses it.
  */
-async function storeInputs(
-  context: Context,
-  caller: Caller,
-  inputs: readonly Input[],
-  options: LaunchOptions,
-): Promise<KubeObject[]> {
+async function storeInputs(context: Context, inputs: readonly Input[], options: LaunchOptions): Promise<KubeObject[]> {
   const named = inputs.filter(({ foundInFolder }) => !foundInFolder);
   const library = inputs
     .filter(({ foundInFolder }) => foundInFolder && named.length > 0)
     .map((input) => ({ ...input, documents: input.documents.filter(({ value }) => isSupporting(value)) }));
-  const files = await inspectFiles(context, caller, {
+  const files = await inspectFiles(context, {
     ...options,
     files: [...library, ...(named.length > 0 ? named : inputs)],
   });
@@ -47,18 +42,17 @@ async function storeInputs(
   }
   for (const warning of refuseErrorsIn(own)) console.error(warning);
   for (const manifest of files.flatMap(({ manifests }) => manifests).filter(isSupporting))
-    await putObject(context, caller, manifest);
+    await putObject(context, manifest);
   return own.flatMap(({ manifests }) => manifests);
 }
 
 /** Stores what the files hold, and gives their one workflow; failing that, one of their last template or cron workflow. */
 export async function admitInputs(
   context: Context,
-  caller: Caller,
   inputs: readonly Input[],
   options: LaunchOptions,
 ): Promise<Workflow> {
-  const manifests = await storeInputs(context, caller, inputs, options);
+  const manifests = await storeInputs(context, inputs, options);
   const [only, ...others] = manifests.filter(isWorkflow);
   if (others.length > 0)
     throw new HeadwayError(
@@ -77,7 +71,7 @@ export async function admitInputs(
   const last = startable.at(-1);
   if (!last) throw new HeadwayError('Invalid', 'there is no workflow here, and no template that has an entrypoint');
   const workflow = withSubmitOptions(last, options);
-  const templates = await templatesFor(context, caller, last, {
+  const templates = await templatesFor(context, last, {
     namespace: last.metadata.namespace ?? options.namespace,
   });
   refuseUnknownParameters(
@@ -85,7 +79,7 @@ export async function admitInputs(
     [{ workflow: last, templates }],
     context.config.workflowDefaults?.spec,
   );
-  await admit(context, caller, workflow);
+  await admit(context, workflow);
   return workflow;
 }
 

@@ -1,6 +1,6 @@
 // From the files to a stored run: a new one, or the last one continued.
 import { storeRun } from '@/controller/api/service/admission/create-run';
-import type { Caller, Context } from '@/controller/api/service/context';
+import type { Context } from '@/controller/api/service/context';
 import { HeadwayError } from '@/lib/model/errors';
 import type { Workflow } from '@/lib/model/manifest';
 import { hasEnded } from '@/lib/model/phases';
@@ -18,21 +18,19 @@ interface BeginOptions {
   readonly dataDir?: string;
 }
 
-const CALLER: Caller = { name: process.env.USER || 'local', groups: [], source: 'open' };
-
 async function workflowOf(
   context: Context,
   inputs: readonly Input[],
   namespace: string,
   parameters: string[],
 ): Promise<Workflow> {
-  const workflow = await admitInputs(context, CALLER, inputs, { namespace, parameters });
+  const workflow = await admitInputs(context, inputs, { namespace, parameters });
   return { ...workflow, metadata: withGivenParameters(workflow.metadata, parameters) };
 }
 
 export async function beginNew(context: Context, inputs: readonly Input[], options: BeginOptions): Promise<Run> {
   const { namespace, parameter = [], dataDir } = options;
-  const run = await storeRun(context, CALLER, await workflowOf(context, inputs, namespace, [...parameter]));
+  const run = await storeRun(context, await workflowOf(context, inputs, namespace, [...parameter]));
   await ensureConsent(context, run, dataDir).catch(async (error: unknown) => {
     await context.store.runs.delete(run.metadata);
     throw error;
@@ -65,7 +63,7 @@ export async function beginAgain(
     await ensureConsent(context, last, dataDir);
     return last;
   }
-  const prepared = await prepareResume(context, CALLER, last, workflow);
+  const prepared = await prepareResume(context, last, workflow);
   if (!prepared) {
     stream.write(`${name} has succeeded, and nothing that it ran has changed.\n`);
     return last;

@@ -80,7 +80,8 @@ async function runIn(folder: RunFolder, inputs: readonly Input[], flags: RunFlag
   // With JSON on standard output, what is meant for a person goes to standard error.
   const stream = flags.output === 'json' ? process.stderr : process.stdout;
   try {
-    const context: Context = { ...setup, ...backend.ports, access: openAccess };
+    const caller = { name: process.env.USER || 'local', groups: [], source: 'open' } as const;
+    const context: Context = { ...setup, ...backend.ports, access: openAccess, caller };
     const first = await (flags.resume ? beginAgain(context, inputs, flags, stream) : beginNew(context, inputs, flags));
     const children = new Children(context.store.runs, stream, flags.approve === true);
     const [{ run, interrupted }] = await Promise.all([

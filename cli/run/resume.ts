@@ -1,4 +1,4 @@
-import type { Caller, Context } from '@/controller/api/service/context';
+import type { Context } from '@/controller/api/service/context';
 import type { PreparedRetry } from '@/controller/api/service/retry/prepare';
 import { NOTHING_CHANGED } from '@/controller/engine/actions';
 import type { RunStore } from '@/controller/ports/store';
@@ -51,12 +51,11 @@ export async function lastRunOf(
 /** Nothing if the run has succeeded and the files ask for nothing new. */
 export async function prepareResume(
   context: Context,
-  caller: Caller,
   last: Run,
   { metadata, spec }: Workflow,
 ): Promise<PreparedRetry | undefined> {
   const { prepareRetry } = await import('@/controller/api/service/retry/prepare');
-  return prepareRetry(context, caller, last, {}, spec).then(
+  return prepareRetry(context, last, {}, spec).then(
     ({ patch, preview }) => {
       const after = {
         ...patch.after,

@@ -10,6 +10,7 @@ import { formatCount, plural } from '@/lib/format/quantities';
 import { formatSlot } from '@/lib/format/time';
 import type { CronWorkflow } from '@/lib/model/manifest';
 import type { Stored } from '@/lib/model/objects';
+import { DAY_MS } from '@/lib/model/time';
 import { runStatus } from '@/lib/views/status';
 import { serverNow } from '../live/client';
 import { api } from '../ui/api';
@@ -21,7 +22,6 @@ import { StatusGlyph } from '../ui/status';
 import { useAction } from '../ui/use-action';
 import { useDebounced } from '../ui/use-debounced';
 
-const DAY_MS = 86_400_000;
 const TYPING_MS = 200;
 const SLOTS_SHOWN = 200;
 

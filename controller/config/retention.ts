@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { goDurationNs, MILLISECOND_NS } from '@/lib/language/duration';
-
-const DAY_MS = 86_400_000;
+import { DAY_MS } from '@/lib/model/time';
 
 function ageMs(text: string): number | undefined {
   if (text === '') return 0;

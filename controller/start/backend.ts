@@ -1,11 +1,11 @@
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import type { Health } from '@/controller/api/http/middleware';
-import type { Context } from '@/controller/api/service/context';
+import type { Services } from '@/controller/api/service/context';
 import type { SessionStore } from '@/controller/ports/sessions';
 import type { RuntimeChoice } from './choices';
 
 /** What a mode is opened with. */
-export interface Setup extends Pick<Context, 'mode' | 'config' | 'clock' | 'log'> {
+export interface Setup extends Pick<Services, 'mode' | 'config' | 'clock' | 'log'> {
   /** It may not exist yet. */
   readonly dataDir: string;
   readonly runtime: RuntimeChoice;
@@ -16,7 +16,7 @@ export interface Setup extends Pick<Context, 'mode' | 'config' | 'clock' | 'log'
 }
 
 /** What a mode gives the service. */
-export type Ports = Omit<Context, 'mode' | 'config' | 'clock' | 'log' | 'access'>;
+export type Ports = Omit<Services, 'mode' | 'config' | 'clock' | 'log' | 'access'>;
 
 /** A mode's parts, wired together. */
 export interface Backend {

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
 import type { DatabaseAccess } from '@/controller/adapters/database/access';
+import { sha256 } from '@/controller/base/digest';
 import type { LockDatabase } from '@/controller/ports/lock-database';
 import type { Setup } from './backend';
 
@@ -18,6 +18,6 @@ export async function openLockDatabase(setup: Setup, access: DatabaseAccess): Pr
 /** Many a `headway run` may have one config, and controllers of one name would remove each other's rows. */
 function nameOf({ baseUrl, dataDir }: Setup, name: string): string {
   if (baseUrl !== undefined) return name;
-  const digest = createHash('sha256').update(`${hostname()}:${dataDir}`).digest('hex');
+  const digest = sha256(`${hostname()}:${dataDir}`);
   return `${name.slice(0, MAX_NAME_LENGTH)}-${digest.slice(0, 12)}`;
 }

@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { hostnameOf } from '@/controller/api/http/origin';
 import { type CertificateSource, checkKeyPair, type KeyPair } from '@/controller/api/http/tls';
 import { isLoopback } from '@/controller/base/loopback';
+import { DAY_MS } from '@/lib/model/time';
 import { SELF_SIGNED_CERT_FILE, SELF_SIGNED_KEY_FILE } from './data-folder';
 import type { TlsOptions } from './tls-options';
 
-const DAY_MS = 24 * 3600 * 1000;
 const VALID_MS = 365 * DAY_MS;
 const RENEW_BEFORE_MS = 30 * DAY_MS;
 

@@ -107,8 +107,7 @@ const GUARDED = Object.keys(FEEDS).filter((topic) => !FILTERED.includes(topic));
 test.each(GUARDED)('the live topic %s is refused to a caller without a right', async (topic) => {
   const calls = [];
   const request = {
-    context: contextOf(calls),
-    caller: NOBODY,
+    context: { ...contextOf(calls), caller: NOBODY },
     params: { ...FIELDS, limit: 1, facet: 'label', midnightsMs: [0, 1] },
     signal: AbortSignal.timeout(60_000),
   };

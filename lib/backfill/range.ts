@@ -1,4 +1,5 @@
 // Which slots a range of dates holds.
+import { DAY_MS, MINUTE_MS } from '@/lib/model/time';
 import { scheduleOf, timeZoneOf } from '../cron/schedule';
 import { type Schedule, slotsBetween } from '../cron/slots';
 import { formatCount } from '../format/quantities';
@@ -8,8 +9,6 @@ import type { CronWorkflow } from '../model/manifest';
 
 /** A day of a schedule that fires every minute fits. */
 const MAX_SLOTS = 2000;
-const MINUTE_MS = 60_000;
-const DAY_MS = 86_400_000;
 /** Times before 1970 are negative, and cannot stand in a run's name. */
 const FIRST_YEAR = 1971;
 

@@ -1,9 +1,9 @@
 // A slot is a moment at which a schedule asks for a run. It is always a whole second.
 
+import { MINUTE_MS } from '@/lib/model/time';
 import type { CalendarPattern, Pattern } from '../language/cron-pattern';
 import { type Civil, civilOf, instantAtMs } from '../language/time-zone';
 
-const MINUTE_MS = 60_000;
 const DAY_MINUTES = 1440;
 /** The 29th of February can be eight years away. */
 const HORIZON_MS = 9 * 366 * DAY_MINUTES * MINUTE_MS;

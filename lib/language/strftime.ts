@@ -1,7 +1,6 @@
+import { DAY_MS } from '@/lib/model/time';
 import { formatTime } from './time-layout';
 import { instantAtMs } from './time-zone';
-
-const DAY_MS = 86_400_000;
 
 const LAYOUTS: Readonly<Record<string, string>> = {
   A: 'Monday',

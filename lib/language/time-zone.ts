@@ -1,8 +1,8 @@
+import { DAY_MS } from '@/lib/model/time';
 import { cachedByText } from './cache';
 import { MILLISECOND_NS, SECOND_NS } from './duration';
 import { LanguageError, quoted } from './errors';
 
-const DAY_MS = 86_400_000;
 const LATEST_MS = 8e15;
 /** Go's zero time, from which it also rounds. */
 export const YEAR_ONE_NS = -62_135_596_800n * SECOND_NS;

@@ -1,3 +1,4 @@
+import { DAY_MS } from '@/lib/model/time';
 import type { NodeId, RunNode } from '../model/node';
 import { hasEnded, wasPassedOver } from '../model/phases';
 import type { Progress } from '../model/progress';
@@ -13,7 +14,6 @@ import { waitLabel } from './waits';
 const TICK_STEPS_MS = [
   0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200,
 ].map((seconds) => seconds * 1000);
-const DAY_MS = 86_400_000;
 
 export interface Span {
   readonly startMs: number;

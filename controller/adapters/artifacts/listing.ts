@@ -1,7 +1,8 @@
 // What an artifact holds, apart from the times and the order in which its files were packed.
-import { createHash } from 'node:crypto';
+
 import { createGunzip } from 'node:zlib';
 import { Parser } from 'tar';
+import { sha256 } from '@/controller/base/digest';
 import type { Content } from '@/controller/ports/artifact-store';
 import { formatBytes } from '@/lib/format/quantities';
 import { isGzip, isTar } from './preview';
@@ -45,7 +46,7 @@ async function bytesOf(content: Content, budget: ReadBudget): Promise<Buffer> {
 }
 
 function lineOf(name: string, bytes: Buffer): string {
-  const digest = createHash('sha256').update(bytes).digest('hex').slice(0, DIGEST_LENGTH);
+  const digest = sha256(bytes, DIGEST_LENGTH);
   return `${name && `${name}: `}${formatBytes(bytes.length)}, SHA-256 ${digest}`;
 }
 

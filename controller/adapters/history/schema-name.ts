@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '@/controller/base/digest';
 
 const MAX_IDENTIFIER_BYTES = 63;
 const DIGEST_LENGTH = 12;
@@ -8,6 +8,6 @@ export function schemaOf(clusterName = 'default', instanceId?: string): string {
   const name = ['headway', clusterName, instanceId].filter(Boolean).join('_');
   if (Buffer.byteLength(name) <= MAX_IDENTIFIER_BYTES) return name;
   // PostgreSQL cuts a long name short without an error, which could give two controllers one schema.
-  const digest = createHash('sha256').update(name).digest('hex').slice(0, DIGEST_LENGTH);
+  const digest = sha256(name, DIGEST_LENGTH);
   return `${name.replace(/[^ -~]/g, '').slice(0, MAX_IDENTIFIER_BYTES - DIGEST_LENGTH - 1)}_${digest}`;
 }

@@ -1,7 +1,9 @@
 // Delegates authentication and authorisation to Kubernetes. Headway then acts under its own identity.
-import { createHash, randomUUID } from 'node:crypto';
+
+import { randomUUID } from 'node:crypto';
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import type { Clock } from '@/controller/base/clock';
+import { sha256 } from '@/controller/base/digest';
 import { HeadwayError, ignoreCodes } from '@/lib/model/errors';
 import type { Access, Caller, Right } from './access';
 import { createAuthCache } from './cache';
@@ -64,7 +66,7 @@ export function kubernetesAccess(kube: Reviewer, clock: Clock): Access {
   return {
     async identify(token) {
       if (!token || !TOKEN_SHAPE.test(token)) return undefined;
-      const digest = createHash('sha256').update(token).digest('hex');
+      const digest = sha256(token);
       return users.get(digest, () => signIn(token, digest));
     },
     async allows(caller, right) {

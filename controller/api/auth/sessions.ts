@@ -1,5 +1,6 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import type { Clock } from '@/controller/base/clock';
+import { sha256 } from '@/controller/base/digest';
 import type { SessionStore } from '@/controller/ports/sessions';
 import { type AuthCache, createAuthCache } from './cache';
 import { type AuthHeaders, bearerToken, sessionSecret } from './credentials';
@@ -18,7 +19,7 @@ export function randomSecret(): string {
 }
 
 function idOf(secret: string): string {
-  return createHash('sha256').update(secret).digest('hex');
+  return sha256(secret);
 }
 
 /** The cookie holds a random secret. The store holds its digest, and the session encrypted with it. */

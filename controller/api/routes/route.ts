@@ -1,10 +1,10 @@
 import type { ParamKeys, ParamKeyToRecord } from 'hono/types';
 import type { UnionToIntersection } from 'hono/utils/types';
-import type { Caller, Context } from '../service/context';
+import type { Context } from '../service/context';
 import type { StreamHost } from './stream';
 
 /** A function of service/: it authorises, validates and acts, and takes and gives plain data. */
-type Verb<Input extends unknown[], Output> = (context: Context, caller: Caller, ...input: Input) => Output;
+type Verb<Input extends unknown[], Output> = (context: Context, ...input: Input) => Output;
 
 /** A request from a caller who has signed in. */
 export interface RouteCall<Params = object> extends StreamHost {

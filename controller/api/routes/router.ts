@@ -7,7 +7,7 @@ import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
 import { stringifyJson } from '@/lib/model/json-text';
 import { RequestAccess } from '../auth/request-access';
 import type { Sessions } from '../auth/sessions';
-import type { Context } from '../service/context';
+import type { Services } from '../service/context';
 import { ARGO_ROUTES } from './argo';
 import { ARTIFACT_ROUTES } from './artifacts';
 import { readJson } from './body';
@@ -21,7 +21,7 @@ export type Router = Hono<RouterEnv>;
 /** The paths that are the router's, below the base path. All others are pages. */
 export const ROUTER_PATH = /^\/((api|(input-)?artifacts(-by-uid)?|artifact-files)\/|metrics\/?$)/;
 
-export function createRouter(context: Context, sessions: Pick<Sessions, 'tokenOf'>): Router {
+export function createRouter(context: Services, sessions: Pick<Sessions, 'tokenOf'>): Router {
   const report = (error: unknown): void => {
     if (!isHeadwayError(error)) context.log.error({ err: error }, 'a request failed');
   };
@@ -39,7 +39,7 @@ export function createRouter(context: Context, sessions: Pick<Sessions, 'tokenOf
       params: req.param(),
       query: Object.fromEntries(url.searchParams),
       json: () => readJson(req.raw),
-      call: (verb, ...input) => verb({ ...context, access }, caller, ...input),
+      call: (verb, ...input) => verb({ ...context, access, caller }, ...input),
       reauthorise: () => access.check(),
       signal,
       clock: context.clock,

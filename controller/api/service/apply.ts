@@ -4,7 +4,7 @@ import { inspectFiles, isWorkflow, type ManifestFiles, refuseErrorsIn } from './
 import { rehearseRun, storeRun } from './admission/create-run';
 import { type Put, putObject } from './admission/put-object';
 import { authorise } from './authorise';
-import type { Caller, Context } from './context';
+import type { Context } from './context';
 
 export interface Applied {
   readonly objects: readonly Put[];
@@ -14,10 +14,9 @@ export interface Applied {
 /** Creates or replaces the files' objects, and then submits their workflows. A fault or a missing right stores nothing. */
 export async function applyManifests(
   context: Context,
-  caller: Caller,
   request: ManifestFiles & { readonly dryRun?: boolean },
 ): Promise<Applied> {
-  const files = await inspectFiles(context, caller, request);
+  const files = await inspectFiles(context, request);
   const warnings = refuseErrorsIn(files);
   const manifests = files.flatMap((file) => file.manifests);
   if (manifests.length === 0)
@@ -28,17 +27,17 @@ export async function applyManifests(
   const inOrder = manifests.toSorted((a, b) => Number(isWorkflow(a)) - Number(isWorkflow(b)));
   const applyAll = async (dryRun: boolean): Promise<Put[]> => {
     const objects: Put[] = [];
-    for (const manifest of inOrder) objects.push(await applyOne(context, caller, manifest, dryRun));
+    for (const manifest of inOrder) objects.push(await applyOne(context, manifest, dryRun));
     return objects;
   };
   const dryRunResult = await applyAll(true);
   return { objects: request.dryRun ? dryRunResult : await applyAll(false), warnings };
 }
 
-async function applyOne(context: Context, caller: Caller, manifest: KubeObject, dryRun: boolean): Promise<Put> {
-  if (!isWorkflow(manifest)) return putObject(context, caller, manifest, { dryRun });
+async function applyOne(context: Context, manifest: KubeObject, dryRun: boolean): Promise<Put> {
+  if (!isWorkflow(manifest)) return putObject(context, manifest, { dryRun });
   const { namespace = '' } = manifest.metadata;
-  await authorise(context, caller, { verb: 'create', resource: 'workflows', namespace });
-  const { metadata } = await (dryRun ? rehearseRun : storeRun)(context, caller, manifest);
+  await authorise(context, { verb: 'create', resource: 'workflows', namespace });
+  const { metadata } = await (dryRun ? rehearseRun : storeRun)(context, manifest);
   return { kind: 'Workflow', namespace, name: metadata.name ?? '', outcome: 'created' };
 }

@@ -16,30 +16,26 @@ import { keyText } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import { authorise } from './authorise';
-import type { Caller, Context } from './context';
+import type { Context } from './context';
 import { filterByListAccess } from './live/list-access';
 import { parseRequest } from './request';
 
 const MAX_LISTED = 200;
 const SEEN = z.strictObject({ ids: z.array(z.string()).max(MAX_LISTED), seen: z.boolean().default(true) });
 
-async function masked<Shown extends Concern>(
-  context: Context,
-  caller: Caller,
-  concerns: readonly Shown[],
-): Promise<Shown[]> {
+async function masked<Shown extends Concern>(context: Context, concerns: readonly Shown[]): Promise<Shown[]> {
   const named = concerns.flatMap(({ evidence }) => evidence.flatMap(({ namespaces = [] }) => namespaces));
-  const visible = new Set(await filterByListAccess({ context, caller }, 'workflows', named, (each) => each));
+  const visible = new Set(await filterByListAccess(context, 'workflows', named, (each) => each));
   return concerns.map((concern) => withoutHidden(concern, (namespace) => visible.has(namespace)));
 }
 
 /** A message of a failed step may tell as much as its run, so this takes the right to list runs, as the list of runs does. */
-export async function visibleEpisodes(context: Context, caller: Caller): Promise<Episode[]> {
+export async function visibleEpisodes(context: Context): Promise<Episode[]> {
   const all = await context.attention.episodes();
   const visible: Episode[] = [];
   for (const resource of ['workflows', CRON_WORKFLOW.plural]) {
     const own = all.filter((episode) => resourceOf(episode) === resource);
-    visible.push(...(await filterByListAccess({ context, caller }, resource, own, ({ namespace }) => namespace)));
+    visible.push(...(await filterByListAccess(context, resource, own, ({ namespace }) => namespace)));
   }
   return visible;
 }
@@ -47,32 +43,31 @@ export async function visibleEpisodes(context: Context, caller: Caller): Promise
 /** What nobody has seen comes first, so that it is never left out for what somebody has. */
 export async function listAttention(
   context: Context,
-  caller: Caller,
   wanted: (episode: Episode) => boolean = () => true,
 ): Promise<AttentionList> {
-  const all = (await visibleEpisodes(context, caller))
+  const all = (await visibleEpisodes(context))
     .filter(wanted)
     .sort((a, b) => Number(a.seenBy !== undefined) - Number(b.seenBy !== undefined) || compareConcerns(a, b));
-  const listed = await masked(context, caller, all.slice(0, MAX_LISTED));
+  const listed = await masked(context, all.slice(0, MAX_LISTED));
   const episodes = listed.map((episode) => [episode.id, { ...episode, receivers: undefined, work: undefined }]);
   return { episodes: Object.fromEntries(episodes), more: all.length - listed.length };
 }
 
 /** It takes them out of everybody's count, so it takes the right to act on them. One that has cleared is passed over. */
-export async function markSeen(context: Context, caller: Caller, body: unknown): Promise<{ count: number }> {
+export async function markSeen(context: Context, body: unknown): Promise<{ count: number }> {
   const { ids, seen } = parseRequest(SEEN, body);
-  const chosen = (await visibleEpisodes(context, caller)).filter(({ id }) => ids.includes(id));
+  const chosen = (await visibleEpisodes(context)).filter(({ id }) => ids.includes(id));
   for (const episode of chosen)
-    await authorise(context, caller, { verb: 'update', resource: resourceOf(episode), namespace: episode.namespace });
+    await authorise(context, { verb: 'update', resource: resourceOf(episode), namespace: episode.namespace });
   await context.attention.markSeen(
     chosen.map(({ id }) => id),
-    seen ? caller.name : undefined,
+    seen ? context.caller.name : undefined,
   );
   return { count: chosen.length };
 }
 
 /** For a caller who may get the run. Whether it is stuck is worked out afresh, so that a script need not wait for it. */
-export async function concernsOfRun(context: Context, caller: Caller, run: Run): Promise<Concern[]> {
+export async function concernsOfRun(context: Context, run: Run): Promise<Concern[]> {
   const stored = (await context.attention.episodes().catch(ignoreCodes('Unavailable'))) ?? [];
   const others = stored.filter((each) => isAbout(each, run.metadata) && each.kind !== 'stuck');
   const locks = hasEnded(run.status.phase) ? [] : context.insight.locks();
@@ -88,5 +83,5 @@ export async function concernsOfRun(context: Context, caller: Caller, run: Run):
   });
   const stuck = stuckConcern(run, onLocks.get(keyText(run.metadata)));
   const concerns = others.map(({ receivers, work, ...concern }): Concern => concern);
-  return masked(context, caller, [...(stuck ? [stuck] : []), ...concerns].sort(compareConcerns));
+  return masked(context, [...(stuck ? [stuck] : []), ...concerns].sort(compareConcerns));
 }

@@ -14,7 +14,7 @@ import type { ObjectKey, Stored } from '@/lib/model/objects';
 import type { RunPhase } from '@/lib/model/phases';
 import { admit } from './admission/admit';
 import { authorise } from './authorise';
-import type { Caller, Context } from './context';
+import type { Context } from './context';
 import { authorisedObject, retryingConflicts } from './objects';
 import { audit, createdBy } from './provenance';
 import { parseRequest } from './request';
@@ -30,23 +30,18 @@ const REQUEST = z.strictObject({
   dryRun: z.boolean().default(false),
 });
 
-export async function listBackfills(context: Context, caller: Caller, key: ObjectKey): Promise<{ items: Backfill[] }> {
-  return { items: backfillsOf((await authorisedObject(context, caller, CRON_WORKFLOW, key)).metadata) };
+export async function listBackfills(context: Context, key: ObjectKey): Promise<{ items: Backfill[] }> {
+  return { items: backfillsOf((await authorisedObject(context, CRON_WORKFLOW, key)).metadata) };
 }
 
 /** Stores the intent, which the controller carries out. A dry run does all but write. */
-export async function startBackfill(
-  context: Context,
-  caller: Caller,
-  key: ObjectKey,
-  body: unknown,
-): Promise<BackfillPlan> {
-  const cron = await authorisedObject(context, caller, CRON_WORKFLOW, key);
+export async function startBackfill(context: Context, key: ObjectKey, body: unknown): Promise<BackfillPlan> {
+  const cron = await authorisedObject(context, CRON_WORKFLOW, key);
   const { dryRun, parallel, ...range } = parseRequest(REQUEST, body);
-  await authorise(context, caller, { verb: 'list', resource: 'workflows', namespace: key.namespace });
+  await authorise(context, { verb: 'list', resource: 'workflows', namespace: key.namespace });
   if (!dryRun) {
-    await authorise(context, caller, { verb: 'create', resource: 'workflows', namespace: key.namespace });
-    await authorise(context, caller, { verb: 'update', resource: CRON_WORKFLOW.plural, ...key });
+    await authorise(context, { verb: 'create', resource: 'workflows', namespace: key.namespace });
+    await authorise(context, { verb: 'update', resource: CRON_WORKFLOW.plural, ...key });
   }
   if (context.mode === 'attach') {
     throw new HeadwayError(
@@ -56,19 +51,19 @@ export async function startBackfill(
   }
   const { timeZone, slotsMs } = slotsOf(cron, range, context.clock.now());
   const [firstMs = 0, lastMs = 0] = [slotsMs[0], slotsMs.at(-1)];
-  await admit(context, caller, workflowForSlot(cron, firstMs));
+  await admit(context, workflowForSlot(cron, firstMs));
   const plan = { timeZone, parallel, slots: await withRuns(context, cron, slotsMs), warnings: warningsFor(cron) };
   if (dryRun) return plan;
   if (slotsToRun(plan).length === 0)
     return { ...plan, backfill: sameBackfill(backfillsOf(cron.metadata), { ...range, lastMs }) };
-  const backfill = await enqueue(context, caller, key, {
+  const backfill = await enqueue(context, key, {
     ...range,
     id: randomSuffix(),
     cronUid: cron.metadata.uid,
     parallel,
-    requestedBy: caller.name,
+    requestedBy: context.caller.name,
     requestedMs: context.clock.now(),
-    labels: { ...createdBy(context, caller, {}).labels },
+    labels: { ...createdBy(context, {}).labels },
     schedules: scheduleTexts(cron.spec),
     timeZone: timeZoneOf(cron),
     total: slotsMs.length,
@@ -83,13 +78,12 @@ export async function startBackfill(
 /** With no id, all of the schedule's. Runs that are under way go on. */
 export async function cancelBackfills(
   context: Context,
-  caller: Caller,
   key: ObjectKey,
   id: string | undefined,
 ): Promise<{ items: Backfill[] }> {
-  const halt = { kind: 'cancelled', reason: `Cancelled by ${caller.name}` } as const;
+  const halt = { kind: 'cancelled', reason: `Cancelled by ${context.caller.name}` } as const;
   const items = await retryingConflicts(async () => {
-    const cron = await authorisedObject(context, caller, CRON_WORKFLOW, key, 'update');
+    const cron = await authorisedObject(context, CRON_WORKFLOW, key, 'update');
     const before = backfillsOf(cron.metadata);
     const chosen = before.filter((each) => (id ?? each.id) === each.id && isUnderWay(each));
     if (chosen.length === 0) {
@@ -99,7 +93,7 @@ export async function cancelBackfills(
     await context.store.objects.update(CRON_WORKFLOW, { ...cron, metadata: withBackfills(cron.metadata, after) });
     return after.filter((each) => each.halt === halt);
   });
-  audit(context, caller, 'CancelBackfill', CRON_WORKFLOW.kind, key);
+  audit(context, 'CancelBackfill', CRON_WORKFLOW.kind, key);
   return { items };
 }
 
@@ -140,9 +134,9 @@ function sameBackfill(all: readonly Backfill[], range: Pick<Backfill, 'from' | '
 }
 
 /** A request that is sent again, as after a lost reply, finds its backfill and adds none. It may change the limit. */
-async function enqueue(context: Context, caller: Caller, key: ObjectKey, wanted: Backfill): Promise<Backfill> {
+async function enqueue(context: Context, key: ObjectKey, wanted: Backfill): Promise<Backfill> {
   return retryingConflicts(async () => {
-    const cron = await authorisedObject(context, caller, CRON_WORKFLOW, key, 'update');
+    const cron = await authorisedObject(context, CRON_WORKFLOW, key, 'update');
     const backfills = backfillsOf(cron.metadata);
     const same = sameBackfill(backfills, wanted);
     if (same?.parallel === wanted.parallel) return same;
@@ -152,7 +146,7 @@ async function enqueue(context: Context, caller: Caller, key: ObjectKey, wanted:
     const stored = same ? { ...same, parallel: wanted.parallel } : wanted;
     const after = same ? backfills.with(backfills.indexOf(same), stored) : [...backfills, stored];
     await context.store.objects.update(CRON_WORKFLOW, { ...cron, metadata: withBackfills(cron.metadata, after) });
-    audit(context, caller, 'Backfill', CRON_WORKFLOW.kind, key);
+    audit(context, 'Backfill', CRON_WORKFLOW.kind, key);
     return stored;
   });
 }

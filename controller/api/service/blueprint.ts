@@ -5,7 +5,8 @@ import { templateKind } from '@/lib/model/kinds';
 import type { WorkflowSpec, WorkflowTemplateRef } from '@/lib/model/manifest';
 import type { Template } from '@/lib/model/template';
 import { scopeOfRef } from '@/lib/model/templates';
-import type { Caller, Context } from './context';
+import { allows } from './authorise';
+import type { Context } from './context';
 
 /** Enough for a preview graph, however deep the references go. */
 const MAX_REFERENCES = 50;
@@ -13,7 +14,6 @@ const MAX_REFERENCES = 50;
 /** What the caller may not read is left out. `unsaved` templates, from the same text, come before stored ones. */
 export async function blueprintOf(
   context: Context,
-  caller: Caller,
   namespace: string,
   ownSpec: WorkflowSpec,
   unsaved: ValidationContext['templates'] = () => undefined,
@@ -22,7 +22,7 @@ export async function blueprintOf(
     const kind = templateKind(clusterScope);
     const own = unsaved({ name, clusterScope });
     const key = { name, namespace: clusterScope ? '' : namespace };
-    if (own || !(await context.access.allows(caller, { verb: 'get', resource: kind.plural, ...key }))) return own?.spec;
+    if (own || !(await allows(context, { verb: 'get', resource: kind.plural, ...key }))) return own?.spec;
     return (await context.store.objects.get(kind, key))?.spec;
   }
 

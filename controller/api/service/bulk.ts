@@ -9,7 +9,7 @@ import { disabledReasonFor, unansweredReason } from '@/lib/views/actions';
 import { actOnWorkflow } from './argo/actions';
 import { actOnArchivedWorkflow } from './argo/archive';
 import { authorise } from './authorise';
-import type { Caller, Context } from './context';
+import type { Context } from './context';
 import { audit } from './provenance';
 import { parseRequest } from './request';
 import { authorisedFilter, RUN_FILTER_SCHEMA } from './run-filter';
@@ -25,19 +25,19 @@ const RUN_ID_SCHEMA = z.object({
 const BULK_SCHEMA = z.object({ action: z.enum(BULK_ACTIONS), runs: z.array(RUN_ID_SCHEMA).max(BULK_BATCH) });
 
 /** Snapshots the set that the user is about to confirm, so that runs created meanwhile are not affected. */
-export async function matchingRuns(context: Context, caller: Caller, request: unknown): Promise<BulkTarget[]> {
-  const filter = await authorisedFilter(context, caller, parseRequest(RUN_FILTER_SCHEMA, request));
+export async function matchingRuns(context: Context, request: unknown): Promise<BulkTarget[]> {
+  const filter = await authorisedFilter(context, parseRequest(RUN_FILTER_SCHEMA, request));
   const { runs, next } = await context.allRuns.list({ ...filter, limit: MAX_TARGETS });
   if (next) throw new HeadwayError('TooLarge', `more than ${MAX_TARGETS} runs match; narrow the search`);
   return runs.map(({ namespace, name, uid, phase, historical }) => ({ namespace, name, uid, phase, historical }));
 }
 
 /** Each run is authorised and acted on by itself, and one that is refused does not stop the rest. */
-export async function actOnRuns(context: Context, caller: Caller, request: unknown): Promise<BulkOutcome[]> {
+export async function actOnRuns(context: Context, request: unknown): Promise<BulkOutcome[]> {
   const { action, runs } = parseRequest(BULK_SCHEMA, request);
   return Promise.all(
     runs.map((run) =>
-      actOnRun(context, caller, action, run).catch((error: unknown) => {
+      actOnRun(context, action, run).catch((error: unknown) => {
         if (!isHeadwayError(error)) context.log.error({ err: error, action, ...run }, 'a bulk action failed');
         return { uid: run.uid, error: failureOf(error).body.message };
       }),
@@ -58,11 +58,10 @@ function refuseIfChanged(run: Run, action: BulkAction, seen: RunPhase | undefine
 
 async function actOnRun(
   context: Context,
-  caller: Caller,
   action: BulkAction,
   { uid, phase, ...key }: z.infer<typeof RUN_ID_SCHEMA>,
 ): Promise<BulkOutcome> {
-  await authorise(context, caller, { verb: action === 'delete' ? 'delete' : 'get', resource: 'workflows', ...key });
+  await authorise(context, { verb: action === 'delete' ? 'delete' : 'get', resource: 'workflows', ...key });
   const check = (run: Run): void => refuseIfChanged(run, action, phase);
   if (action === 'delete') {
     // The history finds a run by its uid alone, and the right that was checked is to this name.
@@ -71,13 +70,13 @@ async function actOnRun(
     const current = await context.store.runs.get(key);
     if (current?.metadata.uid === uid) check(current);
     await context.allRuns.purge({ ...key, uid });
-    audit(context, caller, 'Delete', 'Workflow', key);
+    audit(context, 'Delete', 'Workflow', key);
     return { uid };
   }
   const isLive = (await context.store.runs.get(key))?.metadata.uid === uid;
   if (!isLive && action !== 'retry' && action !== 'resubmit') throw new HeadwayError('NotFound', 'it was deleted');
   const { metadata } = await (isLive
-    ? actOnWorkflow(context, caller, { ...key, action, body: { uid }, check })
-    : actOnArchivedWorkflow(context, caller, { uid, action, body: {} }));
+    ? actOnWorkflow(context, { ...key, action, body: { uid }, check })
+    : actOnArchivedWorkflow(context, { uid, action, body: {} }));
   return { uid, created: action === 'resubmit' ? metadata.name : undefined };
 }

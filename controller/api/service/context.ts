@@ -13,12 +13,14 @@ import type { LockDatabase } from '@/controller/ports/lock-database';
 import type { LogSource } from '@/controller/ports/logs';
 import type { Store } from '@/controller/ports/store';
 import type { MetricsRegistry } from '@/controller/reconcilers/metrics/metrics';
-import type { Access } from '../auth/access';
+import type { Access, Caller } from '../auth/access';
 
-export type { Caller } from '../auth/access';
+/** What a verb works with: the server's parts, and who asks. */
+export interface Context extends Services {
+  readonly caller: Caller;
+}
 
-/** What a verb works with. */
-export interface Context {
+export interface Services {
   readonly mode: Mode;
   /** Only in local mode. */
   readonly consent?: Consent;

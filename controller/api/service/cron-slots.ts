@@ -9,16 +9,16 @@ import type { ObjectKey } from '@/lib/model/objects';
 import { toTimestamp } from '@/lib/model/time';
 import { createRun } from './admission/create-run';
 import { authorise } from './authorise';
-import type { Caller, Context } from './context';
+import type { Context } from './context';
 import { parseRequest } from './request';
 
 const REQUEST = z.object({ slotMs: z.int().nonnegative() });
 
 /** Runs a slot that was skipped or missed, under its own name and with its own `workflow.scheduledTime`. */
-export async function runCronSlot(context: Context, caller: Caller, key: ObjectKey, body: unknown): Promise<ObjectKey> {
+export async function runCronSlot(context: Context, key: ObjectKey, body: unknown): Promise<ObjectKey> {
   const { namespace } = key;
-  await authorise(context, caller, { verb: 'get', resource: CRON_WORKFLOW.plural, ...key });
-  await authorise(context, caller, { verb: 'create', resource: 'workflows', namespace });
+  await authorise(context, { verb: 'get', resource: CRON_WORKFLOW.plural, ...key });
+  await authorise(context, { verb: 'create', resource: 'workflows', namespace });
   const { slotMs } = parseRequest(REQUEST, body);
   const cron = await context.store.objects.get(CRON_WORKFLOW, key);
   if (!cron) throw notFound(CRON_WORKFLOW, key);
@@ -31,6 +31,6 @@ export async function runCronSlot(context: Context, caller: Caller, key: ObjectK
   if (await context.allRuns.get({ namespace, name })) {
     throw new HeadwayError('AlreadyExists', `that slot has already run, as "${name}"`);
   }
-  await createRun(context, caller, workflowForSlot(cron, slotMs));
+  await createRun(context, workflowForSlot(cron, slotMs));
   return { namespace, name };
 }

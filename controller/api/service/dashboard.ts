@@ -7,7 +7,8 @@ import type { DashboardSettings, Example } from '@/lib/api/settings';
 import { ANNOTATION } from '@/lib/model/labels';
 import type { Workflow } from '@/lib/model/manifest';
 import type { Rights } from '@/lib/views/actions';
-import type { Caller, Context } from './context';
+import type { Caller } from '../auth/access';
+import type { Context } from './context';
 import { parseRequest } from './request';
 
 /** In the order in which a newcomer should try them. */
@@ -24,13 +25,13 @@ const UNIFORM_RIGHTS: Partial<Record<Caller['source'], DashboardSettings['rights
   'read-only-token': 'read-only',
 };
 
-export async function getDashboardSettings(context: Context, caller: Caller): Promise<DashboardSettings> {
+export async function getDashboardSettings(context: Context): Promise<DashboardSettings> {
   const { mode, config } = context;
   return {
     mode,
     namespace: config.namespace ?? 'default',
-    user: caller.source === 'open' ? undefined : caller.name,
-    rights: UNIFORM_RIGHTS[caller.source],
+    user: context.caller.source === 'open' ? undefined : context.caller.name,
+    rights: UNIFORM_RIGHTS[context.caller.source],
     flyte: config.flyte?.enabled,
     links: config.links ?? [],
     columns: config.columns ?? [],
@@ -38,7 +39,7 @@ export async function getDashboardSettings(context: Context, caller: Caller): Pr
 }
 
 /** For showing only the actions that will work. Each action checks again. */
-export async function getRights({ access }: Context, caller: Caller, request: unknown): Promise<Rights> {
+export async function getRights({ access, caller }: Context, request: unknown): Promise<Rights> {
   const { name, ...scope } = parseRequest(RIGHTS_SCHEMA, request);
   const [create, update, remove] = await Promise.all([
     access.allows(caller, { verb: 'create', ...scope }),

@@ -11,7 +11,8 @@ import { type Comparison, compareRuns } from '@/lib/views/comparison';
 import { type Estimates, estimateFrom } from '@/lib/views/estimates';
 import { whyOf } from '@/lib/views/why';
 import { concernsOfRun } from './attention';
-import type { Caller, Context } from './context';
+import { allows } from './authorise';
+import type { Context } from './context';
 import { visibleLocks } from './live/locks-feed';
 import { getVisibleRun } from './visible-run';
 
@@ -20,24 +21,24 @@ const ESTIMATED_FROM = { runs: 5, nodes: 2000 };
 const COMPARED: ReadBudget = { bytes: 64 * 2 ** 20, files: 2000 };
 
 /** Every wait and root failure of a run, in words. */
-export async function explainRun(context: Context, caller: Caller, key: RunKey): Promise<Explanation> {
-  const run = await getVisibleRun(context, caller, key);
-  const locks = await visibleLocks({ context, caller });
+export async function explainRun(context: Context, key: RunKey): Promise<Explanation> {
+  const run = await getVisibleRun(context, key);
+  const locks = await visibleLocks(context);
   const why = whyOf(run, { nowMs: context.clock.now(), locks, writeWait: context.insight.writeWait(key) });
-  const attention = await concernsOfRun(context, caller, run);
+  const attention = await concernsOfRun(context, run);
   return { ...why, stuck: why.stuck ?? attention.find(({ kind }) => kind === 'stuck'), attention };
 }
 
 /** What retries took out of a run, oldest first. */
-export async function listRetiredNodes(context: Context, caller: Caller, key: RunKey): Promise<{ nodes: RunNode[] }> {
-  await getVisibleRun(context, caller, key);
+export async function listRetiredNodes(context: Context, key: RunKey): Promise<{ nodes: RunNode[] }> {
+  await getVisibleRun(context, key);
   return { nodes: await context.allRuns.retiredNodes(key) };
 }
 
 /** From the last runs of the same schedule, template or generated name that succeeded before this one was made. */
-export async function estimateRun(context: Context, caller: Caller, key: RunKey): Promise<{ estimates?: Estimates }> {
-  const run = await getVisibleRun(context, caller, key);
-  const mayList = await context.access.allows(caller, {
+export async function estimateRun(context: Context, key: RunKey): Promise<{ estimates?: Estimates }> {
+  const run = await getVisibleRun(context, key);
+  const mayList = await allows(context, {
     verb: 'list',
     resource: 'workflows',
     namespace: key.namespace,
@@ -46,16 +47,11 @@ export async function estimateRun(context: Context, caller: Caller, key: RunKey)
 }
 
 /** How a resubmitted run differs from the one that it was made from. */
-export async function compareWithOriginal(
-  context: Context,
-  caller: Caller,
-  key: RunKey,
-  signal: AbortSignal,
-): Promise<Comparison> {
-  const run = await getVisibleRun(context, caller, key);
+export async function compareWithOriginal(context: Context, key: RunKey, signal: AbortSignal): Promise<Comparison> {
+  const run = await getVisibleRun(context, key);
   const name = run.metadata.labels?.[LABEL.resubmittedFrom];
   if (!name) throw new HeadwayError('Invalid', `"${key.name}" was not resubmitted from another run`);
-  const original = await getVisibleRun(context, caller, { namespace: key.namespace, name });
+  const original = await getVisibleRun(context, { namespace: key.namespace, name });
   const budget = { ...COMPARED };
   // One step's output is the next one's input.
   const listings = new Map<string, Promise<string>>();

@@ -4,7 +4,7 @@ import { guidance } from '@/lib/language/suggest';
 import { HeadwayError } from '@/lib/model/errors';
 import type { Right } from '../auth/access';
 import { authorise } from './authorise';
-import type { Caller, Context } from './context';
+import type { Context } from './context';
 import { audit } from './provenance';
 
 const DELIVERIES_SHOWN = 100;
@@ -15,8 +15,8 @@ function overAllRuns({ config }: Context, verb: Right['verb']): Right {
 }
 
 /** It shows no address, and no line of a log. */
-export async function listNotifications(context: Context, caller: Caller): Promise<NotificationsView> {
-  await authorise(context, caller, overAllRuns(context, 'list'));
+export async function listNotifications(context: Context): Promise<NotificationsView> {
+  await authorise(context, overAllRuns(context, 'list'));
   const { attention, config } = context;
   const [pending, latest] = await Promise.all([attention.countPending(), attention.latestDeliveries(DELIVERIES_SHOWN)]);
   return {
@@ -32,14 +32,14 @@ export async function listNotifications(context: Context, caller: Caller): Promi
 }
 
 /** It is stored and sent like any other, so it tries the whole way. */
-export async function sendTrial(context: Context, caller: Caller, receiver: string): Promise<{ id: string }> {
-  await authorise(context, caller, overAllRuns(context, 'update'));
+export async function sendTrial(context: Context, receiver: string): Promise<{ id: string }> {
+  await authorise(context, overAllRuns(context, 'update'));
   const { attention, config, clock, baseUrl = '' } = context;
   const names = (config.notifications ?? []).map(({ name }) => name);
   if (!names.includes(receiver))
     throw new HeadwayError('NotFound', `there is no receiver "${receiver}"${guidance(receiver, names)}`);
-  const notice = trialNotice(`trial-${randomUUID()}`, caller.name, baseUrl, clock.now());
+  const notice = trialNotice(`trial-${randomUUID()}`, context.caller.name, baseUrl, clock.now());
   await attention.commit({ deliveries: [newDelivery(receiver, notice, clock.now())] });
-  audit(context, caller, 'SendTrial', 'Receiver', { name: receiver });
+  audit(context, 'SendTrial', 'Receiver', { name: receiver });
   return { id: notice.id };
 }

@@ -3,7 +3,7 @@ import type { Kind } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, Stored } from '@/lib/model/objects';
 import type { Right } from '../auth/access';
 import { authorise } from './authorise';
-import type { Caller, Context } from './context';
+import type { Context } from './context';
 
 const CONFLICT_TRIES = 8;
 
@@ -20,12 +20,11 @@ export function rightTo(verb: Right['verb'], kind: Kind, { namespace = '', name 
 /** The object, if the caller may do this to it; otherwise Forbidden or NotFound. */
 export async function authorisedObject<T extends KubeObject>(
   context: Context,
-  caller: Caller,
   kind: Kind<T>,
   key: ObjectKey,
   verb: Right['verb'] = 'get',
 ): Promise<Stored<T>> {
-  await authorise(context, caller, rightTo(verb, kind, key));
+  await authorise(context, rightTo(verb, kind, key));
   const object = await context.store.objects.get(kind, key);
   if (!object) throw new HeadwayError('NotFound', `${kind.plural}.argoproj.io "${key.name}" not found`);
   return object;

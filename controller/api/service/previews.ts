@@ -14,7 +14,7 @@ import { type Run, specOf } from '@/lib/model/run';
 import type { Template } from '@/lib/model/template';
 import { templateOf } from '@/lib/model/templates';
 import type { ArtifactPreview } from '@/lib/views/artifact-preview';
-import type { Caller, Context } from './context';
+import type { Context } from './context';
 import { parseRequest } from './request';
 import { findNode, getVisibleRun, NODE_SCHEMA } from './visible-run';
 
@@ -27,11 +27,10 @@ const ARTIFACT_SCHEMA = NODE_SCHEMA.extend({
 /** The template that a node runs, with the values that the engine gives it. A tag that has none stays as written. */
 export async function getResolvedTemplate(
   context: Context,
-  caller: Caller,
   key: RunKey,
   request: unknown,
 ): Promise<{ template?: Template }> {
-  const run = await getVisibleRun(context, caller, key);
+  const run = await getVisibleRun(context, key);
   const node = await findNode(context, run, parseRequest(NODE_SCHEMA, request));
   if (!templateOf(run, run.nodes, node)) return {};
   const body = { ...templateFor(run, node).template, inputs: undefined };
@@ -45,13 +44,12 @@ export async function getResolvedTemplate(
 
 export async function previewArtifact(
   context: Context,
-  caller: Caller,
   key: RunKey,
   request: unknown,
   signal: AbortSignal,
 ): Promise<ArtifactPreview> {
   const { side, artifact: name, path, ...named } = parseRequest(ARTIFACT_SCHEMA, request);
-  const run = await getVisibleRun(context, caller, key);
+  const run = await getVisibleRun(context, key);
   const artifact = (await findNode(context, run, named))[side]?.artifacts?.find((each) => each.name === name);
   if (!artifact) throw new HeadwayError('NotFound', `the node has no artifact "${name}" in its ${side}`);
   const content = await context.artifacts.open(run, artifact, { path, signal });

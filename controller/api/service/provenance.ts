@@ -1,7 +1,8 @@
 // Who made an object, and who last acted on it, in Argo's labels. Values from the client are discarded.
 import { keepingRecords, LABEL } from '@/lib/model/labels';
 import type { ObjectMeta, StringMap } from '@/lib/model/objects';
-import type { Caller, Context } from './context';
+import type { Caller } from '../auth/access';
+import type { Context } from './context';
 
 const MAX_LABEL_VALUE_LENGTH = 63;
 const CREATOR_LABELS = [LABEL.creator, LABEL.creatorEmail, LABEL.creatorUsername];
@@ -26,7 +27,7 @@ function filterLabels({ labels }: ObjectMeta, keeps: (key: string) => boolean): 
 }
 
 /** The metadata of a new object. What a store or a controller once wrote, as in `kubectl get -o yaml`, is left out. */
-export function createdBy({ config }: Context, caller: Caller, metadata: ObjectMeta): ObjectMeta {
+export function createdBy({ config, caller }: Context, metadata: ObjectMeta): ObjectMeta {
   const { name, generateName, namespace, annotations, ownerReferences, finalizers } = metadata;
   const stale: string[] = [...CREATOR_LABELS, ...ACTOR_LABELS, LABEL.phase, LABEL.completed, LABEL.archivingStatus];
   const labels = {
@@ -58,6 +59,6 @@ export function replacedBy(caller: Caller, stored: ObjectMeta, wanted: ObjectMet
 }
 
 /** Labels hold only the last action; the log holds them all. */
-export function audit({ log }: Context, caller: Caller, action: string, kind: string, metadata: ObjectMeta): void {
+export function audit({ log, caller }: Context, action: string, kind: string, metadata: ObjectMeta): void {
   log.info({ actor: caller.name, action, kind, namespace: metadata.namespace, name: metadata.name }, 'audit');
 }

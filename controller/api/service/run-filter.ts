@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { RUN_PHASES } from '@/lib/model/phases';
 import type { RunFilter } from '@/lib/model/run-query';
 import type { Right } from '../auth/access';
-import { authorise } from './authorise';
-import type { Caller, Context } from './context';
+import { allows, authorise } from './authorise';
+import type { Context } from './context';
 
 const MAX_VALUES = 200;
 
@@ -25,22 +25,18 @@ export const RUN_FILTER_SCHEMA = z.object({
 });
 
 /** A caller who names no namespace, and may not list them all, gets the server's own and their service account's. */
-export async function authorisedFilter<Filter extends RunFilter>(
-  context: Context,
-  caller: Caller,
-  filter: Filter,
-): Promise<Filter> {
+export async function authorisedFilter<Filter extends RunFilter>(context: Context, filter: Filter): Promise<Filter> {
   const rightIn = (namespace: string): Right => ({ verb: 'list', resource: 'workflows', namespace });
-  if (!filter.namespaces && !(await context.access.allows(caller, rightIn('')))) {
+  if (!filter.namespaces && !(await allows(context, rightIn('')))) {
     const namespaces: string[] = [];
     for (const namespace of new Set([
       context.config.namespace,
-      /^system:serviceaccount:([^:]+):/.exec(caller.name)?.[1],
+      /^system:serviceaccount:([^:]+):/.exec(context.caller.name)?.[1],
     ])) {
-      if (namespace && (await context.access.allows(caller, rightIn(namespace)))) namespaces.push(namespace);
+      if (namespace && (await allows(context, rightIn(namespace)))) namespaces.push(namespace);
     }
     if (namespaces.length > 0) return { ...filter, namespaces };
   }
-  for (const namespace of filter.namespaces ?? ['']) await authorise(context, caller, rightIn(namespace));
+  for (const namespace of filter.namespaces ?? ['']) await authorise(context, rightIn(namespace));
   return filter;
 }

@@ -4,16 +4,15 @@ import type { ObjectKey } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import type { Right } from '../auth/access';
 import { authorise } from './authorise';
-import type { Caller, Context } from './context';
+import type { Context } from './context';
 
 /** The run, if the caller may do this to it; otherwise Forbidden or NotFound. */
 export async function authorisedRun(
   context: Context,
-  caller: Caller,
   { namespace, name }: ObjectKey,
   verb: Right['verb'] = 'get',
 ): Promise<Run> {
-  await authorise(context, caller, { verb, resource: 'workflows', namespace, name });
+  await authorise(context, { verb, resource: 'workflows', namespace, name });
   const run = await context.store.runs.get({ namespace, name });
   if (!run) throw new HeadwayError('NotFound', `workflows.argoproj.io "${name}" not found`);
   return run;

@@ -3,7 +3,7 @@ import type { Consent } from '@/controller/ports/consent';
 import type { RuntimeStatus, StorageUsage } from '@/lib/api/settings';
 import { HeadwayError } from '@/lib/model/errors';
 import { authorise } from './authorise';
-import type { Caller, Context } from './context';
+import type { Context } from './context';
 import { parseRequest } from './request';
 
 const CHOICE_SCHEMA = z.object({ runtime: z.string().optional() });
@@ -13,24 +13,24 @@ function consentOf({ consent }: Context): Consent {
   return consent;
 }
 
-export async function getRuntime(context: Context, caller: Caller): Promise<RuntimeStatus> {
-  await authorise(context, caller, { verb: 'list', resource: 'workflows', namespace: '' });
+export async function getRuntime(context: Context): Promise<RuntimeStatus> {
+  await authorise(context, { verb: 'list', resource: 'workflows', namespace: '' });
   return consentOf(context).status;
 }
 
 /** A body without a runtime withdraws the choice. */
-export async function chooseRuntime(context: Context, caller: Caller, body: unknown): Promise<RuntimeStatus> {
-  await authorise(context, caller, { verb: 'create', resource: 'workflows', namespace: '' });
+export async function chooseRuntime(context: Context, body: unknown): Promise<RuntimeStatus> {
+  await authorise(context, { verb: 'create', resource: 'workflows', namespace: '' });
   const { runtime } = parseRequest(CHOICE_SCHEMA, body);
   const consent = consentOf(context);
   await consent.choose(runtime);
-  context.log.info({ actor: caller.name, action: 'ChooseRuntime', runtime: runtime ?? 'none' }, 'audit');
+  context.log.info({ actor: context.caller.name, action: 'ChooseRuntime', runtime: runtime ?? 'none' }, 'audit');
   return consent.status;
 }
 
-export async function getStorage(context: Context, caller: Caller, signal: AbortSignal): Promise<StorageUsage> {
+export async function getStorage(context: Context, signal: AbortSignal): Promise<StorageUsage> {
   const { config, dataFolder } = context;
-  await authorise(context, caller, { verb: 'list', resource: 'workflows', namespace: config.namespace ?? '' });
+  await authorise(context, { verb: 'list', resource: 'workflows', namespace: config.namespace ?? '' });
   const { persistence, retention } = config;
   return {
     path: dataFolder.path,

@@ -4,7 +4,7 @@ import type { RunNode } from '@/lib/model/node';
 import type { RunKey } from '@/lib/model/objects';
 import type { Run } from '@/lib/model/run';
 import { authorise } from './authorise';
-import type { Caller, Context } from './context';
+import type { Context } from './context';
 
 export const KEY_SCHEMA = z.object({ namespace: z.string(), name: z.string().min(1) });
 export const RUN_KEY_SCHEMA = KEY_SCHEMA.extend({ uid: z.string().min(1).optional() });
@@ -14,8 +14,8 @@ export const NODE_SCHEMA = z.object({
 });
 
 /** The run that its page shows: also one whose object is gone, and which only the history holds. */
-export async function getVisibleRun(context: Context, caller: Caller, { namespace, name, uid }: RunKey): Promise<Run> {
-  await authorise(context, caller, { verb: 'get', resource: 'workflows', namespace, name });
+export async function getVisibleRun(context: Context, { namespace, name, uid }: RunKey): Promise<Run> {
+  await authorise(context, { verb: 'get', resource: 'workflows', namespace, name });
   const run = await context.allRuns.get({ namespace, name, uid });
   if (!run) throw new HeadwayError('NotFound', `there is no run "${name}" in the namespace "${namespace}"`);
   return run;

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '@/controller/base/digest';
 import type { AttentionChange } from '@/controller/ports/attention';
 import type { Concern, Episode } from '@/lib/attention/concern';
 import { clearingNotice, type Delivery, type Notice, newDelivery, openingNotice } from '@/lib/attention/notice';
@@ -10,7 +10,7 @@ import { parseQuery } from '@/lib/query/parse';
 import type { MonitorParts } from './parts';
 
 export function shortHash(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 24);
+  return sha256(text, 24);
 }
 
 /** What a message needs beyond the concern. Neither is asked for unless a receiver wants its kind. */

@@ -3,9 +3,10 @@
 //   steps/<run uid>/<node id>.<epoch>/      an attempt: logs and journals, and `work/` until it is released
 //   steps/<run uid>/claims/<name>/          the run's `volumeClaimTemplates`
 //   volumes/<namespace>/<claim name>/       claims that outlive runs
-import { createHash } from 'node:crypto';
+
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { sha256 } from '@/controller/base/digest';
 import type { Attempt, RunId } from '@/controller/ports/runner';
 import { isMissing, safeName } from '../../executor/files';
 
@@ -25,7 +26,7 @@ export class AttemptFolder {
 
   /** Names the attempt outside the data folder. A restarted server works out the same one. */
   get id(): string {
-    return createHash('sha256').update(this.path).digest('hex').slice(0, 16);
+    return sha256(this.path, 16);
   }
 
   /** It was prepared, and has not been released. */

@@ -1,7 +1,8 @@
 // A pod's logs go with the pod, so Headway saves them before it deletes one.
-import { createHash } from 'node:crypto';
+
 import pLimit from 'p-limit';
 import { sleep, systemClock } from '@/controller/base/clock';
+import { sha256 } from '@/controller/base/digest';
 import type { LogArchive } from '@/controller/ports/logs';
 import { type Attempt, attemptKey, type RunId } from '@/controller/ports/runner';
 import { hasCode } from '@/lib/model/errors';
@@ -60,7 +61,7 @@ export async function saveLogs(context: SaveContext, pod: Stored<Pod>): Promise<
 
 /** Format 1 kept the end of a retried pod's log in a WorkflowChunk. Argo's cluster may not know that kind. */
 export async function readSavedLogs(attempt: Attempt, archive?: LogArchive, chunks?: KubeClient): Promise<SavedLog[]> {
-  const name = `log-${createHash('sha256').update(attemptKey(attempt)).digest('hex').slice(0, 32)}`;
+  const name = `log-${sha256(attemptKey(attempt), 32)}`;
   const packed =
     (await archive?.get(attempt)) ??
     (await chunks?.get(WORKFLOW_CHUNK, { namespace: attempt.run.namespace, name }))?.data;

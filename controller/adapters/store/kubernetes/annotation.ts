@@ -1,7 +1,8 @@
 // The annotation that carries our journal, and the checksum (`seal`) that ties it to the Argo status it was written
 // with.
-import { createHash } from 'node:crypto';
+
 import * as z from 'zod';
+import { sha256 } from '@/controller/base/digest';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import type { ObjectMeta } from '@/lib/model/objects';
 import { JOURNAL, type Journal } from './journal';
@@ -65,5 +66,5 @@ export function statusChecksum({ status }: ArgoWorkflow): string {
     return JSON.stringify([id, node.phase, supplied ?? []]);
   });
   const text = [phase, startedAt, compressedNodes, offloadNodeStatusVersion, ...facts.sort()].join('\n');
-  return createHash('sha256').update(text).digest('base64url').slice(0, 16);
+  return sha256(text, 16, 'base64url');
 }

@@ -1,7 +1,9 @@
 // Storage for text that does not fit in a Workflow. Chunks are written first, then the Workflow that points to them,
 // and only then are unreferenced chunks deleted. A chunk's name holds the resourceVersion that its writer had read:
 // once the Workflow is past that version, that writer can no longer commit a pointer to it.
-import { createHash, randomBytes } from 'node:crypto';
+
+import { randomBytes } from 'node:crypto';
+import { sha256 } from '@/controller/base/digest';
 import { ARGO_API_VERSION, defineKind } from '@/lib/model/kinds';
 import type { KubeObject, ObjectKey, OwnerReference, StoredMeta } from '@/lib/model/objects';
 import { type KubeClient, pathOf } from '../../kubernetes/client';
@@ -76,7 +78,7 @@ export class Chunks {
 
 /** A Workflow's name may be too long for a label. */
 function digestOf({ name }: ObjectKey): string {
-  return createHash('sha256').update(name).digest('hex').slice(0, 20);
+  return sha256(name, 20);
 }
 
 function namesOf(segments: readonly ChunkRef[]): string[] {

@@ -15,7 +15,7 @@ import { CLUSTER_WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
 import type { Workflow } from '@/lib/model/manifest';
 import { type KubeObject, keyText } from '@/lib/model/objects';
 import { isWorkflowTest, TEST_KIND } from '@/lib/model/workflow-test';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { faultsOf, templatesFor } from './admit';
 import { withSubmitOptions } from './submit-options';
 import { refuseUnknownParameters, type Submission } from './unknown-parameters';
@@ -58,7 +58,6 @@ export function refuseErrorsIn(files: readonly InspectedFile[]): string[] {
 /** Checks files whose documents may refer to one another, in any order. A `draft`'s parameters may still lack their values. */
 export async function inspectFiles(
   context: Context,
-  caller: Caller,
   request: ManifestFiles & { readonly draft?: boolean },
 ): Promise<InspectedFile[]> {
   const values = request.files.flatMap(({ documents }) => documents.map(({ value }) => value));
@@ -78,7 +77,7 @@ export async function inspectFiles(
       const { value } = document;
       const namespace = namespaceOf(value);
       const atHand = templatesAmong(values.filter((each) => isClusterScoped(each) || namespaceOf(each) === namespace));
-      const templates = await templatesFor(context, caller, value, { namespace, atHand });
+      const templates = await templatesFor(context, value, { namespace, atHand });
       const checked = await check(context, value, templates, request);
       const name = isWorkflow(checked.manifest) && checked.manifest.metadata.name;
       if (name && workflowKeys.has(keyText({ namespace, name }))) {

@@ -15,7 +15,7 @@ import type { WorkflowTemplate } from '@/lib/model/manifest';
 import type { KubeObject } from '@/lib/model/objects';
 import { scopeOfRef } from '@/lib/model/templates';
 import { authorise } from '../authorise';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { taskActionFaults } from '../flyte/access';
 import { rightTo } from '../objects';
 
@@ -27,7 +27,6 @@ type Templates = ValidationContext['templates'];
 /** The templates that a manifest leads to. A run copies them, so its caller must be able to read each. */
 export async function templatesFor(
   context: Context,
-  caller: Caller,
   manifest: unknown,
   { namespace, atHand = () => undefined }: { namespace: string; atHand?: Templates },
 ): Promise<Templates> {
@@ -39,7 +38,7 @@ export async function templatesFor(
       throw new HeadwayError('TooLarge', `it uses more than ${MAX_TEMPLATES} templates`);
     const kind = ref.clusterScope ? CLUSTER_WORKFLOW_TEMPLATE : WORKFLOW_TEMPLATE;
     const key = { namespace: ref.clusterScope ? '' : namespace, name: ref.name };
-    await authorise(context, caller, rightTo('get', kind, key));
+    await authorise(context, rightTo('get', kind, key));
     const template = atHand(ref) ?? (await context.store.objects.get(kind, key));
     found.set(scopeOfRef(ref), template);
     wanted.push(...templateReferences(template));
@@ -70,11 +69,10 @@ function refuseErrors(faults: readonly Fault[]): string[] {
 /** Checks one object of a request, and gives its warnings. */
 export async function admit(
   context: Context,
-  caller: Caller,
   manifest: KubeObject & { spec?: unknown },
   { submitting = manifest.kind === 'Workflow' } = {},
 ): Promise<string[]> {
-  const templates = await templatesFor(context, caller, manifest, { namespace: manifest.metadata.namespace ?? '' });
+  const templates = await templatesFor(context, manifest, { namespace: manifest.metadata.namespace ?? '' });
   // Argo's server runs a workflow with fields that it does not know. So do we, with a warning on the run.
   const tolerate = submitting ? (['unknownFields'] as const) : [];
   return refuseErrors(await faultsOf(context, manifest, { templates, submitting, tolerate }));

@@ -5,7 +5,7 @@ import { sameData } from '@/lib/model/json';
 import { CONFIG_MAP, type Kind, SECRET } from '@/lib/model/kinds';
 import type { KubeObject, ObjectMeta } from '@/lib/model/objects';
 import { authorise } from '../authorise';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { retryingConflicts, rightTo, withStatusOf } from '../objects';
 import { audit, createdBy, replacedBy } from '../provenance';
 import { ARGO_KINDS } from './kinds';
@@ -25,27 +25,22 @@ export interface Put {
 }
 
 /** Creates the object, or replaces the one of its name. A dry run does all but write. */
-export async function putObject(
-  context: Context,
-  caller: Caller,
-  object: KubeObject,
-  { dryRun = false } = {},
-): Promise<Put> {
+export async function putObject(context: Context, object: KubeObject, { dryRun = false } = {}): Promise<Put> {
   const { objects } = context.store;
   const kind = KINDS.find((each) => each.kind === object.kind);
   if (!kind) throw new HeadwayError('Invalid', `a ${object.kind} cannot be applied`);
   const key = { namespace: kind.namespaced ? (object.metadata.namespace ?? '') : '', name: object.metadata.name ?? '' };
-  const metadata = createdBy(context, caller, { ...object.metadata, namespace: key.namespace || undefined });
+  const metadata = createdBy(context, { ...object.metadata, namespace: key.namespace || undefined });
   const report = (outcome: PutOutcome, name = key.name): Put => ({ kind: kind.kind, ...key, name, outcome });
 
   return retryingConflicts(async () => {
-    await authorise(context, caller, rightTo('get', kind, key));
+    await authorise(context, rightTo('get', kind, key));
     const stored = key.name ? await objects.get(kind, key) : undefined;
-    await authorise(context, caller, rightTo(stored ? 'update' : 'create', kind, key));
+    await authorise(context, rightTo(stored ? 'update' : 'create', kind, key));
     if (!stored) {
       if (dryRun) return report('created', key.name || metadata.generateName);
       const created = await objects.create(kind, withStatusOf(undefined, { ...object, metadata }));
-      audit(context, caller, 'Create', kind.kind, created.metadata);
+      audit(context, 'Create', kind.kind, created.metadata);
       return report('created', created.metadata.name);
     }
     const { resourceVersion, finalizers, ownerReferences } = stored.metadata;
@@ -54,14 +49,15 @@ export async function putObject(
       finalizers: metadata.finalizers ?? finalizers,
       ownerReferences: metadata.ownerReferences ?? ownerReferences,
     };
-    const replacement = (wanted: ObjectMeta): ObjectMeta => replacedBy(caller, stored.metadata, { ...wanted, ...kept });
+    const replacement = (wanted: ObjectMeta): ObjectMeta =>
+      replacedBy(context.caller, stored.metadata, { ...wanted, ...kept });
     const [before, after] = [replacement(stored.metadata), replacement(metadata)];
     const sameMeta = sameData([before.labels, before.annotations ?? {}], [after.labels, after.annotations ?? {}]);
     if (sameMeta && !differInSpec(stored, normalized(kind, object))) return report('unchanged');
     if (dryRun)
       return { ...report('configured'), change: changeOf(stored, normalized(kind, { ...object, metadata: after })) };
     await objects.update(kind, withStatusOf(stored, { ...object, metadata: after }));
-    audit(context, caller, 'Update', kind.kind, key);
+    audit(context, 'Update', kind.kind, key);
     return report('configured');
   });
 }

@@ -6,7 +6,7 @@ import type { ObjectKey } from '@/lib/model/objects';
 import type { Run, RunPatch } from '@/lib/model/run';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
 import { resubmitRun } from '../admission/resubmit';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { actedOnBy, audit } from '../provenance';
 import { parseRequest } from '../request';
 import { authorisedRun, retryLimits } from '../runs';
@@ -33,24 +33,23 @@ export const WORKFLOW_ACTIONS = [...EDITS.keys(), 'resubmit'];
 /** Gives the workflow as the action left it; for a resubmit, the new one. `check` may refuse the run as it is when it is changed. */
 export async function actOnWorkflow(
   context: Context,
-  caller: Caller,
   { action, body, check, ...named }: ObjectKey & { action: string; body: unknown; check?: (run: Run) => void },
 ): Promise<ArgoWorkflow> {
-  const key = await resolveAlias(context, caller, named);
+  const key = await resolveAlias(context, named);
   const request = parseRequest(ACTION_REQUEST, body);
-  const found = await getVisibleRun(context, caller, { ...key, uid: request.uid });
-  if (action === 'resubmit') return toArgoWorkflow(await resubmitRun(context, caller, found, request));
+  const found = await getVisibleRun(context, { ...key, uid: request.uid });
+  if (action === 'resubmit') return toArgoWorkflow(await resubmitRun(context, found, request));
 
   const [name, edit] = EDITS.get(action) ?? [];
   if (!name || !edit) throw new HeadwayError('NotFound', `"${action}" is not an action on a workflow`);
-  await authorisedRun(context, caller, key, 'update');
+  await authorisedRun(context, key, 'update');
   const changed = await changeRun(context.store.runs, key, (run) => {
     if (run.metadata.uid !== found.metadata.uid)
       throw new HeadwayError('NotFound', `the name "${key.name}" now belongs to another run`);
     check?.(run);
     const patch = edit(run, { ...request, ...retryLimits(context) }, context.clock.now());
-    return { ...patch, after: { ...patch.after, metadata: actedOnBy(caller, name, patch.after.metadata) } };
+    return { ...patch, after: { ...patch.after, metadata: actedOnBy(context.caller, name, patch.after.metadata) } };
   });
-  audit(context, caller, name, 'Workflow', key);
+  audit(context, name, 'Workflow', key);
   return toArgoWorkflow(changed);
 }

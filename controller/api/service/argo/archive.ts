@@ -10,7 +10,7 @@ import type { Right } from '../../auth/access';
 import { admit } from '../admission/admit';
 import { resubmitRun } from '../admission/resubmit';
 import { authorise } from '../authorise';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { actedOnBy, audit } from '../provenance';
 import { parseRequest } from '../request';
 import { retryLimits } from '../runs';
@@ -23,10 +23,10 @@ function rightIn(verb: Right['verb'], namespace = ''): Right {
   return { verb, resource: 'workflows', namespace };
 }
 
-export async function listArchivedWorkflows(context: Context, caller: Caller, query: Query): Promise<unknown> {
+export async function listArchivedWorkflows(context: Context, query: Query): Promise<unknown> {
   const { history } = context.allRuns;
   const selection = runSelection(query.namespace ?? '', query);
-  await authorise(context, caller, rightIn('list', selection.filter.namespaces?.[0]));
+  await authorise(context, rightIn('list', selection.filter.namespaces?.[0]));
   const get = async ({ uid }: { uid: string }): Promise<Run | undefined> => {
     const run = await history.get(uid);
     return run && asArchived(run);
@@ -34,26 +34,25 @@ export async function listArchivedWorkflows(context: Context, caller: Caller, qu
   return workflowList({ list: (page) => history.list(page), get }, selection, query);
 }
 
-export async function getArchivedWorkflow(context: Context, caller: Caller, uid: string): Promise<ArgoWorkflow> {
-  return toArgoWorkflow(await archivedRun(context, caller, uid));
+export async function getArchivedWorkflow(context: Context, uid: string): Promise<ArgoWorkflow> {
+  return toArgoWorkflow(await archivedRun(context, uid));
 }
 
-export async function deleteArchivedWorkflow(context: Context, caller: Caller, uid: string): Promise<void> {
-  const { metadata } = await archivedRun(context, caller, uid);
-  await authorise(context, caller, { ...rightIn('delete', metadata.namespace), name: metadata.name });
+export async function deleteArchivedWorkflow(context: Context, uid: string): Promise<void> {
+  const { metadata } = await archivedRun(context, uid);
+  await authorise(context, { ...rightIn('delete', metadata.namespace), name: metadata.name });
   await context.allRuns.unarchive(metadata);
-  audit(context, caller, 'DeleteArchived', 'Workflow', metadata);
+  audit(context, 'DeleteArchived', 'Workflow', metadata);
 }
 
 /** The keys of all labels in use, or with `values` the values of the one key that the selector names. */
 export async function archivedLabels(
   context: Context,
-  caller: Caller,
   part: 'keys' | 'values',
   query: Query,
 ): Promise<{ items: string[] }> {
   const { namespace } = query;
-  await authorise(context, caller, rightIn('list', namespace));
+  await authorise(context, rightIn('list', namespace));
   const counts = await context.allRuns.history.countBy('label', { namespaces: namespace ? [namespace] : undefined });
   const labels = [...counts.keys()].sort().map((pair) => pair.split('='));
   if (part === 'keys') return { items: [...new Set(labels.map(([key = '']) => key))] };
@@ -65,23 +64,22 @@ export async function archivedLabels(
 
 export async function actOnArchivedWorkflow(
   context: Context,
-  caller: Caller,
   { uid, action, body }: { uid: string; action: string; body: unknown },
 ): Promise<ArgoWorkflow> {
   const request = parseRequest(ACTION_REQUEST, body);
-  const run = await archivedRun(context, caller, uid);
-  if (action === 'resubmit') return toArgoWorkflow(await resubmitRun(context, caller, run, request));
+  const run = await archivedRun(context, uid);
+  if (action === 'resubmit') return toArgoWorkflow(await resubmitRun(context, run, request));
   if (action !== 'retry') throw new HeadwayError('NotFound', `"${action}" is not an action on an archived workflow`);
 
-  await authorise(context, caller, rightIn('create', run.metadata.namespace));
+  await authorise(context, rightIn('create', run.metadata.namespace));
   if (await context.store.runs.get(run.metadata)) {
     throw new HeadwayError('AlreadyExists', `the workflow "${run.metadata.name}" still exists; retry that instead`);
   }
   const { after } = retry(run, { ...request, ...retryLimits(context) }, context.clock.now());
-  const { name, namespace, labels, annotations } = actedOnBy(caller, 'Retry', after.metadata);
+  const { name, namespace, labels, annotations } = actedOnBy(context.caller, 'Retry', after.metadata);
   const metadata = { name, namespace, labels, annotations };
-  await admit(context, caller, { kind: 'Workflow', metadata, spec: after.spec });
+  await admit(context, { kind: 'Workflow', metadata, spec: after.spec });
   const created = await context.store.runs.create({ ...after, metadata });
-  audit(context, caller, 'Retry', 'Workflow', metadata);
+  audit(context, 'Retry', 'Workflow', metadata);
   return toArgoWorkflow(created);
 }

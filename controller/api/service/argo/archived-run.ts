@@ -1,7 +1,7 @@
 import { HeadwayError } from '@/lib/model/errors';
 import { LABEL } from '@/lib/model/labels';
 import type { Run } from '@/lib/model/run';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 
 export function asArchived(run: Run): Run {
   const labels = { ...run.metadata.labels, [LABEL.archivingStatus]: 'Persisted' };
@@ -9,7 +9,7 @@ export function asArchived(run: Run): Run {
 }
 
 /** A uid has no namespace to authorise first, so a run that the caller may not read is reported as not found. */
-export async function archivedRun({ allRuns, access }: Context, caller: Caller, uid: string): Promise<Run> {
+export async function archivedRun({ allRuns, access, caller }: Context, uid: string): Promise<Run> {
   const run = await allRuns.history.get(uid);
   const { namespace = '', name } = run?.metadata ?? {};
   if (run && (await access.allows(caller, { verb: 'get', resource: 'workflows', namespace, name })))

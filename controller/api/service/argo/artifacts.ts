@@ -5,7 +5,7 @@ import type { Artifact } from '@/lib/model/artifact';
 import { storeOf } from '@/lib/model/artifact-location';
 import { HeadwayError } from '@/lib/model/errors';
 import type { RunKey } from '@/lib/model/objects';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { parseRequest } from '../request';
 import { findNode, getVisibleRun, NODE_SCHEMA } from '../visible-run';
 import { archivedRun } from './archived-run';
@@ -30,12 +30,11 @@ export type Download =
 /** As it is stored: what a step's output was packed into stays packed. */
 export async function downloadArtifact(
   context: Context,
-  caller: Caller,
   address: ArtifactAddress,
   signal: AbortSignal,
 ): Promise<Download> {
   const { run: named, nodeId, side, artifactName, path } = address;
-  const run = await ('name' in named ? getVisibleRun(context, caller, named) : archivedRun(context, caller, named.uid));
+  const run = await ('name' in named ? getVisibleRun(context, named) : archivedRun(context, named.uid));
   const node = await findNode(context, run, parseRequest(NODE_SCHEMA, address));
   const artifact = node[side]?.artifacts?.find(({ name }) => name === artifactName);
   if (!artifact)

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { LockDatabase } from '@/controller/ports/lock-database';
 import { HeadwayError } from '@/lib/model/errors';
 import { authorise } from '../authorise';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { audit } from '../provenance';
 import { parseRequest } from '../request';
 
@@ -32,9 +32,9 @@ function missing(name: string): HeadwayError {
   return new HeadwayError('NotFound', `the lock database has no limit for "${name}"`);
 }
 
-export async function getDatabaseLimit(context: Context, caller: Caller, request: unknown): Promise<DatabaseLimit> {
+export async function getDatabaseLimit(context: Context, request: unknown): Promise<DatabaseLimit> {
   const { namespace, key } = parseRequest(LOCATION_SCHEMA, request);
-  await authorise(context, caller, { verb: 'get', resource: 'workflows', namespace });
+  await authorise(context, { verb: 'get', resource: 'workflows', namespace });
   const limit = (await databaseOf(context).read()).sizes.get(`${namespace}/${key}`);
   if (limit === undefined) throw missing(`${namespace}/${key}`);
   return { type: 'DATABASE', namespace, key, limit };
@@ -42,18 +42,17 @@ export async function getDatabaseLimit(context: Context, caller: Caller, request
 
 export async function changeDatabaseLimit(
   context: Context,
-  caller: Caller,
   change: 'Create' | 'Update' | 'Delete',
   request: unknown,
 ): Promise<DatabaseLimit | undefined> {
   const { namespace, key } = parseRequest(LOCATION_SCHEMA, request);
   const verb = ({ Create: 'create', Update: 'update', Delete: 'delete' } as const)[change];
-  await authorise(context, caller, { verb, resource: 'workflows', namespace });
+  await authorise(context, { verb, resource: 'workflows', namespace });
   if (context.mode === 'attach') throw new HeadwayError('Unsupported', "attach mode never writes to Argo's database");
   const limit = change === 'Delete' ? undefined : parseRequest(LIMIT_SCHEMA, request).limit;
   const name = `${namespace}/${key}`;
   if (!(await databaseOf(context).changeSize(change, name, limit)))
     throw change === 'Create' ? new HeadwayError('AlreadyExists', `"${name}" already has a limit`) : missing(name);
-  audit(context, caller, `${change}Limit`, 'Semaphore', { namespace, name: key });
+  audit(context, `${change}Limit`, 'Semaphore', { namespace, name: key });
   return limit === undefined ? undefined : { type: 'DATABASE', namespace, key, limit };
 }

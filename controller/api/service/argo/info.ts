@@ -1,5 +1,5 @@
 import manifest from '@/package.json';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 
 /** The release of Argo whose API this is. Its CLI warns when a server's tag is not its own. */
 const ARGO_RELEASE = 'v4.1.2';
@@ -23,7 +23,7 @@ export async function getVersion(): Promise<object> {
   };
 }
 
-export async function getUserInfo(_: Context, caller: Caller): Promise<object> {
+export async function getUserInfo({ caller }: Context): Promise<object> {
   const { name, email, groups, profile, serviceAccount } = caller;
   if (profile) {
     const { claims, emailVerified } = profile;

@@ -3,17 +3,16 @@ import { EVENT } from '@/controller/adapters/kubernetes/kinds';
 import { linesOf } from '@/controller/adapters/kubernetes/transport';
 import { HeadwayError } from '@/lib/model/errors';
 import { authorise } from '../authorise';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import type { Query } from './list-options';
 
 /** The cluster's own Events, passed on as they come. */
 export async function watchKubernetesEvents(
   context: Context,
-  caller: Caller,
   { namespace, query }: { namespace: string; query: Query },
   signal: AbortSignal,
 ): Promise<AsyncIterable<object[]>> {
-  await authorise(context, caller, { verb: 'watch', resource: EVENT.plural, namespace });
+  await authorise(context, { verb: 'watch', resource: EVENT.plural, namespace });
   if (!context.kube) throw new HeadwayError('Unsupported', 'there are no Kubernetes events in local mode');
   const options = ['fieldSelector', 'labelSelector', 'resourceVersion'].map((name) => [
     name,

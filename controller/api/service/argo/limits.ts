@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { HeadwayError } from '@/lib/model/errors';
 import { CONFIG_MAP } from '@/lib/model/kinds';
 import { authorise } from '../authorise';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { retryingConflicts, rightTo } from '../objects';
 import { audit } from '../provenance';
 import { parseRequest } from '../request';
@@ -29,15 +29,11 @@ function missing({ namespace, cmName, key }: Omit<SyncLimit, 'limit'>): HeadwayE
   return new HeadwayError('NotFound', `there is no key "${key}" in the ConfigMap ${namespace}/${cmName}`);
 }
 
-export async function getSyncLimit(
-  context: Context,
-  caller: Caller,
-  request: unknown,
-): Promise<SyncLimit | DatabaseLimit> {
-  if (isOfDatabase(request)) return getDatabaseLimit(context, caller, request);
+export async function getSyncLimit(context: Context, request: unknown): Promise<SyncLimit | DatabaseLimit> {
+  if (isOfDatabase(request)) return getDatabaseLimit(context, request);
   const { type: _, ...location } = parseRequest(LOCATION_SCHEMA, request);
   const configMap = { namespace: location.namespace, name: location.cmName };
-  await authorise(context, caller, rightTo('get', CONFIG_MAP, configMap));
+  await authorise(context, rightTo('get', CONFIG_MAP, configMap));
   const stored = await context.store.objects.get(CONFIG_MAP, configMap);
   const text = new Map(Object.entries(stored?.data ?? {})).get(location.key);
   if (text === undefined) throw missing(location);
@@ -47,15 +43,14 @@ export async function getSyncLimit(
 
 export async function changeSyncLimit(
   context: Context,
-  caller: Caller,
   change: 'Create' | 'Update' | 'Delete',
   request: unknown,
 ): Promise<SyncLimit | DatabaseLimit | undefined> {
-  if (isOfDatabase(request)) return changeDatabaseLimit(context, caller, change, request);
+  if (isOfDatabase(request)) return changeDatabaseLimit(context, change, request);
   const { objects } = context.store;
   const { type: _, ...location } = parseRequest(LOCATION_SCHEMA, request);
   const metadata = { namespace: location.namespace, name: location.cmName };
-  await authorise(context, caller, rightTo('update', CONFIG_MAP, metadata));
+  await authorise(context, rightTo('update', CONFIG_MAP, metadata));
   const limit = change === 'Delete' ? undefined : parseRequest(LIMIT_SCHEMA, request).limit;
   await retryingConflicts(async () => {
     const stored = await objects.get(CONFIG_MAP, metadata);
@@ -66,9 +61,9 @@ export async function changeSyncLimit(
     if (limit === undefined) data.delete(location.key);
     else data.set(location.key, String(limit));
     if (stored) return objects.update(CONFIG_MAP, { ...stored, data: Object.fromEntries(data) });
-    await authorise(context, caller, rightTo('create', CONFIG_MAP, metadata));
+    await authorise(context, rightTo('create', CONFIG_MAP, metadata));
     return objects.create(CONFIG_MAP, { metadata, data: Object.fromEntries(data) });
   });
-  audit(context, caller, `${change}Limit`, CONFIG_MAP.kind, metadata);
+  audit(context, `${change}Limit`, CONFIG_MAP.kind, metadata);
   return limit === undefined ? undefined : { ...location, limit };
 }

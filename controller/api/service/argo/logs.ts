@@ -13,7 +13,7 @@ import { type Run, specOf } from '@/lib/model/run';
 import { matchesSelector, parseSelector } from '@/lib/model/selectors';
 import { templateOf } from '@/lib/model/templates';
 import { authorise } from '../authorise';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { scopeAsStarted } from '../previews';
 import { getVisibleRun } from '../visible-run';
 import type { Query } from './list-options';
@@ -39,13 +39,12 @@ interface LogQuery {
 /** Step after step, in the order in which they started. When following, as lines come, until the run has ended. */
 export async function workflowLogs(
   context: Context,
-  caller: Caller,
   named: ObjectKey,
   query: Query,
   signal: AbortSignal,
 ): Promise<AsyncIterable<readonly LogEntry[]>> {
-  const run = await getVisibleRun(context, caller, await resolveAlias(context, caller, named));
-  await authorise(context, caller, { verb: 'get', resource: 'pods/log', namespace: named.namespace });
+  const run = await getVisibleRun(context, await resolveAlias(context, named));
+  await authorise(context, { verb: 'get', resource: 'pods/log', namespace: named.namespace });
   const options = logOptions(query, context.clock.now());
   const logQuery = { context, options, signal, stepsOf: stepFilter(query) };
   const steps = logQuery.stepsOf(run, run.nodes.all());

@@ -6,7 +6,7 @@ import { admit } from '../admission/admit';
 import { openEnvelope } from '../admission/envelope';
 import { ARGO_KINDS, type ArgoKindName } from '../admission/kinds';
 import { authorise } from '../authorise';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { authorisedObject, retryingConflicts, rightTo, withStatusOf } from '../objects';
 import { actedOnBy, audit, createdBy, replacedBy } from '../provenance';
 import { type ArgoList, fieldTests, keyTest, type Query, wholeNumber } from './list-options';
@@ -14,13 +14,12 @@ import { type ArgoList, fieldTests, keyTest, type Query, wholeNumber } from './l
 /** By namespace and name. A page's `continue` is the last of these, so an edit between pages repeats nothing. */
 export async function listObjects(
   context: Context,
-  caller: Caller,
   kindName: ArgoKindName,
   namespace: string,
   query: Query,
 ): Promise<ArgoList<KubeObject>> {
   const kind: Kind = ARGO_KINDS[kindName].kind;
-  await authorise(context, caller, rightTo('list', kind, { namespace }));
+  await authorise(context, rightTo('list', kind, { namespace }));
   const tests = fieldTests(query).map(keyTest);
   const limit = wholeNumber(query, 'listOptions.limit') || Number.POSITIVE_INFINITY;
   const after = query['listOptions.continue'] ?? '';
@@ -33,51 +32,43 @@ export async function listObjects(
   return { metadata: { continue: last && keyText(last.metadata) }, items: found.slice(0, limit) };
 }
 
-export function getObject(
-  context: Context,
-  caller: Caller,
-  kindName: ArgoKindName,
-  key: ObjectKey,
-): Promise<KubeObject> {
-  return authorisedObject<KubeObject>(context, caller, ARGO_KINDS[kindName].kind, key);
+export function getObject(context: Context, kindName: ArgoKindName, key: ObjectKey): Promise<KubeObject> {
+  return authorisedObject<KubeObject>(context, ARGO_KINDS[kindName].kind, key);
 }
 
 export async function createObject(
   context: Context,
-  caller: Caller,
   kindName: ArgoKindName,
   namespace: string,
   body: unknown,
 ): Promise<KubeObject> {
   const { kind, field }: { kind: Kind; field: string } = ARGO_KINDS[kindName];
-  await authorise(context, caller, rightTo('create', kind, { namespace }));
+  await authorise(context, rightTo('create', kind, { namespace }));
   const { object, dryRun } = openEnvelope(body, field, kind, namespace);
-  await admit(context, caller, object);
-  const wanted = withStatusOf(undefined, { ...object, metadata: createdBy(context, caller, object.metadata) });
+  await admit(context, object);
+  const wanted = withStatusOf(undefined, { ...object, metadata: createdBy(context, object.metadata) });
   if (dryRun) return wanted;
   const created = await context.store.objects.create(kind, wanted);
-  audit(context, caller, 'Create', kindName, created.metadata);
+  audit(context, 'Create', kindName, created.metadata);
   return created;
 }
 
 export async function lintObject(
   context: Context,
-  caller: Caller,
   kindName: ArgoKindName,
   namespace: string,
   body: unknown,
 ): Promise<KubeObject> {
   const { kind, field } = ARGO_KINDS[kindName];
-  await authorise(context, caller, rightTo('get', kind, { namespace }));
+  await authorise(context, rightTo('get', kind, { namespace }));
   const { object } = openEnvelope(body, field, kind, namespace);
-  await admit(context, caller, object);
+  await admit(context, object);
   return object;
 }
 
 /** Conflict if the object in the request carries a `resourceVersion` that is no longer the stored one. */
 export async function updateObject(
   context: Context,
-  caller: Caller,
   kindName: ArgoKindName,
   path: { namespace: string; name?: string },
   body: unknown,
@@ -88,42 +79,36 @@ export async function updateObject(
   if (path.name && name !== path.name)
     throw new HeadwayError('Invalid', `the ${kindName} is named "${name}", not "${path.name}"`);
   const key = { namespace: path.namespace, name };
-  const stored = await authorisedObject(context, caller, kind, key, 'update');
+  const stored = await authorisedObject(context, kind, key, 'update');
   const { resourceVersion = stored.metadata.resourceVersion } = object.metadata;
   const metadata = { ...object.metadata, name, resourceVersion };
-  await admit(context, caller, { ...object, metadata });
-  const wanted = withStatusOf(stored, { ...object, metadata: replacedBy(caller, stored.metadata, metadata) });
+  await admit(context, { ...object, metadata });
+  const wanted = withStatusOf(stored, { ...object, metadata: replacedBy(context.caller, stored.metadata, metadata) });
   const updated = await context.store.objects.update(kind, wanted);
-  audit(context, caller, 'Update', kindName, key);
+  audit(context, 'Update', kindName, key);
   return updated;
 }
 
 export async function deleteObject(
   context: Context,
-  caller: Caller,
   kindName: ArgoKindName,
   key: ObjectKey,
   query: Query,
 ): Promise<void> {
   const kind: Kind = ARGO_KINDS[kindName].kind;
-  const { metadata } = await authorisedObject(context, caller, kind, key, 'delete');
+  const { metadata } = await authorisedObject(context, kind, key, 'delete');
   if (query['deleteOptions.dryRun']) return;
   await context.store.objects.delete(kind, key, { uid: query['deleteOptions.preconditions.uid'] ?? metadata.uid });
-  audit(context, caller, 'Delete', kindName, key);
+  audit(context, 'Delete', kindName, key);
 }
 
-export async function suspendCronWorkflow(
-  context: Context,
-  caller: Caller,
-  key: ObjectKey,
-  suspend: boolean,
-): Promise<CronWorkflow> {
+export async function suspendCronWorkflow(context: Context, key: ObjectKey, suspend: boolean): Promise<CronWorkflow> {
   const action = suspend ? 'Suspend' : 'Resume';
   const updated = await retryingConflicts(async () => {
-    const cron = await authorisedObject(context, caller, CRON_WORKFLOW, key, 'update');
-    const metadata = actedOnBy(caller, action, cron.metadata);
+    const cron = await authorisedObject(context, CRON_WORKFLOW, key, 'update');
+    const metadata = actedOnBy(context.caller, action, cron.metadata);
     return context.store.objects.update(CRON_WORKFLOW, { ...cron, metadata, spec: { ...cron.spec, suspend } });
   });
-  audit(context, caller, action, CRON_WORKFLOW.kind, key);
+  audit(context, action, CRON_WORKFLOW.kind, key);
   return updated;
 }

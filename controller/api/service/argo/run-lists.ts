@@ -8,7 +8,7 @@ import type { RunPage, RunQuery } from '@/lib/model/run-query';
 import type { RunSummary } from '@/lib/model/summary';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
 import { authorise } from '../authorise';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { type Query, type RunSelection, wholeNumber } from './list-options';
 
 const SCAN_PAGE = 200;
@@ -61,13 +61,9 @@ export async function workflowList(source: RunSource, selection: RunSelection, q
 }
 
 /** Argo's `@latest` names a namespace's newest run. */
-export async function resolveAlias(
-  context: Context,
-  caller: Caller,
-  { namespace, name }: ObjectKey,
-): Promise<ObjectKey> {
+export async function resolveAlias(context: Context, { namespace, name }: ObjectKey): Promise<ObjectKey> {
   if (name !== LATEST) return { namespace, name };
-  await authorise(context, caller, { verb: 'list', resource: 'workflows', namespace });
+  await authorise(context, { verb: 'list', resource: 'workflows', namespace });
   const [newest] = (await context.store.runs.list({ namespaces: [namespace], limit: 1 })).runs;
   if (!newest) throw new HeadwayError('NotFound', `there is no workflow in the namespace "${namespace}"`);
   return { namespace, name: newest.name };

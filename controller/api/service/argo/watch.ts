@@ -8,7 +8,7 @@ import { inNamespaces } from '@/lib/model/run-filter';
 import { summarize } from '@/lib/model/summary';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
 import { authorise } from '../authorise';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { type Query, type RunSelection, runSelection, wholeNumber } from './list-options';
 import { resolveAlias, selectedRuns } from './run-lists';
 
@@ -23,13 +23,12 @@ export interface WatchEvent {
 /** The present state, and then changes. Those that come faster than the client reads are merged. */
 export async function watchWorkflows(
   context: Context,
-  caller: Caller,
   { namespace, query }: { namespace: string; query: Query },
   signal: AbortSignal,
 ): Promise<AsyncIterable<WatchEvent[]>> {
-  const selection = await watchedRuns(context, caller, namespace, query);
+  const selection = await watchedRuns(context, namespace, query);
   const { namespaces, name } = selection.filter;
-  await authorise(context, caller, { verb: 'watch', resource: 'workflows', namespace: namespaces?.[0] ?? '', name });
+  await authorise(context, { verb: 'watch', resource: 'workflows', namespace: namespaces?.[0] ?? '', name });
   const seenVersion = wholeNumber(query, 'listOptions.resourceVersion') ?? 0;
   const projection = parseProjection(query.fields, 'result.object.');
   const { runs } = context.store;
@@ -77,11 +76,11 @@ export async function watchWorkflows(
   return events();
 }
 
-async function watchedRuns(context: Context, caller: Caller, namespace: string, query: Query): Promise<RunSelection> {
+async function watchedRuns(context: Context, namespace: string, query: Query): Promise<RunSelection> {
   const selection = runSelection(namespace, query);
   const asked = selection.filter.name;
   if (asked === undefined) return selection;
-  const { name } = await resolveAlias(context, caller, { namespace, name: asked });
+  const { name } = await resolveAlias(context, { namespace, name: asked });
   const fieldSelector = query['listOptions.fieldSelector']?.replace(`=${asked}`, `=${name}`);
   return runSelection(namespace, { ...query, 'listOptions.fieldSelector': fieldSelector });
 }

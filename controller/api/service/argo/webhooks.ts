@@ -9,7 +9,7 @@ import type { Stored, StringMap } from '@/lib/model/objects';
 import { createRun } from '../admission/create-run';
 import { workflowFromTemplate } from '../admission/submit-options';
 import { authorise } from '../authorise';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { rightTo } from '../objects';
 
 /** A proxy may put a token into a header of any name, and a binding could copy it into a parameter. */
@@ -23,16 +23,16 @@ export interface Webhook {
 }
 
 /** Starts a workflow for each binding that selects the event. One that fails keeps no other from starting. */
-export async function receiveEvent(context: Context, caller: Caller, event: Webhook): Promise<void> {
+export async function receiveEvent(context: Context, event: Webhook): Promise<void> {
   const { namespace } = event;
-  await authorise(context, caller, rightTo('list', WORKFLOW_EVENT_BINDING, { namespace }));
-  await authorise(context, caller, { verb: 'create', resource: 'workflows', namespace });
+  await authorise(context, rightTo('list', WORKFLOW_EVENT_BINDING, { namespace }));
+  await authorise(context, { verb: 'create', resource: 'workflows', namespace });
   const scope = scopeOfEvent(event);
   const failures: Error[] = [];
   for (const binding of await context.store.objects.list(WORKFLOW_EVENT_BINDING, { namespace })) {
     try {
       const workflow = selects(context, binding, scope) ? workflowFor(binding, scope) : undefined;
-      if (workflow) await createRun(context, caller, workflow);
+      if (workflow) await createRun(context, workflow);
     } catch (cause) {
       // A binding may name its workflow after the event, so that a second delivery starts nothing.
       if (hasCode(cause, 'AlreadyExists')) continue;

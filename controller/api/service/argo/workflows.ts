@@ -4,22 +4,17 @@ import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
 import { authorise } from '../authorise';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { audit } from '../provenance';
 import { authorisedRun } from '../runs';
 import { getVisibleRun } from '../visible-run';
 import { type Query, runSelection } from './list-options';
 import { resolveAlias, workflowList } from './run-lists';
 
-export async function getWorkflow(
-  context: Context,
-  caller: Caller,
-  key: ObjectKey,
-  query: Query = {},
-): Promise<Partial<ArgoWorkflow>> {
+export async function getWorkflow(context: Context, key: ObjectKey, query: Query = {}): Promise<Partial<ArgoWorkflow>> {
   // Scripts take a 404 to mean that a delete is done, so the history answers only to one who names a uid.
   const getRun = query.uid ? getVisibleRun : authorisedRun;
-  const run = await getRun(context, caller, await resolveAlias(context, caller, key));
+  const run = await getRun(context, await resolveAlias(context, key));
   if (query.uid && query.uid !== run.metadata.uid) {
     throw new HeadwayError('NotFound', `workflows.argoproj.io "${key.name}" not found`);
   }
@@ -27,24 +22,19 @@ export async function getWorkflow(
   return project(toArgoWorkflow(run, { nodes: keeps(projection, ['status', 'nodes']) }), projection);
 }
 
-export async function listWorkflows(
-  context: Context,
-  caller: Caller,
-  namespace: string,
-  query: Query,
-): Promise<unknown> {
+export async function listWorkflows(context: Context, namespace: string, query: Query): Promise<unknown> {
   const selection = runSelection(namespace, query);
   const reach = selection.filter.namespaces?.[0] ?? '';
-  await authorise(context, caller, { verb: 'list', resource: 'workflows', namespace: reach });
+  await authorise(context, { verb: 'list', resource: 'workflows', namespace: reach });
   return workflowList(context.store.runs, selection, query);
 }
 
-export async function deleteWorkflow(context: Context, caller: Caller, key: ObjectKey, query: Query): Promise<void> {
-  const { metadata } = await authorisedRun(context, caller, await resolveAlias(context, caller, key), 'delete');
+export async function deleteWorkflow(context: Context, key: ObjectKey, query: Query): Promise<void> {
+  const { metadata } = await authorisedRun(context, await resolveAlias(context, key), 'delete');
   if (query['deleteOptions.dryRun']) return;
   const force = query.force === 'true';
   // Taking finalizers off is an edit.
-  if (force) await authorisedRun(context, caller, metadata, 'update');
+  if (force) await authorisedRun(context, metadata, 'update');
   await context.store.runs.delete(metadata, { uid: query['deleteOptions.preconditions.uid'] ?? metadata.uid, force });
-  audit(context, caller, 'Delete', 'Workflow', metadata);
+  audit(context, 'Delete', 'Workflow', metadata);
 }

@@ -4,7 +4,7 @@ import type { Fault } from '@/lib/language/fault';
 import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
 import { authorise } from '../authorise';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { rightTo } from '../objects';
 
 type Server = Pick<Context, 'config' | 'mode'>;
@@ -29,13 +29,12 @@ export async function taskActionFaults(server: Server, manifest: unknown): Promi
 
 export async function authorisedAction(
   context: Context,
-  caller: Caller,
   { namespace, name }: ObjectKey,
   verb: 'get' | 'update' | 'delete',
 ): Promise<Action> {
   if (verb === 'get') requireFlyte(context);
   else requireOwnFlyte(context);
-  await authorise(context, caller, rightTo(verb, TASK_ACTION, { namespace, name }));
+  await authorise(context, rightTo(verb, TASK_ACTION, { namespace, name }));
   const action = await context.store.objects.get(TASK_ACTION, { namespace, name });
   if (!action) throw notFound(TASK_ACTION, { namespace, name });
   return action;

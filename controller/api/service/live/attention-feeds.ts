@@ -8,19 +8,19 @@ import { valueFeed } from './value-feed';
 
 const PARAMS = z.object({ about: z.object({ namespace: z.string(), name: z.string(), uid: z.string() }).optional() });
 
-export const attentionFeed = valueFeed<AttentionList>(async ({ context, caller, params }, { changed, closeWith }) => {
+export const attentionFeed = valueFeed<AttentionList>(async ({ context, params }, { changed, closeWith }) => {
   const { about } = parseRequest(PARAMS, params);
   closeWith(context.attention.watch(changed));
-  return () => listAttention(context, caller, (episode) => !about || isAbout(episode, about));
+  return () => listAttention(context, (episode) => !about || isAbout(episode, about));
 });
 
-export const attentionCountFeed = valueFeed<number>(async ({ context, caller }, { changed, closeWith }) => {
+export const attentionCountFeed = valueFeed<number>(async ({ context }, { changed, closeWith }) => {
   closeWith(context.attention.watch(changed));
-  return async () => (await visibleEpisodes(context, caller)).filter(({ seenBy }) => seenBy === undefined).length;
+  return async () => (await visibleEpisodes(context)).filter(({ seenBy }) => seenBy === undefined).length;
 });
 
-export const notificationsFeed = valueFeed<NotificationsView>(async ({ context, caller }, { changed, closeWith }) => {
-  await listNotifications(context, caller);
+export const notificationsFeed = valueFeed<NotificationsView>(async ({ context }, { changed, closeWith }) => {
+  await listNotifications(context);
   closeWith(context.attention.watch(changed));
-  return () => listNotifications(context, caller);
+  return () => listNotifications(context);
 });

@@ -21,7 +21,9 @@ async function watchKinds<T extends KubeObject>(
   for (const kind of kinds) {
     const cache = await ObjectCache.of(request.context.store.objects, kind);
     watcher.closeWith(cache.watch(watcher.changed));
-    lists.push(() => filterByListAccess(request, kind.plural, cache.all(), ({ metadata }) => metadata.namespace));
+    lists.push(() =>
+      filterByListAccess(request.context, kind.plural, cache.all(), ({ metadata }) => metadata.namespace),
+    );
   }
   return async () => (await Promise.all(lists.map((list) => list()))).flat();
 }

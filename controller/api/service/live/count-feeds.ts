@@ -22,8 +22,8 @@ function countFeed<Params extends RunFilter, Value>(
   schema: z.ZodType<Params>,
   count: (runs: AllRuns, params: Params) => Promise<Value>,
 ): Feed<ValueMessage<Value>> {
-  return valueFeed(async ({ context, caller, params }, { changed, closeWith }) => {
-    const filter = await authorisedFilter(context, caller, parseRequest(schema, params));
+  return valueFeed(async ({ context, params }, { changed, closeWith }) => {
+    const filter = await authorisedFilter(context, parseRequest(schema, params));
     const { allRuns, clock } = context;
     closeWith(
       watchListChanges(allRuns, ({ metadata }, moved) => {

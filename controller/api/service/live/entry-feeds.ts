@@ -17,16 +17,16 @@ function entryFeed<T extends KubeObject>(
   kindOf: (key: ObjectKey) => Kind<T>,
   specOf: (object: T) => WorkflowSpec,
 ): Feed<ValueMessage<CatalogEntry<T> | 'absent'>> {
-  return valueFeed(async ({ context, caller, params }, { changed, closeWith }) => {
+  return valueFeed(async ({ context, params }, { changed, closeWith }) => {
     const key = parseRequest(KEY_SCHEMA, params);
     const kind = kindOf(key);
-    await authorise(context, caller, { verb: 'get', resource: kind.plural, ...key });
+    await authorise(context, { verb: 'get', resource: kind.plural, ...key });
     const cache = await ObjectCache.of(context.store.objects, kind);
     closeWith(cache.watch(({ name }) => name === key.name && changed()));
     return async () => {
       const object = cache.get(key);
       if (!object) return 'absent';
-      const blueprint = await blueprintOf(context, caller, key.namespace, specOf(object));
+      const blueprint = await blueprintOf(context, key.namespace, specOf(object));
       return { object, blueprint, yaml: authoredYaml(kind, object) };
     };
   });

@@ -1,12 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 
 /** Prefixes process-local cursors, so that other replicas ignore them. */
 export const PROCESS_ID = randomBytes(6).toString('base64url');
 
 export interface FeedRequest {
   readonly context: Context;
-  readonly caller: Caller;
   /** As the browser sent them: parse them, then authorise. */
   readonly params: unknown;
   /** That of the last update which the browser has. Without one, the first message must stand by itself. */

@@ -15,14 +15,16 @@ export const flyteRunsFeed = valueFeed<Record<string, FlyteRunRow>>(async (reque
   closeWith(await objects.watch(TASK_ACTION, changed));
   const namespaceOf = ({ metadata }: Action): string => metadata.namespace;
   return async () =>
-    flyteRunRows(await filterByListAccess(request, TASK_ACTION.plural, await objects.list(TASK_ACTION), namespaceOf));
+    flyteRunRows(
+      await filterByListAccess(request.context, TASK_ACTION.plural, await objects.list(TASK_ACTION), namespaceOf),
+    );
 });
 
 export const flyteRunFeed = valueFeed<Record<string, ActionView>>(async (request, { changed, closeWith }) => {
-  const { context, caller } = request;
+  const { context } = request;
   const { namespace, name } = parseRequest(KEY_SCHEMA, request.params);
   requireFlyte(context);
-  await authorise(context, caller, rightTo('list', TASK_ACTION, { namespace }));
+  await authorise(context, rightTo('list', TASK_ACTION, { namespace }));
   // The protobuf bindings are loaded only where Flyte is in use.
   const { questionOf, signalOf } = await import('@/controller/reconcilers/flyte/signal');
   const isOurs = ({ metadata, spec }: Action): boolean => metadata.namespace === namespace && spec.runName === name;

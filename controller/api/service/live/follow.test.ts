@@ -51,7 +51,7 @@ afterEach(async () => {
 /** Gives the function that reads the next frame, heartbeats aside. */
 async function follow(subscriptions, caller = ADMIN) {
   const numbered = [subscriptions].flat().map((each, index) => ({ id: `tab.${index}`, ...each }));
-  const frames = (await followTopics(context, caller, numbered, readers.signal))[Symbol.asyncIterator]();
+  const frames = (await followTopics({ ...context, caller }, numbered, readers.signal))[Symbol.asyncIterator]();
   return async function next() {
     const { value: frame } = await frames.next();
     if (frame.event === 'heartbeat') return next();

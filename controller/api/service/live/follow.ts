@@ -6,7 +6,7 @@ import { failureOf } from '@/lib/api/failure';
 import { type Delivery, type Frame, HEARTBEAT, HEARTBEAT_MS, type Subscription } from '@/lib/live/protocol';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
 import { stringifyJson } from '@/lib/model/json-text';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { parseRequest } from '../request';
 import type { Feed, FeedRequest } from './feed';
 import { FEEDS } from './feeds';
@@ -35,7 +35,6 @@ type Send = (frame: Frame) => Promise<void>;
 /** Each subscription has at most one frame waiting, so a slow reader cannot make the server's memory grow. */
 export async function followTopics(
   context: Context,
-  caller: Caller,
   subscriptions: unknown,
   disconnected: AbortSignal,
 ): Promise<AsyncIterable<Frame>> {
@@ -50,7 +49,7 @@ export async function followTopics(
   outbox.closeWith(context.clock.after(MAX_STREAM_AGE_MS, () => lifetime.abort()));
   if (disconnected.aborted) lifetime.abort();
   void sendHeartbeats(context, send, signal);
-  for (const subscription of wanted) void serve(subscription, { context, caller, signal }, send);
+  for (const subscription of wanted) void serve(subscription, { context, signal }, send);
 
   return (async function* () {
     for await (const batch of outbox) {

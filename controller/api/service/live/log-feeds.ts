@@ -24,9 +24,9 @@ const MAX_MERGED_LOGS = 50;
 const SEE_MORE = 'Search and download cover everything.';
 
 /** Its cursor is the number of the last line sent. */
-export const logFeed: Feed<LogMessage> = async function* ({ context, caller, params, cursor, signal }) {
+export const logFeed: Feed<LogMessage> = async function* ({ context, params, cursor, signal }) {
   const address = parseRequest(ADDRESS_SCHEMA, params);
-  const log = oneLogOf(await logTargetOf(context, caller, address), address.container);
+  const log = oneLogOf(await logTargetOf(context, address), address.container);
   if (cursor === END) return;
   const [page, containers] = await Promise.all([
     context.logs.page(log.ref, { count: TAIL_LINES }),
@@ -49,10 +49,10 @@ export const logFeed: Feed<LogMessage> = async function* ({ context, caller, par
 };
 
 /** The ends of the latest steps' logs in order of time, and then whatever any step writes. */
-export const mergedLogFeed: Feed<MergedLogMessage> = async function* ({ context, caller, params, signal }) {
+export const mergedLogFeed: Feed<MergedLogMessage> = async function* ({ context, params, signal }) {
   const address = parseRequest(ADDRESS_SCHEMA, params);
   const tail = new Tail(context.logs, signal);
-  const target = await logTargetOf(context, caller, address);
+  const target = await logTargetOf(context, address);
   const keyOf = (log: StepLog): string => sourceOf(lineSource(log));
   const known = new Set<string>();
   let leftOut = false;

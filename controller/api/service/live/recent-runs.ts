@@ -53,7 +53,7 @@ export function recentRuns(
 
 export async function latestRuns(request: FeedRequest, filter: RunFilter): Promise<RunSummary[]> {
   const page = await request.context.allRuns.list({ ...filter, limit: RECENT_RUNS });
-  return filterByListAccess(request, 'workflows', page.runs, ({ namespace }) => namespace);
+  return filterByListAccess(request.context, 'workflows', page.runs, ({ namespace }) => namespace);
 }
 
 export function outcomeOf(run: RunSummary): RunOutcome {

@@ -10,9 +10,9 @@ import { RunJournal } from './run-journal';
 const ABSENT: Update<RunMessage> = { message: { type: 'absent' }, cursor: 'absent' };
 
 export async function* runFeed(request: FeedRequest): AsyncGenerator<Update<RunMessage>> {
-  const { context, caller, signal } = request;
+  const { context, signal } = request;
   const { uid, ...key } = parseRequest(RUN_KEY_SCHEMA, request.params);
-  await authorise(context, caller, { verb: 'get', resource: 'workflows', ...key });
+  await authorise(context, { verb: 'get', resource: 'workflows', ...key });
   const followed = FollowedRun.of(context, key);
   const notifications = new Mailbox<true>(signal);
   const notify = (): void => notifications.put('', true);

@@ -21,8 +21,8 @@ const QUERY_SCHEMA = RUN_FILTER_SCHEMA.extend({
 });
 
 /** The store is asked again only when a run may have entered or left the list; other changes update their row. */
-export const runsFeed = valueFeed<LiveRunPage>(async ({ context, caller, params }, { changed, closeWith }) => {
-  const query = await authorisedFilter(context, caller, parseRequest(QUERY_SCHEMA, params));
+export const runsFeed = valueFeed<LiveRunPage>(async ({ context, params }, { changed, closeWith }) => {
+  const query = await authorisedFilter(context, parseRequest(QUERY_SCHEMA, params));
   const { allRuns, insight } = context;
   /** Unset while it has to be asked for again. */
   let page: LiveRunPage | undefined;

@@ -1,6 +1,7 @@
 import { type GridRun, originOf, stepCells } from '@/lib/catalog/step-grid';
 import { inNamespaces } from '@/lib/model/run-filter';
 import type { RunSummary } from '@/lib/model/summary';
+import { allows } from '../authorise';
 import { parseRequest } from '../request';
 import { RUN_FILTER_SCHEMA } from '../run-filter';
 import { watchListChanges } from './list-changes';
@@ -8,7 +9,7 @@ import { latestRuns, outcomeOf } from './recent-runs';
 import { valueFeed } from './value-feed';
 
 export const stepGridFeed = valueFeed<readonly GridRun[]>(async (request, watcher) => {
-  const { context, caller } = request;
+  const { context } = request;
   const filter = parseRequest(RUN_FILTER_SCHEMA, request.params);
   const runs = context.allRuns;
   let latest: Promise<RunSummary[]> | undefined;
@@ -23,7 +24,7 @@ export const stepGridFeed = valueFeed<readonly GridRun[]>(async (request, watche
   watcher.closeWith(runs.watch(({ run }) => cellsByRun.delete(run.metadata.uid) && watcher.changed()));
 
   async function loadCells({ namespace, name, uid }: RunSummary): Promise<GridRun['cells']> {
-    const allowed = await context.access.allows(caller, { verb: 'get', resource: 'workflows', namespace, name });
+    const allowed = await allows(context, { verb: 'get', resource: 'workflows', namespace, name });
     const run = allowed ? await runs.get({ namespace, name, uid }) : undefined;
     return run ? stepCells(run.nodes, run.status.epoch > 0 ? await runs.retiredNodes(run.metadata) : []) : [];
   }

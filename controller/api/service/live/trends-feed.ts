@@ -18,8 +18,8 @@ const REQUEST = RUN_FILTER_SCHEMA.extend({
 });
 
 /** A day is counted again only when one of its runs has moved. */
-export const trendsFeed = valueFeed<Trends>(async ({ context, caller, params }, { changed, closeWith }) => {
-  const { midnightsMs, ...filter } = await authorisedFilter(context, caller, parseRequest(REQUEST, params));
+export const trendsFeed = valueFeed<Trends>(async ({ context, params }, { changed, closeWith }) => {
+  const { midnightsMs, ...filter } = await authorisedFilter(context, parseRequest(REQUEST, params));
   const { allRuns, clock } = context;
   const counted: (Promise<PhaseCounts> | undefined)[] = [];
   closeWith(

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { sleep } from '@/controller/base/clock';
+import { sha256 } from '@/controller/base/digest';
 import { Mailbox } from '@/controller/base/mailbox';
 import type { Unsubscribe } from '@/lib/base/emitter';
 import { diff } from '@/lib/live/merge-patch';
@@ -44,5 +44,5 @@ export function valueFeed<Value>(open: OpenValue<Value>): Feed<ValueMessage<Valu
 }
 
 function digest(value: object): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('base64url').slice(0, 16);
+  return sha256(JSON.stringify(value), 16, 'base64url');
 }

@@ -7,7 +7,7 @@ import type { Run } from '@/lib/model/run';
 import { templateOf } from '@/lib/model/templates';
 import type { LineSource, LogAddress } from '@/lib/views/logs';
 import { authorise } from '../authorise';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { actionAsRun } from '../flyte/logs';
 import { findNode, getVisibleRun, NODE_SCHEMA, RUN_KEY_SCHEMA } from '../visible-run';
 
@@ -31,10 +31,10 @@ export interface LogTarget {
 }
 
 /** What an address names, if the caller may read its logs. */
-export async function logTargetOf(context: Context, caller: Caller, address: LogAddress): Promise<LogTarget> {
+export async function logTargetOf(context: Context, address: LogAddress): Promise<LogTarget> {
   const { namespace, nodeId, epoch } = address;
-  const run = await (address.kind ? actionAsRun : getVisibleRun)(context, caller, address);
-  await authorise(context, caller, { verb: 'get', resource: 'pods/log', namespace });
+  const run = await (address.kind ? actionAsRun : getVisibleRun)(context, address);
+  await authorise(context, { verb: 'get', resource: 'pods/log', namespace });
   return { run, node: nodeId ? await findNode(context, run, { nodeId, epoch }) : undefined };
 }
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type Line, type LogExcerpt, type LogMatches, logLabel } from '@/lib/views/logs';
 import { plainText } from '@/lib/views/terminal';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { parseRequest } from '../request';
 import { matcherFor } from './matcher';
 import { ADDRESS_SCHEMA, lineSource, logsOf, logTargetOf, oneLogOf, stepsOf } from './sources';
@@ -27,20 +27,15 @@ const SEARCH_SCHEMA = ADDRESS_SCHEMA.extend({
 });
 
 /** `count` lines of one step from line `from`, or its last ones. */
-export async function getLogPage(context: Context, caller: Caller, request: unknown): Promise<LogExcerpt> {
+export async function getLogPage(context: Context, request: unknown): Promise<LogExcerpt> {
   const { from, count, ...address } = parseRequest(PAGE_SCHEMA, request);
-  const { ref } = oneLogOf(await logTargetOf(context, caller, address), address.container);
+  const { ref } = oneLogOf(await logTargetOf(context, address), address.container);
   return context.logs.page(ref, { from, count });
 }
 
-export async function searchLogs(
-  context: Context,
-  caller: Caller,
-  request: unknown,
-  signal: AbortSignal,
-): Promise<LogMatches> {
+export async function searchLogs(context: Context, request: unknown, signal: AbortSignal): Promise<LogMatches> {
   const { q, regex, next, ...address } = parseRequest(SEARCH_SCHEMA, request);
-  const target = await logTargetOf(context, caller, address);
+  const target = await logTargetOf(context, address);
   const match = matcherFor(q, regex);
   const [firstStep = 0, firstLog = 0, firstLine = 1] = next.split(':').map(Number);
   const untilMs = context.clock.now() + SEARCH_SLICE_MS;
@@ -67,12 +62,11 @@ export async function searchLogs(
 /** The whole text. Several steps' logs come one after another, each line after its step's name. */
 export async function downloadLogs(
   context: Context,
-  caller: Caller,
   request: unknown,
   signal: AbortSignal,
 ): Promise<AsyncIterable<string>> {
   const address = parseRequest(ADDRESS_SCHEMA, request);
-  const target = await logTargetOf(context, caller, address);
+  const target = await logTargetOf(context, address);
   return (async function* () {
     for (const step of await stepsOf(context, target)) {
       for (const { ref } of await logsOf(context, target, step, address.container)) {

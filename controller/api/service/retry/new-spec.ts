@@ -15,7 +15,7 @@ import type { Template } from '@/lib/model/template';
 import { faultsOf, templatesFor } from '../admission/admit';
 import { isWorkflow } from '../admission/admit-file';
 import { authorise } from '../authorise';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { rightTo } from '../objects';
 
 export function workflowOf({ metadata: { name, namespace } }: Run, spec: WorkflowSpec): Workflow {
@@ -34,11 +34,11 @@ function withValuesOf({ spec: started }: Run, spec: WorkflowSpec): WorkflowSpec 
 }
 
 /** A schedule copies its spec into each run, so a mend is in the schedule. */
-async function currentSpec(context: Context, caller: Caller, run: Run): Promise<WorkflowSpec> {
+async function currentSpec(context: Context, run: Run): Promise<WorkflowSpec> {
   const { namespace, labels } = run.metadata;
   const name = labels?.[LABEL.cronWorkflow];
   if (!name) return run.spec;
-  await authorise(context, caller, rightTo('get', CRON_WORKFLOW, { namespace, name }));
+  await authorise(context, rightTo('get', CRON_WORKFLOW, { namespace, name }));
   const cron = await context.store.objects.get(CRON_WORKFLOW, { namespace, name });
   return cron ? withValuesOf(run, cron.spec.workflowSpec) : run.spec;
 }
@@ -56,13 +56,7 @@ function withTemplates(spec: WorkflowSpec, edited: readonly Template[]): Workflo
   return { ...spec, templates: [...new Map([...templates, ...edited].map((each) => [each.name, each])).values()] };
 }
 
-async function editedSpec(
-  context: Context,
-  caller: Caller,
-  run: Run,
-  base: WorkflowSpec,
-  text: string,
-): Promise<WorkflowSpec> {
+async function editedSpec(context: Context, run: Run, base: WorkflowSpec, text: string): Promise<WorkflowSpec> {
   const { documents, faults } = readManifests(text);
   const unread = faults.filter(isError).map((fault) => formatFault(fault));
   if (unread.length > 0) throw new HeadwayError('Invalid', unread.join('\n'));
@@ -75,7 +69,7 @@ async function editedSpec(
 
   // Admission only warns of a field that it does not know. In what was just typed, that is a slip.
   const workflow = workflowOf(run, spec);
-  const templates = await templatesFor(context, caller, workflow, { namespace: run.metadata.namespace });
+  const templates = await templatesFor(context, workflow, { namespace: run.metadata.namespace });
   const errors = (await faultsOf(context, workflow, { templates })).filter(isError).flatMap((fault) => {
     const [, field, index, ...inside] = fault.path;
     const template = field === 'templates' && typeof index === 'number' ? spec.templates?.[index] : undefined;
@@ -91,10 +85,9 @@ async function editedSpec(
 /** Nothing if the run is to keep the templates that it has. */
 export async function newSpecFor(
   context: Context,
-  caller: Caller,
   run: Run,
   { currentTemplates, edit }: RetryRequest,
 ): Promise<WorkflowSpec | undefined> {
-  const current = currentTemplates ? await currentSpec(context, caller, run) : undefined;
-  return edit === undefined ? current : editedSpec(context, caller, run, current ?? run.spec, edit);
+  const current = currentTemplates ? await currentSpec(context, run) : undefined;
+  return edit === undefined ? current : editedSpec(context, run, current ?? run.spec, edit);
 }

@@ -17,7 +17,7 @@ import { unreachedItems } from '@/lib/views/retry-preview';
 import { admit, templatesFor } from '../admission/admit';
 import { refuseUnknownParameters } from '../admission/unknown-parameters';
 import { authorise } from '../authorise';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { retryLimits } from '../runs';
 import { templateChanges } from './changes';
 import { newSpecFor, workflowOf } from './new-spec';
@@ -63,16 +63,10 @@ async function inEngine<T>(context: Context, act: (decisionContext: DecisionCont
 }
 
 /** These go beyond what Argo's retry does, and their previews tell of stored templates and ConfigMaps. */
-async function checkMayContinue(
-  context: Context,
-  caller: Caller,
-  { metadata }: Run,
-  request: RetryRequest,
-): Promise<void> {
+async function checkMayContinue(context: Context, { metadata }: Run, request: RetryRequest): Promise<void> {
   const { namespace, name } = metadata;
-  await authorise(context, caller, { verb: 'update', resource: 'workflows', namespace, name });
-  if (request.edit !== undefined)
-    await authorise(context, caller, { verb: 'create', resource: 'workflows', namespace });
+  await authorise(context, { verb: 'update', resource: 'workflows', namespace, name });
+  if (request.edit !== undefined) await authorise(context, { verb: 'create', resource: 'workflows', namespace });
   if (context.mode === 'attach')
     throw new HeadwayError('Unsupported', "Argo's controller runs this workflow, and can only retry it as it is");
   const restriction = context.config.workflowRestrictions?.templateReferencing;
@@ -86,21 +80,19 @@ async function checkMayContinue(
 
 async function checkSpec(
   context: Context,
-  caller: Caller,
   run: Run,
   spec: WorkflowSpec,
   parameters: readonly string[] = [],
 ): Promise<void> {
   const workflow = workflowOf(run, spec);
-  const templates = await templatesFor(context, caller, workflow, { namespace: run.metadata.namespace });
+  const templates = await templatesFor(context, workflow, { namespace: run.metadata.namespace });
   refuseUnknownParameters(parameters, [{ workflow, templates }], context.config.workflowDefaults?.spec);
-  await admit(context, caller, workflowOf(run, retriedSpec({ ...run, spec, frozen: {} }, parameters).spec));
+  await admit(context, workflowOf(run, retriedSpec({ ...run, spec, frozen: {} }, parameters).spec));
 }
 
 /** `given` is a whole new spec, in place of what the request would make. */
 export async function prepareRetry(
   context: Context,
-  caller: Caller,
   run: Run,
   request: RetryRequest,
   given?: WorkflowSpec,
@@ -111,8 +103,8 @@ export async function prepareRetry(
   if (!isRenewed && !checksParameters && inputs.length + skip.length + restart.length === 0)
     return argoRetry(context, run, request);
 
-  await checkMayContinue(context, caller, run, request);
-  const signature = { by: caller.name, atMs: context.clock.now() };
+  await checkMayContinue(context, run, request);
+  const signature = { by: context.caller.name, atMs: context.clock.now() };
   const isUnderWay = !hasEnded(run.status.phase) && !isRenewed && inputs.length + parameters.length === 0;
   if (isUnderWay || restart.length > 0) {
     if (!isUnderWay && !hasEnded(run.status.phase))
@@ -120,8 +112,8 @@ export async function prepareRetry(
     const { patch, steps } = await inEngine(context, (engine) => intervene(run, request, signature, engine));
     return prepared(patch, steps);
   }
-  const spec = given ?? (await newSpecFor(context, caller, run, request));
-  if (spec) await checkSpec(context, caller, run, spec, parameters);
+  const spec = given ?? (await newSpecFor(context, run, request));
+  if (spec) await checkSpec(context, run, spec, parameters);
   else
     refuseUnknownParameters(parameters, [
       { workflow: workflowOf(run, run.frozen.spec ?? run.spec), templates: frozenOf(run) },

@@ -3,7 +3,7 @@ import { HeadwayError } from '@/lib/model/errors';
 import type { RunKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import type { RetryPreview } from '@/lib/model/retry';
-import type { Caller, Context } from '../context';
+import type { Context } from '../context';
 import { actedOnBy, audit } from '../provenance';
 import { parseRequest } from '../request';
 import { authorisedRun } from '../runs';
@@ -12,34 +12,29 @@ import { prepareRetry } from './prepare';
 import { RETRY_REQUEST } from './request';
 
 /** Takes the body of `retryRun`, and changes nothing. */
-export async function previewRetry(
-  context: Context,
-  caller: Caller,
-  key: RunKey,
-  body: unknown,
-): Promise<RetryPreview> {
+export async function previewRetry(context: Context, key: RunKey, body: unknown): Promise<RetryPreview> {
   const request = parseRequest(RETRY_REQUEST, body);
-  return (await prepareRetry(context, caller, await getVisibleRun(context, caller, key), request)).preview;
+  return (await prepareRetry(context, await getVisibleRun(context, key), request)).preview;
 }
 
 /** Gives the plan that it carried out. */
-export async function retryRun(context: Context, caller: Caller, key: RunKey, body: unknown): Promise<RetryPreview> {
+export async function retryRun(context: Context, key: RunKey, body: unknown): Promise<RetryPreview> {
   const request = parseRequest(RETRY_REQUEST, body);
-  const { metadata, status } = await authorisedRun(context, caller, key, 'update');
+  const { metadata, status } = await authorisedRun(context, key, 'update');
   const action = hasEnded(status.phase) ? 'Retry' : 'Update';
   let done: RetryPreview | undefined;
   await changeRun(context.store.runs, key, async (run) => {
     if (run.metadata.uid !== (key.uid ?? metadata.uid))
       throw new HeadwayError('NotFound', `the name "${key.name}" now belongs to another run`);
-    const { patch, preview } = await prepareRetry(context, caller, run, request);
+    const { patch, preview } = await prepareRetry(context, run, request);
     if ((request.expect ?? preview.id) !== preview.id)
       throw new HeadwayError(
         'Conflict',
         'the run or its templates have changed since the preview, so nothing was done',
       );
     done = preview;
-    return { ...patch, after: { ...patch.after, metadata: actedOnBy(caller, action, patch.after.metadata) } };
+    return { ...patch, after: { ...patch.after, metadata: actedOnBy(context.caller, action, patch.after.metadata) } };
   });
-  audit(context, caller, action, 'Workflow', key);
+  audit(context, action, 'Workflow', key);
   return done as RetryPreview;
 }

@@ -1,6 +1,7 @@
 // kubectl's verbs on the local store, for one step.
-import { createHash } from 'node:crypto';
+
 import { applyPatch, type Operation } from 'rfc6902';
+import { sha256 } from '@/controller/base/digest';
 import { generatedName } from '@/controller/base/generated-name';
 import { type Attempt, attemptKey } from '@/controller/ports/runner';
 import { HeadwayError, hasCode } from '@/lib/model/errors';
@@ -89,7 +90,7 @@ export class StoreApi implements ResourceApi {
     if (!name && !generateName) throw new HeadwayError('Invalid', `the ${kind.kind} needs a name or a generateName`);
     const mark = `${attemptKey(this.attempt)}/${this.created++}`;
     for (let tries = 0; ; tries += 1) {
-      const suffix = createHash('sha256').update(`${mark}/${tries}`).digest('hex').slice(0, SUFFIX_LENGTH);
+      const suffix = sha256(`${mark}/${tries}`, SUFFIX_LENGTH);
       const metadata = {
         ...object.metadata,
         name: name ?? generatedName(generateName ?? '', suffix),

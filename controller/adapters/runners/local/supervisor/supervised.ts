@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { closeSync, openSync, statSync } from 'node:fs';
 import { systemClock } from '@/controller/base/clock';
+import { sha256 } from '@/controller/base/digest';
 import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import type { StringMap } from '@/lib/model/objects';
 import { ChangeNotifier } from '../waking';
@@ -53,7 +53,7 @@ export class Supervised {
   private detached = false;
 
   constructor(private readonly supervision: Supervision) {
-    this.mark = createHash('sha256').update(supervision.journal).digest('hex').slice(0, 32);
+    this.mark = sha256(supervision.journal, 32);
   }
 
   /** For an adopted command, when its journal was made, if the file system keeps that. */
