@@ -8,13 +8,20 @@ interface StoreFields {
   /** For a store that can be a repository: the fields that identify the bucket, and the template for its keys. */
   readonly bucket?: readonly string[];
   readonly keyFormat?: string;
+  /** Fields that Argo's CRDs require, also of an artifact that has only a key. */
+  readonly required?: Readonly<Record<string, ''>>;
 }
 
 const STORES = {
   s3: { address: 'key', bucket: ['endpoint', 'bucket'], keyFormat: 'keyFormat' },
   gcs: { address: 'key', bucket: ['bucket'], keyFormat: 'keyFormat' },
   oss: { address: 'key', bucket: ['endpoint', 'bucket'], keyFormat: 'keyFormat' },
-  azure: { address: 'blob', bucket: ['endpoint', 'container'], keyFormat: 'blobNameFormat' },
+  azure: {
+    address: 'blob',
+    bucket: ['endpoint', 'container'],
+    keyFormat: 'blobNameFormat',
+    required: { endpoint: '', container: '' },
+  },
   hdfs: { address: 'path', bucket: ['addresses'], keyFormat: 'pathFormat' },
   plugin: { address: 'key', bucket: ['name'], keyFormat: 'keyFormat' },
   artifactory: { address: 'url', bucket: ['repoURL'], keyFormat: 'keyFormat' },
@@ -66,7 +73,7 @@ export function wholeUrlOf({ name, address = '' }: StoreRef): URL | undefined {
 export function locatedAt<T extends ArtifactLocation>(artifact: T, store: StoreRef, address: string | undefined): T {
   const moved = { ...artifact };
   for (const name of STORE_NAMES) Reflect.deleteProperty(moved, name);
-  return { ...moved, [store.name]: { ...store.settings, [store.fields.address]: address } };
+  return { ...moved, [store.name]: { ...store.fields.required, ...store.settings, [store.fields.address]: address } };
 }
 
 /** Where keys go when there is no repository: local mode keeps them in the data folder. */

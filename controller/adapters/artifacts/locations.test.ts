@@ -8,6 +8,15 @@ const plan = (template, workflow = {}) =>
   planArtifacts({ template, workflow, variables: { 'workflow.name': 'wf', 'pod.name': 'pod' } }, repository);
 
 describe("an output's location", () => {
+  it("in an Azure repository keeps the fields that Argo's CRDs require", () => {
+    const azure = { endpoint: 'https://a.example', container: 'c' };
+    expect(withShortLocation({ name: 'a', azure: { ...azure, blob: 'b' } }, { azure }).azure).toEqual({
+      endpoint: '',
+      container: '',
+      blob: 'b',
+    });
+  });
+
   it("is Argo's: the key format, then a name that tells its archive", () => {
     const artifacts = [
       { name: 'a', path: '/x' },

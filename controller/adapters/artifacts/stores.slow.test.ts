@@ -134,7 +134,7 @@ for (const [name, start] of Object.entries(STORES)) {
       const made = await harness.finish(shell('echo hello | tee note', { outputs: { artifacts } }));
       expect(made).toMatchObject({ phase: 'Succeeded' });
       const [note, log] = made.outputs.artifacts;
-      expect([note, log].map((each) => Object.values(each[name]))).toEqual([
+      expect([note, log].map((each) => Object.values(each[name]).filter(Boolean))).toEqual([
         [expect.stringMatching(/(^|generic-local\/)wf\/wf-1\/note.tgz$/)],
         [expect.stringMatching(/wf\/wf-1\/main.log$/)],
       ]);
