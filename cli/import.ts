@@ -7,15 +7,16 @@ import { harmless } from './terminal';
 interface ImportFlags {
   readonly mode: 'attach' | 'cluster';
   readonly config: string;
+  readonly namespace?: string;
   readonly dataDir: string;
   readonly output: 'text' | 'json';
 }
 
-export async function importCommand({ mode, config: file, dataDir, output }: ImportFlags): Promise<void> {
+export async function importCommand({ mode, config: file, namespace, dataDir, output }: ImportFlags): Promise<void> {
   const { config } = await readConfig(file, mode);
   const warn = (fields: object, message: string): void =>
     console.error(harmless([message, ...Object.values(fields)].join(': ')));
-  const result = await importArchive({ mode, config, dataDir: resolve(dataDir), warn });
+  const result = await importArchive({ mode, config, dataDir: resolve(dataDir), ownNamespace: namespace, warn });
   const { copied, known, unreadable, into } = result;
   const summary = `Copied ${plural(copied, 'run')} into ${into}; ${known} known already, ${unreadable} unreadable.`;
   console.log(output === 'json' ? JSON.stringify(result, null, 2) : summary);

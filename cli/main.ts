@@ -160,6 +160,7 @@ headway
   .command('import')
   .description("copy Argo's archive into the history; it can be repeated, and exits 1 if a run is unreadable")
   .addOption(config().makeOptionMandatory())
+  .option('-n, --namespace <name>', "where the database's Secrets are, if not in the context's namespace")
   .addOption(
     new Option('--mode <mode>', 'the mode whose history to fill').choices(['attach', 'cluster']).default('attach'),
   )

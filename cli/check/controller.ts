@@ -1,12 +1,19 @@
 // Argo's controller takes settings from its flags and its environment too, and none of those is in its ConfigMap.
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
-import type { PodContainer, PodSpec } from '@/controller/adapters/kubernetes/pod-kinds';
+import { type PodContainer, type PodSpec, SERVICE_ACCOUNT } from '@/controller/adapters/kubernetes/pod-kinds';
 import type { Config } from '@/controller/config/schema';
 import { defineKind } from '@/lib/model/kinds';
 import type { KubeObject } from '@/lib/model/objects';
 import { type Findings, nameOf } from './finding';
 
-const DEPLOYMENT = defineKind<KubeObject & { spec: { template: { spec: PodSpec } } }>('apps/v1', 'Deployment');
+type Deployment = KubeObject & { spec: { template: { spec: PodSpec } } };
+
+const DEPLOYMENT = defineKind<Deployment>('apps/v1', 'Deployment');
+const CLOUD_IDENTITIES = [
+  'eks.amazonaws.com/role-arn',
+  'iam.gke.io/gcp-service-account',
+  'azure.workload.identity/client-id',
+];
 
 /** Those that change what a workflow does. The others tune Argo's own machinery. */
 const VARIABLES: Readonly<Record<string, string>> = {
@@ -21,6 +28,9 @@ const VARIABLES: Readonly<Record<string, string>> = {
   CACHE_GC_PERIOD: 'entries of memoization caches are not collected',
   HTTPS_PROXY: 'give Headway this variable too',
   HTTP_PROXY: 'give Headway this variable too',
+  NO_PROXY: 'give Headway this variable too',
+  SSO_DELEGATE_RBAC_TO_NAMESPACE:
+    "give Headway this variable too; each user must then also match a rule in Headway's own namespace",
 };
 
 export interface ArgoController {
@@ -34,6 +44,7 @@ export async function findController(
   findings: Findings,
 ): Promise<ArgoController | undefined> {
   const listing = await findings.reading(`Deployments in ${namespace}`, client.list(DEPLOYMENT, { namespace }));
+  for (const deployment of listing?.items ?? []) await checkPodSettings(client, deployment, findings);
   for (const deployment of listing?.items ?? []) {
     const container = deployment.spec.template.spec.containers.find(({ command = [], image }) =>
       [...command, image].some((word) => word?.includes('workflow-controller')),
@@ -64,11 +75,6 @@ export function checkController(
   config: Config,
   findings: Findings,
 ): string | undefined {
-  for (const { name, value } of controller.container.env ?? []) {
-    const isOff = name === 'LEADER_ELECTION_DISABLE' && value !== 'true';
-    if (Object.hasOwn(VARIABLES, name) && !isOff)
-      findings.warning(controller.name, `${name} is set: ${VARIABLES[name]}`);
-  }
   const { fromConfigMaps, fromWorkflows } = config.executorPlugins ?? {};
   for (const [flag, key, isOn] of [
     ['executor-plugins', 'fromConfigMaps', fromConfigMaps],
@@ -89,4 +95,25 @@ export function checkController(
     findings.warning(controller.name, `its Lease is in ${namespace}, so set leaderElection.namespace to that`);
   }
   return managed;
+}
+
+/** Of Argo's controller and of its server. */
+async function checkPodSettings(client: KubeClient, deployment: Deployment, findings: Findings): Promise<void> {
+  const { containers, serviceAccountName: name = 'default' } = deployment.spec.template.spec;
+  const argo = containers.find(({ command = [], image }) =>
+    /workflow-controller|argocli/.test([...command, image].join()),
+  );
+  if (!argo) return;
+  const subject = nameOf(deployment);
+  for (const { name, value } of argo.env ?? []) {
+    const isDefault = value === (name === 'EXPRESSION_TEMPLATES' ? 'true' : 'false');
+    if (Object.hasOwn(VARIABLES, name) && !isDefault) findings.warning(subject, `${name} is set: ${VARIABLES[name]}`);
+  }
+  const account = await findings.reading(
+    subject,
+    client.get(SERVICE_ACCOUNT, { namespace: deployment.metadata.namespace ?? '', name }),
+  );
+  const identity = CLOUD_IDENTITIES.find((key) => account?.metadata.annotations?.[key]);
+  if (identity)
+    findings.warning(subject, `its service account has a cloud identity (${identity}); give Headway's one too`);
 }

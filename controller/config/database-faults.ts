@@ -49,7 +49,7 @@ function synchronizationChecks({ synchronization }: Config, mode: Mode): Check[]
       postgresql && holdsLocks && !controllerName,
       'error',
       ['controllerName'],
-      'each controller that shares the database needs a name of its own',
+      'each controller that shares the database needs a name of its own; if Argo had none, let the runs that hold a lock finish first',
     ],
     [
       holdsLocks && heartbeatSeconds >= inactiveControllerSeconds,

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { ArgoImport, type ImportCounts } from '@/controller/adapters/history/argo-import';
-import { adoptHistoryFile, openSharedClient } from '@/controller/adapters/history/client';
+import { openSharedClient } from '@/controller/adapters/history/client';
 import { CopiedHistory } from '@/controller/adapters/history/copies';
 import { openHistoryFile } from '@/controller/adapters/history/sqlite-client';
 import { connect, type KubeClient } from '@/controller/adapters/kubernetes/client';
@@ -13,6 +13,8 @@ import type { Setup } from './backend';
 import { prepareDataFolder } from './data-folder';
 
 interface ImportOptions extends Pick<Setup, 'mode' | 'config' | 'dataDir'> {
+  /** Where the database's Secrets are, unless the config names a namespace. */
+  readonly ownNamespace?: string;
   readonly warn: Log['warn'];
 }
 
@@ -22,7 +24,7 @@ export type ImportResult = ImportCounts & { readonly into: string };
 export async function importArchive(options: ImportOptions): Promise<ImportResult> {
   if (options.config.persistence?.archive === false)
     throw new HeadwayError('Invalid', 'the config turns the history off, with persistence.archive: false');
-  const kube = await connect();
+  const kube = await connect(undefined, options.ownNamespace);
   try {
     return await importThrough(kube, options);
   } finally {
@@ -50,7 +52,6 @@ async function importThrough(kube: KubeClient, { mode, config, dataDir, warn }: 
     });
     const client = shared ?? openHistoryFile(await prepareDataFolder(dataDir));
     close = () => client.close();
-    if (shared) await adoptHistoryFile(dataDir, shared);
     const live = new Set((await kube.list(WORKFLOW, { namespace })).items.map(({ metadata }) => metadata.uid));
     const parts = { argo, history: new CopiedHistory(client), liveAmong: async () => live, clock: systemClock, log };
     const counts = await new ArgoImport({ ...parts, archiveTtlMs: persistence?.archiveTTL }).copy();

@@ -36,6 +36,9 @@ test('a workflow is created, watched to its end, and its log is read', async () 
   expect(lines).toMatchObject([{ content: 'two' }]);
   const { apiVersion, kind, ...overRest } = await server.api.get('seen');
   expect(await grpc.call('GetWorkflow', { namespace, name: 'seen' })).toMatchObject(overRest);
+  expect((await grpc.call('GetArchivedWorkflow', { namespace, name: 'seen' })).metadata.uid).toBe(
+    overRest.metadata.uid,
+  );
 });
 
 test('every method needs a token', async () => {

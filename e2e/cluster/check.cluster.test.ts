@@ -69,8 +69,8 @@ test('what would not work is named: in the config, the controller, templates and
   expect(code).toBe(1);
   expect(lines).toEqual(
     [
-      /^ConfigMap ns\/settings: error: kubeConfig: /,
       /^Deployment ns\/argo: warning: LEADER_ELECTION_DISABLE is set: /,
+      /^ConfigMap ns\/settings: error: kubeConfig: /,
       /^Deployment ns\/argo: warning: .*"namespace: ns"/,
       /^WorkflowTemplate ns\/hadoop: error: .*HDFS/,
       /^ConfigMap ns\/artifact-repositories: error: old: hdfs /,

@@ -6,7 +6,7 @@ import type { RunEvent, RunStore } from '@/controller/ports/store';
 import { keyText, parseKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
-import type { CopiedHistory } from './copies';
+import { type CopiedHistory, isSameEnd } from './copies';
 
 /** Queue key for a full resync of runs and copies. Going through the queue gets it retried during a database outage. */
 const COMPARE_ALL = '*';
@@ -76,7 +76,7 @@ export class Archiver implements Reconciler {
     const copied = new Map((await this.history.liveCopies()).map((copy) => [keyOf(copy), copy.finishedMs]));
     const stale: string[] = [];
     for await (const run of everyRun(this.runs, {})) {
-      if (hasEnded(run.phase) && copied.get(keyOf(run)) !== Math.floor(run.finishedMs ?? 0)) stale.push(keyOf(run));
+      if (hasEnded(run.phase) && !isSameEnd(copied.get(keyOf(run)), run.finishedMs ?? 0)) stale.push(keyOf(run));
       copied.delete(keyOf(run));
     }
     const keys = [...stale, ...copied.keys()];

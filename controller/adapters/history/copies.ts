@@ -64,6 +64,11 @@ const ARCHIVED_BY_ARGO = `\n${LABEL.archivingStatus}=`;
 
 type Body = RunHead & { readonly nodes: readonly RunNode[] };
 
+/** Argo's form of a run has only whole seconds. */
+export function isSameEnd(copiedMs: number | undefined, endMs: number): boolean {
+  return copiedMs !== undefined && [copiedMs, copiedMs - (copiedMs % 1000)].includes(Math.floor(endMs));
+}
+
 /** A history in a database of its own, which an `Archiver` fills with a copy of each run that ends. */
 export class CopiedHistory extends IndexedHistory implements History {
   constructor(private readonly client: SqlClient) {
@@ -112,8 +117,7 @@ export class CopiedHistory extends IndexedHistory implements History {
     const live = Number(object !== 'gone');
     const body: Body = { ...run, nodes: [...run.nodes.all()] };
     const copy = { summary: JSON.stringify(summary), retired: stringifyJson(retired), body: stringifyJson(body) };
-    // A copy that has the run's nodes is not given up for one that lacks them.
-    if (nodesProblem(run) && (await this.endTimes([uid])).get(uid) === indexed.finished_ms) {
+    if (await this.hasFullerCopy(run)) {
       if (object) await this.client.write(sql`UPDATE run_index SET live = ${live} WHERE uid = ${uid}`);
       return;
     }
@@ -140,6 +144,15 @@ export class CopiedHistory extends IndexedHistory implements History {
       uid: String(row.uid),
       finishedMs: Number(row.finished_ms),
     }));
+  }
+
+  /** One with the nodes that this one lacks, or one from cluster mode, which knows more than Argo's form tells attach mode. */
+  private async hasFullerCopy(run: Run): Promise<boolean> {
+    const { metadata, status } = run;
+    const endMs = Math.floor(status.finishedMs ?? 0);
+    if (endMs % 1000 !== 0 && !nodesProblem(run)) return false;
+    const copiedMs = (await this.endTimes([metadata.uid])).get(metadata.uid);
+    return isSameEnd(copiedMs, endMs) && (copiedMs !== endMs || nodesProblem(run) !== undefined);
   }
 
   private async copyOf(uid: string, columns: Sql): Promise<SqlRow | undefined> {

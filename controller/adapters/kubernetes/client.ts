@@ -39,7 +39,7 @@ export interface RemoveOptions {
 }
 
 /** Finds the cluster as kubectl does, unless a kubeconfig file is named. */
-export async function connect(kubeconfigPath?: string): Promise<KubeClient> {
+export async function connect(kubeconfigPath?: string, ownNamespace?: string): Promise<KubeClient> {
   // Local mode should not pay for loading it.
   const { KubeConfig } = await import('./library');
   const load = (): KubeConfig => {
@@ -61,7 +61,7 @@ export async function connect(kubeconfigPath?: string): Promise<KubeClient> {
   }
   const anonymousConfig = new KubeConfig();
   anonymousConfig.loadFromClusterAndUser(cluster, { name: 'caller' });
-  const namespace = config.getContextObject(config.currentContext)?.namespace?.trim() || 'default';
+  const namespace = ownNamespace || config.getContextObject(config.currentContext)?.namespace?.trim() || 'default';
   return new KubeClient(new Transport(new Credentials(load)), new Credentials(() => anonymousConfig), namespace);
 }
 

@@ -23,6 +23,8 @@ function pathOf(method: Method, message: Fields): string {
   return method.path.replace(/\/\{(\w+)\}/g, (_, name: string) => {
     const value = (message[name] ?? '') as string;
     if (value === '' && isOptional(method, name)) return '';
+    // Argo's REST API has no form for this: the verb takes a dash to mean the latest run of that name.
+    if (value === '' && name === 'uid' && method.httpMethod === 'GET' && message.name) return '/-';
     if (value === '') throw new HeadwayError('Invalid', `the request needs a ${name}`);
     if (/^\.\.?$/.test(value)) throw new HeadwayError('Invalid', `the ${name} cannot be "${value}"`);
     return `/${encodeURIComponent(value)}`;

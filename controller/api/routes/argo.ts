@@ -94,7 +94,7 @@ export const ARGO_ROUTES: readonly Route[] = [
   PUT('/cron-workflows/:namespace/:name/resume', ({ call, params }) => call(suspendCronWorkflow, params, false)),
 
   GET('/archived-workflows', ({ call, query }) => call(listArchivedWorkflows, query)),
-  GET('/archived-workflows/:uid', ({ call, params }) => call(getArchivedWorkflow, params.uid)),
+  GET('/archived-workflows/:uid', ({ call, params, query }) => call(getArchivedWorkflow, params.uid, query)),
   DELETE('/archived-workflows/:uid', ({ call, params }) => call(deleteArchivedWorkflow, params.uid)),
   PUT('/archived-workflows/:uid/:action', async ({ call, params, json }) =>
     call(actOnArchivedWorkflow, { ...params, body: await json() }),

@@ -31,6 +31,7 @@ export async function authorisedFilter<Filter extends RunFilter>(context: Contex
     const namespaces: string[] = [];
     for (const namespace of new Set([
       context.config.namespace,
+      context.caller.serviceAccount?.namespace,
       /^system:serviceaccount:([^:]+):/.exec(context.caller.name)?.[1],
     ])) {
       if (namespace && (await allows(context, rightIn(namespace)))) namespaces.push(namespace);

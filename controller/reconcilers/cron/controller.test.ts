@@ -296,3 +296,15 @@ test.each([
     expect(created).toEqual(slots);
   },
 );
+
+test('the slots that Argo ran since we last had the schedule are not missed', async () => {
+  const { stop, start, minutes, store, cron, passed } = await world();
+  await minutes(1);
+  await stop();
+  await minutes(5);
+  const stored = await cron();
+  const lastScheduledTime = new Date(NOON_MS + 6 * MINUTE_MS).toISOString();
+  await store.objects.update(CRON_WORKFLOW, { ...stored, status: { ...stored.status, lastScheduledTime } });
+  await start();
+  expect(await passed()).toEqual([]);
+});

@@ -38,6 +38,9 @@ export function currentLedger(
     };
   }
   const isSame = kept.schedules === schedules && kept.machineZone === machineZone;
+  // Argo may have run the schedule since we last did.
+  const lastMs = Math.min(nowMs, Date.parse(cron.status?.lastScheduledTime ?? ''));
+  if (isSame && kept.claimedMs === undefined && lastMs > kept.throughMs) return { ...kept, throughMs: lastMs };
   return isSame ? kept : { ...kept, schedules, machineZone, throughMs: Math.max(kept.throughMs, nowMs) };
 }
 

@@ -1,11 +1,16 @@
 // Encodes runs as Workflow objects. Shared by the cluster-mode codec and the attach-mode one.
+
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import { HeadwayError, hasCode } from '@/lib/model/errors';
 import { fromArgoHead, fromArgoWorkflow } from '@/lib/model/from-argo';
+import { heldLocks } from '@/lib/model/from-argo/claims';
+import { readStatus } from '@/lib/model/from-argo/wire';
 import { messageOf } from '@/lib/model/json';
 import { parseJson } from '@/lib/model/json-text';
 import type { RunNode } from '@/lib/model/node';
+import { TOP } from '@/lib/model/node';
 import type { Stored } from '@/lib/model/objects';
+import { hasEnded } from '@/lib/model/phases';
 import { NODES_UNAVAILABLE, nodesProblem, type Run, type RunPatch } from '@/lib/model/run';
 import { NodeTree } from '@/lib/model/tree';
 import type { ArgoDatabase } from '../../argo-database';
@@ -77,7 +82,14 @@ function withoutNodes(workflow: Stored<ArgoWorkflow>, why: string): Run {
   const head = fromArgoHead(workflow);
   const condition = { type: NODES_UNAVAILABLE, status: 'True', message: `This run's steps ${why}.` } as const;
   const conditions = [...(head.status.conditions ?? []), condition];
-  return { ...head, status: { ...head.status, conditions }, nodes: NodeTree.empty };
+  // The run stands in for its steps as the holder of their locks. A database has rows of its own for that.
+  const own = head.status.claim;
+  const ofSteps = [...heldLocks(head.metadata.name, readStatus(workflow.status))]
+    .flatMap(([id, locks]) => (id === TOP || hasEnded(head.status.phase) ? [] : locks))
+    .filter(({ kind }) => kind !== 'database');
+  const sinceMs = head.status.startedMs ?? 0;
+  const claim = ofSteps.length > 0 ? { locks: [...(own?.locks ?? []), ...ofSteps], held: true, sinceMs } : own;
+  return { ...head, status: { ...head.status, conditions, claim }, nodes: NodeTree.empty };
 }
 
 /** To write the status of such a run would lose its nodes, and start its steps again. */

@@ -34,8 +34,13 @@ export async function listArchivedWorkflows(context: Context, query: Query): Pro
   return workflowList({ list: (page) => history.list(page), get }, selection, query);
 }
 
-export async function getArchivedWorkflow(context: Context, uid: string): Promise<ArgoWorkflow> {
-  return toArgoWorkflow(await archivedRun(context, uid));
+export async function getArchivedWorkflow(context: Context, uid: string, query: Query): Promise<ArgoWorkflow> {
+  const { namespace, name } = query;
+  if (uid !== '-' || !namespace || !name) return toArgoWorkflow(await archivedRun(context, uid));
+  await authorise(context, { ...rightIn('get', namespace), name });
+  const [latest] = (await context.allRuns.history.list({ namespaces: [namespace], name, limit: 1 })).runs;
+  if (!latest) throw new HeadwayError('NotFound', `there is no archived workflow named "${name}"`);
+  return toArgoWorkflow(await archivedRun(context, latest.uid));
 }
 
 export async function deleteArchivedWorkflow(context: Context, uid: string): Promise<void> {
