@@ -75,7 +75,9 @@ function isThisMachine(arch: string): boolean {
 
 function addServer(root: string, arch: string): void {
   const home = root + IMAGE.home;
-  for (const path of ['next.config.js', 'examples', 'public'].filter((each) => existsSync(each))) {
+  for (const path of ['next.config.js', 'examples', 'public', 'deploy/cluster/rights.yaml'].filter((each) =>
+    existsSync(each),
+  )) {
     copy(path, join(home, path));
   }
   copy('.next', join(home, '.next'), (path) => /^\.next\/(cache|dev)\b/.test(path));

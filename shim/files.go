@@ -91,7 +91,7 @@ func copyFile(from, to string, mode fs.FileMode) error {
 }
 
 // copyTree copies a file or a folder, and files with their times. Links inside a folder stay links; sockets and
-// devices are left out. A folder that is there already keeps its mode, and what the copy does not replace.
+// devices are left out.
 func copyTree(from, to string, modeOf func(relative string, info fs.FileInfo) fs.FileMode) error {
 	root, err := filepath.EvalSymlinks(from)
 	if err != nil {
@@ -119,9 +119,6 @@ func copyEntry(from, to string, info fs.FileInfo, permissions fs.FileMode) error
 	mode := info.Mode()
 	switch {
 	case mode.IsDir():
-		if exists(to) {
-			return nil
-		}
 		if err := os.Mkdir(to, 0o700); err != nil {
 			return err
 		}
@@ -131,7 +128,6 @@ func copyEntry(from, to string, info fs.FileInfo, permissions fs.FileMode) error
 		if err != nil {
 			return err
 		}
-		os.Remove(to)
 		return os.Symlink(target, to)
 	case mode.IsRegular():
 		return errors.Join(copyFile(from, to, permissions), os.Chtimes(to, info.ModTime(), info.ModTime()))

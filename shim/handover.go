@@ -73,26 +73,14 @@ func (c *Container) handOver(output Copy) error {
 	return publishJSON(filepath.Dir(output.To)+modesExtension, modes)
 }
 
-// takeInputs puts in place what the helper could not, and makes the inputs this user's own where it may.
-func (c *Container) takeInputs() error {
-	if len(c.Inputs) == 0 {
-		return nil
-	}
-	installed, err := os.Stat(filepath.Join(c.Dir, "shim"))
-	if err != nil {
-		return err
-	}
-	for _, input := range c.Inputs {
-		if exists(input.From) {
-			keep := func(_ string, info fs.FileInfo) fs.FileMode { return info.Mode().Perm() }
-			if err := copyTree(input.From, input.To, keep); err != nil {
-				return errors.New("input artifact at " + input.To + ": " + err.Error())
-			}
-		} else if helper := ownerOf(installed); helper != os.Geteuid() && !adopt(input.To, helper) {
-			warn("this user cannot read all of the input at %s: give the artifact a mode, or the pod a runAsUser", input.To)
+// takeInputs makes the inputs this user's own, where it may.
+func (c *Container) takeInputs() {
+	for _, path := range c.Inputs {
+		installed, err := os.Stat(filepath.Join(c.Dir, "shim"))
+		if err == nil && ownerOf(installed) != os.Geteuid() && !adopt(path, ownerOf(installed)) {
+			warn("this user cannot read all of the input at %s: give the artifact a mode, or the pod a runAsUser", path)
 		}
 	}
-	return nil
 }
 
 // adopt takes over the files of that owner, which git and ssh would not trust. It says whether all can be read.

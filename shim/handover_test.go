@@ -27,15 +27,3 @@ func TestAnOutputOnAVolumeIsNotCopiedForAHelperOfTheSameUser(t *testing.T) {
 	expect(t, waiter.exitCode(), 0)
 	expect(t, []bool{exists(pod.path("key")), exists(pod.path("outputs"))}, []bool{true, false})
 }
-
-func TestAStagedInputJoinsWhatIsOnItsVolume(t *testing.T) {
-	pod := newPod(t)
-	os.Mkdir(pod.path("staged"), 0o755)
-	os.Mkdir(pod.path("volume"), 0o755)
-	for _, name := range []string{"shim", "staged/new", "volume/old"} {
-		pod.write(name, "")
-	}
-	step := pod.sh(Spec{Name: "main", Inputs: []Copy{{From: pod.path("staged"), To: pod.path("volume")}}}, "ls volume")
-	expect(t, step.exitCode(), 0)
-	expect(t, step.stdout.String(), "new\nold\n")
-}

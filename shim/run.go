@@ -89,9 +89,7 @@ func (c *Container) giveUp(state State, reason error) State {
 // prepare takes the inputs, writes the script, and completes the command line. As in Argo, an argument that is too long is put in a
 // file and replaced by `@` and that file's path.
 func (c *Container) prepare(argv []string) ([]string, error) {
-	if err := c.takeInputs(); err != nil {
-		return nil, err
-	}
+	c.takeInputs()
 	for index, argument := range c.Args {
 		if len(argument) > argumentLimitBytes {
 			path := c.board.file(c.Name, "argument-"+strconv.Itoa(index))

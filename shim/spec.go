@@ -31,8 +31,8 @@ type Spec struct {
 	EndsWith     []string `json:"endsWith"`
 	GraceSeconds int      `json:"graceSeconds"`
 	KeepLog      bool     `json:"keepLog"`
-	// Inputs are the input artifacts. The helper leaves one at From if it cannot write to the volume that To is on.
-	Inputs []Copy `json:"inputs"`
+	// Inputs are the paths of the input artifacts that are mounted by themselves.
+	Inputs []string `json:"inputs"`
 	// Outputs is set in the container that has the step's outputs.
 	Outputs *OutputsSpec `json:"outputs"`
 	// Report is set in the one container that speaks for the pod.

@@ -5,6 +5,7 @@ import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import { SERVICE_ACCOUNT } from '@/controller/adapters/kubernetes/pod-kinds';
 import { PACKAGE_ROOT } from '@/controller/base/package-root';
 import type { Config } from '@/controller/config/schema';
+import { templatesAmong } from '@/lib/language/validate';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { KubeObject, ObjectKey } from '@/lib/model/objects';
 import type { Findings } from './finding';
@@ -77,14 +78,15 @@ export async function checkServer(
 }
 
 /** The accounts that report steps' results. */
-function accountsOf(object: KubeObject, { workflowDefaults }: Config): ObjectKey[] {
+function accountsOf(object: KubeObject, objects: readonly KubeObject[], { workflowDefaults }: Config): ObjectKey[] {
   const { namespace } = object.metadata;
   const { spec: outer } = object as { spec?: WorkflowSpec & { workflowSpec?: WorkflowSpec } };
-  const spec = { ...workflowDefaults?.spec, ...(outer?.workflowSpec ?? outer) };
+  const { workflowTemplateRef: ref, ...own } = outer?.workflowSpec ?? outer ?? {};
+  const reachable = (): KubeObject[] =>
+    objects.filter(({ metadata }) => !metadata.namespace || metadata.namespace === namespace);
+  const spec = { ...workflowDefaults?.spec, ...(ref && templatesAmong(reachable())(ref)?.spec), ...own };
   if (!namespace || !spec.entrypoint) return [];
-  const inPods = (spec.templates ?? []).filter(
-    (each) => each.container || each.script || each.containerSet || each.resource,
-  );
+  const inPods = (spec.templates ?? []).filter(({ http, suspend, steps, dag }) => !http && !suspend && !steps && !dag);
   return inPods.map(({ executor, serviceAccountName }) => ({
     namespace,
     name:
@@ -102,7 +104,9 @@ export async function checkSteps(
   config: Config,
   findings: Findings,
 ): Promise<void> {
-  const accounts = objects.flatMap((object) => accountsOf(object, config)).filter(({ name }) => !name.includes('{{'));
+  const accounts = objects
+    .flatMap((object) => accountsOf(object, objects, config))
+    .filter(({ name }) => !name.includes('{{'));
   for (const [subject, account] of new Map(
     accounts.map((each) => [`ServiceAccount ${each.namespace}/${each.name}`, each]),
   )) {

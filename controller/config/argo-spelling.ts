@@ -1,7 +1,7 @@
 // Go reads a config more loosely than our schema does, and ConfigMaps in use rely on that.
 import * as z from 'zod';
 import type { Path } from '@/lib/language/fault';
-import { isRecord } from '@/lib/model/json';
+import { isRecord, sameData } from '@/lib/model/json';
 import { ARGO_KEYS } from './schema';
 import { argoOnlyKeysAt } from './unused';
 
@@ -21,7 +21,8 @@ export function asArgoReads(value: unknown, schema: unknown = ARGO_SCHEMA, path:
   const entries = Object.entries(value).flatMap(([written, inner]) => {
     const key = known.find((each) => each.toLowerCase() === written.toLowerCase() && !(each in value)) ?? written;
     const field: z.ZodType | undefined = Object.hasOwn(schema.shape, key) ? schema.shape[key] : undefined;
-    if (inner === null || (inner === '' && field?.safeParse(undefined).success)) return [];
+    const isBlank = inner === '' || (sameData(inner, {}) && !field?.safeParse({}).success);
+    if (inner === null || (isBlank && field?.safeParse(undefined).success)) return [];
     return [[key, field ? asArgoReads(inner, field, [...path, key]) : inner]];
   });
   return Object.fromEntries(entries);

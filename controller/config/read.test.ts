@@ -48,7 +48,7 @@ test('scalars are read as kubectl reads them, and an empty key is no key', () =>
 });
 
 test("Argo's keys are read as loosely as Go reads them", () => {
-  const text = `{instanceId: 7, namespace: "", NodeEvents: {Enabled: true, sendAsPOD: true}, executor: {image: ""},
+  const text = `{instanceId: 7, namespace: "", NodeEvents: {Enabled: true, sendAsPOD: true}, executor: {image: ""}, sso: {}, links: [{name: a, url: b}],
     disableAgentPodCreation: false, artifactRepository: {s3: {bucket: b, addressingStyle: "", encryptionOptions: {enableEncryption: false}}}}`;
   const { config, warnings } = parse(text);
   expect(config).toMatchObject({ instanceID: '7', nodeEvents: { enabled: true } });

@@ -49,7 +49,14 @@ export const ARGO_KEYS = {
   synchronization: SYNCHRONIZATION_SCHEMA.optional(),
   retentionPolicy: RETENTION_POLICY_SCHEMA.optional(),
   links: z
-    .array(z.strictObject({ name: z.string(), scope: z.string(), url: z.string(), target: z.string().optional() }))
+    .array(
+      z.strictObject({
+        name: z.string(),
+        scope: z.string().default(''),
+        url: z.string(),
+        target: z.string().optional(),
+      }),
+    )
     .optional(),
   columns: z
     .array(z.strictObject({ name: z.string(), type: z.enum(['label', 'annotation']), key: z.string() }))

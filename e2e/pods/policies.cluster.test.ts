@@ -80,7 +80,6 @@ describe.runIf(canServeBucket).concurrent('artifacts and resources', () => {
 
   test('private files pass between a step that is root and a helper that is not', async (context) => {
     const rig = await openRig(context, { bucket: true, executor: { securityContext: { runAsUser: 65532 } } });
-    // The kubelet makes the folder on the node for root, so the helper may not write there.
     const volumes = [{ name: 'work', hostPath: { path: `/tmp/${rig.namespace}`, type: 'DirectoryOrCreate' } }];
     const on = (script, io) =>
       shell(script, { ...io, volumes, container: { volumeMounts: [{ name: 'work', mountPath: '/work' }] } });
@@ -95,17 +94,39 @@ describe.runIf(canServeBucket).concurrent('artifacts and resources', () => {
     const [tree, file] = made.outputs.artifacts;
     const inputs = {
       artifacts: [
-        { ...tree, path: '/work/in/tree' },
+        { ...tree, path: '/in/tree' },
         { ...file, path: '/in/file' },
       ],
     };
-    const paths = '/work/in/tree/a /in/file';
-    const used = await rig.run(on(`stat -c '%a %u' /work/in/tree ${paths}; cat ${paths}`, { inputs }), {
+    const paths = '/in/tree/a /in/file';
+    const used = await rig.run(on(`stat -c '%a %u' /in/tree ${paths}; cat ${paths}`, { inputs }), {
       captureResult: true,
     });
     context.expect(used.outputs.result).toBe('700 0\n600 0\n600 0\na\nb');
     const pod = await rig.pod(used);
     context.expect(allContainers(pod.spec).map(({ securityContext }) => securityContext?.runAsUser)).not.toContain(0);
+  });
+
+  test.for([
+    [
+      'root, where the cluster admits that',
+      undefined,
+      { hostPath: { path: '/tmp/closed', type: 'DirectoryOrCreate' } },
+      '0',
+    ],
+    ['the assigned user, where it does not', assignUser, { emptyDir: {} }, '1000680000'],
+  ])('an input on a volume is loaded as %s', async ([, admit, volume, owner], context) => {
+    const rig = await openRig(context, { admit });
+    const inputs = { artifacts: [{ name: 'in', path: `/work/${rig.namespace}`, raw: { data: 'x' } }] };
+    const container = { volumeMounts: [{ name: 'work', mountPath: '/work' }] };
+    const step = shell(`stat -c %u /work/${rig.namespace}`, {
+      inputs,
+      container,
+      volumes: [{ name: 'work', ...volume }],
+    });
+    const report = await rig.run(step, { captureResult: true });
+    const [init] = (await rig.pod(report)).spec.initContainers;
+    context.expect([report.outputs.result, init.securityContext.runAsUser]).toEqual([owner, admit ? undefined : 0]);
   });
 
   test('the helper moves 300 MB both ways within 128Mi', { timeout: 300_000 }, async (context) => {

@@ -1,8 +1,8 @@
 // Transfers that hold no more than a few chunks in memory, and that outlast a broken connection.
 import { createHash } from 'node:crypto';
 import { Readable } from 'node:stream';
-import { sleep, systemClock } from '@/controller/base/clock';
-import type { Upload } from '@/controller/ports/artifact-store';
+import { type Clock, sleep, systemClock } from '@/controller/base/clock';
+import { IDLE_MS, type Upload } from '@/controller/ports/artifact-store';
 import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import { isHeadwayError } from '@/lib/model/errors';
 import { isRecord } from '@/lib/model/json';
@@ -53,17 +53,34 @@ export async function retrying<T>(signal: AbortSignal | undefined, request: () =
   }
 }
 
+/** Not every library times a body out. The time that the reader takes does not count. */
+async function* untilSilent(source: Readable, clock: Clock): AsyncGenerator<Buffer> {
+  const watch = (): (() => void) =>
+    clock.after(IDLE_MS, () => source.destroy(new Error('the store has stopped sending')));
+  let cancel = watch();
+  try {
+    for await (const chunk of source) {
+      cancel();
+      yield chunk;
+      cancel = watch();
+    }
+  } finally {
+    cancel();
+  }
+}
+
 /** `reopen` gives the rest of the very same object, or fails. Only breaks that brought nothing count as tries. */
 export function resuming(
   first: Readable,
   reopen: (offset: number) => Promise<Readable>,
   signal: AbortSignal | undefined,
+  clock: Clock = systemClock,
 ): Readable {
   let source = first.on('error', () => undefined);
   async function* chunks(): AsyncGenerator<Buffer> {
     for (let offset = 0, retries = 0; ; retries++) {
       try {
-        for await (const chunk of source as AsyncIterable<Buffer>) {
+        for await (const chunk of untilSilent(source, clock)) {
           offset += chunk.length;
           retries = 0;
           yield chunk;
@@ -71,7 +88,7 @@ export function resuming(
         return;
       } catch (error) {
         if (retries + 1 >= TRIES || signal?.aborted || !isPassing(error)) throw error;
-        await sleep(systemClock, backoffMs(BACKOFF, retries), signal);
+        await sleep(clock, backoffMs(BACKOFF, retries), signal);
         source = await retrying(signal, () => reopen(offset));
       }
     }

@@ -1,33 +1,40 @@
 import { LRUCache } from 'lru-cache';
 import { pathOf } from '../../kubernetes/client';
 import { POD, type Pod, type PodSpec } from '../../kubernetes/pod-kinds';
-import { needsUser, withHelperUser } from './build/security';
+import { needsUser, withHelperUser, withInputsLoadedAsRoot } from './build/security';
 import type { PodContext } from './context';
 import { executorImageOf } from './layout';
 import { holdAfter } from './refusals';
 
-/** Gives our containers a uid, unless the platform assigns one: OpenShift refuses a uid outside the namespace's range. */
+/** Chooses the uid of our containers by what the cluster admits, which a dry run shows. */
 export class HelperUser {
-  /** By namespace and service account. */
-  private readonly isAssigned = new LRUCache<string, boolean>({ max: 1000, ttl: 600_000 });
+  /** By namespace, service account and question. */
+  private readonly answers = new LRUCache<string, boolean>({ max: 1000, ttl: 600_000 });
 
   constructor(private readonly context: PodContext) {}
 
   /** With `podUser`, that is the uid, and all of the pod gets it. Rejects if the pod has to wait. */
   async settle({ metadata, spec }: Pod, podUser?: number): Promise<PodSpec> {
     const image = executorImageOf(this.context.config);
+    const asRoot = withInputsLoadedAsRoot(spec);
+    if (asRoot && (await this.ask('admits root', { metadata, spec: asRoot }, () => true))) return asRoot;
     if (!needsUser(spec, image)) return spec;
-    const key = `${metadata.namespace}/${spec.serviceAccountName}`;
-    if (!this.isAssigned.has(key)) {
-      // A policy that wants a uid refuses the trial. Any other lasting refusal shows when the pod is created.
-      const admitted = await this.admitted({ metadata, spec }).catch((error) => {
-        if (holdAfter(error)) throw error;
-      });
-      if (admitted) this.isAssigned.set(key, !needsUser(admitted, image));
-    }
-    if (this.isAssigned.get(key)) return spec;
+    // OpenShift refuses a uid outside the namespace's range.
+    if (await this.ask('assigns a uid', { metadata, spec }, (admitted) => !needsUser(admitted, image))) return spec;
     if (podUser === undefined) return withHelperUser(spec, image);
     return { ...spec, securityContext: { runAsUser: podUser, ...spec.securityContext } };
+  }
+
+  /** A refusal is a no, but is not remembered: it may be about something else in this one pod. */
+  private async ask(question: string, pod: Pod, answer: (admitted: PodSpec) => boolean): Promise<boolean> {
+    const key = `${pod.metadata.namespace}/${pod.spec.serviceAccountName}/${question}`;
+    if (!this.answers.has(key)) {
+      const admitted = await this.admitted(pod).catch((error) => {
+        if (holdAfter(error)) throw error;
+      });
+      if (admitted) this.answers.set(key, answer(admitted));
+    }
+    return this.answers.get(key) ?? false;
   }
 
   private async admitted({ metadata, spec }: Pod): Promise<PodSpec> {

@@ -16,7 +16,7 @@ const PART_CHARACTERS = 40_000;
 export interface Copy {
   readonly from: string;
   readonly to: string;
-  readonly onVolume?: boolean;
+  readonly onVolume: boolean;
 }
 
 export interface ShimSpec {
@@ -32,7 +32,7 @@ export interface ShimSpec {
   readonly endsWith?: readonly string[];
   readonly graceSeconds?: number;
   readonly keepLog?: boolean;
-  readonly inputs?: readonly Copy[];
+  readonly inputs?: readonly string[];
   readonly outputs?: {
     readonly after: readonly string[];
     readonly result: boolean;

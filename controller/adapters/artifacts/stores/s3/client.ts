@@ -1,4 +1,4 @@
-import { S3Client, type S3ClientConfig } from '@aws-sdk/client-s3';
+import { HeadBucketCommand, S3Client, type S3ClientConfig } from '@aws-sdk/client-s3';
 import { awsClientConfig } from '@/controller/adapters/cloud/aws';
 import { type ArtifactAccess, IDLE_MS } from '@/controller/ports/artifact-store';
 import type { S3Location } from '@/lib/model/artifact';
@@ -39,6 +39,20 @@ async function identityOf(location: S3Location, access: ArtifactAccess): Promise
     return { credentials: { accessKeyId: '', secretAccessKey: '' }, signer: { sign: async (request) => request } };
   }
   return { credentials: (await awsClientConfig(regionOf(location), roleARN)).credentials };
+}
+
+/** The library follows a redirect to the bucket's region by itself, but cannot send a stream a second time. */
+export async function clientForUploads(location: S3Location, access: ArtifactAccess): Promise<S3Client> {
+  const client = await clientOf(location, access);
+  if (location.endpoint !== AWS_ENDPOINT) return client;
+  const region = await client
+    .send(new HeadBucketCommand({ Bucket: location.bucket }), { abortSignal: access.signal })
+    .then(
+      ({ BucketRegion }) => BucketRegion,
+      // A refusal names the region too.
+      (error) => error.$response?.headers?.['x-amz-bucket-region'],
+    );
+  return region ? clientOf({ ...location, region }, access) : client;
 }
 
 export async function clientOf(location: S3Location, access: ArtifactAccess): Promise<S3Client> {

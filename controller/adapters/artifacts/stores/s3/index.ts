@@ -18,7 +18,7 @@ import {
 import type { ArtifactAccess, Bucket, Upload } from '@/controller/ports/artifact-store';
 import type { S3Location } from '@/lib/model/artifact';
 import { md5Of, partsOf, requireRest, resuming, retrying } from '../streams';
-import { clientOf } from './client';
+import { clientForUploads, clientOf } from './client';
 import { customerKey, storeEncryption } from './encryption';
 
 function unlessAbsent(error: unknown): undefined {
@@ -32,7 +32,7 @@ function bodyOf({ Body }: GetObjectOutput): Readable {
 }
 
 export async function open(location: S3Location, access: ArtifactAccess): Promise<Bucket> {
-  const client = await clientOf(location, access);
+  let client = await clientOf(location, access);
   const { bucket: Bucket } = location;
   const { signal } = access;
   const options = { abortSignal: signal };
@@ -41,6 +41,7 @@ export async function open(location: S3Location, access: ArtifactAccess): Promis
     Key,
     ...(await customerKey(location, Key, access)),
   });
+  let uploader: ReturnType<typeof clientForUploads> | undefined;
   let mustCreate = location.createBucketIfNotPresent != null;
 
   async function ensureBucket(): Promise<void> {
@@ -105,6 +106,8 @@ export async function open(location: S3Location, access: ArtifactAccess): Promis
     },
     async put(key, upload) {
       await ensureBucket();
+      uploader ??= clientForUploads(location, access);
+      client = await uploader;
       const parts = partsOf(upload);
       if (parts.length > 1) return putInParts(key, parts);
       const object = { ...(await objectAt(key)), ...storeEncryption(location) };

@@ -135,3 +135,15 @@ test.each([
 ])('%j has the bucket in the path: %s', async (location, inPath) => {
   expect((await clientOf(location, testAccess())).config.forcePathStyle).toBe(inPath);
 });
+
+test('an upload finds the region of its bucket on AWS, even with no right to ask for it', async () => {
+  const { requests, url } = await recording(({ method, headers }, response) => {
+    const status = headers.authorization.includes('/eu-west-1/') ? (method === 'HEAD' ? 403 : 200) : 301;
+    response.writeHead(status, { 'x-amz-bucket-region': 'eu-west-1' }).end();
+  });
+  vi.stubEnv('AWS_ENDPOINT_URL_S3', url);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const location = { ...keys, endpoint: 's3.amazonaws.com', bucket: 'b', addressingStyle: 'path' };
+  await (await open(location, testAccess({ id: 'id', secret: 's' }))).put('k', uploadOfBytes(Buffer.from('data')));
+  expect(requests.filter(({ headers }) => headers['content-md5']).map(({ body }) => body)).toEqual(['data']);
+});

@@ -103,13 +103,14 @@ function wrapped(container: PodContainer, pod: PodSpec, plan: PodPlan): PodConta
   const shim = shimPathIn(container, config) ?? `${SHARED_DIR}/shim`;
   const { command, args } = commandLineOf(container, plan);
   const areArgsTooLong = args.some((argument) => Buffer.byteLength(argument) > MAX_ARGUMENT_BYTES);
+  const inputs = plan.loading.mainMounts.map(({ mountPath }) => mountPath);
   const spec = {
     ...bareSpec(container),
     ...shimOptionsOf(name, step, pod, plan.artifacts, plan.saving),
     // A preStop hook must run before the signal, and only the kubelet can see to that.
     stopFile: container.lifecycle ? undefined : stopFileOf(step.attempt),
     args: areArgsTooLong ? args : undefined,
-    inputs: name === MAIN && plan.loading.copies.length > 0 ? plan.loading.copies : undefined,
+    inputs: name === MAIN && inputs.length > 0 ? inputs : undefined,
     report: plan.reporter === name ? reportOptionsOf(step, pod, config) : undefined,
   };
   const job = name === MAIN ? resourceJobOf(step) : undefined;

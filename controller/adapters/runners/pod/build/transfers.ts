@@ -14,14 +14,12 @@ import type { Copy } from '../shim-protocol';
 export const INPUTS_VOLUME = 'input-artifacts';
 const INPUTS_DIR = '/argo/inputs/artifacts';
 /** Under this, the helper sees the main container's volumes. */
-const MIRROR_DIR = '/mainctrfs';
+export const MIRROR_DIR = '/mainctrfs';
 
 export interface Loading {
   readonly transfers: readonly Transfer[];
   readonly helperMounts: readonly VolumeMount[];
   readonly mainMounts: readonly VolumeMount[];
-  /** For the shim to make, of what the helper may not write to a volume. */
-  readonly copies: readonly Copy[];
 }
 
 export interface Saving {
@@ -35,20 +33,16 @@ export interface Saving {
 export function planLoading({ inputs }: ArtifactPlan, main: PodContainer | undefined): Loading {
   const placed = inputs.map((artifact, index) => {
     const path = posix.resolve(main?.workingDir ?? '/', artifact.path ?? '');
-    const copy = { from: `${SHARED_DIR}/inputs/${index}`, to: path };
-    if (isOnVolume(path, main)) {
-      return { transfer: { artifact, root: MIRROR_DIR, file: MIRROR_DIR + path, copy: copy.from }, copy, mounts: [] };
-    }
+    if (isOnVolume(path, main)) return { artifact, root: MIRROR_DIR, file: MIRROR_DIR + path, mounts: [] };
     const mount = { name: INPUTS_VOLUME, mountPath: path, subPath: String(index) };
-    return { transfer: { artifact, root: INPUTS_DIR, file: `${INPUTS_DIR}/${index}` }, copy, mounts: [mount] };
+    return { artifact, root: INPUTS_DIR, file: `${INPUTS_DIR}/${index}`, mounts: [mount] };
   });
-  const transfers = placed.map(({ transfer }) => transfer);
+  const transfers = placed.map(({ artifact, root, file }) => ({ artifact, root, file }));
   const own = inputs.length > 0 ? [{ name: INPUTS_VOLUME, mountPath: INPUTS_DIR }] : [];
   return {
     transfers,
     helperMounts: [...own, ...mirrorsFor(transfers, main).map((mount) => ({ ...mount, readOnly: undefined }))],
     mainMounts: placed.flatMap(({ mounts }) => mounts),
-    copies: placed.map(({ copy }) => copy),
   };
 }
 

@@ -8,7 +8,7 @@ import type { Artifact } from '@/lib/model/artifact';
 import { messageOf } from '@/lib/model/json';
 import type { KeySelector } from '@/lib/model/objects';
 import type { ShimOutputs } from '../shim-protocol';
-import { destinationOf, sourceOf } from './handover';
+import { locate, sourceOf } from './handover';
 import { secretVariable, type Transfer } from './job';
 
 export function accessWith(secrets: readonly KeySelector[]): ArtifactAccess {
@@ -23,7 +23,7 @@ export function accessWith(secrets: readonly KeySelector[]): ArtifactAccess {
 export async function loadAll(transfers: readonly Transfer[], access: ArtifactAccess): Promise<void> {
   for (const transfer of transfers) {
     const { artifact } = transfer;
-    if (await loadArtifact(artifact, await destinationOf(transfer), access)) console.log(`loaded ${artifact.name}`);
+    if (await loadArtifact(artifact, await locate(transfer), access)) console.log(`loaded ${artifact.name}`);
   }
 }
 

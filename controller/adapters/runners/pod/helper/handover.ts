@@ -1,32 +1,13 @@
 // The helper may run as another user than the step does. shim/handover.go is the other side.
-import { access, constants } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { textOf } from '@/controller/adapters/executor/file-names';
-import { errorCodeOf, isMissing, readJsonFile } from '@/controller/adapters/executor/files';
+import { readJsonFile } from '@/controller/adapters/executor/files';
 import { resolveInFolder } from '@/controller/adapters/executor/mounts';
 import { SHARED_DIR } from '../layout';
 import type { Transfer } from './job';
 
-function locate({ root, file }: Pick<Transfer, 'root' | 'file'>): Promise<string> {
+export function locate({ root, file }: Pick<Transfer, 'root' | 'file'>): Promise<string> {
   return resolveInFolder(root, file.slice(root.length));
-}
-
-/** Rejects if the path, or else the nearest folder above it, is not ours to write. */
-async function requireWritable(path: string): Promise<void> {
-  await access(path, constants.W_OK).catch((error) =>
-    isMissing(error) ? requireWritable(dirname(path)) : Promise.reject(error),
-  );
-}
-
-export async function destinationOf(transfer: Transfer): Promise<string> {
-  try {
-    const destination = await locate(transfer);
-    await requireWritable(destination);
-    return destination;
-  } catch (error) {
-    if (transfer.copy && errorCodeOf(error) === 'EACCES') return transfer.copy;
-    throw error;
-  }
 }
 
 /** The shim's copy if it made one, with the modes that the step gave its files. */

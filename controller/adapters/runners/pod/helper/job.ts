@@ -13,7 +13,7 @@ export interface Transfer {
   readonly file: string;
   /** The folder above `file` that stands for the step's root: the step's links lead nowhere outside it. */
   readonly root: string;
-  /** Where it passes between the helper and the shim, if only the step's user may use `file`. */
+  /** Where the shim puts a copy of an output, if only the step's user may read `file`. */
   readonly copy?: string;
   /** An output, as the run's status is to hold it. */
   readonly reported?: Artifact;
