@@ -53,10 +53,11 @@ function zonePart(format: Intl.DateTimeFormat, ms: number): string {
   return format.formatToParts(ms).find((part) => part.type === 'timeZoneName')?.value ?? '';
 }
 
-function offsetSecondsAt(zone: Zone, ms: number): number {
+export function offsetSecondsAt(zone: Zone, ms: number): number {
   if (typeof zone !== 'string') return zone.offsetSeconds;
   if (zone === 'UTC') return 0;
-  const offset = zonePart(offsetFormat(zone), ms);
+  // `1/1/2026, GMT+05:45`. Asking for its parts takes four times as long.
+  const [, offset = ''] = offsetFormat(zone).format(inRange(ms)).split('GMT');
   const [hours = 0, minutes = 0, seconds = 0] = (offset.match(/\d+/g) ?? []).map(Number);
   return (/[-−]/.test(offset) ? -1 : 1) * (hours * 3600 + minutes * 60 + seconds);
 }
