@@ -33,6 +33,16 @@ describe.skipIf(!HAS_SANDBOX)('in the sandbox (needs bubblewrap)', () => {
     expect(report).toMatchObject({ phase: 'Succeeded', outputs: { result: 'a' } });
   });
 
+  it('a step may have 8,000 arguments, and is told of the limit of 9,000', async () => {
+    const harness = await Harness.create({ runtime: 'sandbox' });
+    const counting = (count) => ({
+      container: { image: 'i', command: ['sh', '-c', 'echo $#', 'sh'], args: Array(count).fill('a') },
+    });
+    expect((await harness.finish(counting(8000))).outputs.result).toBe('8000');
+    const message = expect.stringContaining('the sandbox takes at most 9000 arguments');
+    expect(await harness.finish(counting(9000))).toMatchObject({ phase: 'Error', message });
+  });
+
   it('a path cannot add options to bubblewrap', async () => {
     const harness = await Harness.create({ runtime: 'sandbox' });
     const report = await harness.finish(shell('true', { container: { workingDir: '/a\0--bind\0/\0/host' } }));

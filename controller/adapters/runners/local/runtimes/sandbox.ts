@@ -21,6 +21,7 @@ const ISOLATION = [
 ].flat();
 /** Every image has these, so steps count on them. */
 const EMPTY_FOLDERS = ['/home', '/media', '/mnt', '/run', '/srv', '/tmp', '/var/lib', '/var/log', '/var/tmp'];
+const ARGUMENTS_HINT = ', of which each variable and each mount takes three; pass a long list as a file';
 const PROBE_TIMEOUT_MS = 30_000;
 
 /** Rejects with the reason unless bubblewrap works here: it may be installed and still be denied namespaces. */
@@ -97,6 +98,8 @@ export function createSandboxRuntime(dataDir: string): LocalRuntime {
     async explain(_site, container, { exitCode, output }) {
       const complaint = exitCode === 1 ? /^bwrap: (.*)/.exec(output)?.[1] : undefined;
       if (complaint === undefined) return undefined;
+      const most = /^Exceeded maximum number of arguments (\d+)/.exec(complaint)?.[1];
+      if (most) return { phase: 'Error', message: `the sandbox takes at most ${most} arguments${ARGUMENTS_HINT}` };
       const [, program, reason] = /^execvp (.*): (.*)$/.exec(complaint) ?? [];
       if (program === undefined) return { phase: 'Error', message: `the sandbox could not be set up: ${complaint}` };
       if (reason === 'No such file or directory') return commandNotFound(container, program, exitCode);
