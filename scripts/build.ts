@@ -13,6 +13,12 @@ const ENTRY_POINTS = {
   'pod-helper': 'controller/adapters/runners/pod/helper/main.ts',
 };
 
+/** The programs of worker threads. Bundled apart, so that they split no chunk that a command loads. */
+const THREADS = {
+  'yaml-thread': 'controller/api/service/admission/yaml-thread.ts',
+  'query-thread': 'controller/adapters/runners/local/resource/query-thread.ts',
+};
+
 const COMMON_SOURCES = ['lib', 'examples', 'package.json', 'package-lock.json', 'tsconfig.json'];
 
 const BUNDLING: BuildOptions = {
@@ -56,6 +62,7 @@ const controller: Product = {
     rmSync('dist', { recursive: true, force: true });
     await build({ ...BUNDLING, entryPoints: ENTRY_POINTS, plugins: [runApart] });
     await build({ ...BUNDLING, entryPoints: { run: 'cli/run/index.ts' } });
+    await build({ ...BUNDLING, entryPoints: THREADS });
   },
 };
 

@@ -10,6 +10,8 @@ import type { Done } from './types';
 
 /** A pass that has made this many nodes yields, so that a huge run shares the controller. */
 const NEW_NODES_PER_PASS = 1000;
+/** So does one whose expressions have taken this many steps, once it has made a node. */
+const STEPS_PER_PASS = 500_000;
 
 /** Open when neither is set. `wait`: not now. `closed`: never, and this is how the node that asked must end. */
 export interface Gate {
@@ -44,7 +46,8 @@ export function isSuspended(pass: Pass): boolean {
 }
 
 export function yieldWait(pass: Pass): Awaited | undefined {
-  return pass.isGated && pass.created >= NEW_NODES_PER_PASS ? { kind: 'turn', untilMs: pass.nowMs } : undefined;
+  const isFull = pass.created >= (pass.meter.steps < STEPS_PER_PASS ? NEW_NODES_PER_PASS : 1);
+  return pass.isGated && isFull ? { kind: 'turn', untilMs: pass.nowMs } : undefined;
 }
 
 export function workflowWait(pass: Pass): Awaited | undefined {

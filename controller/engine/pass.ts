@@ -1,3 +1,4 @@
+import type { Meter } from '@/lib/language/expr/budget';
 import { freeNodeId } from '@/lib/model/names';
 import { type NodeId, type NodeType, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
@@ -21,6 +22,8 @@ export class Pass extends Draft {
   readonly isGated: boolean = true;
   visited = 0;
   created = 0;
+  /** The work of its expressions. */
+  readonly meter: Meter = { steps: 0 };
   private readonly agenda = new Agenda();
   private workflowSlotFreed = false;
   /** A call inside each has moved, which may free a slot, take one, or trip `failFast`. */
@@ -89,9 +92,9 @@ export class Pass extends Draft {
   }
 
   /** For expressions. The numbers depend on the run, the time and `purpose` alone, so that a pass can be replayed. */
-  timeAndRandom(purpose: string): { nowMs: number; random: () => number } {
-    const { nowMs, settings, run } = this;
-    return { nowMs, random: seededRandom(`${settings.randomSeed}/${run.metadata.uid}/${purpose}/${nowMs}`) };
+  timeAndRandom(purpose: string): { nowMs: number; random: () => number; meter?: Meter } {
+    const { nowMs, settings, run, meter } = this;
+    return { nowMs, meter, random: seededRandom(`${settings.randomSeed}/${run.metadata.uid}/${purpose}/${nowMs}`) };
   }
 
   private wakeGateWaiters(): void {

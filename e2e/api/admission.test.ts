@@ -66,6 +66,32 @@ describe('a submit', () => {
   test('of a file with very many documents is refused', () =>
     expect(server.api.apply('---\nkind: ConfigMap\n'.repeat(1001))).rejects.toMatchObject({ status: 413 }));
 
+  describe('of a file so large that a thread reads it', () => {
+    const padding = '# a comment\n'.repeat(10_000);
+    const template = (step) =>
+      `${padding}kind: WorkflowTemplate\nmetadata: {name: large}\nspec:\n  templates:\n    - {name: pause, suspend: {}}\n    - name: main\n      steps:\n        - - name: a\n            ${step}\n`;
+    const items = (last) =>
+      `template: pause\n            withItems: [{id: 12345678901234567891}, ${'x'.repeat(70_000)}, ${last}]`;
+
+    test('names the line of each fault', () =>
+      expect(server.api.apply(template('template: puase'))).rejects.toThrow(
+        /line 10009, column 13: .*did you mean 'pause'/,
+      ));
+
+    test('keeps a long number, and shows what would change', async () => {
+      await server.api.apply(template(items('old')));
+      const stored = await server.api.fetch('/api/v1/workflow-templates/default/large');
+      expect(await stored.text()).toContain('12345678901234567891');
+      const reply = await server.api.fetch('/api/headway/apply?dryRun=true', {
+        method: 'POST',
+        body: template(items('new')),
+      });
+      const [{ change }] = (await reply.json()).objects;
+      expect(change.before).toContain('id: 12345678901234567891\n');
+      expect(change.after).toBe(change.before.replace('- old', '- new'));
+    });
+  });
+
   test('that nests without end is refused', async () => {
     const body = `{"workflow":{"spec":${'{"a":'.repeat(100_000)}1${'}'.repeat(100_000)}}}`;
     expect((await server.api.fetch('/api/v1/workflows/deep', { method: 'POST', body })).status).toBe(400);

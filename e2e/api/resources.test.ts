@@ -66,6 +66,25 @@ test('every action works on a ConfigMap, with outputs', async () => {
   expect(nodeCalled(ended, 'gone')).toMatchObject({ phase: 'Failed', message: 'ConfigMap "c" not found' });
 });
 
+test('a jq filter that never ends holds up no other run, and ends with its own', async () => {
+  const api = server.api.in('endless');
+  const asking = (name, jqFilter) =>
+    inTurn(name, [acting('ask', 'apply', configMap({ name }), {}, { out: { jqFilter } })]);
+  await api.submit(asking('endless', 'last(repeat(1))'));
+  await until(
+    'its ConfigMap',
+    async () =>
+      (await run(inTurn(`look-${Date.now()}`, [acting('get', 'get', configMap({ name: 'endless' }))]), api)).status
+        .phase === 'Succeeded',
+  );
+  expect(outputsOf(await run(asking('other', '.kind'), api), 'ask')).toEqual(['ConfigMap']);
+  expect(nodeCalled(await run(asking('broken', '.['), api), 'ask').message).toMatch(
+    /output parameter "out": .*syntax error/s,
+  );
+  await api.act('endless', 'terminate');
+  expect((await api.waitFor('endless')).status.phase).toBe('Failed');
+});
+
 test('a parent says what it waits for, starts one child across a restart, and takes it along when it is deleted', async () => {
   const api = server.api.in('family');
   const child = { ...waiting('unused'), metadata: { generateName: 'child-' } };

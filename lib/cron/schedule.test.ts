@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { parsePattern } from '../language/cron-pattern';
 import { nextFirings, scheduleOf } from './schedule';
 import { lastSlot, nextSlot } from './slots';
@@ -33,6 +33,23 @@ test('a day that never comes has no slot', () => {
   expect(firings('0 0 30 2 *', '2021-01-01T00:00Z', 1, 'Europe/Paris')).toEqual([]);
 });
 
+test.each([
+  ['0 0 30 2 *', 0],
+  ['0 0 31 2,4,6,9,11 *', 0],
+  ['0 0 29 2 *', 5],
+  ['* * * 2 *', 5],
+])('%s asks its time zone only a few times', (schedule, count) => {
+  const asked = vi.spyOn(Intl.DateTimeFormat.prototype, 'format', 'get');
+  expect(firings(schedule, '2021-03-01T00:00Z', 5, 'Europe/Lisbon')).toHaveLength(count);
+  expect(asked.mock.calls.length).toBeLessThanOrEqual(count * 6);
+  asked.mockRestore();
+});
+
+test('a day that never comes does not hide the day of the week beside it, or another schedule', () => {
+  expect(firings('0 0 30 2 1', '2021-01-01T00:00Z', 1)).toEqual(['2021-02-01T00:00']);
+  expect(firings(['0 0 30 2 *', '@daily'], '2021-01-01T00:00Z', 1)).toEqual(['2021-01-02T00:00']);
+});
+
 test("Argo 3's single `schedule` is read", () => {
   expect(nextFirings(cron({ schedule: '@hourly' }), 0, 1)).toEqual([3_600_000]);
 });
@@ -48,6 +65,10 @@ describe('daylight saving', () => {
       '2020-11-01T09:59',
       '2020-11-02T09:59',
     ]);
+  });
+
+  test('a day that a zone left out does not come', () => {
+    expect(firings('0 12 30,31 12 *', '2011-06-01T00:00Z', 1, 'Pacific/Apia')).toEqual(['2011-12-30T22:00']);
   });
 
   test('no slot is leapt over, wherever and however the clocks shift', () => {

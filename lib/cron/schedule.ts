@@ -1,5 +1,6 @@
-import { parsePattern } from '../language/cron-pattern';
+import { parsePattern, TOO_MANY_SCHEDULES } from '../language/cron-pattern';
 import { LanguageError } from '../language/errors';
+import { LIMITS } from '../language/limits';
 import type { CronWorkflow, CronWorkflowSpec } from '../model/manifest';
 import { ledgerOf } from './ledger';
 import { type Schedule, slotsBetween } from './slots';
@@ -18,6 +19,7 @@ export function timeZoneOf(cron: CronWorkflow): string {
 export function scheduleOf(cron: CronWorkflow, timeZone = timeZoneOf(cron)): Schedule {
   const texts = scheduleTexts(cron.spec);
   if (texts.length === 0) throw new LanguageError('spec.schedules must hold at least one schedule');
+  if (texts.length > LIMITS.schedules) throw new LanguageError(TOO_MANY_SCHEDULES);
   return {
     patterns: texts.map((text) => parsePattern(text, timeZone)),
     anchorMs: Date.parse(cron.metadata.creationTimestamp ?? '') || 0,

@@ -2,6 +2,7 @@
 // saving: a time that the clocks skip does not come, and one that they repeat comes twice.
 import { goDurationNs, SECOND_NS } from './duration';
 import { explained, LanguageError, quoted } from './errors';
+import { LIMITS } from './limits';
 import { zoneNamed } from './time-zone';
 
 interface CronField {
@@ -33,6 +34,8 @@ const DESCRIPTORS = new Map([
   ['@hourly', '0 * * * *'],
 ]);
 
+export const TOO_MANY_SCHEDULES = `there are more than the limit of ${LIMITS.schedules} schedules`;
+
 export interface CalendarPattern {
   /** Its five fields, with a descriptor written out. */
   readonly fields: string;
@@ -53,6 +56,9 @@ export function parsePattern(text: string, timeZone: string): Pattern {
   return explained(
     () => `cannot read the schedule ${quoted(text)}`,
     () => {
+      if (text.length > LIMITS.scheduleLength) {
+        throw new LanguageError(`it is longer than the limit of ${LIMITS.scheduleLength} characters`);
+      }
       const [, ownZone, rest = ''] = /^(?:(?:CRON_)?TZ=(\S*)\s+)?(.*)$/s.exec(text.trim()) ?? [];
       const zone = checkedZone(ownZone ?? timeZone);
       return /^@every\s/.test(rest) ? interval(rest.slice('@every'.length).trim()) : calendar(rest, zone);

@@ -1,7 +1,7 @@
 import type { Call } from '../model/template';
 import { explained, quoted } from './errors';
-import { Cursor } from './expr/cursor';
-import { syntaxError, type Token } from './expr/lexer';
+import { BRACKET_LEVELS, Cursor } from './expr/cursor';
+import { addToken, syntaxError, type Token } from './expr/lexer';
 
 const TASK_RESULTS = [
   'Succeeded',
@@ -14,6 +14,8 @@ const TASK_RESULTS = [
   'AllFailed',
 ] as const;
 export type DependsResult = Readonly<Record<(typeof TASK_RESULTS)[number], boolean>>;
+
+const TOKEN = /([a-zA-Z0-9][-a-zA-Z0-9]*)|&&|\|\||\S/g;
 
 type DependsTest = (resultOf: (name: string) => DependsResult) => boolean;
 type TaskLookup = (name: string) => Call | undefined;
@@ -38,11 +40,12 @@ function passed(name: string, byName: TaskLookup): DependsTest {
 }
 
 function tokenize(source: string): Token[] {
-  return [...source.matchAll(/([a-zA-Z0-9][-a-zA-Z0-9]*)|&&|\|\||\S/g)].map((match) => ({
-    kind: match[1] === undefined ? 'symbol' : 'word',
-    text: match[0],
-    offset: match.index,
-  }));
+  const tokens: Token[] = [];
+  TOKEN.lastIndex = 0;
+  for (let match = TOKEN.exec(source); match; match = TOKEN.exec(source)) {
+    addToken(tokens, { kind: match[1] === undefined ? 'symbol' : 'word', text: match[0], offset: match.index });
+  }
+  return tokens;
 }
 
 function parse(source: string, byName: TaskLookup): Depends {
@@ -57,7 +60,7 @@ function parse(source: string, byName: TaskLookup): Depends {
   }
 
   function either(): DependsTest {
-    const options = between('||', () => allOf(between('&&', () => cursor.nested(term))));
+    const options = between('||', () => allOf(between('&&', term)));
     return (resultOf) => options.some((test) => test(resultOf));
   }
 
@@ -67,7 +70,7 @@ function parse(source: string, byName: TaskLookup): Depends {
       return (resultOf) => !inner(resultOf);
     }
     if (!cursor.take('(')) return task();
-    const inner = either();
+    const inner = cursor.nested(either, BRACKET_LEVELS);
     cursor.expect(')');
     return inner;
   }

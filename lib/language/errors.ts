@@ -1,6 +1,14 @@
 /** A fault in what the author of a manifest wrote. Its message is meant for that person. */
 export class LanguageError extends Error {
   override readonly name = 'LanguageError';
+
+  /** It has no stack, which nobody reads and which costs ten times the rest. Filters and lenient tags catch many. */
+  constructor(message: string) {
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
+    super(message);
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 /** Argo would have given a value here, so the tag must not pass for one that has none. */

@@ -98,7 +98,7 @@ describe('refusals', () => {
 test.each([
   ['documents', '---\na: 1\n'.repeat(900_000), 'the file has more than 10000 documents'],
   ['lines', `${'\n'.repeat(15_000_000)}a: [`, 'the file has more than 2000000 lines'],
-  ['values', `[${'1,'.repeat(7_000_000)}1]`, 'the file has more than 2000000 values'],
+  ['values', `[${'1,'.repeat(7_000_000)}1]`, 'the file has more than 500000 values'],
 ])('a file of too many %s is refused before they are all built', (_, text, message) => {
   expect(readManifests(text)).toMatchObject({ documents: [], faults: [{ message }] });
 });

@@ -1,8 +1,10 @@
 // Reads YAML and JSON as kubectl does, whatever editor or shell wrote the file.
 import { type LoadOptions, loadAll, YAMLException } from 'js-yaml';
-import { isRecord } from '../model/json';
+import { isRecord, setField } from '../model/json';
 import { type Fault, isError, type Path, type Position } from './fault';
 import { LIMITS } from './limits';
+import { TOO_DEEP } from './size';
+import { valueCounter } from './yaml/embedded';
 import { decode, positionsIn } from './yaml/encoding';
 import { DATA_FIELDS, Expander } from './yaml/expand';
 import { likelyCause } from './yaml/hints';
@@ -28,12 +30,12 @@ interface Chunk {
 const OPTIONS = {
   ...AS_KUBECTL,
   maxDepth: LIMITS.nesting,
-  maxTotalMergeKeys: LIMITS.manifestValues,
+  maxTotalMergeKeys: LIMITS.fileValues,
 } as LoadOptions;
-const TOO_MANY_VALUES = `the file has more than ${LIMITS.manifestValues} values`;
+const TOO_MANY_VALUES = `the file has more than ${LIMITS.fileValues} values`;
 /** The parser's words for a limit, and ours. */
 const PASSED_LIMITS = [
-  [/maxDepth/, `it is nested more than ${LIMITS.nesting} levels deep`],
+  [/maxDepth/, TOO_DEEP],
   [/maxTotalMergeKeys|^the file has/, TOO_MANY_VALUES],
 ] as const;
 const START: Position = { line: 1, column: 1 };
@@ -53,14 +55,6 @@ function* chunksOf(texts: readonly string[]): Generator<Chunk> {
   }
 }
 
-/** Stops the parser before it has built far more values than the limit allows. It may open a value twice. */
-function valueCounter(): LoadOptions['listener'] {
-  let opened = 0;
-  return (event) => {
-    if (event === 'open' && ++opened > 2 * LIMITS.manifestValues) throw new YAMLException(TOO_MANY_VALUES);
-  };
-}
-
 function syntaxFault({ reason, mark }: YAMLException, { text, positionOf }: Chunk): Fault {
   const offset = Math.min(mark?.position ?? 0, text.length);
   const fault = { path: [], position: positionOf(offset) };
@@ -77,7 +71,8 @@ function syntaxFault({ reason, mark }: YAMLException, { text, positionOf }: Chun
 /** The strict reading comes first only to notice a repeated key, which kubectl lets pass. */
 function parseChunk(chunk: Chunk, faults: Fault[], strict = true): unknown {
   try {
-    const options = { ...OPTIONS, json: !strict, listener: valueCounter() };
+    const listener = valueCounter(LIMITS.fileValues, () => new YAMLException(TOO_MANY_VALUES));
+    const options = { ...OPTIONS, json: !strict, listener };
     const [first, ...others] = loadAll(chunk.text, null, options).filter((each) => each != null);
     if (others.length > 0) throw new YAMLException("a document that follows '...' must start with '---'");
     return first;
@@ -93,8 +88,12 @@ function parseChunk(chunk: Chunk, faults: Fault[], strict = true): unknown {
 export function withoutNulls<T>(value: T): T {
   if (Array.isArray(value)) return value.map(withoutNulls) as T;
   if (!isRecord(value)) return value;
-  const present = Object.entries(value).filter(([, each]) => each != null);
-  return Object.fromEntries(present.map(([key, each]) => [key, DATA_FIELDS.has(key) ? each : withoutNulls(each)])) as T;
+  const present: Record<string, unknown> = {};
+  for (const key of Object.keys(value)) {
+    const each = value[key];
+    if (each != null) setField(present, key, DATA_FIELDS.has(key) ? each : withoutNulls(each));
+  }
+  return present as T;
 }
 
 /** A `List`, as `kubectl get -o yaml` prints one, or a bare array, stands for its items. */
@@ -121,9 +120,13 @@ function refusal(message: string, position: Position): Manifests {
   return { documents: [], faults: [{ severity: 'error', message, path: [], position }] };
 }
 
-export function readManifests(input: string | Uint8Array, { splitLists = true } = {}): Manifests {
-  if (input.length > LIMITS.manifestLength) {
-    return refusal(`the file is larger than the limit of ${LIMITS.manifestLength / 1e6} MB`, START);
+/** Files that share an `expander` share its limits. */
+export function readManifests(
+  input: string | Uint8Array,
+  { splitLists = true, expander = new Expander() } = {},
+): Manifests {
+  if (input.length > LIMITS.fileLength) {
+    return refusal(`the file is larger than the limit of ${LIMITS.fileLength / 1e6} MB`, START);
   }
   const text = decode(input);
   if (typeof text !== 'string') return refusal('this is not UTF-8 or UTF-16 text; save the file as UTF-8', text);
@@ -132,7 +135,6 @@ export function readManifests(input: string | Uint8Array, { splitLists = true } 
   if (texts.length > LIMITS.documents) return refusal(`the file has more than ${LIMITS.documents} documents`, START);
   const documents: ManifestDocument[] = [];
   const faults: Fault[] = [];
-  const expander = new Expander();
   for (const chunk of chunksOf(texts)) {
     if (faults.length > LIMITS.faults) break;
     const parsed = parseChunk(chunk, faults);

@@ -2,7 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import { quoted } from './errors';
 
 const MAX_NAME_LENGTH = 200;
-const CANDIDATES_TRIED = 2000;
+export const CANDIDATES_TRIED = 2000;
 const CHOICES_LISTED = 8;
 
 /** The library counts a swap of neighbours, the commonest slip, as two edits. */

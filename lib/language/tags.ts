@@ -23,6 +23,8 @@ export type Tag = { source: string } & (
 );
 type Part = string | Tag;
 
+/** The steps of looking up one tag. */
+const TAG_STEPS = 20;
 const COMPOSITE_NAME = /[\w\s.-]*(?:\{\{[\w\s.-]*\}\}[\w\s.-]*){1,8}(?=\}\})/y;
 
 /** Other tags may be meant for a Go, Jinja or Helm template inside the step, so an unknown one is no fault. */
@@ -86,6 +88,7 @@ function resolve(tag: Tag, scope: Scope, options: SubstituteOptions): string {
 
 function tagText(tag: Tag, scope: Scope, options: SubstituteOptions): string {
   try {
+    options.budget?.spend(TAG_STEPS);
     const text = resolve(tag, scope, options);
     options.budget?.spend(textSize(text.length));
     return text;
@@ -109,8 +112,12 @@ function fill(parts: readonly Part[], scope: Scope, options: SubstituteOptions):
   return result;
 }
 
+function withBudget(options: SubstituteOptions): SubstituteOptions {
+  return options.budget ? options : Object.assign({}, options, { budget: new Budget(options.meter) });
+}
+
 export function substitute(text: string, scope: Scope, options: SubstituteOptions = {}): string {
-  return hasTags(text) ? fill(partsOf(text), scope, { budget: new Budget(), ...options }) : text;
+  return hasTags(text) ? fill(partsOf(text), scope, withBudget(options)) : text;
 }
 
 /** Changes every string and key of parsed data. Whatever is left as it was keeps its identity. */
@@ -139,11 +146,11 @@ export function substituteSome(
 ): string {
   if (!hasTags(text)) return text;
   const parts = partsOf(text).map((part) => (typeof part === 'string' || chosen(part.source) ? part : part.source));
-  return fill(parts, scope, { budget: new Budget(), ...options });
+  return fill(parts, scope, withBudget(options));
 }
 
 export function substituteDeep<T>(value: T, scope: Scope, options: SubstituteOptions = {}): T {
-  const shared = { budget: new Budget(), ...options };
+  const shared = withBudget(options);
   return mapTexts(value, (text) => substitute(text, scope, shared));
 }
 

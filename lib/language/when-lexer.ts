@@ -1,9 +1,15 @@
 import { quoted } from './errors';
-import { matchAt, syntaxError, type Token } from './expr/lexer';
+import { type Budget, textSize } from './expr/budget';
+import { addToken, matchAt, syntaxError, type Token } from './expr/lexer';
 import { parseTime } from './time-parse';
 
 const NUMBER = /0x[\da-fA-F]+|[\d.]+/y;
-const WORD_CHARACTER = /[\p{L}\p{Nd}_.]/u;
+const BLANKS = /\s+/y;
+const WORD_END = /[^\p{L}\p{Nd}_.]/gu;
+const STRING_END = /['"\\]/g;
+const BRACKET_END = /[\]\\]/g;
+/** The steps of reading and evaluating a token, of an escape, and of trying a text as a date. */
+const [TOKEN_STEPS, ESCAPE_STEPS, LAYOUT_STEPS] = [20, 3, 150];
 const SYMBOL = /[=!]~|[=!<>]=|&&|\|\||\*\*|<<|>>|\?\?|[-+*/%&|^<>!~?:,()]/y;
 const DATE_LAYOUTS = [
   '2006-01-02',
@@ -16,45 +22,51 @@ const DATE_LAYOUTS = [
   '2006-01-02T15:04:05Z07:00',
 ];
 
-/** Reads while `goesOn`; a backslash makes the next character plain. */
-function readRun(source: string, start: number, goesOn: (character: string) => boolean): [string, number] {
+/** Reads up to the first character that `stop` finds; a backslash, which it must find too, makes the next one plain. */
+function readRun(source: string, start: number, stop: RegExp, budget: Budget): [string, number] {
   let value = '';
-  let at = start;
-  while (at < source.length && (source[at] === '\\' || goesOn(source.charAt(at)))) {
-    if (source[at] === '\\') at += 1;
-    value += source.charAt(at++);
+  for (let at = start; ; ) {
+    stop.lastIndex = at;
+    const end = stop.exec(source)?.index ?? source.length;
+    value += source.slice(at, end);
+    if (source[end] !== '\\') return [value, end];
+    budget.spend(ESCAPE_STEPS);
+    value += source.charAt(end + 1);
+    at = end + 2;
   }
-  return [value, at];
 }
 
 /** A quoted date compares as its Unix time. */
-function dateOrText(text: string): string | number {
-  const layouts = /^\d{4}-\d\d-\d\d/.test(text) ? DATE_LAYOUTS : [];
-  const [instant] = layouts.flatMap((layout) => parseTime(layout, text) ?? []);
-  return instant ? Math.floor(Number(instant.ns / 1_000_000n) / 1000) : text;
+function dateOrText(text: string, budget: Budget): string | number {
+  for (const layout of /^\d{4}-\d\d-\d\d/.test(text) ? DATE_LAYOUTS : []) {
+    budget.spend(LAYOUT_STEPS);
+    const instant = parseTime(layout, text);
+    if (instant) return Math.floor(Number(instant.ns / 1_000_000n) / 1000);
+  }
+  return text;
 }
 
 /** Either kind of quote closes a string, whichever opened it. */
-function enclosed(source: string, offset: number): Token {
-  const closers = source[offset] === '[' ? ']' : '\'"';
-  const [value, end] = readRun(source, offset + 1, (character) => !closers.includes(character));
+function enclosed(source: string, offset: number, budget: Budget): Token {
+  const isBracket = source[offset] === '[';
+  const [value, end] = readRun(source, offset + 1, isBracket ? BRACKET_END : STRING_END, budget);
   if (end >= source.length) throw syntaxError('a string is never closed; it starts', offset);
   const text = source.slice(offset, end + 1);
-  return { kind: 'literal', text, offset, value: closers === ']' ? value : dateOrText(value) };
+  return { kind: 'literal', text, offset, value: isBracket ? value : dateOrText(value, budget) };
 }
 
-function word(source: string, offset: number): Token {
-  const [value, end] = readRun(source, offset, (character) => WORD_CHARACTER.test(character));
+function word(source: string, offset: number, budget: Budget): Token {
+  const [value, end] = readRun(source, offset, WORD_END, budget);
   const text = source.slice(offset, end);
   if (value === 'in' || value === 'IN') return { kind: 'symbol', text: 'in', offset };
   if (value.includes('.')) throw syntaxError(`${quoted(value)} has a dot, so it needs quotes`, offset);
   return { kind: 'literal', text, offset, value: value === 'true' || value === 'false' ? value === 'true' : value };
 }
 
-function tokenAt(source: string, offset: number): Token {
+function tokenAt(source: string, offset: number, budget: Budget): Token {
   const first = source.charAt(offset);
-  if ('\'"['.includes(first)) return enclosed(source, offset);
-  if (/\p{L}/u.test(first)) return word(source, offset);
+  if ('\'"['.includes(first)) return enclosed(source, offset, budget);
+  if (/\p{L}/u.test(first)) return word(source, offset, budget);
   const number = matchAt(NUMBER, source, offset);
   if (number !== undefined) {
     if (Number.isNaN(Number(number)))
@@ -68,12 +80,15 @@ function tokenAt(source: string, offset: number): Token {
   return { kind: 'symbol', text: symbol, offset };
 }
 
-export function tokenizeWhen(source: string): Token[] {
+export function tokenizeWhen(source: string, budget: Budget): Token[] {
+  budget.spend(textSize(source.length));
   const tokens: Token[] = [];
-  for (let offset = 0; offset < source.length; ) {
-    const token = /\s/.test(source.charAt(offset)) ? undefined : tokenAt(source, offset);
-    if (token) tokens.push(token);
-    offset += token?.text.length ?? 1;
+  const pastBlanks = (offset: number): number => offset + (matchAt(BLANKS, source, offset)?.length ?? 0);
+  for (let offset = pastBlanks(0); offset < source.length; ) {
+    budget.spend(TOKEN_STEPS);
+    const token = tokenAt(source, offset, budget);
+    addToken(tokens, token);
+    offset = pastBlanks(offset + token.text.length);
   }
   return tokens;
 }

@@ -1,8 +1,8 @@
 // `when` is not expr but govaluate, read after its tags are filled in. A bare word is text; arithmetic is on floats.
 import { explained, LanguageError, quoted } from './errors';
-import { Budget } from './expr/budget';
-import { Cursor } from './expr/cursor';
-import { regexFor } from './expr/library/regex';
+import { Budget, type Meter } from './expr/budget';
+import { BRACKET_LEVELS, Cursor } from './expr/cursor';
+import { matches as matchesPattern } from './expr/library/regex';
 import { truncated } from './expr/library/shared';
 import { bool, float, list, text } from './expr/library/signature';
 import { compare, display, equal, type Value } from './expr/value';
@@ -22,7 +22,7 @@ function onBits(apply: (a: bigint, b: bigint) => bigint): WhenOperator {
 
 function matches(left: Value, right: () => Value, budget: Budget): boolean {
   const subject = text(left);
-  return regexFor(text(right()), subject, budget).matcher(subject).find();
+  return matchesPattern(text(right()), subject, budget);
 }
 
 function plus(left: Value, operand: () => Value): Value {
@@ -64,23 +64,26 @@ const PREFIXES: Readonly<Record<string, (operand: Value) => Value>> = {
   '~': (operand) => Number(~truncated(float(operand))),
 };
 
-function symbolIn<T>(table: Readonly<Record<string, T>>, cursor: Cursor): T | undefined {
-  const found = cursor.peek().kind === 'symbol' ? table[cursor.peek().text] : undefined;
-  if (found) cursor.next();
-  return found;
+const BINARY = new Map(
+  LEVELS.flatMap((operators, level) => Object.entries(operators).map(([text, apply]) => [text, { level, apply }])),
+);
+
+function nextSymbol(cursor: Cursor): string {
+  const { kind, text } = cursor.peek();
+  return kind === 'symbol' ? text : '';
 }
 
-function operation(cursor: Cursor, level: number): Operand {
-  const operators = LEVELS[level];
-  if (!operators) return operand(cursor);
-  return cursor.nested(() => {
-    const first = operation(cursor, level + 1);
-    const rest: [WhenOperator, Operand][] = [];
-    for (let apply = symbolIn(operators, cursor); apply; apply = symbolIn(operators, cursor)) {
-      rest.push([apply, operation(cursor, level + 1)]);
-    }
-    return (budget) => rest.reduce((left, [apply, right]) => apply(left, () => right(budget), budget), first(budget));
-  });
+/** By precedence climbing. Operators in a row make a list, so only brackets and tighter operators nest. */
+function operation(cursor: Cursor, lowest: number): Operand {
+  const first = operand(cursor);
+  const rest: [WhenOperator, Operand][] = [];
+  for (let next = BINARY.get(nextSymbol(cursor)); next && next.level >= lowest; next = BINARY.get(nextSymbol(cursor))) {
+    const { level, apply } = next;
+    cursor.next();
+    rest.push([apply, cursor.nested(() => operation(cursor, level + 1))]);
+  }
+  if (rest.length === 0) return first;
+  return (budget) => rest.reduce((left, [apply, right]) => apply(left, () => right(budget), budget), first(budget));
 }
 
 function group(cursor: Cursor, isList: boolean): Operand {
@@ -90,13 +93,14 @@ function group(cursor: Cursor, isList: boolean): Operand {
 }
 
 function operand(cursor: Cursor): Operand {
-  const prefix = symbolIn(PREFIXES, cursor);
+  const prefix = PREFIXES[nextSymbol(cursor)];
   if (prefix) {
+    cursor.next();
     const inner = cursor.nested(() => operand(cursor));
     return (budget) => prefix(inner(budget));
   }
   const followsIn = cursor.at('in', -1);
-  if (cursor.take('(')) return group(cursor, followsIn);
+  if (cursor.take('(')) return cursor.nested(() => group(cursor, followsIn), BRACKET_LEVELS);
   if (cursor.peek().kind !== 'literal') throw cursor.unexpected('a value (an empty one needs quotes)');
   const { value = null } = cursor.next();
   return () => value;
@@ -107,20 +111,21 @@ function invalid<T>(source: string, work: () => T): T {
 }
 
 /** Refuses bad syntax, and evaluates nothing. */
-export function parseWhen(source: string): Operand {
+export function parseWhen(source: string, budget = new Budget()): Operand {
   return invalid(source, () => {
-    const cursor = new Cursor(tokenizeWhen(source), source.length);
+    const cursor = new Cursor(tokenizeWhen(source, budget), source.length);
     const whole = operation(cursor, 0);
     cursor.finish();
     return whole;
   });
 }
 
-export function evaluateWhen(substitutedText: string): boolean {
+export function evaluateWhen(substitutedText: string, meter?: Meter): boolean {
   if (substitutedText === '') return true;
-  const whole = parseWhen(substitutedText);
+  const budget = new Budget(meter);
+  const whole = parseWhen(substitutedText, budget);
   return invalid(substitutedText, () => {
-    const result = whole(new Budget());
+    const result = whole(budget);
     if (typeof result === 'boolean') return result;
     throw new LanguageError(`it must give true or false, not ${quoted(display(result))}`);
   });

@@ -42,6 +42,12 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber);
 }
 
+/** As an assignment, which is much faster than `Object.fromEntries`, but `__proto__` is a key like any other. */
+export function setField(record: Record<string, unknown>, key: string, value: unknown): void {
+  if (key !== '__proto__') record[key] = value;
+  else Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
 /** Equality of plain data, where a field set to `undefined` counts as missing. */
 export function sameData(a: unknown, b: unknown): boolean {
   if (a === b) return true;

@@ -64,8 +64,8 @@ class Decoder {
     // Go writes every field that is not a pointer, set or not.
     else if (value !== undefined && (value || shape === '*' || MESSAGES.has(type))) json[name] = value;
     else return;
-    if (++this.values > LIMITS.manifestValues) {
-      throw new HeadwayError('TooLarge', `the request has more than ${LIMITS.manifestValues} values`);
+    if (++this.values > LIMITS.requestValues) {
+      throw new HeadwayError('TooLarge', `the request has more than ${LIMITS.requestValues} values`);
     }
   }
 

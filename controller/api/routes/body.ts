@@ -1,9 +1,9 @@
 import { LIMITS } from '@/lib/language/limits';
-import { readManifests } from '@/lib/language/manifests';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
-import { parseJson } from '@/lib/model/json-text';
+import { parseJson, pastString } from '@/lib/model/json-text';
 import type { ManifestFile } from '../service/admission/admit-file';
+import { type ManifestText, readFiles } from '../service/admission/large-yaml';
 
 const BODY_LIMIT_MIB = 16;
 export const BODY_LIMIT_BYTES = BODY_LIMIT_MIB * 1024 * 1024;
@@ -26,16 +26,16 @@ async function readBytes(request: Request): Promise<Uint8Array<ArrayBuffer>> {
 export async function readManifestFiles(request: Request, name?: string): Promise<ManifestFile[]> {
   const bytes = await readBytes(request);
   const type = request.headers.get('content-type') ?? '';
-  if (!type.startsWith('multipart/form-data')) return [{ name, ...readManifests(bytes) }];
+  if (!type.startsWith('multipart/form-data')) return readFiles([{ name, text: bytes }]);
   const form = await new Response(bytes, { headers: { 'content-type': type } }).formData().catch(() => {
     throw new HeadwayError('Invalid', 'the request is not a multipart form');
   });
-  const files: ManifestFile[] = [];
+  const files: ManifestText[] = [];
   for (const [field, part] of form) {
     const isText = typeof part === 'string';
-    files.push({ name: isText ? field : part.name, ...readManifests(isText ? part : await part.bytes()) });
+    files.push({ name: isText ? field : part.name, text: isText ? part : await part.bytes() });
   }
-  return files;
+  return readFiles(files);
 }
 
 /** Whatever the Content-Type, since the `argo` CLI sends none. An empty body is an empty object. */
@@ -54,19 +54,18 @@ export function parseBody(text: string): unknown {
 
 /** Before parsing, since 16 MiB of brackets would take seconds and hundreds of megabytes to build. */
 function checkSize(json: string): void {
-  let [depth, values, inText] = [0, 0, false];
+  let [depth, values] = [0, 0];
   for (let at = 0; at < json.length; at += 1) {
     const character = json[at];
-    if (character === '"') inText = !inText;
-    else if (inText) at += Number(character === '\\');
+    if (character === '"') at = pastString(json, at) - 1;
     else if (character === ',') values += 1;
     else if (character === ']' || character === '}') depth -= 1;
     else if (character === '[' || character === '{') [depth, values] = [depth + 1, values + 1];
     if (depth > LIMITS.nesting) {
       throw new HeadwayError('Invalid', `the request is nested more than ${LIMITS.nesting} levels deep`);
     }
-    if (values > LIMITS.manifestValues) {
-      throw new HeadwayError('TooLarge', `the request has more than ${LIMITS.manifestValues} values`);
+    if (values > LIMITS.requestValues) {
+      throw new HeadwayError('TooLarge', `the request has more than ${LIMITS.requestValues} values`);
     }
   }
 }

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { HeadwayError } from '@/lib/model/errors';
 import type { KubeObject } from '@/lib/model/objects';
 import { inspectFiles, isWorkflow, type ManifestFiles, refuseErrorsIn } from './admission/admit-file';
@@ -27,17 +28,25 @@ export async function applyManifests(
   const inOrder = manifests.toSorted((a, b) => Number(isWorkflow(a)) - Number(isWorkflow(b)));
   const applyAll = async (dryRun: boolean): Promise<Put[]> => {
     const objects: Put[] = [];
-    for (const manifest of inOrder) objects.push(await applyOne(context, manifest, dryRun));
+    for (const manifest of inOrder) {
+      objects.push(await applyOne(context, manifest, { dryRun, withChange: request.dryRun }));
+      // The controller shares this thread.
+      await nextTurn();
+    }
     return objects;
   };
   const dryRunResult = await applyAll(true);
   return { objects: request.dryRun ? dryRunResult : await applyAll(false), warnings };
 }
 
-async function applyOne(context: Context, manifest: KubeObject, dryRun: boolean): Promise<Put> {
-  if (!isWorkflow(manifest)) return putObject(context, manifest, { dryRun });
+async function applyOne(
+  context: Context,
+  manifest: KubeObject,
+  options: { dryRun: boolean; withChange?: boolean },
+): Promise<Put> {
+  if (!isWorkflow(manifest)) return putObject(context, manifest, options);
   const { namespace = '' } = manifest.metadata;
   await authorise(context, { verb: 'create', resource: 'workflows', namespace });
-  const { metadata } = await (dryRun ? rehearseRun : storeRun)(context, manifest);
+  const { metadata } = await (options.dryRun ? rehearseRun : storeRun)(context, manifest);
   return { kind: 'Workflow', namespace, name: metadata.name ?? '', outcome: 'created' };
 }

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import type { DraftFault, DraftObject, DraftReview } from '@/lib/api/draft';
-import { readManifests } from '@/lib/language/manifests';
 import { type Fault, formatPath, isError, templatesAmong } from '@/lib/language/validate';
 import { hasCode } from '@/lib/model/errors';
 import type { CronWorkflow, Workflow, WorkflowSpec } from '@/lib/model/manifest';
 import type { KubeObject } from '@/lib/model/objects';
 import { inspectFiles, isWorkflow } from './admission/admit-file';
+import { readFiles } from './admission/large-yaml';
 import { putObject } from './admission/put-object';
 import { authorise } from './authorise';
 import { blueprintOf } from './blueprint';
@@ -18,7 +18,7 @@ const DRAFT_SCHEMA = z.object({ text: z.string(), namespace: z.string() });
 export async function checkDraft(context: Context, request: unknown): Promise<DraftReview> {
   const { text, namespace } = parseRequest(DRAFT_SCHEMA, request);
   try {
-    const [file] = await inspectFiles(context, { files: [readManifests(text)], namespace, draft: true });
+    const [file] = await inspectFiles(context, { files: await readFiles([{ text }]), namespace, draft: true });
     const { manifests = [], faults = [] } = file ?? {};
     if (faults.some(isError)) return { faults: faults.map(draftFault), objects: [] };
     if (manifests.length === 0) return errorReview('there is no manifest here');

@@ -1,6 +1,5 @@
-import { load } from 'js-yaml';
 import type { Step } from '@/controller/ports/runner';
-import { AS_KUBECTL } from '@/lib/language/yaml/scalars';
+import { loadPatch } from '@/lib/language/yaml/embedded';
 import { isRecord } from '@/lib/model/json';
 import type { RunNode } from '@/lib/model/node';
 import type { ContainerSet } from '@/lib/model/template';
@@ -29,7 +28,9 @@ function addContainers(pass: Pass, pod: RunNode, { containers }: ContainerSet): 
 
 function graceSecondsOf({ workflow, template }: Step): number | undefined {
   try {
-    const patches = [workflow, template].map(({ podSpecPatch }) => podSpecPatch && load(podSpecPatch, AS_KUBECTL));
+    const patches = [workflow, template].map(
+      ({ podSpecPatch }) => podSpecPatch?.includes('terminationGracePeriodSeconds') && loadPatch(podSpecPatch),
+    );
     const { terminationGracePeriodSeconds: seconds } = Object.assign({}, ...patches.filter(isRecord));
     return Number.isInteger(seconds) ? seconds : undefined;
   } catch {

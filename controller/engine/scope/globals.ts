@@ -1,3 +1,6 @@
+import { UnsupportedError } from '@/lib/language/errors';
+import { Budget } from '@/lib/language/expr/budget';
+import { LIMITS } from '@/lib/language/limits';
 import { layered, type Scope, scopeOf } from '@/lib/language/scope';
 import { STRFTIME_CHARACTERS, strftime } from '@/lib/language/strftime';
 import { type SubstituteOptions, substitute } from '@/lib/language/tags';
@@ -15,9 +18,11 @@ import { NodeFault } from '../types';
 import { argumentScope, lazyScope, scopeUnder, type Values } from './lazy';
 
 const CREATED = 'workflow.creationTimestamp';
+/** The steps of making a scope and of listing one argument in it, as is done for each argument that reads another. */
+const [SCOPE_STEPS, ARGUMENT_STEPS] = [200, 10];
 
 /** What reading variables takes. A pass is one; so is a stored run with no library, for those who only look. */
-export type Reader = Pick<Pass, 'run' | 'nowMs' | 'library' | 'timeAndRandom'>;
+export type Reader = Pick<Pass, 'run' | 'nowMs' | 'library' | 'timeAndRandom'> & Partial<Pick<Pass, 'meter'>>;
 
 /** The variables that cannot change while a run goes on, and cost nothing to list. */
 function listFixedGlobals(run: Run): Record<string, string> {
@@ -75,21 +80,29 @@ export function declaredValue(
 }
 
 /** An argument has one value for the whole run, so its clock stands at the run's creation. */
-function argumentOptions({ metadata, status }: Run, name: string): SubstituteOptions {
+function argumentOptions({ metadata, status }: Run, name: string, budget: Budget): SubstituteOptions {
   const random = seededRandom(`${status.argumentSeed}/${metadata.uid}/${name}`);
-  return { nowMs: Date.parse(metadata.creationTimestamp), random, lenient: true };
+  return { nowMs: Date.parse(metadata.creationTimestamp), random, lenient: true, budget };
 }
 
 /** A workflow's argument may use other globals, other arguments too, as long as none leads back to it. */
-function parameterScope(reader: Reader, resolving: readonly string[]): Scope {
+function parameterScope(reader: Reader, resolving: readonly string[], shared: Budget | undefined): Scope {
   const parameters = specOf(reader.run).arguments?.parameters ?? [];
+  shared?.spend(SCOPE_STEPS + parameters.length * ARGUMENT_STEPS);
   const getters = parameters.map((parameter): [string, () => string | undefined] => {
     const name = `workflow.parameters.${parameter.name}`;
-    const fill = (text: string): string =>
-      text.includes('{{')
-        ? substitute(text, globalScope(reader, [...resolving, name]), argumentOptions(reader.run, name))
-        : text;
-    return [name, () => (resolving.includes(name) ? undefined : declaredValue(reader, parameter, fill))];
+    const fill = (text: string): string => {
+      if (!text.includes('{{')) return text;
+      const budget = shared ?? new Budget(reader.meter);
+      const scope = globalScope(reader, [...resolving, name], budget);
+      const filled = substitute(text, scope, argumentOptions(reader.run, name, budget));
+      // A lenient tag stays as text whatever went wrong, but this must not pass for a value.
+      if (budget.isSpent)
+        throw new UnsupportedError(`${name} takes more than the limit of ${LIMITS.expressionWork} steps`);
+      return filled;
+    };
+    let value: string | undefined;
+    return [name, () => (resolving.includes(name) ? undefined : (value ??= declaredValue(reader, parameter, fill)))];
   });
   const byName = lazyScope(Object.fromEntries(getters));
   const json = (): string =>
@@ -124,12 +137,12 @@ function failuresOf(run: Run): string {
   return JSON.stringify(failures.length > 0 ? JSON.stringify(failures) : 'null');
 }
 
-export function globalScope(reader: Reader, resolving: readonly string[] = []): Scope {
+export function globalScope(reader: Reader, resolving: readonly string[] = [], budget?: Budget): Scope {
   return scopeUnder('workflow', () => {
     const { run, nowMs } = reader;
     const { startedMs = nowMs, finishedMs = nowMs } = run.status;
     return layered(
-      scopeUnder('workflow.parameters', () => parameterScope(reader, resolving)),
+      scopeUnder('workflow.parameters', () => parameterScope(reader, resolving, budget)),
       scopeUnder('workflow.outputs', () => argumentScope('workflow.outputs', run.status.outputs)),
       scopeUnder('workflow.labels', () => mapScope('workflow.labels', run.metadata.labels)),
       scopeUnder('workflow.annotations', () => mapScope('workflow.annotations', run.metadata.annotations)),

@@ -43,7 +43,7 @@ function whenVerdict(pass: Pass, place: NodeSlot, { when }: Call, scope: Scope):
   if (!when) return undefined;
   try {
     const condition = substitute(when, scope, { ...pass.timeAndRandom(place.name), onUnfilled: requireResults });
-    const runs = condition.trim() === '' || evaluateWhen(condition);
+    const runs = condition.trim() === '' || evaluateWhen(condition, pass.meter);
     return runs ? undefined : { phase: 'Skipped', message: `when '${condition}' evaluated false` };
   } catch (error) {
     return faultVerdict(error);

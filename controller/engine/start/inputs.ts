@@ -1,3 +1,4 @@
+import { Budget } from '@/lib/language/expr/budget';
 import { layered, type Scope } from '@/lib/language/scope';
 import {
   hasTags,
@@ -32,11 +33,14 @@ interface Binding {
   readonly node: RunNode;
   readonly given: Given;
   readonly unfilled: UnfilledTags;
+  /** For all its inputs together. */
+  readonly budget: Budget;
 }
 
-function optionsOf({ reader, node, unfilled }: Binding, purpose: string): SubstituteOptions {
+function optionsOf({ reader, node, unfilled, budget }: Binding, purpose: string): SubstituteOptions {
   return {
     ...reader.timeAndRandom(`${node.name}/${purpose}`),
+    budget,
     onUnfilled(tag, error) {
       if (isForCallee(tag)) return;
       // A hook runs even so: it may have to clean up after the step that failed to give the result.
@@ -138,7 +142,8 @@ export function withCalleeTags(reader: Reader, node: RunNode): RunNode {
 /** A node with its template's inputs bound. From here on they are data: nothing scans them for other tags. */
 export function withInputs(reader: Reader, node: RunNode, { inputs }: Template, given: Given): RunNode {
   if (!inputs?.parameters?.length && !inputs?.artifacts?.length) return node;
-  const binding = { reader, node, given, unfilled: new UnfilledTags() };
+  const budget = new Budget(reader.meter);
+  const binding = { reader, node, given, unfilled: new UnfilledTags(), budget };
   const parameters = inputs.parameters && bindParameters(binding, inputs.parameters);
   const artifacts = inputs.artifacts?.map((input) => bindArtifact(binding, input, parameters));
   return { ...node, inputs: { parameters, artifacts }, unfilled: binding.unfilled.list };

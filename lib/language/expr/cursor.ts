@@ -1,6 +1,9 @@
-import { type LanguageError, quoted } from '../errors';
+import { type LanguageError, quoted, UnsupportedError } from '../errors';
 import { LIMITS } from '../limits';
 import { syntaxError, type Token } from './lexer';
+
+/** A bracket takes a parser through more calls than an operator does. */
+export const BRACKET_LEVELS = 2;
 
 /** A parser's place in its tokens. It also bounds the depth of the tree, so that walking one cannot overflow. */
 export class Cursor {
@@ -54,17 +57,18 @@ export class Cursor {
     return syntaxError(`expected ${wanted} but found ${kind === 'end' ? 'the end' : quoted(text)}`, offset);
   }
 
-  /** Counts one more level, until the enclosing `nested` returns. */
-  deepen(): void {
-    this.depth += 1;
+  /** Counts more levels, until the enclosing `nested` returns. */
+  deepen(levels = 1): void {
+    this.depth += levels;
     if (this.depth > LIMITS.expressionDepth) {
-      throw syntaxError(`it is more than ${LIMITS.expressionDepth} levels deep`, this.peek().offset);
+      const most = `${LIMITS.expressionDepth} levels deep (an operator is one, and a bracket two)`;
+      throw new UnsupportedError(`it is more than ${most} at character ${this.peek().offset + 1}`);
     }
   }
 
-  nested<T>(parse: () => T): T {
+  nested<T>(parse: () => T, levels = 1): T {
     const outer = this.depth;
-    this.deepen();
+    this.deepen(levels);
     const result = parse();
     this.depth = outer;
     return result;

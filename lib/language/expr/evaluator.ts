@@ -1,15 +1,17 @@
 import { explained, LanguageError, quoted } from '../errors';
+import { LIMITS } from '../limits';
 import { type Scope, scopeOf } from '../scope';
-import { member, slice } from './access';
-import { Budget, bounded, sizeOf } from './budget';
-import { functionNamed } from './library';
+import { keyText, member, slice } from './access';
+import { Budget, bounded, type Meter, type Rate, stepsFor, textSize, WRITING } from './budget';
+import { functionNamed, isFunction } from './library';
+import { type Cost, costOf, METHOD_COST } from './library/costs';
 import { methodNamed } from './library/methods';
 import { PREDICATE_FUNCTIONS } from './library/predicates';
 import { type Builtin, bool, type CallContext, type Predicate, type Sources } from './library/signature';
 import { applyBinary, applyUnary } from './operators';
-import { parsePredicate } from './parser';
+import { parse, parsePredicate } from './parser';
 import type { Expression, Link } from './tree';
-import { display, type Value } from './value';
+import type { Value } from './value';
 import { hasVariable, readVariable } from './variables';
 
 export interface EvaluationOptions extends Sources {
@@ -17,6 +19,8 @@ export interface EvaluationOptions extends Sources {
   lenient?: boolean;
   /** Shared by evaluations that must be bounded together. */
   budget?: Budget;
+  /** Hears of the work, where no budget is given. */
+  meter?: Meter;
 }
 
 interface Locals {
@@ -27,25 +31,46 @@ interface Locals {
 
 type Of<Kind extends Expression['kind']> = Extract<Expression, { kind: Kind }>;
 
-/** These read one element, or only the length, however large their argument is. */
-const CONSTANT_TIME = new Set(['len', 'get', 'first', 'last', 'type']);
+/** The steps of asking the scope for one variable, and for all that start with a name. */
+const [LOOKUP_STEPS, LISTING_STEPS] = [20, 500];
+/** Of building a list or a map, beside its elements. */
+const [LIST_STEPS, MAP_STEPS] = [3, 8];
+/** Of reading a variable's data as a value. */
+const CONVERTING: Rate = [3, 0];
+/** Of reading one character of source, which a path brings with every call. */
+const PARSING_STEPS = 8;
+/** Of finding the function that an unknown name is a slip for. A filter goes on after that error. */
+const SUGGESTING_STEPS = 10_000;
 const NO_VARIABLES = scopeOf({});
 
 class Evaluator {
   private readonly context: CallContext;
+  private readonly metered: Scope;
   private readonly variables = new Map<string, Value | undefined>();
 
   constructor(
-    private readonly scope: Scope,
+    scope: Scope,
     private readonly options: EvaluationOptions,
-    private readonly budget = options.budget ?? new Budget(),
+    private readonly budget: Budget,
   ) {
     // A path may come from a parameter, so its filters get no variables, no clock, and no filters of their own.
     const predicate = (source: string): Predicate => {
       if (scope === NO_VARIABLES) throw new LanguageError('a filter cannot hold another path');
-      return new Evaluator(NO_VARIABLES, { budget }).predicate(parsePredicate(source), undefined);
+      budget.spend(source.length * PARSING_STEPS);
+      return new Evaluator(NO_VARIABLES, {}, budget).predicate(parsePredicate(source), undefined);
     };
     this.context = { nowMs: options.nowMs, random: options.random, budget, predicate };
+    this.metered = {
+      value(name) {
+        budget.spend(LOOKUP_STEPS + textSize(name.length));
+        return scope.value(name);
+      },
+      names(prefix) {
+        const names = scope.names(prefix);
+        budget.spend(LISTING_STEPS + names.length * LOOKUP_STEPS);
+        return names;
+      },
+    };
   }
 
   value(node: Expression, locals?: Locals): Value {
@@ -54,14 +79,16 @@ class Evaluator {
       case 'literal':
         return node.value;
       case 'local':
-        return localValue(node.name, locals);
+        return this.local(node.name, locals);
       case 'variable':
         return this.variable(node, locals, false);
       case 'chain':
         return this.follow(this.value(node.base, locals), node.links, locals);
       case 'list':
+        this.budget.spend(LIST_STEPS);
         return bounded(this.values(node.elements, locals));
       case 'map':
+        this.budget.spend(MAP_STEPS);
         return bounded(new Map(node.entries.map((entry) => this.entry(entry, locals))));
       case 'unary':
         return applyUnary(node.operator, this.value(node.operand, locals));
@@ -76,12 +103,19 @@ class Evaluator {
     }
   }
 
+  private local(name: string, locals: Locals | undefined): Value {
+    let [frame, passed] = [locals, 0];
+    for (; frame && frame.name !== name; frame = frame.outer) passed += 1;
+    this.budget.spend(passed >> 3);
+    return frame?.value ?? null;
+  }
+
   private values(nodes: readonly Expression[], locals: Locals | undefined): Value[] {
     return nodes.map((node) => this.value(node, locals));
   }
 
   private entry([key, value]: readonly [Expression, Expression], locals: Locals | undefined): [string, Value] {
-    return [display(this.value(key, locals)), this.value(value, locals)];
+    return [keyText(this.value(key, locals), this.budget), this.value(value, locals)];
   }
 
   private conditional({ test, yes, no }: Of<'conditional'>, locals: Locals | undefined): Value {
@@ -118,29 +152,31 @@ class Evaluator {
     if (!this.options.lenient) {
       if (guarded || links.slice(0, taken + 1).some((link) => link.optional)) return null;
       // As in any map, a missing last key reads as nil.
-      if (taken > 0 && taken === links.length && hasVariable(this.scope, keys.slice(0, -1))) return null;
+      if (taken > 0 && taken === links.length && hasVariable(this.metered, keys.slice(0, -1))) return null;
     }
     throw new LanguageError(`unknown variable ${quoted(keys.join('.') || root)}`);
   }
 
   private read(keys: readonly string[]): Value | undefined {
     const name = keys.join('.');
-    this.budget.spend(sizeOf(name));
-    if (!this.variables.has(name)) this.variables.set(name, readVariable(this.scope, keys));
-    return this.variables.get(name);
+    this.budget.spend(2 * keys.length + textSize(name.length));
+    if (this.variables.has(name)) return this.variables.get(name);
+    const value = readVariable(this.metered, keys);
+    this.budget.spend(stepsFor(value ?? null, CONVERTING));
+    this.variables.set(name, value);
+    return value;
   }
 
   private follow(base: Value, links: readonly Link[], locals: Locals | undefined): Value {
     let current = base;
     for (const link of links) {
       if (current === null && link.optional) return null;
-      if (link.kind === 'member') current = member(current, this.value(link.key, locals));
+      if (link.kind === 'member') current = member(current, this.value(link.key, locals), this.budget);
       else if (link.kind === 'method') {
-        current = this.apply(link.name, methodNamed(current, link.name), this.values(link.args, locals));
+        current = this.apply(link.name, methodNamed(current, link.name), this.values(link.args, locals), METHOD_COST);
       } else {
         const [from = null, to = null] = [link.from, link.to].map((end) => end && this.value(end, locals));
-        this.budget.spend(sizeOf(current));
-        current = slice(current, from, to);
+        current = slice(current, from, to, this.budget);
       }
     }
     return current;
@@ -148,10 +184,15 @@ class Evaluator {
 
   private call({ name, args }: Of<'call'>, locals: Locals | undefined): Value {
     const withPredicate = PREDICATE_FUNCTIONS.get(name);
-    if (!withPredicate) return this.apply(name, functionNamed(name), this.values(args, locals));
+    if (!withPredicate) return this.apply(name, this.functionNamed(name), this.values(args, locals));
     const [subject, body, ...others] = args;
     const values = this.values(subject ? [subject, ...others] : [], locals);
     return this.apply(name, withPredicate(body && this.predicate(body, locals)), values);
+  }
+
+  private functionNamed(name: string): Builtin {
+    if (!isFunction(name)) this.budget.spend(SUGGESTING_STEPS);
+    return functionNamed(name);
   }
 
   private predicate(body: Expression, locals: Locals | undefined): Predicate {
@@ -161,24 +202,24 @@ class Evaluator {
     };
   }
 
-  private apply(name: string, builtin: Builtin, args: readonly Value[]): Value {
-    const metered = !CONSTANT_TIME.has(name);
-    if (metered) for (const arg of args) this.budget.spend(sizeOf(arg));
+  private apply(name: string, builtin: Builtin, args: readonly Value[], cost: Cost = costOf(name)): Value {
+    this.budget.spend(cost.call);
+    for (const arg of args) this.budget.spend(stepsFor(arg, cost.reads));
+    cost.before?.(this.budget, args);
     const result = explained(
       () => `${name}()`,
       () => bounded(builtin(args, this.context)),
     );
-    if (metered) this.budget.spend(sizeOf(result));
+    this.budget.spend(stepsFor(result, cost.makes));
     return result;
   }
 }
 
-function localValue(name: string, locals: Locals | undefined): Value {
-  let frame = locals;
-  while (frame && frame.name !== name) frame = frame.outer;
-  return frame?.value ?? null;
-}
-
-export function evaluateTree(tree: Expression, scope: Scope, options: EvaluationOptions): Value {
-  return new Evaluator(scope, options).value(tree);
+/** The value of a source, with the work of reading the one and writing out the other paid for. */
+export function evaluateSource(source: string, scope: Scope, options: EvaluationOptions): Value {
+  const { budget = new Budget(options.meter) } = options;
+  budget.spend(Math.min(source.length, LIMITS.expressionTokens) + textSize(source.length));
+  const value = new Evaluator(scope, options, budget).value(parse(source));
+  if (typeof value !== 'string') budget.spend(stepsFor(value, WRITING));
+  return value;
 }

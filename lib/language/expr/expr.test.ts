@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { UnsupportedError } from '../errors';
 import { scopeOf } from '../scope';
 import { evaluate, evaluateCondition } from '.';
 
@@ -82,16 +83,53 @@ describe('limits', () => {
     ['join', 'let s = repeat("a", 100000); join(split(s, ""), s)', 'limit'],
     ['a replacement', 'let s = repeat("a", 100000); sprig.regexReplaceAll("^.*", s, repeat("$0", 50000))', 'limit'],
     ['a pattern of many repetitions', '"a" matches repeat("a{1000}", 30)', 'limit'],
-    ['brackets', `${'('.repeat(100_000)}1`, 'levels deep'],
-    ['a chain of operators', `1${'+1'.repeat(100_000)}`, 'levels deep'],
+    ['brackets', `${'('.repeat(251)}1`, 'levels deep'],
+    ['a chain of operators', `1${'+1'.repeat(501)}`, 'levels deep'],
+    ['too many tokens', `[${'1,'.repeat(25_000)}]`, '50000 names'],
+    ['matches that each read to the end', 'sprig.regexFindAll("a*b|a", repeat("a", 10000), -1)', 'steps'],
+    ['the same on a longer text', 'sprig.regexFindAll("a*b|a", repeat("a", 200000), -1)', 'steps'],
+    ['a search with many threads', 'repeat("a", 100000) matches "[a-z]{500}[0-9]"', 'steps'],
+    ['an anchored search of a huge text', 'repeat("a", 5000000) matches "^a*$"', 'steps'],
+    ['a pattern of many wide ranges', String.raw`"a" matches "(?i)" + repeat("[\\x{100}-\\x{1e000}]", 100)`, 'steps'],
+    ['comparing each with each', `sprig.without(1..100000, ${'0,'.repeat(100)})`, 'steps'],
+    ['a long part that almost matches', 'let a = repeat("a", 9000); repeat(a, 100) contains a + "b" + a', 'steps'],
+    ['a search backwards', 'lastIndexOf(repeat("a", 1000000), repeat("a", 9000) + "b")', 'steps'],
+    ['a large key', 'let r = 1..20000; let m = {}; map(r, m[r])', 'steps'],
+    ['the length of a long text', 'let s = repeat("😀", 100000); map(1..1000, len(s))', 'steps'],
+    ['many small values in JSON', 'fromJSON("[" + repeat("[],", 500000) + "1]")', 'steps'],
+    ['many dates', 'map(1..100000, now().In("Asia/Tokyo").Format("2006"))', 'steps'],
+    ['a filter that always fails', `jsonpath("[" + repeat("1,", 1000) + "1]", "$[?(nothing(@))]")`, 'steps'],
     ['deep JSON', 'fromJSON(repeat("[", 5000) + repeat("]", 5000))', 'nested'],
-  ])('refuses %s', (_, source, message) => expect(() => run(source)).toThrow(message));
+  ])('refuses %s', (_, source, message) => {
+    expect(() => run(source)).toThrow(message);
+    // Any other error would leave the tag in the step as text.
+    expect(() => run(source)).toThrow(UnsupportedError);
+  });
+
+  test.each([
+    ['(', ')'],
+    ['abs(', ')'],
+    ['sum([1], ', ')'],
+  ])('takes 250 of %s', (open, close) => expect(run(`${open.repeat(249)}(1)${close.repeat(249)}`)).toBe(1));
+
+  test('takes 500 operators in a row', () => expect(run(`1${'+1'.repeat(500)}`)).toBe(501));
+
+  test('counts the same work whether or not its caches are warm', () => {
+    const meters = [{ steps: 0 }, { steps: 0 }];
+    for (const meter of meters)
+      evaluate('sprig.regexReplaceAll("(n)ew+", jsonpath(`["new"]`, "$[0]"), "$1")', scope, { meter });
+    expect(meters[0].steps).toBeGreaterThan(0);
+    expect(meters[1]).toEqual(meters[0]);
+  });
 
   test('a pattern that would stall a backtracking engine is answered', () => {
     expect(run('repeat("a", 5000) + "!" matches "^(a+)+$"')).toBe(false);
   });
 
   test('leaves room for real work', () => {
-    expect(run('1..50000 | map({{id: #, name: "item-" + string(#)}}) | filter(.id % 2 == 0) | len()')).toBe(25_000);
+    expect(run('1..30000 | map({{id: #, name: "item-" + string(#)}}) | filter(.id % 2 == 0) | len()')).toBe(15_000);
+    const result = 'repeat("a line of a log, with id=1234 in it\\n", 7000)';
+    expect(run(`len(sprig.regexFindAll("id=[0-9]+", ${result}, -1))`)).toBe(7000);
+    expect(run(`${result} matches "(?i)error|fail(ed|ure)"`)).toBe(false);
   });
 });

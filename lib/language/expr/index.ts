@@ -2,7 +2,7 @@
 import type { Json } from '../../model/json';
 import { explained, LanguageError, quoted } from '../errors';
 import type { Scope } from '../scope';
-import { type EvaluationOptions, evaluateTree } from './evaluator';
+import { type EvaluationOptions, evaluateSource } from './evaluator';
 import { fromData, render, toData } from './json';
 import { functionNamed } from './library';
 import { PREDICATE_FUNCTIONS } from './library/predicates';
@@ -15,7 +15,7 @@ export type { EvaluationOptions };
 function evaluateAs<T>(source: string, scope: Scope, options: EvaluationOptions, convert: (value: Value) => T): T {
   return explained(
     () => `failed to evaluate expression ${quoted(source.trim())}`,
-    () => convert(evaluateTree(parse(source), scope, options)),
+    () => convert(evaluateSource(source, scope, options)),
   );
 }
 

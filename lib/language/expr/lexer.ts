@@ -27,6 +27,13 @@ export function matchAt(pattern: RegExp, source: string, offset: number): string
   return pattern.exec(source)?.[0];
 }
 
+/** For every lexer, so that none reads far more than a parser will take. */
+export function addToken(tokens: Token[], token: Token): void {
+  if (tokens.push(token) > LIMITS.expressionTokens) {
+    throw new UnsupportedError(`it has more than the limit of ${LIMITS.expressionTokens} names, values and operators`);
+  }
+}
+
 function numberValue(text: string, offset: number): Value {
   const digits = text.replaceAll('_', '');
   const size = Number(digits);
@@ -89,7 +96,7 @@ export function tokenize(source: string): Token[] {
   for (let offset = 0; offset < source.length; ) {
     const blank = blankLength(source, offset);
     const token = blank > 0 ? undefined : tokenAt(source, offset);
-    if (token) tokens.push(token);
+    if (token) addToken(tokens, token);
     offset += token?.text.length ?? blank;
   }
   return tokens;

@@ -1,6 +1,7 @@
 import { LanguageError } from '../errors';
-import { type Budget, bounded, checkSize, sizeOf } from './budget';
-import { regexFor } from './library/regex';
+import { type Budget, bounded, checkSize, READING, stepsFor } from './budget';
+import { spendOnSearch } from './library/costs';
+import { matches } from './library/regex';
 import { int } from './library/signature';
 import { compare, Duration, equal, isDict, isList, isNumeric, Time, typeName, type Value, wrapped } from './value';
 
@@ -57,7 +58,9 @@ const range: Operator = (a, b, budget) => {
   const length = Math.max(0, Number(int(b) - from) + 1);
   checkSize(length);
   budget.spend(length);
-  return Array.from({ length }, (_, i) => from + BigInt(i));
+  const numbers: bigint[] = [];
+  for (let next = from; numbers.length < length; next++) numbers.push(next);
+  return numbers;
 };
 
 const within: Operator = (needle, haystack) => {
@@ -92,14 +95,17 @@ const OPERATORS: Readonly<Record<string, Operator>> = {
   '**': onFloats((a, b) => a ** b),
   '..': range,
   in: within,
-  contains: onTexts((a, b) => a.includes(b)),
+  contains: onTexts((a, b, budget) => {
+    spendOnSearch(budget, a, b, 0);
+    return a.includes(b);
+  }),
   startsWith: onTexts((a, b) => a.startsWith(b)),
   endsWith: onTexts((a, b) => a.endsWith(b)),
-  matches: onTexts((a, b, budget) => regexFor(b, a, budget).matcher(a).find()),
+  matches: onTexts((a, b, budget) => matches(b, a, budget)),
 };
 
 export function applyBinary(operator: string, left: Value, right: Value, budget: Budget): Value {
-  budget.spend(sizeOf(left) + (isDict(right) && operator === 'in' ? 1 : sizeOf(right)) - 2);
+  budget.spend(stepsFor(left, READING) + (isDict(right) && operator === 'in' ? 1 : stepsFor(right, READING)) - 1);
   const result = OPERATORS[operator]?.(left, right, budget);
   if (result !== undefined) return result;
   const mixed = [left, right].some(isNumeric) && [left, right].some((side) => typeof side === 'string');

@@ -1,6 +1,6 @@
 // The grammar of expr (expr-lang.org), by precedence climbing.
 import { cachedByText } from '../cache';
-import { Cursor } from './cursor';
+import { BRACKET_LEVELS, Cursor } from './cursor';
 import { syntaxError, tokenize } from './lexer';
 import { PREDICATE_FUNCTIONS } from './library/predicates';
 import type { Expression, Link } from './tree';
@@ -39,16 +39,16 @@ class Parser {
     private readonly locals: string[],
   ) {}
 
-  /** Expressions between semicolons; the last gives the value. */
-  sequence(): Expression {
+  /** Expressions between semicolons; the last gives the value. `levels` is how far it lies below what is around it. */
+  sequence(levels = BRACKET_LEVELS): Expression {
     return this.cursor.nested(() => {
-      const value = this.expression();
+      const value = this.expression(0);
       if (!this.cursor.take(';') || this.cursor.peek().kind === 'end') return value;
-      return { kind: 'let', name: ';', value, body: this.sequence() };
-    });
+      return { kind: 'let', name: ';', value, body: this.sequence(1) };
+    }, levels);
   }
 
-  private expression(): Expression {
+  private expression(levels = BRACKET_LEVELS): Expression {
     const { cursor } = this;
     return cursor.nested(() => {
       if (cursor.at('let') && cursor.peek(1).kind === 'word') return this.declaration();
@@ -59,16 +59,16 @@ class Parser {
         node = this.operation(0, this.links(this.call(this.functionName(), [node])));
       }
       return cursor.take('?') ? this.ternary(node) : node;
-    });
+    }, levels);
   }
 
   private declaration(): Expression {
     this.cursor.next();
     const name = this.cursor.word();
     this.cursor.expect('=');
-    const value = this.expression();
+    const value = this.expression(1);
     this.cursor.expect(';');
-    return { kind: 'let', name, value, body: this.binding([name], () => this.sequence()) };
+    return { kind: 'let', name, value, body: this.binding([name], () => this.sequence(1)) };
   }
 
   private binding(names: readonly string[], parse: () => Expression): Expression {
@@ -83,7 +83,7 @@ class Parser {
     const test = this.expression();
     const yes = this.block();
     this.cursor.expect('else');
-    return { kind: 'conditional', test, yes, no: this.cursor.at('if') ? this.expression() : this.block() };
+    return { kind: 'conditional', test, yes, no: this.cursor.at('if') ? this.expression(1) : this.block() };
   }
 
   private block(): Expression {
@@ -94,9 +94,9 @@ class Parser {
   }
 
   private ternary(test: Expression): Expression {
-    const yes = this.cursor.at(':') ? test : this.expression();
+    const yes = this.cursor.at(':') ? test : this.expression(1);
     this.cursor.expect(':');
-    return { kind: 'conditional', test, yes, no: this.expression() };
+    return { kind: 'conditional', test, yes, no: this.expression(1) };
   }
 
   private operation(lowest: number, first?: Expression): Expression {
@@ -121,7 +121,7 @@ class Parser {
         if (negated) left = { kind: 'unary', operator: '!', operand: left };
         lastCompared = orders ? right : undefined;
       }
-    });
+    }, 0);
   }
 
   private unary(): Expression {
@@ -129,7 +129,8 @@ class Parser {
     const level = UNARY.get(text);
     if (level === undefined) return this.links(this.primary());
     this.cursor.next();
-    return { kind: 'unary', operator: ALIASES.get(text) ?? text, operand: this.operation(level) };
+    const operand = this.cursor.nested(() => this.operation(level));
+    return { kind: 'unary', operator: ALIASES.get(text) ?? text, operand };
   }
 
   private primary(): Expression {
@@ -230,7 +231,7 @@ class Parser {
 function parserWith(locals: readonly string[]): (source: string) => Expression {
   return cachedByText((source) => {
     const cursor = new Cursor(tokenize(source), source.length);
-    const tree = new Parser(cursor, [...locals]).sequence();
+    const tree = new Parser(cursor, [...locals]).sequence(0);
     cursor.finish();
     return tree;
   });

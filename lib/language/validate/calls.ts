@@ -1,6 +1,7 @@
 // What steps and tasks have in common.
 import { type Call, isLoop, type Template } from '../../model/template';
 import { quoted } from '../errors';
+import { CANDIDATES_TRIED } from '../suggest';
 import { hasTags } from '../tags';
 import { parseWhen } from '../when';
 import { type Found, type Home, hooksIn, type TemplateLookup } from './library';
@@ -41,20 +42,24 @@ export class Siblings implements Variables {
 
   /** The step or task that a variable comes from. */
   indexOf(name: string): number | undefined {
-    const [root, producer = ''] = name.split('.', 2);
-    return root === this.root ? this.indexes.get(producer) : undefined;
+    const start = this.root.length + 1;
+    if (!name.startsWith(this.root) || name[start - 1] !== '.') return undefined;
+    const end = name.indexOf('.', start);
+    return this.indexes.get(name.slice(start, end < 0 ? undefined : end));
   }
 
   has(name: string, at: Place): boolean {
     const index = this.indexOf(name);
     if (index === undefined) return this.hasComputedNames && name.startsWith(`${this.root}.`);
-    return this.fieldsOf(index).has(name.split('.').slice(2).join('.'), at);
+    const dot = name.indexOf('.', this.root.length + 1);
+    return this.fieldsOf(index).has(dot < 0 ? '' : name.slice(dot + 1), at);
   }
 
   near(name: string): readonly string[] {
     const [, producer = '', ...rest] = name.split('.');
     const index = this.indexes.get(producer);
-    if (index === undefined) return [...this.indexes.keys()].map((each) => [this.root, each, ...rest].join('.'));
+    if (index === undefined)
+      return this.calls.slice(0, CANDIDATES_TRIED).map(([call]) => [this.root, call.name, ...rest].join('.'));
     return this.fieldsOf(index)
       .near(name)
       .map((field) => `${this.root}.${producer}.${field}`);
@@ -103,6 +108,7 @@ export function checkHooks(owner: Pick<Call, 'hooks'>, at: Place, around: CallCo
 
 export function checkCall(call: Call, at: Place, siblings: Variables, around: CallContext): void {
   const { inline, templateRef, when } = call;
+  at.spend('call');
   const variables = together(itemVariables(call), around.variables, siblings);
   if (TARGETS.filter((field) => field in call && call[field] !== '').length !== 1) {
     at.error("give exactly one of 'template', 'templateRef' and 'inline'");
@@ -110,11 +116,11 @@ export function checkCall(call: Call, at: Place, siblings: Variables, around: Ca
   if (templateRef && !(templateRef.name && templateRef.template)) {
     at.in('templateRef').error("both 'name' and 'template' are required");
   }
-  checkLoop(call, at);
-  checkArguments(call.arguments, at.in('arguments'), true);
-  checkHooks(call, at, around, variables);
-  checkTags({ ...call, inline: undefined }, at, variables);
-  if (when && !hasTags(when)) at.in('when').attempt('warning', () => parseWhen(when));
+  if (call.withItems ?? call.withParam ?? call.withSequence) checkLoop(call, at);
+  if (call.arguments) checkArguments(call.arguments, at.in('arguments'), true);
+  if (call.hooks) checkHooks(call, at, around, variables);
+  checkTags(inline ? { ...call, inline: undefined } : call, at, variables);
+  if (when && !hasTags(when)) at.in('when').attempt('warning', () => parseWhen(when, at.budget));
   const found = around.library.resolve(call, around.home, at);
   if (found) checkSupplied(around.withDefaults(found), call.arguments, at, 'error');
   if (found && inline) around.checkInline(found, variables);

@@ -38,17 +38,19 @@ function dependenciesOf(task: Call, at: Place, dag: Dag, siblings: Siblings): nu
   if (hasTags(task.depends ?? '')) return [];
   const byName = (name: string): Call | undefined => dag.tasks[siblings.indexes.get(name) ?? -1];
   const place = at.in(task.depends ? 'depends' : 'dependencies');
+  place.spendOnSource(task.depends ?? '');
   const { names = [], loopNames = [] } = place.attempt('error', () => dependsOf(task, byName)) ?? {};
   for (const name of names) if (!byName(name) && !hasTags(name)) reportUnknownTask(name, siblings, place);
   for (const name of loopNames) {
     const other = byName(name);
     if (other && !isLoop(other)) place.error(`${quoted(name)} has no items, so it has no AnySucceeded or AllFailed`);
   }
-  return names.flatMap((name) => siblings.indexes.get(name) ?? []);
+  return names.map((name) => siblings.indexes.get(name)).filter((index) => index !== undefined);
 }
 
 /** Argo refuses an argument that begins with the tag. Elsewhere it finds out only if the task runs. */
 function reportUnrelated({ name, at, node, ancestor }: TaskDependencies, { tasks }: Dag): void {
+  at.spend('value', tasks[node]?.arguments?.parameters?.length);
   const [reader = '', producer = ''] = [tasks[node]?.name, tasks[ancestor]?.name];
   const { parameters = [], artifacts = [] } = tasks[node]?.arguments ?? {};
   const texts = [
@@ -112,7 +114,8 @@ export function checkDag(dag: Dag, at: Place, around: CallContext): Variables {
   const isComputed = dag.tasks.some(({ name, depends = '', dependencies = [] }) =>
     [name, depends, ...dependencies].some(hasTags),
   );
-  if (!cycle && !isComputed) for (const each of unrelated(edges, order, readings)) reportUnrelated(each, dag);
+  if (!cycle && !isComputed)
+    for (const each of unrelated(edges, order, readings, at.budget)) reportUnrelated(each, dag);
 
   const { target = '' } = dag;
   checkTags(target, at.in('target'), around.variables);

@@ -1,7 +1,10 @@
+import type { Budget } from '../expr/budget';
+
 /** Each node's dependencies, by index. */
 export type Adjacency = readonly (readonly number[])[];
 
 const BITS = 32;
+const EDGES_PER_STEP = 16;
 
 export interface Ordering {
   /** Every node after its dependencies, but for those that close a cycle. */
@@ -37,11 +40,19 @@ export function ordered(edges: Adjacency): Ordering {
   return result;
 }
 
+function spread(reach: Int32Array, nodes: readonly number[], dependencies: readonly number[]): void {
+  for (let edge = 0; edge < nodes.length; edge++) {
+    const node = nodes[edge] ?? 0;
+    reach[node] = (reach[node] ?? 0) | (reach[dependencies[edge] ?? 0] ?? 0);
+  }
+}
+
 /** The pairs in which `node` does not depend on `ancestor`, however indirectly. One walk answers for 32 ancestors. */
 export function unrelated<Pair extends { node: number; ancestor: number }>(
   edges: Adjacency,
   order: readonly number[],
   pairs: readonly Pair[],
+  budget: Budget,
 ): Pair[] {
   const byAncestor = new Map<number, Pair[]>();
   for (const pair of pairs) {
@@ -50,14 +61,22 @@ export function unrelated<Pair extends { node: number; ancestor: number }>(
     group.push(pair);
   }
   const groups = [...byAncestor];
+  if (groups.length === 0) return [];
+  // Flat, since they are walked many times.
+  const [nodes, dependencies]: [number[], number[]] = [[], []];
+  for (const node of order) {
+    for (const dependency of edges[node] ?? []) {
+      nodes.push(node);
+      dependencies.push(dependency);
+    }
+  }
   const failed: Pair[][] = [];
   for (let first = 0; first < groups.length; first += BITS) {
     const batch = groups.slice(first, first + BITS);
     const reach = new Int32Array(edges.length);
     for (const [bit, [ancestor]] of batch.entries()) reach[ancestor] = 1 << bit;
-    for (const node of order) {
-      for (const dependency of edges[node] ?? []) reach[node] = (reach[node] ?? 0) | (reach[dependency] ?? 0);
-    }
+    budget.spend(nodes.length / EDGES_PER_STEP);
+    spread(reach, nodes, dependencies);
     failed.push(...batch.map(([, group], bit) => group.filter(({ node }) => !((reach[node] ?? 0) & (1 << bit)))));
   }
   return failed.flat();

@@ -2,9 +2,11 @@
 // and then ignore or fail on.
 import { isRecord } from '../../model/json';
 import type { KubeObject } from '../../model/objects';
-import { quoted } from '../errors';
-import type { Fault } from '../fault';
+import { LanguageError, quoted } from '../errors';
+import { type Fault, isError } from '../fault';
+import { LIMITS } from '../limits';
 import type { ManifestDocument, Manifests } from '../manifests';
+import { excessOf } from '../size';
 import { guidance } from '../suggest';
 import type { ValidationContext } from './context';
 import { RULES } from './kinds';
@@ -18,6 +20,9 @@ export { type Fault, formatFault, formatPath, isError } from '../fault';
 export { templateReferences, templatesAmong } from './references';
 export type { ValidationContext };
 
+const LARGEST_OBJECT = { values: LIMITS.objectValues, length: LIMITS.objectLength };
+const TOO_MUCH_WORK = `it has too many steps, tasks, templates and tags: checking it takes more than the limit of ${LIMITS.checkWork} steps`;
+
 export function isKnownKind(kind: unknown): kind is keyof typeof SHAPES {
   return typeof kind === 'string' && Object.hasOwn(SHAPES, kind);
 }
@@ -30,23 +35,36 @@ function checkManifest(value: unknown, at: Place, context: ValidationContext): v
     return at.in('kind').error(`unknown kind ${quoted(kind)}${guidance(kind, Object.keys(SHAPES))}`);
   const version = apiVersionOf(kind);
   if (apiVersion && apiVersion !== version) at.in('apiVersion').error(`the apiVersion of a ${kind} is ${version}`);
+  // Field by field, so that what a controller adds to the metadata cannot take an accepted spec over a limit.
+  for (const [field, part] of Object.entries(value)) {
+    const excess = field === 'status' ? undefined : excessOf(part, LARGEST_OBJECT);
+    if (excess) return at.in(field).error(excess);
+  }
   const manifest = conformRoot(value, SHAPES[kind], at, context);
   if (manifest) RULES[kind](manifest as KubeObject, at, context);
 }
 
+function faultsFrom(check: (at: Place) => void): Fault[] {
+  const report = new Report();
+  try {
+    check(new Place(report));
+  } catch (error) {
+    if (!(error instanceof LanguageError && report.budget.isSpent)) throw error;
+    if (!report.faults.some(isError)) report.add({ severity: 'error', path: [], message: TOO_MUCH_WORK });
+  }
+  return report.faults;
+}
+
 /** Every fault at once. It takes any value and never throws. */
 export function validateManifest(value: unknown, context: ValidationContext): Fault[] {
-  const report = new Report();
-  checkManifest(value, new Place(report), context);
-  return report.faults;
+  return faultsFrom((at) => checkManifest(value, at, context));
 }
 
 /** Wrong types alone, which is what Kubernetes checks. Other kinds than ours have none. */
 export function shapeFaults(value: { kind?: string; status?: unknown }): Fault[] {
-  const report = new Report();
-  if (isKnownKind(value.kind))
-    conformRoot(value, SHAPES[value.kind], new Place(report), { tolerate: ['unknownFields'] });
-  return report.faults;
+  return faultsFrom((at) => {
+    if (isKnownKind(value.kind)) conformRoot(value, SHAPES[value.kind], at, { tolerate: ['unknownFields'] });
+  });
 }
 
 /** Unknown fields and wrong types alone, for a part of a manifest, which need not make sense by itself. */
@@ -55,9 +73,7 @@ export function partFaults(
   value: unknown,
   options: Pick<ValidationContext, 'mode'>,
 ): Fault[] {
-  const report = new Report();
-  conformRoot(value, PARTS[part], new Place(report), options);
-  return report.faults;
+  return faultsFrom((at) => conformRoot(value, PARTS[part], at, options));
 }
 
 function validateDocument(document: ManifestDocument, context: ValidationContext): Fault[] {

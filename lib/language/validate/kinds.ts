@@ -3,8 +3,9 @@
 import type { CronWorkflow, Workflow, WorkflowEventBinding } from '../../model/manifest';
 import type { ConfigMap, KubeObject, Secret } from '../../model/objects';
 import type { WorkflowTest } from '../../model/workflow-test';
-import { parsePattern } from '../cron-pattern';
+import { parsePattern, TOO_MANY_SCHEDULES } from '../cron-pattern';
 import { checkExpression } from '../expr';
+import { LIMITS } from '../limits';
 import { zoneNamed } from '../time-zone';
 import type { ValidationContext } from './context';
 import { checkMetadata, checkName, DATA_KEY } from './names';
@@ -48,7 +49,8 @@ function checkCron({ spec }: CronWorkflow, top: Place, context: ValidationContex
   if (spec.schedule) schedules.push([spec.schedule, at.in('schedule')]);
   if (schedules.length === 0) at.error("a cron workflow needs at least one schedule in 'schedules'");
   if (spec.schedule && schedules.length > 1) at.in('schedule').error("give either 'schedule' or 'schedules'");
-  for (const [schedule, place] of schedules) place.attempt('error', () => parsePattern(schedule, 'UTC'));
+  if (schedules.length > LIMITS.schedules) at.in('schedules').error(TOO_MANY_SCHEDULES);
+  else for (const [schedule, place] of schedules) place.attempt('error', () => parsePattern(schedule, 'UTC'));
   at.in('timezone').attempt('error', () => zoneNamed(spec.timezone ?? ''));
   if ((spec.startingDeadlineSeconds ?? 0) < 0) at.in('startingDeadlineSeconds').error('this must not be negative');
   checkExpressionAt(spec.stopStrategy?.expression, at.in('stopStrategy', 'expression'));

@@ -2,13 +2,15 @@
 import type { VolumeMount } from '../../model/pod';
 import type { ContainerSet, ResourceTemplate, Template } from '../../model/template';
 import { quoted } from '../errors';
+import { LIMITS } from '../limits';
 import { readManifests } from '../manifests';
 import { guidance } from '../suggest';
-import { hasTags, tagsOf } from '../tags';
+import { hasTags } from '../tags';
+import { Expander } from '../yaml/expand';
 import { checkData } from './data';
 import { cycleMessage, ordered } from './graph';
 import { checkNames, FIELD_NAME } from './names';
-import type { Place } from './place';
+import { CHECK_STEPS, type Place } from './place';
 import { checkPlugin } from './plugins';
 import { checkDuration } from './settings';
 import { checkExpressionAt } from './variables';
@@ -74,9 +76,16 @@ function checkResource({ action, manifest, manifestFrom }: ResourceTemplate, { i
     at.in('manifestFrom', 'artifact').error(`there is no input artifact ${quoted(name)}${guidance(name, artifacts)}`);
   }
   // A tag may stand for whole lines, so only a manifest without any can be judged before it is filled in.
-  const faults = manifest && tagsOf(manifest).length === 0 ? readManifests(manifest).faults : [];
-  const broken = faults.find(({ severity }) => severity === 'error');
-  if (broken) at.in('manifest').error(`${broken.message}, in line ${broken.position?.line} of the manifest`);
+  if (manifest && !hasTags(manifest)) checkYaml(manifest, at.in('manifest'));
+}
+
+/** Its step reads it in any case, so this is left out where it would use up the work that other checks need. */
+function checkYaml(manifest: string, at: Place): void {
+  if (at.budget.spent + manifest.length * CHECK_STEPS.sourceCharacter > LIMITS.checkWork / 3) return;
+  const expander = new Expander();
+  const broken = readManifests(manifest, { expander }).faults.find(({ severity }) => severity === 'error');
+  if (broken) at.error(`${broken.message}, in line ${broken.position?.line} of the manifest`);
+  at.budget.spend(manifest.length * CHECK_STEPS.sourceCharacter + 2 * expander.values);
 }
 
 function checkLimits({ activeDeadlineSeconds = 0, timeout, pendingTimeout, parallelism }: Template, at: Place): void {

@@ -34,8 +34,12 @@ export function homeOf(spec: WorkflowSpec, at: Place): Home {
 }
 
 /** A spec from elsewhere, which may never have been checked, less whatever has the wrong shape. */
-export function trustedSpec(value: unknown, { mode }: ValidationContext): { spec: WorkflowSpec; faults: Fault[] } {
-  const report = new Report();
+export function trustedSpec(
+  value: unknown,
+  at: Place,
+  { mode }: ValidationContext,
+): { spec: WorkflowSpec; faults: Fault[] } {
+  const report = new Report(at.budget);
   const spec = conformRoot(value, workflowSpec, new Place(report), { mode, tolerate: ['unknownFields'] }) ?? {};
   return { spec: spec as WorkflowSpec, faults: report.faults };
 }
@@ -115,7 +119,7 @@ export class TemplateLookup {
   private load(ref: WorkflowTemplateRef, title: string, at: Place): Home | undefined {
     const stored = this.context.templates({ name: ref.name, clusterScope: ref.clusterScope });
     if (!stored) return undefined;
-    const { spec, faults } = trustedSpec(stored.spec, this.context);
+    const { spec, faults } = trustedSpec(stored.spec, at, this.context);
     return { ...homeOf(spec, at.referringTo(title).in('spec')), title, shapeFaults: faults };
   }
 }

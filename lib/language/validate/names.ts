@@ -44,7 +44,8 @@ export function checkName(name: string, rule: NameRule, at: Place, tested = name
 
 /** A name that is filled in as the workflow runs is judged by the rest of it. */
 export function withoutTags(name: string): string {
-  return name.replace(/\{\{.*?\}\}/g, 'x');
+  if (!name.includes('}}')) return name;
+  return name.replace(/\{\{.{0,1000}?\}\}/g, 'x');
 }
 
 /** For the names that nothing fills in. */

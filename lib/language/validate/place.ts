@@ -1,4 +1,5 @@
 import { LanguageError } from '../errors';
+import { Budget } from '../expr/budget';
 import { type Fault, formatPath, type Path } from '../fault';
 import { LIMITS } from '../limits';
 
@@ -6,7 +7,13 @@ export type Severity = Fault['severity'];
 /** A message that is costly to write, as a suggestion is, is only written if there is room for it. */
 export type Message = string | (() => string);
 
+/** The steps of checking each of these. A step takes about as long as one of an expression. */
+export const CHECK_STEPS = { value: 8, tag: 40, call: 70, template: 250, sourceCharacter: 4, mergedValue: 5 } as const;
+/** A suggestion looks through the manifest's names, up to a bound. */
+const MOST_MESSAGE_STEPS = 30_000;
+
 interface Sink {
+  readonly budget: Budget;
   hasRoom(severity: Severity): boolean;
   add(fault: Fault): void;
   disregard?(path: Path): void;
@@ -18,6 +25,8 @@ export class Report implements Sink {
   private readonly seen = new Set<string>();
   private readonly misshapen = new Set<string>();
   private readonly counts = { error: 0, warning: 0 };
+
+  constructor(readonly budget: Budget = new Budget(undefined, LIMITS.checkWork)) {}
 
   hasRoom(severity: Severity): boolean {
     return this.counts[severity] < LIMITS.faults;
@@ -53,6 +62,20 @@ export class Place {
     return [...(this.parent?.path ?? []), ...this.keys];
   }
 
+  get budget(): Budget {
+    return this.sink.budget;
+  }
+
+  /** Throws once the manifest has taken all the work that one may. */
+  spend(what: keyof typeof CHECK_STEPS, count = 1): void {
+    this.budget.spend(CHECK_STEPS[what] * count);
+  }
+
+  /** For a source that is about to be parsed. A long one is mostly the text of its strings, or is soon refused. */
+  spendOnSource({ length }: string): void {
+    this.spend('sourceCharacter', Math.min(length, 3 * LIMITS.expressionTokens) + length / 16);
+  }
+
   in(...keys: Path): Place {
     return new Place(this.sink, this, keys);
   }
@@ -63,6 +86,7 @@ export class Place {
 
   report(severity: Severity, message: Message, excerpt?: string): void {
     if (!this.wants(severity)) return;
+    if (typeof message !== 'string') this.budget.spend(Math.min(this.budget.spent / 200, MOST_MESSAGE_STEPS));
     const text = typeof message === 'string' ? message : message();
     this.sink.add({ severity, message: text, path: this.path, ...(excerpt && { excerpt }) });
   }
@@ -85,7 +109,7 @@ export class Place {
     try {
       return parse();
     } catch (error) {
-      if (!(error instanceof LanguageError)) throw error;
+      if (!(error instanceof LanguageError) || this.budget.isSpent) throw error;
       this.report(severity, error.message, excerpt);
       return undefined;
     }
@@ -95,7 +119,11 @@ export class Place {
   unchecked(): Place {
     const { sink } = this;
     return new Place(
-      { hasRoom: () => sink.hasRoom('warning'), add: (fault) => sink.add({ ...fault, severity: 'warning' }) },
+      {
+        budget: sink.budget,
+        hasRoom: () => sink.hasRoom('warning'),
+        add: (fault) => sink.add({ ...fault, severity: 'warning' }),
+      },
       this,
     );
   }
@@ -103,6 +131,7 @@ export class Place {
   /** The top of another object, whose faults are reported here, where it is referred to. */
   referringTo(title: string): Place {
     return new Place({
+      budget: this.budget,
       hasRoom: (severity) => this.wants(severity),
       add: ({ severity, path, message }) => this.report(severity, `in ${title}, at ${formatPath(path)}: ${message}`),
     });

@@ -2,6 +2,7 @@
 import { ExactNumber, isRecord } from '../../model/json';
 import { quoted } from '../errors';
 import { LIMITS } from '../limits';
+import { sizeOf, TOO_DEEP } from '../size';
 import { closest, guidance } from '../suggest';
 import { hasTags } from '../tags';
 import type { ValidationContext } from './context';
@@ -66,8 +67,7 @@ function mismatch(wanted: string, shape: Shape, value: unknown, at: Place): unde
 /** Stands in for a faulty element, so that its neighbours keep their indexes. */
 function blank(shape: Shape): unknown {
   if (shape.kind === 'object') {
-    const needed = Object.entries(shape.fields()).filter(([, field]) => field.required);
-    return Object.fromEntries(needed.map(([name, field]) => [name, blank(field)]));
+    return Object.fromEntries(requiredOf(shape.fields()).map(([name, field]) => [name, blank(field)]));
   }
   if (shape.kind === 'map') return {};
   return shape.kind === 'list' ? [] : '';
@@ -93,28 +93,31 @@ function fieldMeant(key: string, fields: Fields, holder: object, at: Place, opti
   return tolerated || near === undefined || near in holder ? undefined : near;
 }
 
+const requiredByFields = new WeakMap<Fields, [string, Shape][]>();
+
+function requiredOf(fields: Fields): readonly [string, Shape][] {
+  const required = requiredByFields.get(fields) ?? Object.entries(fields).filter(([, shape]) => shape.required);
+  requiredByFields.set(fields, required);
+  return required;
+}
+
 function conformObject(value: Record<string, unknown>, fields: Fields, at: Place, options: Options): unknown {
   const result: Record<string, unknown> = {};
-  for (const [key, each] of Object.entries(value)) {
-    const field = each === undefined ? undefined : fieldMeant(key, fields, value, at.in(key), options);
+  for (const key of Object.keys(value)) {
+    const [each, place] = [value[key], at.in(key)];
+    const field = each === undefined ? undefined : fieldMeant(key, fields, value, place, options);
     const shape = field === undefined ? undefined : fields[field];
     if (field === undefined || !shape || each === null) continue;
-    noteSupport(shape, each, at.in(key), options);
-    result[field] = conform(each, shape, at.in(key), options) ?? (shape.required ? blank(shape) : undefined);
+    if (shape.unsupported || shape.ignored) noteSupport(shape, each, place, options);
+    result[field] = conform(each, shape, place, options) ?? (shape.required ? blank(shape) : undefined);
   }
-  for (const field in fields) {
-    const shape = fields[field];
-    if (!shape?.required || field in result) continue;
+  for (const [field, shape] of requiredOf(fields)) {
+    if (field in result) continue;
     if (!options.partial) at.error(`${quoted(field)} is required`);
     at.in(field).disregard();
     result[field] = blank(shape);
   }
   return result;
-}
-
-function isTooDeep(value: unknown, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth > LIMITS.nesting || Object.values(value).some((each) => isTooDeep(each, depth + 1));
 }
 
 /** A value of no form is held against the first, which is the usual one. */
@@ -154,7 +157,9 @@ function conform(given: unknown, shape: Shape, at: Place, outer: Options): unkno
 
 /** Reports where `value` departs from `shape`, and gives a copy without those parts, which later checks can trust. */
 export function conformRoot(value: unknown, shape: Shape, at: Place, options: Options): unknown {
-  if (!isTooDeep(value, 0)) return conform(value, shape, at, options);
-  at.error(`it is nested more than ${LIMITS.nesting} levels deep`);
+  const { values, depth } = sizeOf(value, LIMITS.checkWork);
+  at.spend('value', values);
+  if (depth <= LIMITS.nesting) return conform(value, shape, at, options);
+  at.error(TOO_DEEP);
   return undefined;
 }

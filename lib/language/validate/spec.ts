@@ -23,14 +23,16 @@ export interface SpecOwner {
 
 /** Follows every call, so that the library comes to hold all that can run. Gives the template with its inline ones. */
 function follow({ template, home, at }: Found, library: TemplateLookup): [Template, Home, Place][] {
-  const inline = callsIn(template, at).flatMap(([call, place]) => {
+  const followed: [Template, Home, Place][] = [[template, home, at]];
+  for (const [call, place] of callsIn(template, at)) {
     const found = library.resolve(call, home, place);
-    return found && call.inline ? follow(found, library) : [];
-  });
-  return [[template, home, at], ...inline];
+    if (found && call.inline) for (const each of follow(found, library)) followed.push(each);
+  }
+  return followed;
 }
 
 function followHooks(owner: Pick<Call, 'hooks' | 'onExit'>, home: Home, at: Place, library: TemplateLookup): void {
+  if (!owner.onExit && !owner.hooks) return;
   library.named(owner.onExit, home, at.in('onExit'), 'warning');
   for (const [hook, place] of hooksIn(owner, at)) library.resolve(hook, home, place, 'warning');
 }
@@ -101,7 +103,7 @@ export function checkSpec(spec: WorkflowSpec, at: Place, owner: SpecOwner, conte
   checkOwnFields(spec, at, context);
   const library = new TemplateLookup(context);
   const ref = spec.workflowTemplateRef;
-  const defaults = context.defaults?.spec && trustedSpec(context.defaults.spec, context).spec;
+  const defaults = context.defaults?.spec && trustedSpec(context.defaults.spec, at, context).spec;
   const home = ref ? referredHome(ref, at.in('workflowTemplateRef'), library) : ownHome(spec, defaults, at);
   if (!home) return;
   if (owner.asTemplate && !ref) library.register(owner.asTemplate, home);

@@ -1,5 +1,7 @@
 import { runsInPod, TEMPLATE_TYPES, type Template, templateType } from '../../model/template';
+import { LIMITS } from '../limits';
 import { withTemplateDefaults } from '../merge';
+import { sizeOf } from '../size';
 import type { CallContext } from './calls';
 import type { ValidationContext } from './context';
 import { checkDag } from './dag';
@@ -37,9 +39,11 @@ export class TemplateChecker {
     private readonly mode: ValidationContext['mode'],
   ) {}
 
-  withDefaults({ template, home }: Found): Template {
+  withDefaults({ template, home, at }: Found): Template {
     const known = this.effective.get(template);
     if (known) return known;
+    at.spend('template');
+    at.spend('mergedValue', sizeOf([this.defaults, home.spec.templateDefaults], LIMITS.checkWork).values);
     const merged = withTemplateDefaults(withTemplateDefaults(template, this.defaults), home.spec.templateDefaults);
     this.effective.set(template, merged);
     return merged;

@@ -185,9 +185,9 @@ describe('other kinds', () => {
   });
 });
 
-describe('a chain of 20,000 tasks', () => {
+describe('a chain of 10,000 tasks', () => {
   const chain = (task) => {
-    const tasks = Array.from({ length: 20_000 }, (_, n) => ({
+    const tasks = Array.from({ length: 10_000 }, (_, n) => ({
       name: `t${n}`,
       template: 'echo',
       dependencies: n > 0 ? [`t${n - 1}`] : [],
@@ -209,6 +209,31 @@ describe('a chain of 20,000 tasks', () => {
 
   test('has its faults cut short', () => {
     expect(messages(chain((n) => ({ template: `missing-${n}` })))).toHaveLength(200);
+  });
+});
+
+describe('an object past a limit', () => {
+  const withTemplate = (template) =>
+    manifestOf('Workflow', 'wf', { entrypoint: 'main', templates: [{ name: 'main', ...template }] });
+  const script = (source) => withTemplate({ script: { image: 'i', source } });
+
+  test.each([
+    [
+      'values',
+      () => withTemplate({ steps: [[{ name: 'a', template: 'main', withItems: Array(100_000).fill(1) }]] }),
+      '100000 values',
+    ],
+    ['characters', () => script('x'.repeat(4_000_000)), '4000000 characters'],
+    ['tags', () => script('{{pod.name}}'.repeat(100_000)), '3000000 steps'],
+    ['expressions', () => script(`{{=[${'1,'.repeat(20_000)}]}}`.repeat(20)), '3000000 steps'],
+  ])('on %s is refused by name', (_, make, limit) => {
+    expect(messages(make())).toEqual([expect.stringContaining(`the limit of ${limit}`)]);
+  });
+
+  test('on schedules is refused, and one at the limit is not', () => {
+    const cron = (count) =>
+      manifestOf('CronWorkflow', 'c', { schedules: Array(count).fill('@daily'), workflowSpec: script('x').spec });
+    expect([100, 101].map((count) => messages(cron(count)))).toEqual([[], [expect.stringContaining('100 schedules')]]);
   });
 });
 

@@ -81,6 +81,7 @@ export function checkSupplied(template: Template, given: Arguments | undefined, 
   const needed = neededInputs(template);
   for (const list of ['parameters', 'artifacts'] as const) {
     if (needed[list].length === 0 || !at.wants(severity)) continue;
+    at.spend('value', needed[list].length / 4);
     const names = new Set(given?.[list]?.map(({ name }) => name));
     if ([...names].some(hasTags)) continue;
     for (const { name } of needed[list].filter((each) => each.name && !names.has(each.name))) {

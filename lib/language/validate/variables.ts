@@ -90,16 +90,21 @@ export function templateVariables(template: Template): Variables {
   };
 }
 
+const NO_ITEM: Variables = {
+  ...listed([]),
+  whyNot: (name) => (name.startsWith('item.') ? 'this has no withItems or withParam' : undefined),
+};
+
 export function itemVariables(call: Call): Variables {
+  if (!isLoop(call)) return NO_ITEM;
   const keys = (call.withItems ?? []).flatMap((item) => {
     if (Array.isArray(item)) return item.map((_, index) => `[${index}]`);
     if (isRecord(item)) return Object.keys(item);
     return typeof item === 'string' && hasTags(item) ? ['*'] : [];
   });
-  const reason = isLoop(call) ? 'no item has this field' : 'this has no withItems or withParam';
   return {
-    ...listed(call.withParam ? ['item.*'] : under('item', keys)),
-    whyNot: (name) => (name.startsWith('item.') ? reason : undefined),
+    ...listed(call.withParam ? ['item.*'] : under('item', [...new Set(keys)])),
+    whyNot: (name) => (name.startsWith('item.') ? 'no item has this field' : undefined),
   };
 }
 
@@ -133,6 +138,7 @@ export function checkExpressionAt(
   excerpt?: string,
 ): void {
   if (!source || (!excerpt && hasTags(source))) return;
+  at.spendOnSource(source);
   const names = at.attempt('warning', () => checkExpression(source), excerpt) ?? [];
   if (!variables || /\?[?.]/.test(source)) return;
   for (const name of names.filter((each) => WHOLE_NAME.test(each) && !variables.has(each, at))) {
@@ -145,13 +151,15 @@ const UNCLOSED_TAG = /\{\{ ?(?:item|steps|tasks|inputs|pod|workflow)\.[\w.-]{1,2
 /** Checks every tag in a piece of a manifest. */
 export function checkTags(value: unknown, at: Place, variables: Variables): void {
   if (typeof value === 'object' && value !== null) {
-    for (const [key, each] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+      const each: unknown = Reflect.get(value, key);
       checkTags(key, at, variables);
-      checkTags(each, at.in(key), variables);
+      if (typeof each === 'string' ? hasTags(each) : typeof each === 'object') checkTags(each, at.in(key), variables);
     }
   }
-  if (typeof value !== 'string') return;
-  const unclosed = hasTags(value) ? UNCLOSED_TAG.exec(value)?.[0] : undefined;
+  if (typeof value !== 'string' || !hasTags(value)) return;
+  for (let open = value.indexOf('{{'); open >= 0; open = value.indexOf('{{', open + 2)) at.spend('tag');
+  const unclosed = UNCLOSED_TAG.exec(value)?.[0];
   if (unclosed) at.report('warning', `${unclosed} lacks a closing brace, so it stays as it is`, unclosed);
   for (const tag of tagsOf(value)) {
     if (tag.kind === 'expression') checkExpressionAt(tag.expression, at, variables, tag.source);

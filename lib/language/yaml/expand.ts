@@ -1,6 +1,7 @@
-import { ExactNumber, isRecord } from '../../model/json';
+import { ExactNumber, isRecord, setField } from '../../model/json';
 import type { Fault, Path } from '../fault';
 import { LIMITS } from '../limits';
+import { TOO_DEEP } from '../size';
 
 export const UNQUOTED_TAG = 'a value that starts with {{ must be in quotes, or YAML reads it as a map';
 /** Fields that hold the author's own data, in which null is a value. */
@@ -10,7 +11,7 @@ const MAP_AS_KEY = '[object Object]';
 
 /** Copies parsed documents into plain trees. An alias is a reference until then, so this is where its cost is bounded. */
 export class Expander {
-  private values = 0;
+  values = 0;
   private characters = 0;
   private readonly path: (string | number)[] = [];
   private faults: Fault[] = [];
@@ -31,9 +32,9 @@ export class Expander {
     this.values += 1;
     if (typeof value === 'string') this.characters += value.length;
     if (this.path.length > LIMITS.nesting) {
-      this.overflow ??= this.fault(`it is nested more than ${LIMITS.nesting} levels deep`, this.path.slice(0, 5));
-    } else if (this.values > LIMITS.manifestValues || this.characters > LIMITS.manifestLength) {
-      const most = `${LIMITS.manifestValues} values or ${LIMITS.manifestLength} characters`;
+      this.overflow ??= this.fault(TOO_DEEP, this.path.slice(0, 5));
+    } else if (this.values > LIMITS.fileValues || this.characters > LIMITS.fileLength) {
+      const most = `${LIMITS.fileValues} values or ${LIMITS.fileLength} characters`;
       this.overflow ??= this.fault(`with its aliases expanded, the file has more than ${most}`, []);
     }
   }
@@ -61,6 +62,8 @@ export class Expander {
       if (this.faults.length < LIMITS.faults) this.faults.push(this.fault(UNQUOTED_TAG));
       return '{{}}';
     }
-    return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, this.child(key, each)]));
+    const copy: Record<string, unknown> = {};
+    for (const key of Object.keys(value)) setField(copy, key, this.child(key, value[key]));
+    return copy;
   }
 }

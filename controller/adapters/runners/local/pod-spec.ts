@@ -1,6 +1,5 @@
-import { load } from 'js-yaml';
 import { strategicMerge } from '@/lib/language/merge';
-import { AS_KUBECTL } from '@/lib/language/yaml/scalars';
+import { loadPatch } from '@/lib/language/yaml/embedded';
 import { isRecord, messageOf } from '@/lib/model/json';
 import type { Container, Volume } from '@/lib/model/pod';
 
@@ -30,7 +29,7 @@ export function patchPodSpec(spec: LocalPodSpec, patches: readonly (string | und
 function applyPatch(spec: LocalPodSpec, text: string | undefined): LocalPodSpec {
   if (!text?.trim()) return spec;
   try {
-    const patch = load(text, AS_KUBECTL);
+    const patch = loadPatch(text);
     if (!isRecord(patch)) throw new Error('it must be a map');
     const patched = strategicMerge(spec, patch);
     const { initContainers = [], containers = [], volumes = [], terminationGracePeriodSeconds: grace = 0 } = patched;

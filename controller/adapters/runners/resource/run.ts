@@ -5,13 +5,12 @@ import { type Backoff, backoffMs } from '@/lib/base/backoff';
 import { AS_KUBECTL } from '@/lib/language/yaml/scalars';
 import { hasCode } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';
-import { stringifyJson } from '@/lib/model/json-text';
 import type { KubeObject, OwnerReference } from '@/lib/model/objects';
 import { type Parameter, parameterText, type ResourceTemplate } from '@/lib/model/template';
 import { ACTIONS, type ResourceApi, type Target } from './api';
 import { type Judge, judgeOf } from './conditions';
 import { parseFlags } from './flags';
-import { renderJsonPath } from './json-path';
+import type { Query } from './query';
 import { targetsInFlags, targetsInManifest } from './targets';
 
 const RETRY: Backoff = { firstMs: 400, maxMs: 30_000 };
@@ -24,6 +23,9 @@ export interface ResourceTask {
   readonly owner: OwnerReference;
   /** The outputs that are queries. */
   readonly parameters: readonly Parameter[];
+  readonly answerQuery: (query: Query, subject: object) => Promise<string>;
+  /** By default a manifest may have any size. */
+  readonly parseManifest?: (text: string) => unknown[];
   readonly signal?: AbortSignal;
   readonly say?: (line: string) => void;
   readonly onWait?: (detail: string) => void;
@@ -37,7 +39,7 @@ export async function runResource(api: ResourceApi, task: ResourceTask): Promise
   const subject = settled.length > 1 ? { apiVersion: 'v1', kind: 'List', items: settled } : settled[0];
   const values: string[] = [];
   for (const parameter of task.parameters) {
-    const value = await answer(parameter, subject).catch((cause: unknown) => {
+    const value = await answer(parameter, subject, task).catch((cause: unknown) => {
       throw new Error(`output parameter "${parameter.name}": ${messageOf(cause)}`, { cause });
     });
     values.push(value);
@@ -50,7 +52,7 @@ async function act(api: ResourceApi, task: ResourceTask): Promise<Target[]> {
   const action = ACTIONS.find((each) => each === task.resource.action);
   if (!action) throw new Error(`the action "${task.resource.action}" is not one of ${ACTIONS.join(', ')}`);
   const flags = parseFlags(task.resource.flags);
-  const documents = parseManifest(manifest);
+  const documents = (task.parseManifest ?? parseManifest)(manifest);
   const isByFlags = flags.targets.length > 0;
   if (isByFlags && !['get', 'patch', 'delete'].includes(action))
     throw new Error(`${action} takes a manifest, not names`);
@@ -104,11 +106,8 @@ async function settle(
   return { ...object, metadata };
 }
 
-async function answer({ valueFrom = {} }: Parameter, subject: unknown): Promise<string> {
-  if (!isRecord(subject)) return parameterText(valueFrom.default ?? '');
-  if (valueFrom.jsonPath) return renderJsonPath(valueFrom.jsonPath, subject);
-  const { default: jq } = await import('jq-wasm');
-  return (await jq.raw(stringifyJson(subject), valueFrom.jqFilter ?? '.', ['-r', '-c'])).trim();
+async function answer({ valueFrom = {} }: Parameter, subject: unknown, task: ResourceTask): Promise<string> {
+  return isRecord(subject) ? task.answerQuery(valueFrom, subject) : parameterText(valueFrom.default ?? '');
 }
 
 async function persistently<T>(call: () => Promise<T>): Promise<T> {

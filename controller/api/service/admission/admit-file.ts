@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Manifests } from '@/lib/language/manifests';
+import type { Path, Position } from '@/lib/language/fault';
 import {
   type Fault,
   formatFault,
@@ -23,9 +23,20 @@ import { refuseUnknownParameters, type Submission } from './unknown-parameters';
 const MAX_DOCUMENTS = 1000;
 const ONLY_TESTED = 'which is for `headway test`';
 
-export interface ManifestFile extends Manifests {
+interface FileDocument {
+  readonly value: unknown;
+  readonly locate: (path: Path, excerpt?: string) => Position | Promise<Position | undefined>;
+}
+
+export interface ManifestFile {
   /** What to call it in faults. */
   readonly name?: string;
+  readonly documents: readonly FileDocument[];
+  readonly faults: readonly Fault[];
+}
+
+export async function located(document: FileDocument, fault: Fault, path = fault.path): Promise<Fault> {
+  return { ...fault, position: await document.locate(path, fault.excerpt) };
 }
 
 export interface ManifestFiles {
@@ -68,11 +79,11 @@ export async function inspectFiles(
     return (typeof named === 'string' && named) || request.namespace || 'default';
   };
   const submissions: Submission[] = [];
-  const inspected: InspectedFile[] = [];
+  const checkedFiles: { file: ManifestFile; manifests: KubeObject[]; found: [FileDocument, Fault][] }[] = [];
   const workflowKeys = new Set<string>();
   for (const file of request.files) {
     const manifests: KubeObject[] = [];
-    const faults = [...file.faults];
+    const found: [FileDocument, Fault][] = [];
     for (const document of file.documents) {
       const { value } = document;
       const namespace = namespaceOf(value);
@@ -88,19 +99,23 @@ export async function inspectFiles(
         });
       }
       if (name) workflowKeys.add(keyText({ namespace, name }));
-      faults.push(
-        ...checked.faults.map((fault) => ({ ...fault, position: document.locate(fault.path, fault.excerpt) })),
-      );
+      for (const fault of checked.faults) found.push([document, fault]);
       if (checked.manifest) manifests.push(placed(checked.manifest, namespace));
       if (checked.manifest && isWorkflow(value)) submissions.push({ workflow: value, templates });
       // The controller shares this thread.
       await nextTurn();
     }
-    inspected.push({ name: file.name, manifests, faults: inFileOrder(faults) });
+    checkedFiles.push({ file, manifests, found });
   }
   if (submissions.length > 0)
     refuseUnknownParameters(request.parameters ?? [], submissions, context.config.workflowDefaults?.spec);
-  return inspected;
+  // All at once, since a large file is read again to find them.
+  return Promise.all(
+    checkedFiles.map(async ({ file, manifests, found }) => {
+      const faults = await Promise.all(found.map(([document, fault]) => located(document, fault)));
+      return { name: file.name, manifests, faults: inFileOrder([...file.faults, ...faults]) };
+    }),
+  );
 }
 
 function isClusterScoped(manifest: unknown): boolean {

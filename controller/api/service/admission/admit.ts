@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { TASK_ACTION } from '@/lib/flyte/task-action';
 import { restrictionFaults } from '@/lib/language/restrictions';
 import {
@@ -53,7 +54,10 @@ export async function faultsOf(
   options: Omit<ValidationContext, 'mode' | 'defaults'>,
 ): Promise<Fault[]> {
   if (isRecord(manifest) && manifest.kind === TASK_ACTION.kind) return taskActionFaults({ mode, config }, manifest);
+  // A large manifest takes one turn of the event loop to read, one to check, and one to store.
+  await nextTurn();
   const faults = validateManifest(manifest, { ...options, mode, defaults: config.workflowDefaults });
+  await nextTurn();
   const isRestricted =
     config.workflowRestrictions?.templateReferencing && isRecord(manifest) && manifest.kind === 'Workflow';
   return isRestricted && isRecord(manifest.spec) ? [...restrictionFaults(manifest.spec), ...faults] : faults;

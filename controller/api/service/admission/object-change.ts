@@ -1,7 +1,7 @@
-import { dumpYaml } from '@/lib/language/yaml/dump';
 import { SECRET } from '@/lib/model/kinds';
 import { authored } from '@/lib/model/labels';
 import type { KubeObject, Secret } from '@/lib/model/objects';
+import { dumpSorted } from './large-yaml';
 
 /** Both as YAML. */
 export interface ObjectChange {
@@ -15,13 +15,14 @@ function hidden({ data = {} }: Secret, earlier: Secret): Pick<Secret, 'data'> {
 }
 
 /** What an author wrote of each, with the keys in one order. A Secret shows which values change, and none of them. */
-export function changeOf(stored: KubeObject, wanted: KubeObject): ObjectChange {
-  const yamlOf = (object: KubeObject): string => {
+export async function changeOf(stored: KubeObject, wanted: KubeObject): Promise<ObjectChange> {
+  const shown = (object: KubeObject): object => {
     const { labels, annotations } = object.metadata;
     const metadata = { name: stored.metadata.name, labels: authored(labels), annotations: authored(annotations) };
     const values = wanted.kind === SECRET.kind && hidden(object, stored);
     const { apiVersion, kind } = wanted;
-    return dumpYaml({ ...object, apiVersion, kind, metadata, status: undefined, ...values }, { sortKeys: true });
+    return { ...object, apiVersion, kind, metadata, status: undefined, ...values };
   };
-  return { before: yamlOf(stored), after: yamlOf(wanted) };
+  const [before = '', after = ''] = await dumpSorted([shown(stored), shown(wanted)]);
+  return { before, after };
 }

@@ -20,12 +20,16 @@ export interface Put {
   readonly namespace: string;
   readonly name: string;
   readonly outcome: PutOutcome;
-  /** In a dry run, for an object that would be replaced. */
+  /** In a dry run that asks for it, for an object that would be replaced. */
   readonly change?: ObjectChange;
 }
 
 /** Creates the object, or replaces the one of its name. A dry run does all but write. */
-export async function putObject(context: Context, object: KubeObject, { dryRun = false } = {}): Promise<Put> {
+export async function putObject(
+  context: Context,
+  object: KubeObject,
+  { dryRun = false, withChange = false } = {},
+): Promise<Put> {
   const { objects } = context.store;
   const kind = KINDS.find((each) => each.kind === object.kind);
   if (!kind) throw new HeadwayError('Invalid', `a ${object.kind} cannot be applied`);
@@ -54,8 +58,12 @@ export async function putObject(context: Context, object: KubeObject, { dryRun =
     const [before, after] = [replacement(stored.metadata), replacement(metadata)];
     const sameMeta = sameData([before.labels, before.annotations ?? {}], [after.labels, after.annotations ?? {}]);
     if (sameMeta && !differInSpec(stored, normalized(kind, object))) return report('unchanged');
-    if (dryRun)
-      return { ...report('configured'), change: changeOf(stored, normalized(kind, { ...object, metadata: after })) };
+    if (dryRun && withChange)
+      return {
+        ...report('configured'),
+        change: await changeOf(stored, normalized(kind, { ...object, metadata: after })),
+      };
+    if (dryRun) return report('configured');
     await objects.update(kind, withStatusOf(stored, { ...object, metadata: after }));
     audit(context, 'Update', kind.kind, key);
     return report('configured');

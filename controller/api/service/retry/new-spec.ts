@@ -1,7 +1,6 @@
 // The spec with which a run is taken up anew.
 
 import { quoted } from '@/lib/language/errors';
-import { readManifests } from '@/lib/language/manifests';
 import { guidance } from '@/lib/language/suggest';
 import { formatFault, isError } from '@/lib/language/validate';
 import { HeadwayError } from '@/lib/model/errors';
@@ -13,7 +12,8 @@ import type { RetryRequest } from '@/lib/model/retry';
 import type { Run } from '@/lib/model/run';
 import type { Template } from '@/lib/model/template';
 import { faultsOf, templatesFor } from '../admission/admit';
-import { isWorkflow } from '../admission/admit-file';
+import { isWorkflow, located } from '../admission/admit-file';
+import { readFiles } from '../admission/large-yaml';
 import { authorise } from '../authorise';
 import type { Context } from '../context';
 import { rightTo } from '../objects';
@@ -57,7 +57,8 @@ function withTemplates(spec: WorkflowSpec, edited: readonly Template[]): Workflo
 }
 
 async function editedSpec(context: Context, run: Run, base: WorkflowSpec, text: string): Promise<WorkflowSpec> {
-  const { documents, faults } = readManifests(text);
+  const [file] = await readFiles([{ text }]);
+  const { documents = [], faults = [] } = file ?? {};
   const unread = faults.filter(isError).map((fault) => formatFault(fault));
   if (unread.length > 0) throw new HeadwayError('Invalid', unread.join('\n'));
   const values = documents.flatMap(({ value }) => value);
@@ -74,11 +75,10 @@ async function editedSpec(context: Context, run: Run, base: WorkflowSpec, text: 
     const [, field, index, ...inside] = fault.path;
     const template = field === 'templates' && typeof index === 'number' ? spec.templates?.[index] : undefined;
     const document = documents.find(({ value }) => value === (whole ?? template));
-    return document
-      ? formatFault({ ...fault, position: document.locate(whole ? fault.path : inside, fault.excerpt) })
-      : [];
+    return document ? located(document, fault, whole ? fault.path : inside) : [];
   });
-  if (errors.length > 0) throw new HeadwayError('Invalid', errors.join('\n'));
+  const lines = (await Promise.all(errors)).map((fault) => formatFault(fault));
+  if (lines.length > 0) throw new HeadwayError('Invalid', lines.join('\n'));
   return whole ? withValuesOf(run, spec) : spec;
 }
 

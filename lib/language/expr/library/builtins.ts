@@ -24,6 +24,7 @@ import {
   characters,
   distinct,
   fromBase64,
+  hasPairs,
   joined,
   now,
   repeated,
@@ -81,12 +82,16 @@ function toFloat(value: Value): number {
 }
 
 function length(value: Value): number {
-  if (typeof value === 'string') return /[\ud800-\udbff]/.test(value) ? characters(value).length : value.length;
+  if (typeof value === 'string') return hasPairs(value) ? characters(value).length : value.length;
   return isDict(value) ? value.size : list(value).length;
 }
 
-function flattened(elements: List): Value[] {
-  return elements.flatMap((each) => (isList(each) ? flattened(each) : [each]));
+function flattened(elements: List, into: Value[] = []): Value[] {
+  for (const each of elements) {
+    if (isList(each)) flattened(each, into);
+    else into.push(each);
+  }
+  return into;
 }
 
 function overNumbers(body: (numbers: (bigint | number)[]) => Value): Builtin {
@@ -145,8 +150,8 @@ export const BUILTINS: FunctionTable = {
   ceil: fn([float], Math.ceil),
   floor: fn([float], Math.floor),
   round: fn([float], (value) => Math.sign(value) * Math.round(Math.abs(value))),
-  max: overNumbers((numbers) => numbers.toSorted(compare).at(-1) ?? null),
-  min: overNumbers((numbers) => numbers.toSorted(compare).at(0) ?? null),
+  max: overNumbers((numbers) => numbers.reduce<Value>((a, b) => (a === null || compare(a, b) <= 0 ? b : a), null)),
+  min: overNumbers((numbers) => numbers.reduce<Value>((a, b) => (a === null || compare(a, b) > 0 ? b : a), null)),
   mean: overNumbers((numbers) => numbers.map(Number).reduce((a, b) => a + b, 0) / (numbers.length || 1)),
   median: overNumbers((numbers) => median(numbers.map(Number))),
   bitand: bits((a, b) => a & b),
@@ -181,9 +186,11 @@ export const BUILTINS: FunctionTable = {
   take: fn([list, notNegative], (elements, most) => elements.slice(0, most)),
   reverse: fn([list], (elements) => elements.toReversed()),
   uniq: fn([list], distinct),
-  flatten: fn([list], flattened),
+  flatten: fn([list], (elements) => flattened(elements)),
   concat: variadic([list], list, (rest, first) => [first, ...rest].flat()),
-  sort: fn([list, optional(text)], (elements, order) => sortedBy(elements, (each) => each, order)),
+  sort: contextual([list, optional(text)], ({ budget }, elements, order) =>
+    sortedBy(budget, elements, (each) => each, order),
+  ),
   keys: fn([dict], (map) => sortedEntries(map).map(([key]) => key)),
   values: fn([dict], (map) => sortedEntries(map).map(([, value]) => value)),
   toPairs: fn([dict], sortedEntries),

@@ -19,6 +19,10 @@ const FUNCTIONS = new Map([
   ...Object.entries(SPRIG).map(([name, builtin]) => [`sprig.${name}`, takingNilAsZero(builtin)] as const),
 ]);
 
+export function isFunction(name: string): boolean {
+  return FUNCTIONS.has(name);
+}
+
 export function functionNamed(name: string): Builtin {
   const found = FUNCTIONS.get(name);
   if (found) return found;

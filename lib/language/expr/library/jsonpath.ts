@@ -1,12 +1,13 @@
 // Argo's JSONPath is older and looser than RFC 9535: any text may follow a dot, lists have a `length`, and a
 // filter is an expression. So it is read here, and its filters are run by our own evaluator, within its budget.
-import { LanguageError, quoted } from '../../errors';
+import { LanguageError, quoted, UnsupportedError } from '../../errors';
+import type { Budget } from '../budget';
 import { unmarshal } from '../json';
 import { isDict, isList, sortedEntries, type Value } from '../value';
 import type { CallContext } from './signature';
 
 interface PathStep {
-  select: (from: Value) => readonly Value[];
+  select: (from: Value, budget: Budget) => readonly Value[];
   /** It names at most one place. */
   isDefinite?: boolean;
 }
@@ -14,15 +15,20 @@ interface PathStep {
 const QUOTED = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/g;
 const MAX_PATH_LENGTH = 4096;
 /** About what it costs to throw and catch. */
-const ERROR_STEPS = 50;
+const ERROR_STEPS = 100;
+/** Of taking one place through one step of a path, and of putting one key of a map in order. */
+const [PLACE_STEPS, KEY_STEPS] = [5, 12];
 
-function childrenOf(value: Value): readonly Value[] {
-  if (isDict(value)) return sortedEntries(value).map(([, child]) => child);
-  return isList(value) ? value : [];
+function childrenOf(value: Value, budget: Budget): readonly Value[] {
+  if (!isDict(value) && !isList(value)) return [];
+  budget.spend(isDict(value) ? value.size * KEY_STEPS : value.length);
+  return isDict(value) ? sortedEntries(value).map(([, child]) => child) : value;
 }
 
-function withDescendants(value: Value): Value[] {
-  return [value, ...childrenOf(value).flatMap(withDescendants)];
+function withDescendants(value: Value, budget: Budget, into: Value[] = []): Value[] {
+  into.push(value);
+  for (const each of childrenOf(value, budget)) withDescendants(each, budget, into);
+  return into;
 }
 
 function child(from: Value, key: Value): Value[] {
@@ -47,7 +53,7 @@ function script(source: string, { predicate, budget }: CallContext): (subject: V
     try {
       return run(subject, 0);
     } catch (error) {
-      if (!(error instanceof LanguageError)) throw error;
+      if (!(error instanceof LanguageError) || budget.isSpent) throw error;
       budget.spend(ERROR_STEPS);
       return null;
     }
@@ -57,8 +63,8 @@ function script(source: string, { predicate, budget }: CallContext): (subject: V
 function range(text: string): PathStep {
   const [start, end, stride = 1] = text.split(':').map((bound) => (bound.trim() === '' ? undefined : Number(bound)));
   return {
-    select(from) {
-      const span = childrenOf(from).slice(start, end);
+    select(from, budget) {
+      const span = childrenOf(from, budget).slice(start, end);
       return (stride < 0 ? span.toReversed() : span).filter((_, index) => index % stride === 0);
     },
   };
@@ -69,11 +75,11 @@ function bracketed(text: string, context: CallContext): PathStep {
   if (/^[-\d\s]*:[-\d\s:]*$/.test(text)) return range(text);
   if (text.startsWith('?')) {
     const test = script(text.slice(1), context);
-    return { select: (from) => childrenOf(from).filter((each) => (test(each) ?? false) !== false) };
+    return { select: (from, budget) => childrenOf(from, budget).filter((each) => (test(each) ?? false) !== false) };
   }
   const keysOf = script(`[${text}]`, context);
   return {
-    select: (from) => childrenOf(keysOf(from)).flatMap((key) => child(from, key)),
+    select: (from, budget) => childrenOf(keysOf(from), budget).flatMap((key) => child(from, key)),
     isDefinite: !masked(text).includes(','),
   };
 }
@@ -88,7 +94,9 @@ function closingBracket(syntax: string, open: number): number {
 
 function stepsOf(path: string, context: CallContext): PathStep[] {
   if (!path.startsWith('$')) throw new LanguageError(`the path ${quoted(path)} must start with $`);
-  if (path.length > MAX_PATH_LENGTH) throw new LanguageError(`a path may have at most ${MAX_PATH_LENGTH} characters`);
+  if (path.length > MAX_PATH_LENGTH)
+    throw new UnsupportedError(`a path may have at most ${MAX_PATH_LENGTH} characters`);
+  context.budget.spend(path.length * PLACE_STEPS);
   const syntax = masked(path);
   const steps: PathStep[] = [];
   for (let at = 1; at < path.length; ) {
@@ -114,8 +122,8 @@ export function jsonpath(context: CallContext, json: string, path: string): Valu
   let found = [unmarshal(json)];
   for (const { select } of steps) {
     found = found.flatMap((from) => {
-      const selected = select(from);
-      context.budget.spend(1 + selected.length + childrenOf(from).length);
+      const selected = select(from, context.budget);
+      context.budget.spend(PLACE_STEPS + selected.length);
       return selected;
     });
   }

@@ -1,7 +1,9 @@
 // The builtins whose second argument is an expression over `#`, evaluated once for each element.
 import { LanguageError } from '../../errors';
+import { keyText } from '../access';
+import { type Budget, READING, stepsFor } from '../budget';
 import { applyBinary } from '../operators';
-import { compare, display, type List, type Value } from '../value';
+import { compare, type List, type Value } from '../value';
 import { anything, type Builtin, bool, contextual, fn, list, optional, type Predicate, text } from './signature';
 
 type ElementTest = (element: Value, index: number) => boolean;
@@ -24,18 +26,21 @@ function position(index: number): Value {
   return index < 0 ? null : BigInt(index);
 }
 
-export function sortedBy(elements: List, keyOf: Predicate, order = 'asc'): List {
+export function sortedBy(budget: Budget, elements: List, keyOf: Predicate, order = 'asc'): List {
   if (order !== 'asc' && order !== 'desc') throw new LanguageError("the order must be 'asc' or 'desc'");
   return elements
     .map((element, index) => ({ element, key: keyOf(element, index) }))
-    .sort((a, b) => (order === 'asc' ? compare(a.key, b.key) : compare(b.key, a.key)))
+    .sort((a, b) => {
+      budget.spend(stepsFor(a.key, READING));
+      return order === 'asc' ? compare(a.key, b.key) : compare(b.key, a.key);
+    })
     .map(({ element }) => element);
 }
 
-function groupBy(elements: List, keyOf: Predicate): Value {
+function groupBy(budget: Budget, elements: List, keyOf: Predicate): Value {
   const groups = new Map<string, Value[]>();
   for (const [index, element] of elements.entries()) {
-    const key = display(keyOf(element, index));
+    const key = keyText(keyOf(element, index), budget);
     const group = groups.get(key) ?? [];
     group.push(element);
     groups.set(key, group);
@@ -61,8 +66,10 @@ const FUNCTIONS: Readonly<Record<string, PredicateFunction>> = {
   findIndex: needing(testing((elements, test) => position(elements.findIndex(test)))),
   findLastIndex: needing(testing((elements, test) => position(elements.findLastIndex(test)))),
   map: needing((each) => fn([list], (elements) => elements.map((element, index) => each(element, index)))),
-  groupBy: needing((keyOf) => fn([list], (elements) => groupBy(elements, keyOf))),
-  sortBy: needing((keyOf) => fn([list, optional(text)], (elements, order) => sortedBy(elements, keyOf, order))),
+  groupBy: needing((keyOf) => contextual([list], ({ budget }, elements) => groupBy(budget, elements, keyOf))),
+  sortBy: needing((keyOf) =>
+    contextual([list, optional(text)], ({ budget }, elements, order) => sortedBy(budget, elements, keyOf, order)),
+  ),
   reduce: needing((step) => fn([list, optional(anything)], (elements, initial) => reduce(elements, step, initial))),
   count: (predicate = itself) => testing((elements, test) => BigInt(elements.filter(test).length))(predicate),
   sum: (term = itself) =>

@@ -5,6 +5,8 @@ import { checkSize, textSize } from '../budget';
 import { display, isNumeric, type List, type Numeric, Time, typeName, wrapped } from '../value';
 import type { CallContext } from './signature';
 
+const ARGUMENTS_AT_ONCE = 4096;
+
 export function now({ nowMs }: CallContext): Time {
   if (nowMs === undefined) throw new LanguageError('the time is not available here');
   return new Time(instantAtMs(nowMs));
@@ -16,6 +18,11 @@ export function truncated(value: Numeric): bigint {
   if (isTooLarge || !Number.isFinite(Number(value)))
     throw new LanguageError(`cannot convert ${display(value)} to an int`);
   return wrapped(BigInt(Math.trunc(Number(value))));
+}
+
+/** Whether some character takes two of JavaScript's. */
+export function hasPairs(text: string): boolean {
+  return /[\ud800-\udbff]/.test(text);
 }
 
 export function characters(text: string): string[] {
@@ -49,9 +56,11 @@ export function replaced(text: string, old: string, replacement: string, times =
 
 export function trimmed(text: string, cutset: string): string {
   const cut = new Set(cutset);
-  const all = characters(text);
-  const isKept = (character: string): boolean => !cut.has(character);
-  return all.slice(Math.max(0, all.findIndex(isKept)), all.findLastIndex(isKept) + 1).join('');
+  const all = hasPairs(text) ? characters(text) : text;
+  let [start, end] = [0, all.length];
+  while (start < end && cut.has(all[start] ?? '')) start += 1;
+  while (start < end && cut.has(all[end - 1] ?? '')) end -= 1;
+  return typeof all === 'string' ? all.slice(start, end) : all.slice(start, end).join('');
 }
 
 export function distinct(elements: List): List {
@@ -67,7 +76,12 @@ export function utf8(text: string): Uint8Array {
 }
 
 export function toBase64(text: string): string {
-  return btoa(Array.from(utf8(text), (byte) => String.fromCharCode(byte)).join(''));
+  const bytes = utf8(text);
+  let binary = '';
+  for (let at = 0; at < bytes.length; at += ARGUMENTS_AT_ONCE) {
+    binary += Reflect.apply(String.fromCharCode, undefined, bytes.subarray(at, at + ARGUMENTS_AT_ONCE));
+  }
+  return btoa(binary);
 }
 
 export function fromBase64(encoded: string): string {
@@ -75,5 +89,8 @@ export function fromBase64(encoded: string): string {
   if (compact.length % 4 !== 0 || !/^[A-Za-z0-9+/]*={0,2}$/.test(compact)) {
     throw new LanguageError('illegal base64 data');
   }
-  return new TextDecoder().decode(Uint8Array.from(atob(compact), (character) => character.charCodeAt(0)));
+  const binary = atob(compact);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return new TextDecoder().decode(bytes);
 }

@@ -4,6 +4,8 @@ import { mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Step } from '@/controller/ports/runner';
 import type { Store } from '@/controller/ports/store';
+import { explained } from '@/lib/language/errors';
+import { loadEmbedded } from '@/lib/language/yaml/embedded';
 import { messageOf } from '@/lib/model/json';
 import { isQuery, type ResourceTemplate } from '@/lib/model/template';
 import { WORKFLOW } from '../../../kubernetes/kinds';
@@ -13,6 +15,7 @@ import type { RunServerStep } from '../../server/step';
 import { type ArtifactServices, StepArtifacts } from '../artifacts';
 import type { FolderLayout } from '../layout';
 import { StoredObjects } from './objects';
+import { answerInThread } from './queries';
 import { StoreApi } from './store-api';
 
 interface ResourceServices extends ArtifactServices {
@@ -51,6 +54,12 @@ export function resourceStep(services: ResourceServices): RunServerStep {
         resource,
         owner: { apiVersion, kind, name: attempt.run.name, uid: attempt.run.uid },
         parameters: queries,
+        answerQuery: (query, subject) => answerInThread(query, subject, signal),
+        parseManifest: (text) =>
+          explained(
+            () => 'the manifest cannot be read',
+            () => loadEmbedded(text),
+          ),
         signal,
         onWait: (detail) => hold({ kind: 'resource', detail }),
       });

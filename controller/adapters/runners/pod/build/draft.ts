@@ -1,9 +1,8 @@
 // A step's pod as its manifest describes it, before the shim is put in.
-import yaml from 'js-yaml';
 import type { PodContainer, PodSpec } from '@/controller/adapters/kubernetes/pod-kinds';
 import type { Step } from '@/controller/ports/runner';
 import { strategicMerge } from '@/lib/language/merge';
-import { AS_KUBECTL } from '@/lib/language/yaml/scalars';
+import { loadPatch } from '@/lib/language/yaml/embedded';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';
 import type { Volume } from '@/lib/model/pod';
@@ -65,7 +64,7 @@ function withMountedVolumes(own: readonly Volume[], containers: readonly PodCont
 export function patched(spec: PodSpec, text: string | undefined): PodSpec {
   if (!text?.trim()) return spec;
   try {
-    const patch = yaml.load(text, AS_KUBECTL) ?? {};
+    const patch = loadPatch(text) ?? {};
     if (!isRecord(patch)) throw new Error('it must be a map');
     const result = strategicMerge(spec, patch);
     const lists = [result.containers, result.initContainers ?? [], result.volumes ?? []];

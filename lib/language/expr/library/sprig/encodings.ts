@@ -1,7 +1,7 @@
 import { sha1 } from '@noble/hashes/legacy';
 import { sha256, sha512 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
-import { LanguageError } from '../../../errors';
+import { LanguageError, UnsupportedError } from '../../../errors';
 import { marshal, unmarshal } from '../../json';
 import type { Value } from '../../value';
 import { fromBase64, toBase64, utf8 } from '../shared';
@@ -55,7 +55,7 @@ function forgiving(decode: (encoded: string) => Value, fallback: (message: strin
     try {
       return decode(encoded);
     } catch (error) {
-      if (error instanceof LanguageError) return fallback(error.message);
+      if (error instanceof LanguageError && !(error instanceof UnsupportedError)) return fallback(error.message);
       throw error;
     }
   });

@@ -1,11 +1,24 @@
 import { LanguageError } from '../../../errors';
 import { checkSize } from '../../budget';
 import { wrapped } from '../../value';
-import { type Builtin, count, type FunctionTable, float, fn, optional, text, variadic } from '../signature';
+import {
+  type Builtin,
+  type CallContext,
+  contextual,
+  count,
+  type FunctionTable,
+  float,
+  fn,
+  optional,
+  text,
+  variadic,
+} from '../signature';
 import { looseFloat, looseInt, looseText } from './casts';
 
 /** Sprig does its float arithmetic in decimal, so 0.1 + 0.2 is 0.3. */
 const DECIMAL_DIGITS = 15;
+/** Of making one number of a sequence, and writing it out. */
+const NUMBER_STEPS = 5;
 
 function overInts(step: (a: bigint, b: bigint) => bigint): Builtin {
   return variadic([looseInt], looseInt, (rest, first) => wrapped(rest.reduce((a, b) => wrapped(step(a, b)), first)));
@@ -25,19 +38,20 @@ function divisor<T extends bigint | number>(value: T): T {
 }
 
 /** From `start` up to, and not including, `stop`. */
-function steps(start: number, stop: number, step: number): bigint[] {
+function steps({ budget }: CallContext, start: number, stop: number, step: number): bigint[] {
   const length = step === 0 ? 0 : Math.max(0, Math.ceil((stop - start) / step));
   checkSize(length);
+  budget.spend(length * NUMBER_STEPS);
   return Array.from({ length }, (_, index) => BigInt(start + index * step));
 }
 
 /** As the shell's `seq`. */
-function sequence(bounds: readonly number[]): string {
+function sequence(context: CallContext, bounds: readonly number[]): string {
   const last = bounds.at(-1);
   if (last === undefined || bounds.length > 3) return '';
   const [first = 1, given] = bounds.slice(0, -1);
   const direction = last < first ? -1 : 1;
-  return steps(first, last + direction, given ?? direction).join(' ');
+  return steps(context, first, last + direction, given ?? direction).join(' ');
 }
 
 function rounded(value: number, places: number, threshold = 0.5): number {
@@ -73,7 +87,7 @@ export const NUMBERS: FunctionTable = {
   ceil: fn([looseFloat], Math.ceil),
   floor: fn([looseFloat], Math.floor),
   round: fn([looseFloat, count, optional(float)], rounded),
-  until: fn([count], (stop) => steps(0, stop, stop < 0 ? -1 : 1)),
-  untilStep: fn([count, count, count], steps),
-  seq: variadic([], count, sequence),
+  until: contextual([count], (context, stop) => steps(context, 0, stop, stop < 0 ? -1 : 1)),
+  untilStep: contextual([count, count, count], steps),
+  seq: (args, context) => sequence(context, args.map(count)),
 };

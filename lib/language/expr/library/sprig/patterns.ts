@@ -1,40 +1,37 @@
-import type { Matcher } from 're2js';
 import { checkSize, textSize } from '../../budget';
-import { regexFor } from '../regex';
+import { searchFor } from '../regex';
 import { type Builtin, type CallContext, contextual, count, type FunctionTable, fn, text } from '../signature';
 
 interface Match {
   start: number;
   end: number;
   /** Valid until the next match is asked for. */
-  matcher: Matcher;
+  group: (index: number) => string | null;
   groupIndex: (name: string) => number | undefined;
 }
 
 /** As in Go, an empty match that touches the one before it does not count. */
 function* matchesOf({ budget }: CallContext, pattern: string, subject: string, most = -1): Generator<Match> {
-  const regex = regexFor(pattern, subject, budget);
-  const matcher = regex.matcher(subject);
+  const { regex, matcher, find, group } = searchFor(pattern, subject, budget);
   const named: Readonly<Record<string, number>> = regex.namedGroups();
   const groupIndex = (name: string): number | undefined => {
     if (/^\d+$/.test(name)) return Number(name) <= regex.groupCount() ? Number(name) : undefined;
     return Object.hasOwn(named, name) ? named[name] : undefined;
   };
-  for (let found = 0, lastEnd = -1; found !== most && matcher.find(); lastEnd = matcher.end()) {
-    budget.spend(regex.programSize());
+  for (let found = 0, lastEnd = -1; found !== most && find(); lastEnd = matcher.end()) {
     if (matcher.end() === lastEnd) continue;
     found += 1;
-    yield { start: matcher.start(), end: matcher.end(), matcher, groupIndex };
+    yield { start: matcher.start(), end: matcher.end(), group, groupIndex };
   }
 }
 
-function expanded(replacement: string, { matcher, groupIndex }: Match): string {
+function expanded(replacement: string, match: Match): string {
   let length = 0;
   return replacement.replace(/\$(?:(\w+)|\{(\w+)\}|\$)/g, (_, bare: string | undefined, braced: string | undefined) => {
     const name = bare ?? braced;
     if (name === undefined) return '$';
-    const index = groupIndex(name);
-    const group = (index === undefined ? null : matcher.group(index)) ?? '';
+    const index = match.groupIndex(name);
+    const group = (index === undefined ? null : match.group(index)) ?? '';
     length += group.length;
     checkSize(textSize(length));
     return group;
@@ -45,7 +42,7 @@ function replacing(expand: (replacement: string, match: Match) => string): Built
   return contextual([text, text, text], (context, pattern, subject, replacement) => {
     let [result, at] = ['', 0];
     for (const match of matchesOf(context, pattern, subject)) {
-      context.budget.spend(textSize(replacement.length));
+      context.budget.spend(replacement.length);
       result += subject.slice(at, match.start) + expand(replacement, match);
       checkSize(textSize(result.length));
       at = match.end;

@@ -10,6 +10,8 @@ function codes(from: number, length: number): string {
   return Array.from({ length }, (_, index) => String.fromCharCode(from + index)).join('');
 }
 
+const BYTES = codes(0, 256);
+
 function below({ random }: CallContext, limit: number): number {
   if (!random) throw new LanguageError('random values are not available here');
   return Math.floor(random() * limit);
@@ -17,7 +19,7 @@ function below({ random }: CallContext, limit: number): number {
 
 function drawn(context: CallContext, alphabet: string, length: number): string {
   checkSize(length);
-  context.budget.spend(Math.max(0, length));
+  context.budget.spend(2 * Math.max(0, length));
   return Array.from({ length }, () => alphabet[below(context, alphabet.length)]).join('');
 }
 
@@ -30,7 +32,7 @@ export const RANDOM: FunctionTable = {
   randNumeric: drawing(DIGITS),
   randAlphaNum: drawing(LETTERS + DIGITS),
   randAscii: drawing(codes(32, 95)),
-  randBytes: contextual([count], (context, length) => btoa(drawn(context, codes(0, 256), length))),
+  randBytes: contextual([count], (context, length) => btoa(drawn(context, BYTES, length))),
   randInt: contextual([count, count], (context, from, to) => {
     if (to <= from) throw new LanguageError('the range is empty');
     return BigInt(from + below(context, to - from));

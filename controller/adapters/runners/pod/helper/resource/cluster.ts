@@ -2,6 +2,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import type { ResourceApi } from '../../../resource/api';
+import { answerQuery } from '../../../resource/query';
 import { runResource } from '../../../resource/run';
 import type { ResourceJob } from '../job';
 import { kindOfManifest, kindOfType } from './discovery';
@@ -25,6 +26,7 @@ export async function runResourceJob(client: KubeClient, job: ResourceJob): Prom
     resource: { ...resource, manifest },
     owner,
     parameters,
+    answerQuery,
     say: console.log,
   });
   for (const [index, { file }] of outputs.entries()) await writeFile(file, `${values[index]}\n`);
