@@ -43,7 +43,7 @@ const doublings = Array.from({ length: 60 }, (_, n) => `a${n + 1}: &a${n + 1} [*
 
 const CASES = {
   '2,000 tasks': checking(chainOf(2000)),
-  '20,000 tasks': checking(chainOf(20_000)),
+  '10,000 tasks': checking(chainOf(10_000)),
   'aliases that double': checking(['a0: &a0 x', ...doublings].join('\n')),
   'deep nesting': checking('['.repeat(1_000_000)),
   'nested loops': evaluating('let r = 1..100000; count(r, any(r, # < 0))'),

@@ -1,0 +1,96 @@
+// Sends a server manifests at the edge of each limit, and prints the longest stall of its event loop, in CPU time.
+// Usage: npm run bench -- edges [PATTERN], or: npm run bench -- edges functions [PATTERN]
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { dumpYaml } from '@/lib/language/yaml/dump';
+import { stringifyJson } from '@/lib/model/json-text';
+import { type Client, isOver, nodesOf } from '@/testing/product/client';
+import { startServer, type TestServer } from '@/testing/product/server';
+import { tryFunctions } from './edges/functions';
+import { type Door, TRIALS, type Trial } from './edges/trials';
+import { cpuMs } from './support/usage';
+
+const GOAL_MS = 250;
+const HEAP_MB = 2048;
+
+async function post(api: Client, path: string, body: string): Promise<{ ok: boolean; text: string }> {
+  const response = await api.fetch(path, { method: 'POST', body });
+  return { ok: response.ok, text: await response.text() };
+}
+
+/** What went wrong in a run, once it has ended or waits for a person. */
+async function failureOf(api: Client, name: string): Promise<string | undefined> {
+  const run = await api.waitFor(name, (each) => isOver(each) || nodesOf(each).some((n) => n.templateName === 'hold'));
+  await api.delete(name);
+  if (!isOver(run) || run.status?.phase === 'Succeeded') return undefined;
+  return [run.status, ...nodesOf(run)].map((each) => each?.message).join(' ');
+}
+
+/** Gives the refusal, if there is one. */
+async function send(api: Client, door: Door, manifest: object | string): Promise<string | undefined> {
+  if (door === 'submit' || door === 'lint') {
+    const path = door === 'lint' ? api.workflows('lint') : api.workflows();
+    const { ok, text } = await post(api, path, stringifyJson({ workflow: manifest }));
+    if (!ok) return text;
+    return door === 'lint' ? undefined : failureOf(api, JSON.parse(text).metadata.name);
+  }
+  const yaml = typeof manifest === 'string' ? manifest : dumpYaml(manifest);
+  if (door === 'editor') {
+    const { text } = await post(api, '/api/headway/draft', JSON.stringify({ text: yaml, namespace: api.namespace }));
+    return /^\{"faults":\[(?!.*"severity":"error")/s.test(text) ? undefined : text;
+  }
+  const { ok, text } = await post(api, '/api/headway/apply', yaml);
+  if (!ok) return text;
+  if (door === 'apply twice') {
+    const changed = await post(api, '/api/headway/apply?dryRun=true', yaml.replace('name: each', 'name: other'));
+    return changed.text.includes('"change"') ? undefined : changed.text;
+  }
+  const last = JSON.parse(text).objects.at(-1);
+  return last.kind === 'Workflow' ? failureOf(api, last.name) : undefined;
+}
+
+let reports = 0;
+
+async function stallMs({ program }: TestServer): Promise<number> {
+  program.child.kill('SIGUSR2');
+  return Number((await program.printed(new RegExp(`stall ${++reports}: (\\d+)`)))[1]);
+}
+
+async function measure(server: TestServer, { name, make, doors, refusal }: Trial): Promise<void> {
+  const manifest = make();
+  const pids = [server.program.child.pid];
+  const figures: string[] = [];
+  for (const door of doors) {
+    await stallMs(server);
+    const beforeMs = cpuMs(pids);
+    const said = await send(server.api, door, manifest);
+    const ms = await stallMs(server);
+    figures.push(`${door} ${ms}${ms > GOAL_MS ? ' (!)' : ''} of ${cpuMs(pids) - beforeMs}`);
+    if (refusal ? refusal.test(said ?? '') : said === undefined) continue;
+    figures.push(`UNEXPECTED: ${said?.slice(-300) ?? 'accepted'}`);
+    process.exitCode = 1;
+  }
+  console.log(`${name.padEnd(46)}${refusal ? 'refused ' : 'accepted'}  ${figures.join(', ')}`);
+}
+
+async function tryLimits(chosen: RegExp): Promise<void> {
+  const folder = await mkdtemp(join(tmpdir(), 'headway-bench-'));
+  const outfile = join(folder, 'probe.mjs');
+  const entryPoints = [fileURLToPath(new URL('edges/probe.ts', import.meta.url))];
+  await build({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm' });
+  const server = await startServer({ env: { NODE_OPTIONS: `--max-old-space-size=${HEAP_MB} --import ${outfile}` } });
+  try {
+    console.log(`By route, in ms of CPU: the longest stall, of all that the server used. (!) is over ${GOAL_MS}.`);
+    for (const trial of TRIALS) if (chosen.test(trial.name)) await measure(server, trial);
+  } finally {
+    await server.stop();
+    await rm(folder, { recursive: true });
+  }
+}
+
+const [first = '', second = ''] = process.argv.slice(2);
+if (first === 'functions') tryFunctions(new RegExp(second));
+else await tryLimits(new RegExp(first));
