@@ -1,5 +1,6 @@
 const ENTRIES = 4096;
 const CHARACTERS = 4_000_000;
+const KEPT = 0.75;
 
 /** Remembers what a pure parser made of recent texts. The oldest go first, so memory stays bounded. */
 export function cachedByText<T>(parse: (text: string) => T, entries = ENTRIES): (text: string) => T {
@@ -11,8 +12,10 @@ export function cachedByText<T>(parse: (text: string) => T, entries = ENTRIES): 
     const result = parse(text);
     results.set(text, result);
     characters += text.length;
+    if (results.size <= entries && characters <= CHARACTERS) return result;
+    // Many at a time, since finding a Map's first key passes over all that were deleted before it.
     for (const oldest of results.keys()) {
-      if (results.size <= entries && characters <= CHARACTERS) break;
+      if (results.size <= entries * KEPT && characters <= CHARACTERS * KEPT) break;
       results.delete(oldest);
       characters -= oldest.length;
     }

@@ -122,9 +122,11 @@ export function producerVariables(template: Template | undefined, loops: boolean
   ]);
 }
 
-function unknown(name: string, variables: Variables): string {
+function unknown(name: string, variables: Variables, at: Place): string {
+  const candidates = variables.near(name);
+  at.spend('candidate', candidates.length);
   const reason = variables.whyNot?.(name);
-  return `${reason ? `: ${reason}` : ''}${didYouMean(name, variables.near(name))}`;
+  return `${reason ? `: ${reason}` : ''}${didYouMean(name, candidates)}`;
 }
 
 /** In an expression, a shorter name may be a whole map. */
@@ -142,7 +144,7 @@ export function checkExpressionAt(
   const names = at.attempt('warning', () => checkExpression(source), excerpt) ?? [];
   if (!variables || /\?[?.]/.test(source)) return;
   for (const name of names.filter((each) => WHOLE_NAME.test(each) && !variables.has(each, at))) {
-    at.report('warning', () => `the expression reads ${name}, which is unknown${unknown(name, variables)}`, excerpt);
+    at.report('warning', () => `the expression reads ${name}, which is unknown${unknown(name, variables, at)}`, excerpt);
   }
 }
 
@@ -166,7 +168,7 @@ export function checkTags(value: unknown, at: Place, variables: Variables): void
     if (tag.kind === 'variable' && isArgoVariable(tag.name) && !variables.has(tag.name, at)) {
       at.report(
         'error',
-        () => `failed to resolve {{${tag.name.slice(0, 200)}}}${unknown(tag.name, variables)}`,
+        () => `failed to resolve {{${tag.name.slice(0, 200)}}}${unknown(tag.name, variables, at)}`,
         tag.source,
       );
     }
