@@ -1,3 +1,4 @@
+import { FRESH } from '@/lib/base/spread';
 import type { NodeId, RunNode } from '@/lib/model/node';
 import type { Outputs } from '@/lib/model/template';
 import type { Draft } from './draft';
@@ -11,6 +12,7 @@ export function closeNode(draft: Draft, id: NodeId, done: Done, finishedMs: numb
   // A Retry node only repeats its last attempt's outputs, which went out when that ended.
   if (outputs && node.type !== 'Retry') exportGlobals(draft, outputs);
   return draft.put({
+    ...FRESH,
     ...node,
     ...nextWaits(node, [], draft.nowMs),
     phase: done.phase,

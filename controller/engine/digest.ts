@@ -1,6 +1,7 @@
 import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
 import type { Step } from '@/controller/ports/runner';
+import { FRESH } from '@/lib/base/spread';
 import { isRecord } from '@/lib/model/json';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import { mountedVolumeNames } from './nodes/render-step';
@@ -45,6 +46,7 @@ export function stepDigest({ template, workflow }: Pick<Step, 'template' | 'work
   return digestOf([
     template,
     {
+      ...FRESH,
       ...workflow,
       ...NOT_OF_THE_WORK,
       volumes: workflow.volumes?.filter(({ name }) => mounted.has(name)),

@@ -1,3 +1,4 @@
+import { FRESH } from '@/lib/base/spread';
 import { sameData } from '@/lib/model/json';
 import { LABEL } from '@/lib/model/labels';
 import type { NodeId, RunNode } from '@/lib/model/node';
@@ -42,7 +43,7 @@ export class Draft {
   update(id: NodeId, fields: Partial<RunNode>): RunNode {
     const node = this.node(id);
     const changes = (Object.keys(fields) as (keyof RunNode)[]).some((key) => !sameData(node[key], fields[key]));
-    return changes ? this.put({ ...node, ...fields }) : node;
+    return changes ? this.put({ ...FRESH, ...node, ...fields }) : node;
   }
 
   /** A cursor only speeds a pass, so moving it is no reason to store a node: a big loop's row is large. */
@@ -69,7 +70,7 @@ export class Draft {
   }
 
   setStatus(fields: Partial<RunStatus>): void {
-    const status = { ...this.status, ...fields };
+    const status = { ...FRESH, ...this.status, ...fields };
     if (!sameData(status, this.status)) this.setHead({ status });
   }
 
@@ -87,7 +88,7 @@ export class Draft {
 
   toPatch(): RunPatch {
     const { before, run } = this;
-    const stored = (node: RunNode | undefined): object => ({ ...node, cursor: undefined });
+    const stored = (node: RunNode | undefined): object => ({ ...FRESH, ...node, cursor: undefined });
     const differs = (id: NodeId): boolean =>
       this.removed.has(id) || !sameData(stored(run.nodes.get(id)), stored(before.nodes.get(id)));
     return {

@@ -1,6 +1,7 @@
 // Facts are folded in before anything that can fail: nothing here needs the spec.
 
 import type { StepReport } from '@/controller/ports/runner';
+import { FRESH } from '@/lib/base/spread';
 import { wasSkippedByHand } from '@/lib/model/intervention';
 import { type NodeId, type RunNode, type StepFacts, TOP } from '@/lib/model/node';
 import { type FinalRunPhase, hasEnded } from '@/lib/model/phases';
@@ -59,6 +60,7 @@ function noteRuntime(pass: Pass, { runtime }: StepReport): void {
 function nextFacts({ nowMs }: Pass, known: StepFacts, report: StepReport): StepFacts {
   const placed = report.exists && !BEFORE_PLACEMENT.includes(report.hold?.kind);
   return {
+    ...FRESH,
     ...known,
     seen: known.seen || report.exists || undefined,
     placedMs: known.placedMs ?? (placed ? nowMs : undefined),
@@ -93,7 +95,7 @@ function endStep(pass: Pass, node: RunNode, done: Done, report: StepReport): voi
   const outputs = wasSkippedByHand(node) ? withLogsOf(reported, node.outputs) : reported;
   const breaksMetric = done.phase === 'Succeeded' && isTruncated(outputs) && isResultMeasured(pass.run, node);
   const verdict = breaksMetric ? faultVerdict(new TruncatedResultError("a metric's outputs.result")) : done;
-  finish(pass, node.id, { ...verdict, outputs }, Math.min(report.finishedMs ?? pass.nowMs, pass.nowMs));
+  finish(pass, node.id, { ...FRESH, ...verdict, outputs }, Math.min(report.finishedMs ?? pass.nowMs, pass.nowMs));
   pass.effects.push({ kind: 'release', attempt: report.attempt });
 }
 

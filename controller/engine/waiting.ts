@@ -1,3 +1,4 @@
+import { FRESH } from '@/lib/base/spread';
 import { sameData } from '@/lib/model/json';
 import { type Awaited, isHoldUp, type PastWait, type Wait } from '@/lib/model/waits';
 
@@ -13,7 +14,7 @@ interface Waits {
 function sameCause(a: Awaited, b: Awaited): boolean {
   if (a.kind === 'step' && b.kind === 'step') return a.state === b.state && a.hold?.kind === b.hold?.kind;
   const timeless = { sinceMs: undefined, untilMs: undefined };
-  return sameData({ ...a, ...timeless }, { ...b, ...timeless });
+  return sameData({ ...FRESH, ...a, ...timeless }, { ...FRESH, ...b, ...timeless });
 }
 
 /** A wait that goes on keeps its start; a hold-up that is over joins the past ones. */
@@ -23,6 +24,7 @@ export function nextWaits({ waits = [], pastWaits }: Waits, awaited: readonly Aw
     .filter((wait) => !awaited.some((next) => sameCause(wait, next)))
     .map((wait) => ({ ...wait, untilMs: undefined, endedMs: nowMs }));
   const current = awaited.map((next) => ({
+    ...FRESH,
     ...next,
     sinceMs: waits.find((wait) => sameCause(wait, next))?.sinceMs ?? nowMs,
   }));

@@ -1,5 +1,6 @@
 // The run as the parent of its entrypoint, its hooks and its exit handler.
 
+import { FRESH } from '@/lib/base/spread';
 import { substituteDeep } from '@/lib/language/tags';
 import { isSettled, type RunNode, TOP } from '@/lib/model/node';
 import { isFailure } from '@/lib/model/phases';
@@ -60,7 +61,7 @@ export function startEntrypoint(pass: Pass): void {
 }
 
 function fireHooks(pass: Pass, which: 'exit' | 'others'): boolean {
-  const watched = { ...rootPlace(pass), id: pass.run.metadata.name };
+  const watched = { ...FRESH, ...rootPlace(pass), id: pass.run.metadata.name };
   const spec = specOf(pass.run);
   return Object.entries(hooksOf(spec))
     .filter(([name]) => (name === 'exit') === (which === 'exit'))

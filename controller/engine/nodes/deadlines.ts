@@ -1,3 +1,4 @@
+import { FRESH } from '@/lib/base/spread';
 import { parseDurationMs } from '@/lib/language/duration';
 import type { RunNode } from '@/lib/model/node';
 import type { IntOrString } from '@/lib/model/pod';
@@ -58,7 +59,7 @@ export function runDeadlineMs({ run, status }: Pass): number | undefined {
 export function lastMomentMs(pass: Pass, node: RunNode): number | undefined {
   const step = { launchedMs: pass.nowMs, placedMs: pass.nowMs, runningMs: pass.nowMs };
   return earliest([
-    deadlineOf(pass, { ...node, step })?.atMs,
+    deadlineOf(pass, { ...FRESH, ...node, step })?.atMs,
     inExitHandler(pass, node) ? undefined : runDeadlineMs(pass),
   ]);
 }

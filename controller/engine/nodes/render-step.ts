@@ -1,4 +1,5 @@
 import type { Step } from '@/controller/ports/runner';
+import { FRESH } from '@/lib/base/spread';
 import { layered } from '@/lib/language/scope';
 import { substituteDeep } from '@/lib/language/tags';
 import { runsAnywhere } from '@/lib/model/labels';
@@ -55,10 +56,11 @@ function workflowSettings(pass: Pass, node: RunNode, template: Template, { onUnf
     ...settings
   } = specOf(pass.run);
   const scope = templateScope(pass, node);
-  const options = { ...pass.timeAndRandom(node.name), onUnfilled };
+  const options = { ...FRESH, ...pass.timeAndRandom(node.name), onUnfilled };
   const mounted = mountedVolumeNames(template);
   return {
-    ...substituteDeep({ ...settings, ...NOT_FOR_THE_RUNNER }, scope, options),
+    ...FRESH,
+    ...substituteDeep({ ...FRESH, ...settings, ...NOT_FOR_THE_RUNNER }, scope, options),
     // A volume may be named by an earlier step's output, and then concerns only the steps that mount it.
     volumes: volumes?.map((volume) =>
       substituteDeep(volume, layered(scope, scopeAround(pass, node)), {
@@ -89,8 +91,13 @@ function inheritedPlacement(pass: Pass, node: RunNode): Template {
 export function renderStep(pass: Pass, node: RunNode, unfilled: UnfilledTags = new UnfilledTags()): Step {
   const { run } = pass;
   const written = templateFor(run, node).template;
-  const body = { ...written, ...NOT_FOR_THE_RUNNER, inputs: undefined };
-  const template = { ...inheritedPlacement(pass, node), ...fillFor(pass, node, body, unfilled), inputs: node.inputs };
+  const body = { ...FRESH, ...written, ...NOT_FOR_THE_RUNNER, inputs: undefined };
+  const template = {
+    ...FRESH,
+    ...inheritedPlacement(pass, node),
+    ...fillFor(pass, node, body, unfilled),
+    inputs: node.inputs,
+  };
   const attempt = attemptOf(run, node);
   return {
     attempt,
@@ -100,6 +107,7 @@ export function renderStep(pass: Pass, node: RunNode, unfilled: UnfilledTags = n
     workflowLabels: run.metadata.labels ?? {},
     runsAnywhere: runsAnywhere(run.metadata),
     variables: {
+      ...FRESH,
       ...fixedGlobals(run),
       'pod.name': attempt.podName,
       retries: String(node.role === 'attempt' ? node.index : 0),

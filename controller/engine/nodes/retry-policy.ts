@@ -1,3 +1,4 @@
+import { FRESH } from '@/lib/base/spread';
 import { parseDurationMs } from '@/lib/language/duration';
 import { evaluateCondition } from '@/lib/language/expr';
 import { layered, scopeOf } from '@/lib/language/scope';
@@ -20,7 +21,7 @@ export function strategyOf(pass: Pass, retry: RunNode): RetryStrategy {
   const { expression, ...rest } =
     templateFor(pass.run, retry).template.retryStrategy ?? specOf(pass.run).retryStrategy ?? {};
   // The expression is filled in later, when there is a last attempt for it to read.
-  return { ...fillFor(pass, retry, rest), expression };
+  return { ...FRESH, ...fillFor(pass, retry, rest), expression };
 }
 
 export function limitOf({ limit }: RetryStrategy): number | undefined {

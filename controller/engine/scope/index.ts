@@ -1,5 +1,6 @@
 // A node's variables follow from its place in the tree, so any node can be evaluated without visiting those above it.
 
+import { FRESH } from '@/lib/base/spread';
 import { layered, type Scope, scopeOf } from '@/lib/language/scope';
 import { substituteDeep } from '@/lib/language/tags';
 import { isBoundary, type RunNode } from '@/lib/model/node';
@@ -47,6 +48,7 @@ export function identityScope({ run }: Reader, node: RunNode): Scope {
   }
   if (!retry) return scopeOf(values);
   return scopeOf({
+    ...FRESH,
     ...values,
     retries: String(node.index),
     ...lastRetryValues(attemptAt(run.nodes, retry, node.index - 1)),
@@ -153,5 +155,9 @@ export function scopeAround(reader: Reader, node: RunNode): Scope {
 export function fillFor<T>(reader: Reader, node: RunNode, value: T, { onUnfilled } = new UnfilledTags()): T {
   const isPlain = typeof value === 'string' ? !value.includes('{{') : typeof value !== 'object';
   if (isPlain) return value;
-  return substituteDeep(value, templateScope(reader, node), { ...reader.timeAndRandom(node.name), onUnfilled });
+  return substituteDeep(value, templateScope(reader, node), {
+    ...FRESH,
+    ...reader.timeAndRandom(node.name),
+    onUnfilled,
+  });
 }

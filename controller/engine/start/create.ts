@@ -1,3 +1,4 @@
+import { FRESH } from '@/lib/base/spread';
 import { displayNameOf } from '@/lib/model/names';
 import { type NodeType, type RunNode } from '@/lib/model/node';
 import { closeNode } from '../close';
@@ -14,6 +15,7 @@ export function startedNode(pass: Pass, name: string): RunNode | undefined {
 export function blankNode(pass: Pass, place: NodeSlot, type: NodeType): RunNode {
   if (pass.nodes.size >= MAX_NODES) throw new NodeFault(`a run may have at most ${MAX_NODES} nodes`);
   return {
+    ...FRESH,
     ...place,
     ...pass.identify(place, type),
     displayName: displayNameOf(place.name, pass.nodes.get(place.boundaryId)?.name),

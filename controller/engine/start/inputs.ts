@@ -1,3 +1,4 @@
+import { FRESH } from '@/lib/base/spread';
 import { Budget } from '@/lib/language/expr/budget';
 import { layered, type Scope } from '@/lib/language/scope';
 import {
@@ -39,6 +40,7 @@ interface Binding {
 
 function optionsOf({ reader, node, unfilled, budget }: Binding, purpose: string): SubstituteOptions {
   return {
+    ...FRESH,
     ...reader.timeAndRandom(`${node.name}/${purpose}`),
     budget,
     onUnfilled(tag, error) {
@@ -82,7 +84,7 @@ function ownScope(reader: Reader, node: RunNode, parameters: readonly Parameter[
 function bindParameters(binding: Binding, inputs: readonly Parameter[]): Parameter[] {
   const { reader, node } = binding;
   const bound = inputs.map(
-    (input): Parameter => ({ ...input, valueFrom: undefined, value: givenValue(binding, input) }),
+    (input): Parameter => ({ ...FRESH, ...input, valueFrom: undefined, value: givenValue(binding, input) }),
   );
   for (const [i, input] of inputs.entries()) {
     const fill = (text: string): string =>
@@ -129,6 +131,7 @@ export function withCalleeTags(reader: Reader, node: RunNode): RunNode {
   const unfilled = new UnfilledTags(node.unfilled);
   // A steps or DAG template may hand the tag on to a step that has the variable.
   const options = {
+    ...FRESH,
     ...reader.timeAndRandom(node.name),
     ...(isBoundary(node) ? { lenient: true } : { onUnfilled: unfilled.onUnfilled }),
   };
@@ -146,5 +149,5 @@ export function withInputs(reader: Reader, node: RunNode, { inputs }: Template, 
   const binding = { reader, node, given, unfilled: new UnfilledTags(), budget };
   const parameters = inputs.parameters && bindParameters(binding, inputs.parameters);
   const artifacts = inputs.artifacts?.map((input) => bindArtifact(binding, input, parameters));
-  return { ...node, inputs: { parameters, artifacts }, unfilled: binding.unfilled.list };
+  return { ...FRESH, ...node, inputs: { parameters, artifacts }, unfilled: binding.unfilled.list };
 }

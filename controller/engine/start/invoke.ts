@@ -1,3 +1,4 @@
+import { FRESH } from '@/lib/base/spread';
 import { layered } from '@/lib/language/scope';
 import { substituteDeep } from '@/lib/language/tags';
 import { ANNOTATION } from '@/lib/model/labels';
@@ -53,6 +54,7 @@ function nodeFor(pass: Pass, wantedPlace: NodeSlot, call: Invocation, given: Giv
   );
   const place = { ...wantedPlace, templateName: names.template || undefined, templateRef: names.templateRef };
   const resolved = templateToStart(pass, place.templateScope ?? localScope(pass.run), {
+    ...FRESH,
     ...names,
     inline: call.inline,
   });
@@ -60,7 +62,10 @@ function nodeFor(pass: Pass, wantedPlace: NodeSlot, call: Invocation, given: Giv
   const retried = template.retryStrategy ?? specOf(pass.run).retryStrategy;
   const node = retried ? blankNode(pass, place, 'Retry') : bodyNode(pass, place, resolved);
   const isDaemon = template.daemon && !template.steps && !template.dag;
-  const bound = withCalleeTags(pass, withInputs(pass, { ...node, daemon: isDaemon || undefined }, template, given));
+  const bound = withCalleeTags(
+    pass,
+    withInputs(pass, { ...FRESH, ...node, daemon: isDaemon || undefined }, template, given),
+  );
   return withDisplayName(pass, withComputedCalls(pass, pass.withEdits(bound), template), template);
 }
 
@@ -80,9 +85,13 @@ export function startAttempt(pass: Pass, retry: RunNode, index: number): void {
   const resolved = templateFor(pass.run, retry);
   const { boundaryId, call, templateName, templateRef, templateScope, daemon, inputs, unfilled } = retry;
   const place = { name: `${retry.name}(${index})`, parentId: retry.id, role: 'attempt', index } as const;
-  const node = bodyNode(pass, { ...place, boundaryId, call, templateName, templateRef, templateScope }, resolved);
+  const node = bodyNode(
+    pass,
+    { ...FRESH, ...place, boundaryId, call, templateName, templateRef, templateScope },
+    resolved,
+  );
   addNode(
     pass,
-    withComputedCalls(pass, withCalleeTags(pass, { ...node, daemon, inputs, unfilled }), resolved.template),
+    withComputedCalls(pass, withCalleeTags(pass, { ...FRESH, ...node, daemon, inputs, unfilled }), resolved.template),
   );
 }

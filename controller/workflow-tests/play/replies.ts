@@ -1,7 +1,9 @@
 // What a runner, or a person, would say of a step that does as its reply tells it.
+
 import { responseFault } from '@/controller/adapters/runners/server/http-verdict';
 import type { SetOptions } from '@/controller/engine/actions/suspension';
 import type { Step, StepReport } from '@/controller/ports/runner';
+import { FRESH } from '@/lib/base/spread';
 import { parseDurationMs } from '@/lib/language/duration';
 import { quoted } from '@/lib/language/errors';
 import type { Path } from '@/lib/language/fault';
@@ -105,7 +107,7 @@ export function resultOf(step: Step, reply: Reply): Result {
       ? { phase: 'Succeeded', outputs }
       : { phase: 'Failed', message: 'the plugin failed', outputs };
   }
-  const outputs = { ...outputsOf(step, reply, exitCode === 0), exitCode: String(exitCode) };
+  const outputs = { ...FRESH, ...outputsOf(step, reply, exitCode === 0), exitCode: String(exitCode) };
   if (exitCode === 0) return { phase: 'Succeeded', outputs };
   return { phase: 'Failed', message: `main: Error (exit code ${exitCode})`, outputs };
 }

@@ -8,7 +8,15 @@ export type Severity = Fault['severity'];
 export type Message = string | (() => string);
 
 /** The steps of checking each of these. A step takes about as long as one of an expression. */
-export const CHECK_STEPS = { value: 8, tag: 40, call: 70, template: 250, sourceCharacter: 4, mergedValue: 5, candidate: 20 } as const;
+export const CHECK_STEPS = {
+  value: 8,
+  tag: 40,
+  call: 70,
+  template: 250,
+  sourceCharacter: 4,
+  mergedValue: 5,
+  candidate: 20,
+} as const;
 /** A suggestion looks through the manifest's names, up to a bound. */
 const MOST_MESSAGE_STEPS = 30_000;
 

@@ -144,7 +144,11 @@ export function checkExpressionAt(
   const names = at.attempt('warning', () => checkExpression(source), excerpt) ?? [];
   if (!variables || /\?[?.]/.test(source)) return;
   for (const name of names.filter((each) => WHOLE_NAME.test(each) && !variables.has(each, at))) {
-    at.report('warning', () => `the expression reads ${name}, which is unknown${unknown(name, variables, at)}`, excerpt);
+    at.report(
+      'warning',
+      () => `the expression reads ${name}, which is unknown${unknown(name, variables, at)}`,
+      excerpt,
+    );
   }
 }
 
