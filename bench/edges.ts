@@ -16,9 +16,15 @@ import { cpuMs } from './support/usage';
 const GOAL_MS = 250;
 const HEAP_MB = 2048;
 
-async function post(api: Client, path: string, body: string): Promise<{ ok: boolean; text: string }> {
+async function post(api: Client, path: string, body: string | FormData): Promise<{ ok: boolean; text: string }> {
   const response = await api.fetch(path, { method: 'POST', body });
   return { ok: response.ok, text: await response.text() };
+}
+
+function formOf(yaml: string): FormData {
+  const form = new FormData();
+  for (const [n, text] of yaml.split(/^(?=---)/m).entries()) form.append('file', new Blob([text]), `${n}.yaml`);
+  return form;
 }
 
 /** What went wrong in a run, once it has ended or waits for a person. */
@@ -42,7 +48,7 @@ async function send(api: Client, door: Door, manifest: object | string): Promise
     const { text } = await post(api, '/api/headway/draft', JSON.stringify({ text: yaml, namespace: api.namespace }));
     return /^\{"faults":\[(?!.*"severity":"error")/s.test(text) ? undefined : text;
   }
-  const { ok, text } = await post(api, '/api/headway/apply', yaml);
+  const { ok, text } = await post(api, '/api/headway/apply', door === 'apply as files' ? formOf(yaml) : yaml);
   if (!ok) return text;
   if (door === 'apply twice') {
     const changed = await post(api, '/api/headway/apply?dryRun=true', yaml.replace('name: each', 'name: other'));

@@ -3,7 +3,7 @@ import { LIMITS } from '@/lib/language/limits';
 import { ExactNumber } from '@/lib/model/json';
 import { ARGO_API_VERSION } from '@/lib/model/kinds';
 
-export type Door = 'submit' | 'lint' | 'apply' | 'editor' | 'apply twice';
+export type Door = 'submit' | 'lint' | 'apply' | 'editor' | 'apply twice' | 'apply as files';
 
 export interface Trial {
   readonly name: string;
@@ -133,7 +133,7 @@ const MANIFESTS: readonly Trial[] = [
       times(size, (n) => `${n % 60} ${n % 24} 29 2 *`),
     ),
   ),
-  ...edge('characters in a file', FILES, around(fileLength, 100_000), /16 MB|16000000/, (size) =>
+  ...edge('characters in a file', [...FILES, 'apply as files'], around(fileLength, 100_000), /16 MB|16000000/, (size) =>
     documents(5, (n) => configMap(`long-${n}`, { text: 'x'.repeat(size / 5) })),
   ),
   ...edge('values in a file', FILES, around(fileValues, 1000), /500000 values/, (size) =>
@@ -142,7 +142,7 @@ const MANIFESTS: readonly Trial[] = [
   over('2,000,001 scalars', FILES, /500000 values/, () => `[${'1,'.repeat(2_000_000)}1]`),
   over('aliases that double', FILES, /aliases expanded/, () => DOUBLINGS),
   ...edge('lines', FILES, around(LIMITS.lines, 10), /2000000 lines/, (size) => SMALL + '\n'.repeat(size)),
-  ...edge('documents', FILES, [1000, 1001], /1000 documents/, (size) =>
+  ...edge('documents', [...FILES, 'apply as files'], [1000, 1001], /1000 documents/, (size) =>
     documents(size, (n) => template(`each-${n}`, unused())),
   ),
   ...edge(
@@ -179,6 +179,25 @@ const MANIFESTS: readonly Trial[] = [
   ...edge('templates', ALL, [5000, 12_000], WORK, (size) =>
     unused(...times(size, (n) => ({ name: `t${n}`, container: { image: 'busybox', command: ['true'] } }))),
   ),
+  under('5000 inputs, half of them given', RUN, () => {
+    const parameters = times(5000, (n) => ({ name: `p${n}`, value: '{{workflow.name}}' }));
+    const given = { template: 'wide', arguments: { parameters: parameters.slice(2500) } };
+    return workflow({ steps: [[{ name: 'only', ...given }]] }, [{ ...PAUSE, name: 'wide', inputs: { parameters } }]);
+  }),
+  under('5000 arguments, read by 100 steps', RUN, () =>
+    oneStep(
+      { when: '{{workflow.parameters.p1}} == b', withSequence: { count: 100 } },
+      { arguments: { parameters: times(5000, (n) => ({ name: `p${n}`, value: 'a' })) } },
+    ),
+  ),
+  under('5000 groups of steps', ALL, () =>
+    workflow({ steps: times(5000, (n) => [{ name: `s${n}`, template: 'pause', when: 'false' }]) }),
+  ),
+  under('300 tasks that each depend on all before', ALL, () => {
+    const names = times(300, (n) => `t${n}`);
+    const tasks = names.map((name, n) => ({ name, template: 'pause', dependencies: names.slice(0, n) }));
+    return workflow({ dag: { tasks } });
+  }),
   ...edge('tags', ALL, [60_000, 150_000], WORK, (size) => script('{{inputs.parameters.a}}'.repeat(size))),
   ...edge('expression tags', ALL, [10_000, 40_000], WORK, (size) =>
     script(times(size, (n) => `{{=asInt(inputs.parameters.a) + ${n}}}`).join('')),

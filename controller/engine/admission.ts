@@ -61,7 +61,14 @@ function validate(pass: Pass): Done | undefined {
   // The object is already stored, so a field that we do not know is warned of, and kept.
   const faults = validateManifest(
     { apiVersion: ARGO_API_VERSION, kind: 'Workflow', metadata, spec },
-    { templates: (ref) => pass.library.template(ref), mode, defaults, submitting: true, tolerate: ['unknownFields'] },
+    {
+      templates: (ref) => pass.library.template(ref),
+      meter: pass.meter,
+      mode,
+      defaults,
+      submitting: true,
+      tolerate: ['unknownFields'],
+    },
   );
   const texts = (wanted: string): string[] =>
     faults.filter(({ severity }) => severity === wanted).map((fault) => formatFault(fault));

@@ -10,7 +10,7 @@ import type { Done } from './types';
 
 /** A pass that has made this many nodes yields, so that a huge run shares the controller. */
 const NEW_NODES_PER_PASS = 1000;
-/** So does one whose expressions have taken this many steps, once it has made a node. */
+/** So does one whose checks and expressions have taken this many steps, once it has made a node. */
 const STEPS_PER_PASS = 500_000;
 
 /** Open when neither is set. `wait`: not now. `closed`: never, and this is how the node that asked must end. */

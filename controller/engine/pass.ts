@@ -22,7 +22,7 @@ export class Pass extends Draft {
   readonly isGated: boolean = true;
   visited = 0;
   created = 0;
-  /** The work of its expressions. */
+  /** The work of its checks and expressions. */
   readonly meter: Meter = { steps: 0 };
   private readonly agenda = new Agenda();
   private workflowSlotFreed = false;

@@ -18,6 +18,9 @@ import { failsCall, lostDaemonVerdict, servedDaemons } from './failure';
 import { unfinishedOutcome } from './fan';
 import { templateOutputs } from './outputs';
 
+/** What starting a task takes for each of its dependencies, in the steps of an expression. */
+const DEPENDENCY_STEPS = 50;
+
 function nodeOfTask(nodes: NodeTree, dag: RunNode, { call }: Pick<PlannedTask, 'call'>): RunNode | undefined {
   const node = nodes.named(`${dag.name}.${call.name}`);
   return node?.reopened ? undefined : node;
@@ -70,6 +73,7 @@ function startReadyTasks(pass: Pass, dag: RunNode, plan: DagPlan, changed: Chang
       closed = gate;
       continue;
     }
+    pass.meter.steps += task.dependencies.length * DEPENDENCY_STEPS;
     const after = task.dependencies.flatMap((each) => nodeOfTask(nodes, dag, each)?.id ?? []);
     const place = placeOfCall(pass, dag, dag, task.call, task.index, after.length > 0 ? after : undefined);
     if (runs) startCall(pass, dag, place, task.call);

@@ -1,6 +1,5 @@
-import { UnsupportedError } from '@/lib/language/errors';
+import { explained } from '@/lib/language/errors';
 import { Budget } from '@/lib/language/expr/budget';
-import { LIMITS } from '@/lib/language/limits';
 import { layered, type Scope, scopeOf } from '@/lib/language/scope';
 import { STRFTIME_CHARACTERS, strftime } from '@/lib/language/strftime';
 import { type SubstituteOptions, substitute } from '@/lib/language/tags';
@@ -18,8 +17,9 @@ import { NodeFault } from '../types';
 import { argumentScope, lazyScope, scopeUnder, type Values } from './lazy';
 
 const CREATED = 'workflow.creationTimestamp';
-/** The steps of making a scope and of listing one argument in it, as is done for each argument that reads another. */
-const [SCOPE_STEPS, ARGUMENT_STEPS] = [200, 10];
+const PARAMETERS = 'workflow.parameters';
+/** The steps of filling in an argument. They grow along a chain of arguments, which bounds its length. */
+const ARGUMENT_STEPS = 100;
 
 /** What reading variables takes. A pass is one; so is a stored run with no library, for those who only look. */
 export type Reader = Pick<Pass, 'run' | 'nowMs' | 'library' | 'timeAndRandom'> & Partial<Pick<Pass, 'meter'>>;
@@ -85,29 +85,48 @@ function argumentOptions({ metadata, status }: Run, name: string, budget: Budget
   return { nowMs: Date.parse(metadata.creationTimestamp), random, lenient: true, budget };
 }
 
+const NO_PARAMETERS: readonly Parameter[] = [];
+const indexes = new WeakMap<readonly Parameter[], ReadonlyMap<string, Parameter>>();
+
+/** By the name of its variable. Remembered, since every step that reads one makes a scope of its own. */
+function indexOf(parameters: readonly Parameter[]): ReadonlyMap<string, Parameter> {
+  const index = indexes.get(parameters) ?? new Map(parameters.map((each) => [`${PARAMETERS}.${each.name}`, each]));
+  indexes.set(parameters, index);
+  return index;
+}
+
 /** A workflow's argument may use other globals, other arguments too, as long as none leads back to it. */
 function parameterScope(reader: Reader, resolving: readonly string[], shared: Budget | undefined): Scope {
-  const parameters = specOf(reader.run).arguments?.parameters ?? [];
-  shared?.spend(SCOPE_STEPS + parameters.length * ARGUMENT_STEPS);
-  const getters = parameters.map((parameter): [string, () => string | undefined] => {
-    const name = `workflow.parameters.${parameter.name}`;
-    const fill = (text: string): string => {
-      if (!text.includes('{{')) return text;
-      const budget = shared ?? new Budget(reader.meter);
-      const scope = globalScope(reader, [...resolving, name], budget);
-      const filled = substitute(text, scope, argumentOptions(reader.run, name, budget));
-      // A lenient tag stays as text whatever went wrong, but this must not pass for a value.
-      if (budget.isSpent)
-        throw new UnsupportedError(`${name} takes more than the limit of ${LIMITS.expressionWork} steps`);
-      return filled;
-    };
-    let value: string | undefined;
-    return [name, () => (resolving.includes(name) ? undefined : (value ??= declaredValue(reader, parameter, fill)))];
-  });
-  const byName = lazyScope(Object.fromEntries(getters));
+  const parameters = specOf(reader.run).arguments?.parameters ?? NO_PARAMETERS;
+  const budget = shared ?? new Budget(reader.meter);
+  const values = new Map<string, string | undefined>();
+  const fill = (name: string, text: string): string => {
+    if (!text.includes('{{')) return text;
+    budget.spend(ARGUMENT_STEPS * (1 + resolving.length));
+    const scope = globalScope(reader, [...resolving, name], budget);
+    const filled = substitute(text, scope, argumentOptions(reader.run, name, budget));
+    // A lenient tag stays as text whatever went wrong, but a spent budget must not pass for a value.
+    explained(
+      () => name,
+      () => budget.spend(0),
+    );
+    return filled;
+  };
+  const value = (name: string): string | undefined => {
+    const parameter = indexOf(parameters).get(name);
+    if (!parameter || resolving.includes(name)) return undefined;
+    if (!values.has(name))
+      values.set(
+        name,
+        declaredValue(reader, parameter, (text) => fill(name, text)),
+      );
+    return values.get(name);
+  };
+  const names = (prefix: string): string[] =>
+    [...indexOf(parameters).keys()].filter((name) => name.startsWith(`${prefix}.`));
   const json = (): string =>
-    JSON.stringify(parameters.map((each) => ({ ...each, value: byName.value(`workflow.parameters.${each.name}`) })));
-  return layered(lazyScope({ 'workflow.parameters': json, 'workflow.parameters.json': json }), byName);
+    JSON.stringify(parameters.map((each) => ({ ...each, value: value(`${PARAMETERS}.${each.name}`) })));
+  return layered(lazyScope({ [PARAMETERS]: json, [`${PARAMETERS}.json`]: json }), { value, names });
 }
 
 /** As hooks and the exit handler see it: final as soon as the entrypoint has ended. */

@@ -52,11 +52,24 @@ function optionsOf({ reader, node, unfilled, budget }: Binding, purpose: string)
   };
 }
 
+const indexes = new WeakMap<object, ReadonlyMap<string, number> | undefined>();
+
+/** The first place of each name, unless one is computed. Searching for each of thousands would be quadratic. */
+function indexOf(list: readonly { name: string }[]): ReadonlyMap<string, number> | undefined {
+  if (!indexes.has(list)) {
+    const places = list.map(({ name }, place): [string, number] => [name, place]).reverse();
+    indexes.set(list, list.some(({ name }) => hasTags(name)) ? undefined : new Map(places));
+  }
+  return indexes.get(list);
+}
+
 function argumentFor<T extends { name: string }>(
   binding: Binding,
   list: readonly T[] = [],
   name: string,
 ): T | undefined {
+  const index = list.length > 1 ? indexOf(list) : undefined;
+  if (index) return list[index.get(name) ?? -1];
   return list.find(
     (each) =>
       name === (hasTags(each.name) ? substitute(each.name, binding.given.scope, optionsOf(binding, name)) : each.name),

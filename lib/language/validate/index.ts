@@ -3,6 +3,7 @@
 import { isRecord } from '../../model/json';
 import type { KubeObject } from '../../model/objects';
 import { LanguageError, quoted } from '../errors';
+import { Budget, type Meter } from '../expr/budget';
 import { type Fault, isError } from '../fault';
 import { LIMITS } from '../limits';
 import type { ManifestDocument, Manifests } from '../manifests';
@@ -44,8 +45,8 @@ function checkManifest(value: unknown, at: Place, context: ValidationContext): v
   if (manifest) RULES[kind](manifest as KubeObject, at, context);
 }
 
-function faultsFrom(check: (at: Place) => void): Fault[] {
-  const report = new Report();
+function faultsFrom(check: (at: Place) => void, meter?: Meter): Fault[] {
+  const report = new Report(new Budget(meter, LIMITS.checkWork));
   try {
     check(new Place(report));
   } catch (error) {
@@ -57,7 +58,7 @@ function faultsFrom(check: (at: Place) => void): Fault[] {
 
 /** Every fault at once. It takes any value and never throws. */
 export function validateManifest(value: unknown, context: ValidationContext): Fault[] {
-  return faultsFrom((at) => checkManifest(value, at, context));
+  return faultsFrom((at) => checkManifest(value, at, context), context.meter);
 }
 
 /** Wrong types alone, which is what Kubernetes checks. Other kinds than ours have none. */

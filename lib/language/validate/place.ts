@@ -1,5 +1,5 @@
 import { LanguageError } from '../errors';
-import { Budget } from '../expr/budget';
+import type { Budget } from '../expr/budget';
 import { type Fault, formatPath, type Path } from '../fault';
 import { LIMITS } from '../limits';
 
@@ -34,7 +34,7 @@ export class Report implements Sink {
   private readonly misshapen = new Set<string>();
   private readonly counts = { error: 0, warning: 0 };
 
-  constructor(readonly budget: Budget = new Budget(undefined, LIMITS.checkWork)) {}
+  constructor(readonly budget: Budget) {}
 
   hasRoom(severity: Severity): boolean {
     return this.counts[severity] < LIMITS.faults;
