@@ -1,3 +1,5 @@
+import { explained } from '@/lib/language/errors';
+import { Budget } from '@/lib/language/expr/budget';
 import { layered, type Scope, scopeOf } from '@/lib/language/scope';
 import { STRFTIME_CHARACTERS, strftime } from '@/lib/language/strftime';
 import { type SubstituteOptions, substitute } from '@/lib/language/tags';
@@ -15,9 +17,12 @@ import { NodeFault } from '../types';
 import { argumentScope, lazyScope, scopeUnder, type Values } from './lazy';
 
 const CREATED = 'workflow.creationTimestamp';
+const PARAMETERS = 'workflow.parameters';
+/** The steps of filling in an argument. They grow along a chain of arguments, which bounds its length. */
+const ARGUMENT_STEPS = 100;
 
 /** What reading variables takes. A pass is one; so is a stored run with no library, for those who only look. */
-export type Reader = Pick<Pass, 'run' | 'nowMs' | 'library' | 'timeAndRandom'>;
+export type Reader = Pick<Pass, 'run' | 'nowMs' | 'library' | 'timeAndRandom'> & Partial<Pick<Pass, 'meter'>>;
 
 /** The variables that cannot change while a run goes on, and cost nothing to list. */
 function listFixedGlobals(run: Run): Record<string, string> {
@@ -75,26 +80,53 @@ export function declaredValue(
 }
 
 /** An argument has one value for the whole run, so its clock stands at the run's creation. */
-function argumentOptions({ metadata, status }: Run, name: string): SubstituteOptions {
+function argumentOptions({ metadata, status }: Run, name: string, budget: Budget): SubstituteOptions {
   const random = seededRandom(`${status.argumentSeed}/${metadata.uid}/${name}`);
-  return { nowMs: Date.parse(metadata.creationTimestamp), random, lenient: true };
+  return { nowMs: Date.parse(metadata.creationTimestamp), random, lenient: true, budget };
+}
+
+const NO_PARAMETERS: readonly Parameter[] = [];
+const indexes = new WeakMap<readonly Parameter[], ReadonlyMap<string, Parameter>>();
+
+/** By the name of its variable. Remembered, since every step that reads one makes a scope of its own. */
+function indexOf(parameters: readonly Parameter[]): ReadonlyMap<string, Parameter> {
+  const index = indexes.get(parameters) ?? new Map(parameters.map((each) => [`${PARAMETERS}.${each.name}`, each]));
+  indexes.set(parameters, index);
+  return index;
 }
 
 /** A workflow's argument may use other globals, other arguments too, as long as none leads back to it. */
-function parameterScope(reader: Reader, resolving: readonly string[]): Scope {
-  const parameters = specOf(reader.run).arguments?.parameters ?? [];
-  const getters = parameters.map((parameter): [string, () => string | undefined] => {
-    const name = `workflow.parameters.${parameter.name}`;
-    const fill = (text: string): string =>
-      text.includes('{{')
-        ? substitute(text, globalScope(reader, [...resolving, name]), argumentOptions(reader.run, name))
-        : text;
-    return [name, () => (resolving.includes(name) ? undefined : declaredValue(reader, parameter, fill))];
-  });
-  const byName = lazyScope(Object.fromEntries(getters));
+function parameterScope(reader: Reader, resolving: readonly string[], shared: Budget | undefined): Scope {
+  const parameters = specOf(reader.run).arguments?.parameters ?? NO_PARAMETERS;
+  const budget = shared ?? new Budget(reader.meter);
+  const values = new Map<string, string | undefined>();
+  const fill = (name: string, text: string): string => {
+    if (!text.includes('{{')) return text;
+    budget.spend(ARGUMENT_STEPS * (1 + resolving.length));
+    const scope = globalScope(reader, [...resolving, name], budget);
+    const filled = substitute(text, scope, argumentOptions(reader.run, name, budget));
+    // A lenient tag stays as text whatever went wrong, but a spent budget must not pass for a value.
+    explained(
+      () => name,
+      () => budget.spend(0),
+    );
+    return filled;
+  };
+  const value = (name: string): string | undefined => {
+    const parameter = indexOf(parameters).get(name);
+    if (!parameter || resolving.includes(name)) return undefined;
+    if (!values.has(name))
+      values.set(
+        name,
+        declaredValue(reader, parameter, (text) => fill(name, text)),
+      );
+    return values.get(name);
+  };
+  const names = (prefix: string): string[] =>
+    [...indexOf(parameters).keys()].filter((name) => name.startsWith(`${prefix}.`));
   const json = (): string =>
-    JSON.stringify(parameters.map((each) => ({ ...each, value: byName.value(`workflow.parameters.${each.name}`) })));
-  return layered(lazyScope({ 'workflow.parameters': json, 'workflow.parameters.json': json }), byName);
+    JSON.stringify(parameters.map((each) => ({ ...each, value: value(`${PARAMETERS}.${each.name}`) })));
+  return layered(lazyScope({ [PARAMETERS]: json, [`${PARAMETERS}.json`]: json }), { value, names });
 }
 
 /** As hooks and the exit handler see it: final as soon as the entrypoint has ended. */
@@ -124,12 +156,12 @@ function failuresOf(run: Run): string {
   return JSON.stringify(failures.length > 0 ? JSON.stringify(failures) : 'null');
 }
 
-export function globalScope(reader: Reader, resolving: readonly string[] = []): Scope {
+export function globalScope(reader: Reader, resolving: readonly string[] = [], budget?: Budget): Scope {
   return scopeUnder('workflow', () => {
     const { run, nowMs } = reader;
     const { startedMs = nowMs, finishedMs = nowMs } = run.status;
     return layered(
-      scopeUnder('workflow.parameters', () => parameterScope(reader, resolving)),
+      scopeUnder('workflow.parameters', () => parameterScope(reader, resolving, budget)),
       scopeUnder('workflow.outputs', () => argumentScope('workflow.outputs', run.status.outputs)),
       scopeUnder('workflow.labels', () => mapScope('workflow.labels', run.metadata.labels)),
       scopeUnder('workflow.annotations', () => mapScope('workflow.annotations', run.metadata.annotations)),

@@ -1,3 +1,5 @@
+import { FRESH } from '@/lib/base/spread';
+import { Budget } from '@/lib/language/expr/budget';
 import { layered, type Scope } from '@/lib/language/scope';
 import {
   hasTags,
@@ -32,11 +34,15 @@ interface Binding {
   readonly node: RunNode;
   readonly given: Given;
   readonly unfilled: UnfilledTags;
+  /** For all its inputs together. */
+  readonly budget: Budget;
 }
 
-function optionsOf({ reader, node, unfilled }: Binding, purpose: string): SubstituteOptions {
+function optionsOf({ reader, node, unfilled, budget }: Binding, purpose: string): SubstituteOptions {
   return {
+    ...FRESH,
     ...reader.timeAndRandom(`${node.name}/${purpose}`),
+    budget,
     onUnfilled(tag, error) {
       if (isForCallee(tag)) return;
       // A hook runs even so: it may have to clean up after the step that failed to give the result.
@@ -46,11 +52,24 @@ function optionsOf({ reader, node, unfilled }: Binding, purpose: string): Substi
   };
 }
 
+const indexes = new WeakMap<object, ReadonlyMap<string, number> | undefined>();
+
+/** The first place of each name, unless one is computed. Searching for each of thousands would be quadratic. */
+function indexOf(list: readonly { name: string }[]): ReadonlyMap<string, number> | undefined {
+  if (!indexes.has(list)) {
+    const places = list.map(({ name }, place): [string, number] => [name, place]).reverse();
+    indexes.set(list, list.some(({ name }) => hasTags(name)) ? undefined : new Map(places));
+  }
+  return indexes.get(list);
+}
+
 function argumentFor<T extends { name: string }>(
   binding: Binding,
   list: readonly T[] = [],
   name: string,
 ): T | undefined {
+  const index = list.length > 1 ? indexOf(list) : undefined;
+  if (index) return list[index.get(name) ?? -1];
   return list.find(
     (each) =>
       name === (hasTags(each.name) ? substitute(each.name, binding.given.scope, optionsOf(binding, name)) : each.name),
@@ -78,7 +97,7 @@ function ownScope(reader: Reader, node: RunNode, parameters: readonly Parameter[
 function bindParameters(binding: Binding, inputs: readonly Parameter[]): Parameter[] {
   const { reader, node } = binding;
   const bound = inputs.map(
-    (input): Parameter => ({ ...input, valueFrom: undefined, value: givenValue(binding, input) }),
+    (input): Parameter => ({ ...FRESH, ...input, valueFrom: undefined, value: givenValue(binding, input) }),
   );
   for (const [i, input] of inputs.entries()) {
     const fill = (text: string): string =>
@@ -125,6 +144,7 @@ export function withCalleeTags(reader: Reader, node: RunNode): RunNode {
   const unfilled = new UnfilledTags(node.unfilled);
   // A steps or DAG template may hand the tag on to a step that has the variable.
   const options = {
+    ...FRESH,
     ...reader.timeAndRandom(node.name),
     ...(isBoundary(node) ? { lenient: true } : { onUnfilled: unfilled.onUnfilled }),
   };
@@ -138,8 +158,9 @@ export function withCalleeTags(reader: Reader, node: RunNode): RunNode {
 /** A node with its template's inputs bound. From here on they are data: nothing scans them for other tags. */
 export function withInputs(reader: Reader, node: RunNode, { inputs }: Template, given: Given): RunNode {
   if (!inputs?.parameters?.length && !inputs?.artifacts?.length) return node;
-  const binding = { reader, node, given, unfilled: new UnfilledTags() };
+  const budget = new Budget(reader.meter);
+  const binding = { reader, node, given, unfilled: new UnfilledTags(), budget };
   const parameters = inputs.parameters && bindParameters(binding, inputs.parameters);
   const artifacts = inputs.artifacts?.map((input) => bindArtifact(binding, input, parameters));
-  return { ...node, inputs: { parameters, artifacts }, unfilled: binding.unfilled.list };
+  return { ...FRESH, ...node, inputs: { parameters, artifacts }, unfilled: binding.unfilled.list };
 }
