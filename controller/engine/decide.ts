@@ -1,3 +1,4 @@
+import { atOnce, collect, eachOf, type Work } from '@/lib/base/work';
 import { TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run, RunStatus } from '@/lib/model/run';
@@ -29,22 +30,31 @@ import { evaluateWorkflow } from './workflow';
  * a run that has either ended or lists what it waits for.
  */
 export function decide(run: Run, changes: readonly Change[], nowMs: number, context: DecisionContext): Decision {
+  return atOnce(deciding(run, changes, nowMs, context));
+}
+
+export function* deciding(
+  run: Run,
+  changes: readonly Change[],
+  nowMs: number,
+  context: DecisionContext,
+): Work<Decision> {
   const pass = new Pass(run, nowMs, context, evaluateNode);
-  for (const change of changes) {
+  yield* eachOf(changes, (change) => {
     if (change.kind === 'report') foldReport(pass, change.report);
     if (change.kind === 'granted') foldGrant(pass, change.nodeId);
-  }
+  });
   if (!hasEnded(run.status.phase)) {
-    wakeConcerned(pass, changes);
-    advance(pass, endLosers(pass, changes));
+    yield* wakeConcerned(pass, changes);
+    yield* advance(pass, endLosers(pass, changes));
     pass.labelPhase();
   }
-  const timed = pass.nodes.pick(pass.nodes.group('timed'));
+  const timesMs = yield* collect(pass.nodes.group('timed'), (id) => dueMs(pass.node(id)));
   return {
-    patch: pass.toPatch(),
+    patch: yield* pass.patching(),
     effects: pass.effects,
     memos: pass.memos,
-    wakeAtMs: earliest([...[pass.status, ...timed].map(dueMs), nextClockCheckMs(pass)]),
+    wakeAtMs: earliest([dueMs(pass.status), earliest(timesMs), nextClockCheckMs(pass)]),
     missing: pass.library.missing,
     visited: pass.visited,
   };
@@ -60,29 +70,29 @@ function haltOf(pass: Pass): RunStatus['halt'] {
   return (['Terminate', 'Stop', 'Deadline', 'Depth'] as const).find((halt) => reasons.includes(halt));
 }
 
-function wakeConcerned(pass: Pass, changes: readonly Change[]): void {
+function* wakeConcerned(pass: Pass, changes: readonly Change[]): Work {
   const halt = haltOf(pass);
   const isResumed = changes.some(({ kind }) => kind === 'resumed');
   if (halt !== pass.status.halt || isResumed) pass.wakeAll();
   pass.setStatus({ halt });
-  for (const node of pass.nodes.pick(pass.nodes.group('timed'))) {
-    if ((dueMs(node) ?? Number.POSITIVE_INFINITY) <= pass.nowMs) pass.wake(node.id);
-  }
+  yield* eachOf(pass.nodes.group('timed'), (id) => {
+    if ((dueMs(pass.node(id)) ?? Number.POSITIVE_INFINITY) <= pass.nowMs) pass.wake(id);
+  });
   if (changes.length === 0) wakeClockHooks(pass);
   if (isResumed) {
-    for (const node of pass.nodes.pick(pass.nodes.group('open').toArray().sort()))
-      if (node.step) repeatEffect(pass, node);
+    const open = yield* collect(pass.nodes.group('open').toArray().sort(), (id) => pass.node(id));
+    yield* eachOf(open, (node) => node.step && repeatEffect(pass, node));
   }
 }
 
 /** Checks the spec, and evaluates until nothing new starts. */
-function evaluateRun(pass: Pass): Outcome {
+function* evaluateRun(pass: Pass): Work<Outcome> {
   const isNew = pass.status.startedMs === undefined && !pass.status.claim;
   const refused = isNew ? admitRun(pass) : undefined;
   if (refused) return refused;
   if (!isNew) checkTemplateUnchanged(pass);
   for (;;) {
-    pass.settle();
+    yield* pass.settle();
     const createdBefore = pass.created;
     const outcome = evaluateWorkflow(pass);
     if (pass.created > createdBefore) continue;
@@ -100,23 +110,23 @@ function endLosers(pass: Pass, changes: readonly Change[]): Done | undefined {
   return own && lossVerdict(own.lock);
 }
 
-function advance(pass: Pass, verdict: Done | undefined): void {
+function* advance(pass: Pass, verdict: Done | undefined): Work {
   let outcome: Outcome = pass.status.ending ?? verdict ?? AWAIT_CHILDREN;
   try {
-    if (!pass.status.ending && !verdict) outcome = evaluateRun(pass);
+    if (!pass.status.ending && !verdict) outcome = yield* evaluateRun(pass);
   } catch (error) {
     outcome = faultVerdict(error);
   }
   if (isWaiting(outcome)) pass.setStatus(nextWaits(pass.status, outcome.waits, pass.nowMs));
-  else endRun(pass, outcome);
+  else yield* endRun(pass, outcome);
 }
 
 /** A run that has ended has no open node and no live step, so it ends only when its last step has stopped. */
-function endRun(pass: Pass, done: Done): void {
+function* endRun(pass: Pass, done: Done): Work {
   const { nowMs } = pass;
   const { phase, message } = done;
   if (!pass.status.ending) endInside(pass, TOP, done);
-  pass.settle();
+  yield* pass.settle();
   const startedMs = pass.status.startedMs ?? nowMs;
   if (pass.nodes.tally(TOP).liveIds.size > 0) {
     const ending = pass.status.ending ?? { phase, message, sinceMs: nowMs };

@@ -1,3 +1,4 @@
+import { atOnce, collect, eachOf, type Work } from '@/lib/base/work';
 import { sameData } from '@/lib/model/json';
 import { LABEL } from '@/lib/model/labels';
 import type { NodeId, RunNode } from '@/lib/model/node';
@@ -53,9 +54,13 @@ export class Draft {
 
   /** With all that is inside it. */
   remove(id: NodeId): void {
-    const ids = [id, ...[...this.nodes.descendants(id)].map((node) => node.id)];
-    this.run = { ...this.run, nodes: this.nodes.apply([], ids) };
-    for (const each of ids) this.removed.add(each);
+    atOnce(this.removing(id));
+  }
+
+  *removing(id: NodeId): Work {
+    const ids = [id].concat(yield* collect(this.nodes.descendants(id), (node) => node.id));
+    this.run = { ...this.run, nodes: yield* this.nodes.applying([], ids) };
+    yield* eachOf(ids, (each) => this.removed.add(each));
   }
 
   /** Removes a node, and keeps it as an earlier attempt in the state that it has now. */
@@ -86,6 +91,10 @@ export class Draft {
   }
 
   toPatch(): RunPatch {
+    return atOnce(this.patching());
+  }
+
+  *patching(): Work<RunPatch> {
     const { before, run } = this;
     const stored = (node: RunNode | undefined): object => ({ ...node, cursor: undefined });
     const differs = (id: NodeId): boolean =>
@@ -93,8 +102,11 @@ export class Draft {
     return {
       before,
       after: sameData(run.status, before.status) ? { ...run, status: before.status } : run,
-      changedIds: [...this.touched].filter((id) => run.nodes.get(id) && differs(id)),
-      retired: before.nodes.pick(this.removed).map((node) => this.superseded.get(node.id) ?? node),
+      changedIds: yield* collect(this.touched, (id) => (run.nodes.get(id) && differs(id) ? id : undefined)),
+      retired: yield* collect(
+        this.removed,
+        (id) => before.nodes.get(id) && (this.superseded.get(id) ?? before.nodes.get(id)),
+      ),
     };
   }
 }

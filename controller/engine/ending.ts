@@ -1,6 +1,7 @@
 // Ending has two halves: the final phase is fixed and passed to the children, and the node closes once nothing in it is alive.
 // Neither needs the spec, so a run whose spec has gone bad can still end.
 
+import { atOnce, type Work } from '@/lib/base/work';
 import { type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
 import { DEFAULT_GRACE_SECONDS } from '@/lib/model/pod';
@@ -12,6 +13,7 @@ import { AWAIT_CHILDREN, type Done, type Outcome } from './types';
 
 /** Past the grace period and this, a step's machine is taken to be lost, and its verdict stands unconfirmed. */
 const STOP_PATIENCE_MS = 60_000;
+const MANY_OPEN_NODES = 500;
 
 /** A daemon belongs to the Steps or DAG node around it, and outlives the group that started it. */
 function sparesDaemons(node: RunNode): boolean {
@@ -36,8 +38,15 @@ export function interruption(node: RunNode, cause: Done): Done {
 
 /** Ends all that is alive inside a node, or with `TOP` in the whole run. */
 export function endInside(pass: Pass, id: NodeId, cause: Done): void {
+  const isLarge = pass.nodes.group('open').size > MANY_OPEN_NODES && pass.nodes.tally(id).liveIds.size > 0;
+  if (isLarge) pass.defer(endingInside(pass, id, cause));
+  else atOnce(endingInside(pass, id, cause));
+}
+
+function* endingInside(pass: Pass, id: NodeId, cause: Done): Work {
   const keepDaemons = id !== TOP && sparesDaemons(pass.node(id));
   for (const child of liveChildren(pass, id)) {
+    yield;
     if (keepDaemons && (child.daemon || hasEnded(child.phase))) continue;
     if (!hasEnded(child.phase)) beginEnding(pass, child.id, interruption(child, cause));
     if (!keepDaemons && sparesDaemons(child)) endDaemonsIn(pass, child, cause);

@@ -1,3 +1,4 @@
+import { eachOf, type Work } from '@/lib/base/work';
 import { freeNodeId } from '@/lib/model/names';
 import { type NodeId, type NodeType, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
@@ -12,6 +13,10 @@ import type { DecisionContext, Effect, MemoEntry, NodeSlot, Settings } from './t
 
 export type Evaluate = (pass: Pass, id: NodeId, changed: Changed) => void;
 
+/** A pass that makes fewer nodes than this makes them in one go. */
+const FEW_NEW_NODES = 100;
+const NEW_NODES_PER_PAUSE = 10;
+
 /** One call of `decide`: a draft that knows whom each change concerns, and wakes them. */
 export class Pass extends Draft {
   readonly settings: Settings;
@@ -22,6 +27,8 @@ export class Pass extends Draft {
   visited = 0;
   created = 0;
   private readonly agenda = new Agenda();
+  private readonly deferred: Work[] = [];
+  private createdBeforeVisit = 0;
   private workflowSlotFreed = false;
   /** A call inside each has moved, which may free a slot, take one, or trip `failFast`. */
   private readonly changedBoundaries = new Set<NodeId | undefined>();
@@ -69,7 +76,17 @@ export class Pass extends Draft {
   }
 
   wakeAll(): void {
-    for (const id of this.nodes.group('open')) this.wake(id, 'all');
+    this.defer(eachOf(this.nodes.group('open'), (id) => this.wake(id, 'all')));
+  }
+
+  /** For what may concern a great many nodes. It is done before the next node is taken from the agenda. */
+  defer(work: Work): void {
+    this.deferred.push(work);
+  }
+
+  /** A node with more children to start should wake itself and return, so that the pass can be paused. */
+  get isDueToPause(): boolean {
+    return this.created >= FEW_NEW_NODES && this.created - this.createdBeforeVisit >= NEW_NODES_PER_PAUSE;
   }
 
   /** Evaluates a node out of turn: a new one goes as far as it can before its next sibling is considered. */
@@ -79,12 +96,15 @@ export class Pass extends Draft {
   }
 
   /** Evaluates nodes until none has anything left to react to. */
-  settle(): void {
+  *settle(): Work {
     for (;;) {
+      for (let work = this.deferred.pop(); work; work = this.deferred.pop()) yield* work;
       this.wakeGateWaiters();
       const next = this.agenda.take();
       if (!next) return;
+      this.createdBeforeVisit = this.created;
       this.visit(next.id, next.changed);
+      yield;
     }
   }
 

@@ -1,3 +1,4 @@
+import { FolderCrashGuard } from '@/controller/adapters/data-folder/crashes';
 import type { Health } from '@/controller/api/http/middleware';
 import type { RepositoryChoice } from '@/controller/ports/artifact-store';
 import type { Insight } from '@/controller/ports/insight';
@@ -34,7 +35,10 @@ export function createControllers(
   const { allRuns, files, metrics, lockDatabase } = records;
   const store = countingFailures(ownStore, (error) => metrics.recordWriteError(error));
   const health = new LoopHealth(clock);
+  // Nothing starts `headway run` again when it has died.
+  const crashGuard = setup.baseUrl === undefined ? undefined : new FolderCrashGuard(setup.dataDir, { clock, log });
   const workflows = new WorkflowController({
+    crashGuard,
     store,
     runner,
     allRuns,
@@ -58,6 +62,7 @@ export function createControllers(
     insight: workflows.insight,
     health,
     async start() {
+      crashGuard?.open();
       watches.push(await metrics.lead(() => ({ ...workflows.depths, ...sideLoops.depths })));
       watches.push(
         store.runs.watch(({ type, run }) => type === 'created' && !run.status.finishedMs && health.expectPass()),
@@ -68,6 +73,7 @@ export function createControllers(
     async stop() {
       await Promise.all([workflows.stop(), sideLoops.stop()]);
       for (const unwatch of watches.splice(0)) unwatch();
+      await crashGuard?.close();
     },
   };
 }

@@ -23,6 +23,7 @@ const OWN_FILES = [
   'sessions',
   'steps',
   'open-runs',
+  'crashes',
   'artifacts',
   'volumes',
 ];

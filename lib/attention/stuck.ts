@@ -2,7 +2,7 @@
 import { groupBy } from '../base/maps';
 import { keyText } from '../model/objects';
 import type { Run } from '../model/run';
-import type { Diagnosis, LockParty } from '../model/waits';
+import type { Diagnosis, LockParty, LockState } from '../model/waits';
 import { stepPath } from '../views/names';
 import { foreignPartyName, lockName } from '../views/waits';
 import { type Concern, type Evidence, type Remedy, subjectOf } from './concern';
@@ -24,6 +24,27 @@ export function stuckOnLocks(facts: LockFacts): Map<string, Stuck> {
   const own = [...blockages.values()].filter(({ waiter }) => waiter.party.controller === undefined);
   const byRun = groupBy(own, ({ waiter }) => runKeyOf(waiter.party));
   return new Map([...byRun].map(([key, [first]]) => [key, explain(chainFrom(first, blockages), facts.runOf)]));
+}
+
+/**
+ * The runs that `stuckOnLocks` has to see to judge this one, by `keyText`: itself, and in turn the holders of what these
+ * wait for and the waiters that reserve it while they lack another lock. Any other waiter is granted and gives back.
+ */
+export function runsInTheWay(locks: readonly LockState[], runKey: string): Set<string> {
+  const places = locks.flatMap((state) => state.queue.map((party) => ({ state, party })));
+  const placesByRun = groupBy(places, ({ party }) => runKeyOf(party));
+  const placesByWaiter = groupBy(places, ({ party }) => `${runKeyOf(party)}/${party.nodeId}`);
+  const lacksSeveral = (party: LockParty): boolean =>
+    placesByWaiter.get(`${runKeyOf(party)}/${party.nodeId}`)?.length !== 1;
+  const [found, visited] = [new Set([runKey]), new Set<LockState>()];
+  for (const key of found) {
+    for (const { state } of placesByRun.get(key) ?? []) {
+      if (visited.has(state)) continue;
+      visited.add(state);
+      for (const party of [...state.holders, ...state.queue.filter(lacksSeveral)]) found.add(runKeyOf(party));
+    }
+  }
+  return found;
 }
 
 /** What attach mode has found goes first, since it knows of pods too. */

@@ -29,8 +29,14 @@ export interface Frame {
   readonly data: string;
 }
 
-export function encodeFrame({ event, id, data }: Frame): string {
-  return `event: ${event}\n${id === undefined ? '' : `id: ${id}\n`}data: ${data}\n\n`;
+export const FRAME_END = '\n\n';
+
+export function frameStart({ event, id }: Omit<Frame, 'data'>): string {
+  return `event: ${event}\n${id === undefined ? '' : `id: ${id}\n`}data: `;
+}
+
+export function encodeFrame(frame: Frame): string {
+  return frameStart(frame) + frame.data + FRAME_END;
 }
 
 /** Returns a function that takes the stream's text piece by piece, and gives the frames that each piece completes. */

@@ -1,6 +1,7 @@
 // Argo's `children` and `outboundNodes` are execution edges. We derive them from containment, and never decide by them.
 
 import { getOrInsert } from '../base/maps';
+import { collect, eachOf, type Work } from '../base/work';
 import { isBoundary, type NodeId, type RunNode, TOP } from './node';
 import { FAILED_FAST, hasEnded } from './phases';
 import type { NodeTree } from './tree';
@@ -14,12 +15,26 @@ export class Edges {
   private readonly successors = new Map<NodeId, NodeId[]>();
   private readonly exits = new Map<NodeId, readonly NodeId[]>();
 
-  constructor(private readonly nodes: NodeTree) {
+  /** In declared order, without hooks. */
+  private readonly members = new Map<NodeId, RunNode[]>();
+
+  private constructor(private readonly nodes: NodeTree) {}
+
+  static *of(nodes: NodeTree): Work<Edges> {
+    const edges = new Edges(nodes);
+    const hooks: RunNode[] = [];
+    const others = yield* collect(nodes.descendants(TOP), (node) => {
+      (node.hook ? hooks : getOrInsert(edges.members, node.parentId, () => [])).push(node);
+      return node.hook ? undefined : node;
+    });
+    // From the inside out, so that no node has to work out the exits of all that is in it.
+    yield* eachOf(others.toReversed(), (node) => edges.exitsOf(node));
     // Hooks come after a node's other children.
-    const all = [...nodes.descendants(TOP)].filter((node) => !isStepLoop(nodes, node));
-    for (const node of [...all.filter(({ hook }) => !hook), ...all.filter(({ hook }) => hook)]) {
-      for (const id of this.predecessors(node)) getOrInsert(this.successors, id, () => []).push(node.id);
-    }
+    yield* eachOf(others.concat(hooks), (node) => {
+      if (isStepLoop(nodes, node)) return;
+      for (const id of edges.predecessors(node)) getOrInsert(edges.successors, id, () => []).push(node.id);
+    });
+    return edges;
   }
 
   childrenOf(node: RunNode): NodeId[] | undefined {
@@ -57,7 +72,7 @@ export class Edges {
   }
 
   private innerExits(node: RunNode): NodeId[] {
-    const inside = this.nodes.children(node.id).filter(({ hook }) => !hook);
+    const inside = this.members.get(node.id) ?? [];
     // To Argo the exit handler of a Retry or TaskGroup node is one more child of it.
     const handler = node.parentId === TOP ? undefined : this.nodes.named(`${node.name}.onExit`);
     if (node.type === 'Retry') return (handler ? [handler] : inside.slice(-1)).map(({ id }) => id);

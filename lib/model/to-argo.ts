@@ -1,3 +1,5 @@
+import { getOrInsert } from '../base/maps';
+import { atOnce, eachOf, type Work } from '../base/work';
 import type { ArgoNode, ArgoStatus, ArgoSynchronization, ArgoWorkflow } from './argo-status';
 import { Edges, isStepLoop } from './edges';
 import { ARGO_API_VERSION } from './kinds';
@@ -15,8 +17,12 @@ import { argoLockName, awaitsRuntimeChoice, lockType } from './waits';
 
 /** A run in Argo's wire form. With `nodes: false` the cost does not depend on the size of the run. */
 export function toArgoWorkflow(run: Run, options: { nodes?: boolean } = {}): ArgoWorkflow {
+  return atOnce(convertingToArgo(run, options));
+}
+
+export function* convertingToArgo(run: Run, options: { nodes?: boolean } = {}): Work<ArgoWorkflow> {
   const status = toArgoStatus(run);
-  if (options.nodes !== false && run.nodes.size > 0) status.nodes = toArgoNodes(run.nodes);
+  if (options.nodes !== false && run.nodes.size > 0) status.nodes = yield* toArgoNodes(run.nodes);
   return { apiVersion: ARGO_API_VERSION, kind: 'Workflow', metadata: run.metadata, spec: run.spec, status };
 }
 
@@ -85,18 +91,18 @@ function synchronizationOf({ metadata, status, nodes }: Run): ArgoSynchronizatio
   return result.mutex || result.semaphore ? result : undefined;
 }
 
-function toArgoNodes(nodes: NodeTree): Record<NodeId, ArgoNode> {
-  const edges = new Edges(nodes);
+function* toArgoNodes(nodes: NodeTree): Work<Record<NodeId, ArgoNode>> {
+  const edges = yield* Edges.of(nodes);
   const result: Record<NodeId, ArgoNode> = {};
-  for (const node of nodes.all()) {
-    if (isStepLoop(nodes, node)) continue;
+  yield* eachOf(nodes.all(), (node) => {
+    if (isStepLoop(nodes, node)) return;
     result[node.id] = {
-      ...ownFields(node),
+      ...(nodes.size > MAX_NODES_REMEMBERED ? ownFields(node) : getOrInsert(converted, node, () => ownFields(node))),
       progress: progressOf(nodes, node),
       children: edges.childrenOf(node),
       outboundNodes: edges.outboundOf(node),
     };
-  }
+  });
   return result;
 }
 
@@ -107,12 +113,12 @@ function progressOf(nodes: NodeTree, node: RunNode): string | undefined {
 
 /** Nodes are immutable, so a big run's unchanged ones are converted once. */
 const converted = new WeakMap<RunNode, ArgoNode>();
+/** A weak map of many more makes the garbage collector's pauses long. */
+const MAX_NODES_REMEMBERED = 5000;
 
 function ownFields(node: RunNode): ArgoNode {
-  const known = converted.get(node);
-  if (known) return known;
   const awaitedLock = node.claim?.held === false && !hasEnded(node.phase) ? node.claim.locks[0] : undefined;
-  const fields: ArgoNode = {
+  return {
     id: node.id,
     name: node.name,
     displayName: node.displayName,
@@ -134,9 +140,11 @@ function ownFields(node: RunNode): ArgoNode {
     hostNodeName: node.step?.host,
     memoizationStatus: node.memo,
     synchronizationStatus: awaitedLock && { waiting: argoLockName(awaitedLock) },
+    // These are set in a copy, which is many times faster if it gains no field.
+    progress: undefined,
+    children: undefined,
+    outboundNodes: undefined,
   };
-  converted.set(node, fields);
-  return fields;
 }
 
 /** Argo's clients know no waits, so what holds a node up goes where they look: in its message. */

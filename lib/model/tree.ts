@@ -1,4 +1,5 @@
 import { Map as IdMap, Set as IdSet } from 'immutable';
+import { eachOf, type Work } from '../base/work';
 import { type NodeId, type RunNode, TOP } from './node';
 import { hasEnded, isFailure } from './phases';
 import { addSums, ownSums, type Sums } from './sums';
@@ -104,20 +105,31 @@ export class NodeTree {
 
   /** Removes nodes, leaving their descendants alone, and then adds or replaces others. */
   apply(changed: Iterable<RunNode>, removedIds: Iterable<NodeId> = []): NodeTree {
-    const { nodes, idsByName, tallies, groups } = this.parts;
-    const draft: Parts = {
-      nodes: nodes.asMutable(),
-      idsByName: idsByName.asMutable(),
-      tallies: tallies.asMutable(),
-      groups,
-    };
+    const draft = this.draft();
     for (const id of removedIds) replace(draft, id, undefined);
     for (const node of changed) replace(draft, node.id, node);
+    return NodeTree.from(draft);
+  }
+
+  /** `apply`, for any number of nodes. */
+  *applying(changed: Iterable<RunNode>, removedIds: Iterable<NodeId> = []): Work<NodeTree> {
+    const draft = this.draft();
+    yield* eachOf(removedIds, (id) => replace(draft, id, undefined));
+    yield* eachOf(changed, (node) => replace(draft, node.id, node));
+    return NodeTree.from(draft);
+  }
+
+  private draft(): Parts {
+    const { nodes, idsByName, tallies, groups } = this.parts;
+    return { nodes: nodes.asMutable(), idsByName: idsByName.asMutable(), tallies: tallies.asMutable(), groups };
+  }
+
+  private static from({ nodes, idsByName, tallies, groups }: Parts): NodeTree {
     return new NodeTree({
-      nodes: draft.nodes.asImmutable(),
-      idsByName: draft.idsByName.asImmutable(),
-      tallies: draft.tallies.asImmutable(),
-      groups: draft.groups,
+      nodes: nodes.asImmutable(),
+      idsByName: idsByName.asImmutable(),
+      tallies: tallies.asImmutable(),
+      groups,
     });
   }
 }

@@ -1,3 +1,4 @@
+import { atOnce, collect, type Work } from '../base/work';
 import type { NodeId } from '../model/node';
 import type { RunPhase } from '../model/phases';
 import { nodesProblem, type Run } from '../model/run';
@@ -43,7 +44,11 @@ export interface WhyContext {
   readonly writeWait?: Wait;
 }
 
-export function whyOf(run: Run, { nowMs, locks, writeWait }: WhyContext): Why {
+export function whyOf(run: Run, context: WhyContext): Why {
+  return atOnce(explaining(run, context));
+}
+
+export function* explaining(run: Run, { nowMs, locks, writeWait }: WhyContext): Work<Why> {
   const { nodes, metadata, status } = run;
   const inWords = (wait: Wait, nodeId?: NodeId): WaitInWords => {
     const node = nodes.get(nodeId);
@@ -57,18 +62,23 @@ export function whyOf(run: Run, { nowMs, locks, writeWait }: WhyContext): Why {
       holders,
     };
   };
-  const heldUp = blockersOf(run, writeWait).flatMap((group) => group.map(({ wait, node }) => inWords(wait, node?.id)));
-  const atWork = runningSteps(nodes).flatMap(({ id, waits = [] }) => waits.map((wait) => inWords(wait, id)));
+  const heldUp = yield* collect(blockersOf(run, writeWait).flat(), ({ wait, node }) => inWords(wait, node?.id));
+  const atWork = yield* collect(runningSteps(nodes), ({ id, waits = [] }) => waits.map((wait) => inWords(wait, id)));
+  const failures: FailureInWords[] = [];
+  for (const { message: text, nodes: failed } of failureGroups(nodes)) {
+    failures.push({
+      text,
+      steps: yield* collect(failed, (node) => ({ nodeId: node.id, step: stepPath(nodes, node) })),
+    });
+    yield;
+  }
   return {
     phase: status.phase,
     status: runStatus(summarize(run)).label,
     message: nodesProblem(run) ?? status.message,
     stuck: status.stuck,
-    waits: [...heldUp, ...atWork],
-    failures: failureGroups(nodes).map(({ message, nodes: failed }) => ({
-      text: message,
-      steps: failed.map((node) => ({ nodeId: node.id, step: stepPath(nodes, node) })),
-    })),
+    waits: heldUp.concat(atWork.flat()),
+    failures,
   };
 }
 

@@ -1,6 +1,7 @@
+import { jsonChunks, parsingJson } from '@/controller/base/large-json';
+import { inSlices } from '@/controller/base/slices';
 import type { History } from '@/controller/ports/history';
 import type { RunId } from '@/controller/ports/runner';
-import { parseJson, stringifyJson } from '@/lib/model/json-text';
 import { LABEL } from '@/lib/model/labels';
 import type { RunNode } from '@/lib/model/node';
 import { asHistorical, NODES_UNAVAILABLE, nodesProblem, type Run, type RunHead } from '@/lib/model/run';
@@ -73,13 +74,13 @@ export class CopiedHistory extends IndexedHistory implements History {
   async get(uid: string): Promise<Run | undefined> {
     const row = await this.copyOf(uid, sql`live, body`);
     if (!row) return undefined;
-    const { nodes, ...head }: Body = parseJson(String(row.body));
-    const run = { ...head, nodes: NodeTree.of(nodes) };
+    const { nodes, ...head }: Body = await inSlices(parsingJson<Body>(String(row.body)));
+    const run = { ...head, nodes: await inSlices(NodeTree.empty.applying(nodes)) };
     return row.live ? run : asHistorical(run);
   }
 
   async retiredNodes(uid: string): Promise<RunNode[]> {
-    return parseJson(String((await this.copyOf(uid, sql`retired`))?.retired ?? '[]'));
+    return inSlices(parsingJson(String((await this.copyOf(uid, sql`retired`))?.retired ?? '[]')));
   }
 
   /** While the run has an object its index row stays, so that it is not copied again. */
@@ -111,7 +112,7 @@ export class CopiedHistory extends IndexedHistory implements History {
     const indexed = indexColumns(summary);
     const live = Number(object !== 'gone');
     const body: Body = { ...run, nodes: [...run.nodes.all()] };
-    const copy = { summary: JSON.stringify(summary), retired: stringifyJson(retired), body: stringifyJson(body) };
+    const copy = { summary: JSON.stringify(summary), retired: await jsonOf(retired), body: await jsonOf(body) };
     // A copy that has the run's nodes is not given up for one that lacks them.
     if (nodesProblem(run) && (await this.endTimes([uid])).get(uid) === indexed.finished_ms) {
       if (object) await this.client.write(sql`UPDATE run_index SET live = ${live} WHERE uid = ${uid}`);
@@ -147,6 +148,10 @@ export class CopiedHistory extends IndexedHistory implements History {
       await this.runQuery(sql`SELECT ${columns} FROM run_index JOIN runs ON id = run_id WHERE uid = ${uid} AND ${KEPT}`)
     )[0];
   }
+}
+
+async function jsonOf(value: unknown): Promise<string> {
+  return Buffer.concat(await inSlices(jsonChunks(value))).toString();
 }
 
 /** A run that Argo may have archived leaves a bare index row, so that it is not imported again. */

@@ -1,5 +1,7 @@
 // The only file that touches libsql.
+
 import Libsql from 'libsql';
+import { type Work } from '@/lib/base/work';
 import { HeadwayError } from '@/lib/model/errors';
 import { isRecord, messageOf } from '@/lib/model/json';
 import type { Sql, SqlRow } from './sql';
@@ -59,8 +61,27 @@ export class Database {
       this.script('COMMIT');
       return result;
     } catch (error) {
-      // After a full disk, SQLite has rolled back already.
-      if (this.connection.inTransaction) this.script('ROLLBACK');
+      this.rollBack();
+      throw error;
+    }
+  }
+
+  /** While it is paused, reads see what it has written so far, and no other transaction may begin. */
+  *pausableTransaction<T>(begin: () => Work<T>): Work<T> {
+    this.script('BEGIN IMMEDIATE');
+    try {
+      const work = begin();
+      for (let next = work.next(); ; next = work.next()) {
+        if (next.done) {
+          this.script('COMMIT');
+          return next.value;
+        }
+        yield;
+        // A read that fails may roll it back, and the rest would then be stored by itself.
+        if (!this.isInTransaction) throw new HeadwayError('Unavailable', `a write to ${this.path} was interrupted`);
+      }
+    } catch (error) {
+      this.rollBack();
       throw error;
     }
   }
@@ -69,6 +90,15 @@ export class Database {
   close(): void {
     this.prepared.clear();
     if (this.connection.open) this.connection.close();
+  }
+
+  private get isInTransaction(): boolean {
+    return this.connection.open && this.connection.inTransaction;
+  }
+
+  private rollBack(): void {
+    // After a full disk, SQLite has rolled back already.
+    if (this.isInTransaction) this.script('ROLLBACK');
   }
 
   private prepare({ text }: Sql): Libsql.Statement {

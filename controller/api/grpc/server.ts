@@ -1,12 +1,11 @@
 // Argo's gRPC services. Each call is answered by its route in the router, so the two protocols cannot differ.
+
 import { once } from 'node:events';
-import { Readable } from 'node:stream';
 import type { ReadableStream } from 'node:stream/web';
 import { Metadata, Server, ServerCredentials, type ServerDuplexStream } from '@grpc/grpc-js';
-import { linesOf } from '@/controller/adapters/kubernetes/transport';
 import { type FailureBody, failureOf } from '@/lib/api/failure';
+import { getOrInsert } from '@/lib/base/maps';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
-import { parseJson } from '@/lib/model/json-text';
 import { bearerToken, unauthenticated } from '../auth/credentials';
 import type { MiddlewareOptions } from '../http/middleware';
 import { checkHost } from '../http/origin';
@@ -14,8 +13,9 @@ import type { GrpcServer } from '../http/protocols';
 import { KEEP_ALIVE_MS } from '../http/server';
 import { BODY_LIMIT_BYTES } from '../routes/body';
 import type { Router } from '../routes/router';
+import type { Encoder } from '../service/lazy-reply';
 import { decode } from './decode';
-import { encode } from './encode';
+import { encoding } from './encode';
 import type { Fields } from './json-forms';
 import { restRequest } from './rest-request';
 import { METHODS, type Method } from './schema';
@@ -33,6 +33,20 @@ const SERVER_OPTIONS = {
 
 type Call = ServerDuplexStream<Buffer, Buffer>;
 type Rules = Pick<MiddlewareOptions, 'access' | 'limiter' | 'host' | 'allowedHosts' | 'log'>;
+
+const encoders = new Map<string, Encoder>();
+
+/** One for each type, since replies remember their encodings by it. Its single chunk is the message. */
+function encoderOf({ replyType }: Method): Encoder {
+  return getOrInsert(
+    encoders,
+    replyType,
+    () =>
+      function* (data) {
+        return [yield* encoding(replyType, data)];
+      },
+  );
+}
 
 export function openGrpc(router: Router, rules: Rules): GrpcServer {
   const server = new Server(SERVER_OPTIONS);
@@ -55,7 +69,9 @@ async function handle(call: Call, method: Method, router: Router, rules: Rules):
     const headers = headersOf(call);
     release = await admit(call, headers, rules);
     const message = decode(method.requestType, await requestOf(call, signal)) as Fields;
-    const response = await router.fetch(restRequest(method, message, { headers, signal }), {});
+    const response = await router.fetch(restRequest(method, message, { headers, signal }), {
+      encoder: encoderOf(method),
+    });
     const failure = await sendReply(call, method, response, signal);
     if (failure) fail(call, failure);
     else call.end();
@@ -96,23 +112,18 @@ async function requestOf(call: Call, signal: AbortSignal): Promise<Buffer> {
 /** Gives the failure that the response ends with, if any. A stream is read only as fast as the client reads. */
 async function sendReply(
   call: Call,
-  { replyType, streams }: Method,
+  { streams }: Method,
   response: Response,
   signal: AbortSignal,
 ): Promise<FailureBody | undefined> {
   if (!response.ok) return response.json();
-  if (!streams) {
-    call.write(encode(replyType, parseJson(await response.text())));
-    return undefined;
-  }
   // A client may wait for these to know that its watch has begun.
-  call.sendMetadata(new Metadata());
-  for await (const lines of linesOf(Readable.fromWeb(response.body as ReadableStream, { signal }))) {
-    for (const line of lines) {
-      const { result, error } = parseJson<{ result?: unknown; error?: FailureBody }>(line);
-      if (error) return error;
-      if (!call.write(encode(replyType, result))) await once(call, 'drain', { signal });
-    }
+  if (streams) call.sendMetadata(new Metadata());
+  let isOpening = streams;
+  for await (const chunk of response.body as ReadableStream<Uint8Array>) {
+    const message = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
+    if (!isOpening && !call.write(message) && streams) await once(call, 'drain', { signal });
+    isOpening = false;
   }
   return undefined;
 }

@@ -1,4 +1,5 @@
 // The REST API of Argo Workflows. The first matching route wins.
+
 import type { ObjectKey } from '@/lib/model/objects';
 import type { ArgoKindName } from '../service/admission/kinds';
 import { actOnWorkflow } from '../service/argo/actions';
@@ -25,6 +26,7 @@ import {
 import { createWorkflow, lintWorkflow, submitWorkflow } from '../service/argo/submit';
 import { watchWorkflows } from '../service/argo/watch';
 import { receiveEvent } from '../service/argo/webhooks';
+import { workflowReply } from '../service/argo/wire-form';
 import { deleteWorkflow, getWorkflow, listWorkflows } from '../service/argo/workflows';
 import { DELETE, GET, POST, PUT, type Route, type RouteCall } from './route';
 import { argoStream } from './stream';
@@ -73,7 +75,7 @@ export const ARGO_ROUTES: readonly Route[] = [
   GET('/workflows/:namespace/:name', ({ call, params, query }) => call(getWorkflow, params, query)),
   DELETE('/workflows/:namespace/:name', ({ call, params, query }) => call(deleteWorkflow, params, query)),
   PUT('/workflows/:namespace/:name/:action', async ({ call, params, json }) =>
-    call(actOnWorkflow, { ...params, body: await json() }),
+    workflowReply(await call(actOnWorkflow, { ...params, body: await json() })),
   ),
   GET('/workflows/:namespace/:name/log', logStream),
   GET('/workflows/:namespace/:name/:podName/log', logStream),
@@ -97,7 +99,7 @@ export const ARGO_ROUTES: readonly Route[] = [
   GET('/archived-workflows/:uid', ({ call, params }) => call(getArchivedWorkflow, params.uid)),
   DELETE('/archived-workflows/:uid', ({ call, params }) => call(deleteArchivedWorkflow, params.uid)),
   PUT('/archived-workflows/:uid/:action', async ({ call, params, json }) =>
-    call(actOnArchivedWorkflow, { ...params, body: await json() }),
+    workflowReply(await call(actOnArchivedWorkflow, { ...params, body: await json() })),
   ),
   GET('/archived-workflows-label-keys', ({ call, query }) => call(archivedLabels, 'keys', query)),
   GET('/archived-workflows-label-values', ({ call, query }) => call(archivedLabels, 'values', query)),

@@ -1,6 +1,6 @@
 // The routes that are Headway's own, for its dashboard and CLI. The first matching route wins.
 
-import { encodeFrame } from '@/lib/live/protocol';
+import { encodeFrame, FRAME_END, frameStart } from '@/lib/live/protocol';
 import type { ObjectKey, RunKey } from '@/lib/model/objects';
 import { applyManifests } from '../service/apply';
 import { listAttention, markSeen } from '../service/attention';
@@ -20,7 +20,7 @@ import { previewRetry, retryRun } from '../service/retry/verbs';
 import { chooseRuntime, getRuntime, getStorage } from '../service/settings';
 import { readManifestFiles } from './body';
 import { DELETE, GET, POST, PUT, type Route, type RouteCall } from './route';
-import { streamReply } from './stream';
+import { streamReply, toSend } from './stream';
 
 const RUN = '/api/headway/runs/:namespace/:name';
 const BACKFILLS = '/api/headway/cron-workflows/:namespace/:name/backfills';
@@ -55,7 +55,10 @@ export const HEADWAY_ROUTES: readonly Route[] = [
     const subscriptions = await json();
     return streamReply(route, (signal) => call(followTopics, subscriptions, signal), {
       headers: { 'content-type': 'text/event-stream' },
-      item: encodeFrame,
+      item: ({ data, ...frame }) =>
+        typeof data === 'string'
+          ? encodeFrame({ ...frame, data })
+          : toSend([Buffer.from(frameStart(frame)), ...data, Buffer.from(FRAME_END)]),
     });
   }),
 

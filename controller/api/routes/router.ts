@@ -1,5 +1,6 @@
 import type { HttpBindings } from '@hono/node-server';
 import { Hono, type Context as HonoContext } from 'hono';
+import { jsonChunks } from '@/controller/base/large-json';
 import { BASE_PATH } from '@/lib/api/base-path';
 import { failureOf } from '@/lib/api/failure';
 import { SESSION_KEY_HEADER, SESSION_KEY_PARAMETER } from '@/lib/api/session';
@@ -8,14 +9,15 @@ import { stringifyJson } from '@/lib/model/json-text';
 import { RequestAccess } from '../auth/request-access';
 import type { Sessions } from '../auth/sessions';
 import type { Services } from '../service/context';
+import { type Chunks, type Encoder, encodeReply } from '../service/lazy-reply';
 import { ARGO_ROUTES } from './argo';
 import { ARTIFACT_ROUTES } from './artifacts';
 import { readJson } from './body';
 import { HEADWAY_ROUTES } from './headway';
 import type { RouteCall } from './route';
 
-/** The Node objects are absent when Next.js passes the request on. */
-type RouterEnv = { Bindings: Partial<HttpBindings> };
+/** The Node objects are absent when Next.js passes the request on. With an `encoder`, only failures are JSON. */
+type RouterEnv = { Bindings: Partial<HttpBindings> & { encoder?: Encoder } };
 export type Router = Hono<RouterEnv>;
 
 /** The paths that are the router's, below the base path. All others are pages. */
@@ -44,6 +46,7 @@ export function createRouter(context: Services, sessions: Pick<Sessions, 'tokenO
       signal,
       clock: context.clock,
       report,
+      encoder: env.encoder,
       disconnect: env.outgoing && (() => env.outgoing?.destroy()),
     };
   }
@@ -53,7 +56,8 @@ export function createRouter(context: Services, sessions: Pick<Sessions, 'tokenO
   for (const { method, path, handle } of [...ARGO_ROUTES, ...ARTIFACT_ROUTES, ...HEADWAY_ROUTES]) {
     router.on(method, BASE_PATH + path, async (hono) => {
       const reply = await handle((await callOf(hono)) as RouteCall<never>);
-      return reply instanceof Response ? reply : jsonReply(reply ?? {}, 200);
+      if (reply instanceof Response) return reply;
+      return jsonReply(await encodeReply(reply ?? {}, hono.env.encoder ?? jsonChunks), 200);
     });
   }
   router.notFound(({ req }) =>
@@ -78,13 +82,19 @@ function disconnection(request: Request, { outgoing }: RouterEnv['Bindings']): A
 
 export function failureReply(error: unknown): Response {
   const { status, body } = failureOf(error);
-  return jsonReply(body, status);
+  return jsonReply([Buffer.from(stringifyJson(body))], status);
 }
 
 /** With its length, so that a short one is not compressed. */
-function jsonReply(body: unknown, status: number): Response {
-  const text = stringifyJson(body);
-  const length = String(Buffer.byteLength(text));
+function jsonReply(chunks: Chunks, status: number): Response {
+  const length = String(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
   const headers = { 'content-type': 'application/json', 'content-length': length, 'cache-control': 'no-store' };
-  return new Response(text, { status, headers });
+  const body = new ReadableStream({
+    start(out) {
+      // They may be shared with other replies, so they are not copied.
+      for (const chunk of chunks) out.enqueue(chunk);
+      out.close();
+    },
+  });
+  return new Response(body, { status, headers });
 }

@@ -1,6 +1,9 @@
 import { type CancelTimer, type Clock, every } from '@/controller/base/clock';
+import { jsonChunks } from '@/controller/base/large-json';
+import { ownTurn } from '@/controller/base/slices';
 import { failureOf } from '@/lib/api/failure';
 import { stringifyJson } from '@/lib/model/json-text';
+import { type Chunks, type Encoder, encodeReply } from '../service/lazy-reply';
 
 /** Proxies close a connection that is silent for a minute. */
 const KEEP_ALIVE_MS = 15_000;
@@ -8,6 +11,8 @@ const KEEP_ALIVE_MS = 15_000;
 const REAUTHORISE_MS = 30_000;
 /** An empty SSE comment: the `argo` CLI treats any longer line as data. */
 const EVENT_STREAM_PING = ':\n\n';
+/** Up to this, an item's pieces are copied together. Beyond it they are shared with the other readers. */
+const SMALL_ITEM_BYTES = 64 * 1024;
 const encoder = new TextEncoder();
 
 /** What a stream needs from the request that it answers. */
@@ -22,6 +27,8 @@ export interface StreamHost {
   readonly report: (error: unknown) => void;
   /** The Node adapter ends a reply normally if its body fails early, so there we close the socket ourselves. */
   readonly disconnect?: () => void;
+  /** For gRPC. Each chunk of the body but the first is then one message, and a failure breaks the body. */
+  readonly encoder?: Encoder;
 }
 
 /** Starts a stream, which must end when the signal fires. If it rejects, the caller gets an ordinary error reply. */
@@ -29,7 +36,7 @@ type OpenStream<T> = (signal: AbortSignal) => Promise<AsyncIterable<T>>;
 
 interface Framing<T> {
   readonly headers: Readonly<Record<string, string>>;
-  readonly item: (item: T) => string | Uint8Array;
+  readonly item: (item: T) => string | Uint8Array | Promise<Chunks>;
   /**
    * The last frame of a stream that failed. Without one the connection is cut, so that a truncated body does not look
    * complete.
@@ -41,14 +48,40 @@ interface Framing<T> {
 
 /** Batches in Argo's framing: `{"result": ...}` as events for a client that asks for them, and otherwise as lines. */
 export function argoStream<T>(host: StreamHost, open: OpenStream<readonly T[]>): Promise<Response> {
+  const { encoder: toMessage } = host;
+  if (toMessage) {
+    const item = async (batch: readonly T[]): Promise<Chunks> => {
+      const messages: Uint8Array[] = [];
+      for (const result of batch) messages.push(...(await encodeReply(result, toMessage)));
+      if (!areSmall(messages)) await ownTurn();
+      return messages;
+    };
+    return streamReply(host, open, { headers: {}, item });
+  }
   const asEvents = host.request.headers.get('accept')?.includes('text/event-stream');
-  const frame = (data: object): string => (asEvents ? `data: ${stringifyJson(data)}\n\n` : `${stringifyJson(data)}\n`);
+  const [start, end] = asEvents ? ['data: ', '\n\n'] : ['', '\n'];
+  const [before, after] = [Buffer.from(`${start}{"result":`), Buffer.from(`}${end}`)];
   return streamReply(host, open, {
     headers: { 'content-type': asEvents ? 'text/event-stream' : 'application/json' },
-    item: (batch) => batch.map((result) => frame({ result })).join(''),
-    failure: (error) => frame({ error: failureOf(error).body }),
+    async item(batch) {
+      const pieces: Uint8Array[] = [];
+      for (const result of batch) pieces.push(before, ...(await encodeReply(result, jsonChunks)), after);
+      return toSend(pieces);
+    },
+    failure: (error) => start + stringifyJson({ error: failureOf(error).body }) + end,
     ping: asEvents ? EVENT_STREAM_PING : undefined,
   });
+}
+
+function areSmall(pieces: Chunks): boolean {
+  return pieces.reduce((sum, { length }) => sum + length, 0) <= SMALL_ITEM_BYTES;
+}
+
+/** The readers of a large item get it one after the other. */
+export async function toSend(pieces: Chunks): Promise<Chunks> {
+  if (areSmall(pieces)) return [Buffer.concat(pieces)];
+  await ownTurn();
+  return pieces;
 }
 
 /** Pulls an item only when the client has read the last (backpressure), so a slow reader costs no memory. */
@@ -111,9 +144,16 @@ function framedBody<T>(
       try {
         const next = await items.next();
         if (finished) return;
-        if (!next.done) return out.enqueue(bytes(framing.item(next.value)));
-        out.close();
-        finish();
+        if (next.done) {
+          out.close();
+          return finish();
+        }
+        const framed = await framing.item(next.value);
+        if (finished) return;
+        const chunks = typeof framed === 'string' || framed instanceof Uint8Array ? [bytes(framed)] : framed;
+        for (const chunk of chunks) out.enqueue(chunk);
+        // A pull that gives nothing is not repeated.
+        if (chunks.length === 0) return this.pull?.(out);
       } catch (error) {
         fail(out, error);
       }

@@ -9,7 +9,7 @@ import {
   resourceOf,
   withoutHidden,
 } from '@/lib/attention/concern';
-import { runKeyOf, stuckConcern, stuckOnLocks } from '@/lib/attention/stuck';
+import { runKeyOf, runsInTheWay, stuckConcern, stuckOnLocks } from '@/lib/attention/stuck';
 import { ignoreCodes } from '@/lib/model/errors';
 import { CRON_WORKFLOW } from '@/lib/model/kinds';
 import { keyText } from '@/lib/model/objects';
@@ -71,9 +71,10 @@ export async function concernsOfRun(context: Context, run: Run): Promise<Concern
   const stored = (await context.attention.episodes().catch(ignoreCodes('Unavailable'))) ?? [];
   const others = stored.filter((each) => isAbout(each, run.metadata) && each.kind !== 'stuck');
   const locks = hasEnded(run.status.phase) ? [] : context.insight.locks();
+  const needed = runsInTheWay(locks, keyText(run.metadata));
   const waiting = new Map<string, Run | undefined>();
   for (const party of locks.flatMap(({ queue }) => queue)) {
-    if (party.nodeId && !waiting.has(runKeyOf(party)))
+    if (party.nodeId && needed.has(runKeyOf(party)) && !waiting.has(runKeyOf(party)))
       waiting.set(runKeyOf(party), await context.store.runs.get({ namespace: party.namespace, name: party.workflow }));
   }
   const onLocks = stuckOnLocks({

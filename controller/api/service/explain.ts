@@ -1,4 +1,5 @@
 import { listContent, type ReadBudget } from '@/controller/adapters/artifacts/listing';
+import { inSlices } from '@/controller/base/slices';
 import { earlierRuns } from '@/controller/reconcilers/earlier-runs';
 import type { Explanation } from '@/lib/attention/concern';
 import { getOrInsert } from '@/lib/base/maps';
@@ -9,7 +10,7 @@ import type { RunNode } from '@/lib/model/node';
 import type { RunKey } from '@/lib/model/objects';
 import { type Comparison, compareRuns } from '@/lib/views/comparison';
 import { type Estimates, estimateFrom } from '@/lib/views/estimates';
-import { whyOf } from '@/lib/views/why';
+import { explaining } from '@/lib/views/why';
 import { concernsOfRun } from './attention';
 import { allows } from './authorise';
 import type { Context } from './context';
@@ -24,7 +25,9 @@ const COMPARED: ReadBudget = { bytes: 64 * 2 ** 20, files: 2000 };
 export async function explainRun(context: Context, key: RunKey): Promise<Explanation> {
   const run = await getVisibleRun(context, key);
   const locks = await visibleLocks(context);
-  const why = whyOf(run, { nowMs: context.clock.now(), locks, writeWait: context.insight.writeWait(key) });
+  const why = await inSlices(
+    explaining(run, { nowMs: context.clock.now(), locks, writeWait: context.insight.writeWait(key) }),
+  );
   const attention = await concernsOfRun(context, run);
   return { ...why, stuck: why.stuck ?? attention.find(({ kind }) => kind === 'stuck'), attention };
 }

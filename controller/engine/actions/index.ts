@@ -1,9 +1,9 @@
 // What a user can do to a run. Each is a pure function that edits the run; the engine then reacts to the edit.
-export { continueRun, NOTHING_CHANGED } from './continue';
+export { continueRun, continuing, NOTHING_CHANGED } from './continue';
 export { intervene } from './intervene';
-export { resubmit, resubmitPrefix } from './resubmit';
-export { retry } from './retry';
-export { planRetry, type RetryOptions } from './retry-plan';
+export { resubmit, resubmitPrefix, resubmitting } from './resubmit';
+export { retry, retrying } from './retry';
+export { planningRetry, planRetry, type RetryOptions } from './retry-plan';
 export { stop, terminate } from './shutdown';
 export { resume, set, suspend } from './suspension';
 export type { Provisional } from './with-library';

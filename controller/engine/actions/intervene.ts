@@ -1,5 +1,6 @@
 // Skipping or restarting one step of a run that is under way, while the rest goes on.
 
+import { atOnce } from '@/lib/base/work';
 import { HeadwayError } from '@/lib/model/errors';
 import type { Signature } from '@/lib/model/intervention';
 import { isStep, type RunNode, TOP } from '@/lib/model/node';
@@ -52,7 +53,7 @@ function undoFailure(pass: Pass, failed: RunNode): void {
   )
     throw stepRefusal(failed, 'has failed, and the run has gone on from there; skip it when the run has ended');
   invalidation.restoreDaemons();
-  applyInvalidation(pass, invalidation);
+  atOnce(applyInvalidation(pass, invalidation));
   if (invalidation.removed.size > 0) beginEpoch(pass);
 }
 
@@ -100,6 +101,7 @@ export function intervene(
       ...skip.map((each) => skipStep(pass, each, signature)),
       ...restart.map((each) => restartStep(pass, each, signature)),
     ];
+    atOnce(pass.settle());
     return { steps, patch: pass.toPatch() };
   });
 }

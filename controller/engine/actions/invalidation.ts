@@ -1,4 +1,5 @@
 // Which results stop being valid when some nodes are to run again. It reads the tree alone, and no template.
+import { collect, type Work } from '@/lib/base/work';
 import { isBoundary, type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded, isFailure, wasPassedOver } from '@/lib/model/phases';
 import type { NodeTree } from '@/lib/model/tree';
@@ -27,12 +28,13 @@ export class Invalidation {
   }
 
   /** Runs again what made this node fail. */
-  restartFailed(node: RunNode): void {
+  *restartFailed(node: RunNode): Work {
     const inside = this.nodes.children(node.id).filter(({ hook }) => !hook);
     const last = inside.at(-1);
-    if (node.type === 'Retry' && last && isBoundary(last) && isFailure(last.phase)) this.restartFailed(last);
+    if (node.type === 'Retry' && last && isBoundary(last) && isFailure(last.phase)) yield* this.restartFailed(last);
     else if (node.type === 'Retry' || node.type === 'Pod' || !last) this.restart(node);
-    else this.restartFailedIn(node, inside);
+    else yield* this.restartFailedIn(node, inside);
+    yield;
   }
 
   /** Daemons were stopped when their template ended, and the steps that run again will need them. */
@@ -64,13 +66,16 @@ export class Invalidation {
     return whole ? this.wholeCall(whole) : part;
   }
 
-  private restartFailedIn(group: RunNode, children: readonly RunNode[]): void {
+  private *restartFailedIn(group: RunNode, children: readonly RunNode[]): Work {
+    yield;
     const failed = children.filter(({ phase }) => isFailure(phase));
     // A failure that later work succeeded on was tolerated, and stays; unless nothing else failed.
-    const untolerated = failed.filter(
-      (child) => this.failsTarget(group, child) || !this.after(child).some(({ phase }) => phase === 'Succeeded'),
+    const untolerated = yield* collect(failed, (child) =>
+      this.failsTarget(group, child) || !this.after(child).some(({ phase }) => phase === 'Succeeded')
+        ? child
+        : undefined,
     );
-    for (const child of untolerated.length > 0 ? untolerated : failed) this.restartFailed(child);
+    for (const child of untolerated.length > 0 ? untolerated : failed) yield* this.restartFailed(child);
     this.reopen(group);
     this.invalidateAround(group);
   }
@@ -106,6 +111,7 @@ export class Invalidation {
   private reopen(node: RunNode): void {
     if (this.reopened.has(node.id)) return;
     this.reopened.add(node.id);
+    if (this.nodes.tally(node.id).hooks.all === 0) return;
     for (const child of this.nodes.children(node.id))
       if (child.hook && isFailure(child.phase)) this.removed.add(child.id);
   }

@@ -1,4 +1,5 @@
 // What the ways of running a part of a run again have in common.
+import { eachOf, type Work } from '@/lib/base/work';
 import { repositoryRefInUse } from '@/lib/model/artifact-repository-ref';
 import type { RunNode } from '@/lib/model/node';
 import type { Run, RunStatus } from '@/lib/model/run';
@@ -11,10 +12,14 @@ export function reopened(node: RunNode, nowMs: number): RunNode {
   return { ...kept, phase: 'Running', reopened: true, waits: [{ kind: 'turn', sinceMs: nowMs }] };
 }
 
-export function applyInvalidation(draft: Draft, invalidation: Invalidation): void {
-  for (const id of invalidation.removed) draft.remove(id);
-  for (const node of draft.nodes.pick(invalidation.reopened))
-    draft.put({ ...reopened(node, draft.nowMs), restoring: invalidation.restoring.get(node.id) });
+export function* applyInvalidation(draft: Draft, invalidation: Invalidation): Work {
+  for (const id of invalidation.removed) {
+    yield* draft.removing(id);
+    yield;
+  }
+  yield* eachOf(draft.nodes.pick(invalidation.reopened), (node) =>
+    draft.put({ ...reopened(node, draft.nowMs), restoring: invalidation.restoring.get(node.id) }),
+  );
 }
 
 /** The fields that change when a run that has ended goes on. */

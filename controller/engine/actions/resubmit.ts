@@ -1,4 +1,5 @@
 import type { NewRun } from '@/controller/ports/store';
+import { atOnce, collect, type Work } from '@/lib/base/work';
 import { repositoryRefInUse } from '@/lib/model/artifact-repository-ref';
 import { HeadwayError } from '@/lib/model/errors';
 import { ANNOTATION, LABEL } from '@/lib/model/labels';
@@ -10,7 +11,7 @@ import { NEW_STATUS, type Run, specOf } from '@/lib/model/run';
 import { refOfScope } from '@/lib/model/templates';
 import { NodeTree } from '@/lib/model/tree';
 import { withParameters } from './parameters';
-import { retry } from './retry';
+import { retrying } from './retry';
 import type { RetryOptions } from './retry-plan';
 
 export interface ResubmitOptions extends Pick<RetryOptions, 'leavesDaemons'> {
@@ -40,16 +41,16 @@ function carriedOver(map: StringMap = {}): StringMap {
   return Object.fromEntries(Object.entries(map).filter(([key]) => !isOld(key) && key !== ANNOTATION.podNameFormat));
 }
 
-function renamedNodes({ metadata, nodes }: Run, workflowName: string): NodeTree {
+function* renamedNodes({ metadata, nodes }: Run, workflowName: string): Work<NodeTree> {
   const rename = (name: string): string => workflowName + name.slice(metadata.name.length);
-  const kept = [...nodes.descendants(TOP)];
   const names = new Map<NodeId, string>();
   const ids = new Map<NodeId, NodeId>([[TOP, TOP]]);
-  for (const node of kept) {
+  const kept = yield* collect(nodes.descendants(TOP), (node) => {
     const id = freeNodeId(workflowName, rename(node.name), (each) => names.get(each));
     names.set(id, rename(node.name));
     ids.set(node.id, id);
-  }
+    return node;
+  });
   const moved = (each: readonly NodeId[] | undefined): NodeId[] | undefined => each?.flatMap((id) => ids.get(id) ?? []);
   const copy = (node: RunNode): RunNode => ({
     ...node,
@@ -66,15 +67,19 @@ function renamedNodes({ metadata, nodes }: Run, workflowName: string): NodeTree 
     step: undefined,
     reusedFrom: isStep(node) && node.phase === 'Succeeded' ? (node.reusedFrom ?? node.id) : undefined,
   });
-  return NodeTree.of(kept.map(copy));
+  return yield* NodeTree.empty.applying(yield* collect(kept, copy));
 }
 
 /** A new run of the same spec. */
-export function resubmit(
+export function resubmit(run: Run, options: ResubmitOptions, nowMs: number): NewRun {
+  return atOnce(resubmitting(run, options, nowMs));
+}
+
+export function* resubmitting(
   run: Run,
   { name, parameters, memoized, leavesDaemons }: ResubmitOptions,
   nowMs: number,
-): NewRun {
+): Work<NewRun> {
   const { namespace, labels, annotations, ownerReferences } = run.metadata;
   const { shutdown, ...spec } = withParameters(run.spec, parameters, specOf(run));
   const metadata = {
@@ -88,7 +93,7 @@ export function resubmit(
   if (!memoized) return { metadata, spec };
   if (!isFailure(run.status.phase))
     throw new HeadwayError('Invalid', 'workflow must be Failed/Error to resubmit in memoized mode');
-  const { after } = retry(run, { parameters, leavesDaemons }, nowMs);
+  const { after } = yield* retrying(run, { parameters, leavesDaemons }, nowMs);
   // Kept results belong to the templates that made them, so those come along too.
   const frozen = { templates: run.frozen.templates };
   return {
@@ -96,6 +101,6 @@ export function resubmit(
     spec,
     frozen,
     status: { ...NEW_STATUS, outputs: run.status.outputs, other: repositoryRefInUse(after) },
-    nodes: renamedNodes(after, name),
+    nodes: yield* renamedNodes(after, name),
   };
 }

@@ -1,3 +1,4 @@
+import { atOnce, collect, eachOf, type Work } from '@/lib/base/work';
 import { HeadwayError } from '@/lib/model/errors';
 import { type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded, isFailure } from '@/lib/model/phases';
@@ -25,15 +26,19 @@ export interface RetryPlan {
 }
 
 /** As in Argo, either option alone adds nothing to the failed steps, which run again anyway. */
-function selectedNodes({ nodes, status }: Run, { restartSuccessful, nodeFieldSelector }: RetryOptions): RunNode[] {
+function* selectedNodes(
+  { nodes, status }: Run,
+  { restartSuccessful, nodeFieldSelector }: RetryOptions,
+): Work<RunNode[]> {
   if (!restartSuccessful || !nodeFieldSelector) return [];
-  const selected = [...nodes.descendants(TOP)].filter(parseNodeSelector(nodeFieldSelector));
+  const selects = parseNodeSelector(nodeFieldSelector);
+  const selected = yield* collect(nodes.descendants(TOP), (node) => (selects(node) ? node : undefined));
   if (selected.length === 0 && status.phase === 'Succeeded')
     throw new HeadwayError('Invalid', `no node matches the selector ${nodeFieldSelector}`);
   return selected;
 }
 
-export function invalidationFor(run: Run, options: RetryOptions): Invalidation {
+export function invalidationFor(run: Run, options: RetryOptions): Work<Invalidation> {
   if (run.status.phase === 'Succeeded' && !(options.restartSuccessful && options.nodeFieldSelector)) {
     throw new HeadwayError(
       'Invalid',
@@ -44,27 +49,31 @@ export function invalidationFor(run: Run, options: RetryOptions): Invalidation {
 }
 
 /** Unlike Argo's retry, it takes a run that has succeeded as it is. */
-export function failedAndSelected(run: Run, options: RetryOptions): Invalidation {
+export function* failedAndSelected(run: Run, options: RetryOptions): Work<Invalidation> {
   const { phase } = run.status;
   if (!hasEnded(phase)) throw new HeadwayError('Invalid', `Cannot retry a workflow in phase ${phase}`);
   const invalidation = new Invalidation(run.nodes);
   for (const node of run.nodes.children(TOP)) {
     if (node.hook && !isFailure(node.phase)) invalidation.removed.add(node.id);
     else if (node.hook || node.daemon) invalidation.restart(node);
-    else if (isFailure(node.phase)) invalidation.restartFailed(node);
+    else if (isFailure(node.phase)) yield* invalidation.restartFailed(node);
   }
-  for (const node of selectedNodes(run, options)) invalidation.restart(node);
+  yield* eachOf(yield* selectedNodes(run, options), (node) => invalidation.restart(node));
   if (!options.leavesDaemons) invalidation.restoreDaemons();
   return invalidation;
 }
 
 /** The preview of `retry`, from the same reckoning. */
 export function planRetry(run: Run, options: RetryOptions): RetryPlan {
-  const invalidation = invalidationFor(run, options);
+  return atOnce(planningRetry(run, options));
+}
+
+export function* planningRetry(run: Run, options: RetryOptions): Work<RetryPlan> {
+  const invalidation = yield* invalidationFor(run, options);
   const plan: Record<keyof RetryPlan, NodeId[]> = { rerun: [], follow: [], kept: [] };
-  for (const step of stepsUnder(run.nodes, TOP)) {
+  yield* eachOf(stepsUnder(run.nodes, TOP), (step) => {
     const isCause = [step, ...run.nodes.ancestors(step)].some(({ id }) => invalidation.causes.has(id));
     plan[isCause ? 'rerun' : invalidation.isRemoved(step) ? 'follow' : 'kept'].push(step.id);
-  }
+  });
   return plan;
 }

@@ -1,3 +1,4 @@
+import { atOnce, type Work } from '@/lib/base/work';
 import type { Run, RunHead, RunPatch } from '@/lib/model/run';
 import { specOf } from '@/lib/model/run';
 import { Draft } from '../draft';
@@ -13,8 +14,12 @@ export function retriedSpec(run: Run, parameters?: readonly string[]): Pick<RunH
 
 /** Keeps the results that are still valid, and leaves it to the ordinary evaluator to build the rest again. */
 export function retry(run: Run, options: RetryOptions, nowMs: number): RunPatch {
+  return atOnce(retrying(run, options, nowMs));
+}
+
+export function* retrying(run: Run, options: RetryOptions, nowMs: number): Work<RunPatch> {
   const draft = new Draft(run, nowMs);
-  applyInvalidation(draft, invalidationFor(run, options));
+  yield* applyInvalidation(draft, yield* invalidationFor(run, options));
   draft.setHead(retriedSpec(run, options.parameters));
   draft.setStatus(retriedStatus(run, nowMs));
   // A run that never got as far as a node is taken up from the beginning, its spec checked anew.
@@ -23,5 +28,5 @@ export function retry(run: Run, options: RetryOptions, nowMs: number): RunPatch 
     draft.setStatus({ phase: 'Pending', ranBeforeMs: undefined, startedMs: undefined, conditions: undefined });
   }
   draft.labelPhase();
-  return draft.toPatch();
+  return yield* draft.patching();
 }

@@ -1,3 +1,4 @@
+import { type Work } from '@/lib/base/work';
 import { LanguageError } from '@/lib/language/errors';
 import { HeadwayError } from '@/lib/model/errors';
 import type { PlannedStep } from '@/lib/model/retry';
@@ -20,13 +21,27 @@ export interface Provisional<T> {
 /** For an action that reads templates or ConfigMaps. A fault in the manifest refuses the action. */
 export function withLibrary<T>(library: TemplateLibrary, act: () => T): Provisional<T> {
   try {
-    const result = act();
-    const { missing } = library;
-    return missing.length > 0 ? { missing } : { missing, result };
+    return provisional(library, act());
   } catch (error) {
-    if (library.missing.length > 0) return { missing: library.missing };
-    throw error instanceof NodeFault || error instanceof LanguageError
-      ? new HeadwayError('Invalid', error.message)
-      : error;
+    return refusal(library, error);
   }
+}
+
+export function* workWithLibrary<T>(library: TemplateLibrary, work: Work<T>): Work<Provisional<T>> {
+  try {
+    return provisional(library, yield* work);
+  } catch (error) {
+    return refusal(library, error);
+  }
+}
+
+function provisional<T>({ missing }: TemplateLibrary, result: T): Provisional<T> {
+  return missing.length > 0 ? { missing } : { missing, result };
+}
+
+function refusal({ missing }: TemplateLibrary, error: unknown): Provisional<never> {
+  if (missing.length > 0) return { missing };
+  throw error instanceof NodeFault || error instanceof LanguageError
+    ? new HeadwayError('Invalid', error.message)
+    : error;
 }

@@ -7,6 +7,9 @@ import { startedNode } from '../start/create';
 import { fireChildHooks } from '../start/hooks';
 import { AWAIT_CHILDREN, type Outcome } from '../types';
 
+/** After a restart, a loop looks again at each child that it has started. */
+const CHILDREN_PER_VISIT = 500;
+
 export interface Fan {
   readonly size: number;
   nameAt(index: number): string;
@@ -19,13 +22,22 @@ export function unfinishedOutcome(gate: Gate, busy: boolean): Outcome | undefine
   return busy ? AWAIT_CHILDREN : gate.closed;
 }
 
+/** The same pass comes back to it. Until then it keeps its waits, which would otherwise lose their start. */
+function paused(pass: Pass, group: RunNode, cursor: number): Outcome {
+  pass.hint(group.id, cursor);
+  pass.wake(group.id);
+  const [first, ...others] = group.waits ?? [];
+  return first ? { waits: [first, ...others] } : AWAIT_CHILDREN;
+}
+
 export function advanceFan(pass: Pass, group: RunNode, changed: Changed, fan: Fan): Outcome | undefined {
   const createdBefore = pass.created;
   fireChildHooks(pass, group, changed);
   const boundary = pass.node(group.boundaryId ?? '');
   let gate = OPEN;
   let cursor = group.cursor ?? 0;
-  for (; cursor < fan.size; cursor += 1) {
+  for (const pauseAt = cursor + CHILDREN_PER_VISIT; cursor < fan.size; cursor += 1) {
+    if (cursor === pauseAt || pass.isDueToPause) return paused(pass, group, cursor);
     if (startedNode(pass, fan.nameAt(cursor))) continue;
     gate = gateOf(pass, boundary);
     if (!isOpen(gate)) break;

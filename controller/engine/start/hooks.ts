@@ -82,6 +82,9 @@ function fireHooksOf(pass: Pass, node: RunNode, call: Call): boolean {
 
 /** Fires the hooks that the changes to a group's children make due. Says whether any did. */
 export function fireChildHooks(pass: Pass, group: RunNode, changed: Changed): boolean {
+  // The items of a loop share its call, so without hooks there none of them need be looked at.
+  const shared = group.type === 'TaskGroup' ? callOf(pass.run, pass.nodes, group) : undefined;
+  if (shared && !shared.hooks && !shared.onExit) return false;
   const children =
     changed === 'all' ? pass.nodes.children(group.id) : pass.nodes.pick(changed).sort((a, b) => a.index - b.index);
   let fired = false;

@@ -1,13 +1,16 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Clock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
+import { inSlices } from '@/controller/base/slices';
 import type { PassRecord } from '@/controller/loop/loop';
 import type { AttentionStore } from '@/controller/ports/attention';
 import type { RunStore } from '@/controller/ports/store';
 import type { Unsubscribe } from '@/lib/base/emitter';
+import { eachOf } from '@/lib/base/work';
 import { isHeadwayError } from '@/lib/model/errors';
 import type { Wait } from '@/lib/model/waits';
 import { attentionMetrics } from './attention-metrics';
+import { Stalls } from './stalls';
 import { WorkflowMetrics } from './workflow-metrics';
 
 const PASS_BUCKETS_SECONDS = [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10];
@@ -51,6 +54,10 @@ export class MetricsRegistry {
   );
   private readonly leader = new Gauge(this.about('argo_workflows_is_leader', '1 if this replica runs the workflows.'));
   private readonly memory = new Gauge(this.about('process_resident_memory_bytes', 'Resident memory.'));
+  private readonly stall = new Gauge(
+    this.about('headway_event_loop_stall_seconds', 'The longest recent time for which the process answered nothing.'),
+  );
+  private readonly stalls: Stalls;
   private readonly workflowMetrics: WorkflowMetrics;
   private readonly failingRuns = new Set<string>();
   /** Set while this replica leads. */
@@ -62,6 +69,7 @@ export class MetricsRegistry {
     private readonly clock: Clock,
     log: Log,
   ) {
+    this.stalls = new Stalls(clock);
     this.workflowMetrics = new WorkflowMetrics(runs, clock, log, ({ status, metadata }) =>
       this.phasesEntered.inc({ phase: status.phase, namespace: metadata.namespace }),
     );
@@ -103,6 +111,7 @@ export class MetricsRegistry {
     this.depth.reset();
     for (const [loop, depth] of Object.entries(this.depths?.() ?? {})) this.depth.set({ loop }, depth);
     this.leader.set(Number(this.depths !== undefined));
+    this.stall.set(this.stalls.longestMs() / 1000);
     this.memory.set(process.memoryUsage.rss());
     return `${await this.registry.metrics()}\n${await attentionMetrics(this.attention)}\n${this.workflowMetrics.text()}`;
   }
@@ -110,12 +119,18 @@ export class MetricsRegistry {
   private async surveyOpenRuns(): Promise<{ waits: Map<Wait['kind'], number>; oldestMs: number }> {
     let oldestMs = Number.POSITIVE_INFINITY;
     const counts = new Map<Wait['kind'], number>([['write', this.failingRuns.size]]);
+    const count = (waits: readonly Wait[] = []): void => {
+      for (const { kind } of waits) counts.set(kind, (counts.get(kind) ?? 0) + 1);
+    };
     for (const key of await this.runs.openKeys()) {
       const run = await this.runs.get(key).catch(() => undefined);
-      if (run) oldestMs = Math.min(oldestMs, run.status.startedMs ?? Date.parse(run.metadata.creationTimestamp));
-      for (const { waits = [] } of run ? [run.status, ...run.nodes.pick(run.nodes.group('open'))] : []) {
-        for (const { kind } of waits) counts.set(kind, (counts.get(kind) ?? 0) + 1);
-      }
+      if (!run) continue;
+      oldestMs = Math.min(oldestMs, run.status.startedMs ?? Date.parse(run.metadata.creationTimestamp));
+      count(run.status.waits);
+      await inSlices(
+        eachOf(run.nodes.group('open'), (id) => count(run.nodes.get(id)?.waits)),
+        this.clock,
+      );
     }
     return { waits: counts, oldestMs };
   }

@@ -2,6 +2,7 @@ import type { Clock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
 import type { RunEvent, RunStore } from '@/controller/ports/store';
 import type { Unsubscribe } from '@/lib/base/emitter';
+import { getOrInsert } from '@/lib/base/maps';
 import { explained, quoted } from '@/lib/language/errors';
 import { messageOf } from '@/lib/model/json';
 import type { RunNode } from '@/lib/model/node';
@@ -13,6 +14,13 @@ import { metricsOf, sampleOf } from './samples';
 import { SeriesTable } from './series';
 
 const METRICS_ERROR = 'MetricsError';
+
+const mentions = new WeakMap<object, boolean>();
+
+/** Spares a large run without metrics a look at each of its nodes. */
+function mayHaveMetrics({ spec, frozen }: Run): boolean {
+  return [spec, frozen].some((part) => getOrInsert(mentions, part, () => JSON.stringify(part).includes('"metrics"')));
+}
 
 function hasMetricsError({ status }: Run): boolean {
   return status.conditions?.some(({ type }) => type === METRICS_ERROR) ?? false;
@@ -52,7 +60,7 @@ export class WorkflowMetrics {
 
   text(): string {
     for (const run of this.open.values()) {
-      if (run.status.startedMs === undefined) continue;
+      if (run.status.startedMs === undefined || !mayHaveMetrics(run)) continue;
       for (const node of [undefined, ...run.nodes.pick(run.nodes.group('open'))]) {
         this.measure(run, node, (metric) => metric.gauge?.realtime === true);
       }
@@ -68,7 +76,7 @@ export class WorkflowMetrics {
     if (ended || event.type === 'deleted') this.open.delete(uid);
     else this.open.set(uid, run);
     if (before ? before.status.phase !== run.status.phase : !ended && event.type !== 'deleted') this.onPhase(run);
-    if (!before || event.type !== 'changed') return;
+    if (!before || event.type !== 'changed' || !mayHaveMetrics(run)) return;
     for (const node of run.nodes.pick(event.changedIds)) {
       const earlier = before.nodes.get(node.id);
       const hadEnded = earlier?.epoch === node.epoch && hasEnded(earlier.phase);

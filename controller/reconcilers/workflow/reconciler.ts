@@ -1,7 +1,8 @@
 // One pass over one run: read, decide, store, and only then act.
 
 import type { Log } from '@/controller/base/log';
-import { abandonments } from '@/controller/engine/abandon';
+import { inSlices } from '@/controller/base/slices';
+import { abandoning, abandonments } from '@/controller/engine/abandon';
 import type { Change, Decision } from '@/controller/engine/types';
 import { commit, isRejection } from '@/controller/loop/commit';
 import type { Reconciled, Reconciler } from '@/controller/loop/loop';
@@ -9,6 +10,7 @@ import type { AllRuns } from '@/controller/ports/all-runs';
 import type { RepositoryChoice } from '@/controller/ports/artifact-store';
 import { attemptKey, type RunId, type RunResources, runIdOf, type StepReport } from '@/controller/ports/runner';
 import { getOrInsert } from '@/lib/base/maps';
+import { eachOf } from '@/lib/base/work';
 import { keyText, parseKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { isEmptyPatch, type Run } from '@/lib/model/run';
@@ -106,7 +108,7 @@ export class WorkflowReconciler implements Reconciler {
       ...this.parts.locks.changesFor(key),
     ];
     if (isChanged) changes.push({ kind: 'resumed' });
-    const decided = await decideWithReferences(this.parts, run, changes, state.rejections);
+    const decided = await this.decide(run, changes, state);
     const { repositories } = this.parts;
     const decision = repositories ? await withRepository(decided, repositories, state) : decided;
     const after = await this.storeAndAct(key, state, decision);
@@ -118,6 +120,15 @@ export class WorkflowReconciler implements Reconciler {
       worked: cleanedUp || !isEmptyPatch(decision.patch),
       wakeAtMs: hasEnded(after.status.phase) ? undefined : decision.wakeAtMs,
     };
+  }
+
+  private async decide(run: Run, changes: readonly Change[], { rejections }: KeyState): Promise<Decision> {
+    const { crashGuard, clock, log } = this.parts;
+    const verdict = hasEnded(run.status.phase) ? undefined : crashGuard?.verdictOn(run);
+    if (!verdict) return decideWithReferences(this.parts, run, changes, rejections);
+    log.error({ key: keyText(run.metadata), reason: verdict }, 'a run is set aside');
+    const patch = await inSlices(abandoning(run, verdict, clock.now()), clock);
+    return { patch, effects: [], memos: [], missing: [], visited: 0 };
   }
 
   private async storeAndAct(key: string, state: KeyState, { patch, effects, memos }: Decision): Promise<Run> {
@@ -135,8 +146,12 @@ export class WorkflowReconciler implements Reconciler {
       : { stored: patch.before, usedFallback: false };
     state.rejections = 0;
     state.observedVersion = stored.metadata.resourceVersion;
-    if (!usedFallback) for (const effect of effects) this.parts.effects.add(effect);
     locks.sync(key, stored, usedFallback ? undefined : [...patch.changedIds, ...patch.retired.map(({ id }) => id)]);
+    if (!usedFallback)
+      await inSlices(
+        eachOf(effects, (effect) => this.parts.effects.add(effect)),
+        clock,
+      );
     return stored;
   }
 
@@ -145,6 +160,7 @@ export class WorkflowReconciler implements Reconciler {
     if (!state.unfinished.has(uid)) return;
     await this.parts.effects.cancelStarts(uid);
     await this.parts.runner.finishRun(run);
+    this.parts.crashGuard?.forget(uid);
     state.unfinished.delete(uid);
   }
 
@@ -156,6 +172,7 @@ export class WorkflowReconciler implements Reconciler {
       // Files first: a restart finds only the runs that have not been forgotten.
       await this.parts.allRuns?.deleteFilesUnlessKept(run);
       await this.parts.runner.forgetRun(run);
+      this.parts.crashGuard?.forget(run.uid);
       state.unfinished.delete(run.uid);
     }
     if (!current) state.reports.clear();

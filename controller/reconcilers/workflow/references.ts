@@ -1,6 +1,7 @@
 import type { Clock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
-import { decide as productionDecide } from '@/controller/engine/decide';
+import { inSlices } from '@/controller/base/slices';
+import { deciding, type decide as productionDecide } from '@/controller/engine/decide';
 import { templateReference } from '@/controller/engine/library';
 import {
   type Change,
@@ -13,6 +14,7 @@ import {
   type Settings,
 } from '@/controller/engine/types';
 import { isPersistent } from '@/controller/loop/commit';
+import type { CrashGuard } from '@/controller/ports/crashes';
 import type { ObjectStore, Store } from '@/controller/ports/store';
 import { groupBy } from '@/lib/base/maps';
 import { hasCode } from '@/lib/model/errors';
@@ -24,6 +26,7 @@ export interface DecideDependencies {
   readonly store: Store;
   readonly clock: Clock;
   readonly settings: Settings;
+  readonly crashGuard?: CrashGuard;
   /** The simulator wraps the engine, to check each of its passes. */
   readonly decide?: typeof productionDecide;
 }
@@ -42,7 +45,7 @@ async function read(objects: ObjectStore, { kind, ...key }: Reference, rejection
 /** The engine does no I/O: it returns the references that it lacks, and is called again once they are loaded. */
 export async function withReferences<T extends Pick<Decision, 'missing'>>(
   objects: ObjectStore,
-  call: (references: References) => T,
+  call: (references: References) => T | Promise<T>,
   { expected = [], rejections = 0 }: { expected?: readonly Reference[]; rejections?: number } = {},
 ): Promise<T> {
   const references = new Map<string, Referenced>();
@@ -50,14 +53,14 @@ export async function withReferences<T extends Pick<Decision, 'missing'>>(
     await Promise.all(
       missing.map(async (each) => references.set(referenceKey(each), await read(objects, each, rejections))),
     );
-    const answer = call(references);
+    const answer = await call(references);
     if (answer.missing.length === 0) return answer;
     missing = answer.missing;
   }
 }
 
 export function decideWithReferences(
-  { store, clock, settings, decide = productionDecide }: DecideDependencies,
+  { store, clock, settings, decide, crashGuard }: DecideDependencies,
   run: Run,
   changes: readonly Change[],
   rejections: number,
@@ -66,10 +69,14 @@ export function decideWithReferences(
   const expected = checkedEachPass && [templateReference(run.metadata.namespace, checkedEachPass)];
   // One time for every round: a name may depend on it, and would then be a new one to read each time.
   const nowMs = clock.now();
-  return withReferences(store.objects, (references) => decide(run, changes, nowMs, { settings, references }), {
-    expected,
-    rejections,
-  });
+  const call = (references: References): Decision | Promise<Decision> =>
+    decide?.(run, changes, nowMs, { settings, references }) ??
+    inSlices(
+      deciding(run, changes, nowMs, { settings, references }),
+      clock,
+      crashGuard && ((slice) => crashGuard.during(run, slice)),
+    );
+  return withReferences(store.objects, call, { expected, rejections });
 }
 
 /** A memoization entry that the store rejects only slows a later run, so it must not block this one. */

@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemClock } from '@/controller/base/clock';
+import { inSlices, ownTurn } from '@/controller/base/slices';
 import {
   type Attempt,
   attemptKey,
@@ -13,6 +14,7 @@ import {
 } from '@/controller/ports/runner';
 import type { Unsubscribe } from '@/lib/base/emitter';
 import { Emitter } from '@/lib/base/emitter';
+import { eachOf } from '@/lib/base/work';
 import { hasEnded } from '@/lib/model/phases';
 import { type Run, specOf } from '@/lib/model/run';
 import { describeFault, removeTree } from '../../executor/files';
@@ -25,6 +27,7 @@ import { Leftovers, Orphan } from './orphan';
 import { readPrepared } from './workspace';
 
 const WORKFLOW = 'Workflow';
+const CONCURRENT_RELEASES = 32;
 
 type TrackedStep = Execution | Orphan;
 
@@ -174,9 +177,17 @@ export class LocalRunner implements Runner, RunFiles, Activity {
   private async endAll(run: RunId): Promise<void> {
     const { layout, runtimes } = this.services;
     const open = this.runs.get(run.uid);
-    await Promise.all(
-      Array.from(open?.attempts.values() ?? [], ({ reporter }) => this.release(reporter.report.attempt)),
-    );
+    // The latest first, so that a slot that comes free does not start one that is about to be stopped.
+    const steps = [...(open?.attempts.values() ?? [])].reverse();
+    await inSlices(eachOf(steps, (step) => step.stop()));
+    const unreleasedSteps = steps.values();
+    const releaseNext = async (): Promise<void> => {
+      for (const { reporter } of unreleasedSteps) {
+        await this.release(reporter.report.attempt);
+        if (steps.length > CONCURRENT_RELEASES) await ownTurn();
+      }
+    };
+    await Promise.all(Array.from({ length: Math.min(steps.length, CONCURRENT_RELEASES) }, releaseNext));
     if (!(open?.inherited ?? existsSync(layout.openRun(run)))) return;
     const unreleased = layout.attempts(run).filter(({ work }) => existsSync(work));
     await Promise.all(unreleased.map((folder) => new Leftovers(folder, runtimes).ended.then(() => this.clear(folder))));

@@ -1,6 +1,7 @@
 // Some types of template are run by the server itself, in every mode. Their steps cannot outlive the server.
 
 import { type Clock, systemClock } from '@/controller/base/clock';
+import { inSlices } from '@/controller/base/slices';
 import type { OutboundSettings } from '@/controller/config/outbound';
 import {
   type Attempt,
@@ -13,6 +14,7 @@ import {
 import type { ObjectStore } from '@/controller/ports/store';
 import type { Unsubscribe } from '@/lib/base/emitter';
 import { Emitter } from '@/lib/base/emitter';
+import { eachOf } from '@/lib/base/work';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import { NODE_TYPES, type TemplateType, templateType } from '@/lib/model/template';
@@ -85,13 +87,13 @@ class ServerRunner implements Runner {
     if (!this.steps.delete(attemptKey(attempt))) await this.inner.release(attempt);
   }
 
-  finishRun(run: Run): Promise<void> {
-    this.drop(({ uid }) => uid === run.metadata.uid);
+  async finishRun(run: Run): Promise<void> {
+    await this.drop(({ uid }) => uid === run.metadata.uid);
     return this.inner.finishRun(run);
   }
 
-  forgetRun(run: RunId): Promise<void> {
-    this.drop(({ uid }) => uid === run.uid);
+  async forgetRun(run: RunId): Promise<void> {
+    await this.drop(({ uid }) => uid === run.uid);
     return this.inner.forgetRun(run);
   }
 
@@ -108,10 +110,9 @@ class ServerRunner implements Runner {
     };
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.reports.clear();
-    this.drop(() => true);
-    return this.inner.close();
+    await Promise.all([this.drop(() => true), this.inner.close()]);
   }
 
   private async run(step: Step, load: Load, running: Running): Promise<ServerStepOutcome> {
@@ -135,12 +136,15 @@ class ServerRunner implements Runner {
     this.reports.emit(running.report);
   }
 
-  private drop(test: (run: RunId) => boolean): void {
-    for (const [key, { report, stopper }] of this.steps) {
-      if (!test(report.attempt.run)) continue;
-      stopper.abort();
-      this.steps.delete(key);
-    }
+  /** The latest first, so that a slot that comes free does not start one that is about to be stopped. */
+  private drop(test: (run: RunId) => boolean): Promise<void> {
+    const dropped = [...this.steps].filter(([, { report }]) => test(report.attempt.run)).reverse();
+    return inSlices(
+      eachOf(dropped, ([key, { stopper }]) => {
+        stopper.abort();
+        this.steps.delete(key);
+      }),
+    );
   }
 }
 

@@ -1,6 +1,7 @@
 // Cluster mode. Argo's status is written for kubectl and Argo's tools; we ourselves read the journal beside it.
 
 import type { Log } from '@/controller/base/log';
+import { inSlices } from '@/controller/base/slices';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import { HeadwayError, hasCode } from '@/lib/model/errors';
 import { fromArgoHead } from '@/lib/model/from-argo';
@@ -9,7 +10,7 @@ import type { RunNode } from '@/lib/model/node';
 import { keyText, type Stored, type StoredMeta } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { NEW_STATUS, type Run, type RunPatch } from '@/lib/model/run';
-import { toArgoWorkflow } from '@/lib/model/to-argo';
+import { convertingToArgo, toArgoWorkflow } from '@/lib/model/to-argo';
 import type { KubeClient } from '../../kubernetes/client';
 import { WORKFLOW } from '../../kubernetes/kinds';
 import { readState, roomForTail, stateBytes, statusChecksum, withoutState, withState } from './annotation';
@@ -167,7 +168,8 @@ function throttleMsAfter({ nodes }: Run, plainBytes: number): number {
 
 async function fitWorkflow(run: Run, { isOffloaded }: HeadwayState, reservedBytes: number): Promise<Fitted> {
   const staysOffloaded = !hasEnded(run.status.phase) && (isOffloaded || run.nodes.size > MAX_NODES_SHOWN_WHILE_OPEN);
-  return staysOffloaded ? { plainBytes: 0 } : fitNodes(toArgoWorkflow(run), reservedBytes);
+  if (staysOffloaded) return { plainBytes: 0 };
+  return fitNodes(await inSlices(convertingToArgo(run)), reservedBytes);
 }
 
 function offloaded(run: Run): ArgoWorkflow {

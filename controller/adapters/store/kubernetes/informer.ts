@@ -3,6 +3,7 @@
 
 import { type CancelTimer, systemClock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
+import { inSlices } from '@/controller/base/slices';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import { hasCode } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
@@ -12,7 +13,7 @@ import { hasEnded } from '@/lib/model/phases';
 import type { KubeClient, Listing } from '../../kubernetes/client';
 import { WORKFLOW } from '../../kubernetes/kinds';
 import { isNewer, ListWatch } from '../../kubernetes/list-watch';
-import { changeBetween } from './changes';
+import { comparing } from './changes';
 import { awaitsDatabase, type RunCodec } from './codec';
 import type { RunIndexer } from './indexer';
 import { coversNamespace, instanceSelector, isOfInstance, type WatchScope } from './scope';
@@ -156,7 +157,7 @@ export class RunInformer<CodecState> {
     this.incomplete[awaitsDatabase(run) ? 'add' : 'delete'](key);
     if (this.incomplete.has(key)) this.refreshLater(key, DATABASE_RETRY_MS);
     if (isKnown && this.incomplete.has(key)) return;
-    this.indexer.record(earlier ? changeBetween(earlier.run, run) : { type: 'created', run }, codecState);
+    this.indexer.record(earlier ? await inSlices(comparing(earlier.run, run)) : { type: 'created', run }, codecState);
   }
 
   private inBackground(key: string, work: () => Promise<void>): void {

@@ -1,7 +1,9 @@
 // A run's own state, as a journal of changes. The tail is in an annotation, so it is stored atomically with the status;
 // when it outgrows that, it moves to chunks. A write's cost therefore depends on the tail, not on the run.
+
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
+import { inSlices } from '@/controller/base/slices';
 import type { NodeId, RunNode } from '@/lib/model/node';
 import type { ObjectKey } from '@/lib/model/objects';
 import type { Run, RunPatch } from '@/lib/model/run';
@@ -80,7 +82,8 @@ export async function replay(
   const tail = await unpack<Entries | null>(journal.tail);
   const parts = tail ? [...unread, tail] : unread;
   const status = parts.at(-1)?.status ?? start?.status;
-  const nodes = parts.reduce(applyEntries, start?.nodes ?? NodeTree.empty);
+  let nodes = start?.nodes ?? NodeTree.empty;
+  for (const part of parts) nodes = await inSlices(applyEntries(nodes, part));
   const tailIds = tail ? [...tail.nodes.map(({ id }) => id), ...tail.removedIds] : [];
   return status && { status, nodes, journal: { ...journal, tailIds } };
 }

@@ -1,20 +1,22 @@
 import { promisify } from 'node:util';
 import { brotliDecompress, constants, gunzip, gzip, gzipSync } from 'node:zlib';
 import { decompress as unzstd } from 'fzstd';
+import { jsonChunks, parsingJson } from '@/controller/base/large-json';
+import { inSlices } from '@/controller/base/slices';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
-import { parseJson, stringifyJson } from '@/lib/model/json-text';
 
 /** Argo's limit on a Workflow. It leaves room below etcd's 1.5 MiB. */
 const MAX_WORKFLOW_BYTES = 1024 * 1024;
 /** Below this, handing the work to another thread costs more than doing it. */
 const SMALL_BYTES = 32 * 1024;
 const MAX_UNPACKED_BYTES = 500 * 1024 * 1024;
+const FEW_NODES = 5000;
 const GZIP_MAGIC = '1f8b';
 const ZSTD_MAGIC = '28b52ffd';
 
 /** Base64 of gzipped JSON, as Argo compresses nodes. */
 export async function pack(value: unknown, level: number = constants.Z_BEST_SPEED): Promise<string> {
-  const text = stringifyJson(value);
+  const text = Buffer.concat(await inSlices(jsonChunks(value)));
   const bytes = text.length < SMALL_BYTES ? gzipSync(text, { level }) : await promisify(gzip)(text, { level });
   return bytes.toString('base64');
 }
@@ -25,7 +27,7 @@ export async function unpack<T>(packed: string): Promise<T> {
   const magic = bytes.toString('hex', 0, 4);
   const inflate = magic.startsWith(GZIP_MAGIC) ? promisify(gunzip) : promisify(brotliDecompress);
   const plain = magic === ZSTD_MAGIC ? unzstd(bytes) : await inflate(bytes, { maxOutputLength: MAX_UNPACKED_BYTES });
-  return parseJson(new TextDecoder().decode(plain));
+  return inSlices(parsingJson<T>(new TextDecoder().decode(plain)));
 }
 
 export async function withNodesUnpacked<W extends ArgoWorkflow>(workflow: W): Promise<W> {
@@ -42,14 +44,16 @@ export interface Fitted {
 /** Compresses the nodes if the object, with `reservedBytes` yet to be added, is too large otherwise. */
 export async function fitNodes(workflow: ArgoWorkflow, reservedBytes = 0): Promise<Fitted> {
   const room = MAX_WORKFLOW_BYTES - reservedBytes;
-  const plainBytes = sizeOf(workflow);
+  const plainBytes = await sizeOf(workflow);
   const { nodes, ...status } = workflow.status ?? {};
   if (plainBytes <= room || !nodes) return { workflow, plainBytes };
   const compressedNodes = await pack(nodes, constants.Z_DEFAULT_COMPRESSION);
   const compressed = { ...workflow, status: { ...status, compressedNodes } };
-  return { workflow: sizeOf(compressed) <= room ? compressed : undefined, plainBytes };
+  return { workflow: (await sizeOf(compressed)) <= room ? compressed : undefined, plainBytes };
 }
 
-function sizeOf(workflow: ArgoWorkflow): number {
-  return Buffer.byteLength(JSON.stringify(workflow));
+/** Taking a workflow apart costs more than it saves, unless it has thousands of nodes. */
+async function sizeOf(workflow: ArgoWorkflow): Promise<number> {
+  if (Object.keys(workflow.status?.nodes ?? {}).length <= FEW_NODES) return Buffer.byteLength(JSON.stringify(workflow));
+  return (await inSlices(jsonChunks(workflow))).reduce((sum, { length }) => sum + length, 0);
 }

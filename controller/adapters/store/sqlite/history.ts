@@ -2,34 +2,29 @@ import type { History } from '@/controller/ports/history';
 import type { RunNode } from '@/lib/model/node';
 import type { Run } from '@/lib/model/run';
 import { IndexedHistory, KEPT } from '../../history/indexed-history';
-import type { Database } from '../../sql/database';
-import { SQLITE, sql } from '../../sql/sql';
-import { RunTables } from './run-tables';
+import { SQLITE, type Sql, sql } from '../../sql/sql';
+import type { StoreParts } from './parts';
 
 /** The history of a local store is the store's own rows, so nothing is copied and no crash comes between the two. */
 export class SqliteHistory extends IndexedHistory implements History {
-  private readonly tables: RunTables;
-
-  constructor(private readonly database: Database) {
-    super(SQLITE, async (query) => database.all(query));
-    this.tables = new RunTables(database);
+  constructor(private readonly parts: StoreParts) {
+    super(SQLITE, async (query) => parts.database.all(query));
   }
 
   async get(uid: string): Promise<Run | undefined> {
-    const id = this.idOf(uid);
-    return id === undefined ? undefined : this.tables.read(id).run;
+    return (await this.parts.tables.load(keptAs(uid)))?.run;
   }
 
-  async retiredNodes(uid: string): Promise<RunNode[]> {
-    const id = this.idOf(uid);
-    return id === undefined ? [] : this.tables.retiredNodes(id);
+  retiredNodes(uid: string): Promise<RunNode[]> {
+    return this.parts.tables.retiredNodes(keptAs(uid));
   }
 
-  async delete(uid: string): Promise<void> {
-    this.database.transaction(() => this.tables.drop(uid, 'kept'));
+  delete(uid: string): Promise<void> {
+    const { committer, tables } = this.parts;
+    return committer.commitInSlices(() => tables.drop(uid, 'kept'));
   }
+}
 
-  private idOf(uid: string): number | undefined {
-    return this.tables.findId(sql`uid = ${uid} AND ${KEPT}`);
-  }
+function keptAs(uid: string): Sql {
+  return sql`uid = ${uid} AND ${KEPT}`;
 }

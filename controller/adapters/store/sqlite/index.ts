@@ -8,6 +8,7 @@ import { SqliteHistory } from './history';
 import { SqliteMetadataSource } from './metadata-source';
 import { SqliteObjects } from './objects';
 import { Owners } from './owners';
+import { RunTables } from './run-tables';
 import { SqliteRuns } from './runs';
 import { MIGRATIONS } from './schema';
 
@@ -32,18 +33,23 @@ export async function openSqliteStore(dataDir: string, options: SqliteStoreOptio
   const file = (options.readOnly ? readDataFile : openDataFile)(dataDir, 'headway', MIGRATIONS);
   const { database } = file;
   try {
+    const committer = new Committer(database, log);
     const parts = {
       database,
-      committer: new Committer(database, log),
+      committer,
+      tables: new RunTables(database, committer),
       source: new SqliteMetadataSource(database, clock),
       owners: new Owners(database),
     };
     return {
       objects: new SqliteObjects(parts),
       runs: new SqliteRuns(parts, keepsHistory),
-      history: new SqliteHistory(database),
+      history: new SqliteHistory(parts),
       rowsWritten: () => database.rowsWritten,
-      close: async () => file.close(),
+      async close() {
+        while (committer.paused) await committer.paused;
+        file.close();
+      },
     };
   } catch (error) {
     file.close();

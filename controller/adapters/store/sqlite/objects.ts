@@ -68,14 +68,14 @@ export class SqliteObjects implements ObjectStore {
   }
 
   async delete(kind: Kind, key: ObjectKey, options?: DeleteOptions): Promise<void> {
-    this.parts.committer.commit((commit) => this.remove(this.require(kind, key), commit, options));
+    await this.parts.committer.commit((commit) => this.remove(this.require(kind, key), commit, options));
   }
 
   async watch<T extends KubeObject>(kind: Kind<T>, listener: (event: ObjectEvent<T>) => void): Promise<Unsubscribe> {
     return this.emitterOf(kind).subscribe((event) => listener(event as ObjectEvent<T>));
   }
 
-  private change<T extends KubeObject>(kind: Kind<T>, known: T, next: (stored: Stored<T>) => T): Stored<T> {
+  private change<T extends KubeObject>(kind: Kind<T>, known: T, next: (stored: Stored<T>) => T): Promise<Stored<T>> {
     const { committer, source } = this.parts;
     return committer.commit((commit) => {
       const stored = this.require(kind, scopedKey(kind, known.metadata));

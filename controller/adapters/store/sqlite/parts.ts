@@ -2,11 +2,13 @@ import type { Database } from '../../sql/database';
 import type { MetadataSource } from '../rules';
 import type { Committer } from './committer';
 import type { Owners } from './owners';
+import type { RunTables } from './run-tables';
 
 /** What the stores of objects and of runs share. */
 export interface StoreParts {
   readonly database: Database;
   readonly committer: Committer;
+  readonly tables: RunTables;
   readonly source: MetadataSource;
   readonly owners: Owners;
 }

@@ -1,8 +1,10 @@
 // How a run is laid out in rows. Nothing here checks a version or notifies a listener.
 
+import { inSlices } from '@/controller/base/slices';
+import { atOnce, collect, type Work } from '@/lib/base/work';
 import { sameData } from '@/lib/model/json';
 import { parseJson, stringifyJson } from '@/lib/model/json-text';
-import type { RunNode } from '@/lib/model/node';
+import type { NodeId, RunNode } from '@/lib/model/node';
 import type { ObjectKey } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run, RunPatch } from '@/lib/model/run';
@@ -11,8 +13,11 @@ import { NodeTree } from '@/lib/model/tree';
 import { corruptError, type Database } from '../../sql/database';
 import { indexColumns } from '../../sql/run-index';
 import { assignments, insertion, type Sql, type SqlRow, sql } from '../../sql/sql';
+import type { Committer } from './committer';
 
 const PARTS = ['spec', 'frozen'] as const;
+/** Work on fewer rows than this never pauses. */
+const PAGE_ROWS = 250;
 
 /** A run with what it takes to change its rows. */
 export interface RunRecord {
@@ -22,12 +27,24 @@ export interface RunRecord {
   readonly indexed: SqlRow;
 }
 
+interface Updated {
+  readonly record: RunRecord;
+  readonly changedIds: readonly NodeId[];
+  readonly removedIds: readonly NodeId[];
+}
+
 export function liveAt({ namespace, name }: ObjectKey): Sql {
   return sql`name = ${name} AND namespace = ${namespace} AND live = 1`;
 }
 
 export class RunTables {
-  constructor(private readonly database: Database) {}
+  /** The reads that are under way. One that a write has overtaken starts again. */
+  private readonly readings = new Set<{ readonly id: number; isStale: boolean }>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly committer: Committer,
+  ) {}
 
   /** `where` is a condition on `run_index`. */
   findId(where: Sql): number | undefined {
@@ -35,6 +52,103 @@ export class RunTables {
   }
 
   read(id: number): RunRecord {
+    return atOnce(this.reading(id));
+  }
+
+  /** `onLoaded` is called before any write can follow. */
+  load(where: Sql, onLoaded?: (record: RunRecord) => void): Promise<RunRecord | undefined> {
+    return this.readInSlices(where, (id) => this.reading(id), onLoaded);
+  }
+
+  async retiredNodes(where: Sql): Promise<RunNode[]> {
+    const page = (id: number, after: number | string): Sql => sql`
+      SELECT sequence AS place, body FROM retired_nodes WHERE run_id = ${id} AND sequence > ${after} ORDER BY sequence`;
+    const nodes = (id: number): Iterable<RunNode> => this.nodes((after = 0) => page(id, after));
+    return (await this.readInSlices(where, (id) => collect(nodes(id), (node) => node))) ?? [];
+  }
+
+  *insert(run: Run): Work<RunRecord> {
+    const { database } = this;
+    const { head, indexed } = columnsOf(run);
+    database.run(sql`INSERT INTO runs ${insertion(head)}`);
+    const id = Number(database.first(sql`SELECT last_insert_rowid() AS id`)?.id);
+    yield* eachRow(run.nodes.all(), (node) => this.putNode(id, node));
+    const kept = Number(hasEnded(run.status.phase));
+    database.run(sql`INSERT INTO run_index ${insertion({ ...indexed, run_id: id, live: 1, kept })}`);
+    for (const part of PARTS) this.putPart(id, part, run);
+    return { id, run, indexed };
+  }
+
+  /** Nodes come first, so that no list shows the change while it is paused. */
+  *update(record: RunRecord, { before, after, changedIds, retired }: RunPatch): Work<Updated> {
+    const { database } = this;
+    const { id } = record;
+    this.overtakeReadings(id);
+    const touchedIds = new Set(changedIds);
+    yield* eachRow(retired, (node) => {
+      touchedIds.add(node.id);
+      database.run(sql`INSERT INTO retired_nodes (run_id, body) VALUES (${id}, ${stringifyJson(node)})`);
+    });
+    const ids: Record<'changedIds' | 'removedIds', NodeId[]> = { changedIds: [], removedIds: [] };
+    yield* eachRow(touchedIds, (nodeId) => {
+      const node = after.nodes.get(nodeId);
+      ids[node ? 'changedIds' : 'removedIds'].push(nodeId);
+      if (node) this.putNode(id, node);
+      else database.run(sql`DELETE FROM nodes WHERE run_id = ${id} AND id = ${nodeId}`);
+    });
+    const { head, indexed } = columnsOf(after);
+    database.run(sql`UPDATE runs SET ${assignments(head)} WHERE id = ${id}`);
+    if (!sameData(indexed, record.indexed)) {
+      const { position: _, uid = null, ...changing } = indexed;
+      const ended = hasEnded(after.status.phase);
+      const columns = ended === hasEnded(before.status.phase) ? changing : { ...changing, kept: Number(ended) };
+      database.run(sql`UPDATE run_index SET ${assignments(columns)} WHERE uid = ${uid}`);
+    }
+    for (const part of PARTS) if (after[part] !== before[part]) this.putPart(id, part, after);
+    return { record: { id, run: after, indexed }, ...ids };
+  }
+
+  /** Takes the run out of the live ones or out of the history, and deletes its rows once it is in neither. */
+  *drop(uid: string, from: 'live' | 'kept'): Work {
+    this.database.run(sql`UPDATE run_index SET ${assignments({ [from]: 0 })} WHERE uid = ${uid}`);
+    const id = this.findId(sql`uid = ${uid} AND live = 0 AND kept = 0`);
+    if (id === undefined) return;
+    this.overtakeReadings(id);
+    for (const table of [sql`nodes`, sql`retired_nodes`]) {
+      const page = sql`SELECT rowid FROM ${table} WHERE run_id = ${id} LIMIT ${PAGE_ROWS}`;
+      while (this.database.run(sql`DELETE FROM ${table} WHERE rowid IN (${page})`) === PAGE_ROWS) yield;
+    }
+    this.database.run(sql`DELETE FROM run_index WHERE uid = ${uid}`);
+    this.database.run(sql`DELETE FROM runs WHERE id = ${id}`);
+  }
+
+  private async readInSlices<T>(
+    where: Sql,
+    read: (id: number) => Work<T>,
+    onRead?: (result: T) => void,
+  ): Promise<T | undefined> {
+    for (;;) {
+      while (this.committer.paused) await this.committer.paused;
+      const id = this.findId(where);
+      if (id === undefined) return undefined;
+      const reading = { id, isStale: false };
+      this.readings.add(reading);
+      try {
+        const result = await inSlices(read(id));
+        if (reading.isStale) continue;
+        onRead?.(result);
+        return result;
+      } finally {
+        this.readings.delete(reading);
+      }
+    }
+  }
+
+  private overtakeReadings(id: number): void {
+    for (const reading of this.readings) reading.isStale ||= reading.id === id;
+  }
+
+  private *reading(id: number): Work<RunRecord> {
     const head = this.database.first(sql`
       SELECT metadata, status,
         (SELECT body FROM run_parts WHERE run_id = id AND part = 'spec') AS spec,
@@ -45,57 +159,13 @@ export class RunTables {
       spec: this.parse(head?.spec),
       frozen: this.parse(head?.frozen),
       status: this.parse(head?.status),
-      nodes: NodeTree.of(this.nodes(sql`SELECT body FROM nodes WHERE run_id = ${id}`)),
+      nodes: yield* NodeTree.empty.applying(
+        this.nodes(
+          (after = '') => sql`SELECT id AS place, body FROM nodes WHERE run_id = ${id} AND id > ${after} ORDER BY id`,
+        ),
+      ),
     };
     return { id, run, indexed: indexColumns(summarize(run)) };
-  }
-
-  retiredNodes(id: number): RunNode[] {
-    return this.nodes(sql`SELECT body FROM retired_nodes WHERE run_id = ${id} ORDER BY sequence`);
-  }
-
-  insert(run: Run): RunRecord {
-    const { database } = this;
-    const { head, indexed } = columnsOf(run);
-    database.run(sql`INSERT INTO runs ${insertion(head)}`);
-    const id = Number(database.first(sql`SELECT last_insert_rowid() AS id`)?.id);
-    const kept = Number(hasEnded(run.status.phase));
-    database.run(sql`INSERT INTO run_index ${insertion({ ...indexed, run_id: id, live: 1, kept })}`);
-    for (const part of PARTS) this.putPart(id, part, run);
-    for (const node of run.nodes.all()) this.putNode(id, node);
-    return { id, run, indexed };
-  }
-
-  update(record: RunRecord, { before, after, changedIds, retired }: RunPatch): RunRecord {
-    const { database } = this;
-    const { id } = record;
-    const { head, indexed } = columnsOf(after);
-    database.run(sql`UPDATE runs SET ${assignments(head)} WHERE id = ${id}`);
-    if (!sameData(indexed, record.indexed)) {
-      const { position: _, uid = null, ...changing } = indexed;
-      const ended = hasEnded(after.status.phase);
-      const columns = ended === hasEnded(before.status.phase) ? changing : { ...changing, kept: Number(ended) };
-      database.run(sql`UPDATE run_index SET ${assignments(columns)} WHERE uid = ${uid}`);
-    }
-    for (const part of PARTS) if (after[part] !== before[part]) this.putPart(id, part, after);
-    for (const node of retired) {
-      database.run(sql`INSERT INTO retired_nodes (run_id, body) VALUES (${id}, ${stringifyJson(node)})`);
-    }
-    for (const nodeId of new Set([...changedIds, ...retired.map((node) => node.id)])) {
-      const node = after.nodes.get(nodeId);
-      if (node) this.putNode(id, node);
-      else database.run(sql`DELETE FROM nodes WHERE run_id = ${id} AND id = ${nodeId}`);
-    }
-    return { id, run: after, indexed };
-  }
-
-  /** Takes the run out of the live ones or out of the history, and deletes its rows once it is in neither. */
-  drop(uid: string, from: 'live' | 'kept'): void {
-    this.database.run(sql`UPDATE run_index SET ${assignments({ [from]: 0 })} WHERE uid = ${uid}`);
-    const id = this.findId(sql`uid = ${uid} AND live = 0 AND kept = 0`);
-    if (id === undefined) return;
-    this.database.run(sql`DELETE FROM run_index WHERE uid = ${uid}`);
-    this.database.run(sql`DELETE FROM runs WHERE id = ${id}`);
   }
 
   private putPart(id: number, part: (typeof PARTS)[number], run: Run): void {
@@ -110,8 +180,16 @@ export class RunTables {
       ON CONFLICT DO UPDATE SET body = excluded.body`);
   }
 
-  private nodes(query: Sql): RunNode[] {
-    return this.database.all(query).map(({ body }) => this.parse(body));
+  /** Page by page. `rowsAfter` selects the `place` and the `body` of those that follow a place. */
+  private *nodes(rowsAfter: (place?: string | number) => Sql): Generator<RunNode> {
+    let place: string | number | undefined;
+    do {
+      const rows = this.database.all<{ place: typeof place; body: string }>(
+        sql`${rowsAfter(place)} LIMIT ${PAGE_ROWS}`,
+      );
+      for (const { body } of rows) yield this.parse(body);
+      place = rows[PAGE_ROWS - 1]?.place;
+    } while (place !== undefined);
   }
 
   private parse<T>(text: unknown): T {
@@ -120,6 +198,14 @@ export class RunTables {
     } catch {
       throw corruptError(this.database.path, 'a part of a run is missing or unreadable');
     }
+  }
+}
+
+function* eachRow<Item>(items: Iterable<Item>, write: (item: Item) => void): Work {
+  let count = 0;
+  for (const item of items) {
+    write(item);
+    if (++count >= PAGE_ROWS) yield;
   }
 }
 

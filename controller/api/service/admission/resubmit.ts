@@ -1,5 +1,6 @@
 import { generatedName } from '@/controller/base/generated-name';
-import { resubmit, resubmitPrefix } from '@/controller/engine/actions';
+import { inSlices } from '@/controller/base/slices';
+import { resubmitPrefix, resubmitting } from '@/controller/engine/actions';
 import type { Run } from '@/lib/model/run';
 import { authorise } from '../authorise';
 import type { Context } from '../context';
@@ -17,7 +18,9 @@ export async function resubmitRun(
   await authorise(context, { verb: 'create', resource: 'workflows', namespace: run.metadata.namespace });
   const created = await retryingConflicts(async () => {
     const name = generatedName(resubmitPrefix(run));
-    const copy = resubmit(run, { parameters, memoized, name, ...retryLimits(context) }, context.clock.now());
+    const copy = await inSlices(
+      resubmitting(run, { parameters, memoized, name, ...retryLimits(context) }, context.clock.now()),
+    );
     const metadata = createdBy(context, copy.metadata);
     await admit(context, { kind: 'Workflow', metadata, spec: copy.spec });
     return context.store.runs.create({ ...copy, metadata });

@@ -1,16 +1,16 @@
 // Argo's archive is our history: every run that has ended, whether or not its object is still there.
 
-import { retry } from '@/controller/engine/actions';
-import type { ArgoWorkflow } from '@/lib/model/argo-status';
+import { inSlices } from '@/controller/base/slices';
+import { retrying } from '@/controller/engine/actions';
 import { HeadwayError } from '@/lib/model/errors';
 import type { Run } from '@/lib/model/run';
 import { parseSelector } from '@/lib/model/selectors';
-import { toArgoWorkflow } from '@/lib/model/to-argo';
 import type { Right } from '../../auth/access';
 import { admit } from '../admission/admit';
 import { resubmitRun } from '../admission/resubmit';
 import { authorise } from '../authorise';
 import type { Context } from '../context';
+import type { LazyReply } from '../lazy-reply';
 import { actedOnBy, audit } from '../provenance';
 import { parseRequest } from '../request';
 import { retryLimits } from '../runs';
@@ -18,6 +18,7 @@ import { ACTION_REQUEST } from './action-request';
 import { archivedRun, asArchived } from './archived-run';
 import { type Query, runSelection } from './list-options';
 import { workflowList } from './run-lists';
+import { workflowReply } from './wire-form';
 
 function rightIn(verb: Right['verb'], namespace = ''): Right {
   return { verb, resource: 'workflows', namespace };
@@ -34,8 +35,8 @@ export async function listArchivedWorkflows(context: Context, query: Query): Pro
   return workflowList({ list: (page) => history.list(page), get }, selection, query);
 }
 
-export async function getArchivedWorkflow(context: Context, uid: string): Promise<ArgoWorkflow> {
-  return toArgoWorkflow(await archivedRun(context, uid));
+export async function getArchivedWorkflow(context: Context, uid: string): Promise<LazyReply> {
+  return workflowReply(await archivedRun(context, uid));
 }
 
 export async function deleteArchivedWorkflow(context: Context, uid: string): Promise<void> {
@@ -65,21 +66,21 @@ export async function archivedLabels(
 export async function actOnArchivedWorkflow(
   context: Context,
   { uid, action, body }: { uid: string; action: string; body: unknown },
-): Promise<ArgoWorkflow> {
+): Promise<Run> {
   const request = parseRequest(ACTION_REQUEST, body);
   const run = await archivedRun(context, uid);
-  if (action === 'resubmit') return toArgoWorkflow(await resubmitRun(context, run, request));
+  if (action === 'resubmit') return resubmitRun(context, run, request);
   if (action !== 'retry') throw new HeadwayError('NotFound', `"${action}" is not an action on an archived workflow`);
 
   await authorise(context, rightIn('create', run.metadata.namespace));
   if (await context.store.runs.get(run.metadata)) {
     throw new HeadwayError('AlreadyExists', `the workflow "${run.metadata.name}" still exists; retry that instead`);
   }
-  const { after } = retry(run, { ...request, ...retryLimits(context) }, context.clock.now());
+  const { after } = await inSlices(retrying(run, { ...request, ...retryLimits(context) }, context.clock.now()));
   const { name, namespace, labels, annotations } = actedOnBy(context.caller, 'Retry', after.metadata);
   const metadata = { name, namespace, labels, annotations };
   await admit(context, { kind: 'Workflow', metadata, spec: after.spec });
   const created = await context.store.runs.create({ ...after, metadata });
   audit(context, 'Retry', 'Workflow', metadata);
-  return toArgoWorkflow(created);
+  return created;
 }

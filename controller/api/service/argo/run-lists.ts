@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { inSlices } from '@/controller/base/slices';
 import { keeps, parseProjection, project } from '@/lib/api/fields';
 import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
@@ -6,7 +7,7 @@ import type { Run } from '@/lib/model/run';
 import { listPosition } from '@/lib/model/run-order';
 import type { RunPage, RunQuery } from '@/lib/model/run-query';
 import type { RunSummary } from '@/lib/model/summary';
-import { toArgoWorkflow } from '@/lib/model/to-argo';
+import { convertingToArgo } from '@/lib/model/to-argo';
 import { authorise } from '../authorise';
 import type { Context } from '../context';
 import { type Query, type RunSelection, wholeNumber } from './list-options';
@@ -53,7 +54,8 @@ export async function workflowList(source: RunSource, selection: RunSelection, q
     last = summary;
     const run = await source.get(summary);
     // Cut down one by one, so that the nodes of a long list are never all in memory.
-    if (run) items.push(...(project({ items: [toArgoWorkflow(run, { nodes })] }, projection).items ?? []));
+    const workflow = run && (await inSlices(convertingToArgo(run, { nodes })));
+    if (workflow) items.push(...(project({ items: [workflow] }, projection).items ?? []));
     // A store may answer without ever yielding, and the controller shares this thread.
     await nextTurn();
   }

@@ -1,78 +1,92 @@
-import { sleep, systemClock } from '@/controller/base/clock';
 import { Mailbox } from '@/controller/base/mailbox';
-import type { RunEvent } from '@/controller/ports/store';
-import { keeps, parseProjection, project } from '@/lib/api/fields';
-import type { ArgoWorkflow } from '@/lib/model/argo-status';
-import type { Run } from '@/lib/model/run';
+import { parseProjection } from '@/lib/api/fields';
+import { HeadwayError } from '@/lib/model/errors';
 import { inNamespaces } from '@/lib/model/run-filter';
-import { summarize } from '@/lib/model/summary';
-import { toArgoWorkflow } from '@/lib/model/to-argo';
 import { authorise } from '../authorise';
 import type { Context } from '../context';
+import type { LazyReply } from '../lazy-reply';
 import { type Query, type RunSelection, runSelection, wholeNumber } from './list-options';
 import { resolveAlias, selectedRuns } from './run-lists';
+import { type RunVersion, WatchRounds } from './watch-rounds';
+import { type WatchEventType, wantsNodes, watchEvent } from './wire-form';
 
-/** Each event carries a whole workflow. Pausing this many times its encoding time leaves CPU for the controller. */
-const THROTTLE_FACTOR = 4;
-
-export interface WatchEvent {
-  readonly type: 'ADDED' | 'MODIFIED' | 'DELETED';
-  readonly object: Partial<ArgoWorkflow>;
-}
+/** A client that does not read would otherwise keep every run in memory that has changed since. */
+const MAX_UNREAD_RUNS = 10_000;
+/** Small events go out together, in one write. */
+const NODES_PER_BATCH = 100;
 
 /** The present state, and then changes. Those that come faster than the client reads are merged. */
 export async function watchWorkflows(
   context: Context,
   { namespace, query }: { namespace: string; query: Query },
   signal: AbortSignal,
-): Promise<AsyncIterable<WatchEvent[]>> {
+): Promise<AsyncIterable<LazyReply[]>> {
   const selection = await watchedRuns(context, namespace, query);
   const { namespaces, name } = selection.filter;
   await authorise(context, { verb: 'watch', resource: 'workflows', namespace: namespaces?.[0] ?? '', name });
   const seenVersion = wholeNumber(query, 'listOptions.resourceVersion') ?? 0;
   const projection = parseProjection(query.fields, 'result.object.');
   const { runs } = context.store;
-  const sentUids = new Set<string>();
-  const changes = new Mailbox<RunEvent>(signal);
-  const eventOf = (type: WatchEvent['type'], run: Run): WatchEvent => ({
-    type,
-    object: project(toArgoWorkflow(run, { nodes: keeps(projection, ['status', 'nodes']) }), projection),
-  });
+  /** By uid. */
+  const sentVersions = new Map<string, number>();
+  const unread = new Map<string, RunVersion>();
+  const notifications = new Mailbox<true>(signal);
+  let isTooFarBehind = false;
 
-  async function* initialEvents(): AsyncGenerator<WatchEvent[]> {
+  async function* initialEvents(): AsyncGenerator<LazyReply[]> {
     for await (const summary of selectedRuns(runs, selection)) {
       const run = Number(summary.resourceVersion) <= seenVersion ? undefined : await runs.get(summary);
-      sentUids.add(summary.uid);
-      if (run) yield [eventOf(seenVersion ? 'MODIFIED' : 'ADDED', run)];
+      sentVersions.set(summary.uid, Number((run?.metadata ?? summary).resourceVersion));
+      if (run) yield [watchEvent(seenVersion ? 'MODIFIED' : 'ADDED', run, projection)];
     }
   }
 
-  function typeOf({ type, run }: RunEvent): WatchEvent['type'] | undefined {
-    const { uid } = run.metadata;
-    if (type === 'deleted' || !selection.matches(summarize(run))) return sentUids.delete(uid) ? 'DELETED' : undefined;
-    if (sentUids.has(uid)) return 'MODIFIED';
-    sentUids.add(uid);
-    return 'ADDED';
+  function typeOf({ run, summary }: RunVersion): WatchEventType | undefined {
+    const { uid, resourceVersion } = run.metadata;
+    const sent = sentVersions.get(uid);
+    // The present state was read from the store, which is ahead of the rounds.
+    if (summary && sent !== undefined && Number(resourceVersion) < sent) return undefined;
+    if (!summary || !selection.matches(summary)) return sentVersions.delete(uid) ? 'DELETED' : undefined;
+    sentVersions.set(uid, Number(resourceVersion));
+    return sent === undefined ? 'ADDED' : 'MODIFIED';
   }
 
-  async function* events(): AsyncGenerator<WatchEvent[]> {
+  function takeBatch(): LazyReply[] {
+    const batch: LazyReply[] = [];
+    let weight = 0;
+    for (const [uid, version] of unread) {
+      if (weight >= NODES_PER_BATCH) break;
+      unread.delete(uid);
+      const type = typeOf(version);
+      if (!type) continue;
+      batch.push(watchEvent(type, version.run, projection));
+      weight += 1 + version.run.nodes.size;
+    }
+    return batch;
+  }
+
+  async function* events(): AsyncGenerator<LazyReply[]> {
     yield* initialEvents();
-    for await (const batch of changes) {
-      for (const change of batch) {
-        const startedMs = context.clock.now();
-        const type = typeOf(change);
-        if (!type) continue;
-        const event = eventOf(type, change.run);
-        const tookMs = context.clock.now() - startedMs;
-        yield [event];
-        if (tookMs > 1) await sleep(systemClock, tookMs * THROTTLE_FACTOR);
-      }
+    for await (const _ of notifications) {
+      for (let batch = takeBatch(); batch.length > 0; batch = takeBatch()) yield batch;
+      if (isTooFarBehind)
+        throw new HeadwayError('Unavailable', `the watch fell ${MAX_UNREAD_RUNS} workflows behind; start it again`);
     }
   }
 
-  const isWatched = ({ metadata }: Run): boolean =>
-    inNamespaces(namespaces, metadata.namespace) && (name ?? metadata.name) === metadata.name;
-  changes.closeWith(runs.watch((event) => isWatched(event.run) && changes.put(event.run.metadata.uid, event)));
+  notifications.closeWith(
+    WatchRounds.of(runs, context.clock).add({
+      wantsNodes: wantsNodes(projection),
+      wants: ({ metadata }) =>
+        !isTooFarBehind && inNamespaces(namespaces, metadata.namespace) && (name ?? metadata.name) === metadata.name,
+      put(version) {
+        unread.set(version.run.metadata.uid, version);
+        isTooFarBehind = unread.size > MAX_UNREAD_RUNS;
+        if (isTooFarBehind) unread.clear();
+        notifications.put('', true);
+      },
+    }),
+  );
   return events();
 }
 

@@ -1,25 +1,23 @@
-import { keeps, parseProjection, project } from '@/lib/api/fields';
-import type { ArgoWorkflow } from '@/lib/model/argo-status';
 import { HeadwayError } from '@/lib/model/errors';
 import type { ObjectKey } from '@/lib/model/objects';
-import { toArgoWorkflow } from '@/lib/model/to-argo';
 import { authorise } from '../authorise';
 import type { Context } from '../context';
+import type { LazyReply } from '../lazy-reply';
 import { audit } from '../provenance';
 import { authorisedRun } from '../runs';
 import { getVisibleRun } from '../visible-run';
 import { type Query, runSelection } from './list-options';
 import { resolveAlias, workflowList } from './run-lists';
+import { workflowReply } from './wire-form';
 
-export async function getWorkflow(context: Context, key: ObjectKey, query: Query = {}): Promise<Partial<ArgoWorkflow>> {
+export async function getWorkflow(context: Context, key: ObjectKey, query: Query = {}): Promise<LazyReply> {
   // Scripts take a 404 to mean that a delete is done, so the history answers only to one who names a uid.
   const getRun = query.uid ? getVisibleRun : authorisedRun;
   const run = await getRun(context, await resolveAlias(context, key));
   if (query.uid && query.uid !== run.metadata.uid) {
     throw new HeadwayError('NotFound', `workflows.argoproj.io "${key.name}" not found`);
   }
-  const projection = parseProjection(query.fields);
-  return project(toArgoWorkflow(run, { nodes: keeps(projection, ['status', 'nodes']) }), projection);
+  return workflowReply(run, query.fields);
 }
 
 export async function listWorkflows(context: Context, namespace: string, query: Query): Promise<unknown> {

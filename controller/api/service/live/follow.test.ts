@@ -55,7 +55,14 @@ async function follow(subscriptions, caller = ADMIN) {
   return async function next() {
     const { value: frame } = await frames.next();
     if (frame.event === 'heartbeat') return next();
-    return { ...JSON.parse(frame.data), event: frame.event, cursor: frame.id, bytes: encodeFrame(frame).length };
+    const data = typeof frame.data === 'string' ? frame.data : Buffer.concat(frame.data).toString();
+    return {
+      ...JSON.parse(data),
+      event: frame.event,
+      cursor: frame.id,
+      bytes: encodeFrame({ ...frame, data }).length,
+      sent: frame.data,
+    };
   };
 }
 

@@ -1,12 +1,16 @@
 import { setMaxListeners } from 'node:events';
 import * as z from 'zod';
 import { sleep, systemClock } from '@/controller/base/clock';
+import { isSmall, jsonChunks } from '@/controller/base/large-json';
 import { Mailbox } from '@/controller/base/mailbox';
+import { inSlices } from '@/controller/base/slices';
 import { failureOf } from '@/lib/api/failure';
+import { getOrInsert } from '@/lib/base/maps';
 import { type Delivery, type Frame, HEARTBEAT, HEARTBEAT_MS, type Subscription } from '@/lib/live/protocol';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
 import { stringifyJson } from '@/lib/model/json-text';
 import type { Context } from '../context';
+import type { Chunks } from '../lazy-reply';
 import { parseRequest } from '../request';
 import type { Feed, FeedRequest } from './feed';
 import { FEEDS } from './feeds';
@@ -29,20 +33,33 @@ const SUBSCRIPTIONS_SCHEMA = z
   )
   .max(MAX_SUBSCRIPTIONS);
 
+/** Large data comes as bytes. */
+type SentFrame = Omit<Frame, 'data'> & { readonly data: string | Chunks };
+
+/** Those who follow the same run are given the same messages, which are encoded once. */
+const encodings = new WeakMap<object, string | Promise<Chunks>>();
+
+function encoded(message: object): string | Promise<Chunks> {
+  const delivery: Delivery = { message };
+  return getOrInsert(encodings, message, () =>
+    isSmall(delivery) ? stringifyJson(delivery) : inSlices(jsonChunks(delivery)),
+  );
+}
+
 /** Resolves when the reader has taken the frame. */
-type Send = (frame: Frame) => Promise<void>;
+type Send = (frame: SentFrame) => Promise<void>;
 
 /** Each subscription has at most one frame waiting, so a slow reader cannot make the server's memory grow. */
 export async function followTopics(
   context: Context,
   subscriptions: unknown,
   disconnected: AbortSignal,
-): Promise<AsyncIterable<Frame>> {
+): Promise<AsyncIterable<SentFrame>> {
   const wanted = parseRequest(SUBSCRIPTIONS_SCHEMA, subscriptions);
   const lifetime = new AbortController();
   const { signal } = lifetime;
   setMaxListeners(0, signal);
-  const outbox = new Mailbox<{ frame: Frame; taken: () => void }>(signal);
+  const outbox = new Mailbox<{ frame: SentFrame; taken: () => void }>(signal);
   const send: Send = (frame) => new Promise((taken) => outbox.put(frame.event, { frame, taken }));
 
   disconnected.addEventListener('abort', () => lifetime.abort(), { once: true });
@@ -75,15 +92,13 @@ async function sendHeartbeats({ clock }: Context, send: Send, signal: AbortSigna
 /** An error ends only its own subscription, and a transient one restarts it. */
 async function serve(subscription: Subscription, stream: Omit<FeedRequest, 'params'>, send: Send): Promise<void> {
   const { id, topic, params } = subscription;
-  const deliver = (delivery: Delivery, cursor?: string): Promise<void> =>
-    send({ event: id, id: cursor, data: stringifyJson(delivery) });
   for (let { cursor } = subscription; !stream.signal.aborted; cursor = undefined) {
     const attempt = new AbortController();
     const end = (): void => attempt.abort();
     stream.signal.addEventListener('abort', end, { signal: attempt.signal });
     try {
       for await (const update of feedOf(topic)({ ...stream, params, cursor, signal: attempt.signal })) {
-        await deliver({ message: update.message }, update.cursor);
+        await send({ event: id, id: update.cursor, data: await encoded(update.message) });
         await pause(UPDATE_GAP_MS, attempt.signal);
       }
       return end();
@@ -92,15 +107,16 @@ async function serve(subscription: Subscription, stream: Omit<FeedRequest, 'para
       if (stream.signal.aborted) return;
       if (!isHeadwayError(error)) stream.context.log.error({ err: error, topic }, 'a live topic failed');
       const code = isHeadwayError(error) ? error.code : 'Unavailable';
-      await deliver({ fault: { code, message: failureOf(error).body.message } });
+      const delivery: Delivery = { fault: { code, message: failureOf(error).body.message } };
+      await send({ event: id, data: stringifyJson(delivery) });
       if (code !== 'Unavailable') return;
       await pause(FAULT_RETRY_MS, stream.signal);
     }
   }
 }
 
-function feedOf(topic: string): Feed<unknown> {
-  const feed = new Map<string, Feed<unknown>>(Object.entries(FEEDS)).get(topic);
+function feedOf(topic: string): Feed<object> {
+  const feed = new Map<string, Feed<object>>(Object.entries(FEEDS)).get(topic);
   if (!feed) throw new HeadwayError('Invalid', `there is no topic "${topic}"`);
   return feed;
 }

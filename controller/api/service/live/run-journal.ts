@@ -1,3 +1,4 @@
+import { getOrInsert } from '@/lib/base/maps';
 import { diff } from '@/lib/live/merge-patch';
 import type { RunChange, RunMessage } from '@/lib/live/run-changes';
 import type { RunNode } from '@/lib/model/node';
@@ -5,7 +6,7 @@ import type { Run, RunHead } from '@/lib/model/run';
 import type { Wait } from '@/lib/model/waits';
 import { PROCESS_ID, type Update } from './feed';
 
-/** A reader further behind than this many changed nodes gets a snapshot, which by then is no larger. */
+/** A reader further behind than this many changed nodes, and than the run has, gets a snapshot, which is no larger. */
 const MAX_BUFFERED_WEIGHT = 4000;
 
 let journalsMade = 0;
@@ -14,6 +15,8 @@ let journalsMade = 0;
 export class RunJournal {
   private readonly id = `${PROCESS_ID}.${journalsMade++}`;
   private readonly recent: { change: RunChange; weight: number }[] = [];
+  /** By how far behind they start, the messages that lead to the present. Readers share them, and their encoding. */
+  private readonly messages = new Map<number, RunMessage>();
   private weight = 0;
   private number = 0;
 
@@ -27,6 +30,13 @@ export class RunJournal {
   }
 
   recordWrite(run: Run, ids: readonly string[]): void {
+    // Comparing this many would hold up the write, and a snapshot is encoded in slices.
+    if (ids.length > MAX_BUFFERED_WEIGHT) {
+      this.run = run;
+      this.advance();
+      this.recent.length = this.weight = 0;
+      return;
+    }
     const nodes = ids.flatMap((id) => {
       const [before, after] = [this.run.nodes.get(id), run.nodes.get(id)];
       const patch = after ? diff(before ? shown(before) : {}, shown(after)) : before && null;
@@ -48,18 +58,30 @@ export class RunJournal {
     if (readerCursor === cursor) return undefined;
     const [id, number] = readerCursor?.split(':') ?? [];
     const behind = this.number - Number(number);
-    if (id === this.id && behind > 0 && behind <= this.recent.length) {
-      return { cursor, message: { type: 'changes', changes: this.recent.slice(-behind).map(({ change }) => change) } };
-    }
-    const nodes = Array.from(this.run.nodes.all(), shown);
-    return { cursor, message: { type: 'snapshot', head: headOf(this.run), nodes, writeWait: this.writeWait } };
+    const isRecent = id === this.id && behind > 0 && behind <= this.recent.length;
+    const make = (): RunMessage =>
+      isRecent
+        ? { type: 'changes', changes: this.recent.slice(-behind).map(({ change }) => change) }
+        : {
+            type: 'snapshot',
+            head: headOf(this.run),
+            nodes: Array.from(this.run.nodes.all(), shown),
+            writeWait: this.writeWait,
+          };
+    return { cursor, message: getOrInsert(this.messages, isRecent ? behind : Number.POSITIVE_INFINITY, make) };
+  }
+
+  private advance(): void {
+    this.number++;
+    this.messages.clear();
   }
 
   private append(change: RunChange, weight: number): void {
-    this.number++;
+    this.advance();
     this.recent.push({ change, weight });
     this.weight += weight;
-    while (this.weight > MAX_BUFFERED_WEIGHT) this.weight -= this.recent.shift()?.weight ?? 0;
+    while (this.weight > Math.max(MAX_BUFFERED_WEIGHT, this.run.nodes.size))
+      this.weight -= this.recent.shift()?.weight ?? 0;
   }
 }
 

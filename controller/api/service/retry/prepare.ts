@@ -1,10 +1,13 @@
 // Works out a retry. Its preview and the retry itself both come from here.
-import { continueRun, intervene, type Provisional, planRetry, retry } from '@/controller/engine/actions';
+import { sha256 } from '@/controller/base/digest';
+import { inSlices } from '@/controller/base/slices';
+import { continuing, intervene, type Provisional, planningRetry, retrying } from '@/controller/engine/actions';
 import { retriedSpec } from '@/controller/engine/actions/retry';
 import { digestOf } from '@/controller/engine/digest';
 import type { DecisionContext } from '@/controller/engine/types';
 import { withReferences } from '@/controller/reconcilers/workflow/references';
 import { engineSettings } from '@/controller/reconcilers/workflow/settings';
+import { collect, type Work } from '@/lib/base/work';
 import { HeadwayError } from '@/lib/model/errors';
 import type { Workflow, WorkflowSpec } from '@/lib/model/manifest';
 import type { NodeId } from '@/lib/model/node';
@@ -27,36 +30,45 @@ export interface PreparedRetry {
   readonly preview: RetryPreview;
 }
 
-function prepared(
+function* prepared(
   patch: RunPatch,
   steps: readonly PlannedStep[],
   changes: readonly TemplateChange[] = [],
-): PreparedRetry {
-  const idsOf = (wanted: PlannedStep['action']): NodeId[] =>
-    steps.flatMap(({ action, id }) => (action === wanted && id ? id : []));
-  const [rerun, follow, kept] = [idsOf('rerun'), idsOf('follow'), idsOf('keep').length];
+): Work<PreparedRetry> {
+  const idsOf = (wanted: PlannedStep['action']): Work<NodeId[]> =>
+    collect(steps, ({ action, id }) => (action === wanted ? id : undefined));
+  const [rerun, follow, kept] = [yield* idsOf('rerun'), yield* idsOf('follow'), (yield* idsOf('keep')).length];
   // The wording of a fault may hold a time or a random value.
-  const id = digestOf([patch.before.status.epoch, steps.map(({ step, action }) => [step, action]), changes]);
+  const outline = yield* collect(steps, ({ step, action }) => JSON.stringify([step, action]));
+  const id = digestOf([patch.before.status.epoch, sha256(outline.join(), 32), changes]);
   return { patch, preview: { id, steps, changes, rerun, follow, kept } };
 }
 
-function argoRetry(context: Context, run: Run, request: RetryRequest): PreparedRetry {
+function* argoRetry(context: Context, run: Run, request: RetryRequest): Work<PreparedRetry> {
   const { nodes } = run;
   const options = { ...request, ...retryLimits(context) };
-  const { rerun, follow, kept } = planRetry(run, options);
-  const listed = (ids: readonly NodeId[], action: PlannedStep['action']): PlannedStep[] =>
-    nodes.pick(ids).map((node) => {
+  const { rerun, follow, kept } = yield* planningRetry(run, options);
+  const listed = (ids: readonly NodeId[], action: PlannedStep['action']): Work<PlannedStep[]> =>
+    collect(nodes.pick(ids), (node) => {
       const cause = node.interrupted ? 'it was stopped' : isFailure(node.phase) ? 'it failed' : 'it was selected';
       return { step: stepPath(nodes, node), id: node.id, action, reason: action === 'rerun' ? cause : undefined };
     });
   const unreached = unreachedItems(new Outline(run)).map(
     ({ label }): PlannedStep => ({ step: label, action: 'follow' }),
   );
-  const steps = [...listed(rerun, 'rerun'), ...listed(follow, 'follow'), ...unreached, ...listed(kept, 'keep')];
-  return prepared(retry(run, options, context.clock.now()), steps);
+  yield;
+  const steps = (yield* listed(rerun, 'rerun')).concat(
+    yield* listed(follow, 'follow'),
+    unreached,
+    yield* listed(kept, 'keep'),
+  );
+  return yield* prepared(yield* retrying(run, options, context.clock.now()), steps);
 }
 
-async function inEngine<T>(context: Context, act: (decisionContext: DecisionContext) => Provisional<T>): Promise<T> {
+async function inEngine<T>(
+  context: Context,
+  act: (decisionContext: DecisionContext) => Provisional<T> | Promise<Provisional<T>>,
+): Promise<T> {
   const settings = engineSettings(context);
   const { result } = await withReferences(context.store.objects, (references) => act({ settings, references }));
   return result as T;
@@ -101,7 +113,7 @@ export async function prepareRetry(
   const isRenewed = Boolean(given) || currentTemplates || edit !== undefined;
   const checksParameters = parameters.length > 0 && context.mode !== 'attach' && run.nodes.size > 0;
   if (!isRenewed && !checksParameters && inputs.length + skip.length + restart.length === 0)
-    return argoRetry(context, run, request);
+    return inSlices(argoRetry(context, run, request));
 
   await checkMayContinue(context, run, request);
   const signature = { by: context.caller.name, atMs: context.clock.now() };
@@ -110,7 +122,7 @@ export async function prepareRetry(
     if (!isUnderWay && !hasEnded(run.status.phase))
       throw new HeadwayError('Invalid', 'while a run is under way, its steps can only be skipped or restarted');
     const { patch, steps } = await inEngine(context, (engine) => intervene(run, request, signature, engine));
-    return prepared(patch, steps);
+    return inSlices(prepared(patch, steps));
   }
   const spec = given ?? (await newSpecFor(context, run, request));
   if (spec) await checkSpec(context, run, spec, parameters);
@@ -119,9 +131,9 @@ export async function prepareRetry(
       { workflow: workflowOf(run, run.frozen.spec ?? run.spec), templates: frozenOf(run) },
     ]);
   const { patch, steps } = await inEngine(context, (engine) =>
-    continueRun(run, { ...request, spec }, signature, engine),
+    inSlices(continuing(run, { ...request, spec }, signature, engine)),
   );
-  return prepared(patch, steps, templateChanges({ ...run, ...retriedSpec(run, parameters) }, patch.after));
+  return inSlices(prepared(patch, steps, templateChanges({ ...run, ...retriedSpec(run, parameters) }, patch.after)));
 }
 
 /** Every stored template that the run has copied, as one. */

@@ -1,4 +1,5 @@
 // Continuing a run that has ended: with other templates or parameters, with steps skipped, or with inputs edited.
+import { atOnce, collect, type Work } from '@/lib/base/work';
 import { HeadwayError } from '@/lib/model/errors';
 import type { Signature } from '@/lib/model/intervention';
 import { sameData } from '@/lib/model/json';
@@ -14,7 +15,7 @@ import { reopened, retriedStatus } from '../reopen';
 import { retriedSpec } from '../retry';
 import { failedAndSelected, type RetryOptions } from '../retry-plan';
 import { isWholeStep, stepRefusal } from '../steps';
-import { type PlannedPatch, type Provisional, withLibrary } from '../with-library';
+import { type PlannedPatch, type Provisional, workWithLibrary } from '../with-library';
 import { type ChoiceOptions, type Choices, choicesOf } from './choices';
 import { planOfReplay } from './plan';
 import { Replay, type ReplayOptions } from './replay';
@@ -49,13 +50,13 @@ function startOf(past: Pass, { spec, parameters }: ContinueOptions, context: Dec
 }
 
 /** A daemon whose template is left open has to run again, and then so has all that comes after it. */
-function replayed(start: Run, context: DecisionContext, options: ReplayOptions): Replay {
+function* replayed(start: Run, context: DecisionContext, options: ReplayOptions): Work<Replay> {
   const replay = new Replay(start, context, options);
-  replay.play();
+  yield* replay.play();
   const needed = replay.nodes.pick(replay.nodes.group('open')).filter((node) => node.daemoned && isLeaf(node));
   if (needed.length === 0) return replay;
   const neededDaemons = new Set([...options.neededDaemons, ...needed.map(({ id }) => id)]);
-  return replayed(start, context, { ...options, neededDaemons });
+  return yield* replayed(start, context, { ...options, neededDaemons });
 }
 
 function checkReached(replay: Replay, old: Run, { skips, edits }: Choices): void {
@@ -75,21 +76,29 @@ function* nodesToStore(replay: Replay, parentId: NodeId, nowMs: number): Generat
   const { nodes, status } = replay;
   for (const node of nodes.children(parentId)) {
     if (node.hook && !(hasEnded(node.phase) && hasEnded(replay.node(node.hook.of).phase))) continue;
-    if (hasEnded(node.phase)) yield* [node, ...nodes.descendants(node.id)];
-    else if (!isWholeStep(nodes, node)) yield* [reopened(node, nowMs), ...nodesToStore(replay, node.id, nowMs)];
-    // It is there only to hand the edit to the step.
-    else if (node.interventions) yield { ...reopened(node, nowMs), epoch: status.epoch, startedMs: nowMs };
+    if (hasEnded(node.phase)) {
+      yield node;
+      yield* nodes.descendants(node.id);
+    } else if (!isWholeStep(nodes, node)) {
+      yield reopened(node, nowMs);
+      yield* nodesToStore(replay, node.id, nowMs);
+    } else if (node.interventions) {
+      // It is there only to hand the edit to the step.
+      yield { ...reopened(node, nowMs), epoch: status.epoch, startedMs: nowMs };
+    }
   }
 }
 
-function patchOf(before: Run, replay: Replay, nowMs: number): RunPatch {
-  const stored = [...nodesToStore(replay, TOP, nowMs)];
-  const changed = stored.filter((node) => !sameData(node, before.nodes.get(node.id)));
-  const epochs = new Map(stored.map(({ id, epoch }) => [id, epoch]));
-  const retired = [...before.nodes.all()].filter(({ id, epoch }) => epochs.get(id) !== epoch);
+function* patchOf(before: Run, replay: Replay, nowMs: number): Work<RunPatch> {
+  const epochs = new Map<NodeId, number>();
+  const changed = yield* collect(nodesToStore(replay, TOP, nowMs), (node) => {
+    epochs.set(node.id, node.epoch);
+    return sameData(node, before.nodes.get(node.id)) ? undefined : node;
+  });
+  const retired = yield* collect(before.nodes.all(), (node) => (epochs.get(node.id) === node.epoch ? undefined : node));
   replay.setStatus(retriedStatus(before, nowMs));
   replay.labelPhase();
-  const nodes = before.nodes.apply(
+  const nodes = yield* before.nodes.applying(
     changed,
     retired.map(({ id }) => id),
   );
@@ -102,19 +111,29 @@ export function continueRun(
   signature: Signature,
   context: DecisionContext,
 ): Provisional<PlannedPatch> {
-  const invalidation = failedAndSelected(run, options);
+  return atOnce(continuing(run, options, signature, context));
+}
+
+export function* continuing(
+  run: Run,
+  options: ContinueOptions,
+  signature: Signature,
+  context: DecisionContext,
+): Work<Provisional<PlannedPatch>> {
+  const invalidation = yield* failedAndSelected(run, options);
   const choices = choicesOf(run, options, signature);
   const past = new Pass(run, signature.atMs, context, () => {});
-  return withLibrary(past.library, () => {
+  function* planning(): Work<PlannedPatch> {
     const checksDigests = options.spec !== undefined || Boolean(options.parameters?.length);
     const replayOptions = { past, invalidation, choices, checksDigests, neededDaemons: new Set<NodeId>() };
-    const replay = replayed(startOf(past, options, context), context, replayOptions);
+    const replay = yield* replayed(startOf(past, options, context), context, replayOptions);
     checkReached(replay, run, choices);
-    const steps = planOfReplay(replay, run, choices);
+    const steps = yield* planOfReplay(replay, run, choices);
     const templatesOf = (each: Run): unknown => [{ ...specOf(each), shutdown: undefined }, each.frozen.templates];
     const isIdle = replay.nodes.group('open').isEmpty() && sameData(templatesOf(run), templatesOf(replay.run));
     if (run.status.phase === 'Succeeded' && isIdle && choices.skips.size === 0)
       throw new HeadwayError('Invalid', NOTHING_CHANGED);
-    return { steps, patch: patchOf(run, replay, signature.atMs) };
-  });
+    return { steps, patch: yield* patchOf(run, replay, signature.atMs) };
+  }
+  return yield* workWithLibrary(past.library, planning());
 }

@@ -1,5 +1,6 @@
 // What a replay came to, step by step, in words.
 
+import { collect, type Work } from '@/lib/base/work';
 import { isBoundary, type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded, isFailure, wasPassedOver } from '@/lib/model/phases';
 import type { PlannedStep } from '@/lib/model/retry';
@@ -41,10 +42,10 @@ function unreachedCalls(replay: Replay, boundary: RunNode): [Call, string[]][] {
   return callsOf(template).flatMap((call) => (started.has(call.name) ? [] : [[call, open]]));
 }
 
-function followers(replay: Replay, old: Run, boundary: RunNode): PlannedStep[] {
+function* followers(replay: Replay, old: Run, boundary: RunNode): Generator<PlannedStep> {
   const oldBoundary = replay.counterparts.of(boundary.id);
   const oldTemplate = oldBoundary && templateOf(old, old.nodes, oldBoundary)?.template;
-  return unreachedCalls(replay, boundary).flatMap(([{ name }, after]): PlannedStep[] => {
+  for (const [{ name }, after] of unreachedCalls(replay, boundary)) {
     const isNew = oldTemplate && !callNamed(oldTemplate, name);
     const reason = `${isNew ? 'it is new, and ' : ''}${comesAfter(after)}`;
     const before = replay.counterparts.callNamed(boundary.id, name);
@@ -53,8 +54,8 @@ function followers(replay: Replay, old: Run, boundary: RunNode): PlannedStep[] {
       : isWholeStep(old.nodes, before)
         ? [before]
         : [...stepsUnder(old.nodes, bodyOf(old.nodes, before).id)];
-    if (steps.length > 0)
-      return steps.map((node) => ({ step: stepPath(old.nodes, node), id: node.id, action: 'follow', reason }));
+    for (const node of steps) yield { step: stepPath(old.nodes, node), id: node.id, action: 'follow', reason };
+    if (steps.length > 0) continue;
     const slot = {
       ...boundary,
       id: name,
@@ -63,8 +64,8 @@ function followers(replay: Replay, old: Run, boundary: RunNode): PlannedStep[] {
       type: 'Pod',
       displayName: name,
     } as const;
-    return [{ step: stepPath(replay.nodes, slot), action: 'follow', reason }];
-  });
+    yield { step: stepPath(replay.nodes, slot), action: 'follow', reason };
+  }
 }
 
 function verdictOn(replay: Replay, step: RunNode, { skips, edits }: Choices): Omit<PlannedStep, 'step'> | undefined {
@@ -103,17 +104,18 @@ function* stepsOfReplay(replay: Replay, old: Run, choices: Choices, parentId: No
   }
 }
 
-export function planOfReplay(replay: Replay, old: Run, choices: Choices): PlannedStep[] {
-  const steps = [...stepsOfReplay(replay, old, choices, TOP)];
-  const planned = new Set(steps.map(({ id }) => id));
-  const rest = [...stepsUnder(old.nodes, TOP)].filter(({ id, phase }) => !planned.has(id) && !wasPassedOver(phase));
-  return [
-    ...steps,
-    ...rest.map((node): PlannedStep => {
-      const named = { step: stepPath(old.nodes, node), id: node.id };
-      return [node, ...old.nodes.ancestors(node)].some(({ hook }) => hook)
-        ? { ...named, action: 'follow', reason: 'it is a handler, which runs again if it is due' }
-        : { ...named, action: 'drop', reason: 'it is no longer part of the workflow' };
-    }),
-  ];
+export function* planOfReplay(replay: Replay, old: Run, choices: Choices): Work<PlannedStep[]> {
+  const planned = new Set<NodeId | undefined>();
+  const steps = yield* collect(stepsOfReplay(replay, old, choices, TOP), (step) => {
+    planned.add(step.id);
+    return step;
+  });
+  const rest = yield* collect(stepsUnder(old.nodes, TOP), (node): PlannedStep | undefined => {
+    if (planned.has(node.id) || wasPassedOver(node.phase)) return undefined;
+    const named = { step: stepPath(old.nodes, node), id: node.id };
+    return [node, ...old.nodes.ancestors(node)].some(({ hook }) => hook)
+      ? { ...named, action: 'follow', reason: 'it is a handler, which runs again if it is due' }
+      : { ...named, action: 'drop', reason: 'it is no longer part of the workflow' };
+  });
+  return steps.concat(rest);
 }

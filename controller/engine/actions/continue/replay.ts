@@ -1,6 +1,8 @@
 // The engine plays the new templates from the start, and starts nothing. A step whose earlier result still holds ends
 // with it, at the time at which it ended then. Any other stays open, so that nothing after it is reached or kept.
+
 import TinyQueue from 'tinyqueue';
+import { type Work } from '@/lib/base/work';
 import { displayNameOf, freeNodeId } from '@/lib/model/names';
 import { isLeaf, type NodeId, type NodeType, type RunNode } from '@/lib/model/node';
 import { hasEnded, isFailure, wasPassedOver } from '@/lib/model/phases';
@@ -63,13 +65,14 @@ export class Replay extends Pass {
     this.counterparts = new Counterparts(run);
   }
 
-  play(): void {
+  *play(): Work {
     startEntrypoint(this);
-    this.settle();
+    yield* this.settle();
     for (let next = this.endings.pop(); next; next = this.endings.pop()) {
       this.nowMs = Math.max(this.nowMs, next.atMs);
       next.end();
-      this.settle();
+      yield* this.settle();
+      yield;
     }
   }
 
