@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, credentials, Metadata } from '@grpc/grpc-js';
 import { encode } from '@/controller/api/grpc/encode';
 import { LIVE_PATH } from '@/lib/live/protocol';
@@ -10,6 +11,7 @@ import type { Rig } from './rig';
 const NAME = 'large';
 const WORKFLOW = `/api/v1/workflows/default/${NAME}`;
 const RUN = `/api/headway/runs/default/${NAME}`;
+const POLL_MS = 1000;
 const HANG_MS = 3600_000;
 
 /** The worst case: every item is open at once, and stays so. As `http` steps they take no slot from the small runs. */
@@ -58,6 +60,8 @@ export async function largeRunTrials(rig: Rig, nodes: number, silentUrl: string)
     until(
       `${count} open steps`,
       async () => {
+        // A scrape looks at every open node.
+        await sleep(POLL_MS);
         const text = await (await server.api.fetch('/metrics')).text();
         const figure = (name: string): number => Number(text.split(`\n${name} `)[1]?.split('\n')[0]);
         const isIdle =

@@ -1,6 +1,6 @@
 import type { NodeId, RunNode } from '@/lib/model/node';
 import type { Outputs } from '@/lib/model/template';
-import type { Draft } from './draft';
+import { type Draft, withFields } from './draft';
 import type { Done } from './types';
 import { nextWaits } from './waiting';
 
@@ -10,23 +10,24 @@ export function closeNode(draft: Draft, id: NodeId, done: Done, finishedMs: numb
   const outputs = done.outputs ?? node.outputs;
   // A Retry node only repeats its last attempt's outputs, which went out when that ended.
   if (outputs && node.type !== 'Retry') exportGlobals(draft, outputs);
-  return draft.put({
-    ...node,
-    ...nextWaits(node, [], draft.nowMs),
-    phase: done.phase,
-    message: done.message,
-    finishedMs: Math.max(finishedMs, node.startedMs),
-    outputs,
-    interrupted: done.interrupted || undefined,
-    step: node.step && { ...node.step, hold: undefined },
-    ending: undefined,
-    claim: undefined,
-    daemoned: undefined,
-    items: undefined,
-    cursor: undefined,
-    reopened: undefined,
-    restoring: undefined,
-  });
+  return draft.put(
+    withFields(node, {
+      ...nextWaits(node, [], draft.nowMs),
+      phase: done.phase,
+      message: done.message,
+      finishedMs: Math.max(finishedMs, node.startedMs),
+      outputs,
+      interrupted: done.interrupted || undefined,
+      step: node.step && { ...node.step, hold: undefined },
+      ending: undefined,
+      claim: undefined,
+      daemoned: undefined,
+      items: undefined,
+      cursor: undefined,
+      reopened: undefined,
+      restoring: undefined,
+    }),
+  );
 }
 
 function withGlobals<T extends { name: string; globalName?: string }>(

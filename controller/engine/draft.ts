@@ -6,6 +6,14 @@ import { hasEnded } from '@/lib/model/phases';
 import type { Run, RunHead, RunPatch, RunStatus } from '@/lib/model/run';
 import type { NodeTree } from '@/lib/model/tree';
 
+/**
+ * A spread that adds fields may give each copy a hidden class of its own in V8, which makes every later walk over the
+ * nodes several times slower. Copies that are made by `assign` share one.
+ */
+export function withFields(node: RunNode, fields: Partial<RunNode>): RunNode {
+  return Object.assign({}, { ...node, ...fields });
+}
+
 /** A run being changed. It never touches the run that it started from, and finds what changed by comparison. */
 export class Draft {
   run: Run;
@@ -43,7 +51,7 @@ export class Draft {
   update(id: NodeId, fields: Partial<RunNode>): RunNode {
     const node = this.node(id);
     const changes = (Object.keys(fields) as (keyof RunNode)[]).some((key) => !sameData(node[key], fields[key]));
-    return changes ? this.put({ ...node, ...fields }) : node;
+    return changes ? this.put(withFields(node, fields)) : node;
   }
 
   /** A cursor only speeds a pass, so moving it is no reason to store a node: a big loop's row is large. */
@@ -96,7 +104,8 @@ export class Draft {
 
   *patching(): Work<RunPatch> {
     const { before, run } = this;
-    const stored = (node: RunNode | undefined): object => ({ ...node, cursor: undefined });
+    const stored = (node: RunNode | undefined): RunNode | undefined =>
+      node?.cursor === undefined ? node : { ...node, cursor: undefined };
     const differs = (id: NodeId): boolean =>
       this.removed.has(id) || !sameData(stored(run.nodes.get(id)), stored(before.nodes.get(id)));
     return {

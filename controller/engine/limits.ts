@@ -1,5 +1,5 @@
 /** Far above real use; it is what ends a loop or a retry that would otherwise fill the memory. */
-export const MAX_NODES = 100_000;
+export const MAX_NODES = 50_000;
 /** Characters of all its nodes' input parameters: each item of a loop keeps its own copy of what it is given. */
 export const MAX_INPUT_LENGTH = 128_000_000;
 /** Of templates inside templates, as in Argo. */

@@ -1,9 +1,20 @@
 import type { Effect } from '@/controller/engine/types';
 import { Loop, type LoopOptions, type PassRecord } from '@/controller/loop/loop';
 import { attemptKey, type StepReport, type StepRunner } from '@/controller/ports/runner';
+import { getOrInsert } from '@/lib/base/maps';
 
 /** An attempt's effects only occur in this order, so a later one replaces a pending earlier one. */
 const ORDER: readonly Effect['kind'][] = ['start', 'stop', 'release'];
+
+/** One run has no more than this many in the queue, so that another's do not wait behind thousands. */
+const QUEUED_PER_RUN = 64;
+
+/** The keys of one run whose effects have not been begun. */
+interface Line {
+  readonly queued: Set<string>;
+  /** In order, each with whether it skips its backoff. */
+  readonly behind: Map<string, boolean>;
+}
 
 /**
  * A work queue of effects, separate from the reconcile passes. It runs one at a time for each attempt, and retries
@@ -11,6 +22,9 @@ const ORDER: readonly Effect['kind'][] = ['start', 'stop', 'release'];
  */
 export class Effects {
   private readonly pending = new Map<string, Effect>();
+  /** By the run's uid. */
+  private readonly lines = new Map<string, Line>();
+  private readonly uidsOfQueued = new Map<string, string>();
   private readonly loop: Loop;
 
   constructor(
@@ -43,7 +57,11 @@ export class Effects {
     const earlier = this.pending.get(key);
     if (earlier && ORDER.indexOf(earlier.kind) > ORDER.indexOf(effect.kind)) return;
     this.pending.set(key, effect);
-    this.loop.enqueue(key, { skipBackoff: earlier?.kind !== effect.kind });
+    const { uid } = effect.attempt.run;
+    const line = getOrInsert(this.lines, uid, () => ({ queued: new Set(), behind: new Map() }));
+    const skipBackoff = earlier?.kind !== effect.kind || line.behind.get(key) === true;
+    if (line.queued.size < QUEUED_PER_RUN || line.queued.has(key)) this.enqueue(uid, key, skipBackoff);
+    else line.behind.set(key, skipBackoff);
   }
 
   /** Resolves once nothing of this run will be started any more. */
@@ -55,7 +73,28 @@ export class Effects {
     await Promise.all(keys.flatMap((key) => this.loop.passOf(key) ?? []));
   }
 
+  private enqueue(uid: string, key: string, skipBackoff: boolean): void {
+    this.lines.get(uid)?.queued.add(key);
+    this.uidsOfQueued.set(key, uid);
+    this.loop.enqueue(key, { skipBackoff });
+  }
+
+  /** Gives the key's place in the queue to the next of its run. */
+  private leaveQueue(key: string): void {
+    const uid = this.uidsOfQueued.get(key) ?? '';
+    const line = this.lines.get(uid);
+    if (!line) return;
+    this.uidsOfQueued.delete(key);
+    line.queued.delete(key);
+    const [next] = line.behind;
+    if (next) {
+      line.behind.delete(next[0]);
+      this.enqueue(uid, ...next);
+    } else if (line.queued.size === 0) this.lines.delete(uid);
+  }
+
   private async execute(key: string): Promise<boolean> {
+    this.leaveQueue(key);
     const effect = this.pending.get(key);
     if (!effect) return false;
     if (effect.kind === 'start') await this.runner.start(effect.step);

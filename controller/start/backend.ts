@@ -1,3 +1,4 @@
+import type { FolderCrashGuard } from '@/controller/adapters/data-folder/crashes';
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import type { Health } from '@/controller/api/http/middleware';
 import type { Services } from '@/controller/api/service/context';
@@ -13,6 +14,8 @@ export interface Setup extends Pick<Services, 'mode' | 'config' | 'clock' | 'log
   readonly baseUrl?: string;
   /** New runs are left for another controller. */
   readonly drain?: boolean;
+  /** Only a server has one. It is open while the controllers run. */
+  readonly crashGuard?: FolderCrashGuard;
 }
 
 /** What a mode gives the service. */

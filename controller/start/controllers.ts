@@ -1,4 +1,3 @@
-import { FolderCrashGuard } from '@/controller/adapters/data-folder/crashes';
 import type { Health } from '@/controller/api/http/middleware';
 import type { RepositoryChoice } from '@/controller/ports/artifact-store';
 import type { Insight } from '@/controller/ports/insight';
@@ -31,12 +30,10 @@ export function createControllers(
   records: Records,
   { logs, artifacts: repositories }: { readonly logs: LogSource; readonly artifacts: RepositoryChoice },
 ): Controllers {
-  const { mode, config, clock, log } = setup;
+  const { mode, config, clock, log, crashGuard } = setup;
   const { allRuns, files, metrics, lockDatabase } = records;
   const store = countingFailures(ownStore, (error) => metrics.recordWriteError(error));
   const health = new LoopHealth(clock);
-  // Nothing starts `headway run` again when it has died.
-  const crashGuard = setup.baseUrl === undefined ? undefined : new FolderCrashGuard(setup.dataDir, { clock, log });
   const workflows = new WorkflowController({
     crashGuard,
     store,

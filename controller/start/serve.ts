@@ -1,3 +1,4 @@
+import { FolderCrashGuard } from '@/controller/adapters/data-folder/crashes';
 import { Sessions } from '@/controller/api/auth/sessions';
 import { openDashboard } from '@/controller/api/http/dashboard';
 import { Limiter } from '@/controller/api/http/limits';
@@ -32,7 +33,11 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   const server = await listen(host, options.port, { secure, clock, log });
   const origin = config.sso?.redirectUrl ? new URL(config.sso.redirectUrl).origin : server.url;
   const baseUrl = config.server?.publicUrl?.replace(/\/+$/, '') ?? origin + BASE_PATH;
-  const backend = await openBackend({ ...options, baseUrl });
+  const backend = await openBackend({
+    ...options,
+    baseUrl,
+    crashGuard: new FolderCrashGuard(options.dataDir, options),
+  });
   const { generatedToken, ...auth } = await openAuth(methods, options, backend.kube);
   const tls = secure ? await (await import('./tls')).openTls(options, backend.kube) : undefined;
   const sessions = new Sessions(backend.sessions, clock);

@@ -1,3 +1,4 @@
+import { eachOf, type Work } from '../base/work';
 import type { RunNode } from '../model/node';
 import type { Run } from '../model/run';
 import type { Wait } from '../model/waits';
@@ -8,12 +9,14 @@ import { type Concern, subjectOf } from './concern';
 const MAX_PER_RUN = 20;
 
 /** The steps that wait for a person, the longest first. A run that a person has suspended is as they want it. */
-export function approvalsOf(run: Run): Concern[] {
+export function* approvalsOf(run: Run): Work<Concern[]> {
   if (run.spec.shutdown === 'Terminate') return [];
-  const waiting = run.nodes
-    .pick(run.nodes.group('heldUp'))
-    .flatMap((node) => (node.waits ?? []).filter(needsPerson).map((wait) => ({ node, wait })))
-    .sort((a, b) => a.wait.sinceMs - b.wait.sinceMs || a.node.index - b.node.index);
+  const waiting: { node: RunNode; wait: Wait }[] = [];
+  yield* eachOf(run.nodes.group('heldUp'), (id) => {
+    const node = run.nodes.get(id);
+    for (const wait of node?.waits ?? []) if (node && needsPerson(wait)) waiting.push({ node, wait });
+  });
+  waiting.sort((a, b) => a.wait.sinceMs - b.wait.sinceMs || a.node.index - b.node.index);
   return waiting.slice(0, MAX_PER_RUN).map(({ node, wait }) => ({
     ...subjectOf(run, node),
     ...wordsFor(node, wait),

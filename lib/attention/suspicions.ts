@@ -1,7 +1,9 @@
 // Steps that may be stalled or slow. Either may be healthy, so these only ever ask a person to look.
+import { atOnce, collect, type Work } from '../base/work';
 import { formatDuration, plural } from '../format/quantities';
 import { isStep, type NodeId, type RunNode } from '../model/node';
 import type { Run } from '../model/run';
+import type { NodeTree } from '../model/tree';
 import type { StepHold, Wait } from '../model/waits';
 import { waitLabel } from '../views/waits';
 import { type Concern, sentence, subjectOf } from './concern';
@@ -72,12 +74,31 @@ export function stepsAtWork(run: Run): RunNode[] {
   return stepsUnderWay(run).flatMap(({ node, wait }) => (wait.state === 'running' ? node : []));
 }
 
-/** A daemon that serves may well be silent, and a step that is being stopped has a deadline. */
-function stepsUnderWay({ nodes }: Run): { node: RunNode; wait: StepWait }[] {
-  return nodes.pick(nodes.group('open')).flatMap((node) => {
-    const wait = isStep(node) ? node.waits?.find((each) => each.kind === 'step') : undefined;
-    return wait?.state === 'running' || wait?.state === 'starting' ? { node, wait } : [];
-  });
+interface StepUnderWay {
+  readonly node: RunNode;
+  readonly wait: StepWait;
+}
+
+const underWay = new WeakMap<NodeTree, readonly StepUnderWay[]>();
+
+function stepsUnderWay(run: Run): readonly StepUnderWay[] {
+  return atOnce(findingStepsUnderWay(run));
+}
+
+/**
+ * The functions above share what this finds, so for a large run it can be done ahead of them. A daemon that serves may
+ * well be silent, and a step that is being stopped has a deadline.
+ */
+export function* findingStepsUnderWay({ nodes }: Run): Work<readonly StepUnderWay[]> {
+  const found =
+    underWay.get(nodes) ??
+    (yield* collect(nodes.group('open'), (id) => {
+      const node = nodes.get(id);
+      const wait = node && isStep(node) ? node.waits?.find((each) => each.kind === 'step') : undefined;
+      return node && (wait?.state === 'running' || wait?.state === 'starting') ? { node, wait } : undefined;
+    }));
+  underWay.set(nodes, found);
+  return found;
 }
 
 function soonestFirst(suspicions: Suspicion[]): Suspicion[] {

@@ -34,3 +34,16 @@ export function* collect<Item, Result>(
   });
   return results;
 }
+
+/** `groupBy`, for any number of items. */
+export function* grouping<Key, Item>(
+  items: Iterable<Item>,
+  keyOf: (item: Item) => Key,
+): Work<Map<Key, [Item, ...Item[]]>> {
+  const groups = new Map<Key, [Item, ...Item[]]>();
+  yield* eachOf(items, (item) => {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  });
+  return groups;
+}

@@ -22,13 +22,17 @@ export class Edges {
 
   static *of(nodes: NodeTree): Work<Edges> {
     const edges = new Edges(nodes);
+    yield* nodes.ordering();
     const hooks: RunNode[] = [];
     const others = yield* collect(nodes.descendants(TOP), (node) => {
       (node.hook ? hooks : getOrInsert(edges.members, node.parentId, () => [])).push(node);
       return node.hook ? undefined : node;
     });
     // From the inside out, so that no node has to work out the exits of all that is in it.
-    yield* eachOf(others.toReversed(), (node) => edges.exitsOf(node));
+    for (const node of others.toReversed()) {
+      edges.exitsOf(node);
+      yield;
+    }
     // Hooks come after a node's other children.
     yield* eachOf(others.concat(hooks), (node) => {
       if (isStepLoop(nodes, node)) return;
@@ -65,10 +69,14 @@ export class Edges {
     if (known) return known;
     const inner = this.innerExits(node);
     // Argo looks into an attempt only when it meets it among a template's outbound nodes.
-    const reached = isBoundary(node) ? this.nodes.pick(inner).flatMap((each) => this.exitsOf(each)) : inner;
+    const reached = isBoundary(node) ? inner.flatMap((id) => this.exitsAt(id)) : inner;
     const exits = reached.length > 0 || isStepLoop(this.nodes, node) ? reached : [node.id];
     this.exits.set(node.id, exits);
     return exits;
+  }
+
+  private exitsAt(id: NodeId): readonly NodeId[] {
+    return this.exits.get(id) ?? this.nodes.pick([id]).flatMap((node) => this.exitsOf(node));
   }
 
   private innerExits(node: RunNode): NodeId[] {

@@ -1,5 +1,6 @@
 import { Map as IdMap, Set as IdSet } from 'immutable';
-import { eachOf, type Work } from '../base/work';
+import { getOrInsert } from '../base/maps';
+import { collect, eachOf, type Work } from '../base/work';
 import { type NodeId, type RunNode, TOP } from './node';
 import { hasEnded, isFailure } from './phases';
 import { addSums, ownSums, type Sums } from './sums';
@@ -26,6 +27,7 @@ function hasWait(node: RunNode, test: (wait: Wait) => boolean): boolean {
   return node.waits?.some(test) ?? false;
 }
 
+const MANY_CHILDREN = 1000;
 const ROLE_ORDER = { child: 0, attempt: 0, hook: 1 };
 
 /** Declared order, with a node's hooks after it. */
@@ -34,6 +36,24 @@ export function compareSiblings(a: RunNode, b: RunNode): number {
     a.index - b.index || ROLE_ORDER[a.role] - ROLE_ORDER[b.role] || Number(a.name > b.name) - Number(a.name < b.name)
   );
 }
+
+/** A loop's items come in no order. Putting each where its index says leaves the sort little to do. */
+export function inDeclaredOrder(siblings: RunNode[]): RunNode[] {
+  if (siblings.length < MANY_CHILDREN) return siblings.sort(compareSiblings);
+  const places = Array.from<RunNode | undefined>({ length: siblings.length });
+  const others: RunNode[] = [];
+  for (const node of siblings) {
+    if (node.index in places && !places[node.index]) places[node.index] = node;
+    else others.push(node);
+  }
+  return places
+    .filter((node) => node !== undefined)
+    .concat(others)
+    .sort(compareSiblings);
+}
+
+/** A tally is replaced whenever one of its node's children changes. */
+const largeFamilies = new WeakMap<Tally, readonly RunNode[]>();
 
 interface Parts {
   nodes: IdMap<NodeId, RunNode>;
@@ -74,7 +94,19 @@ export class NodeTree {
 
   /** In declared order. `TOP` gives the entrypoint, the workflow's hooks and its exit handler. */
   children(id: NodeId): RunNode[] {
-    return this.pick(this.tally(id).childIds).sort(compareSiblings);
+    const tally = this.tally(id);
+    const find = (): RunNode[] => inDeclaredOrder(this.pick(tally.childIds));
+    return tally.childIds.size < MANY_CHILDREN ? find() : [...getOrInsert(largeFamilies, tally, find)];
+  }
+
+  /** Makes `children` quick for the nodes that have thousands. */
+  *ordering(): Work {
+    if (this.size < MANY_CHILDREN) return;
+    for (const tally of this.parts.tallies.values()) {
+      if (tally.childIds.size >= MANY_CHILDREN && !largeFamilies.has(tally))
+        largeFamilies.set(tally, inDeclaredOrder(yield* collect(tally.childIds, (id) => this.get(id))));
+      yield;
+    }
   }
 
   /** Every node inside this one, parents first, in declared order. */

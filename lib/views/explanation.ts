@@ -1,4 +1,4 @@
-import { groupBy } from '../base/maps';
+import { atOnce, eachOf, grouping, type Work } from '../base/work';
 import { hasLog, isStep, type RunNode, TOP } from '../model/node';
 import { hasEnded } from '../model/phases';
 import type { Run } from '../model/run';
@@ -33,7 +33,11 @@ export type BlockerGroup = readonly [Blocker, ...Blocker[]];
 
 /** A run's root failures, with equal errors of one template together. The largest group comes first. */
 export function failureGroups(nodes: NodeTree): FailureGroup[] {
-  const groups = groupBy(failuresIn(nodes, TOP), (node) =>
+  return atOnce(groupingFailures(nodes));
+}
+
+export function* groupingFailures(nodes: NodeTree): Work<FailureGroup[]> {
+  const groups = yield* grouping(failuresIn(nodes, TOP), (node) =>
     [node.templateRef?.template ?? node.templateName, failureText(node).replaceAll(node.name, '')].join('\n'),
   );
   return [...groups.values()]
@@ -56,7 +60,11 @@ export function failureText(node: RunNode): string {
 }
 
 /** All that holds a run up, with equal waits together. `writeWait` is the controller's, which cannot be stored. */
-export function blockersOf({ status, metadata, nodes }: Run, writeWait?: Wait): BlockerGroup[] {
+export function blockersOf(run: Run, writeWait?: Wait): BlockerGroup[] {
+  return atOnce(findingBlockers(run, writeWait));
+}
+
+export function* findingBlockers({ status, metadata, nodes }: Run, writeWait?: Wait): Work<BlockerGroup[]> {
   if (hasEnded(status.phase)) return [];
   const unclaimed: Wait = { kind: 'controller', sinceMs: Date.parse(metadata.creationTimestamp) };
   const stored = status.waits ?? [];
@@ -68,16 +76,16 @@ export function blockersOf({ status, metadata, nodes }: Run, writeWait?: Wait): 
   ].filter(isHoldUp);
   const isSuspended = own.some(({ kind }) => kind === 'person');
   const inside: { wait: Wait; node: RunNode }[] = [];
-  for (const node of nodeIndexOf(nodes).open) {
+  yield* eachOf(nodeIndexOf(nodes).open, (node) => {
     for (const wait of node.waits ?? []) {
       const isReportedByRun = isSuspended && wait.kind === 'person' && wait.reason === 'resume';
       if (isHoldUp(wait) && !isReportedByRun) inside.push({ wait, node });
     }
-  }
+  });
   inside.sort((a, b) => a.wait.sinceMs - b.wait.sinceMs || compareSiblings(a.node, b.node));
   const groups: BlockerGroup[] = [
     ...own.map((wait) => [{ wait }] as const),
-    ...groupBy(inside, ({ wait }) => waitLabel(wait)).values(),
+    ...(yield* grouping(inside, ({ wait }) => waitLabel(wait))).values(),
   ];
   return groups.sort(([a], [b]) => WAIT_ORDER.indexOf(a.wait.kind) - WAIT_ORDER.indexOf(b.wait.kind));
 }

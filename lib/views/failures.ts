@@ -1,7 +1,7 @@
 import { isStep, type NodeId, type RunNode } from '../model/node';
 import { isFailure } from '../model/phases';
 import type { Tally } from '../model/tally';
-import { compareSiblings, type NodeTree } from '../model/tree';
+import { inDeclaredOrder, type NodeTree } from '../model/tree';
 import { bodyOf } from './attempts';
 import { nodeIndexOf } from './node-index';
 
@@ -15,14 +15,10 @@ export function failuresIn(nodes: NodeTree, id: NodeId): readonly RunNode[] {
   const known = bySubtree.get(tally);
   if (known) return known;
   const nodeIndex = nodeIndexOf(nodes);
-  const found = nodeIndex
+  const suspects = nodeIndex
     .members(id)
-    .filter(
-      (child) =>
-        (isFailure(child.phase) || nodeIndex.members(child.id).length > 0) && failuresAt(nodes, child).length > 0,
-    )
-    .sort(compareSiblings)
-    .flatMap((child) => failuresAt(nodes, child));
+    .filter((child) => isFailure(child.phase) || nodeIndex.members(child.id).length > 0);
+  const found = inDeclaredOrder(suspects).flatMap((child) => failuresAt(nodes, child));
   bySubtree.set(tally, found);
   return found;
 }

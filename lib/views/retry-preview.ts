@@ -18,8 +18,14 @@ export type RetryMarks = ReadonlyMap<NodeId, 'rerun' | 'follow'>;
 
 /** Steps that a failure kept from starting. They have no node for the plan to name, and follow too. */
 export function unreachedItems(outline: Outline): Item[] {
+  // There is nothing to find in a loop whose items have all started and are single steps, however many they are.
+  const isFullLoop = ({ id, kind, size, template }: Item): boolean =>
+    kind === 'loop' &&
+    size === outline.run.nodes.tally(id).children.all &&
+    template !== undefined &&
+    !(template.steps ?? template.dag ?? template.containerSet);
   const inside = (item: Item): Item[] =>
-    item.node && isFailure(item.node.phase) && !item.template?.dag?.target
+    item.node && isFailure(item.node.phase) && !isFullLoop(item) && !item.template?.dag?.target
       ? outline.contents(item).flatMap((child) => (child.node ? inside(child) : [child]))
       : [];
   return outline.top().flatMap((item) => (item.node ? inside(item) : [item]));

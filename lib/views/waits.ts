@@ -1,3 +1,4 @@
+import { getOrInsert } from '../base/maps';
 import { formatDuration, formatElapsed, ordinal, plural } from '../format/quantities';
 import type { RunSummary } from '../model/summary';
 import { type LockParty, type LockRef, type LockState, lockKey, type StepHold, type Wait } from '../model/waits';
@@ -44,10 +45,15 @@ export function lockName(lock: LockRef): string {
   }
 }
 
-function isSameParty(a: LockParty, b: LockParty): boolean {
-  return (
-    a.namespace === b.namespace && a.workflow === b.workflow && a.nodeId === b.nodeId && a.controller === b.controller
-  );
+/** A loop of thousands may wait for one lock, and each item is told its place. */
+const placesByQueue = new WeakMap<readonly LockParty[], Map<string, number>>();
+
+/** From 1, or 0 if it is not in the queue. */
+function placeIn(queue: readonly LockParty[], party: LockParty): number {
+  const keyOf = ({ namespace, workflow, nodeId, controller }: LockParty): string =>
+    JSON.stringify([namespace, workflow, nodeId, controller]);
+  const index = (): Map<string, number> => new Map(queue.map((each, at) => [keyOf(each), at + 1]));
+  return getOrInsert(placesByQueue, queue, index).get(keyOf(party)) ?? 0;
 }
 
 /** For a party of another controller, which has no page here. */
@@ -129,7 +135,7 @@ function describeLock(lock: LockRef, { locks, party }: WaitContext): string {
   const state = lockStateOf(lock, locks);
   if (!state) return lockName(lock);
   if (state.problem) return `${lockName(lock)}: ${state.problem}`;
-  const place = party ? state.queue.findIndex((waiter) => isSameParty(waiter, party)) + 1 : 0;
+  const place = party ? placeIn(state.queue, party) : 0;
   const held = `${lockName(lock)}, ${state.holders.length} of ${state.limit} held`;
   return place > 0 ? `${held}, ${ordinal(place)} in line` : held;
 }

@@ -4,7 +4,7 @@ import type { RunPhase } from '../model/phases';
 import { nodesProblem, type Run } from '../model/run';
 import { summarize } from '../model/summary';
 import type { Diagnosis, LockParty, LockState, Wait } from '../model/waits';
-import { blockersOf, failureGroups, runningSteps } from './explanation';
+import { findingBlockers, groupingFailures, runningSteps } from './explanation';
 import { stepPath } from './names';
 import { runStatus } from './status';
 import { describeWait, lockStateOf } from './waits';
@@ -62,10 +62,12 @@ export function* explaining(run: Run, { nowMs, locks, writeWait }: WhyContext): 
       holders,
     };
   };
-  const heldUp = yield* collect(blockersOf(run, writeWait).flat(), ({ wait, node }) => inWords(wait, node?.id));
+  const heldUp = yield* collect((yield* findingBlockers(run, writeWait)).flat(), ({ wait, node }) =>
+    inWords(wait, node?.id),
+  );
   const atWork = yield* collect(runningSteps(nodes), ({ id, waits = [] }) => waits.map((wait) => inWords(wait, id)));
   const failures: FailureInWords[] = [];
-  for (const { message: text, nodes: failed } of failureGroups(nodes)) {
+  for (const { message: text, nodes: failed } of yield* groupingFailures(nodes)) {
     failures.push({
       text,
       steps: yield* collect(failed, (node) => ({ nodeId: node.id, step: stepPath(nodes, node) })),

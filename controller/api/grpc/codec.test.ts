@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { atOnce } from '@/lib/base/work';
 import { parseJson, stringifyJson } from '@/lib/model/json-text';
 import { decode } from './decode';
-import { encode } from './encode';
+import { encode, encoding } from './encode';
 
 const bytes = (hex) => Buffer.from(hex.replaceAll(' ', ''), 'hex');
 const hex = (text) => Buffer.from(text).toString('hex');
@@ -69,4 +70,14 @@ test('depth and the number of values are limited as in JSON', () => {
   for (let level = 0; level < 40; level++) template = { dag: { tasks: [{ inline: template }] } };
   expect(() => decode('Template', encode('Template', template))).toThrow('nested more than 100 levels');
   expect(() => decode('LabelKeys', Buffer.alloc(4_000_002, bytes('0a 00')))).toThrow('more than 2000000 values');
+});
+
+test('a large message that is put together from its members has the same bytes', () => {
+  const ids = Array.from({ length: 3000 }, (_, index) => `node-${index}`);
+  const node = (id) => ({ id, startedAt: '2030-01-01T00:00:00Z', message: undefined, daemoned: true });
+  const nodes = { ...Object.fromEntries(ids.map((id) => [id, node(id)])), top: { children: ids }, unset: undefined };
+  const event = { type: 'ADDED', object: { metadata: { name: 'é' }, status: { phase: 'Running', nodes } } };
+  const whole = encode('WorkflowWatchEvent', JSON.parse(JSON.stringify(event)));
+  expect(atOnce(encoding('WorkflowWatchEvent', event)).equals(whole)).toBe(true);
+  expect([...encoding('WorkflowWatchEvent', event)].length).toBeGreaterThan(ids.length);
 });

@@ -11,6 +11,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { silentLog } from '@/controller/base/log';
 import { createSelfSigned, selfSigned } from '@/controller/start/self-signed';
 import { openTls } from '@/controller/start/tls';
+import { atOnce } from '@/lib/base/work';
 import { temporaryFolder } from '@/testing/folder';
 import { ManualClock } from '@/testing/manual-clock';
 import { GrpcClient } from '@/testing/product/grpc';
@@ -44,7 +45,10 @@ function mountSecret(pair) {
   return { tlsCert: join(folder, 'tls.crt'), tlsKey: join(folder, 'tls.key'), renew };
 }
 
-async function start(files?, router = new Hono().get('*', (hono) => hono.json({ version: 'v' }))) {
+const encoded = ({ env }, data) => atOnce(env.encoder(data))[0];
+const version = (hono) => new Response(encoded(hono, { version: 'v' }));
+
+async function start(files?, router = new Hono().get('*', version)) {
   const clock = new ManualClock(Date.now());
   const log = { ...silentLog, warn: vi.fn() };
   const server = await listen(HOST, 0, { secure: Boolean(files), clock, log });
@@ -156,16 +160,15 @@ test('a self-signed certificate is kept until it nears its end or lacks a name',
 });
 
 test('a gRPC stream is made only as fast as it is read, and ends when its client leaves', async () => {
-  const line = new TextEncoder().encode(`${JSON.stringify({ result: { content: 'x'.repeat(100_000) } })}\n`);
   const cancel = vi.fn();
   let made = 0;
-  const pull = (out) => {
+  const pull = (hono, out) => {
     made++;
-    out.enqueue(line);
+    out.enqueue(encoded(hono, { content: 'x'.repeat(100_000) }));
   };
   const router = new Hono()
-    .get('/api/v1/version', (hono) => hono.json({}))
-    .get('*', () => new Response(new ReadableStream({ pull, cancel })));
+    .get('/api/v1/version', version)
+    .get('*', (hono) => new Response(new ReadableStream({ pull: (out) => pull(hono, out), cancel })));
   const server = await start(undefined, router);
   const stream = new GrpcClient(server).stream('WorkflowLogs', { namespace: 'a', name: 'b' }).on('error', () => {});
   await once(stream, 'readable');

@@ -3,7 +3,7 @@ import { jsonChunks } from '@/controller/base/large-json';
 import { ownTurn } from '@/controller/base/slices';
 import { failureOf } from '@/lib/api/failure';
 import { stringifyJson } from '@/lib/model/json-text';
-import { type Chunks, type Encoder, encodeReply } from '../service/lazy-reply';
+import { type Chunks, type Encoder, encodeReply, LazyReply } from '../service/lazy-reply';
 
 /** Proxies close a connection that is silent for a minute. */
 const KEEP_ALIVE_MS = 15_000;
@@ -61,14 +61,17 @@ export function argoStream<T>(host: StreamHost, open: OpenStream<readonly T[]>):
   const asEvents = host.request.headers.get('accept')?.includes('text/event-stream');
   const [start, end] = asEvents ? ['data: ', '\n\n'] : ['', '\n'];
   const [before, after] = [Buffer.from(`${start}{"result":`), Buffer.from(`}${end}`)];
+  const frame = (data: object): string => start + stringifyJson(data) + end;
+  const lazyFrames = async (batch: readonly T[]): Promise<Chunks> => {
+    const pieces: Uint8Array[] = [];
+    for (const result of batch) pieces.push(before, ...(await encodeReply(result, jsonChunks)), after);
+    return toSend(pieces);
+  };
   return streamReply(host, open, {
     headers: { 'content-type': asEvents ? 'text/event-stream' : 'application/json' },
-    async item(batch) {
-      const pieces: Uint8Array[] = [];
-      for (const result of batch) pieces.push(before, ...(await encodeReply(result, jsonChunks)), after);
-      return toSend(pieces);
-    },
-    failure: (error) => start + stringifyJson({ error: failureOf(error).body }) + end,
+    item: (batch) =>
+      batch[0] instanceof LazyReply ? lazyFrames(batch) : batch.map((result) => frame({ result })).join(''),
+    failure: (error) => frame({ error: failureOf(error).body }),
     ping: asEvents ? EVENT_STREAM_PING : undefined,
   });
 }

@@ -82,6 +82,7 @@ export class Invalidation {
 
   /** A DAG's target inherits a failure through the tasks that were passed over, whatever else ran after it. */
   private failsTarget({ targets = [] }: RunNode, failed: RunNode): boolean {
+    if (targets.length === 0) return false;
     const heirs = new Set([failed]);
     for (const node of heirs) for (const next of this.followers(node)) if (wasPassedOver(next.phase)) heirs.add(next);
     return this.nodes.pick(targets).some((target) => heirs.has(target));
@@ -139,6 +140,7 @@ export class Invalidation {
       const siblings = this.nodes.children(parentId);
       for (const [i, sibling] of siblings.entries()) {
         const previous = sibling.type === 'StepGroup' && parentId !== TOP ? siblings[i - 1]?.id : undefined;
+        if (!sibling.after && !previous && !sibling.hook) continue;
         for (const earlier of [...(sibling.after ?? []), previous ?? sibling.hook?.of ?? TOP]) {
           const known = followers.get(earlier);
           if (known) known.push(sibling);

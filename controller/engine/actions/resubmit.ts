@@ -10,6 +10,7 @@ import { isFailure } from '@/lib/model/phases';
 import { NEW_STATUS, type Run, specOf } from '@/lib/model/run';
 import { refOfScope } from '@/lib/model/templates';
 import { NodeTree } from '@/lib/model/tree';
+import { withFields } from '../draft';
 import { withParameters } from './parameters';
 import { retrying } from './retry';
 import type { RetryOptions } from './retry-plan';
@@ -52,21 +53,21 @@ function* renamedNodes({ metadata, nodes }: Run, workflowName: string): Work<Nod
     return node;
   });
   const moved = (each: readonly NodeId[] | undefined): NodeId[] | undefined => each?.flatMap((id) => ids.get(id) ?? []);
-  const copy = (node: RunNode): RunNode => ({
-    ...node,
-    id: ids.get(node.id) ?? node.id,
-    name: rename(node.name),
-    displayName: node.boundaryId ? node.displayName : rename(node.name),
-    parentId: ids.get(node.parentId) ?? TOP,
-    boundaryId: node.boundaryId && ids.get(node.boundaryId),
-    hook: node.hook && { ...node.hook, of: ids.get(node.hook.of) ?? node.hook.of },
-    after: moved(node.after),
-    targets: moved(node.targets),
-    templateScope: refOfScope(node.templateScope ?? '') ? node.templateScope : `local/${workflowName}`,
-    epoch: 0,
-    step: undefined,
-    reusedFrom: isStep(node) && node.phase === 'Succeeded' ? (node.reusedFrom ?? node.id) : undefined,
-  });
+  const copy = (node: RunNode): RunNode =>
+    withFields(node, {
+      id: ids.get(node.id) ?? node.id,
+      name: rename(node.name),
+      displayName: node.boundaryId ? node.displayName : rename(node.name),
+      parentId: ids.get(node.parentId) ?? TOP,
+      boundaryId: node.boundaryId && ids.get(node.boundaryId),
+      hook: node.hook && { ...node.hook, of: ids.get(node.hook.of) ?? node.hook.of },
+      after: moved(node.after),
+      targets: moved(node.targets),
+      templateScope: refOfScope(node.templateScope ?? '') ? node.templateScope : `local/${workflowName}`,
+      epoch: 0,
+      step: undefined,
+      reusedFrom: isStep(node) && node.phase === 'Succeeded' ? (node.reusedFrom ?? node.id) : undefined,
+    });
   return yield* NodeTree.empty.applying(yield* collect(kept, copy));
 }
 

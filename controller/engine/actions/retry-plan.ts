@@ -53,6 +53,7 @@ export function* failedAndSelected(run: Run, options: RetryOptions): Work<Invali
   const { phase } = run.status;
   if (!hasEnded(phase)) throw new HeadwayError('Invalid', `Cannot retry a workflow in phase ${phase}`);
   const invalidation = new Invalidation(run.nodes);
+  yield* run.nodes.ordering();
   for (const node of run.nodes.children(TOP)) {
     if (node.hook && !isFailure(node.phase)) invalidation.removed.add(node.id);
     else if (node.hook || node.daemon) invalidation.restart(node);

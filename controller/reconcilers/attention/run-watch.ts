@@ -1,7 +1,10 @@
 // What is known of one open run beyond its state: when its steps last wrote, and how long they usually take.
+
+import type { Clock } from '@/controller/base/clock';
+import { inSlices } from '@/controller/base/slices';
 import { approvalsOf } from '@/lib/attention/approvals';
 import type { Concern } from '@/lib/attention/concern';
-import { delaysOf, slowMarginMs, stallsOf, stepsAtWork } from '@/lib/attention/suspicions';
+import { delaysOf, findingStepsUnderWay, slowMarginMs, stallsOf, stepsAtWork } from '@/lib/attention/suspicions';
 import { SAMPLE_RUNS, type StepTimes, stepTimesOf, workBeganMs } from '@/lib/attention/usual';
 import type { NodeId, RunNode } from '@/lib/model/node';
 import type { Run } from '@/lib/model/run';
@@ -45,11 +48,12 @@ export class RunWatch {
   ) {}
 
   /** `isStalled`: it was so when last looked at, perhaps by another process. */
-  async concerns(nowMs: number, isStalled: boolean): Promise<Concern[]> {
+  async concerns(nowMs: number, isStalled: boolean, clock: Clock): Promise<Concern[]> {
     const { run } = this;
+    await inSlices(findingStepsUnderWay(run), clock);
     const found = [await this.stall(run, nowMs, isStalled), await this.delay(run, nowMs)];
     this.dueMs = Math.min(...found.map(({ dueMs }) => dueMs));
-    return [...approvalsOf(run), ...found.flatMap(({ concern }) => concern ?? [])];
+    return [...(await inSlices(approvalsOf(run), clock)), ...found.flatMap(({ concern }) => concern ?? [])];
   }
 
   private async stall(run: Run, nowMs: number, isStalled: boolean): Promise<Found> {

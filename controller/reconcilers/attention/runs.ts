@@ -154,6 +154,7 @@ class RunMonitor implements Reconciler {
       const found = await watch.concerns(
         nowMs,
         open.some(({ kind }) => kind === 'stalled'),
+        this.options.clock,
       );
       const concerns: Concern[] = [stuckConcern(run, this.stuck.get(key)) ?? [], found].flat();
       for (const episode of open.filter((each) => !concerns.some((concern) => concern.key === each.key)))

@@ -30,6 +30,8 @@ export interface ReconcilerParts extends DecideDependencies {
   readonly log: Log;
 }
 
+const MANY_CHANGES = 2000;
+
 /** In-memory state of a key between passes. Losing it costs only one full pass. */
 interface KeyState extends RepositoryMemo {
   /** The latest for each attempt, kept until a stored state has taken it in. */
@@ -146,7 +148,13 @@ export class WorkflowReconciler implements Reconciler {
       : { stored: patch.before, usedFallback: false };
     state.rejections = 0;
     state.observedVersion = stored.metadata.resourceVersion;
-    locks.sync(key, stored, usedFallback ? undefined : [...patch.changedIds, ...patch.retired.map(({ id }) => id)]);
+    // After a large change, it is quicker to go through the run's claims than through what has changed.
+    const isLarge = patch.changedIds.length + patch.retired.length > MANY_CHANGES;
+    locks.sync(
+      key,
+      stored,
+      usedFallback || isLarge ? undefined : [...patch.changedIds, ...patch.retired.map(({ id }) => id)],
+    );
     if (!usedFallback)
       await inSlices(
         eachOf(effects, (effect) => this.parts.effects.add(effect)),

@@ -128,7 +128,7 @@ async function examine(origin: Source, given: StringMap, { sources, settings }: 
   const tried = new Set<string>();
   const planned = paths.flatMap((path) => trialsOf(path.played, tried).map((trial) => ({ path, trial })));
   const cost = planned.reduce((sum, { path }) => sum + path.played.run.nodes.size, 0);
-  if (first.run.nodes.size > MAX_NODES_PER_PLAY || cost > MAX_NODES_IN_ALL) {
+  if (first.run.nodes.size >= MAX_NODES_PER_PLAY || cost > MAX_NODES_IN_ALL) {
     const limits = `${formatCount(MAX_NODES_PER_PLAY)} nodes in a run and ${formatCount(MAX_NODES_IN_ALL)} in all trials`;
     return refuseWith(`it is too large for --failures, which plays at most ${limits}; make its loops shorter with -p`);
   }

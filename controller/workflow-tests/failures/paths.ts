@@ -27,7 +27,7 @@ function stepsOf({ run, traces }: GuessedPlay): Set<string> {
 
 function defectCount(played: GuessedPlay): number {
   const names = defectsOf(played).map(({ node }) => declaredName(played.run, node));
-  return new Set(names).size + Number(played.run.nodes.size > MAX_NODES_PER_PLAY);
+  return new Set(names).size + Number(played.run.nodes.size >= MAX_NODES_PER_PLAY);
 }
 
 /** To come further counts first, since a mended step may only uncover the next that needs a value. */

@@ -79,6 +79,7 @@ export class FolderCrashGuard implements CrashGuard {
     this.suspect(undefined);
     this.isOpen = false;
     await this.watchdog?.close();
+    this.watchdog = undefined;
     rmSync(join(this.folder, RUNNING), { force: true });
   }
 

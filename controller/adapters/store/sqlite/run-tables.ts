@@ -6,7 +6,7 @@ import { sameData } from '@/lib/model/json';
 import { parseJson, stringifyJson } from '@/lib/model/json-text';
 import type { NodeId, RunNode } from '@/lib/model/node';
 import type { ObjectKey } from '@/lib/model/objects';
-import { hasEnded } from '@/lib/model/phases';
+import { hasEnded, isFailure } from '@/lib/model/phases';
 import type { Run, RunPatch } from '@/lib/model/run';
 import { summarize } from '@/lib/model/summary';
 import { NodeTree } from '@/lib/model/tree';
@@ -96,6 +96,8 @@ export class RunTables {
       if (node) this.putNode(id, node);
       else database.run(sql`DELETE FROM nodes WHERE run_id = ${id} AND id = ${nodeId}`);
     });
+    // The summary of a run that has failed looks through its nodes for the cause.
+    if (isFailure(after.status.phase)) yield* after.nodes.ordering();
     const { head, indexed } = columnsOf(after);
     database.run(sql`UPDATE runs SET ${assignments(head)} WHERE id = ${id}`);
     if (!sameData(indexed, record.indexed)) {
@@ -165,6 +167,7 @@ export class RunTables {
         ),
       ),
     };
+    yield* run.nodes.ordering();
     return { id, run, indexed: indexColumns(summarize(run)) };
   }
 

@@ -149,6 +149,24 @@ describe('a run', () => {
     expect(foldRun(LOADING_RUN, message).nodes.get('big-7').message).toBe('round 6');
   });
 
+  it('is encoded once for all who follow it', async () => {
+    await createRun(1000);
+    const readers = [await follow({ topic: 'run', params: KEY }), await follow({ topic: 'run', params: KEY })];
+    const [first, second] = await Promise.all(readers.map((next) => next()));
+    expect(first.message.nodes).toHaveLength(1000);
+    expect(first.sent[0]).toBe(second.sent[0]);
+  });
+
+  it('comes as a snapshot again after a write of thousands of nodes', async () => {
+    await createRun(1);
+    const next = await follow({ topic: 'run', params: KEY });
+    await next();
+    await write(Array.from({ length: 4001 }, (_, index) => step(index + 1)));
+    expect((await next()).message).toMatchObject({ type: 'snapshot', nodes: { length: 4002 } });
+    await report(1);
+    expect((await next()).message.type).toBe('changes');
+  });
+
   it('is missing, then live, then deleted', async () => {
     const next = await follow({ topic: 'run', params: KEY });
     let run = LOADING_RUN;

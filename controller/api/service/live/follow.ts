@@ -18,6 +18,8 @@ import { FEEDS } from './feeds';
 const MAX_SUBSCRIPTIONS = 500;
 /** Changes that come faster are sent together. */
 const UPDATE_GAP_MS = 40;
+/** With many streams the gap grows, so that together they take a bounded share of the thread. */
+const GAP_MS_PER_STREAM = 1.5;
 const FAULT_RETRY_MS = 3000;
 /** The browser opens the next stream at once, and so gains the rights that were granted meanwhile. */
 const MAX_STREAM_AGE_MS = 10 * 60_000;
@@ -32,6 +34,8 @@ const SUBSCRIPTIONS_SCHEMA = z
     }),
   )
   .max(MAX_SUBSCRIPTIONS);
+
+let openStreams = 0;
 
 /** Large data comes as bytes. */
 type SentFrame = Omit<Frame, 'data'> & { readonly data: string | Chunks };
@@ -64,6 +68,8 @@ export async function followTopics(
 
   disconnected.addEventListener('abort', () => lifetime.abort(), { once: true });
   outbox.closeWith(context.clock.after(MAX_STREAM_AGE_MS, () => lifetime.abort()));
+  openStreams += 1;
+  outbox.closeWith(() => (openStreams -= 1));
   if (disconnected.aborted) lifetime.abort();
   void sendHeartbeats(context, send, signal);
   for (const subscription of wanted) void serve(subscription, { context, signal }, send);
@@ -99,7 +105,7 @@ async function serve(subscription: Subscription, stream: Omit<FeedRequest, 'para
     try {
       for await (const update of feedOf(topic)({ ...stream, params, cursor, signal: attempt.signal })) {
         await send({ event: id, id: update.cursor, data: await encoded(update.message) });
-        await pause(UPDATE_GAP_MS, attempt.signal);
+        await pause(Math.max(UPDATE_GAP_MS, openStreams * GAP_MS_PER_STREAM), attempt.signal);
       }
       return end();
     } catch (error) {

@@ -127,6 +127,7 @@ export function* continuing(
     const checksDigests = options.spec !== undefined || Boolean(options.parameters?.length);
     const replayOptions = { past, invalidation, choices, checksDigests, neededDaemons: new Set<NodeId>() };
     const replay = yield* replayed(startOf(past, options, context), context, replayOptions);
+    yield* replay.nodes.ordering();
     checkReached(replay, run, choices);
     const steps = yield* planOfReplay(replay, run, choices);
     const templatesOf = (each: Run): unknown => [{ ...specOf(each), shutdown: undefined }, each.frozen.templates];

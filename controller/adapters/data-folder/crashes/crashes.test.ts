@@ -1,0 +1,54 @@
+import { cpSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { systemClock } from '@/controller/base/clock';
+import { silentLog } from '@/controller/base/log';
+import { NodeTree } from '@/lib/model/tree';
+import { temporaryFolder } from '@/testing/folder';
+import { FolderCrashGuard } from '.';
+
+const runOf = (uid, epoch = 0) => ({ metadata: { uid }, status: { epoch }, nodes: NodeTree.empty });
+
+function open(dataDir, heldMs?) {
+  const guard = new FolderCrashGuard(dataDir, { clock: systemClock, log: silentLog, heldMs });
+  guard.open();
+  onTestFinished(() => guard.close());
+  const files = () => readdirSync(join(dataDir, 'crashes'));
+  /** The folder as a SIGKILL would leave it now. */
+  const killed = () => {
+    const copy = temporaryFolder();
+    cpSync(dataDir, copy, { recursive: true });
+    return copy;
+  };
+  return { guard, files, killed };
+}
+
+test('kills from outside count against no run, even in the middle of its pass, and a pass writes nothing', () => {
+  let dataDir = temporaryFolder();
+  for (let kills = 0; kills < 4; kills += 1) {
+    const { guard, files, killed } = open(dataDir);
+    expect(guard.verdictOn(runOf('a'))).toBeUndefined();
+    dataDir = guard.during(runOf('a'), killed);
+    expect(files()).toEqual(['running']);
+  }
+});
+
+test('a run that holds the thread when the process is killed for the second time is set aside, until it is retried', async () => {
+  const { guard, files, killed } = open(open(temporaryFolder()).killed(), 50);
+  const dataDir = guard.during(runOf('hangs'), () => {
+    while (files().length < 2);
+    return killed();
+  });
+  // Had it got through, nothing would be left against it.
+  await vi.waitFor(() => expect(files()).toEqual(['running']), { timeout: 60_000 });
+  const next = open(dataDir).guard;
+  expect(next.verdictOn(runOf('hangs'))).toMatch('had held it up');
+  expect([next.verdictOn(runOf('other')), next.verdictOn(runOf('hangs', 1))]).toEqual([undefined, undefined]);
+});
+
+test('a folder that cannot be written is warned of, and runs go on', () => {
+  const log = { ...silentLog, warn: vi.fn() };
+  const guard = new FolderCrashGuard(import.meta.filename, { clock: systemClock, log });
+  guard.open();
+  expect([guard.during(runOf('a'), () => 7), log.warn.mock.calls.length]).toEqual([7, 1]);
+});
