@@ -81,7 +81,9 @@ function* wakeConcerned(pass: Pass, changes: readonly Change[]): Work {
   if (changes.length === 0) wakeClockHooks(pass);
   if (isResumed) {
     const open = yield* collect(pass.nodes.group('open').toArray().sort(), (id) => pass.node(id));
-    yield* eachOf(open, (node) => node.step && repeatEffect(pass, node));
+    yield* eachOf(open, (node) => {
+      if (node.step) repeatEffect(pass, node);
+    });
   }
 }
 

@@ -58,7 +58,7 @@ export class Effects {
     if (earlier && ORDER.indexOf(earlier.kind) > ORDER.indexOf(effect.kind)) return;
     this.pending.set(key, effect);
     const { uid } = effect.attempt.run;
-    const line = getOrInsert(this.lines, uid, () => ({ queued: new Set(), behind: new Map() }));
+    const line = getOrInsert(this.lines, uid, () => ({ queued: new Set<string>(), behind: new Map() }));
     const skipBackoff = earlier?.kind !== effect.kind || line.behind.get(key) === true;
     if (line.queued.size < QUEUED_PER_RUN || line.queued.has(key)) this.enqueue(uid, key, skipBackoff);
     else line.behind.set(key, skipBackoff);

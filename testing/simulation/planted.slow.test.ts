@@ -57,7 +57,7 @@ const PLANTED = [
   [
     'a restart starts finished steps again',
     'engine/decide.ts',
-    "pass.nodes.pick(pass.nodes.group('open').toArray().sort())",
+    "yield* collect(pass.nodes.group('open').toArray().sort(), (id) => pass.node(id))",
     '[...pass.nodes.all()].map((node) => ({ ...node, step: node.step && { launchedMs: 0 } }))',
     'one-process-per-attempt',
   ],
