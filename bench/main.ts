@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 const PARTS = [
   'local',
   'many-runs',
+  'fairness',
   'cli-start',
   'workflow-tests',
   'language',

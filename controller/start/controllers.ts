@@ -30,11 +30,12 @@ export function createControllers(
   records: Records,
   { logs, artifacts: repositories }: { readonly logs: LogSource; readonly artifacts: RepositoryChoice },
 ): Controllers {
-  const { mode, config, clock, log } = setup;
+  const { mode, config, clock, log, crashGuard } = setup;
   const { allRuns, files, metrics, lockDatabase } = records;
   const store = countingFailures(ownStore, (error) => metrics.recordWriteError(error));
   const health = new LoopHealth(clock);
   const workflows = new WorkflowController({
+    crashGuard,
     store,
     runner,
     allRuns,
@@ -58,6 +59,7 @@ export function createControllers(
     insight: workflows.insight,
     health,
     async start() {
+      crashGuard?.open();
       watches.push(await metrics.lead(() => ({ ...workflows.depths, ...sideLoops.depths })));
       watches.push(
         store.runs.watch(({ type, run }) => type === 'created' && !run.status.finishedMs && health.expectPass()),
@@ -68,6 +70,7 @@ export function createControllers(
     async stop() {
       await Promise.all([workflows.stop(), sideLoops.stop()]);
       for (const unwatch of watches.splice(0)) unwatch();
+      await crashGuard?.close();
     },
   };
 }
