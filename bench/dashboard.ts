@@ -1,4 +1,5 @@
 // The run page's speed in Chromium, against the built product: `npm run build && npx tsx bench/dashboard.ts [part...]`.
+import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium, type Locator, type Page } from '@playwright/test';
 import type { Call, Template } from '@/lib/model/template';
@@ -6,9 +7,11 @@ import { layOut } from '@/lib/views/graph/layout';
 import { CARD_LIMIT, type CardShape } from '@/lib/views/graph/shape';
 import { runOf } from '@/testing/browser/run-page';
 import type { Client } from '@/testing/product/client';
+import { shell } from '@/testing/product/manifests';
 import { startServer } from '@/testing/product/server';
 import { until } from '@/testing/product/until';
 import { LAUNCH_OPTIONS } from '../playwright.config';
+import { grepCount, LOG_SOURCE, writeLog } from './support/huge-log';
 import { tap } from './support/live';
 import { median } from './support/timing';
 
@@ -153,17 +156,24 @@ async function failures(bench: Bench): Promise<void> {
 
 async function hugeLog(bench: Bench): Promise<void> {
   const { api, page } = bench;
-  const source = `yes '${'x'.repeat(99)}' | head -c 200000000; echo the very end`;
   const { name } = (
-    await api.submit(runOf('bench', [{ name: 'talk', script: { image: 'bash', command: ['bash'], source } }]))
+    await api.submit(runOf('bench', [shell('talk', LOG_SOURCE)]))
   ).metadata;
   await untilEnded(api, name);
   const lastLine = page.getByRole('log').getByText('the very end');
   report('200 MB log: open at its end', await opening(bench, `${name}?nodeId=${name}&panel=logs`, lastLine), '1000 ms');
+  const copy = writeLog();
+  const grepMs = grepCount(copy, 'timed out', false);
+  rmSync(copy);
+  await page.getByRole('textbox', { name: 'Search the log' }).fill('timed out');
   const startMs = performance.now();
-  await page.getByRole('textbox', { name: 'Search the log' }).fill('very end');
-  while (!(await page.getByText('1 matching line', { exact: true }).isVisible())) await sleep(10);
-  report('  search all of it', `${Math.round(performance.now() - startMs)} ms`);
+  for (const [what, shown, goal] of [
+    ['  from typing until the match in its middle shows', page.getByText('1 matching line'), '300 ms'],
+    ['  until all of it is searched', page.getByText('1 matching line', { exact: true }), `3 × grep's ${grepMs} ms`],
+  ] as const) {
+    while (!(await shown.isVisible())) await sleep(10);
+    report(what, `${Math.round(performance.now() - startMs)} ms`, goal);
+  }
 }
 
 /** As many changes as an hour brings at 100 a second, sent as fast as 100 steps can make them. */

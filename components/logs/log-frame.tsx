@@ -9,7 +9,7 @@ import { downloadUrl } from './log-api';
 import type { LineFormat } from './log-lines';
 import { LogMatches } from './log-matches';
 
-const DEBOUNCE_MS = 250;
+const DEBOUNCE_MS = 100;
 
 interface LogFrameProps {
   address: LogAddress;

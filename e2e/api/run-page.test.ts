@@ -6,6 +6,16 @@ import { startServer } from '@/testing/product/server';
 let server;
 const read = (path: string, name = 'two') => server.api.call('GET', `/api/headway/runs/default/${name}/${path}`);
 
+async function allMatches(query, name) {
+  const matches = [];
+  for (let next = '0:0:1'; next; ) {
+    const page = await read(`logs/search?${query}&next=${next}`, name);
+    matches.push(...page.matches);
+    next = page.next;
+  }
+  return matches;
+}
+
 beforeAll(async () => {
   server = await startServer();
   const steps = [[{ name: 'a', template: 'count' }], [{ name: 'b', template: 'count' }]];
@@ -30,11 +40,22 @@ test('a search goes on from page to page and from step to step, and gives each m
 });
 
 test('plain text is not taken for a pattern', async () => {
-  expect((await read('logs/search?q=.7.')).matches).toEqual([]);
-  expect((await read('logs/search?q=%5C.70%24&regex=true')).matches).toMatchObject([
+  expect(await allMatches('q=.7.')).toEqual([]);
+  expect(await allMatches('q=%5C.70%24&regex=true')).toMatchObject([
     { text: 'a.70', span: [1, 4] },
     {},
   ]);
+});
+
+test('a large pattern is matched against a long line, for the dashboard and for `argo logs --grep`', async () => {
+  await server.api.submit(script('long', 'printf "%030000d\\n%030000d7\\n" 0 0'));
+  await server.api.waitFor('long');
+  const pattern = encodeURIComponent('\\d{200}[1-9]');
+  const matches = await allMatches(`q=${pattern}&regex=true`, 'long');
+  expect(matches).toMatchObject([{ number: 2, span: [29_800, 30_001] }]);
+  const grepped = await (await server.api.fetch(`${server.api.workflows('long', 'log')}?grep=${pattern}`)).text();
+  expect(grepped.match(/\d"/g)).toContain('7"');
+  expect(grepped.trim().split('\n')).toHaveLength(1);
 });
 
 test('the download of a whole run names each line’s step', async () => {

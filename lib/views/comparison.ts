@@ -12,6 +12,7 @@ import { nodeStatus, type StatusView } from './status';
 /** Durations differ by chance; these bounds keep that out of the list. */
 const NOTABLE_MS = 2000;
 const NOTABLE_RATIO = 1.25;
+const NODES_PER_PAUSE = 2000;
 
 /** A side is absent where that run has no such value. */
 export interface Difference {
@@ -40,6 +41,9 @@ export interface StepComparison {
 /** A line for each file of an artifact, which changes with that file's content. Throws if it cannot be read. */
 export type ListArtifact = (run: Run, artifact: Artifact) => Promise<string>;
 
+/** Lets other work go on, in the comparison of large runs. */
+type Pause = () => Promise<void>;
+
 export interface Comparison {
   readonly parameters: readonly Difference[];
   /** Only those that differ. */
@@ -48,11 +52,13 @@ export interface Comparison {
 }
 
 /** Steps are paired by their place in the workflow, and a loop's items by their number, whatever their values. */
-export async function compareRuns(before: Run, after: Run, list: ListArtifact): Promise<Comparison> {
-  const [earlier, later] = [stepsByPlace(before), stepsByPlace(after)];
+export async function compareRuns(before: Run, after: Run, list: ListArtifact, pause?: Pause): Promise<Comparison> {
+  const [earlier, later] = [await stepsByPlace(before, pause), await stepsByPlace(after, pause)];
   const isOver = after.status.finishedMs !== undefined;
   const steps: StepComparison[] = [];
-  for (const place of new Set([...later.keys(), ...(isOver ? earlier.keys() : [])])) {
+  const dropped = isOver ? [...earlier.keys()].filter((place) => !later.has(place)) : [];
+  for (const place of [...later.keys(), ...dropped]) {
+    if (steps.length % NODES_PER_PAUSE === 0) await pause?.();
     const [old, now] = [earlier.get(place), later.get(place)];
     const [was, is] = [old && bodyOf(before.nodes, old), now && bodyOf(after.nodes, now)];
     const uncompared: { name: string; reason: string }[] = [];
@@ -101,17 +107,20 @@ function artifactPairs(before: Arguments = {}, after: Arguments = {}): [string, 
     .map((name) => [name, was.get(name), is.get(name)]);
 }
 
-function stepsByPlace({ nodes, metadata }: Run): Map<string, RunNode> {
-  const steps = [...nodes.descendants(TOP)].filter(
-    (node) =>
-      node.role !== 'attempt' && node.type !== 'StepGroup' && nodes.tally(bodyOf(nodes, node).id).children.all === 0,
-  );
+async function stepsByPlace({ nodes, metadata }: Run, pause?: Pause): Promise<Map<string, RunNode>> {
   const placeOf = (node: RunNode): string =>
     node.name
       .slice(metadata.name.length)
       .replace(/\(\d+\)/g, '')
       .replace(/\((\d+):[^)]*\)/g, '($1)');
-  return new Map(steps.map((node) => [placeOf(node), node]));
+  const steps = new Map<string, RunNode>();
+  let seen = 0;
+  for (const node of nodes.descendants(TOP)) {
+    if (++seen % NODES_PER_PAUSE === 0) await pause?.();
+    if (node.role !== 'attempt' && node.type !== 'StepGroup' && nodes.tally(bodyOf(nodes, node).id).children.all === 0)
+      steps.set(placeOf(node), node);
+  }
+  return steps;
 }
 
 function sideOf(node: RunNode): StepSide {

@@ -1,13 +1,16 @@
 // What an artifact holds, apart from the times and the order in which its files were packed.
 
+import { createHash, type Hash } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createGunzip } from 'node:zlib';
 import { Parser } from 'tar';
-import { sha256 } from '@/controller/base/digest';
 import type { Content } from '@/controller/ports/artifact-store';
 import { formatBytes } from '@/lib/format/quantities';
 import { isGzip, isTar } from './preview';
 
 const DIGEST_LENGTH = 12;
+/** In a tar, this is at most 512 files. */
+const BYTES_PER_TURN = 256 * 1024;
 const TOO_MUCH = 'the runs’ artifacts are too large to read them all';
 
 /** Shared by the artifacts of one request. */
@@ -22,7 +25,7 @@ export async function listContent(open: (path?: string) => Promise<Content>, bud
   if (content.kind === 'folder') {
     const lines: string[] = [];
     for (const path of content.files)
-      lines.push(lineOf(path, await bytesOf(await openWithin(() => open(path), budget), budget)));
+      lines.push(await lineOfFile(path, await bytesOf(await openWithin(() => open(path), budget), budget)));
     return lines.sort().join('\n');
   }
   return (await linesOfFile(await bytesOf(content, budget), budget)).sort().join('\n');
@@ -45,29 +48,41 @@ async function bytesOf(content: Content, budget: ReadBudget): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-function lineOf(name: string, bytes: Buffer): string {
-  const digest = sha256(bytes, DIGEST_LENGTH);
-  return `${name && `${name}: `}${formatBytes(bytes.length)}, SHA-256 ${digest}`;
+async function inSlices(bytes: Buffer, take: (slice: Buffer) => unknown): Promise<void> {
+  for (let start = 0; start < bytes.length; start += BYTES_PER_TURN) {
+    take(bytes.subarray(start, start + BYTES_PER_TURN));
+    await nextTurn();
+  }
+}
+
+function lineOf(name: string, size: number, hash: Hash): string {
+  return `${name && `${name}: `}${formatBytes(size)}, SHA-256 ${hash.digest('hex').slice(0, DIGEST_LENGTH)}`;
+}
+
+async function lineOfFile(name: string, bytes: Buffer): Promise<string> {
+  const hash = createHash('sha256');
+  await inSlices(bytes, (slice) => hash.update(slice));
+  return lineOf(name, bytes.length, hash);
 }
 
 async function linesOfFile(stored: Buffer, budget: ReadBudget): Promise<string[]> {
   if (stored.toString('latin1', 0, 4) === 'PK\u0003\u0004') throw new Error('a zip file changes with its files’ times');
   const bytes = isGzip(stored) ? await bytesOf({ kind: 'file', stream: createGunzip().end(stored) }, budget) : stored;
-  if (!isTar(bytes)) return [lineOf('', bytes)];
+  if (!isTar(bytes)) return [await lineOfFile('', bytes)];
   const lines: string[] = [];
   const parser = new Parser({
     onReadEntry(entry) {
-      const chunks: Buffer[] = [];
-      entry.on('data', (chunk) => chunks.push(chunk));
+      const hash = createHash('sha256');
+      entry.on('data', (chunk) => hash.update(chunk));
       entry.on('end', () =>
         lines.push(
           entry.type === 'File'
-            ? lineOf(entry.path, Buffer.concat(chunks))
+            ? lineOf(entry.path, entry.size, hash)
             : `${entry.path} ${entry.linkpath ?? ''}`.trim(),
         ),
       );
     },
   });
-  parser.write(bytes);
+  await inSlices(bytes, (slice) => parser.write(slice));
   return lines;
 }

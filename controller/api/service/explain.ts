@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { listContent, type ReadBudget } from '@/controller/adapters/artifacts/listing';
 import { earlierRuns } from '@/controller/reconcilers/earlier-runs';
 import type { Explanation } from '@/lib/attention/concern';
@@ -7,7 +8,7 @@ import { HeadwayError } from '@/lib/model/errors';
 import { LABEL } from '@/lib/model/labels';
 import type { RunNode } from '@/lib/model/node';
 import type { RunKey } from '@/lib/model/objects';
-import { type Comparison, compareRuns } from '@/lib/views/comparison';
+import { type Comparison, compareRuns, type ListArtifact } from '@/lib/views/comparison';
 import { type Estimates, estimateFrom } from '@/lib/views/estimates';
 import { whyOf } from '@/lib/views/why';
 import { concernsOfRun } from './attention';
@@ -55,9 +56,9 @@ export async function compareWithOriginal(context: Context, key: RunKey, signal:
   const budget = { ...COMPARED };
   // One step's output is the next one's input.
   const listings = new Map<string, Promise<string>>();
-  return compareRuns(original, run, (owner, artifact) =>
+  const list: ListArtifact = (owner, artifact) =>
     getOrInsert(listings, JSON.stringify([storeOf(artifact), artifact.subPath]), () =>
       listContent((path) => context.artifacts.open(owner, artifact, { path, signal }), budget),
-    ),
-  );
+    );
+  return compareRuns(original, run, list, () => nextTurn(undefined, { signal }));
 }

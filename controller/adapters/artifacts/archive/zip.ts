@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import yauzl from 'yauzl';
 import yazl from 'yazl';
@@ -13,6 +14,7 @@ import type { Unpacker } from './unpacker';
 const MAX_LINK_BYTES = 4096;
 const UTF8_FLAG = 0x800;
 const MADE_ON_UNIX = 3;
+const ENTRIES_PER_TURN = 200;
 
 /** The archive holds `source` under its own name. Links are stored, not followed. */
 export async function packZip(source: string, entries: readonly TreeEntry[], archive: string): Promise<void> {
@@ -28,6 +30,7 @@ export async function packZip(source: string, entries: readonly TreeEntry[], arc
     // The library would turn a backslash into a slash. It reads an entry's name only after this turn.
     const entry = zip.entries.at(-1);
     if (entry) entry.utf8FileName = Buffer.from(join(basename(source), name, stats.isDirectory() ? '/' : ''));
+    if (zip.entries.length % ENTRIES_PER_TURN === 0) await nextTurn();
   }
   zip.end();
   await pipeline(zip.outputStream, createWriteStream(archive), failed).catch((error) => {

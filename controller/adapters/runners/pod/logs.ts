@@ -1,6 +1,7 @@
 // Reads steps' logs from their pods, ours or Argo's, and from the archive once a pod has gone. It keeps no state.
 
 import type { Readable } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sleep, systemClock } from '@/controller/base/clock';
 import type { LogArchive, LogLine, LogPage, LogRef, LogSource } from '@/controller/ports/logs';
 import type { Attempt } from '@/controller/ports/runner';
@@ -18,6 +19,7 @@ import { findResult } from './pod-calls';
 import { hasLog, readSavedLogs, type SavedLog, untilKubeletKnows } from './saved-logs';
 
 const POLL_MS = 300;
+const SAVED_LINES_PER_TURN = 2000;
 const GONE =
   'The pod was deleted before its log could be saved. With archiveLogs, every log is saved as its step ends.';
 const CUT = 'A retry replaced the pod, and only the end of its log was kept.';
@@ -137,7 +139,7 @@ class PodLogs implements LogSource {
     if (input) return { batches: numbered(linesOf(input), (text) => ({ text })), complete: true };
     const saved = (await this.savedOf(log.attempt)).find(({ container }) => container === log.container);
     if (!saved) return { batches: [], complete: true, notice: GONE };
-    return { batches: numbered([saved.lines], stamped), complete: true, notice: saved.isCut ? CUT : undefined };
+    return { batches: numbered(inBatches(saved.lines), stamped), complete: true, notice: saved.isCut ? CUT : undefined };
   }
 
   private savedOf(attempt: Attempt): Promise<SavedLog[]> {
@@ -150,8 +152,15 @@ function isReleased(pod: Pod | undefined): boolean {
   return pod?.metadata.labels?.[LABEL.completed] === 'true';
 }
 
+async function* inBatches(lines: readonly string[]): AsyncGenerator<string[]> {
+  for (let start = 0; start < lines.length; start += SAVED_LINES_PER_TURN) {
+    if (start > 0) await nextTurn();
+    yield lines.slice(start, start + SAVED_LINES_PER_TURN);
+  }
+}
+
 async function* numbered(
-  texts: AsyncIterable<readonly string[]> | Iterable<readonly string[]>,
+  texts: AsyncIterable<readonly string[]>,
   parse: (text: string) => Omit<StampedLine, 'number'>,
 ): AsyncGenerator<StampedLine[]> {
   let number = 0;

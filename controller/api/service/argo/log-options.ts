@@ -1,7 +1,6 @@
 import type { LogLine } from '@/controller/ports/logs';
-import { compileRegex } from '@/lib/language/regex';
 import { HeadwayError } from '@/lib/model/errors';
-import { messageOf } from '@/lib/model/json';
+import { type Matcher, regexMatcher } from '../logs/matcher';
 import { type Query, timeMs, wholeNumber } from './list-options';
 
 /** Kubernetes' PodLogOptions, and Argo's `grep`. */
@@ -10,7 +9,8 @@ export interface LogOptions {
   readonly follow: boolean;
   readonly tailLines?: number;
   readonly limitBytes?: number;
-  /** The line as the client is to get it; `undefined` if it is not wanted. */
+  readonly grep?: Matcher;
+  /** The line as the client is to get it; `undefined` if it is too old. */
   format(line: LogLine): string | undefined;
 }
 
@@ -23,14 +23,14 @@ export function logOptions(query: Query, nowMs: number): LogOptions {
   }
   const sinceMs = sinceMsOf(query, nowMs);
   const stamps = query['logOptions.timestamps'] === 'true';
-  const wanted = grepOf(query.grep);
   return {
     container: query['logOptions.container'] || 'main',
     follow: query['logOptions.follow'] === 'true',
     tailLines: wholeNumber(query, 'logOptions.tailLines'),
     limitBytes: wholeNumber(query, 'logOptions.limitBytes'),
+    grep: query.grep ? regexMatcher(query.grep, 'grep') : undefined,
     format({ text, timeMs: writtenMs }) {
-      if ((writtenMs ?? sinceMs) < sinceMs || !wanted(text)) return undefined;
+      if ((writtenMs ?? sinceMs) < sinceMs) return undefined;
       return stamps && writtenMs !== undefined ? `${new Date(writtenMs).toISOString()} ${text}` : text;
     },
   };
@@ -41,14 +41,4 @@ function sinceMsOf(query: Query, nowMs: number): number {
   if (agoSeconds) return nowMs - agoSeconds * 1000;
   const atSeconds = wholeNumber(query, 'logOptions.sinceTime.seconds');
   return timeMs('logOptions.sinceTime', query['logOptions.sinceTime']) ?? (atSeconds ?? 0) * 1000;
-}
-
-function grepOf(pattern: string | undefined): (text: string) => boolean {
-  if (!pattern) return () => true;
-  try {
-    const regex = compileRegex(pattern);
-    return (text) => regex.matcher(text).find();
-  } catch (error) {
-    throw new HeadwayError('Invalid', `grep: ${messageOf(error)}`);
-  }
 }

@@ -79,12 +79,15 @@ function stepFilter({ podName, selector: selectorText }: Query): LogQuery['steps
 }
 
 async function* entriesOf({ context, options, signal }: LogQuery, run: Run, node: RunNode): AsyncGenerator<LogEntry[]> {
-  const { container, tailLines, limitBytes } = options;
+  const { container, tailLines, limitBytes, grep } = options;
   const log = { attempt: attemptOf(run, node), container };
   const skipped = tailLines === undefined ? 0 : (await context.logs.page(log, { count: 1 })).total - tailLines;
   const follow = options.follow && !hasEnded(node.phase);
   let bytesLeft = limitBytes || Number.POSITIVE_INFINITY;
-  for await (const lines of context.logs.stream(log, { from: Math.max(skipped, 0) + 1, follow, signal })) {
+  const from = Math.max(skipped, 0) + 1;
+  for await (const batch of context.logs.stream(log, { from, follow, signal, mayMatch: grep?.mayMatch })) {
+    const spans = await grep?.spansIn(batch.map(({ text }) => text), signal);
+    const lines = spans ? batch.filter((_, index) => spans[index]) : batch;
     const entries: LogEntry[] = [];
     for (const content of lines.flatMap((line) => options.format(line) ?? [])) {
       if (limitBytes) bytesLeft -= Buffer.byteLength(content) + 1;

@@ -3,13 +3,14 @@ import { type Line, type LogExcerpt, type LogMatches, logLabel } from '@/lib/vie
 import { plainText } from '@/lib/views/terminal';
 import type { Context } from '../context';
 import { parseRequest } from '../request';
-import { matcherFor } from './matcher';
+import { regexMatcher, textMatcher } from './matcher';
+import { ignoringStyles } from './sieve';
 import { ADDRESS_SCHEMA, lineSource, logsOf, logTargetOf, oneLogOf, stepsOf } from './sources';
 
 const MAX_PAGE_SIZE = 2000;
 const MAX_MATCHES = 500;
 /** A search then answers with what it has and where to go on, so that a huge log shows its first matches soon. */
-const SEARCH_SLICE_MS = 1000;
+const SEARCH_SLICE_MS = { withMatches: 50, without: 1000 };
 
 const PAGE_SCHEMA = ADDRESS_SCHEMA.extend({
   from: z.coerce.number().int().positive().optional(),
@@ -36,20 +37,26 @@ export async function getLogPage(context: Context, request: unknown): Promise<Lo
 export async function searchLogs(context: Context, request: unknown, signal: AbortSignal): Promise<LogMatches> {
   const { q, regex, next, ...address } = parseRequest(SEARCH_SCHEMA, request);
   const target = await logTargetOf(context, address);
-  const match = matcherFor(q, regex);
+  const matcher = regex ? regexMatcher(q) : textMatcher(q);
+  const mayMatch = ignoringStyles(matcher.mayMatch);
   const [firstStep = 0, firstLog = 0, firstLine = 1] = next.split(':').map(Number);
-  const untilMs = context.clock.now() + SEARCH_SLICE_MS;
+  const startMs = context.clock.now();
+  /** A pod's log is read from its start to reach a line. Searching for as long again keeps the total in proportion. */
+  let seekMs = firstLine > 1 ? undefined : 0;
   const matches: Line[] = [];
   for (const [stepIndex, step] of [...(await stepsOf(context, target)).entries()].slice(firstStep)) {
     const logs = [...(await logsOf(context, target, step, address.container)).entries()];
     for (const [logIndex, log] of logs.slice(stepIndex === firstStep ? firstLog : 0)) {
       const from = stepIndex === firstStep && logIndex === firstLog ? firstLine : 1;
-      for await (const batch of context.logs.stream(log.ref, { from, follow: false, signal })) {
-        const isLate = context.clock.now() > untilMs;
-        for (const line of batch) {
-          const text = plainText(line.text);
-          const span = match(text);
-          if (span) matches.push({ ...line, text, span, ...lineSource(log) });
+      for await (const batch of context.logs.stream(log.ref, { from, follow: false, signal, mayMatch })) {
+        seekMs ??= context.clock.now() - startMs;
+        const texts = batch.map(({ text }) => plainText(text));
+        const spans = await matcher.spansIn(texts, signal);
+        const tookMs = context.clock.now() - startMs - 2 * seekMs;
+        for (const [index, line] of batch.entries()) {
+          const span = spans[index];
+          if (span) matches.push({ ...line, text: texts[index] ?? '', span, ...lineSource(log) });
+          const isLate = tookMs > SEARCH_SLICE_MS[matches.length > 0 ? 'withMatches' : 'without'];
           const isEnough = matches.length >= MAX_MATCHES || (isLate && line === batch.at(-1));
           if (isEnough) return { matches, next: `${stepIndex}:${logIndex}:${line.number + 1}` };
         }

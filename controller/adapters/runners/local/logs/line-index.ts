@@ -47,6 +47,12 @@ export class LineIndex {
     return { offset: block * BLOCK_BYTES, line: (this.linesBefore[block] ?? 0) + 1 };
   }
 
+  /** The number of the line that an offset is in, if a block that the index has reached begins there. */
+  lineAt(offset: number): number | undefined {
+    const ended = this.linesBefore[offset / BLOCK_BYTES];
+    return ended === undefined ? undefined : ended + 1;
+  }
+
   private async scan(file: FileHandle, size: number): Promise<Extent> {
     let offset = (this.linesBefore.length - 1) * BLOCK_BYTES;
     if (size <= this.extent.size) return this.extent;

@@ -58,6 +58,29 @@ describe('a log', () => {
     );
   });
 
+  it('gives a search every line that matches, with its number, and spares it most others', async () => {
+    const layout = new FolderLayout(temporaryFolder());
+    const stretch = fc.tuple(fc.constantFrom('', 'plain', 'é'.repeat(40), 'x'.repeat(70_000)), fc.nat(300_000));
+    let [runs, given, written] = [0, 0, 0];
+    const holds = async (stretches, from) => {
+      const { logs, ref, write, state } = logOnDisk(layout, String(runs++));
+      const lines = stretches.flatMap(([text, bytes]) => [...Array(Math.floor(bytes / (text.length + 4))).fill(text), 'nêedle']);
+      write(lines.join('\n'));
+      state.live = false;
+      const mayMatch = (text) => text.includes('nêedle');
+      const found = [];
+      for await (const batch of logs.stream(ref, { from, follow: false, signal, mayMatch })) {
+        given += batch.length;
+        found.push(...batch.filter(({ text }) => mayMatch(text)).map(({ number }) => number));
+      }
+      written += lines.length;
+      expect(found).toEqual(lines.flatMap((text, i) => (i + 1 >= from && mayMatch(text) ? i + 1 : [])));
+    };
+    const stretches = fc.array(stretch, { minLength: 1, maxLength: 12 });
+    await fc.assert(fc.asyncProperty(stretches, fc.integer({ min: 1, max: 5000 }), holds), { seed: 1, numRuns: 15 });
+    expect(given).toBeLessThan(written * 0.8);
+  });
+
   it('cuts a very long line, and says so', async () => {
     const { logs, ref, write } = logOnDisk(new FolderLayout(temporaryFolder()));
     write(`${'x'.repeat(64 * 1024 + 5)}\r\nnext\r\n`);

@@ -1,7 +1,7 @@
 import { existsSync, fstatSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { unlessMissing } from '@/controller/adapters/executor/files';
-import type { LogLine, LogPage, LogRef, LogSource } from '@/controller/ports/logs';
+import type { LogLine, LogPage, LogRef, LogSource, StreamOptions } from '@/controller/ports/logs';
 import type { Attempt } from '@/controller/ports/runner';
 import type { Unsubscribe } from '@/lib/base/emitter';
 import type { FolderLayout } from '../layout';
@@ -72,7 +72,7 @@ export class LocalLogs implements LogSource {
 
   async *stream(
     ref: LogRef,
-    { from, follow, signal }: { readonly from: number; readonly follow: boolean; readonly signal: AbortSignal },
+    { from, follow, signal, mayMatch }: StreamOptions,
   ): AsyncIterable<readonly LogLine[]> {
     const notifier = new ChangeNotifier();
     const unsubscribe = this.activity.onActivity(ref.attempt, notifier.notify);
@@ -87,7 +87,7 @@ export class LocalLogs implements LogSource {
         const live = this.activity.isLive(ref.attempt);
         log ??= await this.open(ref);
         reader ??= await log?.readFrom(from);
-        const batch = await reader?.next();
+        const batch = await (mayMatch ? reader?.nextMatching(mayMatch) : reader?.next());
         const lines = batch ?? (live ? [] : (reader?.rest() ?? []));
         if (lines.length > 0) yield lines;
         if (batch) continue;
@@ -109,7 +109,7 @@ export class LocalLogs implements LogSource {
     const readFrom = async (line: number): Promise<LineReader> => {
       const markedTime = await readTimes(path);
       let written = { size: 0, mtimeMs: 0 };
-      return new LineReader(file, index.seek(line), line, (offset) => {
+      return new LineReader(file, index, line, (offset) => {
         if (offset > written.size) written = fstatSync(file.fd);
         return markedTime(offset) ?? Math.round(written.mtimeMs);
       });
