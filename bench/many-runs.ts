@@ -1,6 +1,6 @@
 // How lists, searches, start-up and a new run fare with many finished runs in a local data folder.
 // Usage: npm run build && npx tsx bench/many-runs.ts [COUNT] [FOLDER].
-// A folder that is given is filled once, and kept.
+// A folder that is given is filled once, and kept; each use deletes a hundredth of its runs.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -10,23 +10,21 @@ import { systemClock } from '@/controller/base/clock';
 import { silentLog } from '@/controller/base/log';
 import type { Backend } from '@/controller/start/backend';
 import { openLocal } from '@/controller/start/local';
+import { midnightsUpTo } from '@/lib/catalog/trends';
 import { LABEL } from '@/lib/model/labels';
-import type { WorkflowSpec } from '@/lib/model/manifest';
-import { type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded } from '@/lib/model/phases';
-import type { RunFilter } from '@/lib/model/run-query';
-import { NodeTree } from '@/lib/model/tree';
+import { FACETS, type RunFilter, SORT_KEYS } from '@/lib/model/run-query';
 import { startServer } from '@/testing/product/server';
+import { until } from '@/testing/product/until';
 import { LAUNCH_OPTIONS } from '../playwright.config';
-import { median } from './support/timing';
+import { PROBE_ENV, probe } from './support/probe';
+import { oneStep } from './support/specs';
+import { RUN_SPACING_MS, storeRuns } from './support/stored-runs';
+import { median, timedMs } from './support/timing';
 
 const REPEATS = 9;
 const PAGE = 50;
-const TEMPLATES = ['nightly-report', 'ingest-orders', 'train-model', 'rebuild-index', 'send-invoices'];
-const ONE_STEP: WorkflowSpec = {
-  entrypoint: 'main',
-  templates: [{ name: 'main', container: { image: 'busybox', command: ['true'] } }],
-};
+const DELETED_SHARE = 0.01;
 
 const FILTERS: Readonly<Record<string, RunFilter>> = {
   'no filter': {},
@@ -37,6 +35,7 @@ const FILTERS: Readonly<Record<string, RunFilter>> = {
   'three labels': { labelSelector: `team in (a1,a2),${LABEL.completed}=true,!draft` },
   'parameter, one match': { parameters: { day: 'day-7' } },
   'text, most match': { text: 'day' },
+  'text, one match': { text: 'day-77777' },
   'text, no match': { text: 'no-such-word' },
   'three words': { text: 'ingest region-3 exit' },
 };
@@ -44,43 +43,6 @@ const FILTERS: Readonly<Record<string, RunFilter>> = {
 const QUERIES = ['', 'phase:failed param.region=region-3', 'template:train-model', 'ingest region-3 exit'];
 
 const TREND_QUERIES = ['template:train-model', 'namespace:team-3 label:team=a3', ''];
-
-/** One run in four has lost its object, and is only in the history. */
-async function fill(dataDir: string, count: number): Promise<void> {
-  let nowMs = Date.now() - count * 10_000;
-  const store = await openSqliteStore(dataDir, { clock: { now: () => nowMs } });
-  const isFilled = (await store.runs.list({ limit: 1 })).runs.length > 0;
-  for (let index = 0; index < count && !isFilled; index++, nowMs += 10_000) {
-    const template = TEMPLATES[index % TEMPLATES.length] ?? '';
-    const name = `${template}-${index.toString(36)}`;
-    const failure = index % 11 === 0 && ({ phase: 'Failed', message: 'main: Error (exit code 1)' } as const);
-    const outcome = { phase: 'Succeeded', ...failure, epoch: 0, startedMs: nowMs, finishedMs: nowMs + 5000 } as const;
-    const node: RunNode = {
-      ...outcome,
-      id: name,
-      name,
-      displayName: name,
-      type: 'Pod',
-      parentId: TOP,
-      role: 'child',
-      index: 0,
-    };
-    const parameters = Object.entries({ day: `day-${index}`, region: `region-${index % 7}` }).map(([name, value]) => ({
-      name,
-      value,
-    }));
-    const labels = { team: `a${index % 20}`, [LABEL.workflowTemplate]: template, [LABEL.creator]: 'admin' };
-    const run = await store.runs.create({
-      metadata: { namespace: `team-${index % 8}`, name, labels },
-      spec: { workflowTemplateRef: { name: template }, arguments: { parameters } },
-      frozen: { spec: { ...ONE_STEP, arguments: { parameters } } },
-      status: outcome,
-      nodes: NodeTree.of([node]),
-    });
-    if (index % 4 === 0) await store.runs.delete(run.metadata);
-  }
-  await store.close();
-}
 
 async function medianMs(work: () => Promise<unknown>): Promise<number> {
   const times: number[] = [];
@@ -113,7 +75,7 @@ function runOneStep({ ports: { store } }: Backend): Promise<void> {
       if (run.status.phase === 'Succeeded') resolve();
       else reject(new Error(run.status.message));
     });
-    store.runs.create({ metadata: { namespace: 'default', generateName: 'new-' }, spec: ONE_STEP }).catch(reject);
+    store.runs.create({ metadata: { namespace: 'default', generateName: 'new-' }, spec: oneStep() }).catch(reject);
   });
 }
 
@@ -128,6 +90,14 @@ async function measure(dataDir: string): Promise<Record<string, number>> {
     times[`page: ${name}`] = await medianMs(() => allRuns.list({ ...filter, limit: PAGE }));
     times[`counts: ${name}`] = await medianMs(() => allRuns.count(filter));
   }
+  for (const by of SORT_KEYS)
+    times[`page: by ${by}`] = await medianMs(() => allRuns.list({ order: { by, descending: true }, limit: PAGE }));
+  for (const facet of FACETS) times[`facet: ${facet}`] = await medianMs(() => allRuns.countBy(facet, {}));
+  const midnightsMs = midnightsUpTo(Date.now(), 30);
+  times['counts: each of 30 days'] = await medianMs(async () => {
+    for (const [day, createdBeforeMs] of midnightsMs.slice(1).entries())
+      await allRuns.count({ createdAfterMs: midnightsMs[day], createdBeforeMs });
+  });
   await backend.close();
   return times;
 }
@@ -172,13 +142,14 @@ async function measureTrends(page: Page): Promise<Record<string, number>> {
 }
 
 async function measureInChromium(dataDir: string): Promise<Record<string, number>> {
-  const server = await startServer({ args: ['--data-dir', dataDir] });
+  const server = await startServer({ args: ['--data-dir', dataDir], env: PROBE_ENV });
   const browser = await chromium.launch(LAUNCH_OPTIONS);
   const times: Record<string, number> = {};
   try {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     await page.goto(`${server.url}/?token=${server.token}`);
     await page.locator('[data-row-link]').first().waitFor();
+    await probe(server.program);
     for (const query of QUERIES) {
       const timesMs: number[] = [];
       for (let repeat = 0; repeat < REPEATS; repeat++) {
@@ -189,6 +160,7 @@ async function measureInChromium(dataDir: string): Promise<Record<string, number
       times[query || 'no filter'] = Math.round(median(timesMs));
     }
     Object.assign(times, await measureTrends(page));
+    times['the longest stall, of CPU'] = (await probe(server.program)).stallMs;
   } finally {
     await browser.close();
     await server.stop();
@@ -196,16 +168,51 @@ async function measureInChromium(dataDir: string): Promise<Record<string, number
   return times;
 }
 
+/** It deletes the oldest runs, so it comes last. */
+async function measureStalls(dataDir: string): Promise<Record<string, object>> {
+  const backend = await start(dataDir);
+  const { Succeeded, Failed } = await backend.ports.allRuns.count({});
+  const [newest] = (await backend.ports.allRuns.list({ namespaces: ['team-1'], limit: 1 })).runs;
+  await backend.close();
+  const maxRuns = Math.ceil((Succeeded + Failed) * (1 - DELETED_SHARE));
+  const server = await startServer({ args: ['--data-dir', dataDir], env: PROBE_ENV, config: { retention: { maxRuns } } });
+  const { api } = server;
+  const matching = (filter: RunFilter): Promise<unknown> => api.call('POST', '/api/headway/runs/matching', filter);
+  const reader = await openSqliteStore(dataDir, { readOnly: true });
+  const isTrimmed = async (): Promise<boolean> => {
+    const { Succeeded, Failed } = await reader.history.count({});
+    return Succeeded + Failed <= maxRuns;
+  };
+  const trials: Record<string, () => Promise<unknown>> = {
+    [`start, and delete ${Succeeded + Failed - maxRuns} runs`]: () => until('retention', isTrimmed, 3_600_000),
+    'export 5,000 runs': () => api.call('GET', '/api/v1/workflows/team-1'),
+    'export 5,000 archived runs': () => api.call('GET', '/api/v1/archived-workflows'),
+    'select 9,000 runs': () => matching({ createdAfterMs: (newest?.createdMs ?? 0) - 9000 * RUN_SPACING_MS }),
+    'search them all': () => matching({ text: 'zq' }),
+  };
+  const rows: Record<string, object> = {};
+  try {
+    for (const [name, work] of Object.entries(trials))
+      rows[name] = { ms: Math.round(await timedMs(work)), 'stall, ms': (await probe(server.program)).stallMs };
+  } finally {
+    await reader.close();
+    await server.stop();
+  }
+  return rows;
+}
+
 const count = Number(process.argv[2] ?? 100_000);
 const scratch = mkdtempSync(join(tmpdir(), 'headway-bench-'));
 const fullDir = process.argv[3] ?? join(scratch, 'full');
-await fill(fullDir, count);
+storeRuns(fullDir, count);
 const [empty, full] = [await measure(join(scratch, 'empty')), await measure(fullDir)];
 console.table(
   Object.fromEntries(
     Object.keys(full).map((name) => [name, { 'empty, ms': empty[name], [`${count} runs, ms`]: full[name] }]),
   ),
 );
-console.log('In Chromium, from a query until its rows or charts are drawn, in ms (goals: 100 and 300):');
+console.log('In Chromium, from a query until its rows or charts are drawn, in ms (goal: 150):');
 console.table(await measureInChromium(fullDir));
+console.log('The longest stall of the event loop, in CPU time (goal: 250 ms):');
+console.table(await measureStalls(fullDir));
 rmSync(scratch, { recursive: true, force: true });

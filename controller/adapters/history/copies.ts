@@ -6,9 +6,10 @@ import type { RunNode } from '@/lib/model/node';
 import { asHistorical, NODES_UNAVAILABLE, nodesProblem, type Run, type RunHead } from '@/lib/model/run';
 import { summarize } from '@/lib/model/summary';
 import { NodeTree } from '@/lib/model/tree';
-import { sortColumnsMigration } from '../sql/index-migrations';
-import { indexColumns } from '../sql/run-index';
-import { assignments, type Dialect, insertion, join, type Sql, type SqlRow, sql } from '../sql/sql';
+import { runGroupsMigration, SORT_INDEXES, sortColumnsMigration } from '../sql/index-migrations';
+import { indexColumns, plainRunIndex, type ReadRows } from '../sql/run-index';
+import { assignments, type Dialect, insertion, join, SQLITE, type Sql, type SqlRow, sql } from '../sql/sql';
+import { SqliteRunIndex } from '../sql/sqlite-run-index';
 import { ATTENTION_TABLES } from './attention-tables';
 import { IndexedHistory, KEPT } from './indexed-history';
 
@@ -20,7 +21,7 @@ export interface SqlClient {
   close(): Promise<void>;
 }
 
-/** In order, and valid in both SQLite and PostgreSQL. */
+/** In order. One that has been released is never edited. */
 export function historyMigrations(dialect: Dialect): string[] {
   return [
     `
@@ -56,6 +57,7 @@ export function historyMigrations(dialect: Dialect): string[] {
     CREATE TABLE sessions (id TEXT PRIMARY KEY, sealed TEXT NOT NULL, expires_ms BIGINT NOT NULL);`,
     sortColumnsMigration(dialect, 'BIGINT'),
     ATTENTION_TABLES,
+    dialect === SQLITE ? runGroupsMigration() : SORT_INDEXES,
   ];
 }
 
@@ -67,7 +69,9 @@ type Body = RunHead & { readonly nodes: readonly RunNode[] };
 /** A history in a database of its own, which an `Archiver` fills with a copy of each run that ends. */
 export class CopiedHistory extends IndexedHistory implements History {
   constructor(private readonly client: SqlClient) {
-    super(client.dialect, (query) => client.read(query));
+    const { dialect } = client;
+    const read: ReadRows = (query) => client.read(query);
+    super(dialect === SQLITE ? new SqliteRunIndex(read, 'run_index_by_position') : plainRunIndex(read, dialect), read);
   }
 
   async get(uid: string): Promise<Run | undefined> {

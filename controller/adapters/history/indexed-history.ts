@@ -1,44 +1,41 @@
 import type { HistoryScope } from '@/controller/ports/history';
-import { firstPage, mergePages } from '@/lib/model/run-order';
+import { addCounts, countsOf } from '@/lib/model/run-filter';
+import { mergePages } from '@/lib/model/run-order';
 import type { Facet, FacetCounts, PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
-import { RunIndexQueries, readCounts, readFacet, readSummary } from '../sql/run-index';
-import { type Dialect, type Sql, type SqlRow, sql } from '../sql/sql';
+import type { ReadRows, RunIndex, RunScope } from '../sql/run-index';
+import { sql } from '../sql/sql';
 
 export const KEPT = sql`kept = 1`;
 
-function within({ historical }: HistoryScope): Sql {
-  return historical === undefined ? KEPT : sql`live = ${Number(!historical)} AND ${KEPT}`;
+/** The index is ordered within live and historical runs, not across them. */
+async function inScopes<T>({ historical }: HistoryScope, ask: (scope: RunScope) => Promise<T>): Promise<T[]> {
+  const answers: T[] = [];
+  for (const live of historical === undefined ? [true, false] : [!historical]) answers.push(await ask({ live, kept: true }));
+  return answers;
 }
 
 /** The part of a history that its table `run_index` can answer. */
 export class IndexedHistory {
-  private readonly queries: RunIndexQueries;
-
   constructor(
-    dialect: Dialect,
-    protected readonly runQuery: (query: Sql) => Promise<SqlRow[]>,
-  ) {
-    this.queries = new RunIndexQueries(dialect);
-  }
+    private readonly index: RunIndex,
+    protected readonly runQuery: ReadRows,
+  ) {}
 
   async has(uid: string): Promise<boolean> {
     return (await this.runQuery(sql`SELECT 1 FROM run_index WHERE uid = ${uid} AND ${KEPT}`)).length > 0;
   }
 
   async list(query: RunQuery & HistoryScope): Promise<RunPage> {
-    if (query.historical === undefined) {
-      // The index is ordered within live and historical runs, not across them.
-      const pages = [await this.list({ ...query, historical: false }), await this.list({ ...query, historical: true })];
-      return mergePages(pages, query);
-    }
-    return firstPage((await this.runQuery(this.queries.page(query, within(query)))).map(readSummary), query);
+    return mergePages(await inScopes(query, (scope) => this.index.list(query, scope)), query);
   }
 
   async count(filter: RunFilter & HistoryScope): Promise<PhaseCounts> {
-    return readCounts(await this.runQuery(this.queries.counts(filter, within(filter))));
+    const counts = await inScopes(filter, (scope) => this.index.count(filter, scope));
+    return countsOf((phase) => counts.reduce((sum, each) => sum + each[phase], 0));
   }
 
   async countBy(facet: Facet, filter: RunFilter & HistoryScope): Promise<FacetCounts> {
-    return readFacet(facet, await this.runQuery(this.queries.facet(facet, filter, within(filter))));
+    const counts = await inScopes(filter, (scope) => this.index.countBy(facet, filter, scope));
+    return addCounts(counts.flatMap((each) => [...each]));
   }
 }

@@ -9,13 +9,43 @@ import {
   searchWords,
   selectableLabels,
 } from '@/lib/model/run-filter';
-import { LATEST_MS, lastStartMs, listPosition, pageStart } from '@/lib/model/run-order';
-import type { Facet, FacetCounts, PhaseCounts, RunFilter, RunOrder, RunQuery } from '@/lib/model/run-query';
+import { firstPage, LATEST_MS, lastStartMs, listPosition, pageStart } from '@/lib/model/run-order';
+import type { Facet, FacetCounts, PhaseCounts, RunFilter, RunOrder, RunPage, RunQuery } from '@/lib/model/run-query';
 import { parseSelector, type Requirement } from '@/lib/model/selectors';
 import type { RunSummary } from '@/lib/model/summary';
 import { type Dialect, join, raw, type Sql, type SqlRow, type SqlValue, sql } from './sql';
 
-const FACET_COLUMNS = { namespace: 'namespace', template: 'templates', label: 'labels', parameter: 'parameters' };
+export const FACET_COLUMNS = { namespace: 'namespace', template: 'templates', label: 'labels', parameter: 'parameters' };
+/** A facet is counted over the newest runs, until so many different sets of its values have been seen. */
+export const FACET_ROWS = 5000;
+
+export type ReadRows = (query: Sql) => Promise<SqlRow[]>;
+
+/** The runs that have an object, or those that have none; with `kept`, only those in the history. */
+export interface RunScope {
+  readonly live: boolean;
+  readonly kept?: boolean;
+}
+
+export function within({ live, kept }: RunScope): Sql {
+  return raw(`live = ${Number(live)}${kept ? ' AND kept = 1' : ''}`);
+}
+
+export interface RunIndex {
+  list(query: RunQuery, scope: RunScope): Promise<RunPage>;
+  count(filter: RunFilter, scope: RunScope): Promise<PhaseCounts>;
+  countBy(facet: Facet, filter: RunFilter, scope: RunScope): Promise<FacetCounts>;
+}
+
+/** For a database server, which plans for itself and holds nobody up. */
+export function plainRunIndex(read: ReadRows, dialect: Dialect): RunIndex {
+  const queries = new RunIndexQueries(dialect);
+  return {
+    list: async (query, scope) => firstPage((await read(queries.page(query, within(scope)))).map(readSummary), query),
+    count: async (filter, scope) => readCounts(await read(queries.counts(filter, within(scope)))),
+    countBy: async (facet, filter, scope) => readFacet(facet, await read(queries.facet(facet, filter, within(scope)))),
+  };
+}
 
 /** Lines of `key=value`, each between two newlines, so that a plain search for text finds an exact pair. */
 function pairLines(pairs: readonly string[]): string {
@@ -70,23 +100,25 @@ export class RunIndexQueries {
   }
 
   /** One row, for `readCounts`. Grouping by phase would sort the runs. */
-  counts(filter: RunFilter, scope: Sql): Sql {
+  counts(filter: RunFilter, scope: Sql, hint = sql``): Sql {
     const columns = RUN_PHASES.map((phase) => raw(`count(*) FILTER (WHERE phase = '${phase}') AS "${phase}"`));
-    return sql`SELECT ${join(columns, ', ')} FROM run_index WHERE ${this.where(filter, scope)}`;
+    return sql`SELECT ${join(columns, ', ')} FROM run_index ${hint} WHERE ${this.where(filter, scope)}`;
   }
 
   /** Rows for `readFacet`. */
-  facet(facet: Facet, filter: RunFilter, scope: Sql): Sql {
+  facet(facet: Facet, filter: RunFilter, scope: Sql, hint = sql``): Sql {
     const column = raw(FACET_COLUMNS[facet]);
-    return sql`SELECT ${column} AS lines, count(*) AS runs FROM run_index WHERE ${this.where(filter, scope)} GROUP BY ${column}`;
+    return sql`SELECT ${column} AS lines, count(*) AS runs FROM run_index ${hint} WHERE ${this.where(filter, scope)}
+      GROUP BY ${column} ORDER BY max(position) DESC LIMIT ${FACET_ROWS}`;
   }
 
-  private sortKey({ by }: RunOrder): Sql {
-    if (by === 'duration') return durationBy(LATEST_MS);
+  /** As it is written in its index. */
+  sortKey({ by }: RunOrder): Sql {
+    if (by === 'duration') return durationBy(raw(String(LATEST_MS)));
     return raw({ status: 'phase', name: `name${this.dialect.bytewise}`, started: 'started_ms' }[by]);
   }
 
-  private where(filter: RunFilter, scope: Sql): Sql {
+  where(filter: RunFilter, scope: Sql): Sql {
     const { overMs, underMs, nowMs = 0 } = filter.duration ?? {};
     const conditions = [
       scope,
@@ -99,8 +131,8 @@ export class RunIndexQueries {
       ifDefined(filter.createdAfterMs, (ms) => sql`position >= ${positionAt(ms)}`),
       ifDefined(filter.createdBeforeMs, (ms) => sql`position < ${positionAt(ms)}`),
       ifDefined(filter.activeAfterMs, (ms) => sql`(finished_ms IS NULL OR finished_ms >= ${Math.ceil(ms)})`),
-      ifDefined(overMs, (ms) => sql`${durationBy(nowMs)} > ${Math.floor(ms)}`),
-      ifDefined(underMs, (ms) => sql`${durationBy(nowMs)} < ${Math.ceil(ms)}`),
+      ifDefined(overMs, (ms) => sql`${durationBy(Math.floor(nowMs))} > ${Math.floor(ms)}`),
+      ifDefined(underMs, (ms) => sql`${durationBy(Math.floor(nowMs))} < ${Math.ceil(ms)}`),
       ifDefined(filter.finishedBeforeMs, (ms) => sql`finished_ms < ${Math.ceil(ms)}`),
       ifDefined(filter.expiresBeforeMs, (ms) => sql`expires_ms < ${Math.ceil(ms)}`),
       ...parseSelector(filter.labelSelector).map((requirement) => this.label(requirement)),
@@ -148,12 +180,12 @@ export class RunIndexQueries {
   }
 }
 
-function durationBy(nowMs: number): Sql {
-  return sql`(coalesce(finished_ms, ${Math.floor(nowMs)}) - started_ms + ran_before_ms)`;
+function durationBy(nowMs: Sql | number): Sql {
+  return sql`(coalesce(finished_ms, ${nowMs}) - started_ms + ran_before_ms)`;
 }
 
 /** The lowest list position of a run created at this time or later. */
-function positionAt(ms: number): string {
+export function positionAt(ms: number): string {
   return listPosition({ createdMs: Math.min(Math.max(0, Math.ceil(ms)), LATEST_MS), uid: '' });
 }
 

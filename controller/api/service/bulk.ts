@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { everyRun } from '@/controller/ports/paging';
 import { BULK_ACTIONS, BULK_BATCH, type BulkAction, type BulkOutcome, type BulkTarget } from '@/lib/api/bulk';
 import { failureOf } from '@/lib/api/failure';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
@@ -27,9 +28,12 @@ const BULK_SCHEMA = z.object({ action: z.enum(BULK_ACTIONS), runs: z.array(RUN_I
 /** Snapshots the set that the user is about to confirm, so that runs created meanwhile are not affected. */
 export async function matchingRuns(context: Context, request: unknown): Promise<BulkTarget[]> {
   const filter = await authorisedFilter(context, parseRequest(RUN_FILTER_SCHEMA, request));
-  const { runs, next } = await context.allRuns.list({ ...filter, limit: MAX_TARGETS });
-  if (next) throw new HeadwayError('TooLarge', `more than ${MAX_TARGETS} runs match; narrow the search`);
-  return runs.map(({ namespace, name, uid, phase, historical }) => ({ namespace, name, uid, phase, historical }));
+  const targets: BulkTarget[] = [];
+  for await (const { namespace, name, uid, phase, historical } of everyRun(context.allRuns, filter)) {
+    if (targets.push({ namespace, name, uid, phase, historical }) > MAX_TARGETS)
+      throw new HeadwayError('TooLarge', `more than ${MAX_TARGETS} runs match; narrow the search`);
+  }
+  return targets;
 }
 
 /** Each run is authorised and acted on by itself, and one that is refused does not stop the rest. */

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { RetentionSettings } from '@/controller/config/retention';
 import { Loop, type LoopOptions, type Reconciled } from '@/controller/loop/loop';
 import { type RunningLoop, runLoop } from '@/controller/loop/running';
@@ -6,6 +7,7 @@ import { everyRun } from '@/controller/ports/paging';
 import type { RunId } from '@/controller/ports/runner';
 import type { RunStore } from '@/controller/ports/store';
 import { hasEnded } from '@/lib/model/phases';
+import { LATEST_MS } from '@/lib/model/run-order';
 import type { RunFilter } from '@/lib/model/run-query';
 import type { RunSummary } from '@/lib/model/summary';
 import { deleteEnded, FINAL_PHASES, removeEach } from '../delete-runs';
@@ -14,9 +16,10 @@ import { deleteEnded, FINAL_PHASES, removeEach } from '../delete-runs';
 const CHECKS_PER_AGE = 10;
 const MIN_CHECK_MS = 1000;
 const MAX_CHECK_MS = 3_600_000;
-/** Applying a count reads that many rows, so a rule then pauses for this many times its running time. */
+/** Applying a count is dear, so a rule then pauses for this many times its running time. */
 const THROTTLE_FACTOR = 20;
 const MAX_THROTTLE_MS = 60_000;
+const MAX_KEPT_READ = 500;
 
 /** Which runs are too many or too old, and what is done with them. */
 interface RetentionRule {
@@ -72,9 +75,18 @@ async function* allButNewest(
   filter: RunFilter,
   kept: number,
 ): AsyncGenerator<RunSummary> {
-  if (Object.values(await source.count(filter)).reduce((sum, count) => sum + count) <= kept) return;
-  let seen = 0;
-  for await (const run of everyRun(source, filter)) if (++seen > kept) yield run;
+  const countFrom = async (createdAfterMs?: number): Promise<number> =>
+    Object.values(await source.count({ ...filter, createdAfterMs })).reduce((sum, count) => sum + count);
+  if ((await countFrom()) <= kept) return;
+  // Counting is far cheaper than reading, so most of the runs that stay are passed over by bisecting their times.
+  let [tooEarlyMs, fromMs, seen] = [0, LATEST_MS, 0];
+  while (kept - seen > MAX_KEPT_READ && fromMs - tooEarlyMs > 1) {
+    const middleMs = Math.floor((tooEarlyMs + fromMs) / 2);
+    const count = await nextTurn().then(() => countFrom(middleMs));
+    if (count > kept) tooEarlyMs = middleMs;
+    else [fromMs, seen] = [middleMs, count];
+  }
+  for await (const run of everyRun(source, { ...filter, createdBeforeMs: fromMs })) if (++seen > kept) yield run;
 }
 
 /** Keeps applying the rules. Each is a key of the loop. */

@@ -3,15 +3,16 @@ import type { RunNode } from '@/lib/model/node';
 import type { Run } from '@/lib/model/run';
 import { IndexedHistory, KEPT } from '../../history/indexed-history';
 import type { Database } from '../../sql/database';
-import { SQLITE, sql } from '../../sql/sql';
+import type { RunIndex } from '../../sql/run-index';
+import { sql } from '../../sql/sql';
 import { RunTables } from './run-tables';
 
 /** The history of a local store is the store's own rows, so nothing is copied and no crash comes between the two. */
 export class SqliteHistory extends IndexedHistory implements History {
   private readonly tables: RunTables;
 
-  constructor(private readonly database: Database) {
-    super(SQLITE, async (query) => database.all(query));
+  constructor(private readonly database: Database, index: RunIndex) {
+    super(index, async (query) => database.all(query));
     this.tables = new RunTables(database);
   }
 

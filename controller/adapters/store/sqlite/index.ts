@@ -3,13 +3,14 @@ import { type Log, silentLog } from '@/controller/base/log';
 import type { History } from '@/controller/ports/history';
 import type { Store } from '@/controller/ports/store';
 import { openDataFile, readDataFile } from '../../sql/data-file';
+import { SqliteRunIndex } from '../../sql/sqlite-run-index';
 import { Committer } from './committer';
 import { SqliteHistory } from './history';
 import { SqliteMetadataSource } from './metadata-source';
 import { SqliteObjects } from './objects';
 import { Owners } from './owners';
 import { SqliteRuns } from './runs';
-import { MIGRATIONS } from './schema';
+import { BY_POSITION, MIGRATIONS } from './schema';
 
 export interface SqliteStore extends Store {
   readonly history: History;
@@ -34,6 +35,7 @@ export async function openSqliteStore(dataDir: string, options: SqliteStoreOptio
   try {
     const parts = {
       database,
+      index: new SqliteRunIndex(async (query) => database.all(query), BY_POSITION),
       committer: new Committer(database, log),
       source: new SqliteMetadataSource(database, clock),
       owners: new Owners(database),
@@ -41,7 +43,7 @@ export async function openSqliteStore(dataDir: string, options: SqliteStoreOptio
     return {
       objects: new SqliteObjects(parts),
       runs: new SqliteRuns(parts, keepsHistory),
-      history: new SqliteHistory(database),
+      history: new SqliteHistory(database, parts.index),
       rowsWritten: () => database.rowsWritten,
       close: async () => file.close(),
     };

@@ -1,4 +1,5 @@
 import type { Database } from '../../sql/database';
+import type { RunIndex } from '../../sql/run-index';
 import type { MetadataSource } from '../rules';
 import type { Committer } from './committer';
 import type { Owners } from './owners';
@@ -6,6 +7,7 @@ import type { Owners } from './owners';
 /** What the stores of objects and of runs share. */
 export interface StoreParts {
   readonly database: Database;
+  readonly index: RunIndex;
   readonly committer: Committer;
   readonly source: MetadataSource;
   readonly owners: Owners;

@@ -4,19 +4,16 @@ import { Emitter } from '@/lib/base/emitter';
 import type { RunNode } from '@/lib/model/node';
 import type { ObjectKey } from '@/lib/model/objects';
 import { isEmptyPatch, NEW_STATUS, patchHead, type Run, type RunPatch } from '@/lib/model/run';
-import { firstPage } from '@/lib/model/run-order';
 import type { Facet, FacetCounts, PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
 import { NodeTree } from '@/lib/model/tree';
-import { RunIndexQueries, readCounts, readFacet, readSummary } from '../../sql/run-index';
-import { SQLITE, sql } from '../../sql/sql';
+import { sql } from '../../sql/sql';
 import { checkVersion, createdMeta, deletingMeta, isFinalized, notFound, updatedMeta, WORKFLOW_KIND } from '../rules';
 import type { Commit } from './committer';
 import type { StoreParts } from './parts';
 import { RunCache } from './run-cache';
 import { liveAt, type RunRecord, RunTables } from './run-tables';
 
-const LIVE = sql`live = 1`;
-const queries = new RunIndexQueries(SQLITE);
+const LIVE = { live: true };
 
 export class SqliteRuns implements RunStore {
   private readonly events = new Emitter<RunEvent>();
@@ -30,7 +27,7 @@ export class SqliteRuns implements RunStore {
   ) {
     this.tables = new RunTables(parts.database);
     parts.owners.addCollector((uid, commit) => {
-      const id = this.tables.findId(sql`uid = ${uid} AND ${LIVE}`);
+      const id = this.tables.findId(sql`uid = ${uid} AND live = 1`);
       if (id !== undefined) this.remove(this.tables.read(id), commit);
     });
   }
@@ -71,17 +68,15 @@ export class SqliteRuns implements RunStore {
   }
 
   async list(query: RunQuery): Promise<RunPage> {
-    // Without the hint, SQLite scans every run for the few that have a TTL.
-    const hint = query.expiresBeforeMs === undefined ? undefined : sql`INDEXED BY run_index_expiring`;
-    return firstPage(this.parts.database.all(queries.page(query, LIVE, hint)).map(readSummary), query);
+    return this.parts.index.list(query, LIVE);
   }
 
   async count(filter: RunFilter): Promise<PhaseCounts> {
-    return readCounts(this.parts.database.all(queries.counts(filter, LIVE)));
+    return this.parts.index.count(filter, LIVE);
   }
 
   async countBy(facet: Facet, filter: RunFilter): Promise<FacetCounts> {
-    return readFacet(facet, this.parts.database.all(queries.facet(facet, filter, LIVE)));
+    return this.parts.index.countBy(facet, filter, LIVE);
   }
 
   async openKeys(): Promise<ObjectKey[]> {

@@ -1,4 +1,4 @@
-import { sortColumnsMigration } from '../../sql/index-migrations';
+import { runGroupsMigration, sortColumnsMigration } from '../../sql/index-migrations';
 import { SQLITE } from '../../sql/sql';
 
 /** In order. A migration that has been released is never edited: add another. */
@@ -88,4 +88,8 @@ export const MIGRATIONS: readonly string[] = [
     ) GROUP BY id
   ) AS used WHERE used.id = run_id;
   `,
+  runGroupsMigration(),
 ];
+
+/** SQLite's name for the primary key of `run_index`. */
+export const BY_POSITION = 'sqlite_autoindex_run_index_2';

@@ -10,8 +10,7 @@ import { endRun, nodePatch, SAMPLE_SPEC, startRun, succeeded, taskNode } from '@
 import { openTestStore } from '@/testing/stores/sqlite';
 import { openDataFile } from '../../sql/data-file';
 import { Database } from '../../sql/database';
-import { RunIndexQueries } from '../../sql/run-index';
-import { SQLITE, sql } from '../../sql/sql';
+import { sql } from '../../sql/sql';
 import { openSqliteStore } from './index';
 import { MIGRATIONS } from './schema';
 
@@ -61,20 +60,6 @@ test('runs that are made in the same second are listed in the order of their mak
   const names = ['m', 'z', 'a', 'q', 'b'];
   for (const name of names) await runs.create({ metadata: { namespace: 'test', name }, spec: SAMPLE_SPEC });
   expect((await runs.list({ limit: 9 })).runs.map(({ name }) => name)).toEqual(names.toReversed());
-});
-
-test.each([
-  [{}, /PRIMARY KEY \(live=\?\)/],
-  [{ createdBeforeMs: 1 }, /PRIMARY KEY \(live=\? AND position<\?\)/],
-  [{ name: 'run', namespaces: ['test'] }, /run_index_by_name/],
-  [{ uids: ['uid'] }, /\(uid=\?\)/],
-])('a page of %j is read from an index, and only namesakes are sorted', (filter, index) => {
-  const file = openDataFile(temporaryFolder(), 'headway', MIGRATIONS);
-  onTestFinished(() => file.close());
-  const query = new RunIndexQueries(SQLITE).page({ ...filter, limit: 1 }, sql`live = 1`);
-  const plan = JSON.stringify(file.database.all(sql`EXPLAIN QUERY PLAN ${query}`));
-  expect(plan).toMatch(index);
-  expect(plan.includes('TEMP B-TREE')).toBe('name' in filter);
 });
 
 test('a listener that writes or throws disturbs neither the write nor the order of events', async () => {

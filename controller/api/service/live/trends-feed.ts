@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as z from 'zod';
 import { MAX_TREND_DAYS, TREND_RUNS, type Trends } from '@/lib/catalog/trends';
 import { hasEnded, RUN_PHASES } from '@/lib/model/phases';
@@ -40,7 +41,7 @@ export const trendsFeed = valueFeed<Trends>(async ({ context, params }, { change
     const page = await allRuns.list({ ...filter, phases, limit: TREND_RUNS });
     const days: PhaseCounts[] = [];
     for (let day = 0; day < midnightsMs.length - 1; day += 1)
-      days.push(await (counted[day] ??= allRuns.count(between(day, day + 1))));
+      days.push(await (counted[day] ??= nextTurn().then(() => allRuns.count(between(day, day + 1)))));
     const runs = page.runs.map((run) => [run.uid, { ...outcomeOf(run), durationMs: runDurationMs(run, clock.now()) }]);
     return { runs: Object.fromEntries(runs), days };
   };
