@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 
-const PARTS = ['local', 'many-runs', 'cli-start', 'workflow-tests', 'language', 'dashboard', 'large-outputs', 'cluster', 'differential'];
+const PARTS = ['local', 'many-runs', 'cli-start', 'workflow-tests', 'language', 'dashboard', 'large-outputs', 'cluster', 'differential', 'soak'];
 
 /** In a process of its own, so that one part's memory does not count against the next. */
 function run(part: string, args: readonly string[]): void {
@@ -14,8 +14,8 @@ function run(part: string, args: readonly string[]): void {
 
 const [part, ...args] = process.argv.slice(2);
 if (part === undefined) {
-  // The cluster is measured only when it is asked for, since KUBECONFIG may name one that is in use.
-  for (const each of PARTS.filter((name) => name !== 'cluster' && name !== 'differential')) run(each, []);
+  // The cluster is measured only when it is asked for, since KUBECONFIG may name one that is in use. The soak takes hours.
+  for (const each of PARTS.filter((name) => !['cluster', 'differential', 'soak'].includes(name))) run(each, []);
 } else if (PARTS.includes(part)) {
   run(part, args);
 } else {

@@ -56,7 +56,7 @@ const controller: Product = {
     rmSync('dist', { recursive: true, force: true });
     await build({ ...BUNDLING, entryPoints: ENTRY_POINTS, plugins: [runApart] });
     await build({ ...BUNDLING, entryPoints: { run: 'cli/run/index.ts' } });
-    await build({ ...BUNDLING, entryPoints: { 'regex-worker': 'controller/api/service/logs/regex-worker.ts' } });
+    await build({ ...BUNDLING, entryPoints: { 'regex-thread': 'controller/api/service/logs/regex-thread.ts' } });
   },
 };
 

@@ -4,7 +4,7 @@ import { WatchCache } from '@/controller/adapters/kubernetes/cache';
 import { POD } from '@/controller/adapters/kubernetes/pod-kinds';
 import { silentLog } from '@/controller/base/log';
 import type { Client } from '../product/client';
-import { startServer, type TestServer } from '../product/server';
+import { type ServerOptions, startServer, type TestServer } from '../product/server';
 import { createNamespace, deleteNamespace, kubectl, testCluster } from './cluster';
 import { grantStepRights, podConfig } from './pod-setup';
 
@@ -12,6 +12,7 @@ export interface ReplicaOptions {
   readonly mode?: 'cluster' | 'attach';
   readonly config?: object;
   readonly kubeconfig?: string;
+  readonly env?: ServerOptions['env'];
 }
 
 /** `own` speaks to it in its namespace. */
@@ -36,9 +37,9 @@ export class Installation {
     return installation;
   }
 
-  async start({ mode = 'cluster', config, kubeconfig }: ReplicaOptions = {}): Promise<Replica> {
+  async start({ mode = 'cluster', config, kubeconfig, env: more }: ReplicaOptions = {}): Promise<Replica> {
     const { namespace } = this;
-    const env = { KUBECONFIG: kubeconfig ?? process.env.KUBECONFIG, HEADWAY_TOKEN: `token-of-${namespace}` };
+    const env = { KUBECONFIG: kubeconfig ?? process.env.KUBECONFIG, HEADWAY_TOKEN: `token-of-${namespace}`, ...more };
     const settings = { namespace, ...(mode === 'cluster' && (await podConfig())), ...config };
     const server = await startServer({ args: ['--mode', mode], config: settings, env });
     const replica = Object.assign(server, { own: server.api.in(namespace) });

@@ -16,7 +16,7 @@ import { deleteEnded, FINAL_PHASES, removeEach } from '../delete-runs';
 const CHECKS_PER_AGE = 10;
 const MIN_CHECK_MS = 1000;
 const MAX_CHECK_MS = 3_600_000;
-/** Applying a count is dear, so a rule then pauses for this many times its running time. */
+/** After a pass, a rule pauses for this many times as long as it took to find the first run to remove. */
 const THROTTLE_FACTOR = 20;
 const MAX_THROTTLE_MS = 60_000;
 const MAX_KEPT_READ = 500;
@@ -105,8 +105,12 @@ export function startLimits(
     const throttleMs = (throttledUntilMs.get(key) ?? 0) - nowMs;
     if (!rule || (throttleMs > 0 && throttleMs <= MAX_THROTTLE_MS))
       return { worked: false, wakeAtMs: nowMs + throttleMs };
-    const worked = await removeEach(rule.findExcess(nowMs), (run) => rule.remove(run));
-    throttledUntilMs.set(key, clock.now() + Math.min((clock.now() - nowMs) * THROTTLE_FACTOR, MAX_THROTTLE_MS));
+    let foundMs: number | undefined;
+    const worked = await removeEach(rule.findExcess(nowMs), (run) => {
+      foundMs ??= clock.now();
+      return rule.remove(run);
+    });
+    throttledUntilMs.set(key, clock.now() + Math.min(((foundMs ?? clock.now()) - nowMs) * THROTTLE_FACTOR, MAX_THROTTLE_MS));
     if (rule.ageMs === undefined) return { worked };
     const checkMs = Math.min(Math.max(rule.ageMs / CHECKS_PER_AGE, MIN_CHECK_MS), MAX_CHECK_MS);
     return { worked, wakeAtMs: nowMs + checkMs };

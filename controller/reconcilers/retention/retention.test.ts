@@ -93,6 +93,18 @@ test('`retention.maxRuns` keeps the newest ended runs, live or historical, and e
   expect([await known(), forgotten]).toEqual([['fourth', 'third', 'open'], ['first']]);
 });
 
+test('`retention.maxRuns` keeps exactly so many where it does not read them all', async () => {
+  const { clock, runs, limit } = await world();
+  const status = { phase: 'Succeeded', epoch: 0, startedMs: SAMPLE_START_MS, finishedMs: SAMPLE_START_MS };
+  for (let index = 0; index < 530; index++) {
+    await runs.create({ metadata: { namespace: 'test', name: `run-${index}` }, spec: SAMPLE_SPEC, status });
+    if (index % 100 === 99) await clock.advance(HOUR_MS);
+  }
+  await limit({ retention: { maxRuns: 505 } });
+  const oldest = async () => (await runs.list({ limit: 999 })).runs.map(({ name }) => name).slice(504);
+  await expect.poll(oldest, { timeout: 60_000 }).toEqual(['run-25']);
+});
+
 test('`retention.maxAge` counts from the end of a run', async () => {
   const { clock, runs, add, limit, known } = await world();
   await limit({ retention: { maxAge: '1d' } });

@@ -1,3 +1,5 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { sleep } from '@/controller/base/clock';
 import { sha256 } from '@/controller/base/digest';
 import { Mailbox } from '@/controller/base/mailbox';
@@ -20,6 +22,8 @@ type OpenValue<Value> = (request: FeedRequest, watcher: Watcher) => Promise<() =
  */
 const THROTTLE_FACTOR = 4;
 const MAX_THROTTLE_MS = 2000;
+/** One change wakes the feeds of every dashboard. Only so many begin to load in one turn of the event loop. */
+const turns = pLimit(4);
 
 /** A value's cursor is its digest, so any process can tell that a browser already has it. */
 export function valueFeed<Value>(open: OpenValue<Value>): Feed<ValueMessage<Value>> {
@@ -31,6 +35,7 @@ export function valueFeed<Value>(open: OpenValue<Value>): Feed<ValueMessage<Valu
     let sent: { value: Value } | undefined;
     changed();
     for await (const _ of notifications) {
+      await turns(() => nextTurn());
       const startedMs = clock.now();
       const current = { value: await load() };
       const throttleMs = Math.min(MAX_THROTTLE_MS, THROTTLE_FACTOR * (clock.now() - startedMs));

@@ -35,7 +35,7 @@ export function regexMatcher(pattern: string, field?: string): Matcher {
     for (const text of texts) {
       const work = mayMatch(text) ? size * (text.length + 1) : 0;
       if (work > WORK_PER_TURN) {
-        spans.push(await (await import('./regex-thread')).regexSpanInThread(pattern, text, signal));
+        spans.push(await (await import('./long-lines')).regexSpanInThread(pattern, text, signal));
         continue;
       }
       workDone += work;
