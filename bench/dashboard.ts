@@ -156,9 +156,7 @@ async function failures(bench: Bench): Promise<void> {
 
 async function hugeLog(bench: Bench): Promise<void> {
   const { api, page } = bench;
-  const { name } = (
-    await api.submit(runOf('bench', [shell('talk', LOG_SOURCE)]))
-  ).metadata;
+  const { name } = (await api.submit(runOf('bench', [shell('talk', LOG_SOURCE)]))).metadata;
   await untilEnded(api, name);
   const lastLine = page.getByRole('log').getByText('the very end');
   report('200 MB log: open at its end', await opening(bench, `${name}?nodeId=${name}&panel=logs`, lastLine), '1000 ms');

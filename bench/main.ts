@@ -2,7 +2,18 @@
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 
-const PARTS = ['local', 'many-runs', 'cli-start', 'workflow-tests', 'language', 'dashboard', 'large-outputs', 'cluster', 'differential', 'soak'];
+const PARTS = [
+  'local',
+  'many-runs',
+  'cli-start',
+  'workflow-tests',
+  'language',
+  'dashboard',
+  'large-outputs',
+  'cluster',
+  'differential',
+  'soak',
+];
 
 /** In a process of its own, so that one part's memory does not count against the next. */
 function run(part: string, args: readonly string[]): void {

@@ -175,7 +175,11 @@ async function measureStalls(dataDir: string): Promise<Record<string, object>> {
   const [newest] = (await backend.ports.allRuns.list({ namespaces: ['team-1'], limit: 1 })).runs;
   await backend.close();
   const maxRuns = Math.ceil((Succeeded + Failed) * (1 - DELETED_SHARE));
-  const server = await startServer({ args: ['--data-dir', dataDir], env: PROBE_ENV, config: { retention: { maxRuns } } });
+  const server = await startServer({
+    args: ['--data-dir', dataDir],
+    env: PROBE_ENV,
+    config: { retention: { maxRuns } },
+  });
   const { api } = server;
   const matching = (filter: RunFilter): Promise<unknown> => api.call('POST', '/api/headway/runs/matching', filter);
   const reader = await openSqliteStore(dataDir, { readOnly: true });

@@ -62,7 +62,9 @@ try {
       timers,
       'temporary files': filesIn(temporary).length,
       'data files': data.length,
-      'databases, MB': Math.round(databases.reduce((sum, name) => sum + statSync(join(server.dataDir, name)).size, 0) / 1e6),
+      'databases, MB': Math.round(
+        databases.reduce((sum, name) => sum + statSync(join(server.dataDir, name)).size, 0) / 1e6,
+      ),
       'median, ms': Math.round(median(latenciesMs)),
       'p99, ms': Math.round(latenciesMs[Math.floor(latenciesMs.length * 0.99)] ?? Number.NaN),
       'CPU a run, ms': Math.round(cpuPerRunMs),

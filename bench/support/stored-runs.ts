@@ -1,10 +1,10 @@
 // Fills a data folder with finished runs.
 import { openDataFile } from '@/controller/adapters/sql/data-file';
+import { sql } from '@/controller/adapters/sql/sql';
 import { createdMeta, WORKFLOW_KIND } from '@/controller/adapters/store/rules';
 import { SqliteMetadataSource } from '@/controller/adapters/store/sqlite/metadata-source';
 import { RunTables } from '@/controller/adapters/store/sqlite/run-tables';
 import { MIGRATIONS } from '@/controller/adapters/store/sqlite/schema';
-import { sql } from '@/controller/adapters/sql/sql';
 import type { NewRun } from '@/controller/ports/store';
 import { LABEL } from '@/lib/model/labels';
 import { type RunNode, TOP } from '@/lib/model/node';
@@ -22,7 +22,16 @@ function runAt(index: number, nowMs: number): Required<NewRun> {
   const failure = index % 11 === 0 && ({ phase: 'Failed', message: 'main: Error (exit code 1)' } as const);
   const finishedMs = nowMs + 1000 + ((index * 7919) % 9000);
   const status = { phase: 'Succeeded', ...failure, epoch: 0, startedMs: nowMs, finishedMs } as const;
-  const node: RunNode = { ...status, id: name, name, displayName: name, type: 'Pod', parentId: TOP, role: 'child', index: 0 };
+  const node: RunNode = {
+    ...status,
+    id: name,
+    name,
+    displayName: name,
+    type: 'Pod',
+    parentId: TOP,
+    role: 'child',
+    index: 0,
+  };
   const parameters = [
     { name: 'day', value: `day-${index}` },
     { name: 'region', value: `region-${index % 7}` },

@@ -41,10 +41,7 @@ test('a search goes on from page to page and from step to step, and gives each m
 
 test('plain text is not taken for a pattern', async () => {
   expect(await allMatches('q=.7.')).toEqual([]);
-  expect(await allMatches('q=%5C.70%24&regex=true')).toMatchObject([
-    { text: 'a.70', span: [1, 4] },
-    {},
-  ]);
+  expect(await allMatches('q=%5C.70%24&regex=true')).toMatchObject([{ text: 'a.70', span: [1, 4] }, {}]);
 });
 
 test('a large pattern is matched against a long line, for the dashboard and for `argo logs --grep`', async () => {

@@ -5,9 +5,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { hasEnded } from '@/lib/model/phases';
 import { headway } from '@/testing/product/cli';
 import { isOver, nodeCalled, nodesOf, RefusedError } from '@/testing/product/client';
 import { manifest, script, shell, specOf } from '@/testing/product/manifests';
+import { intervene, Rescues } from '@/testing/product/rescues';
 import { startServer } from '@/testing/product/server';
 import { until } from '@/testing/product/until';
 import { Random } from '@/testing/simulation/random';
@@ -71,13 +73,28 @@ describe('a server that is killed again and again', () => {
     const ledger = join(folder(), 'ledger');
     const random = new Random(1, 'kills');
     const accepted = [];
+    writeFileSync(`${ledger}.rescues`, '');
+    const ranIn = (name) =>
+      readFileSync(`${ledger}.rescues`, 'utf8')
+        .split('\n')
+        .flatMap((line) => (line.startsWith(`${name} `) ? line.split(' ')[1] : []));
+    const rescues = new Rescues(server.api, {
+      prelude: (what) => `echo '{{workflow.name}} ${what}' >> ${ledger}.rescues`,
+      hasHung: (name, times) => ranIn(name).length >= times,
+    });
     for (let kill = 0; kill < KILLS; kill += 1) {
       for (let i = 0; i < WORKFLOWS_PER_KILL; i += 1) {
         accepted.push((await server.api.submit(counting(`wf-${kill}-${i}`, ledger))).metadata.name);
       }
       await sleep(random.between(0, 1000));
+      // The kill then falls between an action's write and its effects, or among them.
+      await rescues.act();
+      await sleep(random.pick([0, 0, 20, 100]));
       await server.restart('SIGKILL');
     }
+
+    expect(await rescues.finish()).toEqual(rescues.names.map(() => 'Succeeded'));
+    for (const name of rescues.names) expect(ranIn(name)).toEqual(['hang', 'hang', 'broken', 'mended', 'last']);
 
     const ended = [];
     for (const name of accepted) ended.push(await server.api.waitFor(name));
@@ -87,6 +104,56 @@ describe('a server that is killed again and again', () => {
     expect([lines.length, new Set(lines).size, steps.length]).toEqual(Array(3).fill(accepted.length * 5));
     await until('the last process to go', () => processesWith(ledger).length === 0);
     expect(ended.filter(({ status, metadata }) => status.synchronization || metadata.finalizers?.length)).toEqual([]);
+  });
+});
+
+describe('actions that race', () => {
+  it('are each carried out or refused, stick no run, and leave nothing behind', { timeout: 600_000 }, async () => {
+    const { api } = await serve();
+    const mark = folder();
+    const random = new Random(1, 'races');
+    const hang = shell('hang', `trap exit TERM; sleep 600 & wait # ${mark}`);
+    const steps = [
+      ['hang', 'broken'].map((name) => ({ name, template: name })),
+      [{ name: 'last', template: 'broken' }],
+    ];
+    const spec = {
+      ...specOf({ name: 'main', steps }, hang, shell('broken', 'exit 1')),
+      synchronization: { mutexes: [{ name: '{{workflow.name}}' }] },
+    };
+    const actions = {
+      ...Object.fromEntries(
+        ['suspend', 'resume', 'stop', 'terminate', 'retry'].map((verb) => [verb, (name) => api.act(name, verb)]),
+      ),
+      restart: (name) => intervene(api, name, { restart: ['hang'] }),
+      skip: (name) => intervene(api, name, { skip: [{ step: random.pick(['hang', 'broken']) }] }),
+      continue: (name) =>
+        intervene(api, name, {
+          edit: JSON.stringify(shell('broken', `exit ${random.between(0, 2)} # ${random.next()}`)),
+        }),
+    };
+    const taken = new Set();
+    const attempt = (verb, name) =>
+      actions[verb](name).then(
+        () => taken.add(verb),
+        (error) => expect([400, 409], error.message).toContain(error.status),
+      );
+    const names = [];
+    // However slow the machine, it goes on until each kind has also won a race. A skipped step stays so, hence new runs.
+    for (let round = 0; round < 30 || taken.size < Object.keys(actions).length; round += 1) {
+      if (round % 3 === 0)
+        names.push((await api.submit(manifest('Workflow', { name: `wf-${round}` }, spec))).metadata.name);
+      await Promise.all(
+        names.slice(-4).flatMap((name) => random.list(2, 4, () => attempt(random.pick(Object.keys(actions)), name))),
+      );
+      await sleep(random.between(0, 150));
+    }
+
+    for (const name of names) await attempt('terminate', name);
+    const ended = await Promise.all(names.map((name) => api.waitFor(name)));
+    expect(ended.flatMap(nodesOf).filter(({ phase }) => !hasEnded(phase))).toEqual([]);
+    expect(ended.filter(({ status }) => status.phase === 'Error' || status.synchronization)).toEqual([]);
+    await until('the last process to go', () => processesWith(mark).length === 0);
   });
 });
 

@@ -12,6 +12,7 @@ import { FaultProxy } from '@/testing/cluster/fault-proxy';
 import { Installation } from '@/testing/cluster/replicas';
 import { stepsWorkflow } from '@/testing/cluster/workflows';
 import { isOver, nodesOf } from '@/testing/product/client';
+import { Rescues } from '@/testing/product/rescues';
 import { Random } from '@/testing/simulation/random';
 
 const KILLS = Number(process.env.HEADWAY_CHAOS_KILLS ?? 50);
@@ -52,6 +53,8 @@ test('kills, deleted pods and a lost API server stick no run, repeat no step and
   const config = { leaderElection: { leaseSeconds: 4 } };
   const server = await installation.start({ kubeconfig: proxy.kubeconfig, config });
   const random = new Random(1, 'kills');
+  const rescues = new Rescues(server.own);
+  const isOrdinary = (name) => name.startsWith('wf-');
 
   for (let kill = 0; kill < KILLS; kill += 1) {
     for (let i = 0; i < WORKFLOWS_PER_KILL; i += 1)
@@ -59,7 +62,8 @@ test('kills, deleted pods and a lost API server stick no run, repeat no step and
     await server.program.printed(/this replica holds the lease/);
     await sleep(random.between(0, 2000));
     const live = await client.list(POD, { namespace, labelSelector: `${LABEL.completed}=false` });
-    const victim = live.items[random.between(0, live.items.length - 1)];
+    const victims = live.items.filter(({ metadata }) => isOrdinary(metadata.name));
+    const victim = victims[random.between(0, victims.length - 1)];
     if (victim) await client.delete(POD, victim.metadata);
     if (kill % 2 === 1) {
       proxy.rule = () => 'reset';
@@ -68,10 +72,12 @@ test('kills, deleted pods and a lost API server stick no run, repeat no step and
       proxy.rule = () => undefined;
     }
     await sleep(random.between(0, 2000));
+    await rescues.act();
     await server.restart('SIGKILL');
   }
 
-  const ended = () => workflows.all().filter(isOver);
+  expect(await rescues.finish()).toEqual(rescues.names.map(() => 'Succeeded'));
+  const ended = () => workflows.all().filter((each) => isOver(each) && isOrdinary(each.metadata.name));
   await expect.poll(() => ended().length, { ...POLL_OPTIONS, timeout: LIMIT_MS / 2 }).toBe(KILLS * WORKFLOWS_PER_KILL);
   expect(
     ended()
@@ -81,7 +87,10 @@ test('kills, deleted pods and a lost API server stick no run, repeat no step and
   const nodes = ended().flatMap(nodesOf);
   const attempts = nodes.filter(({ type }) => type === 'Pod');
   expect(nodes.filter(({ phase }) => !hasEnded(phase))).toEqual([]);
-  expect([podNames().length, new Set(podNames()).size]).toEqual([attempts.length, attempts.length]);
+  const pods = podNames().filter(isOrdinary);
+  expect([pods.length, new Set(pods).size]).toEqual([attempts.length, attempts.length]);
+  // Of a rescued run's three steps, two ran twice.
+  expect(podNames().length - pods.length).toBe(rescues.names.length * 5);
   // Only a deleted pod gives a step a further attempt.
   expect(attempts.filter(({ phase }) => phase !== 'Succeeded').length).toBeLessThanOrEqual(KILLS);
   expect(workflows.clashes).toEqual([]);

@@ -40,7 +40,7 @@ type NoParams = Record<string, never>;
 /** Topics that are one value. */
 interface TopicValues {
   runs: { params: RunQuery; value: LiveRunPage };
-  /** Apart from the page, since counting reads every run and a page seldom does. */
+  /** Apart from the page, since counting may read every run and a page seldom does. */
   runCounts: { params: RunFilter; value: PhaseCounts };
   runFacet: { params: FacetRequest; value: FacetValues };
   /** Lists are keyed by uid. A ClusterWorkflowTemplate has the empty namespace. */

@@ -76,9 +76,7 @@ async function linesOfFile(stored: Buffer, budget: ReadBudget): Promise<string[]
       entry.on('data', (chunk) => hash.update(chunk));
       entry.on('end', () =>
         lines.push(
-          entry.type === 'File'
-            ? lineOf(entry.path, entry.size, hash)
-            : `${entry.path} ${entry.linkpath ?? ''}`.trim(),
+          entry.type === 'File' ? lineOf(entry.path, entry.size, hash) : `${entry.path} ${entry.linkpath ?? ''}`.trim(),
         ),
       );
     },

@@ -57,7 +57,9 @@ export function historyMigrations(dialect: Dialect): string[] {
     CREATE TABLE sessions (id TEXT PRIMARY KEY, sealed TEXT NOT NULL, expires_ms BIGINT NOT NULL);`,
     sortColumnsMigration(dialect, 'BIGINT'),
     ATTENTION_TABLES,
-    dialect === SQLITE ? runGroupsMigration() : SORT_INDEXES,
+    dialect === SQLITE
+      ? runGroupsMigration()
+      : `${SORT_INDEXES} CREATE INDEX run_index_by_name_order ON run_index (name${dialect.bytewise})`,
   ];
 }
 

@@ -10,7 +10,8 @@ export const KEPT = sql`kept = 1`;
 /** The index is ordered within live and historical runs, not across them. */
 async function inScopes<T>({ historical }: HistoryScope, ask: (scope: RunScope) => Promise<T>): Promise<T[]> {
   const answers: T[] = [];
-  for (const live of historical === undefined ? [true, false] : [!historical]) answers.push(await ask({ live, kept: true }));
+  for (const live of historical === undefined ? [true, false] : [!historical])
+    answers.push(await ask({ live, kept: true }));
   return answers;
 }
 

@@ -15,7 +15,12 @@ import { parseSelector, type Requirement } from '@/lib/model/selectors';
 import type { RunSummary } from '@/lib/model/summary';
 import { type Dialect, join, raw, type Sql, type SqlRow, type SqlValue, sql } from './sql';
 
-export const FACET_COLUMNS = { namespace: 'namespace', template: 'templates', label: 'labels', parameter: 'parameters' };
+export const FACET_COLUMNS = {
+  namespace: 'namespace',
+  template: 'templates',
+  label: 'labels',
+  parameter: 'parameters',
+};
 /** A facet is counted over the newest runs, until so many different sets of its values have been seen. */
 export const FACET_ROWS = 5000;
 

@@ -70,7 +70,10 @@ export class SqliteRunIndex implements RunIndex {
       facet !== 'parameter' && isAboutGroups(filter)
         ? this.groupCounts(FACET_COLUMNS[facet], filter, scope)
         : this.runCounts(facet, filter, scope);
-    return readFacet(facet, [...(await this.countLines(statements))].map(([lines, runs]) => ({ lines, runs })));
+    return readFacet(
+      facet,
+      [...(await this.countLines(statements))].map(([lines, runs]) => ({ lines, runs })),
+    );
   }
 
   /** The runs of a page, and one more if there is one. */
@@ -135,7 +138,9 @@ export class SqliteRunIndex implements RunIndex {
     const matches = queries.where(groupFilter(filter), sql`TRUE`);
     for await (const days of this.days(range)) {
       const groups = sql`FROM run_groups WHERE ${inRange('day', days)} AND ${inScope}`;
-      const [sums] = await this.read(sql`SELECT sum(runs) FILTER (WHERE ${matches}) AS few, sum(runs) AS every ${groups}`);
+      const [sums] = await this.read(
+        sql`SELECT sum(runs) FILTER (WHERE ${matches}) AS few, sum(runs) AS every ${groups}`,
+      );
       const [few, span] = [Number(sums?.few), overlap(days, range)];
       if (few === 0) continue;
       if (few <= lookups && few * LOOKUP_COST < Number(sums?.every)) {

@@ -110,7 +110,10 @@ export function startLimits(
       foundMs ??= clock.now();
       return rule.remove(run);
     });
-    throttledUntilMs.set(key, clock.now() + Math.min(((foundMs ?? clock.now()) - nowMs) * THROTTLE_FACTOR, MAX_THROTTLE_MS));
+    throttledUntilMs.set(
+      key,
+      clock.now() + Math.min(((foundMs ?? clock.now()) - nowMs) * THROTTLE_FACTOR, MAX_THROTTLE_MS),
+    );
     if (rule.ageMs === undefined) return { worked };
     const checkMs = Math.min(Math.max(rule.ageMs / CHECKS_PER_AGE, MIN_CHECK_MS), MAX_CHECK_MS);
     return { worked, wakeAtMs: nowMs + checkMs };

@@ -139,7 +139,11 @@ class PodLogs implements LogSource {
     if (input) return { batches: numbered(linesOf(input), (text) => ({ text })), complete: true };
     const saved = (await this.savedOf(log.attempt)).find(({ container }) => container === log.container);
     if (!saved) return { batches: [], complete: true, notice: GONE };
-    return { batches: numbered(inBatches(saved.lines), stamped), complete: true, notice: saved.isCut ? CUT : undefined };
+    return {
+      batches: numbered(inBatches(saved.lines), stamped),
+      complete: true,
+      notice: saved.isCut ? CUT : undefined,
+    };
   }
 
   private savedOf(attempt: Attempt): Promise<SavedLog[]> {

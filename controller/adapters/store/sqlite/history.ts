@@ -11,7 +11,10 @@ import { RunTables } from './run-tables';
 export class SqliteHistory extends IndexedHistory implements History {
   private readonly tables: RunTables;
 
-  constructor(private readonly database: Database, index: RunIndex) {
+  constructor(
+    private readonly database: Database,
+    index: RunIndex,
+  ) {
     super(index, async (query) => database.all(query));
     this.tables = new RunTables(database);
   }

@@ -48,7 +48,10 @@ async function filled() {
 }
 
 const time = fc.integer({ min: -5, max: RUNS + 5 }).map((i) => SAMPLE_START_MS + i * SPACING_MS);
-const seldom = (values) => fc.option(values, { nil: undefined, freq: 5 }).chain((value) => fc.constantFrom(value, undefined, undefined, undefined));
+const seldom = (values) =>
+  fc
+    .option(values, { nil: undefined, freq: 5 })
+    .chain((value) => fc.constantFrom(value, undefined, undefined, undefined));
 const FILTER = fc.record({
   namespaces: seldom(fc.constantFrom(['team-0'], ['team-1'])),
   phases: seldom(fc.constantFrom(['Failed'], ['Running', 'Succeeded'])),
@@ -64,7 +67,9 @@ const FILTER = fc.record({
 test('pages, counts and facets are those of a look at every run, however the work is sliced', async () => {
   const { database, live, historical } = await filled();
   const index = new SqliteRunIndex(async (query) => database.all(query), BY_POSITION, SIZES);
-  const order = fc.option(fc.record({ by: fc.constantFrom(...SORT_KEYS), descending: fc.boolean() }), { nil: undefined });
+  const order = fc.option(fc.record({ by: fc.constantFrom(...SORT_KEYS), descending: fc.boolean() }), {
+    nil: undefined,
+  });
   const holds = async (given, order, limit, facet, isLive) => {
     const [runs, scope] = isLive ? [live, { live: true }] : [historical, { live: false, kept: true }];
     // Only objects expire.

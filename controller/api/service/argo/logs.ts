@@ -86,7 +86,10 @@ async function* entriesOf({ context, options, signal }: LogQuery, run: Run, node
   let bytesLeft = limitBytes || Number.POSITIVE_INFINITY;
   const from = Math.max(skipped, 0) + 1;
   for await (const batch of context.logs.stream(log, { from, follow, signal, mayMatch: grep?.mayMatch })) {
-    const spans = await grep?.spansIn(batch.map(({ text }) => text), signal);
+    const spans = await grep?.spansIn(
+      batch.map(({ text }) => text),
+      signal,
+    );
     const lines = spans ? batch.filter((_, index) => spans[index]) : batch;
     const entries: LogEntry[] = [];
     for (const content of lines.flatMap((line) => options.format(line) ?? [])) {

@@ -38,12 +38,17 @@ test('a sieve lets through text that escape sequences break up', async () => {
 });
 
 // This also fails if re2js changes the tree of literals that the sieve reads.
-test.each(['timed out', 'ERROR.*refused', '(?i)error \\d+', '^(FATAL|panic):'])('%s rules out other text', (pattern) => {
-  expect(ignoringStyles(regexMatcher(pattern).mayMatch)('\u001b[32mINFO\u001b[0m all is well\n')).toBe(false);
-});
+test.each(['timed out', 'ERROR.*refused', '(?i)error \\d+', '^(FATAL|panic):'])(
+  '%s rules out other text',
+  (pattern) => {
+    expect(ignoringStyles(regexMatcher(pattern).mayMatch)('\u001b[32mINFO\u001b[0m all is well\n')).toBe(false);
+  },
+);
 
 test('matching many lines lets other work go on, and ends when nobody waits for it', async () => {
   const reader = new AbortController();
   setImmediate(() => reader.abort());
-  await expect(regexMatcher('\\d{50}').spansIn(Array(1000).fill('x'.repeat(100)), reader.signal)).rejects.toThrow('aborted');
+  await expect(regexMatcher('\\d{50}').spansIn(Array(1000).fill('x'.repeat(100)), reader.signal)).rejects.toThrow(
+    'aborted',
+  );
 });

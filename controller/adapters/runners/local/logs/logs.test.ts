@@ -64,7 +64,10 @@ describe('a log', () => {
     let [runs, given, written] = [0, 0, 0];
     const holds = async (stretches, from) => {
       const { logs, ref, write, state } = logOnDisk(layout, String(runs++));
-      const lines = stretches.flatMap(([text, bytes]) => [...Array(Math.floor(bytes / (text.length + 4))).fill(text), 'nêedle']);
+      const lines = stretches.flatMap(([text, bytes]) => [
+        ...Array(Math.floor(bytes / (text.length + 4))).fill(text),
+        'nêedle',
+      ]);
       write(lines.join('\n'));
       state.live = false;
       const mayMatch = (text) => text.includes('nêedle');

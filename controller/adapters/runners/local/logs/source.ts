@@ -70,10 +70,7 @@ export class LocalLogs implements LogSource {
     }
   }
 
-  async *stream(
-    ref: LogRef,
-    { from, follow, signal, mayMatch }: StreamOptions,
-  ): AsyncIterable<readonly LogLine[]> {
+  async *stream(ref: LogRef, { from, follow, signal, mayMatch }: StreamOptions): AsyncIterable<readonly LogLine[]> {
     const notifier = new ChangeNotifier();
     const unsubscribe = this.activity.onActivity(ref.attempt, notifier.notify);
     signal.addEventListener('abort', notifier.notify);
