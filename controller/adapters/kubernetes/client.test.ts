@@ -3,10 +3,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { silentLog } from '@/controller/base/log';
 import { CONFIG_MAP } from '@/lib/model/kinds';
 import { temporaryFolder } from '@/testing/folder';
 import { serve } from '@/testing/server';
 import { connect } from './client';
+import { ListWatch } from './list-watch';
 
 const KEY = { namespace: 'default', name: 'one' };
 const codeOf = (call) => call.then(String, (error) => error.code);
@@ -56,4 +58,11 @@ test.each([
 ])('a 403 that says "%s" is %s', async (fault, code) => {
   const client = await clientAnswered(403, { reason: 'Forbidden', message: `configmaps "one" is forbidden: ${fault}` });
   expect(await codeOf(client.patch(CONFIG_MAP, KEY, {}))).toBe(code);
+});
+
+test('a watch gives up on its first list once its leader has lost the lease', async () => {
+  const lost = new AbortController();
+  const client = (await clientAnswered(503, {})).limited({ until: lost.signal });
+  const log = { ...silentLog, warn: () => lost.abort() };
+  await expect(new ListWatch(client, CONFIG_MAP, {}, { log }).start()).rejects.toThrow('no longer the leader');
 });

@@ -91,6 +91,11 @@ export class KubeClient {
     return new KubeClient(this.transport.with(limits), this.anonymous, this.namespace);
   }
 
+  /** Its `until` has passed, so trying again is of no use. */
+  get isSpent(): boolean {
+    return this.transport.isSpent;
+  }
+
   request<T>(request: KubeRequest): Promise<T> {
     return this.transport.json(request);
   }

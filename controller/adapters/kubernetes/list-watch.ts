@@ -52,7 +52,8 @@ export class ListWatch<T extends KubeObject> {
       try {
         await this.list();
       } catch (error) {
-        if (hasCode(error, 'Forbidden', 'NotFound', 'Unauthenticated', 'Invalid')) throw error;
+        // A leader that went on trying after its term would never begin the next one.
+        if (this.client.isSpent || hasCode(error, 'Forbidden', 'NotFound', 'Unauthenticated', 'Invalid')) throw error;
         await this.backOff(++failures, error);
       }
     }

@@ -65,6 +65,11 @@ export class Transport {
     return answer as T;
   }
 
+  /** Whether it will never send a request again. */
+  get isSpent(): boolean {
+    return this.options.until?.aborted === true;
+  }
+
   close(): void {
     this.credentials.close();
   }
