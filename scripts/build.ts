@@ -17,6 +17,7 @@ const ENTRY_POINTS = {
 const THREADS = {
   'yaml-thread': 'controller/api/service/admission/yaml-thread.ts',
   'query-thread': 'controller/adapters/runners/local/resource/query-thread.ts',
+  'regex-thread': 'controller/api/service/logs/regex-thread.ts',
 };
 
 const COMMON_SOURCES = ['lib', 'examples', 'package.json', 'package-lock.json', 'tsconfig.json'];

@@ -4,7 +4,7 @@ import { WatchCache } from '@/controller/adapters/kubernetes/cache';
 import { POD } from '@/controller/adapters/kubernetes/pod-kinds';
 import { silentLog } from '@/controller/base/log';
 import type { Client } from '../product/client';
-import { startServer, type TestServer } from '../product/server';
+import { type ServerOptions, startServer, type TestServer } from '../product/server';
 import { createNamespace, deleteNamespace, kubectl, testCluster } from './cluster';
 import { grantStepRights, podConfig } from './pod-setup';
 
@@ -12,7 +12,7 @@ export interface ReplicaOptions {
   readonly mode?: 'cluster' | 'attach';
   readonly config?: object;
   readonly kubeconfig?: string;
-  readonly env?: Readonly<Record<string, string>>;
+  readonly env?: ServerOptions['env'];
 }
 
 /** `own` speaks to it in its namespace. */

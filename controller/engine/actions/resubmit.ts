@@ -10,7 +10,7 @@ import { isFailure } from '@/lib/model/phases';
 import { NEW_STATUS, type Run, specOf } from '@/lib/model/run';
 import { refOfScope } from '@/lib/model/templates';
 import { NodeTree } from '@/lib/model/tree';
-import { withFields } from '../draft';
+import { FRESH } from '@/lib/base/spread';
 import { withParameters } from './parameters';
 import { retrying } from './retry';
 import type { RetryOptions } from './retry-plan';
@@ -54,7 +54,9 @@ function* renamedNodes({ metadata, nodes }: Run, workflowName: string): Work<Nod
   });
   const moved = (each: readonly NodeId[] | undefined): NodeId[] | undefined => each?.flatMap((id) => ids.get(id) ?? []);
   const copy = (node: RunNode): RunNode =>
-    withFields(node, {
+    ({
+...FRESH,
+...node,
       id: ids.get(node.id) ?? node.id,
       name: rename(node.name),
       displayName: node.boundaryId ? node.displayName : rename(node.name),

@@ -2,13 +2,13 @@ import type { History } from '@/controller/ports/history';
 import type { RunNode } from '@/lib/model/node';
 import type { Run } from '@/lib/model/run';
 import { IndexedHistory, KEPT } from '../../history/indexed-history';
-import { SQLITE, type Sql, sql } from '../../sql/sql';
+import { type Sql, sql } from '../../sql/sql';
 import type { StoreParts } from './parts';
 
 /** The history of a local store is the store's own rows, so nothing is copied and no crash comes between the two. */
 export class SqliteHistory extends IndexedHistory implements History {
   constructor(private readonly parts: StoreParts) {
-    super(SQLITE, async (query) => parts.database.all(query));
+    super(parts.index, async (query) => parts.database.all(query));
   }
 
   async get(uid: string): Promise<Run | undefined> {

@@ -3,6 +3,7 @@ import { type Log, silentLog } from '@/controller/base/log';
 import type { History } from '@/controller/ports/history';
 import type { Store } from '@/controller/ports/store';
 import { openDataFile, readDataFile } from '../../sql/data-file';
+import { SqliteRunIndex } from '../../sql/sqlite-run-index';
 import { Committer } from './committer';
 import { SqliteHistory } from './history';
 import { SqliteMetadataSource } from './metadata-source';
@@ -10,7 +11,7 @@ import { SqliteObjects } from './objects';
 import { Owners } from './owners';
 import { RunTables } from './run-tables';
 import { SqliteRuns } from './runs';
-import { MIGRATIONS } from './schema';
+import { BY_POSITION, MIGRATIONS } from './schema';
 
 export interface SqliteStore extends Store {
   readonly history: History;
@@ -36,6 +37,7 @@ export async function openSqliteStore(dataDir: string, options: SqliteStoreOptio
     const committer = new Committer(database, log);
     const parts = {
       database,
+      index: new SqliteRunIndex(async (query) => database.all(query), BY_POSITION),
       committer,
       tables: new RunTables(database, committer),
       source: new SqliteMetadataSource(database, clock),
