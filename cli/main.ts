@@ -9,15 +9,16 @@ import { DEFAULT_DATA_DIR, DEFAULT_HOST, DEFAULT_PORT } from './defaults';
 
 const output = (): Option =>
   new Option('-o, --output <format>', 'how to print').choices(['text', 'json']).default('text');
-const config = (): Option => new Option('--config <file>', "YAML with the keys of Argo's controller ConfigMap");
+const config = (): Option => new Option('--config <file>', 'the configuration file');
 const runtime = (): Option =>
   new Option('--runtime <runtime>', 'how steps run locally; with auto they leave their images only if you agree')
     .choices(RUNTIME_CHOICES)
     .env('HEADWAY_RUNTIME')
     .default('auto');
-const namespace = (): Option => new Option('-n, --namespace <name>', 'for what names none').default('default');
+const namespace = (): Option =>
+  new Option('-n, --namespace <name>', 'the namespace of objects that name none').default('default');
 const server = (): Option =>
-  new Option('--server <url>', 'the server; its token is HEADWAY_TOKEN')
+  new Option('--server <url>', "the server's address; the token comes from HEADWAY_TOKEN")
     .env('HEADWAY_SERVER')
     .default(`http://${DEFAULT_HOST}:${DEFAULT_PORT}`);
 const caFile = (): Option =>
@@ -49,12 +50,17 @@ headway
   )
   .addOption(config())
   .addOption(runtime())
-  .addOption(new Option('--auth <ways...>', 'who is let in').choices(AUTH_WAYS))
+  .addOption(new Option('--auth <ways...>', 'who is let in; the default depends on the mode').choices(AUTH_WAYS))
   .option('--tls-cert <file>', 'serve TLS with this PEM certificate chain, read again when it is renewed')
   .option('--tls-key <file>', 'the private key of --tls-cert')
   .option('--tls-secret <name>', "serve TLS from this kubernetes.io/tls Secret in the server's namespace")
   .option('--tls-self-signed', 'serve TLS with a certificate that the server makes')
-  .addOption(new Option('--log-level <level>', 'default: warn on a terminal, otherwise info').choices(LOG_LEVELS))
+  .addOption(
+    new Option(
+      '--log-level <level>',
+      'the least severe logs to print; by default warn on a terminal, otherwise info',
+    ).choices(LOG_LEVELS),
+  )
   .option('--drain', 'on a cluster, finish the open runs, and leave new ones for the next controller')
   .addOption(new Option('--dev', 'compile the dashboard as it is edited').hideHelp())
   .action(async (options) => (await import('./serve')).serveCommand(options));

@@ -19,6 +19,8 @@ const CPUS: Readonly<Record<string, string>> = { amd64: 'x64', arm64: 'arm64' };
 const UNUSED_PACKAGES = /node_modules\/(@next\/swc-|@img\/|sharp$|@types\/|@libsql\/.*-musl$)/;
 const UNUSED_FILES = /\.(map|d\.[cm]?ts|md)$/;
 
+const SERVER_FILES = ['next.config.js', 'examples', 'public', 'docs', 'README.md', 'CHANGELOG.md'];
+
 interface Lockfile {
   packages: Record<string, { dev?: boolean; devOptional?: boolean }>;
 }
@@ -75,8 +77,8 @@ function isThisMachine(arch: string): boolean {
 
 function addServer(root: string, arch: string): void {
   const home = root + IMAGE.home;
-  for (const path of ['next.config.js', 'examples', 'public'].filter((each) => existsSync(each))) {
-    copy(path, join(home, path));
+  for (const path of SERVER_FILES.filter((each) => existsSync(each))) {
+    copy(path, join(home, path), (file) => file === 'docs/images');
   }
   copy('.next', join(home, '.next'), (path) => /^\.next\/(cache|dev)\b/.test(path));
   if (isThisMachine(arch)) addPackages(home, '.');

@@ -57,6 +57,7 @@ export function AttentionScreen(): ReactNode {
           <EmptyState
             icon={CircleCheck}
             title="Nothing needs you"
+            help="attention"
             actions={<ButtonLink href="/workflows">Show the runs</ButtonLink>}
           >
             Runs that fail, stall, get stuck or wait for an approval appear here, and so do schedules that miss a slot.

@@ -30,7 +30,7 @@ export function NotificationsScreen(): ReactNode {
       <PageHeader crumbs={[{ label: 'Attention', href: '/attention' }]} title="Notifications" />
       <div className="flex flex-1 flex-col overflow-y-auto">
         {value?.receivers.length === 0 ? (
-          <EmptyState icon={BellOff} title="Nobody is notified">
+          <EmptyState icon={BellOff} title="Nobody is notified" help="alerts">
             To be told by webhook, Slack or email, name a receiver in the server’s config file.
             <pre className="mt-3 rounded-md bg-sunken p-3 text-left font-mono text-code whitespace-pre-wrap text-text">
               {EXAMPLE}

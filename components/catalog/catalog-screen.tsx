@@ -68,6 +68,7 @@ export function CatalogScreen<Row extends CatalogRow>(props: CatalogScreenProps<
         <EmptyState
           icon={icon}
           title={`No ${noun}s yet`}
+          help={`${noun}s`}
           actions={
             <ButtonLink href={`/submit?new=${noun}`} disabledReason={readOnly}>
               Write the first

@@ -73,7 +73,7 @@ export function EntryEditor({ entry: { object, yaml } }: { entry: CatalogEntry<K
     <ManifestEditor text={text} onChange={(next) => setEdit({ from: edit?.from ?? yaml, text: next })} check={check}>
       <div className="space-y-3 border-t bg-surface p-4">
         {saving.error && (
-          <ErrorState title="It could not be saved" error={saving.error}>
+          <ErrorState title="It could not be saved" help="manifests" error={saving.error}>
             Your text is kept.
           </ErrorState>
         )}

@@ -84,13 +84,13 @@ export function BackfillDialog({ cron, onClose }: { cron: Stored<CronWorkflow>; 
       {!isFilled ? (
         <p className="text-muted">Fill in all three to see the slots.</p>
       ) : preview.error ? (
-        <ErrorState title="This cannot be backfilled" error={preview.error} />
+        <ErrorState title="This cannot be backfilled" help="backfills" error={preview.error} />
       ) : plan ? (
         <Preview plan={plan} />
       ) : (
         <Skeleton className="h-56" />
       )}
-      {start.error && <ErrorState title="The backfill could not be started" error={start.error} />}
+      {start.error && <ErrorState title="The backfill could not be started" help="backfills" error={start.error} />}
     </Dialog>
   );
 }

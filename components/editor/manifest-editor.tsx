@@ -55,7 +55,7 @@ export function ManifestEditor({
           {blueprint ? (
             <BlueprintGraph blueprint={blueprint} />
           ) : (
-            <EmptyState icon={Workflow} title="Nothing to draw yet">
+            <EmptyState icon={Workflow} title="Nothing to draw yet" help="tutorial">
               {draft?.faults.length
                 ? 'The graph appears once the manifest has no errors.'
                 : 'The graph follows the manifest as you type.'}

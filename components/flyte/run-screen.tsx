@@ -51,6 +51,7 @@ export function FlyteRunScreen({ namespace, name }: ObjectKey): ReactNode {
         <EmptyState
           icon={ListTree}
           title="This run has no actions"
+          help="flyte"
           actions={<ButtonLink href="/flyte">All Flyte runs</ButtonLink>}
         >
           An action is removed when it is aborted, or when it is older than the server keeps runs.

@@ -54,7 +54,7 @@ export function FlyteRunsScreen(): ReactNode {
         {fault ? (
           <ErrorState title="The Flyte runs could not be listed" error={fault} className="m-4" />
         ) : runs?.length === 0 ? (
-          <EmptyState icon={ListTree} title="No Flyte runs">
+          <EmptyState icon={ListTree} title="No Flyte runs" help="flyte">
             A run appears here with its first TaskAction.
           </EmptyState>
         ) : (

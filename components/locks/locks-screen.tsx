@@ -27,7 +27,7 @@ export function LocksScreen(): ReactNode {
       <PageHeader title="Locks" />
       <div className="flex flex-1 flex-col overflow-y-auto">
         {inUse?.length === 0 ? (
-          <EmptyState icon={LockOpen} title={mode === 'attach' ? 'No locks to show' : 'No lock is in use'}>
+          <EmptyState icon={LockOpen} help="locks" title={mode === 'attach' ? 'No locks to show' : 'No lock is in use'}>
             {mode === 'attach'
               ? 'Argo’s own controller keeps the queues for locks. A run’s page says which lock it waits for.'
               : 'Mutexes, semaphores and parallelism limits appear here while a run holds them or waits for them.'}

@@ -51,7 +51,9 @@ export function StepLog({ address, line, emptyReason, onLine, onContainer }: Ste
     >
       {(format) => (
         <>
-          {error !== undefined && <ErrorState title="Could not read the log" error={error} className="m-3" />}
+          {error !== undefined && (
+            <ErrorState title="Could not read the log" help="logs" error={error} className="m-3" />
+          )}
           {lines.length === 0 ? (
             <LogPlaceholder>{log && ((total === 0 && emptyReason) || emptyText(log))}</LogPlaceholder>
           ) : (

@@ -40,6 +40,7 @@ export function RunScreen({ namespace, name, uid, rights }: RunKey & { rights: R
         <EmptyState
           icon={FileQuestion}
           title="No such run"
+          help="retention"
           actions={<ButtonLink href={runsPath()}>All runs</ButtonLink>}
         >
           There is no run “{name}” in {namespace}. It may have been deleted

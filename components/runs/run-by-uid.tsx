@@ -16,7 +16,12 @@ export function RunByUid({ namespace, uid }: { namespace: string; uid: string })
   if (fault) return <ErrorState title="Could not load this run" error={fault} className="m-4" />;
   return (
     value && (
-      <EmptyState icon={FileQuestion} title="No such run" actions={<ButtonLink href={runsPath()}>All runs</ButtonLink>}>
+      <EmptyState
+        icon={FileQuestion}
+        title="No such run"
+        help="retention"
+        actions={<ButtonLink href={runsPath()}>All runs</ButtonLink>}
+      >
         No run in {namespace} has the uid {uid}. It may have been deleted.
       </EmptyState>
     )

@@ -107,7 +107,7 @@ function Results({ query, list, selection, onInUse }: ResultsProps): ReactNode {
   if (fault) {
     return (
       <div className="flex-1 p-4">
-        <ErrorState title="The runs could not be listed" error={fault}>
+        <ErrorState title="The runs could not be listed" help="search" error={fault}>
           {fault.code === 'Forbidden' && 'Name a namespace that you may see, as in namespace:my-team.'}
         </ErrorState>
       </div>
@@ -157,6 +157,7 @@ function NoMatches({ query }: { query: RunsQuery }): ReactNode {
     <EmptyState
       icon={SearchX}
       title="No runs match"
+      help="search"
       actions={<Button onClick={() => query.setText('')}>Show all runs</Button>}
     >
       <code className="font-mono text-code">{query.debounced}</code>

@@ -10,6 +10,7 @@ import { FileOpener } from '../submit/file-drop';
 import { applyText, pathOfApplied, useExamples } from '../submit/requests';
 import { RuntimeNote } from '../submit/runtime-note';
 import { Button } from '../ui/button';
+import { HelpLink } from '../ui/help-link';
 import { Textarea } from '../ui/inputs';
 import { useNavigate } from '../ui/navigation';
 import { ErrorState, Skeleton } from '../ui/states';
@@ -34,6 +35,7 @@ export function Welcome(): ReactNode {
           <p className="text-muted">
             Headway runs Argo Workflows manifests unchanged. Try an example, or bring your own.
           </p>
+          <HelpLink topic="tutorial" />
         </div>
         {examples ? (
           <ul aria-label="Examples" className="card divide-y">

@@ -22,7 +22,7 @@ export function SettingsScreen(): ReactNode {
       <PageHeader title="Settings" />
       <div className="flex-1 overflow-y-auto">
         <div className="mx-auto w-full max-w-3xl space-y-4 p-4 md:py-6">
-          {error && <ErrorState title="The runtime could not be read" error={error} />}
+          {error && <ErrorState title="The runtime could not be read" help="runtimes" error={error} />}
           {data && <RuntimeSection status={data} />}
           <StorageSection />
         </div>

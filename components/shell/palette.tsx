@@ -1,9 +1,10 @@
 'use client';
 import { Dialog } from '@base-ui/react/dialog';
 import { Command } from 'cmdk';
-import { CalendarClock, HardDrive, Keyboard, LayoutTemplate, type LucideIcon, Search } from 'lucide-react';
+import { BookOpen, CalendarClock, HardDrive, Keyboard, LayoutTemplate, type LucideIcon, Search } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { cronPath, runPath, runsPath, templatePath } from '@/lib/format/paths';
+import { manualPath } from '@/lib/manual/pages';
 import { searchWords } from '@/lib/model/run-filter';
 import { sortRuns } from '@/lib/model/run-order';
 import { runStatus } from '@/lib/views/status';
@@ -67,6 +68,7 @@ function useEntries(search: string, onHelp: () => void): Record<string, PaletteE
           act: () => applyTheme(theme),
         })),
         link('Settings', '/settings', iconOf(HardDrive)),
+        link('Manual', manualPath(), iconOf(BookOpen)),
         { label: 'Keyboard shortcuts', icon: iconOf(Keyboard), act: onHelp },
       ]),
       ...(search ? [link(`Search all runs for “${search}”`, runsPath(search), iconOf(Search))] : []),

@@ -1,6 +1,7 @@
 'use client';
-import { HardDrive, Keyboard, LogOut, Monitor, Moon, Settings2, Sun } from 'lucide-react';
+import { BookOpen, HardDrive, Keyboard, LogOut, Monitor, Moon, Settings2, Sun } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
+import { manualPath } from '@/lib/manual/pages';
 import { useOfflineReason } from '../live/use-connection';
 import { serverUrl } from '../ui/api';
 import { Button } from '../ui/button';
@@ -28,6 +29,9 @@ export function PreferencesMenu({ onHelp }: { onHelp: () => void }): ReactNode {
         <MenuSeparator />
         <MenuItem icon={HardDrive} onSelect={() => navigate('/settings')}>
           Settings
+        </MenuItem>
+        <MenuItem icon={BookOpen} onSelect={() => navigate(manualPath())}>
+          Manual
         </MenuItem>
         <MenuItem icon={Keyboard} onSelect={onHelp}>
           Keyboard shortcuts

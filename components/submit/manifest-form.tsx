@@ -113,7 +113,7 @@ export function ManifestForm({ kind, ...first }: { kind: DraftKind; namespace: s
           }}
         >
           {error && (
-            <ErrorState title="The server refused it" error={error}>
+            <ErrorState title="The server refused it" help="manifests" error={error}>
               Your text is kept.
             </ErrorState>
           )}

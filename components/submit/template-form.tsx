@@ -47,6 +47,7 @@ export function TemplateForm({ template, prefilled }: { template: ObjectKey; pre
       ) : entry === 'absent' ? (
         <EmptyState
           icon={FileQuestion}
+          help="templates"
           title={`There is no template “${template.name}”`}
           actions={<ButtonLink href="/workflow-templates">See all templates</ButtonLink>}
         />
@@ -165,7 +166,9 @@ function Fields({ template, spec, choices, onChange }: FieldsProps): ReactNode {
           </Field>
         </div>
       </details>
-      {submission.error && <ErrorState title="The run could not be started" error={submission.error} />}
+      {submission.error && (
+        <ErrorState title="The run could not be started" help="manifests" error={submission.error} />
+      )}
       <div className="space-y-3 border-t pt-4">
         <RuntimeNote />
         <Button

@@ -62,5 +62,6 @@ export async function api<Answer>(path: string, request: ApiRequest = {}): Promi
   if (method !== 'GET' && [502, 504].includes(response.status)) throw new NoReplyError();
   const errorBody: unknown = await response.json().catch(() => undefined);
   const message = isRecord(errorBody) && typeof errorBody.message === 'string' ? errorBody.message : undefined;
-  throw new Error(message ?? `The server answered ${response.status} ${response.statusText}.`);
+  const { status, statusText } = response;
+  throw Object.assign(new Error(message ?? `The server answered ${status} ${statusText}.`), { status });
 }

@@ -1,9 +1,11 @@
 import clsx from 'clsx';
 import { Info, type LucideIcon, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { HelpTopic } from '@/lib/manual/topics';
 import { isRecord } from '@/lib/model/json';
 import { NoReplyError } from './api';
 import { CopyButton } from './copy-button';
+import { HelpLink } from './help-link';
 
 /** Shows after 150 ms, so that a quick answer does not flicker. */
 export function Skeleton({ className }: { className?: string }): ReactNode {
@@ -15,9 +17,10 @@ interface EmptyStateProps {
   title: ReactNode;
   children?: ReactNode;
   actions?: ReactNode;
+  help?: HelpTopic;
 }
 
-export function EmptyState({ icon: Icon, title, children, actions }: EmptyStateProps): ReactNode {
+export function EmptyState({ icon: Icon, title, children, actions, help }: EmptyStateProps): ReactNode {
   return (
     <div className="m-auto flex max-w-md flex-col items-center gap-1 px-6 py-16 text-center">
       {Icon && (
@@ -28,6 +31,11 @@ export function EmptyState({ icon: Icon, title, children, actions }: EmptyStateP
       <h2 className="text-base font-semibold wrap-anywhere">{title}</h2>
       {children && <div className="text-muted wrap-anywhere">{children}</div>}
       {actions && <div className="mt-4 flex flex-wrap justify-center gap-2">{actions}</div>}
+      {help && (
+        <p className="mt-3">
+          <HelpLink topic={help} />
+        </p>
+      )}
     </div>
   );
 }
@@ -39,12 +47,27 @@ interface ErrorStateProps {
   error: unknown;
   /** What to do next. */
   children?: ReactNode;
+  /** Where to read on, unless the kind of error has a page of its own. */
+  help?: HelpTopic;
   className?: string;
 }
 
-export function ErrorState({ title: refusal, error, children, className }: ErrorStateProps): ReactNode {
+/** By the code of a live topic's fault, and by the status of a request. */
+const HELP_BY_CAUSE: Partial<Record<string, HelpTopic>> = {
+  Forbidden: 'rights',
+  403: 'rights',
+  TooLarge: 'limits',
+  413: 'limits',
+  TooManyRequests: 'limits',
+  429: 'limits',
+  Unavailable: 'store',
+  503: 'store',
+};
+
+export function ErrorState({ title: refusal, error, children, help, className }: ErrorStateProps): ReactNode {
   const title = error instanceof NoReplyError ? NoReplyError.title : refusal;
   const cause = isRecord(error) && typeof error.message === 'string' ? error.message : String(error);
+  const topic = (isRecord(error) && HELP_BY_CAUSE[String(error.code ?? error.status)]) || help;
   return (
     <div role="alert" className={clsx('flex gap-2.5 rounded-md border border-failed/30 bg-failed/5 p-3', className)}>
       <TriangleAlert aria-hidden className="mt-0.5 size-4 shrink-0 text-failed" />
@@ -52,6 +75,7 @@ export function ErrorState({ title: refusal, error, children, className }: Error
         <p className="font-medium">{title}</p>
         <p className="whitespace-pre-wrap wrap-anywhere">{cause}</p>
         {children && <div className="text-muted">{children}</div>}
+        {topic && <HelpLink topic={topic} />}
       </div>
       <CopyButton text={`${title}\n${cause}`} label="Copy details" />
     </div>

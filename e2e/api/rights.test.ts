@@ -29,6 +29,8 @@ const OPEN = [
   '/api/v1/userinfo',
   '/api/v1/version',
   '/api/headway/examples',
+  '/api/headway/manual',
+  '/api/headway/openapi.json',
   '/api/headway/settings',
   '/api/headway/rights',
 ];

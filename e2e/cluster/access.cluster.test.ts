@@ -68,6 +68,8 @@ test('a token with no right learns nothing and changes nothing, by any page or r
     '/api/v1/version',
     '/api/headway/attention',
     '/api/headway/examples',
+    '/api/headway/manual',
+    '/api/headway/openapi.json',
     '/api/headway/settings',
     '/api/headway/rights',
   ];

@@ -30,6 +30,8 @@ test('the packed tarball, installed in an empty folder, runs and serves a workfl
   await api.submit(script('served', 'true'));
   expect((await api.waitFor('served')).status.phase).toBe('Succeeded');
   expect(await api.call('GET', '/api/headway/examples')).not.toEqual([]);
+  for (const path of ['/docs', '/docs/tutorial', '/docs/changelog'])
+    expect([path, (await api.fetch(path)).status]).toEqual([path, 200]);
 
   const page = await (await api.fetch('/workflows/default/served')).text();
   const assets = [...page.matchAll(/(?:src|href)="(\/_next\/[^"]+)"/g)].map(([, path]) => path);

@@ -72,7 +72,7 @@ export function PlannedRetry({ request, lead, children, ...words }: PlannedRetry
         <Notice warning>The current templates cannot be used, so the run keeps its own: {current.error.message}</Notice>
       )}
       {error ? (
-        <ErrorState title="This cannot be done as it stands" error={error} />
+        <ErrorState title="This cannot be done as it stands" help="continuing" error={error} />
       ) : (
         isOver && <RetryPlan preview={preview} stale={!isSettled} />
       )}

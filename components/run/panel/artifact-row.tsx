@@ -75,7 +75,7 @@ function Preview({ path, ...props }: ArtifactProps & { path?: string }): ReactNo
     queryFn: ({ signal }) => api<ArtifactPreview>(runApiPath(key, 'artifact-preview'), { query, signal }),
     gcTime: 0,
   });
-  if (error) return <ErrorState title="Could not read the artifact" error={error} />;
+  if (error) return <ErrorState title="Could not read the artifact" help="artifacts" error={error} />;
   if (!data) return <Skeleton className="h-16" />;
   const file = data.files[chosen];
   if (!file) return <p className="text-muted">It holds no file.</p>;

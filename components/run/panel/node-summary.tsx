@@ -3,7 +3,7 @@ import { formatDuration } from '@/lib/format/quantities';
 import { hasPod, type RunNode } from '@/lib/model/node';
 import { hasEnded, isFailure, wasPassedOver } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
-import { isHoldUp, type Wait } from '@/lib/model/waits';
+import { awaitsRuntimeChoice, isHoldUp, type Wait } from '@/lib/model/waits';
 import { falseCondition } from '@/lib/views/caption';
 import { usualMs } from '@/lib/views/estimates';
 import { ancestorsOf, type Item } from '@/lib/views/item';
@@ -12,6 +12,7 @@ import { ignoresImage, RUNTIME_WORDS } from '@/lib/views/origin';
 import { formatFraction } from '@/lib/views/progress';
 import { lockName } from '@/lib/views/waits';
 import { Duration } from '../../live/time';
+import { HelpLink } from '../../ui/help-link';
 import { ErrorState, Notice } from '../../ui/states';
 import { ItemProgress } from '../parts/item-parts';
 import { RunLinks } from '../parts/links';
@@ -30,11 +31,14 @@ export function NodeSummary({ item, node }: { item: Item; node?: RunNode }): Rea
   return (
     <Sections>
       {node && isFailure(node.phase) && node.message && !node.interrupted && (
-        <ErrorState title="Why it failed" error={node} />
+        <ErrorState title="Why it failed" help="continuing" error={node} />
       )}
       {holdUps.map(({ wait, nodeId }, index) => (
         <Notice key={index}>
           <WaitText wait={wait} nodeId={nodeId} />
+          <p>
+            <HelpLink topic={awaitsRuntimeChoice(wait) ? 'runtimes' : 'waits'} />
+          </p>{' '}
         </Notice>
       ))}
       {node?.type === 'Suspend' && !hasEnded(node.phase) && <ApprovalForm node={node} />}

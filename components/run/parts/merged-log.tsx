@@ -33,7 +33,7 @@ export function MergedLog({ address }: { address: LogAddress }): ReactNode {
     <LogFrame address={address} hasTimes={lines[0]?.timeMs !== undefined} onOpenMatch={openLine} stepOf={stepOf}>
       {(format) => (
         <>
-          {fault && <ErrorState title="Could not read the logs" error={fault} className="m-3" />}
+          {fault && <ErrorState title="Could not read the logs" help="logs" error={fault} className="m-3" />}
           {lines.length === 0 ? (
             <LogPlaceholder>{log && 'No step has written anything.'}</LogPlaceholder>
           ) : (

@@ -42,6 +42,8 @@ export const HEADWAY_ROUTES: readonly Route[] = [
   GET('/api/headway/notifications', ({ call }) => call(listNotifications)),
   POST('/api/headway/notifications/:name/trial', ({ call, params }) => call(sendTrial, params.name)),
   GET('/api/headway/examples', listExamples),
+  GET('/api/headway/manual', async ({ query }) => (await import('../service/manual')).getManualPage(query.page)),
+  GET('/api/headway/openapi.json', async () => (await import('./openapi')).openApiDocument(HEADWAY_ROUTES)),
   POST('/api/headway/draft', async ({ call, json }) => call(checkDraft, await json())),
   POST('/api/headway/apply', async ({ call, request, url, query }) =>
     call(applyManifests, {

@@ -21,7 +21,7 @@ import { filterByListAccess } from './live/list-access';
 import { parseRequest } from './request';
 
 const MAX_LISTED = 200;
-const SEEN = z.strictObject({ ids: z.array(z.string()).max(MAX_LISTED), seen: z.boolean().default(true) });
+export const SEEN = z.strictObject({ ids: z.array(z.string()).max(MAX_LISTED), seen: z.boolean().default(true) });
 
 async function masked<Shown extends Concern>(context: Context, concerns: readonly Shown[]): Promise<Shown[]> {
   const named = concerns.flatMap(({ evidence }) => evidence.flatMap(({ namespaces = [] }) => namespaces));

@@ -23,7 +23,7 @@ type Cron = Stored<CronWorkflow>;
 
 const MAX_QUEUED = 10;
 const PARALLEL_RULE = `use a whole number from 1 to ${MAX_PARALLEL}`;
-const REQUEST = z.strictObject({
+export const BACKFILL_REQUEST = z.strictObject({
   from: z.string().max(40),
   to: z.string().max(40),
   parallel: z.int(PARALLEL_RULE).min(1, PARALLEL_RULE).max(MAX_PARALLEL, PARALLEL_RULE).default(1),
@@ -37,7 +37,7 @@ export async function listBackfills(context: Context, key: ObjectKey): Promise<{
 /** Stores the intent, which the controller carries out. A dry run does all but write. */
 export async function startBackfill(context: Context, key: ObjectKey, body: unknown): Promise<BackfillPlan> {
   const cron = await authorisedObject(context, CRON_WORKFLOW, key);
-  const { dryRun, parallel, ...range } = parseRequest(REQUEST, body);
+  const { dryRun, parallel, ...range } = parseRequest(BACKFILL_REQUEST, body);
   await authorise(context, { verb: 'list', resource: 'workflows', namespace: key.namespace });
   if (!dryRun) {
     await authorise(context, { verb: 'create', resource: 'workflows', namespace: key.namespace });

@@ -12,14 +12,14 @@ import { authorise } from './authorise';
 import type { Context } from './context';
 import { parseRequest } from './request';
 
-const REQUEST = z.object({ slotMs: z.int().nonnegative() });
+export const SLOT_REQUEST = z.object({ slotMs: z.int().nonnegative() });
 
 /** Runs a slot that was skipped or missed, under its own name and with its own `workflow.scheduledTime`. */
 export async function runCronSlot(context: Context, key: ObjectKey, body: unknown): Promise<ObjectKey> {
   const { namespace } = key;
   await authorise(context, { verb: 'get', resource: CRON_WORKFLOW.plural, ...key });
   await authorise(context, { verb: 'create', resource: 'workflows', namespace });
-  const { slotMs } = parseRequest(REQUEST, body);
+  const { slotMs } = parseRequest(SLOT_REQUEST, body);
   const cron = await context.store.objects.get(CRON_WORKFLOW, key);
   if (!cron) throw notFound(CRON_WORKFLOW, key);
   if (slotMs > context.clock.now()) throw new HeadwayError('Invalid', 'that slot is still to come');

@@ -3,8 +3,10 @@ import type { AttentionStore } from '@/controller/ports/attention';
 import { CONCERN_KINDS } from '@/lib/attention/concern';
 
 /** Read from the store at each scrape. While the store is away they are left out, so that none of them is stale. */
-export async function attentionMetrics(attention: AttentionStore): Promise<string> {
-  const registry = new Registry();
+export async function attentionMetrics(
+  attention: Pick<AttentionStore, 'episodes' | 'schedules' | 'countPending'>,
+  registry = new Registry(),
+): Promise<string> {
   const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
     new Gauge({ name, help, labelNames, registers: [registry] });
   const stored = await Promise.all([attention.episodes(), attention.schedules(), attention.countPending()]).catch(
@@ -22,7 +24,7 @@ export async function attentionMetrics(attention: AttentionStore): Promise<strin
   }
   const success = gauge(
     'headway_schedule_last_success_timestamp_seconds',
-    'When a run of the schedule last succeeded.',
+    'When a run of the schedule last succeeded. It is absent if none has.',
     'namespace',
     'name',
   );

@@ -24,7 +24,7 @@ type Depths = () => Readonly<Record<string, number>>;
 
 /** What `/metrics` serves. Metrics that Argo also has use Argo's names, so that existing dashboards work. */
 export class MetricsRegistry {
-  private readonly registry = new Registry();
+  readonly registry = new Registry();
   private readonly passSeconds = new Histogram({
     ...this.about('headway_pass_duration_seconds', 'How long passes take.', 'loop'),
     buckets: PASS_BUCKETS_SECONDS,
@@ -33,15 +33,23 @@ export class MetricsRegistry {
     this.about('headway_pass_failures_total', 'Passes that failed and were tried again.', 'loop'),
   );
   private readonly sweepFinds = new Counter(
-    this.about('headway_sweep_found_total', 'Work that the safety sweep found and no event announced.', 'loop'),
+    this.about(
+      'headway_sweep_found_total',
+      'Work that the safety sweep found and no event announced. It should stay at 0.',
+      'loop',
+    ),
   );
   private readonly writeErrors = new Counter(
-    this.about('headway_write_errors_total', "The controller's writes that the store did not take.", 'code'),
+    this.about(
+      'headway_write_errors_total',
+      "The controller's writes that the store did not take. A few conflicts are normal.",
+      'code',
+    ),
   );
   private readonly phasesEntered = new Counter(
     this.about('argo_workflows_total_count', 'Workflows that have entered each phase.', 'phase', 'namespace'),
   );
-  private readonly depth = new Gauge(this.about('headway_queue_depth', 'Keys that wait for a pass.', 'loop'));
+  private readonly depth = new Gauge(this.about('headway_queue_depth', 'Objects that wait for a pass.', 'loop'));
   private readonly waits = new Gauge(
     this.about('headway_waits', 'What open workflows and their nodes wait for.', 'kind'),
   );

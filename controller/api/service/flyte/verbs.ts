@@ -10,7 +10,7 @@ import { audit } from '../provenance';
 import { parseRequest } from '../request';
 import { authorisedAction } from './access';
 
-const SIGNAL = z.object({ value: z.union([z.string(), z.number(), z.boolean()]) });
+export const SIGNAL = z.object({ value: z.union([z.string(), z.number(), z.boolean()]) });
 
 /** As in Flyte, to abort is to delete. The open actions below it go too, whether or not it owns them. */
 export async function abortTaskAction(context: Context, key: ObjectKey): Promise<void> {

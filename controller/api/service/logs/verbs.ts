@@ -11,12 +11,12 @@ const MAX_MATCHES = 500;
 /** A search then answers with what it has and where to go on, so that a huge log shows its first matches soon. */
 const SEARCH_SLICE_MS = 1000;
 
-const PAGE_SCHEMA = ADDRESS_SCHEMA.extend({
+export const PAGE_SCHEMA = ADDRESS_SCHEMA.extend({
   from: z.coerce.number().int().positive().optional(),
   count: z.coerce.number().int().positive().max(MAX_PAGE_SIZE).default(500),
 });
 
-const SEARCH_SCHEMA = ADDRESS_SCHEMA.extend({
+export const SEARCH_SCHEMA = ADDRESS_SCHEMA.extend({
   q: z.string().min(1).max(1000),
   regex: z.stringbool().default(false),
   /** A step's place among those searched, a container's place in the step, and a line. */
