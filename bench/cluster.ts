@@ -1,4 +1,4 @@
-// Headway on KUBECONFIG's cluster, beside the floor of bare pods and any running Argo. See docs/performance.md.
+// Headway on KUBECONFIG's cluster, beside the floor of bare pods and any running Argo. See CONTRIBUTING.md.
 
 import { fork } from 'node:child_process';
 import { once } from 'node:events';

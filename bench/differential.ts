@@ -1,4 +1,4 @@
-// Runs generated workflows on a real Argo and on Headway's engine, and compares them. See docs/compatibility.md.
+// Runs generated workflows on a real Argo and on Headway's engine, and compares them. See CONTRIBUTING.md.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';

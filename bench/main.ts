@@ -1,4 +1,4 @@
-// `npm run bench`: see docs/performance.md.
+// `npm run bench`: see CONTRIBUTING.md.
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 

@@ -1,4 +1,4 @@
-// `npm run sim`: see docs/guarantees.md.
+// `npm run sim`: see CONTRIBUTING.md.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { messageOf } from '@/lib/model/json';
