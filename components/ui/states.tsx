@@ -60,8 +60,8 @@ const HELP_BY_CAUSE: Partial<Record<string, HelpTopic>> = {
   413: 'limits',
   TooManyRequests: 'limits',
   429: 'limits',
-  Unavailable: 'store',
-  503: 'store',
+  Unavailable: 'server',
+  503: 'server',
 };
 
 export function ErrorState({ title: refusal, error, children, help, className }: ErrorStateProps): ReactNode {

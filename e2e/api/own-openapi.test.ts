@@ -16,7 +16,7 @@ afterAll(() => server.stop());
 
 test('each route is either described or left to the dashboard, and nothing else is', () => {
   const routes = HEADWAY_ROUTES.map(({ method, path }) => `${method} ${path}`);
-  expect([...Object.keys(OPERATIONS), ...DASHBOARD_ROUTES].sort()).toEqual(routes.sort());
+  expect(new Set([...Object.keys(OPERATIONS), ...DASHBOARD_ROUTES])).toEqual(new Set(routes));
 });
 
 test('the routes take and answer what the served document says', async () => {

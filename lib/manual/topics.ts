@@ -8,7 +8,7 @@ export const HELP_TOPICS = {
   alerts: { target: 'alerts', label: 'How to get alerts' },
   locks: { target: 'waiting#locks-and-slots', label: 'About locks' },
   waits: { target: 'waiting#what-each-wait-means', label: 'What this wait means' },
-  store: { target: 'waiting#the-server', label: 'When the store is unavailable' },
+  server: { target: 'waiting#the-server', label: 'What to check on the server' },
   continuing: { target: 'continuing', label: 'How to continue a failed run' },
   manifests: { target: 'compatibility#lint', label: 'What makes a manifest valid' },
   search: { target: 'dashboard#finding-runs', label: 'How to search' },

@@ -10,10 +10,11 @@ interface Entry {
 /** An option that this many commands share is listed once. */
 const SHARED_BY = 4;
 
+/** That variable would change a default that is printed. */
 function helpOf(...command: string[]): string {
   return execFileSync(process.execPath, ['dist/headway.js', ...command, '--help'], {
     encoding: 'utf8',
-    env: {} as never,
+    env: { ...process.env, HEADWAY_INSECURE_SKIP_VERIFY: undefined },
   });
 }
 

@@ -38,7 +38,7 @@ function keysOf(row: string): string[] {
 
 function factsOf({ enum: choices, default: fallback }: Schema): string {
   const values = choices?.filter((each) => each !== '').map((each) => code(String(each)));
-  const shown = [fallback ?? []].flat().join(', ');
+  const shown = [fallback ?? []].flat().map(String).join(', ');
   return `${values ? ` It takes ${values.join(', ')}.` : ''}${shown ? ` The default is ${code(shown)}.` : ''}`;
 }
 

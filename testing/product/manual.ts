@@ -120,7 +120,7 @@ export class Reader {
   }
 
   private async see(lines: string): Promise<void> {
-    await until('the lines', () => hasLines(this.lastPrinted(), lines), 30_000).catch(() => {
+    await until('the lines', () => hasLines(this.lastPrinted(), lines)).catch(() => {
       expect(this.lastPrinted()).toBe(lines);
     });
   }

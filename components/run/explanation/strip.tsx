@@ -22,6 +22,7 @@ import { nodeStatus, runStatus, type Status } from '@/lib/views/status';
 import { useNow } from '../../live/use-now';
 import { RuntimeChoiceButton, useRuntimeStatus } from '../../shell/runtime-choice';
 import { Button, IconButton } from '../../ui/button';
+import { HelpLink } from '../../ui/help-link';
 import { StatusGlyph } from '../../ui/status';
 import { StepNames } from '../parts/step-names';
 import { WaitText } from '../parts/wait-text';
@@ -168,10 +169,11 @@ function Blocked({ group }: { group: BlockerGroup }): ReactNode {
       Review
     </Button>
   );
+  const help = (wait.kind === 'write' || wait.kind === 'controller') && <HelpLink topic="server" />;
   return (
     <Finding
       status={wait.kind === 'person' ? 'suspended' : wait.kind === 'write' ? 'error' : 'waiting'}
-      action={awaitsRuntimeChoice(wait) ? <AllowRuntime /> : review}
+      action={awaitsRuntimeChoice(wait) ? <AllowRuntime /> : review || help}
     >
       {node && (
         <>
