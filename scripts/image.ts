@@ -19,7 +19,15 @@ const CPUS: Readonly<Record<string, string>> = { amd64: 'x64', arm64: 'arm64' };
 const UNUSED_PACKAGES = /node_modules\/(@next\/swc-|@img\/|sharp$|@types\/|@libsql\/.*-musl$)/;
 const UNUSED_FILES = /\.(map|d\.[cm]?ts|md)$/;
 
-const SERVER_FILES = ['next.config.js', 'examples', 'public', 'docs', 'README.md', 'CHANGELOG.md'];
+const SERVER_FILES = [
+  'next.config.js',
+  'examples',
+  'public',
+  'deploy/cluster/rights.yaml',
+  'docs',
+  'README.md',
+  'CHANGELOG.md',
+];
 
 interface Lockfile {
   packages: Record<string, { dev?: boolean; devOptional?: boolean }>;
