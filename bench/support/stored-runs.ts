@@ -2,10 +2,13 @@
 import { openDataFile } from '@/controller/adapters/sql/data-file';
 import { sql } from '@/controller/adapters/sql/sql';
 import { createdMeta, WORKFLOW_KIND } from '@/controller/adapters/store/rules';
+import { Committer } from '@/controller/adapters/store/sqlite/committer';
 import { SqliteMetadataSource } from '@/controller/adapters/store/sqlite/metadata-source';
 import { RunTables } from '@/controller/adapters/store/sqlite/run-tables';
 import { MIGRATIONS } from '@/controller/adapters/store/sqlite/schema';
+import { silentLog } from '@/controller/base/log';
 import type { NewRun } from '@/controller/ports/store';
+import { atOnce } from '@/lib/base/work';
 import { LABEL } from '@/lib/model/labels';
 import { type RunNode, TOP } from '@/lib/model/node';
 import { NodeTree } from '@/lib/model/tree';
@@ -51,15 +54,16 @@ export function storeRuns(dataDir: string, count: number): void {
   const file = openDataFile(dataDir, 'headway', MIGRATIONS);
   const { database } = file;
   let nowMs = Date.now() - count * RUN_SPACING_MS;
-  const [tables, source] = [new RunTables(database), new SqliteMetadataSource(database, { now: () => nowMs })];
+  const tables = new RunTables(database, new Committer(database, silentLog));
+  const source = new SqliteMetadataSource(database, { now: () => nowMs });
   for (let index = tables.findId(sql`TRUE LIMIT 1`) ? count : 0; index < count; ) {
     const end = Math.min(count, index + RUNS_PER_COMMIT);
     database.transaction(() => {
       for (; index < end; index++, nowMs += RUN_SPACING_MS) {
         const run = runAt(index, nowMs);
         const metadata = createdMeta(WORKFLOW_KIND, run.metadata, source, () => false);
-        tables.insert({ ...run, metadata });
-        if (index % 4 === 0) tables.drop(metadata.uid, 'live');
+        atOnce(tables.insert({ ...run, metadata }));
+        if (index % 4 === 0) atOnce(tables.drop(metadata.uid, 'live'));
       }
     });
   }

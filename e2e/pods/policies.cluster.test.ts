@@ -108,14 +108,13 @@ describe.runIf(canServeBucket).concurrent('artifacts and resources', () => {
   });
 
   test.for([
-    [
-      'root, where the cluster admits that',
-      undefined,
-      { hostPath: { path: '/tmp/closed', type: 'DirectoryOrCreate' } },
-      '0',
-    ],
-    ['the assigned user, where it does not', assignUser, { emptyDir: {} }, '1000680000'],
-  ])('an input on a volume is loaded as %s', async ([, admit, volume, owner], context) => {
+    {
+      user: 'root, where the cluster admits that',
+      volume: { hostPath: { path: '/tmp/closed', type: 'DirectoryOrCreate' } },
+      owner: '0',
+    },
+    { user: 'the assigned user, where it does not', admit: assignUser, volume: { emptyDir: {} }, owner: '1000680000' },
+  ])('an input on a volume is loaded as $user', async ({ admit, volume, owner }, context) => {
     const rig = await openRig(context, { admit });
     const inputs = { artifacts: [{ name: 'in', path: `/work/${rig.namespace}`, raw: { data: 'x' } }] };
     const container = { volumeMounts: [{ name: 'work', mountPath: '/work' }] };

@@ -31,7 +31,7 @@ export function candidatesByWords({ text, namePrefix, parameters = {} }: RunFilt
 
 /** From its end, where names and values differ most. */
 function trigramsOf(word: string): string[] {
-  const characters = [...word];
+  const characters = Array.from(word);
   const trigrams: string[] = [];
   for (let end = characters.length; end >= 3; end -= trigrams.length < 2 ? 1 : 3)
     trigrams.push(characters.slice(end - 3, end).join(''));

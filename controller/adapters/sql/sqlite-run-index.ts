@@ -24,7 +24,7 @@ import {
 import { raw, SQLITE, type Sql, sql } from './sql';
 
 /** How many rows one statement reads: neighbours, groups, and rows that it has to look up one by one. */
-export const SLICE_SIZES = { runs: 16_000, groups: 4000, lookups: 8000 };
+const SLICE_SIZES = { runs: 16_000, groups: 4000, lookups: 8000 };
 /** Slices begin this much smaller, since most pages are found in the newest runs. */
 const FIRST_SLICE_DIVISOR = 32;
 /** Looking a row up costs as much as reading this many neighbours. */

@@ -1,4 +1,5 @@
 import type { NewRun } from '@/controller/ports/store';
+import { FRESH } from '@/lib/base/spread';
 import { atOnce, collect, type Work } from '@/lib/base/work';
 import { repositoryRefInUse } from '@/lib/model/artifact-repository-ref';
 import { HeadwayError } from '@/lib/model/errors';
@@ -10,7 +11,6 @@ import { isFailure } from '@/lib/model/phases';
 import { NEW_STATUS, type Run, specOf } from '@/lib/model/run';
 import { refOfScope } from '@/lib/model/templates';
 import { NodeTree } from '@/lib/model/tree';
-import { FRESH } from '@/lib/base/spread';
 import { withParameters } from './parameters';
 import { retrying } from './retry';
 import type { RetryOptions } from './retry-plan';
@@ -53,23 +53,22 @@ function* renamedNodes({ metadata, nodes }: Run, workflowName: string): Work<Nod
     return node;
   });
   const moved = (each: readonly NodeId[] | undefined): NodeId[] | undefined => each?.flatMap((id) => ids.get(id) ?? []);
-  const copy = (node: RunNode): RunNode =>
-    ({
-...FRESH,
-...node,
-      id: ids.get(node.id) ?? node.id,
-      name: rename(node.name),
-      displayName: node.boundaryId ? node.displayName : rename(node.name),
-      parentId: ids.get(node.parentId) ?? TOP,
-      boundaryId: node.boundaryId && ids.get(node.boundaryId),
-      hook: node.hook && { ...node.hook, of: ids.get(node.hook.of) ?? node.hook.of },
-      after: moved(node.after),
-      targets: moved(node.targets),
-      templateScope: refOfScope(node.templateScope ?? '') ? node.templateScope : `local/${workflowName}`,
-      epoch: 0,
-      step: undefined,
-      reusedFrom: isStep(node) && node.phase === 'Succeeded' ? (node.reusedFrom ?? node.id) : undefined,
-    });
+  const copy = (node: RunNode): RunNode => ({
+    ...FRESH,
+    ...node,
+    id: ids.get(node.id) ?? node.id,
+    name: rename(node.name),
+    displayName: node.boundaryId ? node.displayName : rename(node.name),
+    parentId: ids.get(node.parentId) ?? TOP,
+    boundaryId: node.boundaryId && ids.get(node.boundaryId),
+    hook: node.hook && { ...node.hook, of: ids.get(node.hook.of) ?? node.hook.of },
+    after: moved(node.after),
+    targets: moved(node.targets),
+    templateScope: refOfScope(node.templateScope ?? '') ? node.templateScope : `local/${workflowName}`,
+    epoch: 0,
+    step: undefined,
+    reusedFrom: isStep(node) && node.phase === 'Succeeded' ? (node.reusedFrom ?? node.id) : undefined,
+  });
   return yield* NodeTree.empty.applying(yield* collect(kept, copy));
 }
 

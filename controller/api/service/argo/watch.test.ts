@@ -17,13 +17,13 @@ function setUp() {
   let version = 0;
   return {
     encoder,
-    async change(name, { phase = 'Running', nodes = NodeTree.empty, type = 'changed', thenMs = 0 } = {}) {
+    change: async (name, { phase = 'Running', nodes = NodeTree.empty, type = 'changed', thenMs = 0 } = {}) => {
       const metadata = { namespace: 'ml', name, uid: name, resourceVersion: String(++version) };
       events.emit({ type, run: { metadata, spec: {}, frozen: {}, status: { phase, epoch: 0 }, nodes } });
       if (thenMs >= 0) await clock.advance(thenMs);
     },
     /** Gives the function that reads the next batch. */
-    async watch() {
+    watch: async () => {
       const batches = (await watchWorkflows(context, { namespace: 'ml', query: {} }, gone.signal))[
         Symbol.asyncIterator
       ]();

@@ -26,7 +26,7 @@ export function escapeRegex(text: string): string {
 
 /** In any case. */
 export function literalSieve(literal: string): Sieve {
-  const regex = new RegExp(escapeRegex([...literal].slice(0, LITERAL_LENGTH).join('')), 'iu');
+  const regex = new RegExp(escapeRegex(Array.from(literal).slice(0, LITERAL_LENGTH).join('')), 'iu');
   return (text) => regex.test(text);
 }
 
