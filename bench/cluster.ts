@@ -4,9 +4,10 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { parseArgs } from 'node:util';
 import { testCluster } from '@/testing/cluster/cluster';
-import { Installation } from '@/testing/cluster/replicas';
+import { Installation, type Replica } from '@/testing/cluster/replicas';
 import type { Client } from '@/testing/product/client';
 import { argoClient } from './cluster/argo-address';
+import { busyProgressAgesMs } from './cluster/busy-progress';
 import { playKubelet } from './cluster/kubelet';
 import { POD_TRIALS } from './cluster/pod-trials';
 import { SCALE_TRIALS } from './cluster/scale-trials';
@@ -113,6 +114,17 @@ async function measureServer(column: string, api: Client, pids: Pids, trials: re
   noteMemory('Memory afterwards', column, pids);
 }
 
+async function measureBusyProgress(replica: Replica): Promise<void> {
+  const pods = await PodWatch.open(client, replica.own.namespace);
+  const workflows = await WorkflowWatch.open(replica.own, 'ends');
+  const agesMs = await busyProgressAgesMs(client, replica, workflows);
+  const figure = `${timeText(median(agesMs))}, at most ${timeText(Math.max(...agesMs))}`;
+  note('Progress in a busy run of 5,000, until drawn', 'Headway', figure);
+  workflows.close();
+  await workflows.clear().then(() => pods.clear());
+  await pods.close();
+}
+
 async function measureHeadway(): Promise<void> {
   const installation = await Installation.create();
   try {
@@ -127,6 +139,7 @@ async function measureHeadway(): Promise<void> {
     await measureServer('Headway', replica.own, pids, planOf(flags));
     await (await replica.own.fetch('/workflows')).text();
     noteMemory('Memory once a page has been opened', 'Headway', pids);
+    if (!hasNodes && (flags.only?.split(',').includes('progress') ?? true)) await measureBusyProgress(replica);
   } finally {
     await installation.remove();
   }

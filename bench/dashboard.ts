@@ -1,7 +1,7 @@
 // The run page's speed in Chromium, against the built product: `npm run build && npx tsx bench/dashboard.ts [part...]`.
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { chromium, type Locator, type Page } from '@playwright/test';
+import type { Locator, Page } from '@playwright/test';
 import type { Call, Template } from '@/lib/model/template';
 import { layOut } from '@/lib/views/graph/layout';
 import { CARD_LIMIT, type CardShape } from '@/lib/views/graph/shape';
@@ -10,14 +10,13 @@ import type { Client } from '@/testing/product/client';
 import { shell } from '@/testing/product/manifests';
 import { startServer } from '@/testing/product/server';
 import { until } from '@/testing/product/until';
-import { LAUNCH_OPTIONS } from '../playwright.config';
+import { openingMs, PATIENCE_MS, progressAgesMs, withPage } from './support/browser';
 import { grepCount, LOG_SOURCE, writeLog } from './support/huge-log';
 import { tap } from './support/live';
-import { median } from './support/timing';
+import { median, medianOf } from './support/timing';
 
 const OPENINGS = 5;
 const WATCH_MS = 10_000;
-const PATIENCE_MS = 20 * 60_000;
 const HOUR_OF_CHANGES = 100 * 3600;
 
 interface Bench {
@@ -53,15 +52,8 @@ async function untilEnded(api: Client, name: string): Promise<void> {
 
 /** The median time from the start of navigation until `shown` is on the screen. */
 async function opening({ api, page }: Bench, address: string, shown: Locator): Promise<string> {
-  const timesMs: number[] = [];
-  for (let round = 0; round < OPENINGS; round++) {
-    await page.goto('about:blank');
-    await page.goto(`${api.url}/workflows/${api.namespace}/${address}`, { waitUntil: 'commit' });
-    // Playwright's own waiting backs off to half a second between looks.
-    while (!(await shown.isVisible())) await sleep(10);
-    timesMs.push(await page.evaluate(() => performance.now()));
-  }
-  return `${Math.round(median(timesMs))} ms`;
+  const url = `${api.url}/workflows/${api.namespace}/${address}`;
+  return `${Math.round(await medianOf(OPENINGS, () => openingMs(page, url, shown)))} ms`;
 }
 
 /** It reports progress every `seconds`, and starts no process to do so. */
@@ -112,19 +104,8 @@ async function freshness({ api, page }: Bench): Promise<void> {
   const source = `while sleep 0.33; do echo "$(date +%s%3N)/${10 ** 14}" >> "$ARGO_PROGRESS_FILE"; done`;
   const name = await start(api, [loop('clock', 1)], [bash('clock', source)]);
   await page.goto(`${api.url}/workflows/${api.namespace}/${name}`);
-  const bar = page
-    .getByRole('progressbar', { name: 'Progress of clock(0:0)' })
-    .and(page.locator('[aria-valuetext*="/"]'));
-  const agesMs = await bar.evaluateHandle((element) => {
-    const ages: number[] = [];
-    new MutationObserver(() => {
-      const reportedMs = Number.parseInt(element.getAttribute('aria-valuetext')?.replaceAll(',', '') ?? '', 10);
-      requestAnimationFrame(() => ages.push(Date.now() - reportedMs));
-    }).observe(element, { attributeFilter: ['aria-valuetext'] });
-    return ages;
-  });
-  await sleep(WATCH_MS);
-  report('a step reports progress: until it is drawn', `${median(await agesMs.jsonValue())} ms`, '250 ms');
+  const agesMs = await progressAgesMs(page, 'clock(0:0)', () => sleep(WATCH_MS));
+  report('a step reports progress: until it is drawn', `${median(agesMs)} ms`, '250 ms');
 
   const status = page.getByRole('status', { name: 'Status' });
   const timesMs: number[] = [];
@@ -143,15 +124,19 @@ async function freshness({ api, page }: Bench): Promise<void> {
 async function failures(bench: Bench): Promise<void> {
   const item = bash(
     'item',
-    'case {{inputs.parameters.n}} in 17|2500|4999) echo "bad row {{inputs.parameters.n}}"; exit 3;; esac',
+    'case {{inputs.parameters.n}} in 17|5000|9999) echo "bad row {{inputs.parameters.n}}"; exit 3;; esac',
   );
-  const name = await start(bench.api, [loop('item', 5000)], [item]);
+  const name = await start(bench.api, [loop('item', 10_000)], [item]);
   await untilEnded(bench.api, name);
-  report(
-    '3 of 5,000 items failed: open until their last lines show',
-    await opening(bench, name, bench.page.getByText('bad row 4999')),
-    '1500 ms',
-  );
+  const first = async (): Promise<number> => {
+    // So that the server has not opened it before either.
+    await server.restart();
+    const url = `${server.url}/workflows/${bench.api.namespace}/${name}`;
+    return withPage(server, (page) => openingMs(page, url, page.getByText('bad row 9999')));
+  };
+  const firstMs = Math.round(await medianOf(OPENINGS, first));
+  report('3 of 10,000 items failed: first opening, until their lines show', `${firstMs} ms`, '1500 ms');
+  report('  a later opening', await opening(bench, name, bench.page.getByText('bad row 9999')));
 }
 
 async function hugeLog(bench: Bench): Promise<void> {
@@ -208,15 +193,12 @@ async function layout(): Promise<void> {
 const PARTS = { layout, freshness, hugeRun, failures, hugeLog, memory };
 const named = process.argv.slice(2);
 const server = await startServer({ config: { local: { maxRunningSteps: 100 } } });
-const browser = await chromium.launch(LAUNCH_OPTIONS);
 try {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  page.setDefaultTimeout(PATIENCE_MS);
-  await page.goto(`${server.url}/?token=${server.token}`);
-  for (const [name, part] of Object.entries(PARTS)) {
-    if (named.length === 0 || named.includes(name)) await part({ api: server.api, page });
-  }
+  await withPage(server, async (page) => {
+    for (const [name, part] of Object.entries(PARTS)) {
+      if (named.length === 0 || named.includes(name)) await part({ api: server.api, page });
+    }
+  });
 } finally {
-  await browser.close();
   await server.stop();
 }

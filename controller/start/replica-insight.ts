@@ -49,7 +49,7 @@ export class ReplicaInsight implements Insight {
   /** Adds what only the leader knows, while this replica leads. */
   follow(leader: Insight): Unsubscribe {
     this.leader = leader;
-    const unwatch = leader.watch((event) => event.type === 'write' && this.events.emit(event));
+    const unwatch = leader.watch((event) => event.type !== 'locks' && this.events.emit(event));
     return () => {
       this.leader = undefined;
       unwatch();

@@ -6,6 +6,7 @@ import type { RunEvent } from '@/controller/ports/store';
 import { Emitter, type Unsubscribe } from '@/lib/base/emitter';
 import { CLUSTER_WORKFLOW_TEMPLATE, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
 import { keyText, type ObjectKey, parseKey } from '@/lib/model/objects';
+import { hasEnded } from '@/lib/model/phases';
 import type { Wait } from '@/lib/model/waits';
 import { Effects } from '../effects';
 import { Locks } from './locks';
@@ -92,7 +93,14 @@ export class WorkflowController {
 
   private onReport(report: StepReport): void {
     this.reconciler.recordReport(report);
-    this.loop.enqueue(keyText(report.attempt.run));
+    const { attempt, phase, progress } = report;
+    this.loop.enqueue(keyText(attempt.run));
+    const { store, clock } = this.options;
+    // A store that gathers changes would keep it from the dashboard for up to a second.
+    if (progress && !hasEnded(phase) && store.runs.waitForThrottle) {
+      const { done, total } = progress;
+      this.events.emit({ type: 'progress', attempt, progress: { done, total, atMs: clock.now() } });
+    }
   }
 
   /** Edits to templates are rare, so each simply has every open run look at its own. */

@@ -33,8 +33,9 @@ export class FollowedRun {
     this.watches = [
       context.allRuns.watch((event) => isOurs(event.run.metadata) && this.handleEvent(event)),
       context.insight.watch((event) => {
-        if (event.type !== 'write' || !isOurs(event.key)) return;
-        this.journal?.recordWriteWait(context.insight.writeWait(key));
+        if (event.type === 'locks' || !isOurs(event.type === 'write' ? event.key : event.attempt.run)) return;
+        if (event.type === 'write') this.journal?.recordWriteWait(context.insight.writeWait(key));
+        else this.journal?.recordProgress(event);
         this.notifyReaders();
       }),
     ];

@@ -1,7 +1,11 @@
+import type { UnstoredProgress } from '@/controller/ports/insight';
+import type { Attempt } from '@/controller/ports/runner';
 import { getOrInsert } from '@/lib/base/maps';
 import { diff } from '@/lib/live/merge-patch';
 import type { RunChange, RunMessage } from '@/lib/live/run-changes';
-import type { RunNode } from '@/lib/model/node';
+import type { NodeId, RunNode } from '@/lib/model/node';
+import { hasEnded } from '@/lib/model/phases';
+import type { Progress } from '@/lib/model/progress';
 import type { Run, RunHead } from '@/lib/model/run';
 import type { Wait } from '@/lib/model/waits';
 import { PROCESS_ID, type Update } from './feed';
@@ -17,6 +21,8 @@ export class RunJournal {
   private readonly recent: { change: RunChange; weight: number }[] = [];
   /** By how far behind they start, the messages that lead to the present. Readers share them, and their encoding. */
   private readonly messages = new Map<number, RunMessage>();
+  /** Shown in place of the stored progress, until that has caught up. */
+  private readonly unstored = new Map<NodeId, UnstoredProgress>();
   private weight = 0;
   private number = 0;
 
@@ -33,18 +39,29 @@ export class RunJournal {
     // Comparing this many would hold up the write, and a snapshot is encoded in slices.
     if (ids.length > MAX_BUFFERED_WEIGHT) {
       this.run = run;
+      for (const id of this.unstored.keys()) this.dropIfOutdated(id, run);
       this.advance();
       this.recent.length = this.weight = 0;
       return;
     }
     const nodes = ids.flatMap((id) => {
-      const [before, after] = [this.run.nodes.get(id), run.nodes.get(id)];
-      const patch = after ? diff(before ? shown(before) : {}, shown(after)) : before && null;
+      const [stored, after] = [this.run.nodes.get(id), run.nodes.get(id)];
+      const before = stored && this.shown(stored);
+      this.dropIfOutdated(id, run);
+      const patch = after ? diff(before ?? {}, this.shown(after)) : before && null;
       return patch === undefined ? [] : [[id, patch] as const];
     });
     const head = diff(headOf(this.run), headOf(run));
     this.run = run;
     if (head || nodes.length > 0) this.append({ head, nodes: Object.fromEntries(nodes) }, 1 + nodes.length);
+  }
+
+  recordProgress(report: UnstoredProgress): void {
+    const { attempt, progress } = report;
+    const node = attempt.run.uid === this.uid ? this.run.nodes.get(attempt.nodeId) : undefined;
+    if (!isRunning(node, attempt) || sameCounts(this.shown(node).progress, progress)) return;
+    this.unstored.set(node.id, report);
+    this.append({ nodes: { [node.id]: { progress } } }, 1);
   }
 
   recordWriteWait(wait: Wait | undefined): void {
@@ -65,10 +82,29 @@ export class RunJournal {
         : {
             type: 'snapshot',
             head: headOf(this.run),
-            nodes: Array.from(this.run.nodes.all(), shown),
+            nodes: Array.from(this.run.nodes.all(), (node) => this.shown(node)),
             writeWait: this.writeWait,
           };
     return { cursor, message: getOrInsert(this.messages, isRecent ? behind : Number.POSITIVE_INFINITY, make) };
+  }
+
+  /** With the latest progress, and without what only the engine reads. */
+  private shown(node: RunNode): RunNode {
+    const progress = this.unstored.get(node.id)?.progress;
+    if (!progress && !node.items && node.cursor === undefined) return node;
+    return { ...node, progress: progress ?? node.progress, items: undefined, cursor: undefined };
+  }
+
+  /** A write that was already on its way has older progress, which must not move the bar back. */
+  private dropIfOutdated(id: NodeId, run: Run): void {
+    const report = this.unstored.get(id);
+    if (!report) return;
+    const node = run.nodes.get(id);
+    const isAhead =
+      isRunning(node, report.attempt) &&
+      !sameCounts(node.progress, report.progress) &&
+      (node.progress?.atMs ?? 0) <= report.progress.atMs;
+    if (!isAhead) this.unstored.delete(id);
   }
 
   private advance(): void {
@@ -89,7 +125,10 @@ function headOf({ metadata, spec, frozen, status }: Run): RunHead {
   return { metadata, spec, frozen, status };
 }
 
-/** Without what only the engine reads. */
-function shown(node: RunNode): RunNode {
-  return node.items || node.cursor !== undefined ? { ...node, items: undefined, cursor: undefined } : node;
+function isRunning(node: RunNode | undefined, { epoch }: Attempt): node is RunNode {
+  return node?.epoch === epoch && !hasEnded(node.phase);
+}
+
+function sameCounts(known: Progress | undefined, { done, total }: Progress): boolean {
+  return known?.done === done && known.total === total;
 }
