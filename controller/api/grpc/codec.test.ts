@@ -69,7 +69,7 @@ test('depth and the number of values are limited as in JSON', () => {
   let template = {};
   for (let level = 0; level < 40; level++) template = { dag: { tasks: [{ inline: template }] } };
   expect(() => decode('Template', encode('Template', template))).toThrow('nested more than 100 levels');
-  expect(() => decode('LabelKeys', Buffer.alloc(4_000_002, bytes('0a 00')))).toThrow('more than 2000000 values');
+  expect(() => decode('LabelKeys', Buffer.alloc(4_000_002, bytes('0a 00')))).toThrow('more than 150000 values');
 });
 
 test('a large message that is put together from its members has the same bytes', () => {

@@ -5,7 +5,7 @@ const read = (body) => readJson(new Request('http://localhost/', { method: 'POST
 
 test.each([
   ['nested too deeply', '['.repeat(101), 'nested more than 100'],
-  ['of too many values', `[${'0,'.repeat(2_000_000)}`, 'more than 2000000 values'],
+  ['of too many values', `[${'0,'.repeat(2_000_000)}`, 'more than 150000 values'],
   ['that is too long', ' '.repeat(17 * 1024 * 1024), 'larger than 16 MiB'],
 ])('a body %s is refused before it is parsed', async (_, body, message) => {
   await expect(read(body)).rejects.toThrow(message);
