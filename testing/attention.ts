@@ -28,6 +28,7 @@ export class Watched extends Bench {
   /** Of every step. */
   lines: LogLine[] = [];
   receiverFault: (notice: Notice) => Error | undefined = () => undefined;
+  receiverWarning: string | undefined;
   isStoreAway = false;
   private readonly database = new Database(':memory:');
   private readonly client: SqlClient = {
@@ -83,6 +84,7 @@ export class Watched extends Bench {
         const fault = this.receiverFault(notice);
         if (fault) throw fault;
         this.received.push(notice);
+        return this.receiverWarning;
       },
     };
     const receivers = NOTIFICATIONS_SCHEMA.parse([{ name: 'on-call', webhook: { url: 'http://unused' }, ...receiver }]);

@@ -13,6 +13,7 @@ test.each([
   ['{name: a, slack: {url: "hooks.example.com/hush"}}', /^(?!.*hush).*expected an http or https URL/],
   ['{name: a, email: {host: h, from: a@b, to: "c@d\\nBcc: e@f"}}', /email.to: expected an email address/],
   ['{name: a, email: {host: h, from: a@b, to: c@d, username: ada}}', /one user name and one password/],
+  ['{name: a, email: {host: h, tls: none, from: a@b, to: c@d, username: ada, password: p}}', /in the clear/],
 ])('%s stops the start', (receivers, message) => {
   expect(() => read(receivers)).toThrow(message);
 });

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isLoopback } from '@/controller/base/loopback';
 import { CONCERN_KINDS } from '@/lib/attention/concern';
 import { parseQuery } from '@/lib/query/parse';
 import { SECRET_KEY } from './secret-key';
@@ -17,10 +18,13 @@ const ENDPOINT = z
 
 const ADDRESS = z.string().regex(/^[^\r\n]+@[^\r\n]+$/, 'expected an email address');
 
+const MAIL_TLS = z.enum(['implicit', 'starttls', 'none']);
+
 const EMAIL = z
   .strictObject({
     host: z.string().min(1),
     port: z.int().min(1).max(65_535).default(587),
+    tls: MAIL_TLS.optional(),
     from: ADDRESS,
     to: z.union([ADDRESS, z.array(ADDRESS).min(1)], 'expected an email address, or a list of them').optional(),
     toSecret: SECRET_KEY.optional(),
@@ -33,7 +37,12 @@ const EMAIL = z
   .refine(({ username, usernameSecret, password, passwordSecret }) => {
     const names = countGiven(username, usernameSecret);
     return names <= 1 && names === countGiven(password, passwordSecret);
-  }, 'to sign in, give one user name and one password, each as text or as a Secret');
+  }, 'to sign in, give one user name and one password, each as text or as a Secret')
+  .refine(
+    ({ host, tls, password, passwordSecret }) =>
+      tls !== 'none' || isLoopback(host) || countGiven(password, passwordSecret) === 0,
+    "with 'tls: none', the password would cross the network in the clear",
+  );
 
 const QUERY = z.string().superRefine((query, context) => {
   for (const message of parseQuery(query, 0).problems) context.addIssue({ code: 'custom', message });
@@ -62,3 +71,4 @@ export const NOTIFICATIONS_SCHEMA = z
 
 export type Receiver = z.infer<typeof RECEIVER>;
 export type Endpoint = z.infer<typeof ENDPOINT>;
+export type MailTls = z.infer<typeof MAIL_TLS>;

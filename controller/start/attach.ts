@@ -5,6 +5,7 @@ import { argoDatabaseOf } from './argo-database';
 import { attentionLoops } from './attention';
 import type { Backend, Setup } from './backend';
 import { LoopHealth } from './loop-health';
+import { openReceiverLocks } from './receiver-locks';
 import { openReplica, type Replica, scopeOf } from './replica';
 import { SideLoops } from './side-loops';
 
@@ -26,7 +27,10 @@ export async function openAttach(setup: Setup): Promise<Backend> {
   const replica: Replica = await openReplica(setup, kube, { store, argo });
   const { records, ports } = replica;
   const options: LoopOptions = { clock, log, onPass: (record) => records.metrics.recordPass(record) };
-  const loops = new SideLoops(new Map(attentionLoops(setup, ports, records, options)), options);
+  const access = { objects: store.objects, namespace: records.namespace, log };
+  // There is no leader here, so replicas that share the history all have the same messages to send.
+  const locks = records.dataFolder.isHistoryElsewhere ? await openReceiverLocks(setup, access) : undefined;
+  const loops = new SideLoops(new Map(attentionLoops(setup, ports, records, options, locks)), options);
   return {
     ...replica,
     kube,
@@ -37,6 +41,7 @@ export async function openAttach(setup: Setup): Promise<Backend> {
     },
     async close() {
       await loops.stop();
+      await locks?.close();
       await replica.close();
     },
   };

@@ -1,5 +1,6 @@
 import { notifierOf } from '@/controller/adapters/notifiers';
 import { quietMsOf } from '@/controller/config/quiet';
+import type { ReceiverLocks } from '@/controller/ports/notifier';
 import type { MonitorParts } from '@/controller/reconcilers/attention/parts';
 import type { LoopOptions } from '../loop/loop';
 import type { Setup } from './backend';
@@ -12,6 +13,7 @@ export function attentionLoops(
   ports: Pick<MonitorParts, 'store' | 'insight' | 'logs'>,
   { allRuns, attention, namespace }: Records,
   options: LoopOptions,
+  locks?: ReceiverLocks,
 ): [string, StartLoop][] {
   if (baseUrl === undefined) return [];
   const { notifications: receivers = [] } = config;
@@ -37,7 +39,10 @@ export function attentionLoops(
     [
       'notifications',
       async () =>
-        (await import('@/controller/reconcilers/notifications/sender')).startSender({ ...parts, notifiers }, options),
+        (await import('@/controller/reconcilers/notifications/sender')).startSender(
+          { ...parts, notifiers, locks },
+          options,
+        ),
     ],
   ];
 }

@@ -1,6 +1,9 @@
 // What needs a person, as the built product tells it: to real receivers, to `headway why`, and to Prometheus.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { createSelfSigned } from '@/controller/start/self-signed';
+import { temporaryFolder } from '@/testing/folder';
 import { manifest, script, shell, specOf } from '@/testing/product/manifests';
 import { startHook, startMailServer } from '@/testing/product/receivers';
 import { startServer } from '@/testing/product/server';
@@ -45,7 +48,7 @@ test("a failure reaches a webhook, Slack and a mailbox; the run's text stays tex
   await until('two deliveries to fail', async () => (await errors()).length === 2);
   expect((await errors()).sort()).toEqual([
     'it answered with status 302',
-    'it did not accept the user name and password (EAUTH)',
+    'it did not accept the user name and password (EAUTH 535)',
   ]);
   slack.status = 200;
   await server.api.apply(secret({ ...values, password: 's3cret' }));
@@ -75,6 +78,28 @@ test("a failure reaches a webhook, Slack and a mailbox; the run's text stays tex
   expect(text).toContain('│ Bcc: eve@example.com');
   expect(server.program.stderr).toContain('a notification was not delivered');
   expect(server.program.stderr).not.toMatch(/hush|wr0ng|s3cret|on-call@/);
+});
+
+test('mail goes over both kinds of TLS, to a server whose authority is in NODE_EXTRA_CA_CERTS', async () => {
+  const pair = await createSelfSigned(['127.0.0.1'], Date.now());
+  const authorities = join(temporaryFolder(), 'ca.pem');
+  writeFileSync(authorities, pair.cert);
+  const secured = { disabledCommands: [], allowInsecureAuth: false };
+  const servers = {
+    implicit: await startMailServer('s3cret', { ...secured, ...pair, secure: true }),
+    starttls: await startMailServer('s3cret', { ...secured, ...pair }),
+  };
+  const login = { host: '127.0.0.1', from: 'a@example.com', to: 'b@example.com', username: 'ada', password: 's3cret' };
+  const notifications = Object.entries(servers).map(([tls, { port }]) => ({
+    name: tls,
+    email: { ...login, port, tls },
+  }));
+  const server = await serverWith({ notifications }, { NODE_EXTRA_CA_CERTS: authorities });
+  for (const [name, { mails }] of Object.entries(servers)) {
+    await server.api.call('POST', `/api/headway/notifications/${name}/trial`, {});
+    await until(`the mail by ${name}`, () => mails.length);
+    expect(mails).toMatchObject([{ subject: '[Headway] A trial message', isEncrypted: true }]);
+  }
 });
 
 test('a message that waits for its receiver outlives a crash, and so does "seen"', async () => {

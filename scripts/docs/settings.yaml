@@ -45,7 +45,8 @@ alerts:
   notifications[].webhook.url, .urlSecret: The address that gets a JSON POST.
   notifications[].slack.url, .urlSecret: The address of a Slack incoming webhook.
   notifications[].email.host, .from, .to, .toSecret: The mail server, the sender and the recipients.
-  notifications[].email.port: Port 465 uses TLS from the start. Others use STARTTLS if it is offered, and require it for a password except on loopback.
+  notifications[].email.port: The mail server's port.
+  notifications[].email.tls: Requires TLS from the start or by STARTTLS, or turns it off. Without it, port 465 uses TLS from the start, and others use STARTTLS if it is offered and require it for a password. On loopback, that default requires nothing and takes any certificate.
   notifications[].email.username, .usernameSecret, .password, .passwordSecret: The login at the mail server.
 history:
   retention.maxAge: Deletes ended runs of this age, also from the history, and ended Flyte actions.

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { type ParsedMail, simpleParser } from 'mailparser';
-import { SMTPServer } from 'smtp-server';
+import { SMTPServer, type SMTPServerOptions } from 'smtp-server';
 import { onTestFinished } from 'vitest';
 import { serve } from '../server';
 
@@ -29,9 +29,14 @@ export async function startHook(): Promise<Hook> {
   return Object.assign(state, { url });
 }
 
-/** It takes mail only from `ada`, with this password. */
-export async function startMailServer(password: string): Promise<{ port: number; mails: ParsedMail[] }> {
-  const mails: ParsedMail[] = [];
+export interface MailServer {
+  readonly port: number;
+  readonly mails: (ParsedMail & { readonly isEncrypted: boolean })[];
+}
+
+/** Unless the options say otherwise, it has no TLS and takes mail only from `ada`, with this password. */
+export async function startMailServer(password: string, options: SMTPServerOptions = {}): Promise<MailServer> {
+  const mails: MailServer['mails'] = [];
   const server = new SMTPServer({
     allowInsecureAuth: true,
     disabledCommands: ['STARTTLS'],
@@ -40,13 +45,16 @@ export async function startMailServer(password: string): Promise<{ port: number;
       auth.username === 'ada' && auth.password === password
         ? done(null, { user: 'ada' })
         : done(new Error(`no: ${auth.password}`)),
-    onData: (stream, _, done) => {
+    onData: (stream, { secure }, done) => {
       simpleParser(stream, (error, mail) => {
-        if (!error) mails.push(mail);
+        if (!error) mails.push({ ...mail, isEncrypted: secure });
         done(error);
       });
     },
+    ...options,
   });
+  // A client that does not trust the certificate hangs up, which the server reports as an error.
+  server.on('error', () => {});
   const socket = server.listen(0, '127.0.0.1');
   await once(socket, 'listening');
   onTestFinished(() => new Promise<void>((resolve) => server.close(resolve)));

@@ -1,4 +1,4 @@
-import type { Endpoint, Receiver } from '@/controller/config/notifications';
+import { type Endpoint, HTTP_URL, type Receiver } from '@/controller/config/notifications';
 import type { Notifier } from '@/controller/ports/notifier';
 import type { ObjectStore } from '@/controller/ports/store';
 import { HeadwayError } from '@/lib/model/errors';
@@ -18,16 +18,20 @@ export function notifierOf({ webhook, slack, email }: Receiver, objects: ObjectS
       .toString()
       .replace(/\r?\n$/, '');
   }
-  const urlOf = async ({ url, urlSecret }: Endpoint): Promise<string> => url ?? (await read(urlSecret)) ?? '';
+  async function urlOf({ url, urlSecret }: Endpoint): Promise<string> {
+    const address = HTTP_URL.safeParse(url ?? (await read(urlSecret))).data;
+    if (!address) throw new HeadwayError('Unavailable', 'its Secret does not hold an http or https URL');
+    return address;
+  }
   return {
     async send(notice, signal) {
       if (webhook) await (await import('./http')).sendToWebhook(await urlOf(webhook), notice, signal);
       if (slack) await (await import('./http')).sendToSlack(await urlOf(slack), notice, signal);
-      if (!email) return;
+      if (!email) return undefined;
       const to = email.to ?? (await read(email.toSecret)) ?? '';
       const user = email.username ?? (await read(email.usernameSecret));
       const pass = email.password ?? (await read(email.passwordSecret));
-      await (await import('./email')).sendEmail({ ...email, to, user, pass }, notice, signal);
+      return (await import('./email')).sendEmail({ ...email, to, user, pass }, notice, signal);
     },
   };
 }

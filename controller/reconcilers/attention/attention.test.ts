@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { retry, terminate } from '@/controller/engine/actions';
+import { RetryLater } from '@/controller/ports/notifier';
 import { HeadwayError } from '@/lib/model/errors';
 import { CONFIG_MAP, CRON_WORKFLOW } from '@/lib/model/kinds';
 import { QUIET_MS, Watched } from '@/testing/attention';
@@ -292,6 +293,29 @@ describe('no message is lost', () => {
     await bench.report('a', FAILED, 10);
     await bench.whilePassing(bench.store.runs.delete(bench.run('a').metadata, { force: true }), 2000);
     expect([bench.told[0], await bench.episodes()]).toEqual(['failed a', []]);
+  });
+
+  test('when the receiver asks for a wait, which is kept to up to ten minutes', async () => {
+    const bench = await Watched.start();
+    const waitsMs = [3 * MINUTE_MS, 600 * MINUTE_MS];
+    bench.receiverFault = () => (waitsMs.length > 0 ? new RetryLater('not now', waitsMs.shift()) : undefined);
+    await fail(bench, 'a');
+    await fail(bench, 'b');
+    await bench.pass(2 * MINUTE_MS);
+    expect(bench.tried).toHaveLength(1);
+    await bench.pass(10 * MINUTE_MS);
+    expect(bench.tried).toHaveLength(2);
+    await bench.pass(2 * MINUTE_MS);
+    expect(bench.told).toEqual(['failed a', 'failed b']);
+  });
+
+  test('without a word, when only some recipients take it', async () => {
+    const bench = await Watched.start();
+    bench.receiverWarning = 'it did not accept recipient 2 of 2 (550)';
+    await fail(bench, 'a');
+    await bench.pass(MINUTE_MS);
+    expect(bench.told).toEqual(['failed a']);
+    expect(await bench.attention.latestDeliveries(9)).toMatchObject([{ state: 'sent', error: bench.receiverWarning }]);
   });
 
   test('behind one that the receiver will never take', async () => {
