@@ -14,6 +14,8 @@ import { md5Of, partsOf, requireRest, resuming, retrying, statusOf } from './str
 /** The library takes a part only as a whole. */
 const PART_BYTES = 4 * 1024 * 1024;
 const PAGE_SIZE = 1000;
+/** The finance cloud's endpoints are not named as their regions are. */
+const REGION_IN_ENDPOINT = /^(?!.*finance)oss-([a-z]{2}-[a-z]+(?:-\d+)?)(?:-internal)?\.aliyuncs\.com$/;
 
 type Keys = Pick<OSS.Options, 'accessKeyId' | 'accessKeySecret' | 'stsToken'>;
 
@@ -43,10 +45,14 @@ async function clientOf(location: OssLocation, access: ArtifactAccess): Promise<
     refreshSTSToken: () => keysOf(location, access),
     refreshSTSTokenInterval: 300_000,
   };
+  const { hostname } = new URL(url);
+  // Alibaba closes signature version 1 to new buckets. Version 4 needs the region, for which Argo has no field.
+  const region = REGION_IN_ENDPOINT.exec(hostname)?.[1];
+  const signing = region && { authorizationV4: true, region };
   // An address has no subdomain for the bucket.
-  const sldEnable = isIP(new URL(url).hostname) > 0;
+  const sldEnable = isIP(hostname) > 0;
   const options = { endpoint: url, bucket, sldEnable, timeout: IDLE_MS, agent, httpsAgent: agent };
-  return new OSS({ ...keys, ...renewal, ...options } as OSS.Options);
+  return new OSS({ ...keys, ...renewal, ...signing, ...options } as OSS.Options);
 }
 
 function unlessAbsent(error: unknown): undefined {
@@ -91,7 +97,13 @@ export async function open(location: OssLocation, access: ArtifactAccess): Promi
       const prefix = key && `${key}/`;
       const names: string[] = [];
       for (let marker: string | undefined = ''; marker !== undefined; ) {
-        const page = await client.list({ prefix, marker, 'max-keys': PAGE_SIZE }, {});
+        // Version 4 signs an empty parameter without its "=", and the library with it, so none is sent.
+        const query: OSS.ListObjectsQuery = {
+          ...(prefix && { prefix }),
+          ...(marker && { marker }),
+          'max-keys': PAGE_SIZE,
+        };
+        const page = await client.list(query, {});
         names.push(...(page.objects ?? []).map(({ name }) => name.slice(prefix.length)));
         marker = page.isTruncated ? page.nextMarker : undefined;
       }
