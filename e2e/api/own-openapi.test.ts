@@ -33,6 +33,13 @@ test('the routes take and answer what the served document says', async () => {
   async function call(method, path, { name = 'thing', query = {}, body } = {}) {
     const { parameters = [], requestBody, responses } = paths[path][method];
     expect(parameters.map((each) => each.name)).toEqual(expect.arrayContaining(Object.keys(query)));
+    expect(Object.keys(query)).toEqual(
+      expect.arrayContaining(
+        parameters.filter((each) => each.in === 'query' && each.required).map((each) => each.name),
+      ),
+    );
+    for (const { name: key, schema } of parameters.filter((each) => each.name in query))
+      expect(ajv.validate(schema, query[key]) || ajv.errors, `${path}: ${key}`).toBe(true);
     if (body) check(requestBody.content, body, path);
     const target = `${path.replace('{namespace}', 'default').replace('{name}', name)}?${new URLSearchParams(query).toString()}`;
     const response = await api.fetch(target, { method: method.toUpperCase(), body: JSON.stringify(body) });
@@ -59,7 +66,10 @@ test('the routes take and answer what the served document says', async () => {
   await call('post', '/api/headway/attention/seen', { body: { ids: [id] } });
   expect((await call('get', `${run}/why`)).failures).toHaveLength(1);
   expect((await call('get', `${run}/logs`, { query: { nodeId, from: 1 } })).lines).toHaveLength(1);
-  expect((await call('get', `${run}/logs/search`, { query: { q: 'said' } })).matches).toHaveLength(1);
+  expect((await call('get', `${run}/logs/search`, { query: { q: 'sa.d', regex: true } })).matches).toHaveLength(1);
+  expect(paths[`${run}/logs`].get.parameters).toContainEqual(
+    expect.objectContaining({ name: 'nodeId', required: true }),
+  );
   await call('get', `${run}/logs/download`);
   const plan = await call('post', `${run}/retry-preview`, { body: { currentTemplates: true } });
   await call('post', `${run}/retry`, { body: { currentTemplates: true, expect: plan.id } });

@@ -31,7 +31,7 @@ const listOf = (shape: z.ZodRawShape): z.ZodType => z.array(z.object(shape));
 
 export const FAILURE = z.object({ code: z.int().describe("gRPC's status code."), message: text });
 const CONCERN = z.object({ kind: z.enum(CONCERN_KINDS), namespace: text, name: text, cause: text, wayOut: text });
-const LINES = listOf({ number: z.int(), text, timeMs: z.number().optional() });
+const LINE = { number: z.int(), text, timeMs: z.number().optional() };
 const BACKFILL = z.object({ id: text, from: text, to: text, parallel: z.int(), total: z.int() });
 const BACKFILLS = z.object({ items: z.array(BACKFILL) });
 const PLAN = z.object({
@@ -65,7 +65,7 @@ export const OPERATIONS: Readonly<Record<string, Operation>> = {
       namespace: text.optional(),
       parameter: texts.optional().describe('An argument, as name=value.'),
       file: text.optional().describe('What messages call the body.'),
-      dryRun: z.boolean().optional(),
+      dryRun: z.boolean().optional().describe('Only `true`, in lower case, makes it a dry run.'),
     }),
     body: 'application/yaml',
     reply: z.object({ objects: listOf({ kind: text, namespace: text, name: text, outcome: text }), warnings: texts }),
@@ -90,15 +90,23 @@ export const OPERATIONS: Readonly<Record<string, Operation>> = {
     id: 'getLog',
     summary: "Gives up to 2,000 lines of a step's log.",
     description: 'Without `from`, it gives the last lines. `epoch` picks an attempt from before a retry.',
-    query: PAGE_SCHEMA,
-    reply: z.object({ lines: LINES, total: z.int(), complete: z.boolean().describe('No more lines will come.') }),
+    query: PAGE_SCHEMA.required({ nodeId: true }),
+    reply: z.object({
+      lines: listOf(LINE),
+      total: z.int(),
+      complete: z.boolean().describe('No more lines will come.'),
+      notice: text.optional().describe('Why lines are missing.'),
+    }),
   },
   [`GET ${RUN}/logs/search`]: {
     id: 'searchLogs',
     summary: "Searches a run's logs.",
     description: ALL_LOGS,
-    query: SEARCH_SCHEMA,
-    reply: z.object({ matches: LINES, next: text.optional().describe('Send this as `next` to search on.') }),
+    query: SEARCH_SCHEMA.extend({ regex: z.boolean().default(false) }),
+    reply: z.object({
+      matches: listOf({ ...LINE, nodeId: text }),
+      next: text.optional().describe('Send this as `next` to search on.'),
+    }),
   },
   [`GET ${RUN}/logs/download`]: {
     id: 'downloadLogs',
@@ -126,12 +134,18 @@ export const OPERATIONS: Readonly<Record<string, Operation>> = {
     summary: 'Lists the receivers and the latest 100 deliveries.',
     reply: z.object({
       receivers: listOf({ name: text, type: text, events: texts, pending: z.int() }),
-      deliveries: listOf({ receiver: text }),
+      deliveries: listOf({
+        receiver: text,
+        notice: z.object({ id: text }),
+        state: z.enum(['pending', 'sent', 'failed']),
+        error: text.optional().describe('Why the last attempt failed, or which recipients did not take a mail.'),
+      }),
     }),
   },
   'POST /api/headway/notifications/:name/trial': {
     id: 'sendTrial',
     summary: 'Sends a trial message to a receiver.',
+    description: 'It answers once the message is stored. The delivery whose `notice` has this `id` says if it arrived.',
     reply: z.object({ id: text }),
   },
   [`POST ${CRON}/run-slot`]: {
