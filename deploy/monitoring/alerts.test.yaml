@@ -115,6 +115,20 @@ tests:
           - exp_labels: { severity: critical }
             exp_annotations:
               summary: The store rejects the writes of 2 runs.
+  - name: HeadwayKeepsStalling
+    interval: 1m
+    input_series:
+      - series: 'headway_event_loop_stall_seconds{instance="often"}'
+        values: 3x12
+      - series: 'headway_event_loop_stall_seconds{instance="once"}'
+        values: 0x9 30x2
+    alert_rule_test:
+      - alertname: HeadwayKeepsStalling
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: often }
+            exp_annotations:
+              summary: often keeps answering nothing for 3s at a time.
   - name: HeadwayNotReporting
     interval: 1m
     input_series:

@@ -1,4 +1,4 @@
-# Prometheus alert rules for Headway. Replicas report the same figures, so each rule takes the greatest.
+# Prometheus alert rules for Headway. Where replicas report the same figures, a rule takes the greatest.
 groups:
   - name: headway
     rules:
@@ -27,6 +27,7 @@ groups:
         annotations:
           summary: "The schedule {{ $labels.namespace }}/{{ $labels.name }} has skipped or missed {{ $value }} slots."
       # Eight days suit schedules that run at least weekly. Copy the rule for those that need another limit.
+      # It also fires for a schedule that is suspended or has stopped.
       - alert: HeadwayScheduleHasNotSucceeded
         expr: time() - max by (job, namespace, name) (headway_schedule_last_success_timestamp_seconds) > 8 * 86400
         labels: { severity: warning }
@@ -49,6 +50,13 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "The store rejects the writes of {{ $value }} runs."
+      # One stall stays in the gauge for up to two minutes, so only repeated ones fire. A leader gives up its Lease after 10 s.
+      - alert: HeadwayKeepsStalling
+        expr: headway_event_loop_stall_seconds > 2
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} keeps answering nothing for {{ $value | humanizeDuration }} at a time."
       - alert: HeadwayNotReporting
         expr: absent(headway_attention)
         for: 5m

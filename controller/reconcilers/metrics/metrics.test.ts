@@ -79,6 +79,7 @@ test("the controller's own figures follow its work", async () => {
       expect.stringMatching(/^headway_pass_duration_seconds_count\{loop="workflows"\} [1-9]/),
       'argo_workflows_gauge{phase="Running"} 1',
       'argo_workflows_total_count{phase="Running",namespace="test"} 1',
+      'argo_workflows_total_count{phase="Failed",namespace="test"} 0',
       'argo_workflows_is_leader 1',
     ]),
   );
@@ -152,6 +153,14 @@ test('a faulty metric becomes a condition, and spares the run and the other metr
   const conditions = [{ type: 'MetricsError', message: "metric 'broken': 'Succeeded' is not a number" }];
   expect((await run()).status).toMatchObject({ phase: 'Succeeded', conditions });
   expect(await lines()).toContain('argo_workflows_sound 2');
+});
+
+test('a label that would make Prometheus refuse the page is not served', async () => {
+  const prometheus = [{ name: 'odd', help: 'h', labels: [{ key: '__name__', value: 'x' }], counter: { value: '1' } }];
+  const { endStep, lines, run } = await world({ templates: [{ name: 'main', container, metrics: { prometheus } }] });
+  await endStep({ phase: 'Succeeded' });
+  expect((await run()).status.conditions).toMatchObject([{ message: expect.stringContaining('begin with "__"') }]);
+  expect((await lines()).join()).not.toContain('__name__');
 });
 
 test('the series that were touched longest ago make room', () => {

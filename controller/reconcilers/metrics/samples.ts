@@ -42,6 +42,9 @@ export function sampleOf(metric: Metric, run: Run, node: RunNode | undefined, no
       if (counter && value < 0) throw new LanguageError('a counter cannot go down');
       const labels = new Map((metric.labels ?? []).map(({ key, value }) => [checkedName(fill(key)), fill(value)]));
       if (histogram && labels.has('le')) throw new LanguageError("a histogram cannot have a label named 'le'");
+      // With `__name__`, Prometheus would refuse the whole page.
+      if ([...labels.keys()].some((key) => key.startsWith('__')))
+        throw new LanguageError('labels that begin with "__" are Prometheus\' own');
       const operation = gauge?.realtime ? 'Set' : gauge?.operation;
       return {
         name: checkedName(fill(metric.name)),
