@@ -24,11 +24,13 @@ export function* calendarSlots(pattern: CalendarPattern, afterMs: number): Gener
     const shift = firstWhere((minute) => offsetAt(minute) !== offset, from, from + DAY_MINUTES);
     const end = shift ?? from + DAY_MINUTES;
     let slot = firstOnWall(pattern, from + offset) - offset;
+    // Clocks that go back soon after a slot repeat it, so only a day without any can be followed by a leap.
+    const onward = slot < end ? end : Math.max(end, slot - DAY_MINUTES);
     for (; slot < end; slot = firstOnWall(pattern, slot + 1 + offset) - offset) {
       horizon = slot + HORIZON_MINUTES;
       yield slot * MINUTE_MS;
     }
-    from = shift ?? Math.max(end, slot - DAY_MINUTES);
+    from = shift ?? onward;
   }
 }
 

@@ -67,6 +67,13 @@ describe('daylight saving', () => {
     ]);
   });
 
+  test('a weekly time that they repeat comes twice, from wherever the search starts', () => {
+    for (let minutes = 0; minutes < 48 * 60; minutes += 10) {
+      const after = new Date(Date.parse('2020-10-30T08:00Z') + minutes * 60_000).toISOString();
+      expect(firings('30 1 * * 0', after, 2, 'America/Los_Angeles')).toEqual(['2020-11-01T08:30', '2020-11-01T09:30']);
+    }
+  });
+
   test('a day that a zone left out does not come', () => {
     expect(firings('0 12 30,31 12 *', '2011-06-01T00:00Z', 1, 'Pacific/Apia')).toEqual(['2011-12-30T22:00']);
   });
