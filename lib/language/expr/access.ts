@@ -27,8 +27,13 @@ export function member(from: Value, key: Value, budget: Budget): Value {
 export function slice(from: Value, start: Value, end: Value, budget: Budget): Value {
   const bounds = [start, end].map((bound) => (bound === null ? undefined : Number(int(bound))));
   if (!isList(from) && typeof from !== 'string') throw new LanguageError(`cannot slice ${typeName(from)}`);
+  if (isList(from)) {
+    const part = from.slice(...bounds);
+    budget.spend(part.length);
+    return part;
+  }
   budget.spend(stepsFor(from, READING));
-  if (isList(from) || !hasPairs(from)) return from.slice(...bounds);
+  if (!hasPairs(from)) return from.slice(...bounds);
   budget.spend(from.length);
   return Array.from(from)
     .slice(...bounds)

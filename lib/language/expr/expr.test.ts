@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { UnsupportedError } from '../errors';
 import { scopeOf } from '../scope';
+import { substituteDeep } from '../tags';
 import { evaluate, evaluateCondition } from '.';
 
 const scope = scopeOf({
@@ -97,6 +98,8 @@ describe('limits', () => {
     ['a large key', 'let r = 1..20000; let m = {}; map(r, m[r])', 'steps'],
     ['the length of a long text', 'let s = repeat("😀", 100000); map(1..1000, len(s))', 'steps'],
     ['many small values in JSON', 'fromJSON("[" + repeat("[],", 500000) + "1]")', 'steps'],
+    ['many slices of a long list', 'let r = 1..20000; all(r, len(r[1:]) > 0)', 'steps'],
+    ['much JSON that differs', 'let s = toJSON(1..20000); all(1..100, len(fromJSON(s + repeat(" ", #))) > 0)', 'steps'],
     ['many dates', 'map(1..100000, now().In("Asia/Tokyo").Format("2006"))', 'steps'],
     ['a filter that always fails', `jsonpath("[" + repeat("1,", 1000) + "1]", "$[?(nothing(@))]")`, 'steps'],
     ['deep JSON', 'fromJSON(repeat("[", 5000) + repeat("]", 5000))', 'nested'],
@@ -124,6 +127,26 @@ describe('limits', () => {
 
   test('a pattern that would stall a backtracking engine is answered', () => {
     expect(run('repeat("a", 5000) + "!" matches "^(a+)+$"')).toBe(false);
+  });
+
+  describe('with a result of 256 KiB', () => {
+    const files = Array.from({ length: 4500 }, (_, id) => ({ id, name: `file-${id}`, size: id, tags: ['a', 'b'] }));
+    const large = scopeOf({ 'inputs.parameters.files': JSON.stringify(files) });
+
+    test.each([
+      (index) => `jsonpath(inputs.parameters.files, '$[${index}].name')`,
+      (index) => `fromJSON(inputs.parameters.files)[${index}].name`,
+      (index) => `sprig.fromJson(inputs.parameters.files)[${index}].name`,
+      (index) => `sprig.mustFromJson(inputs.parameters.files)[${index}].name`,
+    ])('each of 50 tags in a template can read a field of it (%#)', (source) => {
+      const tags = Array.from({ length: 50 }, (_, index) => `{{=${source(index)}}}`);
+      expect(substituteDeep(tags, large)).toEqual(files.slice(0, 50).map(({ name }) => name));
+    });
+
+    test('it can be cut into batches', () => {
+      const source = 'let all = fromJSON(inputs.parameters.files); map(0..449, all[# * 10:# * 10 + 10])';
+      expect(evaluate(source, large).flat()).toEqual(files);
+    });
   });
 
   test('leaves room for real work', () => {

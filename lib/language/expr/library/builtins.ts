@@ -4,7 +4,7 @@ import { LanguageError, quoted } from '../../errors';
 import { RFC3339 } from '../../time-layout';
 import { parseTime } from '../../time-parse';
 import { zoneNamed } from '../../time-zone';
-import { marshal, unmarshal } from '../json';
+import { marshal } from '../json';
 import {
   compare,
   Duration,
@@ -20,6 +20,7 @@ import {
   wrapped,
 } from '../value';
 import { sortedBy } from './predicates';
+import { readJson } from './read-json';
 import {
   characters,
   distinct,
@@ -142,7 +143,7 @@ export const BUILTINS: FunctionTable = {
   string: fn([anything], display),
   len: fn([anything], (value) => BigInt(length(value))),
   toJSON: fn([anything], (value) => marshal(value, { indent: '  ' })),
-  fromJSON: fn([text], unmarshal),
+  fromJSON: contextual([text], readJson),
   toBase64: fn([text], toBase64),
   fromBase64: fn([text], fromBase64),
 

@@ -35,6 +35,11 @@ export function spendOnSearch(budget: Budget, text: string, part: string, stepsE
   spendOnEach(budget, text, end, steps, stride);
 }
 
+export function spendOnJson(budget: Budget, text: string): void {
+  budget.spend(textSize(text.length));
+  for (const each of ',[{') spendOnEach(budget, text, each, JSON_VALUE_STEPS);
+}
+
 function searching(textAt: number, partAt: number, stepsEach: number): Partial<Cost> {
   return {
     call: 16,
@@ -77,7 +82,8 @@ function writingKey(budget: Budget, [, key = null]: List): void {
 }
 
 const SORTING_KEYS: Rate = [8, 4];
-const READING_JSON: Partial<Cost> = { ...cutting(0, ',[{', JSON_VALUE_STEPS), call: 30, reads: [1, 2], makes: FREE };
+/** `readJson` pays for the rest. */
+const READING_JSON: Partial<Cost> = { call: 30, makes: FREE };
 
 const DEARER: readonly (readonly [names: string, cost: Partial<Cost>])[] = [
   // These look at one element, however large their argument is.

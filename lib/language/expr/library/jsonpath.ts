@@ -2,8 +2,8 @@
 // filter is an expression. So it is read here, and its filters are run by our own evaluator, within its budget.
 import { LanguageError, quoted, UnsupportedError } from '../../errors';
 import type { Budget } from '../budget';
-import { unmarshal } from '../json';
 import { isDict, isList, sortedEntries, type Value } from '../value';
+import { readJson } from './read-json';
 import type { CallContext } from './signature';
 
 interface PathStep {
@@ -119,7 +119,7 @@ function stepsOf(path: string, context: CallContext): PathStep[] {
 /** A path that can name only one place gives that value; any other gives a list. */
 export function jsonpath(context: CallContext, json: string, path: string): Value {
   const steps = stepsOf(path.trim(), context);
-  let found = [unmarshal(json)];
+  let found = [readJson(context, json)];
   for (const { select } of steps) {
     found = found.flatMap((from) => {
       const selected = select(from, context.budget);

@@ -2,10 +2,11 @@ import { sha1 } from '@noble/hashes/legacy';
 import { sha256, sha512 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
 import { LanguageError, UnsupportedError } from '../../../errors';
-import { marshal, unmarshal } from '../../json';
+import { marshal } from '../../json';
 import type { Value } from '../../value';
+import { readJson } from '../read-json';
 import { fromBase64, toBase64, utf8 } from '../shared';
-import { anything, type Builtin, type FunctionTable, fn, text } from '../signature';
+import { anything, type Builtin, type CallContext, contextual, type FunctionTable, fn, text } from '../signature';
 
 const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
 const ADLER_MODULUS = 65_521;
@@ -45,15 +46,14 @@ function digest(hash: (bytes: Uint8Array) => Uint8Array): Builtin {
   return fn([text], (plain) => bytesToHex(hash(utf8(plain))));
 }
 
-function fromJson(json: string): Value {
-  return unmarshal(json);
-}
-
 /** Sprig's decoders do not fail: they give `fallback` of what went wrong. */
-function forgiving(decode: (encoded: string) => Value, fallback: (message: string) => Value): Builtin {
-  return fn([text], (encoded) => {
+function forgiving(
+  decode: (encoded: string, context: CallContext) => Value,
+  fallback: (message: string) => Value,
+): Builtin {
+  return contextual([text], (context, encoded) => {
     try {
-      return decode(encoded);
+      return decode(encoded, context);
     } catch (error) {
       if (error instanceof LanguageError && !(error instanceof UnsupportedError)) return fallback(error.message);
       throw error;
@@ -73,6 +73,9 @@ export const ENCODINGS: FunctionTable = {
   toJson: fn([anything], (value) => marshal(value)),
   toRawJson: fn([anything], (value) => marshal(value, { raw: true })),
   toPrettyJson: fn([anything], (value) => marshal(value, { indent: '  ' })),
-  fromJson: forgiving(fromJson, () => null),
-  mustFromJson: fn([text], fromJson),
+  fromJson: forgiving(
+    (json, context) => readJson(context, json),
+    () => null,
+  ),
+  mustFromJson: contextual([text], readJson),
 };
