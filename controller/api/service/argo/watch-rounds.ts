@@ -25,6 +25,10 @@ export interface RunWatcher {
   put(version: RunVersion): void;
 }
 
+function isEnded({ type, run }: RunEvent): boolean {
+  return type !== 'deleted' && hasEnded(run.status.phase);
+}
+
 const roundsByStore = new WeakMap<RunStore, WatchRounds>();
 
 /**
@@ -50,10 +54,7 @@ export class WatchRounds {
 
   add(watcher: RunWatcher): Unsubscribe {
     this.watchers.add(watcher);
-    this.unwatch ??= this.runs.watch((event) => {
-      this.pending.set(event.run.metadata.uid, event);
-      this.scheduleRound(0);
-    });
+    this.unwatch ??= this.runs.watch((event) => this.note(event));
     return () => {
       this.watchers.delete(watcher);
       if (this.watchers.size > 0) return;
@@ -61,6 +62,15 @@ export class WatchRounds {
       this.unwatch = undefined;
       this.pending.clear();
     };
+  }
+
+  private note(event: RunEvent): void {
+    const { uid } = event.run.metadata;
+    const earlier = this.pending.get(uid);
+    // A run may be deleted or retried as soon as it ends, and its end must not be merged away.
+    if (earlier && isEnded(earlier) && !isEnded(event)) this.publish(earlier);
+    this.pending.set(uid, event);
+    this.scheduleRound(0);
   }
 
   private scheduleRound(delayMs: number): void {
@@ -76,7 +86,7 @@ export class WatchRounds {
     let gapMs = 0;
     for (const [uid, event] of this.pending) {
       // Scripts wait for a run's end, and nothing more will come to merge it with.
-      const isLast = event.type === 'deleted' || hasEnded(event.run.status.phase);
+      const isLast = event.type === 'deleted' || isEnded(event);
       if (this.restingUids.has(uid) && !isLast) continue;
       this.pending.delete(uid);
       const restMs = this.publish(event) * REST_FACTOR;

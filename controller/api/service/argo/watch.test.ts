@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { jsonChunks } from '@/controller/base/large-json';
 import { Emitter } from '@/lib/base/emitter';
@@ -74,4 +75,18 @@ test('a watcher that falls 10,000 runs behind is told to start again', async () 
   for (let index = 0; index < 10_000; index += 1) void change(`run-${index}`, { thenMs: -1 });
   await change('one-more');
   await expect(next()).rejects.toMatchObject({ code: 'Unavailable' });
+});
+
+test.each([
+  ['deleted', { type: 'deleted', phase: 'Failed' }, 'DELETED'],
+  ['retried', {}, 'MODIFIED'],
+])('the end of a run is sent although the run is %s before the next round', async (_, following, type) => {
+  const { change, watch } = setUp();
+  const next = await watch();
+  const first = next();
+  await change('a', { phase: 'Failed', thenMs: -1 });
+  await change('a', { ...following, thenMs: -1 });
+  await nextTurn();
+  await change('b');
+  expect([await first, await next()]).toEqual([['ADDED a 1'], [`${type} a 2`, 'ADDED b 3']]);
 });
