@@ -52,9 +52,10 @@ export class MergedRuns implements AllRuns {
     return historical ? mergePages([live, historical], query) : live;
   }
 
+  /** The history comes first, so that a run that moves there meanwhile is not counted twice: retention acts on this. */
   async count(filter: RunFilter): Promise<PhaseCounts> {
-    const live = await this.parts.runs.count(filter);
     const historical = await this.unlessUnavailable(this.history.count({ ...filter, historical: true }));
+    const live = await this.parts.runs.count(filter);
     return countsOf((phase) => live[phase] + (historical?.[phase] ?? 0));
   }
 

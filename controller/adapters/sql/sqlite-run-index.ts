@@ -104,7 +104,10 @@ export class SqliteRunIndex implements RunIndex {
     let runs: RunSummary[] = [];
     for (const phase of order?.descending ? phases.reverse() : phases) {
       const cursor = phase === start?.value ? start.position : undefined;
-      runs = runs.concat(await this.firstRuns({ ...query, phases: [phase], cursor }, scope));
+      const found = await this.firstRuns({ ...query, phases: [phase], cursor }, scope);
+      // A run may have gone on to this phase since an earlier one was read.
+      const uids = new Set(found.map(({ uid }) => uid));
+      runs = runs.filter(({ uid }) => !uids.has(uid)).concat(found);
       if (runs.length > query.limit) break;
     }
     return runs;

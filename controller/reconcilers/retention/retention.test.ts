@@ -27,6 +27,7 @@ async function world() {
   return {
     clock,
     runs,
+    allRuns,
     forgotten,
     live: () => namesIn(runs),
     known: () => namesIn(allRuns),
@@ -103,6 +104,14 @@ test('`retention.maxRuns` keeps exactly so many where it does not read them all'
   await limit({ retention: { maxRuns: 505 } });
   const oldest = async () => (await runs.list({ limit: 999 })).runs.map(({ name }) => name).slice(504);
   await expect.poll(oldest, { timeout: 60_000 }).toEqual(['run-25']);
+});
+
+test('a run that moves to the history while runs are counted is not counted twice, as if it were one too many', async () => {
+  const { runs, allRuns, add } = await world();
+  const { metadata } = await add('moving', 'Succeeded');
+  const count = runs.count.bind(runs);
+  runs.count = (filter) => count(filter).finally(() => runs.delete(metadata));
+  expect((await allRuns.count({})).Succeeded).toBe(1);
 });
 
 test('`retention.maxAge` counts from the end of a run', async () => {

@@ -14,7 +14,8 @@ import { ManualClock } from '@/testing/manual-clock';
 import { openTestStore } from '@/testing/stores/sqlite';
 import { Database } from '../../sql/database';
 import { sql } from '../../sql/sql';
-import { MIGRATIONS } from './schema';
+import { SqliteRunIndex } from '../../sql/sqlite-run-index';
+import { BY_POSITION, MIGRATIONS } from './schema';
 
 const FOLDER = new URL('fixtures/', import.meta.url);
 const keyOf = (name) => ({ namespace: 'default', name });
@@ -74,6 +75,18 @@ describe.each(readdirSync(FOLDER))('a data folder restored from %s', (file) => {
     }
     expect((await runs.list({ templates: ['namespaced/review'], limit: 9 })).runs).toMatchObject([{ name: 'waiting' }]);
     expect((await runs.list({ templates: ['cluster/review'], limit: 9 })).runs).toEqual([]);
+  });
+
+  test('finds its runs through the index of words', async () => {
+    const database = new Database(join((await restored(file)).dataDir, 'headway.db'));
+    onTestFinished(() => database.close());
+    const index = new SqliteRunIndex(async (query) => database.all(query), BY_POSITION, {
+      runs: 1,
+      groups: 1,
+      lookups: 9,
+    });
+    const found = async (text, live) => (await index.list({ text, limit: 9 }, { live })).runs.map(({ name }) => name);
+    expect([await found('AZORES', false), await found('retried', true)]).toEqual([['deleted'], ['retried']]);
   });
 
   test('carries its open run on, from where it stood', async () => {

@@ -71,3 +71,27 @@ test('a read that a deletion overtakes gives no half of the run, and no row is l
   await store.history.delete(run.metadata.uid);
   expect([await reading, stored(), stored(sql`retired_nodes`), stored(sql`runs`)]).toEqual([undefined, 0, 0, 0]);
 });
+
+test.each([
+  ['an open run', {}, undefined],
+  ['an ended run with no history', { keepsHistory: false }, 'Failed'],
+])('a list has %s until its deletion is stored', async (_, options, phase) => {
+  const { store, run, stored } = await largeRun(options);
+  if (phase) await endRun(store.runs, run, phase);
+  const listed = async () => (await store.runs.list({ limit: 9 })).runs.map(({ name }) => name);
+  const deleting = store.runs.delete(KEY);
+  await nextTurn();
+  expect([stored(sql`runs`), await listed()]).toEqual([1, ['run']]);
+  await deleting;
+  expect([stored(sql`runs`), stored(), await listed()]).toEqual([0, 0, []]);
+});
+
+test('the history has a run until its deletion is stored', async () => {
+  const { store, run, stored } = await largeRun();
+  await endRun(store.runs, run, 'Failed');
+  await store.runs.delete(KEY);
+  const deleting = store.history.delete(run.metadata.uid);
+  expect([stored(sql`runs`), await store.history.has(run.metadata.uid)]).toEqual([1, true]);
+  await deleting;
+  expect([stored(sql`runs`), await store.history.has(run.metadata.uid)]).toEqual([0, false]);
+});

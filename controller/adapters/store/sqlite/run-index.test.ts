@@ -6,7 +6,7 @@ import { countRuns, countRunsBy, listRuns } from '@/lib/model/run-filter';
 import { FACETS, SORT_KEYS } from '@/lib/model/run-query';
 import { summarize } from '@/lib/model/summary';
 import { temporaryFolder } from '@/testing/folder';
-import { SAMPLE_SPEC, SAMPLE_START_MS } from '@/testing/stores/samples';
+import { endRun, SAMPLE_SPEC, SAMPLE_START_MS } from '@/testing/stores/samples';
 import { openTestStore } from '@/testing/stores/sqlite';
 import { Database } from '../../sql/database';
 import { sql } from '../../sql/sql';
@@ -108,4 +108,21 @@ test('no statement reads all runs or all members, and deleting the runs leaves n
   const left = sql`SELECT id FROM run_groups UNION SELECT id FROM run_members
     UNION SELECT rowid FROM run_words WHERE run_words MATCH 'job OR mem'`;
   expect(connect().all(left)).toEqual([]);
+});
+
+test('a run that ends while a list is sorted by status is in it once', async () => {
+  const { store, database, live } = await filled();
+  const open = live.find(({ phase }) => phase === 'Running');
+  let hasEnded = false;
+  const read = async (query) => {
+    const rows = database.all(query);
+    if (!hasEnded && rows.some(({ summary }) => summary?.includes(open.uid))) {
+      hasEnded = true;
+      await endRun(store.runs, await store.runs.get(open), 'Succeeded');
+    }
+    return rows;
+  };
+  const query = { limit: RUNS, order: { by: 'status', descending: false } };
+  const { runs } = await new SqliteRunIndex(read, BY_POSITION, SIZES).list(query, { live: true });
+  expect([runs.length, new Set(runs.map(({ uid }) => uid)).size]).toEqual([live.length, live.length]);
 });

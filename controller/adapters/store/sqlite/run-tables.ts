@@ -110,11 +110,18 @@ export class RunTables {
     return { record: { id, run: after, indexed }, ...ids };
   }
 
-  /** Takes the run out of the live ones or out of the history, and deletes its rows once it is in neither. */
-  *drop(uid: string, from: 'live' | 'kept'): Work {
-    this.database.run(sql`UPDATE run_index SET ${assignments({ [from]: 0 })} WHERE uid = ${uid}`);
-    const id = this.findId(sql`uid = ${uid} AND live = 0 AND kept = 0`);
-    if (id === undefined) return;
+  /**
+   * Takes the run out of the live ones, the history or both, and deletes its rows once it is in neither. Its nodes go
+   * first, so that every list has it while this is paused.
+   */
+  *drop(uid: string, from: 'live' | 'kept' | 'both'): Work {
+    const isInNoOther = { live: sql`kept = 0`, kept: sql`live = 0`, both: sql`TRUE` }[from];
+    const id = this.findId(sql`uid = ${uid} AND ${isInNoOther}`);
+    if (id === undefined) {
+      if (from !== 'both')
+        this.database.run(sql`UPDATE run_index SET ${assignments({ [from]: 0 })} WHERE uid = ${uid}`);
+      return;
+    }
     this.overtakeReadings(id);
     for (const table of [sql`nodes`, sql`retired_nodes`]) {
       const page = sql`SELECT rowid FROM ${table} WHERE run_id = ${id} LIMIT ${PAGE_ROWS}`;

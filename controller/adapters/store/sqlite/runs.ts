@@ -120,8 +120,7 @@ export class SqliteRuns implements RunStore {
     const { metadata } = run;
     const { record: updated, changedIds, removedIds } = yield* this.tables.update(record, patch);
     if (isFinalized(metadata)) {
-      if (!this.keepsHistory) yield* this.tables.drop(metadata.uid, 'kept');
-      yield* this.tables.drop(metadata.uid, 'live');
+      yield* this.tables.drop(metadata.uid, this.keepsHistory ? 'live' : 'both');
       commit.updateCache(() => this.cache.delete(metadata));
       commit.emit(this.events, { type: 'deleted', run });
       owners.release(metadata.uid, commit);
