@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -23,6 +24,14 @@ function open(dataDir, heldMs?) {
   return { guard, files, killed };
 }
 
+test("a report holds nothing of the server's secrets, which its code and its children still get", () => {
+  process.env.DATABASE_PASSWORD = 'hunter2';
+  open(temporaryFolder());
+  expect(JSON.stringify(process.report.getReport()).includes('hunter2')).toBe(false);
+  const inChild = execFileSync('printenv', ['DATABASE_PASSWORD'], { encoding: 'utf8' });
+  expect([process.env.DATABASE_PASSWORD, inChild]).toEqual(['hunter2', 'hunter2\n']);
+});
+
 test('kills from outside count against no run, even in the middle of its pass, and a pass writes nothing', () => {
   let dataDir = temporaryFolder();
   for (let kills = 0; kills < 4; kills += 1) {
@@ -44,6 +53,16 @@ test('a run that holds the thread when the process is killed for the second time
   const next = open(dataDir).guard;
   expect(next.verdictOn(runOf('hangs'))).toMatch('had held it up');
   expect([next.verdictOn(runOf('other')), next.verdictOn(runOf('hangs', 1))]).toEqual([undefined, undefined]);
+});
+
+test('a run that held the thread is not set aside if the server then stopped cleanly', async () => {
+  const dataDir = open(temporaryFolder()).killed();
+  const { guard, files } = open(dataDir, 1000);
+  guard.during(runOf('slow'), () => {
+    while (files().length < 2);
+  });
+  await guard.close();
+  expect(open(dataDir).guard.verdictOn(runOf('slow'))).toBeUndefined();
 });
 
 test('a folder that cannot be written is warned of, and runs go on', () => {

@@ -1,7 +1,7 @@
 // A process that is killed cannot tell by whom, so only evidence of its own fault counts against a run: the report
 // that Node writes when the heap runs out, or the watchdog's word that the run held the thread. A pass writes nothing.
 // It only chooses the name that the report would have.
-import { appendFileSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { getHeapStatistics } from 'node:v8';
 import type { Clock } from '@/controller/base/clock';
@@ -10,6 +10,7 @@ import type { CrashGuard } from '@/controller/ports/crashes';
 import { messageOf } from '@/lib/model/json';
 import { TOP } from '@/lib/model/node';
 import type { Run } from '@/lib/model/run';
+import { keepEnvironmentOutOfReports } from './environment';
 import { Watchdog } from './watchdog';
 
 /** It is there from the start until a clean stop. */
@@ -67,7 +68,8 @@ export class FolderCrashGuard implements CrashGuard {
       writeFileSync(join(folder, RUNNING), '');
       // A thread costs memory, so there is one only after a process has died.
       if (files.includes(RUNNING)) this.watchdog = new Watchdog({ folder, suffix: HELD, heldMs }, warn);
-      Object.assign(process.report, { directory: folder, excludeEnv: true, excludeNetwork: true });
+      keepEnvironmentOutOfReports();
+      Object.assign(process.report, { directory: folder, excludeNetwork: true });
       this.isOpen = true;
     } catch (error) {
       warn(error);
@@ -80,7 +82,9 @@ export class FolderCrashGuard implements CrashGuard {
     this.isOpen = false;
     await this.watchdog?.close();
     this.watchdog = undefined;
-    rmSync(join(this.folder, RUNNING), { force: true });
+    // The watchdog may not have seen yet that the thread was let go.
+    for (const { name, base, ext } of (existsSync(this.folder) ? readdirSync(this.folder) : []).map(parse))
+      if (base === RUNNING || (ext === HELD && !this.verdicts.has(name))) rmSync(join(this.folder, base));
   }
 
   verdictOn(run: Run): string | undefined {
@@ -120,7 +124,6 @@ export class FolderCrashGuard implements CrashGuard {
 
   private readEvidence(files: readonly string[]): void {
     const { folder } = this;
-    // A report is removed at once: before Node 22.13 it holds the environment.
     for (const { name, base } of files.map(parse).filter(({ ext }) => ext === REPORT)) {
       rmSync(join(folder, base));
       appendFileSync(join(folder, name + COUNT), '.');
