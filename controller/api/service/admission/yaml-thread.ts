@@ -33,4 +33,4 @@ const JOBS = {
 
 export type YamlJobs = typeof JOBS;
 
-await serveThread(([job, input]: [keyof YamlJobs, never]) => JOBS[job](input));
+serveThread(([job, input]: [keyof YamlJobs, never]) => JOBS[job](input));

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { threadOf } from '@/controller/base/thread';
 import { compileRegex } from '@/lib/language/regex';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
@@ -8,6 +9,9 @@ import { escapeRegex, literalSieve, regexSieve, type Sieve } from './sieve';
 
 /** Characters times the pattern's instructions, which bounds the time that matching takes. */
 const WORK_PER_TURN = 1_000_000;
+
+/** A match cannot be paused, and a large pattern may take seconds over one long line. */
+const spanInThread = threadOf<[pattern: string, text: string], Line['span']>('regex-thread');
 
 export interface Matcher {
   readonly mayMatch: Sieve;
@@ -35,7 +39,7 @@ export function regexMatcher(pattern: string, field?: string): Matcher {
     for (const text of texts) {
       const work = mayMatch(text) ? size * (text.length + 1) : 0;
       if (work > WORK_PER_TURN) {
-        spans.push(await (await import('./long-lines')).regexSpanInThread(pattern, text, signal));
+        spans.push(await spanInThread([pattern, text], { signal: () => signal }));
         continue;
       }
       workDone += work;

@@ -1,5 +1,5 @@
-// The program of the thread in `long-lines.ts`.
-import { parentPort } from 'node:worker_threads';
+// The program of the thread that matches a large pattern against a long line.
+import { serveThread } from '@/controller/base/thread';
 import { regexSpan } from './regex-span';
 
-parentPort?.on('message', ([pattern, text]: [string, string]) => parentPort?.postMessage(regexSpan(pattern, text)));
+serveThread(([pattern, text]: [string, string]) => regexSpan(pattern, text));

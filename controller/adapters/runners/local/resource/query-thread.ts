@@ -10,7 +10,7 @@ export interface QueryJob {
   readonly json: string;
 }
 
-await serveThread(async ({ query, json }: QueryJob) => {
+serveThread(async ({ query, json }: QueryJob) => {
   const answer = await answerQuery(query, parseJson(json));
   if (Buffer.byteLength(answer) > MAX_ANSWER_BYTES) throw new Error('it is larger than the limit of 1 MiB');
   return answer;
