@@ -5,23 +5,14 @@ import type { TestServer } from './server';
 
 export const SMALL_HEAP = { NODE_OPTIONS: '--max-old-space-size=96' };
 
-/** Each item keeps a text of its own, of two megabytes. */
-const KILLER = specOf(
-  {
-    name: 'main',
-    steps: [
-      [
-        {
-          name: 'item',
-          template: 'hold',
-          withSequence: { count: '100' },
-          arguments: { parameters: [{ name: 'text', value: '{{=upper(sprig.repeat(1000000, "ж"))}}' }] },
-        },
-      ],
-    ],
-  },
-  { name: 'hold', inputs: { parameters: [{ name: 'text' }] }, suspend: {} },
-);
+const LONG_TEXT = '{{=sprig.repeat(7000000, "ж")}}';
+
+/** Its first pass needs more than the heap. A run that filled it with stored nodes might not be read again. */
+const KILLER = specOf({
+  name: 'main',
+  inputs: { parameters: ['a', 'b'].map((name) => ({ name, value: LONG_TEXT })) },
+  container: { image: 'busybox', command: ['true'], args: [LONG_TEXT, LONG_TEXT] },
+});
 
 /** Starts the server again after each of two deaths. Gives how that run ends, and one that was open all along. */
 export async function setAsideAfterTwoCrashes(

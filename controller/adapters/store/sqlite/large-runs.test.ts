@@ -95,3 +95,19 @@ test('the history has a run until its deletion is stored', async () => {
   await deleting;
   expect([stored(sql`runs`), await store.history.has(run.metadata.uid)]).toEqual([0, false]);
 });
+
+test('large nodes are read a few at a time, so that a run needs little more memory than it did', async () => {
+  const { store, run, dataDir } = await largeRun();
+  const message = 'x'.repeat(50_000);
+  await store.runs.write(
+    nodePatch(
+      run,
+      TASKS.map((node) => ({ ...node, message })),
+    ),
+  );
+  await store.close();
+  const { runs } = await openTestStore({}, dataDir);
+  const read = vi.spyOn(Database.prototype, 'all');
+  expect((await runs.get(KEY)).nodes.size).toBe(run.nodes.size);
+  expect(Math.max(...read.mock.results.map(({ value }) => value.length))).toBeLessThan(50);
+});

@@ -18,6 +18,9 @@ import type { Committer } from './committer';
 const PARTS = ['spec', 'frozen'] as const;
 /** Work on fewer rows than this never pauses. */
 const PAGE_ROWS = 250;
+/** A page's text is in memory beside its nodes, so where nodes are large, pages stay at about this many characters. */
+const PAGE_LENGTH = 1_000_000;
+const [FIRST_PAGE_ROWS, PAGE_GROWTH] = [4, 8];
 
 /** A run with what it takes to change its rows. */
 export interface RunRecord {
@@ -193,12 +196,13 @@ export class RunTables {
   /** Page by page. `rowsAfter` selects the `place` and the `body` of those that follow a place. */
   private *nodes(rowsAfter: (place?: string | number) => Sql): Generator<RunNode> {
     let place: string | number | undefined;
+    let limit = FIRST_PAGE_ROWS;
     do {
-      const rows = this.database.all<{ place: typeof place; body: string }>(
-        sql`${rowsAfter(place)} LIMIT ${PAGE_ROWS}`,
-      );
+      const rows = this.database.all<{ place: typeof place; body: string }>(sql`${rowsAfter(place)} LIMIT ${limit}`);
       for (const { body } of rows) yield this.parse(body);
-      place = rows[PAGE_ROWS - 1]?.place;
+      place = rows[limit - 1]?.place;
+      const length = rows.reduce((sum, { body }) => sum + body.length, 0);
+      limit = Math.min(PAGE_ROWS, limit * PAGE_GROWTH, Math.ceil((limit * PAGE_LENGTH) / length));
     } while (place !== undefined);
   }
 
