@@ -92,6 +92,18 @@ describe('a submit', () => {
     });
   });
 
+  test.each([
+    ['True', 200],
+    ['1', 200],
+    ['', 400],
+    ['yes please', 400],
+  ])('with dryRun=%s answers %d, and creates nothing', async (value, status) => {
+    const body = JSON.stringify(workflow(specOf(shell('main', 'true'))));
+    const reply = await server.api.fetch(`/api/headway/apply?namespace=dry&dryRun=${value}`, { method: 'POST', body });
+    expect(reply.status).toBe(status);
+    expect((await server.api.call('GET', '/api/v1/workflows/dry')).items).toEqual([]);
+  });
+
   test('that nests without end is refused', async () => {
     const body = `{"workflow":{"spec":${'{"a":'.repeat(100_000)}1${'}'.repeat(100_000)}}}`;
     expect((await server.api.fetch('/api/v1/workflows/deep', { method: 'POST', body })).status).toBe(400);

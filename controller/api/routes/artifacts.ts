@@ -1,4 +1,5 @@
 // A step wrote these bytes and names, so a browser must never take them for one of our pages.
+import { isSet } from '../service/request';
 import { escapeHtml } from '@/lib/api/html';
 import { HeadwayError } from '@/lib/model/errors';
 import { type ArtifactAddress, downloadArtifact } from '../service/argo/artifacts';
@@ -44,7 +45,7 @@ function artifactFile(
 async function artifactReply(route: RouteCall, address: ArtifactAddress): Promise<object> {
   const download = await route.call(
     downloadArtifact,
-    { ...address, packsFolder: route.query.archive === 'true' },
+    { ...address, packsFolder: isSet(route.query, 'archive') },
     route.signal,
   );
   if (download.kind === 'folder') return folderReply(route.request, download.files);

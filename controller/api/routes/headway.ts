@@ -1,5 +1,6 @@
 // The routes that are Headway's own, for its dashboard and CLI. The first matching route wins.
 
+import { isSet } from '../service/request';
 import { encodeFrame, FRAME_END, frameStart } from '@/lib/live/protocol';
 import type { ObjectKey, RunKey } from '@/lib/model/objects';
 import { applyManifests } from '../service/apply';
@@ -50,7 +51,7 @@ export const HEADWAY_ROUTES: readonly Route[] = [
       files: await readManifestFiles(request, query.file),
       namespace: query.namespace,
       parameters: url.searchParams.getAll('parameter'),
-      dryRun: query.dryRun === 'true',
+      dryRun: isSet(query, 'dryRun'),
     }),
   ),
   POST('/api/headway/live', async ({ call, json, ...route }) => {

@@ -65,7 +65,7 @@ export const OPERATIONS: Readonly<Record<string, Operation>> = {
       namespace: text.optional(),
       parameter: texts.optional().describe('An argument, as name=value.'),
       file: text.optional().describe('What messages call the body.'),
-      dryRun: z.boolean().optional().describe('Only `true`, in lower case, makes it a dry run.'),
+      dryRun: z.boolean().optional(),
     }),
     body: 'application/yaml',
     reply: z.object({ objects: listOf({ kind: text, namespace: text, name: text, outcome: text }), warnings: texts }),

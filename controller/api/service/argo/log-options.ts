@@ -1,4 +1,5 @@
 import type { LogLine } from '@/controller/ports/logs';
+import { isSet } from '../request';
 import { HeadwayError } from '@/lib/model/errors';
 import { type Matcher, regexMatcher } from '../logs/matcher';
 import { type Query, timeMs, wholeNumber } from './list-options';
@@ -15,17 +16,17 @@ export interface LogOptions {
 }
 
 export function logOptions(query: Query, nowMs: number): LogOptions {
-  if (query['logOptions.previous'] === 'true') {
+  if (isSet(query, 'logOptions.previous')) {
     throw new HeadwayError(
       'Invalid',
       "logOptions.previous: a step's container is never restarted, so it has no earlier log",
     );
   }
   const sinceMs = sinceMsOf(query, nowMs);
-  const stamps = query['logOptions.timestamps'] === 'true';
+  const stamps = isSet(query, 'logOptions.timestamps');
   return {
     container: query['logOptions.container'] || 'main',
-    follow: query['logOptions.follow'] === 'true',
+    follow: isSet(query, 'logOptions.follow'),
     tailLines: wholeNumber(query, 'logOptions.tailLines'),
     limitBytes: wholeNumber(query, 'logOptions.limitBytes'),
     grep: query.grep ? regexMatcher(query.grep, 'grep') : undefined,

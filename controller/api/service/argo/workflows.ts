@@ -1,4 +1,5 @@
 import { HeadwayError } from '@/lib/model/errors';
+import { isSet } from '../request';
 import type { ObjectKey } from '@/lib/model/objects';
 import { authorise } from '../authorise';
 import type { Context } from '../context';
@@ -30,7 +31,7 @@ export async function listWorkflows(context: Context, namespace: string, query: 
 export async function deleteWorkflow(context: Context, key: ObjectKey, query: Query): Promise<void> {
   const { metadata } = await authorisedRun(context, await resolveAlias(context, key), 'delete');
   if (query['deleteOptions.dryRun']) return;
-  const force = query.force === 'true';
+  const force = isSet(query, 'force');
   // Taking finalizers off is an edit.
   if (force) await authorisedRun(context, metadata, 'update');
   await context.store.runs.delete(metadata, { uid: query['deleteOptions.preconditions.uid'] ?? metadata.uid, force });
