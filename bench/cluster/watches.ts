@@ -2,6 +2,7 @@
 import { EventEmitter, once } from 'node:events';
 import { Readable } from 'node:stream';
 import type { ReadableStream } from 'node:stream/web';
+import pLimit from 'p-limit';
 import { WatchCache } from '@/controller/adapters/kubernetes/cache';
 import { type KubeClient, pathOf } from '@/controller/adapters/kubernetes/client';
 import { WORKFLOW } from '@/controller/adapters/kubernetes/kinds';
@@ -145,7 +146,7 @@ export class WorkflowWatch {
   }
 
   async clear(): Promise<void> {
-    for (const name of this.submitted) await this.api.delete(name);
+    await pLimit(16).map([...this.submitted], (name) => this.api.delete(name));
     this.submitted.clear();
   }
 
