@@ -43,13 +43,16 @@ function listFixedGlobals(run: Run): Record<string, string> {
   };
 }
 
-const fixedByMetadata = new WeakMap<object, { spec: object; values: Record<string, string> }>();
+/** By the spec, since each write makes new metadata. */
+const fixedBySpec = new WeakMap<object, { identity: string; values: Record<string, string> }>();
 
 export function fixedGlobals(run: Run): Record<string, string> {
-  let known = fixedByMetadata.get(run.metadata);
-  if (known?.spec !== specOf(run)) {
-    known = { spec: specOf(run), values: listFixedGlobals(run) };
-    fixedByMetadata.set(run.metadata, known);
+  const { name, namespace, uid, creationTimestamp, annotations } = run.metadata;
+  const identity = [name, namespace, uid, creationTimestamp, annotations?.[ANNOTATION.scheduledTime]].join('/');
+  let known = fixedBySpec.get(specOf(run));
+  if (known?.identity !== identity) {
+    known = { identity, values: listFixedGlobals(run) };
+    fixedBySpec.set(specOf(run), known);
   }
   return known.values;
 }
