@@ -1,16 +1,12 @@
 // Sends a server manifests at the edge of each limit, and prints the longest stall of its event loop, in CPU time.
 // Usage: npm run bench -- edges [PATTERN], or: npm run bench -- edges functions [PATTERN]
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
 import { dumpYaml } from '@/lib/language/yaml/dump';
 import { stringifyJson } from '@/lib/model/json-text';
 import { type Client, isOver, nodesOf } from '@/testing/product/client';
 import { startServer, type TestServer } from '@/testing/product/server';
 import { tryFunctions } from './edges/functions';
 import { type Door, TRIALS, type Trial } from './edges/trials';
+import { probe, probeEnv } from './support/probe';
 import { cpuMs } from './support/usage';
 
 const GOAL_MS = 250;
@@ -58,22 +54,15 @@ async function send(api: Client, door: Door, manifest: object | string): Promise
   return last.kind === 'Workflow' ? failureOf(api, last.name) : undefined;
 }
 
-let reports = 0;
-
-async function stallMs({ program }: TestServer): Promise<number> {
-  program.child.kill('SIGUSR2');
-  return Number((await program.printed(new RegExp(`stall ${++reports}: (\\d+)`)))[1]);
-}
-
 async function measure(server: TestServer, { name, make, doors, refusal }: Trial): Promise<void> {
   const manifest = make();
   const pids = [server.program.child.pid];
   const figures: string[] = [];
   for (const door of doors) {
-    await stallMs(server);
+    await probe(server.program);
     const beforeMs = cpuMs(pids);
     const said = await send(server.api, door, manifest);
-    const ms = await stallMs(server);
+    const { stallMs: ms } = await probe(server.program);
     figures.push(`${door} ${ms}${ms > GOAL_MS ? ' (!)' : ''} of ${cpuMs(pids) - beforeMs}`);
     if (refusal ? refusal.test(said ?? '') : said === undefined) continue;
     figures.push(`UNEXPECTED: ${said?.slice(-300) ?? 'accepted'}`);
@@ -83,17 +72,12 @@ async function measure(server: TestServer, { name, make, doors, refusal }: Trial
 }
 
 async function tryLimits(chosen: RegExp): Promise<void> {
-  const folder = await mkdtemp(join(tmpdir(), 'headway-bench-'));
-  const outfile = join(folder, 'probe.mjs');
-  const entryPoints = [fileURLToPath(new URL('edges/probe.ts', import.meta.url))];
-  await build({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm' });
-  const server = await startServer({ env: { NODE_OPTIONS: `--max-old-space-size=${HEAP_MB} --import ${outfile}` } });
+  const server = await startServer({ env: probeEnv({ tickMs: 1, collects: false, maxHeapMb: HEAP_MB }) });
   try {
     console.log(`By route, in ms of CPU: the longest stall, of all that the server used. (!) is over ${GOAL_MS}.`);
     for (const trial of TRIALS) if (chosen.test(trial.name)) await measure(server, trial);
   } finally {
     await server.stop();
-    await rm(folder, { recursive: true });
   }
 }
 

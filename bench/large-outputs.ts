@@ -6,14 +6,14 @@ import { nodeCalled } from '@/testing/product/client';
 import { manifest, script, shell, specOf } from '@/testing/product/manifests';
 import { startServer } from '@/testing/product/server';
 import { grepCount, LOG_SOURCE, writeLog } from './support/huge-log';
-import { PROBE_ENV, probe } from './support/probe';
+import { probe, probeEnv } from './support/probe';
 import { timedMs } from './support/timing';
 import { cpuMs } from './support/usage';
 
 const RUNS = '/api/headway/runs/default';
 const FILES = 30_000;
 
-const server = await startServer({ env: PROBE_ENV });
+const server = await startServer({ env: probeEnv() });
 const { api } = server;
 const rows: Record<string, object> = {};
 

@@ -4,7 +4,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { chromium, type Page } from '@playwright/test';
+import type { Page } from '@playwright/test';
 import { openSqliteStore } from '@/controller/adapters/store/sqlite';
 import { systemClock } from '@/controller/base/clock';
 import { silentLog } from '@/controller/base/log';
@@ -14,13 +14,13 @@ import { midnightsUpTo } from '@/lib/catalog/trends';
 import { LABEL } from '@/lib/model/labels';
 import { hasEnded } from '@/lib/model/phases';
 import { FACETS, type RunFilter, SORT_KEYS } from '@/lib/model/run-query';
-import { startServer } from '@/testing/product/server';
+import { startServer, type TestServer } from '@/testing/product/server';
 import { until } from '@/testing/product/until';
-import { LAUNCH_OPTIONS } from '../playwright.config';
-import { PROBE_ENV, probe } from './support/probe';
+import { withPage } from './support/browser';
+import { probe, probeEnv } from './support/probe';
 import { oneStep } from './support/specs';
 import { RUN_SPACING_MS, storeRuns } from './support/stored-runs';
-import { median, timedMs } from './support/timing';
+import { median, medianOf, timedMs } from './support/timing';
 
 const REPEATS = 9;
 const PAGE = 50;
@@ -45,13 +45,7 @@ const QUERIES = ['', 'phase:failed param.region=region-3', 'template:train-model
 const TREND_QUERIES = ['template:train-model', 'namespace:team-3 label:team=a3', ''];
 
 async function medianMs(work: () => Promise<unknown>): Promise<number> {
-  const times: number[] = [];
-  for (let repeat = 0; repeat < REPEATS; repeat++) {
-    const startMs = performance.now();
-    await work();
-    times.push(performance.now() - startMs);
-  }
-  return Number(median(times).toFixed(1));
+  return Number((await medianOf(REPEATS, () => timedMs(work))).toFixed(1));
 }
 
 async function start(dataDir: string): Promise<Backend> {
@@ -141,31 +135,26 @@ async function measureTrends(page: Page): Promise<Record<string, number>> {
   return { ...times, ...Object.fromEntries(medians) };
 }
 
-async function measureInChromium(dataDir: string): Promise<Record<string, number>> {
-  const server = await startServer({ args: ['--data-dir', dataDir], env: PROBE_ENV });
-  const browser = await chromium.launch(LAUNCH_OPTIONS);
+async function measurePage(server: TestServer, page: Page): Promise<Record<string, number>> {
   const times: Record<string, number> = {};
-  try {
-    const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-    await page.goto(`${server.url}/?token=${server.token}`);
-    await page.locator('[data-row-link]').first().waitFor();
-    await probe(server.program);
-    for (const query of QUERIES) {
-      const timesMs: number[] = [];
-      for (let repeat = 0; repeat < REPEATS; repeat++) {
-        // Each query starts from an empty table, so that all its rows have to be drawn.
-        await page.evaluate(timeSearch, 'name:nothing');
-        timesMs.push(await page.evaluate(timeSearch, query));
-      }
-      times[query || 'no filter'] = Math.round(median(timesMs));
-    }
-    Object.assign(times, await measureTrends(page));
-    times['the longest stall, of CPU'] = (await probe(server.program)).stallMs;
-  } finally {
-    await browser.close();
-    await server.stop();
+  await page.goto(server.url);
+  await page.locator('[data-row-link]').first().waitFor();
+  await probe(server.program);
+  for (const query of QUERIES) {
+    const ms = await medianOf(REPEATS, async () => {
+      // Each query starts from an empty table, so that all its rows have to be drawn.
+      await page.evaluate(timeSearch, 'name:nothing');
+      return page.evaluate(timeSearch, query);
+    });
+    times[query || 'no filter'] = Math.round(ms);
   }
-  return times;
+  const trends = await measureTrends(page);
+  return { ...times, ...trends, 'the longest stall, of CPU': (await probe(server.program)).stallMs };
+}
+
+async function measureInChromium(dataDir: string): Promise<Record<string, number>> {
+  const server = await startServer({ args: ['--data-dir', dataDir], env: probeEnv() });
+  return withPage(server, (page) => measurePage(server, page)).finally(() => server.stop());
 }
 
 /** It deletes the oldest runs, so it comes last. */
@@ -177,7 +166,7 @@ async function measureStalls(dataDir: string): Promise<Record<string, object>> {
   const maxRuns = Math.ceil((Succeeded + Failed) * (1 - DELETED_SHARE));
   const server = await startServer({
     args: ['--data-dir', dataDir],
-    env: PROBE_ENV,
+    env: probeEnv(),
     config: { retention: { maxRuns } },
   });
   const { api } = server;

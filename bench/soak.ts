@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util';
 import { attachDashboards } from './soak/dashboards';
 import { onCluster, onThisMachine } from './soak/servers';
 import { Workload } from './soak/workload';
-import { PROBE_ENV, probe } from './support/probe';
+import { probe, probeEnv } from './support/probe';
 import { median } from './support/timing';
 import { cpuMs, memoryMb } from './support/usage';
 
@@ -34,7 +34,7 @@ function filesIn(folder: string): string[] {
 
 const temporary = mkdtempSync(join(tmpdir(), 'headway-soak-'));
 const { server, api, stop } = await (flags.cluster ? onCluster : onThisMachine)({
-  env: { ...PROBE_ENV, TMPDIR: temporary },
+  env: { ...probeEnv(), TMPDIR: temporary },
   config: {
     // Few enough to be reached within the first part, so that all parts have as much to keep.
     retention: { maxRuns: Math.min(1000, Math.ceil(runs / PARTS / 2)) },

@@ -7,7 +7,7 @@ import { BUILTINS } from '@/lib/language/expr/library/builtins';
 import { SPRIG } from '@/lib/language/expr/library/sprig';
 import { LIMITS } from '@/lib/language/limits';
 import { scopeOf } from '@/lib/language/scope';
-import { mainThreadMs } from './cpu';
+import { threadCpuMs } from '../support/usage';
 
 const LENGTH = 2000;
 const SAMPLE_STEPS = 20_000;
@@ -95,7 +95,7 @@ function argumentLists(): string[] {
 function budgetMs(call: string, steps: number): number | undefined {
   const meter = { steps: 0 };
   const budget = new Budget(meter);
-  const startMs = mainThreadMs();
+  const startMs = threadCpuMs();
   try {
     for (let times = 1; meter.steps < steps; times *= 4) {
       evaluate(`all(1..${times}, (${call}; true))`, SCOPE, { budget, nowMs: 0, random: Math.random });
@@ -104,7 +104,7 @@ function budgetMs(call: string, steps: number): number | undefined {
     if (!(error instanceof LanguageError)) throw error;
     if (!budget.isSpent) return undefined;
   }
-  return ((mainThreadMs() - startMs) * LIMITS.expressionWork) / Math.min(meter.steps, LIMITS.expressionWork);
+  return ((threadCpuMs() - startMs) * LIMITS.expressionWork) / Math.min(meter.steps, LIMITS.expressionWork);
 }
 
 function dearest(calls: readonly string[]): [string, number] {

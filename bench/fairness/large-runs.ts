@@ -5,6 +5,7 @@ import { LIVE_PATH } from '@/lib/live/protocol';
 import type { WorkflowSpec } from '@/lib/model/manifest';
 import type { TestServer } from '@/testing/product/server';
 import { until } from '@/testing/product/until';
+import { probe } from '../support/probe';
 import { timeText } from '../support/timing';
 import type { Rig } from './rig';
 
@@ -90,11 +91,11 @@ export async function largeRunTrials(rig: Rig, nodes: number, silentUrl: string)
   await rig.trial('Why, while open', () => rig.request('GET', `${RUN}/why`));
 
   await server.restart();
-  const { cpuMs, wallMs } = await rig.longestStall();
+  const { stallMs, wallStallMs } = await probe(server.program);
   rig.rows['Start, and load it'] = {
     CPU: timeText(rig.cpuMs),
-    'stall, CPU': timeText(cpuMs),
-    'stall, wall': timeText(wallMs),
+    'stall, CPU': timeText(stallMs),
+    'stall, wall': timeText(wallStallMs),
   };
   await rig.trial('Take it up again', async () => {
     await rig.request('PUT', `${WORKFLOW}/suspend`, {});

@@ -4,12 +4,12 @@ import { isOver, type ServedWorkflow } from '@/testing/product/client';
 import { resultsOf } from '@/testing/product/frames';
 import { manifest } from '@/testing/product/manifests';
 import { type ServerOptions, startServer, type TestServer } from '@/testing/product/server';
+import { probe, probeEnv } from '../support/probe';
 import { oneStep } from '../support/specs';
 import { median, medianOf, timedMs, timeText } from '../support/timing';
 import { cpuMs, memoryMb } from '../support/usage';
 
 const HEAP_MB = 2048;
-const PROBE = new URL('probe.js', import.meta.url).href;
 const SMALL_RUN_GAP_MS = 200;
 const FIELDS = 'result.object.status.phase,result.object.status.progress';
 
@@ -22,7 +22,7 @@ export class Rig {
   private constructor(readonly server: TestServer) {}
 
   static async start({ args = [], config }: ServerOptions = {}): Promise<Rig> {
-    const env = { NODE_OPTIONS: `--max-old-space-size=${HEAP_MB} --import ${PROBE}` };
+    const env = probeEnv({ tickMs: 5, collects: false, maxHeapMb: HEAP_MB });
     const rig = new Rig(await startServer({ args: ['--runtime', 'process', ...args], config, env }));
     rig.aloneMs = await medianOf(7, () => rig.smallRunMs());
     return rig;
@@ -54,7 +54,7 @@ export class Rig {
   }
 
   async trial(title: string, work: () => Promise<unknown>): Promise<void> {
-    await this.longestStall();
+    await probe(this.server.program);
     const cpuBeforeMs = this.cpuMs;
     const smallMs: number[] = [];
     const ended = new AbortController();
@@ -65,26 +65,18 @@ export class Rig {
       } while (!ended.signal.aborted);
     };
     const [tookMs] = await Promise.all([timedMs(work).finally(() => ended.abort()), crowd()]);
-    const stall = await this.longestStall();
+    const { stallMs, wallStallMs } = await probe(this.server.program);
     const ratio = (ms: number): string => `${(ms / this.aloneMs).toFixed(1)} ×`;
     this.rows[title] = {
       took: timeText(tookMs),
       CPU: timeText(this.cpuMs - cpuBeforeMs),
-      'stall, CPU': timeText(stall.cpuMs),
-      'stall, wall': timeText(stall.wallMs),
+      'stall, CPU': timeText(stallMs),
+      'stall, wall': timeText(wallStallMs),
       'small run, median': ratio(median(smallMs)),
       slowest: ratio(Math.max(...smallMs)),
       memory: `${memoryMb([this.server.program.child.pid], 'VmRSS').toFixed(0)} MB`,
     };
     console.error(`${title}: ${Object.values(this.rows[title]).join(', ')}`);
-  }
-
-  /** Since this was last asked, or since the process started. */
-  async longestStall(): Promise<{ cpuMs: number; wallMs: number }> {
-    const { program } = this.server;
-    const number = (program.stdout.match(/^stall /gm)?.length ?? 0) + 1;
-    program.child.kill('SIGUSR2');
-    return JSON.parse((await program.printed(new RegExp(`^stall ${number} (.*})$`, 'm')))[1] ?? '');
   }
 
   private smallRunMs(): Promise<number> {

@@ -1,16 +1,29 @@
 // Looks inside a running server.
-import { readFileSync } from 'node:fs';
-import { transformSync } from 'esbuild';
+import { fileURLToPath } from 'node:url';
+import { buildSync } from 'esbuild';
 import type { Program } from '@/testing/product/cli';
-import type { Reading } from './probe-agent';
+import type { AgentSettings, Reading } from './probe-agent';
 
-const { code } = transformSync(readFileSync(new URL('probe-agent.ts', import.meta.url), 'utf8'), { loader: 'ts' });
+interface ProbeOptions extends Partial<AgentSettings> {
+  readonly maxHeapMb?: number;
+}
 
 /** To start the server with. */
-export const PROBE_ENV = {
-  NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --import data:text/javascript;base64,${Buffer.from(code).toString('base64')}`,
-};
+export function probeEnv({ tickMs = 10, collects = true, maxHeapMb }: ProbeOptions = {}): { NODE_OPTIONS: string } {
+  const { outputFiles } = buildSync({
+    entryPoints: [fileURLToPath(new URL('probe-agent.ts', import.meta.url))],
+    define: { SETTINGS: JSON.stringify({ tickMs, collects }) },
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    write: false,
+  });
+  const agent = `--import data:text/javascript;base64,${Buffer.from(outputFiles[0]?.text ?? '').toString('base64')}`;
+  const heap = maxHeapMb && `--max-old-space-size=${maxHeapMb}`;
+  return { NODE_OPTIONS: [process.env.NODE_OPTIONS, heap, agent].filter(Boolean).join(' ') };
+}
 
+/** Its stalls are those since it was last asked, or since the process started. */
 export async function probe(program: Program): Promise<Reading> {
   const number = (program.stdout.match(/^reading /gm)?.length ?? 0) + 1;
   program.child.kill('SIGUSR2');

@@ -17,6 +17,13 @@ export function cpuMs(pids: Pids): number {
   });
 }
 
+/** Of the calling thread alone, and unlike the time of day, the same on a busy machine. */
+export function threadCpuMs(): number {
+  // Asking brings the kernel's account of this thread up to date.
+  process.cpuUsage();
+  return Number.parseInt(readFileSync('/proc/thread-self/schedstat', 'latin1'), 10) / 1e6;
+}
+
 /** Resident now (`VmRSS`), or at its peak (`VmHWM`). */
 export function memoryMb(pids: Pids, field: 'VmRSS' | 'VmHWM'): number {
   return sum(pids, 'status', (status) => (Number(status.split(`${field}:`)[1]?.split('kB')[0]) * 1024) / 1e6);
