@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { loadAll } from 'js-yaml';
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import { SERVICE_ACCOUNT } from '@/controller/adapters/kubernetes/pod-kinds';
+import { identityOfAccount } from '@/controller/adapters/kubernetes/service-account';
 import { PACKAGE_ROOT } from '@/controller/base/package-root';
 import type { Config } from '@/controller/config/schema';
 import { templatesAmong } from '@/lib/language/validate';
@@ -30,10 +31,7 @@ async function lacking(
   namespace: string | undefined,
   account?: ObjectKey,
 ): Promise<string[]> {
-  const who = account && {
-    user: `system:serviceaccount:${account.namespace}:${account.name}`,
-    groups: ['system:serviceaccounts', `system:serviceaccounts:${account.namespace}`, 'system:authenticated'],
-  };
+  const who = account && identityOfAccount(account);
   const path = `/apis/authorization.k8s.io/v1/${account ? '' : 'self'}subjectaccessreviews`;
   const missing: string[] = [];
   for (const { apiGroups, resources, verbs } of rules) {

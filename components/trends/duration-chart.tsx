@@ -4,9 +4,10 @@ import { type BandedRun, type TimedRun, withUsualBand } from '@/lib/catalog/tren
 import { runPath } from '@/lib/format/paths';
 import { formatDuration } from '@/lib/format/quantities';
 import { formatAbsolute, formatClock } from '@/lib/format/time';
+import { DAY_MS } from '@/lib/model/time';
 import { AXIS, CHART_MARGIN, dayLabel, Legend, MarkLink, Marks } from './chart-parts';
 
-const TWO_DAYS_MS = 2 * 86_400_000;
+const TWO_DAYS_MS = 2 * DAY_MS;
 const TICK_STEPS_MS = [
   0.01, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400,
 ].map((seconds) => seconds * 1000);

@@ -2,8 +2,7 @@ import type { StorageUsage } from '@/lib/api/settings';
 
 export interface DataFolder {
   readonly path: string;
-  /** The history is in PostgreSQL. */
-  readonly isHistoryElsewhere?: boolean;
+  readonly isHistoryInPostgres?: boolean;
   /** The disk space that its files take. */
   measure(signal: AbortSignal): Promise<StorageUsage['bytes']>;
 }

@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { RunId } from '@/controller/ports/runner';
 import type { RunStore } from '@/controller/ports/store';
 import { ignoreCodes } from '@/lib/model/errors';
+import { FINAL_PHASES } from '@/lib/model/phases';
 
 /** A removal takes many turns of the event loop, so on a busy server one at a time falls behind the runs that end. */
 const AT_ONCE = 16;
@@ -40,5 +41,3 @@ export async function deleteEnded(runs: RunStore, { namespace, name, uid }: RunI
   if (ended.length === 0) return;
   await runs.delete({ namespace, name }, { uid }).catch(ignoreCodes('NotFound'));
 }
-
-export const FINAL_PHASES = ['Succeeded', 'Failed', 'Error'] as const;

@@ -29,7 +29,7 @@ export async function openAttach(setup: Setup): Promise<Backend> {
   const options: LoopOptions = { clock, log, onPass: (record) => records.metrics.recordPass(record) };
   const access = { objects: store.objects, namespace: records.namespace, log };
   // There is no leader here, so replicas that share the history all have the same messages to send.
-  const locks = records.dataFolder.isHistoryElsewhere ? await openReceiverLocks(setup, access) : undefined;
+  const locks = records.dataFolder.isHistoryInPostgres ? await openReceiverLocks(setup, access) : undefined;
   const loops = new SideLoops(new Map(attentionLoops(setup, ports, records, options, locks)), options);
   return {
     ...replica,

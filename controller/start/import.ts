@@ -43,13 +43,7 @@ async function importThrough(kube: KubeClient, { mode, config, dataDir, warn }: 
     if (!(await argo.entries({ afterUid: '', sinceMs: systemClock.now(), size: 1 })))
       throw new HeadwayError('NotFound', "the database has no table argo_archived_workflows, so it is not Argo's");
     const access = { objects: kube, namespace: namespace ?? kube.namespace, log };
-    const shared = await openSharedClient({
-      ...access,
-      persistence,
-      instanceId,
-      dataDir,
-      isAttached: mode === 'attach',
-    });
+    const shared = await openSharedClient({ ...access, persistence, instanceId, isAttached: mode === 'attach' });
     const client = shared ?? openHistoryFile(await prepareDataFolder(dataDir));
     close = () => client.close();
     const live = new Set((await kube.list(WORKFLOW, { namespace })).items.map(({ metadata }) => metadata.uid));

@@ -18,6 +18,6 @@ export async function openLockDatabase(setup: Setup, access: DatabaseAccess): Pr
 /** Many a `headway run` may have one config, and controllers of one name would remove each other's rows. */
 function nameOf({ baseUrl, dataDir }: Setup, name: string): string {
   if (baseUrl !== undefined) return name;
-  const digest = sha256(`${hostname()}:${dataDir}`);
-  return `${name.slice(0, MAX_NAME_LENGTH)}-${digest.slice(0, 12)}`;
+  const digest = sha256(`${hostname()}:${dataDir}`, 12);
+  return `${name.slice(0, MAX_NAME_LENGTH)}-${digest}`;
 }

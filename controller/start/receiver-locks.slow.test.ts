@@ -17,7 +17,7 @@ afterAll(() => server?.remove());
 
 async function startReplica(send) {
   const persistence = { postgresql: server.settings, connectionPool: { maxOpenConns: 1 } };
-  const client = await openSharedClient({ ...testAccess(), persistence, dataDir: 'unused' });
+  const client = await openSharedClient({ ...testAccess(), persistence });
   const attention = new SqlAttention(() => client, clock, true);
   const locks = await openReceiverLocks({ config: { persistence } }, testAccess());
   const tries = vi.spyOn(locks, 'tryWith');

@@ -68,7 +68,7 @@ export async function openRecords(
     files: parts.files ?? history.logs,
     logArchive: history.logs,
     keep: history.keep,
-    dataFolder: { ...dataFolderAt(dataDir), isHistoryElsewhere: history.sessions !== undefined },
+    dataFolder: { ...dataFolderAt(dataDir), isHistoryInPostgres: history.isInPostgres },
     sessions: history.sessions ?? new FolderSessions(dataDir),
     metrics,
     lockDatabase,

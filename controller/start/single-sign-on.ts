@@ -2,6 +2,7 @@ import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import { Oidc, type UserRights } from '@/controller/api/auth/oidc';
 import { rbacDecisions } from '@/controller/api/auth/reviews';
 import { CALLBACK_PATH } from '@/controller/api/auth/single-sign-on';
+import { secretText } from '@/controller/base/secret';
 import { HeadwayError } from '@/lib/model/errors';
 import { SECRET } from '@/lib/model/kinds';
 import type { KeySelector } from '@/lib/model/objects';
@@ -36,7 +37,7 @@ async function userRights({ config, clock, log }: Setup, kube: KubeClient): Prom
 }
 
 async function secretValue(kube: KubeClient, { name, key }: KeySelector): Promise<string> {
-  const value = (await kube.get(SECRET, { namespace: kube.namespace, name }))?.data?.[key];
-  if (value) return Buffer.from(value, 'base64').toString().trim();
+  const value = secretText(await kube.get(SECRET, { namespace: kube.namespace, name }), key);
+  if (value) return value.trim();
   throw new HeadwayError('Invalid', `sso: there is no Secret ${kube.namespace}/${name} with the key "${key}"`);
 }

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import { type CertificateSource, type Tls, tlsFrom } from '@/controller/api/http/tls';
+import { secretText } from '@/controller/base/secret';
 import { SECRET } from '@/lib/model/kinds';
 import type { TlsOptions } from './tls-options';
 
@@ -25,9 +26,9 @@ function secretSource(kube: KubeClient, name: string): CertificateSource {
       const secret = await kube.get(SECRET, { namespace: kube.namespace, name });
       if (!secret) throw new Error('it does not exist');
       const text = (key: string): string => {
-        const value = secret.data?.[key];
+        const value = secretText(secret, key);
         if (!value) throw new Error(`it has no "${key}"`);
-        return Buffer.from(value, 'base64').toString();
+        return value;
       };
       return { cert: text('tls.crt'), key: text('tls.key') };
     },

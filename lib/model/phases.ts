@@ -4,6 +4,7 @@ export type NodePhase = RunPhase | 'Skipped' | 'Omitted';
 export type FinalNodePhase = Exclude<NodePhase, 'Pending' | 'Running'>;
 
 export const RUN_PHASES: readonly RunPhase[] = ['Pending', 'Running', 'Succeeded', 'Failed', 'Error'];
+export const FINAL_PHASES: readonly FinalRunPhase[] = ['Succeeded', 'Failed', 'Error'];
 
 export function hasEnded(phase: NodePhase): phase is FinalNodePhase {
   return phase !== 'Pending' && phase !== 'Running';

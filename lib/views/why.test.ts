@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { planRetry, suspend, terminate } from '@/controller/engine/actions';
+import { planningRetry, suspend, terminate } from '@/controller/engine/actions';
+import { atOnce } from '@/lib/base/work';
 import { leaf, workflow } from '@/testing/engine/manifests';
 import { Play } from '@/testing/engine/play';
 import { disabledReasonFor } from './actions';
@@ -8,10 +9,10 @@ import { estimateFrom, usualMs } from './estimates';
 import { Outline } from './outline';
 import { retryMarks } from './retry-preview';
 import { criticalPath, formatOffset, segmentsOf, ticksOf, zoomed } from './timeline';
-import { whyOf } from './why';
+import { explaining } from './why';
 
 const work = (name, more = {}) => ({ name, template: 'work', ...more });
-const why = (play: Play) => whyOf(play.run, { nowMs: play.nowMs, locks: [] });
+const why = (play: Play) => atOnce(explaining(play.run, { nowMs: play.nowMs, locks: [] }));
 const said = (play: Play) => why(play).waits.map(({ step, text }) => `${step ?? 'run'}: ${text}`);
 const flaky = leaf('flaky', { retryStrategy: { limit: 5, backoff: { duration: '60s' } } });
 
@@ -126,7 +127,7 @@ test('a comparison lists what differs, and counts the rest', async () => {
 test('a retry marks what runs again, and what follows though it never had a node', () => {
   const play = new Play(workflow({ steps: [[work('a')], [work('b')], [work('c')]] })).succeed('a').fail('b');
   const outline = new Outline(play.run);
-  const marks = retryMarks(outline, { ...planRetry(play.run, {}), kept: 1 });
+  const marks = retryMarks(outline, { ...atOnce(planningRetry(play.run, {})), kept: 1 });
   expect([...outline.all()].map(({ id }) => marks.get(id))).toEqual(['rerun', undefined, 'rerun', 'follow']);
 });
 

@@ -1,4 +1,4 @@
-import { atOnce, collect, type Work } from '../base/work';
+import { collect, type Work } from '../base/work';
 import type { NodeId } from '../model/node';
 import type { RunPhase } from '../model/phases';
 import { nodesProblem, type Run } from '../model/run';
@@ -42,10 +42,6 @@ export interface WhyContext {
   readonly nowMs: number;
   readonly locks: readonly LockState[];
   readonly writeWait?: Wait;
-}
-
-export function whyOf(run: Run, context: WhyContext): Why {
-  return atOnce(explaining(run, context));
 }
 
 export function* explaining(run: Run, { nowMs, locks, writeWait }: WhyContext): Work<Why> {

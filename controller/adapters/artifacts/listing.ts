@@ -48,7 +48,7 @@ async function bytesOf(content: Content, budget: ReadBudget): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-async function inSlices(bytes: Buffer, take: (slice: Buffer) => unknown): Promise<void> {
+async function inTurns(bytes: Buffer, take: (slice: Buffer) => unknown): Promise<void> {
   for (let start = 0; start < bytes.length; start += BYTES_PER_TURN) {
     take(bytes.subarray(start, start + BYTES_PER_TURN));
     await nextTurn();
@@ -61,7 +61,7 @@ function lineOf(name: string, size: number, hash: Hash): string {
 
 async function lineOfFile(name: string, bytes: Buffer): Promise<string> {
   const hash = createHash('sha256');
-  await inSlices(bytes, (slice) => hash.update(slice));
+  await inTurns(bytes, (slice) => hash.update(slice));
   return lineOf(name, bytes.length, hash);
 }
 
@@ -81,6 +81,6 @@ async function linesOfFile(stored: Buffer, budget: ReadBudget): Promise<string[]
       );
     },
   });
-  await inSlices(bytes, (slice) => parser.write(slice));
+  await inTurns(bytes, (slice) => parser.write(slice));
   return lines;
 }

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { temporaryFolder } from '@/testing/folder';
 import { walk } from '../executor/file-names';
 import { packTar } from './archive/tar';
 import { previewOf } from './preview';
@@ -13,8 +13,7 @@ import { previewOf } from './preview';
 const plain = (bytes: Buffer, name = 'out') => previewOf({ kind: 'file', stream: Readable.from([bytes]) }, name);
 
 async function packed(files: Record<string, string | Buffer>) {
-  const folder = await mkdtemp(join(tmpdir(), 'headway-preview-'));
-  onTestFinished(() => rm(folder, { recursive: true }));
+  const folder = temporaryFolder();
   await mkdir(join(folder, 'out'));
   for (const [name, data] of Object.entries(files)) await writeFile(join(folder, 'out', name), data);
   await packTar(join(folder, 'out'), await walk(join(folder, 'out')), join(folder, 'out.tgz'), 1);

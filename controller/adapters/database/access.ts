@@ -1,5 +1,6 @@
 // What the clients of PostgreSQL and MySQL have in common.
 import type { Log } from '@/controller/base/log';
+import { secretText } from '@/controller/base/secret';
 import type { Connections } from '@/controller/config/database';
 import type { ObjectStore } from '@/controller/ports/store';
 import { HeadwayError, isHeadwayError } from '@/lib/model/errors';
@@ -18,9 +19,9 @@ export interface DatabaseAccess {
 }
 
 export async function readSecret({ objects, namespace }: DatabaseAccess, { name, key }: KeySelector): Promise<string> {
-  const value = (await objects.get(SECRET, { namespace, name }))?.data?.[key];
+  const value = secretText(await objects.get(SECRET, { namespace, name }), key);
   if (value === undefined) throw new Error(`it needs the key "${key}" of the Secret ${namespace}/${name}`);
-  return Buffer.from(value, 'base64').toString();
+  return value;
 }
 
 /** Argo also takes the port as a part of the host. */

@@ -14,6 +14,7 @@ import { LABEL } from '@/lib/model/labels';
 import type { Stored } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
+import { DAY_MS } from '@/lib/model/time';
 import type { ArchiveEntry, ArgoDatabase } from '../argo-database';
 import type { CopiedHistory } from './copies';
 
@@ -27,7 +28,7 @@ const NO_ARCHIVE_POLL_MS = 3_600_000;
 const OVERLAP_MS = 3_600_000;
 const FULL_PASS_MS = 6 * 3_600_000;
 /** MySQL has no earlier timestamp. */
-const BEGINNING_MS = 86_400_000;
+const BEGINNING_MS = DAY_MS;
 
 export interface ImportParts {
   readonly argo: ArgoDatabase;

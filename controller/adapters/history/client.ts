@@ -1,18 +1,12 @@
-// Chooses the database that holds a history of its own.
-import { existsSync } from 'node:fs';
-import { rename } from 'node:fs/promises';
-import { join } from 'node:path';
+// The history's place in PostgreSQL, which replicas share.
 import type { Persistence } from '@/controller/config/persistence';
 import { hasCode } from '@/lib/model/errors';
 import type { DatabaseAccess } from '../database/access';
-import { carryOver } from './carry-over';
 import type { SqlClient } from './copies';
 import { schemaOf } from './schema-name';
-import { openHistoryFile } from './sqlite-client';
 
 export interface ClientOptions extends DatabaseAccess {
   readonly persistence?: Persistence;
-  readonly dataDir: string;
   readonly instanceId?: string;
   /** The database is Argo's, so nothing is made in it. */
   readonly isAttached?: boolean;
@@ -34,18 +28,4 @@ export async function openSharedClient(options: ClientOptions): Promise<SqlClien
   if (!isAttached || (await isThere())) return client;
   await client.close();
   return undefined;
-}
-
-/** Moves the data folder's history, if there is one, into `shared`. The file stays, under another name. */
-export async function adoptHistoryFile(dataDir: string, shared: SqlClient): Promise<void> {
-  const path = join(dataDir, 'history.db');
-  if (!existsSync(path)) return;
-  const file = openHistoryFile(dataDir);
-  try {
-    await carryOver(file, shared);
-  } finally {
-    await file.close();
-  }
-  // Or what is deleted from now on would come back at each start.
-  await rename(path, `${path}.moved`);
 }

@@ -1,5 +1,4 @@
 import { systemClock } from '@/controller/base/clock';
-import type { Log } from '@/controller/base/log';
 import type { Persistence } from '@/controller/config/persistence';
 import type { LoopOptions } from '@/controller/loop/loop';
 import type { RunningLoop } from '@/controller/loop/running';
@@ -15,7 +14,8 @@ import { countsOf } from '@/lib/model/run-filter';
 import type { ArgoDatabase } from '../argo-database';
 import { Archiver } from './archiver';
 import { SqlAttention } from './attention';
-import { adoptHistoryFile, openSharedClient } from './client';
+import { adoptHistoryFile } from './carry-over';
+import { type ClientOptions, openSharedClient } from './client';
 import { CopiedHistory, type SqlClient } from './copies';
 import { sqlLogArchive } from './log-archive';
 import { MergedRuns } from './merged-runs';
@@ -32,24 +32,18 @@ const NO_HISTORY: History = {
   delete: async () => {},
 };
 
-export interface HistoryOptions {
+export interface HistoryOptions extends Omit<ClientOptions, 'objects'> {
   /** A store with a history of its own needs no copies. */
   readonly store: Store & { readonly history?: History };
   readonly files?: RunFiles;
-  readonly persistence?: Persistence;
   readonly dataDir: string;
-  /** Where the database's Secrets are. */
-  readonly namespace: string;
-  readonly instanceId?: string;
-  /** Attach mode makes nothing in the database, which is Argo's. */
-  readonly isAttached?: boolean;
   /** Whose archive is copied into the history. */
   readonly argo?: ArgoDatabase;
-  readonly log: Log;
 }
 
 export interface OpenHistory {
   readonly allRuns: MergedRuns;
+  readonly isInPostgres: boolean;
   /** To be started wherever the history is a database of its own. It only copies, so every replica may run it. */
   readonly archiver?: Archiver;
   /** Keeps copying Argo's archive, if there may be one. Every replica may run it. */
@@ -90,6 +84,7 @@ export async function openHistory(options: HistoryOptions): Promise<OpenHistory>
   const attentionClient = (): SqlClient => (opened ??= openAttentionFile(options.dataDir));
   return {
     allRuns,
+    isInPostgres: shared !== undefined,
     archiver,
     startImport:
       argo &&

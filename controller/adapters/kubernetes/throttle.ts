@@ -1,5 +1,6 @@
 import { type Clock, sleep } from '@/controller/base/clock';
 import { HeadwayError } from '@/lib/model/errors';
+import { retryAfterMs } from '../outbound/retry-after';
 
 const DEFAULT_WAIT_MS = 1000;
 /** A longer wait is the caller's, which can say what it waits for and do other work meanwhile. */
@@ -27,7 +28,7 @@ export class Throttle {
   note(call: Call, status: number, retryAfter: string | undefined): void {
     if (status !== 429 && !(status >= 500 && retryAfter)) return;
     const nowMs = this.clock.now();
-    const askedMs = /^\d+$/.test(retryAfter ?? '') ? Number(retryAfter) * 1000 : Date.parse(retryAfter ?? '') - nowMs;
+    const askedMs = retryAfterMs(retryAfter, nowMs);
     const untilMs = nowMs + (Number.isNaN(askedMs) ? DEFAULT_WAIT_MS : Math.min(askedMs, MAX_WAIT_MS));
     this.untilMs.set(classOf(call), Math.max(untilMs, this.untilMs.get(classOf(call)) ?? 0));
   }

@@ -3,6 +3,7 @@ import { type Notice, noticeText } from '@/lib/attention/notice';
 import { HeadwayError } from '@/lib/model/errors';
 import { clipMiddle } from '@/lib/views/names';
 import { isSuccess, type OutboundResponse, readText, send } from '../outbound/request';
+import { retryAfterMs } from '../outbound/retry-after';
 import { undelivered } from './faults';
 
 /** These are about the message. Any other answer may change when the receiver is mended. */
@@ -31,17 +32,11 @@ function post(url: string, payload: object, signal: AbortSignal): Promise<Outbou
   });
 }
 
-/** NaN if it asks for none. A date is read by the receiver's own clock. */
-function askedWaitMs({ headers }: OutboundResponse): number {
-  const asked = String(headers['retry-after']);
-  if (/^\d+$/.test(asked)) return Number(asked) * 1000;
-  return Date.parse(asked) - Date.parse(String(headers.date));
-}
-
 function faultOf(response: OutboundResponse, reason?: string): HeadwayError {
   const message = `it answered with status ${response.statusCode}${reason ? ` (${reason})` : ''}`;
   if (REFUSALS.includes(response.statusCode)) return new HeadwayError('Invalid', message);
-  const waitMs = askedWaitMs(response);
+  // A date is read by the receiver's own clock.
+  const waitMs = retryAfterMs(response.headers['retry-after'], Date.parse(String(response.headers.date)));
   return waitMs > 0 ? new RetryLater(message, waitMs) : new HeadwayError('Unavailable', message);
 }
 

@@ -1,6 +1,7 @@
 // Argo's `sso.rbac`: a user has the rights of the service account whose rule they match.
 import type { KubeClient } from '@/controller/adapters/kubernetes/client';
 import { SERVICE_ACCOUNT } from '@/controller/adapters/kubernetes/pod-kinds';
+import { identityOfAccount } from '@/controller/adapters/kubernetes/service-account';
 import type { Clock } from '@/controller/base/clock';
 import { evaluateCondition, expressionReferences } from '@/lib/language/expr';
 import { scopeOf } from '@/lib/language/scope';
@@ -54,9 +55,8 @@ export class AccountRules implements UserRights {
   async allows({ profile }: Caller, right: Right): Promise<boolean> {
     const rule = profile && (await this.ruleFor(profile, right.namespace));
     if (!rule) return false;
-    const { namespace, name } = rule.account;
-    const groups = ['system:serviceaccounts', `system:serviceaccounts:${namespace}`, 'system:authenticated'];
-    return this.review({ source: 'oidc', name: `system:serviceaccount:${namespace}:${name}`, groups }, right);
+    const { user, groups } = identityOfAccount(rule.account);
+    return this.review({ source: 'oidc', name: user, groups }, right);
   }
 
   private async ruleFor(profile: Profile, namespace: string): Promise<Rule | undefined> {

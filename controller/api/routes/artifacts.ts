@@ -1,8 +1,9 @@
 // A step wrote these bytes and names, so a browser must never take them for one of our pages.
-import { isSet } from '../service/request';
+
 import { escapeHtml } from '@/lib/api/html';
 import { HeadwayError } from '@/lib/model/errors';
 import { type ArtifactAddress, downloadArtifact } from '../service/argo/artifacts';
+import { isSet } from '../service/request';
 import { GET, type Route, type RouteCall } from './route';
 import { streamReply } from './stream';
 

@@ -1,6 +1,5 @@
 // The routes that are Headway's own, for its dashboard and CLI. The first matching route wins.
 
-import { isSet } from '../service/request';
 import { encodeFrame, FRAME_END, frameStart } from '@/lib/live/protocol';
 import type { ObjectKey, RunKey } from '@/lib/model/objects';
 import { applyManifests } from '../service/apply';
@@ -17,6 +16,7 @@ import { downloadLogs, getLogPage, searchLogs } from '../service/logs/verbs';
 import { readMetrics } from '../service/metrics';
 import { listNotifications, sendTrial } from '../service/notifications';
 import { getResolvedTemplate, previewArtifact } from '../service/previews';
+import { isSet } from '../service/request';
 import { previewRetry, retryRun } from '../service/retry/verbs';
 import { chooseRuntime, getRuntime, getStorage } from '../service/settings';
 import { readManifestFiles } from './body';

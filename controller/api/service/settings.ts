@@ -35,7 +35,7 @@ export async function getStorage(context: Context, signal: AbortSignal): Promise
   return {
     path: dataFolder.path,
     bytes: await dataFolder.measure(signal),
-    inPostgres: dataFolder.isHistoryElsewhere === true,
+    inPostgres: dataFolder.isHistoryInPostgres === true,
     limits: {
       archiveTtlMs: persistence?.archiveTTL || undefined,
       maxAgeMs: retention?.maxAge || undefined,

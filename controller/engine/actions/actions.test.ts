@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest';
+import { atOnce } from '@/lib/base/work';
 import { LABEL } from '@/lib/model/labels';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
 import { leaf, workflow } from '@/testing/engine/manifests';
 import { Play } from '@/testing/engine/play';
-import { planRetry, resubmit, resume, retry, set, stop, suspend, terminate } from './index';
+import { planningRetry, resubmit, resume, retry, set, stop, suspend, terminate } from './index';
 
 const call = (name, fields = {}) => ({ name, template: 'work', ...fields });
 const given =
@@ -110,7 +111,7 @@ describe('retry', () => {
   it('runs the failed step and what follows it, exactly as its plan says', () => {
     const play = diamond().succeed('a').fail('b').drain();
     const names = (ids) => play.run.nodes.pick(ids).map(({ displayName }) => displayName);
-    const { rerun, follow, kept } = planRetry(play.run, {});
+    const { rerun, follow, kept } = atOnce(planningRetry(play.run, {}));
     expect([rerun, follow, kept].map(names)).toEqual([['b'], ['d'], ['a', 'c']]);
     expect([ranAgain(play), play.phase]).toEqual([['b', 'd'], 'Succeeded']);
   });

@@ -3,7 +3,7 @@ export { continueRun, continuing, NOTHING_CHANGED } from './continue';
 export { intervene } from './intervene';
 export { resubmit, resubmitPrefix, resubmitting } from './resubmit';
 export { retry, retrying } from './retry';
-export { planningRetry, planRetry, type RetryOptions } from './retry-plan';
+export { planningRetry, type RetryOptions } from './retry-plan';
 export { stop, terminate } from './shutdown';
 export { resume, set, suspend } from './suspension';
 export type { Provisional } from './with-library';

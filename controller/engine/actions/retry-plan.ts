@@ -1,4 +1,4 @@
-import { atOnce, collect, eachOf, type Work } from '@/lib/base/work';
+import { collect, eachOf, type Work } from '@/lib/base/work';
 import { HeadwayError } from '@/lib/model/errors';
 import { type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import { hasEnded, isFailure } from '@/lib/model/phases';
@@ -65,10 +65,6 @@ export function* failedAndSelected(run: Run, options: RetryOptions): Work<Invali
 }
 
 /** The preview of `retry`, from the same reckoning. */
-export function planRetry(run: Run, options: RetryOptions): RetryPlan {
-  return atOnce(planningRetry(run, options));
-}
-
 export function* planningRetry(run: Run, options: RetryOptions): Work<RetryPlan> {
   const invalidation = yield* invalidationFor(run, options);
   const plan: Record<keyof RetryPlan, NodeId[]> = { rerun: [], follow: [], kept: [] };

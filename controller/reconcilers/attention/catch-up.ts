@@ -1,7 +1,7 @@
 // What happened to runs while no process was looking.
 import { everyRun } from '@/controller/ports/paging';
 import type { Episode } from '@/lib/attention/concern';
-import { hasEnded, isFailure } from '@/lib/model/phases';
+import { FINAL_PHASES, hasEnded, isFailure } from '@/lib/model/phases';
 import type { Run } from '@/lib/model/run';
 import type { RunSummary } from '@/lib/model/summary';
 import type { MonitorParts } from './parts';
@@ -29,8 +29,7 @@ export async function missedSince(
     else if (kind !== 'failed' || run.finishedMs !== sinceMs) changed.push(await allRuns.get(run));
   }
   const recent: RunSummary[] = [];
-  for await (const run of everyRun(allRuns, { activeAfterMs, phases: ['Succeeded', 'Failed', 'Error'] }))
-    recent.push(run);
+  for await (const run of everyRun(allRuns, { activeAfterMs, phases: FINAL_PHASES })) recent.push(run);
   const failing = new Set(
     [...episodes, ...recent.filter(({ phase }) => isFailure(phase))].map((each) => each.namespace),
   );

@@ -4,9 +4,10 @@ import { failureOf, workOf } from '@/lib/attention/failure';
 import { LABEL } from '@/lib/model/labels';
 import type { Run } from '@/lib/model/run';
 import { summarize } from '@/lib/model/summary';
+import { DAY_MS } from '@/lib/model/time';
 import { type Details, type EpisodeChanges, shortHash } from './episode-changes';
 
-const MAX_AGE_MS = 7 * 24 * 3600 * 1000;
+const MAX_AGE_MS = 7 * DAY_MS;
 const MAX_OPEN = 2000;
 
 function failuresIn(changes: EpisodeChanges): Episode[] {

@@ -8,14 +8,13 @@ import type { RunStore } from '@/controller/ports/store';
 import type { Unsubscribe } from '@/lib/base/emitter';
 import { eachOf } from '@/lib/base/work';
 import { isHeadwayError } from '@/lib/model/errors';
-import type { RunPhase } from '@/lib/model/phases';
+import { FINAL_PHASES } from '@/lib/model/phases';
 import type { Wait } from '@/lib/model/waits';
 import { attentionMetrics } from './attention-metrics';
 import { Stalls } from './stalls';
 import { WorkflowMetrics } from './workflow-metrics';
 
 const PASS_BUCKETS_SECONDS = [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10];
-const ENDED_PHASES: readonly RunPhase[] = ['Succeeded', 'Failed', 'Error'];
 const WAIT_KINDS: readonly Wait['kind'][] = ['step', 'timer', 'lock', 'slot', 'person', 'controller', 'write'];
 
 interface Description {
@@ -83,7 +82,7 @@ export class MetricsRegistry {
     this.workflowMetrics = new WorkflowMetrics(runs, clock, log, ({ status, metadata: { namespace } }) => {
       this.phasesEntered.inc({ phase: status.phase, namespace });
       // Prometheus sees no increase in a series that begins at 1, and would miss a namespace's first failure.
-      for (const phase of ENDED_PHASES) this.phasesEntered.inc({ phase, namespace }, 0);
+      for (const phase of FINAL_PHASES) this.phasesEntered.inc({ phase, namespace }, 0);
     });
     // A series that is missing until its first event cannot be alerted on.
     for (const counter of [this.passFailures, this.sweepFinds]) counter.inc({ loop: 'workflows' }, 0);

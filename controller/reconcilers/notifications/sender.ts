@@ -8,6 +8,7 @@ import { type Notifier, type ReceiverLocks, RetryLater } from '@/controller/port
 import { type Delivery, digestNotice } from '@/lib/attention/notice';
 import { hasCode } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
+import { DAY_MS } from '@/lib/model/time';
 import { MAX_DIGEST, nextMessage, WINDOW_MS } from './decide';
 
 /** A mail server may take long to greet, and to scan a mail. One that is cut off after it has the mail gets it twice. */
@@ -16,7 +17,7 @@ const MAX_ASKED_WAIT_MS = 600_000;
 const LOCK_RETRY_MS = 1000;
 /** A message that the receiver refuses this often is given up, so that it does not hold back the others. */
 const MAX_REFUSALS = 5;
-const KEPT_MS = 7 * 24 * 3600 * 1000;
+const KEPT_MS = 7 * DAY_MS;
 const CLEANING_MS = 3600 * 1000;
 /** No receiver can have this name. */
 const CLEANING = '(cleaning)';

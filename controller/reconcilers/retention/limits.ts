@@ -6,11 +6,11 @@ import type { AllRuns } from '@/controller/ports/all-runs';
 import { everyRun } from '@/controller/ports/paging';
 import type { RunId } from '@/controller/ports/runner';
 import type { RunStore } from '@/controller/ports/store';
-import { hasEnded } from '@/lib/model/phases';
+import { FINAL_PHASES, hasEnded } from '@/lib/model/phases';
 import { LATEST_MS } from '@/lib/model/run-order';
 import type { RunFilter } from '@/lib/model/run-query';
 import type { RunSummary } from '@/lib/model/summary';
-import { deleteEnded, FINAL_PHASES, removeEach } from '../delete-runs';
+import { deleteEnded, removeEach } from '../delete-runs';
 
 /** An age is checked this many times in its span, within the bounds below. */
 const CHECKS_PER_AGE = 10;

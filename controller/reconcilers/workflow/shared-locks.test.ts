@@ -1,11 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { stuckOnLocks } from '@/lib/attention/stuck';
+import { atOnce } from '@/lib/base/work';
 import { HeadwayError } from '@/lib/model/errors';
 import { fromArgoWorkflow } from '@/lib/model/from-argo';
 import { nodeIdOf } from '@/lib/model/names';
 import { NODES_UNAVAILABLE } from '@/lib/model/run';
 import { toArgoWorkflow } from '@/lib/model/to-argo';
-import { whyOf } from '@/lib/views/why';
+import { explaining } from '@/lib/views/why';
 import { leaf, workflow } from '@/testing/engine/manifests';
 import { FakeLockDatabase } from '@/testing/lock-database';
 import { Bench } from '@/testing/workflow-controller';
@@ -26,7 +27,7 @@ function setUp(settings) {
     bench,
     started: () => bench.started.map(({ nodeName }) => nodeName),
     rows: () => database.rows.map(({ party, held }) => `${party} ${held ? 'holds' : 'waits'}`).sort(),
-    wait: (name) => whyOf(bench.run(name), { nowMs: bench.clock.now(), locks: locks() }).waits[0],
+    wait: (name) => atOnce(explaining(bench.run(name), { nowMs: bench.clock.now(), locks: locks() })).waits[0],
     stuck: () => [...stuckOnLocks({ locks: locks(), runOf: ({ workflow }) => bench.run(workflow), patienceMs: 0 })],
   };
 }

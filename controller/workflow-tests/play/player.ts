@@ -12,6 +12,7 @@ import { isSettled, type NodeId, type RunNode, TOP } from '@/lib/model/node';
 import { keyText } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { isEmptyPatch, type Run, type RunPatch } from '@/lib/model/run';
+import { DAY_MS } from '@/lib/model/time';
 import type { LockRef, LockState } from '@/lib/model/waits';
 import type { Reply } from '@/lib/model/workflow-test';
 import { Objects } from './objects';
@@ -25,7 +26,7 @@ const READY: Result = { phase: 'Running', ready: true, ip: '10.0.0.1' };
 const HOST = 'node-1';
 const KILLED: Reply = { exitCode: 143 };
 /** A hook that reads the clock has the engine woken for ever. With nothing else to come, it gets this long. */
-const CLOCK_HOOK_PATIENCE_MS = 7 * 24 * 3600 * 1000;
+const CLOCK_HOOK_PATIENCE_MS = 7 * DAY_MS;
 
 export interface Script {
   /** Asked once for each step and suspend step that starts. Without a reply, it succeeds at once. */

@@ -10,6 +10,7 @@ import type { CrashGuard } from '@/controller/ports/crashes';
 import { messageOf } from '@/lib/model/json';
 import { TOP } from '@/lib/model/node';
 import type { Run } from '@/lib/model/run';
+import { DAY_MS } from '@/lib/model/time';
 import { keepEnvironmentOutOfReports } from './environment';
 import { Watchdog } from './watchdog';
 
@@ -19,7 +20,7 @@ const REPORT = '.report';
 const HELD = '.held';
 /** Holds a byte for each report. */
 const COUNT = '.count';
-const KEPT_MS = 7 * 24 * 3600_000;
+const KEPT_MS = 7 * DAY_MS;
 /** No stated limit lets a run hold the thread for nearly this long. */
 const HELD_MS = 10_000;
 /** Shares of the heap: from where it counts as filling up, and from where a run counts as a cause of that. */

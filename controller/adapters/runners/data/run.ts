@@ -13,9 +13,7 @@ import type { DataTemplate } from '@/lib/model/template';
 import { keyIn, RECEIPTS_FOLDER } from '../../artifacts/bucket';
 import { describeLocation } from '../../artifacts/locations';
 import { openStore } from '../../artifacts/stores';
-
-/** With its quotes escaped twice on the way out of a pod, it still has to fit in one object of Kubernetes. */
-const MAX_RESULT_BYTES = 750_000;
+import { MAX_ANSWER_BYTES } from '../server/step';
 
 async function filesUnder(bucket: Bucket, folder: string): Promise<string[]> {
   return (await bucket.list(folder))
@@ -47,6 +45,6 @@ export async function runData({ source, transformation = [] }: DataTemplate, acc
   let data: Json = await listKeys(source.artifactPaths as Artifact, access);
   for (const { expression } of transformation) if (expression) data = evaluate(expression, scopeOf({ data }));
   const result = stringifyJson(data);
-  if (Buffer.byteLength(result) <= MAX_RESULT_BYTES) return result;
-  throw new Error(`the result is over ${formatBytes(MAX_RESULT_BYTES)}; list a smaller folder, or filter the keys`);
+  if (Buffer.byteLength(result) <= MAX_ANSWER_BYTES) return result;
+  throw new Error(`the result is over ${formatBytes(MAX_ANSWER_BYTES)}; list a smaller folder, or filter the keys`);
 }

@@ -5,13 +5,12 @@ import { type Clock, withTimeout } from '@/controller/base/clock';
 import { formatBytes, formatDuration } from '@/lib/format/quantities';
 import { messageOf } from '@/lib/model/json';
 import { readText, send } from '../../outbound/request';
+import { MAX_ANSWER_BYTES } from '../server/step';
 import { type PluginReply, readReply } from './reply';
 import type { PluginAddress } from './task';
 
 /** As in Argo. */
 const CALL_TIMEOUT_MS = 30_000;
-/** With its quotes escaped twice on the way out of a pod, it still has to fit in one object of Kubernetes. */
-const MAX_REPLY_BYTES = 750_000;
 const QUOTED_CHARACTERS = 500;
 
 /** A plugin that is `silent` may answer later. One that `declined` leaves the template to another. */
@@ -37,7 +36,7 @@ async function post(url: string, token: string, body: Buffer, signal: AbortSigna
     // The address is the pod's own or comes from the config, and never from a manifest.
     { allowPrivateNetworks: true },
   );
-  return [response.statusCode, await readText(response, MAX_REPLY_BYTES)];
+  return [response.statusCode, await readText(response, MAX_ANSWER_BYTES)];
 }
 
 function reasonOf(error: unknown): string {
@@ -61,7 +60,7 @@ export async function callPlugin(
   if (typeof response === 'string') return { kind: 'silent', reason: response };
   const [status, text] = response;
   if (status === 404) return { kind: 'declined' };
-  if (text === undefined) throw new Error(`its reply is over ${formatBytes(MAX_REPLY_BYTES)}`);
+  if (text === undefined) throw new Error(`its reply is over ${formatBytes(MAX_ANSWER_BYTES)}`);
   if (status === 200) {
     const reply = readReply(text);
     return reply ? { kind: 'replied', reply } : { kind: 'declined' };

@@ -4,6 +4,9 @@ import type { Step, StepReport } from '@/controller/ports/runner';
 import type { StepHold } from '@/lib/model/waits';
 import type { KeyReferences } from '../../executor/references';
 
+/** With its quotes escaped twice on the way out of a pod, an answer still has to fit in one object of Kubernetes. */
+export const MAX_ANSWER_BYTES = 750_000;
+
 export type ServerStepOutcome = Pick<StepReport, 'phase' | 'message' | 'outputs'>;
 
 export interface ServerStepContext {

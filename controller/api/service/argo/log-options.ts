@@ -1,7 +1,7 @@
 import type { LogLine } from '@/controller/ports/logs';
-import { isSet } from '../request';
 import { HeadwayError } from '@/lib/model/errors';
 import { type Matcher, regexMatcher } from '../logs/matcher';
+import { isSet } from '../request';
 import { type Query, timeMs, wholeNumber } from './list-options';
 
 /** Kubernetes' PodLogOptions, and Argo's `grep`. */

@@ -1,10 +1,10 @@
 import { HeadwayError } from '@/lib/model/errors';
-import { isSet } from '../request';
 import type { ObjectKey } from '@/lib/model/objects';
 import { authorise } from '../authorise';
 import type { Context } from '../context';
 import type { LazyReply } from '../lazy-reply';
 import { audit } from '../provenance';
+import { isSet } from '../request';
 import { authorisedRun } from '../runs';
 import { getVisibleRun } from '../visible-run';
 import { type Query, runSelection } from './list-options';
