@@ -25,6 +25,7 @@ export const POD_TRIALS: Trials = {
         for (let step = 0; step < 10; step++) await pods.run(TRUE);
       }),
     onServer: (workflows) => timedMs(() => workflows.run(chainOf(10))),
+    isLong: true,
   },
   loop: {
     title: 'Loop of 50',
