@@ -2,9 +2,9 @@
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { resolve } from 'node:path';
-import { type BuildOptions, build, type Plugin } from 'esbuild';
+import { type BuildOptions, build } from 'esbuild';
 import manifest from '../package.json';
+import { commandsApart, inOneChunk } from './bundling';
 import { buildIfStale, type Product } from './fingerprint';
 
 /** Programs, by their name in dist/. All files land in dist/ itself, so each can find the others beside it. */
@@ -12,6 +12,9 @@ const ENTRY_POINTS = {
   headway: 'cli/main.ts',
   'pod-helper': 'controller/adapters/runners/pod/helper/main.ts',
 };
+
+/** The commands whose start people wait for most often. */
+const QUICK_COMMANDS = { run: 'cli/run/index.ts', lint: 'cli/lint.ts' };
 
 /** The programs of worker threads. Bundled apart, so that they split no chunk that a command loads. */
 const THREADS = {
@@ -46,23 +49,16 @@ const BUNDLING: BuildOptions = {
   logLevel: 'warning',
 };
 
-/** Split together with the other commands, `run` would be a hundred small files, and Node is slow to link each. */
-const runApart: Plugin = {
-  name: 'run-apart',
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /^\.\/run$/ }, ({ importer }) =>
-      importer === resolve(ENTRY_POINTS.headway) ? { path: './run.js', external: true } : undefined,
-    ),
-};
-
 const controller: Product = {
   name: 'the controller',
   folder: 'dist',
   sources: [...COMMON_SOURCES, 'cli', 'controller', 'scripts'],
   async build() {
     rmSync('dist', { recursive: true, force: true });
-    await build({ ...BUNDLING, entryPoints: ENTRY_POINTS, plugins: [runApart] });
-    await build({ ...BUNDLING, entryPoints: { run: 'cli/run/index.ts' } });
+    const apart = commandsApart(ENTRY_POINTS.headway, Object.keys(QUICK_COMMANDS));
+    await build({ ...BUNDLING, entryPoints: ENTRY_POINTS, plugins: [apart] });
+    for (const [name, file] of Object.entries(QUICK_COMMANDS))
+      await build({ ...BUNDLING, entryPoints: { [name]: file }, plugins: [inOneChunk(file)] });
     await build({ ...BUNDLING, entryPoints: THREADS });
   },
 };

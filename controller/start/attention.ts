@@ -1,4 +1,3 @@
-import { notifierOf } from '@/controller/adapters/notifiers';
 import { quietMsOf } from '@/controller/config/quiet';
 import type { ReceiverLocks } from '@/controller/ports/notifier';
 import type { MonitorParts } from '@/controller/reconcilers/attention/parts';
@@ -26,7 +25,6 @@ export function attentionLoops(
     quietMs: quietMsOf(config),
     isAttached: mode === 'attach',
   };
-  const notifiers = new Map(receivers.map((each) => [each.name, notifierOf(each, ports.store.objects, namespace)]));
   return [
     [
       'attention',
@@ -38,11 +36,14 @@ export function attentionLoops(
     ],
     [
       'notifications',
-      async () =>
-        (await import('@/controller/reconcilers/notifications/sender')).startSender(
-          { ...parts, notifiers, locks },
-          options,
-        ),
+      async () => {
+        const { notifierOf } = await import('@/controller/adapters/notifiers');
+        const { startSender } = await import('@/controller/reconcilers/notifications/sender');
+        const notifiers = new Map(
+          receivers.map((each) => [each.name, notifierOf(each, ports.store.objects, namespace)]),
+        );
+        return startSender({ ...parts, notifiers, locks }, options);
+      },
     ],
   ];
 }

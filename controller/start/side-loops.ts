@@ -1,7 +1,6 @@
 import type { AllRuns } from '@/controller/ports/all-runs';
 import type { RunFiles, Runner } from '@/controller/ports/runner';
 import type { Store } from '@/controller/ports/store';
-import { startCron } from '@/controller/reconcilers/cron/controller';
 import { startExpiry } from '@/controller/reconcilers/retention/expiry';
 import { objectRules, startLimits } from '@/controller/reconcilers/retention/limits';
 import { Loop, type LoopOptions, type Reconciled } from '../loop/loop';
@@ -25,8 +24,9 @@ export function actingLoops(
 ): Map<string, StartLoop> {
   const { store, runner, allRuns, files } = parts;
   const validation = { mode, defaults: config.workflowDefaults };
+  const cronParts = { store, history: allRuns.history, validation, takesOver: mode === 'cluster' };
   const starts = new Map<string, StartLoop>([
-    ['cron', () => startCron({ store, history: allRuns.history, validation, takesOver: mode === 'cluster' }, options)],
+    ['cron', async () => (await import('@/controller/reconcilers/cron/controller')).startCron(cronParts, options)],
     ['ttl', () => startExpiry(store.runs, options)],
     ['retention', () => startLimits('retention', objectRules(store.runs, allRuns, config), store.runs, options)],
   ]);

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { listContent, type ReadBudget } from '@/controller/adapters/artifacts/listing';
+import type { ReadBudget } from '@/controller/adapters/artifacts/listing';
 import { inSlices } from '@/controller/base/slices';
 import { earlierRuns } from '@/controller/reconcilers/earlier-runs';
 import type { Explanation } from '@/lib/attention/concern';
@@ -60,8 +60,11 @@ export async function compareWithOriginal(context: Context, key: RunKey, signal:
   // One step's output is the next one's input.
   const listings = new Map<string, Promise<string>>();
   const list: ListArtifact = (owner, artifact) =>
-    getOrInsert(listings, JSON.stringify([storeOf(artifact), artifact.subPath]), () =>
-      listContent((path) => context.artifacts.open(owner, artifact, { path, signal }), budget),
+    getOrInsert(listings, JSON.stringify([storeOf(artifact), artifact.subPath]), async () =>
+      (await import('@/controller/adapters/artifacts/listing')).listContent(
+        (path) => context.artifacts.open(owner, artifact, { path, signal }),
+        budget,
+      ),
     );
   return compareRuns(original, run, list, () => nextTurn(undefined, { signal }));
 }

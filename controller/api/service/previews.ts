@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
-import { previewOf } from '@/controller/adapters/artifacts/preview';
 import { TemplateLibrary } from '@/controller/engine/library';
 import { templateScope } from '@/controller/engine/scope';
 import { templateFor } from '@/controller/engine/templates';
@@ -53,7 +52,10 @@ export async function previewArtifact(
   const artifact = (await findNode(context, run, named))[side]?.artifacts?.find((each) => each.name === name);
   if (!artifact) throw new HeadwayError('NotFound', `the node has no artifact "${name}" in its ${side}`);
   const content = await context.artifacts.open(run, artifact, { path, signal });
-  return previewOf(content, posix.basename(path ?? artifact.path ?? name));
+  return (await import('@/controller/adapters/artifacts/preview')).previewOf(
+    content,
+    posix.basename(path ?? artifact.path ?? name),
+  );
 }
 
 /** The engine's random numbers are not kept, and a guess would pass for the truth. */

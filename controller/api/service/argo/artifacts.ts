@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { packStoredFolder } from '@/controller/adapters/artifacts/archive/tar';
 import type { Content } from '@/controller/ports/artifact-store';
 import type { Artifact } from '@/lib/model/artifact';
 import { storeOf } from '@/lib/model/artifact-location';
@@ -45,7 +44,15 @@ export async function downloadArtifact(
     const folder = posix.basename(path || artifact.name);
     const open = (file: string): Promise<Content> =>
       context.artifacts.open(run, artifact, { path: posix.join(path ?? '', file), signal });
-    return { kind: 'file', name: `${folder}.tgz`, chunks: packStoredFolder(folder, content.files, open) };
+    return {
+      kind: 'file',
+      name: `${folder}.tgz`,
+      chunks: (await import('@/controller/adapters/artifacts/archive/tar')).packStoredFolder(
+        folder,
+        content.files,
+        open,
+      ),
+    };
   }
   const close = (): unknown => content.stream.destroy();
   if (signal.aborted) close();
