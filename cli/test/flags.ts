@@ -12,7 +12,9 @@ export interface TestFlags {
 
 export async function configOf({ config: file }: TestFlags): Promise<Config> {
   if (!file) return {};
-  const { config, warnings } = await (await import('@/controller/config/read')).readConfig(file, 'cluster');
+  const { readConfig } = await import('@/controller/config/read');
+  // Steps that run for real do so here.
+  const { config, warnings } = await readConfig(file, 'cluster', ['local']);
   for (const warning of warnings) console.error(warning);
   return config;
 }

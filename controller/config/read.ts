@@ -12,21 +12,24 @@ import { CONFIG_SCHEMA, type Config } from './schema';
 import { readSource } from './source';
 import { argoOnlyKeysAt, argoOnlyWarning, executorImageWarnings, modeWarnings } from './unused';
 
+type Keys = readonly (keyof Config)[];
+
 export interface ReadConfig {
   readonly config: Config;
   readonly warnings: readonly string[];
 }
 
-export async function readConfig(file: string | undefined, mode: Mode): Promise<ReadConfig> {
+/** `alsoUsed` has the keys that the caller reads although its mode does not. */
+export async function readConfig(file: string | undefined, mode: Mode, alsoUsed?: Keys): Promise<ReadConfig> {
   if (file === undefined) return { config: {}, warnings: [] };
   const bytes = await readFile(file).catch((error) => {
     throw new HeadwayError('Invalid', `cannot read the config file: ${messageOf(error)}`);
   });
-  return parseConfig(bytes, file, mode);
+  return parseConfig(bytes, file, mode, alsoUsed);
 }
 
 /** Names every fault at once, each with its place. */
-export function parseConfig(input: string | Uint8Array, file: string, mode: Mode): ReadConfig {
+export function parseConfig(input: string | Uint8Array, file: string, mode: Mode, alsoUsed: Keys = []): ReadConfig {
   const source = readSource(input);
   const given = asArgoReads(source.settings);
   const unused = (CONFIG_SCHEMA.safeParse(given).error?.issues ?? []).flatMap(argoOnlyPaths);
@@ -36,7 +39,7 @@ export function parseConfig(input: string | Uint8Array, file: string, mode: Mode
   const found = [
     ...wrongImage,
     ...unused.map(argoOnlyWarning),
-    ...(config ? modeWarnings(config, mode) : error.issues.flatMap(issueFaults)),
+    ...(config ? modeWarnings(config, mode, alsoUsed) : error.issues.flatMap(issueFaults)),
     ...passThroughFaults(settings, mode),
   ].map((fault) => ({ ...fault, position: source.locate(fault.path) }));
   // An unknown key of a map that is passed on is found twice.

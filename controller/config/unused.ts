@@ -80,9 +80,9 @@ export function argoOnlyWarning(path: Path): Fault {
   return { severity: 'warning', path, message: "this setting of Argo's has no effect here" };
 }
 
-export function modeWarnings(config: Config, mode: Mode): Fault[] {
+export function modeWarnings(config: Config, mode: Mode, alsoUsed: readonly (keyof Config)[]): Fault[] {
   const unused = UNUSED_IN[mode]
-    .filter((key) => config[key] !== undefined)
+    .filter((key) => config[key] !== undefined && !alsoUsed.includes(key))
     .map((key): Fault => ({ severity: 'warning', path: [key], message: `this has no effect in ${mode} mode` }))
     .concat(ssoWarnings(config.sso), databaseFaults(config, mode));
   const lacksAddress =

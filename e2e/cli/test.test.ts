@@ -30,6 +30,16 @@ test('the tests of our examples pass and reach everything, and --failures finds 
   expect(tried).toMatchObject({ code: 0, stdout: expect.stringContaining('5 workflows: 0 findings.') });
 });
 
+test('the settings of real steps draw no warning, unlike those that a test has no use for', async () => {
+  const cwd = scratch({
+    'w.yaml': WORKFLOW,
+    'a.yaml': testOf('few', 'stubs: [{step: count, result: 1}]\n  expect: {phase: Succeeded}'),
+    'config.yaml': { local: { hostPaths: ['/data'] }, doctor: { stuckAfterSeconds: 60 } },
+  });
+  const { code, stderr } = await headway(['test', 'a.yaml', '--config', 'config.yaml'], { cwd });
+  expect([code, stderr.match(/\w+(?=: this has no effect)/g)]).toEqual([0, ['doctor']]);
+});
+
 test('a failed test shows expected and got, its line and the tree, also as JUnit; a real step runs', async () => {
   const cwd = scratch({
     'w.yaml': WORKFLOW,
