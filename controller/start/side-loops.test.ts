@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { silentLog } from '@/controller/base/log';
 import { HeadwayError } from '@/lib/model/errors';
 import { ManualClock } from '@/testing/manual-clock';
@@ -16,9 +16,10 @@ test('a loop that cannot start holds up no other, and starts once it can', async
   const loops = new SideLoops(actingLoops({ mode: 'local', config: {} }, { store, allRuns }, options), options);
   onTestFinished(() => loops.stop());
   await loops.start();
-  await clock.advance(1000);
+  const advance = (ms) => clock.advance(ms).then(() => vi.dynamicImportSettled());
+  await advance(1000);
   expect(Object.keys(loops.depths).sort()).toEqual(['retention', 'ttl']);
   store.objects.watch = watch;
-  await clock.advance(10_000);
+  await advance(10_000);
   expect(Object.keys(loops.depths).sort()).toEqual(['cron', 'retention', 'ttl']);
 });
