@@ -21,7 +21,7 @@ const PLANTED = [
   [
     'a report wakes nobody',
     'reconcilers/workflow/controller.ts',
-    'this.loop.enqueue(keyText(report.attempt.run));',
+    'this.loop.enqueue(keyText(attempt.run));',
     '',
     'every-run-ends',
   ],
