@@ -22,6 +22,10 @@ type OpenValue<Value> = (request: FeedRequest, watcher: Watcher) => Promise<() =
  */
 const THROTTLE_FACTOR = 4;
 const MAX_THROTTLE_MS = 2000;
+/** More busy feeds than one page has pause longer in proportion, so that together they take no more than one would. */
+const FEEDS_OF_A_PAGE = 4;
+const MAX_SHARED_THROTTLE_MS = 5000;
+let pausedFeeds = 0;
 /** One change wakes the feeds of every dashboard. Only so many begin to load in one turn of the event loop. */
 const turns = pLimit(4);
 
@@ -38,14 +42,21 @@ export function valueFeed<Value>(open: OpenValue<Value>): Feed<ValueMessage<Valu
       await turns(() => nextTurn());
       const startedMs = clock.now();
       const current = { value: await load() };
-      const throttleMs = Math.min(MAX_THROTTLE_MS, THROTTLE_FACTOR * (clock.now() - startedMs));
       const patch = sent && diff(sent, current);
+      const loadMs = clock.now() - startedMs;
       if (patch) yield { message: { patch }, cursor: digest(current) };
       else if (!sent && digest(current) !== request.cursor) yield { message: current, cursor: digest(current) };
       sent = current;
-      await sleep(clock, throttleMs);
+      await pauseAfter(loadMs, request);
     }
   };
+}
+
+async function pauseAfter(loadMs: number, { context, signal }: FeedRequest): Promise<void> {
+  const aloneMs = Math.min(MAX_THROTTLE_MS, THROTTLE_FACTOR * loadMs);
+  const crowd = Math.max(1, ++pausedFeeds - FEEDS_OF_A_PAGE + 1);
+  await sleep(context.clock, Math.min(MAX_SHARED_THROTTLE_MS, aloneMs * crowd), signal).catch(() => undefined);
+  pausedFeeds--;
 }
 
 function digest(value: object): string {
