@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
 import { ManualClock } from '@/testing/manual-clock';
 import { valueFeed } from './value-feed';
@@ -7,6 +8,7 @@ const LOAD_MS = 10;
 /** The pauses that feeds ask for after one load each. */
 async function pausesOf(count) {
   const gone = new AbortController();
+  setMaxListeners(0, gone.signal);
   onTestFinished(() => gone.abort());
   const [manual, pausesMs] = [new ManualClock(0), []];
   let nowMs = 0;
