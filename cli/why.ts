@@ -22,8 +22,10 @@ export async function whyCommand(run: string, flags: WhyFlags): Promise<void> {
 }
 
 function linesOf(run: string, { status, message, attention, waits, failures }: Explanation): string[] {
+  // Argo's message gives only a node's id, where the failures below give the step's name.
+  const isRedundant = failures.length > 0 && /^child '[^']*' failed$/.test(message ?? '');
   return [
-    `${run}: ${status}${message ? ` (${message})` : ''}`,
+    `${run}: ${status}${message && !isRedundant ? ` (${message})` : ''}`,
     // The waits and failures below say the others.
     ...attention.filter(({ kind }) => kind !== 'failed' && kind !== 'approval').flatMap(concernLines),
     ...section('Waits for', waits.map(waitLine)),

@@ -13,6 +13,7 @@ test('the tutorial', { timeout: 600_000 }, async () => {
     ['first', 'second', 'third'].map(async (name) => (await reader.api.get(name)).status.phase),
   );
   expect(phases).toEqual(['Succeeded', 'Succeeded', 'Failed']);
+  await reader.type("headway why third | grep -x 'third: Failed'");
   const schedule = await reader.api.call('GET', '/api/v1/cron-workflows/default/nightly');
   expect(schedule.status?.conditions ?? []).toEqual([]);
 });
@@ -43,4 +44,16 @@ test('the guide to Hera', async () => {
   await reader.type(SERVE);
   await reader.follow('docs/hera-and-metaflow.md', 'Hera');
   expect((await reader.api.call('GET', '/api/v1/workflows/default')).items).toHaveLength(1);
+});
+
+test('the guide to backups makes a copy that unpacks without warnings', async () => {
+  const reader = await Reader.start();
+  await reader.type(SERVE);
+  await reader.stop('headway serve');
+  // A session's file is dated at its expiry, and tar warns of dates in the future.
+  await reader.type('mkdir -p .headway/sessions && touch -t 209901010000 .headway/sessions/a');
+  const [pack, unpack] = readFileSync('docs/backup.md', 'utf8').match(/^tar .*/gm) ?? [];
+  await reader.type(`${pack} && rm -r .headway && ${unpack} 2> warnings`);
+  expect(readFileSync(join(reader.folder, 'warnings'), 'utf8')).toBe('');
+  await reader.type('test -s .headway/headway.db');
 });
