@@ -13,7 +13,9 @@ export function OutcomeStrip({ outcomes }: { outcomes: readonly RunOutcome[] }):
   const caveat = retried > 0 ? `, ${retried} of them only after a retry` : '';
   return (
     <>
-      <span className="sr-only">{`${succeeded} of the last ${outcomes.length} succeeded${caveat}`}</span>
+      <span className="sr-only">
+        {outcomes.length > 0 ? `${succeeded} of the last ${outcomes.length} succeeded${caveat}` : 'No runs'}
+      </span>
       <div aria-hidden className="flex h-4 items-end">
         {slots.map((outcome, index) =>
           outcome ? (

@@ -23,6 +23,9 @@ test('a template is created, run from a prefilled link, shown to be flaky, edite
   await page.getByRole('button', { name: 'Save' }).click();
   await expect(page).toHaveURL(path);
 
+  await page.goto(`/workflow-templates?q=${unique}`);
+  await expect(page.getByRole('row', { name: unique })).toContainText('No runs');
+
   await page.goto(`${path}?sidePanel=submit&parameters[size]=xl`);
   await expect(page.getByRole('combobox', { name: 'size' })).toHaveValue('xl');
   await expect(page.getByText('How much to fetch')).toBeVisible();

@@ -23,6 +23,13 @@ test('HTML is left out, and code stays text', () => {
   expect(html('<script>1</script>\n\n`<name>`')).toBe('<p><code>&lt;name&gt;</code></p>');
 });
 
+test('only a diff has its removed and added lines marked', () => {
+  expect(html('```diff\n# a\n- <b>\n+ c\n```')).toBe(
+    '<pre><code># a\n<del>- &#60;b&#62;</del>\n<ins>+ c</ins></code></pre>',
+  );
+  expect(html('```yaml\n- a\n```')).toBe('<pre><code class="language-yaml">- a\n</code></pre>');
+});
+
 test('headings get the ids that GitHub gives them', () => {
   expect(renderPage("# The `headway` command\n## Argo's keys\n## 1. Check\n## 1. Check", 'docs/cli.md')).toMatchObject({
     title: 'The headway command',

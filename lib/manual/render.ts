@@ -23,6 +23,12 @@ function addressOf(href: string, from: string): string | undefined {
   return page === undefined ? undefined : withBasePath(manualPath(page + target.hash));
 }
 
+function diffLine(line: string): string {
+  const text = escapeHtml(line);
+  if (line.startsWith('-')) return `<del>${text}</del>`;
+  return line.startsWith('+') ? `<ins>${text}</ins>` : text;
+}
+
 /** HTML in the text is left out. It is only comments, and pictures of the dashboard that the reader is looking at. */
 export function renderPage(markdown: string, file: string): RenderedPage {
   const slugger = new GithubSlugger();
@@ -31,6 +37,8 @@ export function renderPage(markdown: string, file: string): RenderedPage {
   const marked = new Marked({
     renderer: {
       html: () => '',
+      code: ({ lang, text }) =>
+        lang === 'diff' && `<pre><code>${text.split('\n').map(diffLine).join('\n')}</code></pre>\n`,
       heading({ text, tokens, depth }) {
         const id = slugger.slug(text);
         anchors.push(id);
