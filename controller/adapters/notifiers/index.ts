@@ -1,3 +1,4 @@
+import { secretText } from '@/controller/base/secret';
 import { type Endpoint, HTTP_URL, type Receiver } from '@/controller/config/notifications';
 import type { Notifier } from '@/controller/ports/notifier';
 import type { ObjectStore } from '@/controller/ports/store';
@@ -10,13 +11,11 @@ export function notifierOf({ webhook, slack, email }: Receiver, objects: ObjectS
   async function read(selector: KeySelector | undefined): Promise<string | undefined> {
     if (!selector) return undefined;
     const { name, key } = selector;
-    const value = (await objects.get(SECRET, { namespace, name }))?.data?.[key];
+    const value = secretText(await objects.get(SECRET, { namespace, name }), key);
     if (value === undefined)
       throw new HeadwayError('Unavailable', `it needs the key "${key}" of the Secret ${namespace}/${name}`);
     // `echo` and editors end a value with a newline.
-    return Buffer.from(value, 'base64')
-      .toString()
-      .replace(/\r?\n$/, '');
+    return value.replace(/\r?\n$/, '');
   }
   async function urlOf({ url, urlSecret }: Endpoint): Promise<string> {
     const address = HTTP_URL.safeParse(url ?? (await read(urlSecret))).data;

@@ -58,13 +58,11 @@ export async function compareWithOriginal(context: Context, key: RunKey, signal:
   const original = await getVisibleRun(context, { namespace: key.namespace, name });
   const budget = { ...COMPARED };
   // One step's output is the next one's input.
+  const { listContent } = await import('@/controller/adapters/artifacts/listing');
   const listings = new Map<string, Promise<string>>();
   const list: ListArtifact = (owner, artifact) =>
-    getOrInsert(listings, JSON.stringify([storeOf(artifact), artifact.subPath]), async () =>
-      (await import('@/controller/adapters/artifacts/listing')).listContent(
-        (path) => context.artifacts.open(owner, artifact, { path, signal }),
-        budget,
-      ),
+    getOrInsert(listings, JSON.stringify([storeOf(artifact), artifact.subPath]), () =>
+      listContent((path) => context.artifacts.open(owner, artifact, { path, signal }), budget),
     );
   return compareRuns(original, run, list, () => nextTurn(undefined, { signal }));
 }

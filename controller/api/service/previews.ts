@@ -51,11 +51,9 @@ export async function previewArtifact(
   const run = await getVisibleRun(context, key);
   const artifact = (await findNode(context, run, named))[side]?.artifacts?.find((each) => each.name === name);
   if (!artifact) throw new HeadwayError('NotFound', `the node has no artifact "${name}" in its ${side}`);
+  const { previewOf } = await import('@/controller/adapters/artifacts/preview');
   const content = await context.artifacts.open(run, artifact, { path, signal });
-  return (await import('@/controller/adapters/artifacts/preview')).previewOf(
-    content,
-    posix.basename(path ?? artifact.path ?? name),
-  );
+  return previewOf(content, posix.basename(path ?? artifact.path ?? name));
 }
 
 /** The engine's random numbers are not kept, and a guess would pass for the truth. */

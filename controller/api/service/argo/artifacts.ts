@@ -44,15 +44,8 @@ export async function downloadArtifact(
     const folder = posix.basename(path || artifact.name);
     const open = (file: string): Promise<Content> =>
       context.artifacts.open(run, artifact, { path: posix.join(path ?? '', file), signal });
-    return {
-      kind: 'file',
-      name: `${folder}.tgz`,
-      chunks: (await import('@/controller/adapters/artifacts/archive/tar')).packStoredFolder(
-        folder,
-        content.files,
-        open,
-      ),
-    };
+    const { packStoredFolder } = await import('@/controller/adapters/artifacts/archive/tar');
+    return { kind: 'file', name: `${folder}.tgz`, chunks: packStoredFolder(folder, content.files, open) };
   }
   const close = (): unknown => content.stream.destroy();
   if (signal.aborted) close();
