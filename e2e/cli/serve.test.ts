@@ -93,7 +93,7 @@ describe('serve', () => {
     );
     await own.api.waitFor('long', ({ status }) => status.progress === '1/2');
     await own.api.fetch('/api/v1/workflow-events/default');
-    expect((await own.halt()).code).toBe(0);
+    expect(await own.halt()).toMatchObject({ code: 0, stderr: expect.not.stringContaining('Warning') });
     await own.restart();
     await own.api.submit(script('go', `touch ${folder}/go`));
     expect((await own.api.waitFor('long')).status.phase).toBe('Succeeded');

@@ -18,6 +18,8 @@ function sendIfStream(reply: Response, response: ServerResponse): Response {
   if (!reply.body || !reply.headers.has('x-accel-buffering')) return reply;
   response.writeHead(reply.status, Object.fromEntries(reply.headers)).flushHeaders();
   const chunks = Readable.fromWeb(reply.body as ReadableStream, { objectMode: true, highWaterMark: 1 });
+  // The pipeline's `close` listeners and ours are just over the ten at which Node warns of a leak.
+  response.setMaxListeners(20);
   // A stream reports its own failure, and a reader may leave.
   pipeline(chunks, response, () => {});
   return RESPONSE_ALREADY_SENT;
