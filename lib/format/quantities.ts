@@ -29,7 +29,8 @@ export function formatElapsed(durationMs: number): string {
 }
 
 export function formatCount(count: number): string {
-  return count.toLocaleString('en');
+  // The first use of a locale costs a command 6 ms and 8 MB.
+  return Number.isInteger(count) && count >= 0 && count < 1000 ? String(count) : count.toLocaleString('en');
 }
 
 export function plural(count: number, one: string, many: string = `${one}s`): string {
