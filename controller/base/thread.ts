@@ -16,7 +16,12 @@ export interface ThreadOptions {
   readonly signal?: () => AbortSignal;
 }
 
-/** `program` is the name in dist/ of a file that calls `serveThread`; scripts/build.ts lists them. */
+/** scripts/build.ts lists the programs. */
+export function threadFile(program: string): string {
+  return join(PACKAGE_ROOT, 'dist', `${program}.js`);
+}
+
+/** `program` is one that calls `serveThread`. */
 export function threadOf<Input, Output>(program: string): (input: Input, options?: ThreadOptions) => Promise<Output> {
   const inTurn = pLimit(THREADS_PER_PROGRAM);
   const idle = new Map<Worker, CancelTimer>();
@@ -32,7 +37,7 @@ export function threadOf<Input, Output>(program: string): (input: Input, options
   }
 
   function start(): Worker {
-    const worker: Worker = new Worker(join(PACKAGE_ROOT, 'dist', `${program}.js`), {
+    const worker: Worker = new Worker(threadFile(program), {
       resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
     });
     return worker

@@ -1,12 +1,22 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { buildSync } from 'esbuild';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { systemClock } from '@/controller/base/clock';
 import { silentLog } from '@/controller/base/log';
 import { NodeTree } from '@/lib/model/tree';
 import { temporaryFolder } from '@/testing/folder';
 import { FolderCrashGuard } from '.';
+
+// Unit tests run without dist/.
+vi.mock('@/controller/base/thread', () => ({
+  threadFile(program) {
+    const outfile = join(temporaryFolder(), `${program}.cjs`);
+    buildSync({ entryPoints: [join(import.meta.dirname, `${program}.ts`)], outfile, format: 'cjs' });
+    return outfile;
+  },
+}));
 
 const runOf = (uid, epoch = 0) => ({ metadata: { uid }, status: { epoch }, nodes: NodeTree.empty });
 

@@ -1,35 +1,30 @@
 import { Worker } from 'node:worker_threads';
+import { threadFile } from '@/controller/base/thread';
 
 const NAME_BYTES = 252;
 
-/** It counts CPU time, so a process that is frozen or starved does not look like one that hangs. */
-const SCRIPT = `
-const { rmSync, writeFileSync } = require('node:fs');
-const { memory, folder, suffix, heldMs } = require('node:worker_threads').workerData;
-const cpuMs = () => Object.values(process.cpuUsage()).reduce((a, b) => a + b) / 1000;
-let seen, sinceMs, file;
-setInterval(() => {
-  const turn = Atomics.load(new Int32Array(memory), 0);
-  if (turn !== seen) {
-    if (file) rmSync(file, { force: true });
-    [seen, sinceMs, file] = [turn, cpuMs(), undefined];
-  } else if (turn % 2 !== 0 && !file && cpuMs() - sinceMs > heldMs) {
-    file = folder + '/' + Buffer.from(memory, 4).toString().split('\\0')[0] + suffix;
-    writeFileSync(file, '');
-  }
-}, heldMs / 20);
-`;
+interface Options {
+  readonly folder: string;
+  readonly suffix: string;
+  readonly heldMs: number;
+}
+
+export interface WatchdogData extends Options {
+  /** Odd while something named has the thread. */
+  readonly turn: Int32Array;
+  /** It ends at the first zero. */
+  readonly name: Uint8Array;
+}
 
 /** A thread that keeps a file, named after what holds the main thread, for as long as that has held it too long. */
 export class Watchdog {
-  private readonly memory = new SharedArrayBuffer(4 + NAME_BYTES);
-  /** Odd while something named has the thread. */
-  private readonly turn = new Int32Array(this.memory, 0, 1);
-  private readonly name = Buffer.from(this.memory, 4);
+  private readonly turn = new Int32Array(new SharedArrayBuffer(4));
+  private readonly name = Buffer.from(new SharedArrayBuffer(NAME_BYTES));
   private readonly worker: Worker;
 
-  constructor(options: { folder: string; suffix: string; heldMs: number }, onError: (error: unknown) => void) {
-    this.worker = new Worker(SCRIPT, { eval: true, execArgv: [], workerData: { ...options, memory: this.memory } });
+  constructor(options: Options, onError: (error: unknown) => void) {
+    const workerData: WatchdogData = { ...options, turn: this.turn, name: this.name };
+    this.worker = new Worker(threadFile('watchdog-thread'), { execArgv: [], workerData });
     this.worker.on('error', onError).unref();
   }
 
