@@ -1,5 +1,5 @@
 // Follows what the dashboard's pages follow.
-import { setMaxListeners } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { midnightsUpTo } from '@/lib/catalog/trends';
 import { LIVE_PATH } from '@/lib/live/protocol';
 import type { TopicName, TopicParams } from '@/lib/live/topics';
@@ -9,6 +9,8 @@ import type { Client } from '@/testing/product/client';
 /** One in so many never reads, as a tab that was put to sleep. */
 const SILENT_EVERY = 5;
 const STAY_MS = 30_000;
+/** The server ends a stream at this age, which one that never reads cannot notice. */
+const SILENT_STAY_MS = 600_000;
 
 type Page = { [Name in TopicName]?: TopicParams<Name> };
 
@@ -25,7 +27,7 @@ function pagesAbout(run: ObjectKey): Page[] {
   ];
 }
 
-/** Those that read go on to another page now and then. */
+/** Each goes on to another page now and then. */
 export function attachDashboards(api: Client, count: number, latest: () => string, signal: AbortSignal): void {
   function open(index: number, visit: AbortSignal): Promise<Response> {
     const pages = pagesAbout({ namespace: api.namespace, name: latest() });
@@ -35,25 +37,22 @@ export function attachDashboards(api: Client, count: number, latest: () => strin
   }
 
   async function browse(index: number): Promise<void> {
+    const reads = index % SILENT_EVERY !== 0;
     for (let page = index; !signal.aborted; page++) {
       const visit = new AbortController();
-      const { ok, status, body } = await open(page, visit.signal);
-      if (!ok) throw new Error(`the live stream answered ${status}`);
+      const reply = await open(page, visit.signal);
+      if (!reply.ok) throw new Error(`the live stream answered ${reply.status}`);
       const leave = (): void => visit.abort();
-      const timer = setTimeout(leave, STAY_MS * (1 + index / count));
+      const timer = setTimeout(leave, reads ? STAY_MS * (1 + index / count) : SILENT_STAY_MS);
       signal.addEventListener('abort', leave, { signal: visit.signal });
-      await body?.pipeTo(new WritableStream()).catch((error) => visit.signal.aborted || Promise.reject(error));
+      if (!reads) await once(visit.signal, 'abort');
+      await reply.body?.pipeTo(new WritableStream()).catch((error) => visit.signal.aborted || Promise.reject(error));
       clearTimeout(timer);
       leave();
     }
   }
 
-  // Kept, since collecting an unread reply would close its connection.
-  const silent: Response[] = [];
   setMaxListeners(0, signal);
-  signal.addEventListener('abort', () => silent.splice(0));
-  for (let index = 0; index < count; index++) {
-    const attached = index % SILENT_EVERY ? browse(index) : open(index, signal).then((reply) => silent.push(reply));
-    void attached.catch((error) => signal.aborted || Promise.reject(error));
-  }
+  for (let index = 0; index < count; index++)
+    void browse(index).catch((error) => signal.aborted || Promise.reject(error));
 }
