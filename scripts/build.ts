@@ -13,14 +13,15 @@ const ENTRY_POINTS = {
   'pod-helper': 'controller/adapters/runners/pod/helper/main.ts',
 };
 
-/** The commands whose start people wait for most often. */
-const QUICK_COMMANDS = { run: 'cli/run/index.ts', lint: 'cli/lint.ts' };
+/** The commands whose start people wait for most often. Bundled apart, the server also holds 2 MB less. */
+const QUICK_COMMANDS = { run: 'cli/run/index.ts', lint: 'cli/lint.ts', serve: 'cli/serve.ts' };
 
 /** The programs of worker threads. Bundled apart, so that they split no chunk that a command loads. */
 const THREADS = {
   'yaml-thread': 'controller/api/service/admission/yaml-thread.ts',
   'query-thread': 'controller/adapters/runners/local/resource/query-thread.ts',
   'regex-thread': 'controller/api/service/logs/regex-thread.ts',
+  'watchdog-thread': 'controller/adapters/data-folder/crashes/watchdog-thread.ts',
 };
 
 const COMMON_SOURCES = ['lib', 'examples', 'package.json', 'package-lock.json', 'tsconfig.json'];

@@ -3,15 +3,18 @@ import { pipeline, Readable } from 'node:stream';
 import type { ReadableStream } from 'node:stream/web';
 import { getRequestListener } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
-import compression from 'compression';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import { failureReply, type Router } from '../routes/router';
 
 export type NodeHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
+type Middleware = (...args: [...Parameters<NodeHandler>, () => void]) => void;
+
 /** Typed for Express, though it needs only Node's own objects. It leaves a reply marked `no-transform` alone. */
-const compress = compression({ threshold: '8kb' }) as (...args: [...Parameters<NodeHandler>, () => void]) => void;
+async function loadCompression(): Promise<Middleware> {
+  return (await import('compression')).default({ threshold: '8kb' }) as Middleware;
+}
 
 /** The adapter would keep a promise for each chunk until the stream ends, and a watch may stay open for months. */
 function sendIfStream(reply: Response, response: ServerResponse): Response {
@@ -35,8 +38,10 @@ export function mount(router: Router): NodeHandler {
     overrideGlobalObjects: false,
     errorHandler: (error) => failureReply(new HeadwayError('Invalid', messageOf(error))),
   });
-  return (request, response) => {
-    compress(request, response, () => {});
+  let compress: Middleware | undefined;
+  return async (request, response) => {
+    // Its table of media types takes a megabyte, which a server that nobody calls need not hold.
+    if (request.headers['accept-encoding']) (compress ??= await loadCompression())(request, response, () => {});
     return listener(request, response);
   };
 }
