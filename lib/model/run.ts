@@ -71,7 +71,7 @@ export interface RunPatch {
   readonly retired: readonly RunNode[];
 }
 
-/** The type of a condition that says why a run is shown without its nodes. */
+/** The type of a condition that says why a run is shown without its nodes or templates, and so cannot go on. */
 export const NODES_UNAVAILABLE = 'NodesUnavailable';
 
 export const NEW_STATUS: RunStatus = { phase: 'Pending', epoch: 0 };

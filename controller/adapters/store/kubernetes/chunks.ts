@@ -40,18 +40,23 @@ export class Chunks {
   }
 
   /** `undefined` if a chunk is missing. */
-  async read({ namespace }: ObjectKey, segment: ChunkRef): Promise<string | undefined> {
+  async read(owner: ChunkOwner, segment: ChunkRef): Promise<string | undefined> {
+    const { namespace } = owner;
     let text = '';
+    let isOwned = true;
     for (const name of namesOf([segment])) {
       const chunk = await this.client.get(WORKFLOW_CHUNK, { namespace, name });
       if (!chunk) return undefined;
       text += chunk.data;
+      isOwned &&= Boolean(chunk.metadata.ownerReferences?.length);
     }
+    // A restore leaves chunks with no owner, and they would outlive their run. That is no reason to fail a read.
+    if (!isOwned) await this.adopt(owner, [segment]).catch(() => {});
     return text;
   }
 
   /** For chunks that were written before their Workflow existed. */
-  async adopt(owner: StoredMeta, segments: readonly ChunkRef[]): Promise<void> {
+  async adopt(owner: ChunkOwner, segments: readonly ChunkRef[]): Promise<void> {
     const change = { metadata: { ownerReferences: ownedBy(owner) } };
     for (const name of namesOf(segments)) await this.client.patch(WORKFLOW_CHUNK, { ...owner, name }, change);
   }

@@ -29,6 +29,7 @@ import {
 } from './codec';
 import { withExternalEdits } from './external-edits';
 import { append, emptyJournal, type OpenJournal, readRetired, replay, segmentsOf } from './journal';
+import { hasLostStatus, withoutStatus } from './lost-status';
 import { type Fitted, fitNodes } from './packing';
 
 /** Encoding Argo's nodes is O(nodes), so beyond this they are left out until the run ends. */
@@ -65,11 +66,16 @@ export class HeadwayCodec implements RunCodec<HeadwayState> {
       run,
       codecState: { journal, isOffloaded, throttledUntilMs: 0 },
     });
+    const isLost = hasLostStatus(workflow);
     try {
-      const state = workflow.status ? readState(workflow.metadata) : undefined;
+      const state = workflow.status || isLost ? readState(workflow.metadata) : undefined;
       const start = earlier && { ...earlier.run, journal: earlier.codecState.journal };
       const replayed = state && (await replay(this.chunks, workflow.metadata, state.journal, start));
-      if (state && !replayed) await this.checkCurrent(workflow.metadata);
+      if (state && !replayed) {
+        await this.checkCurrent(workflow.metadata);
+        this.log.warn({ key: keyText(workflow.metadata) }, "a run's WorkflowChunks are missing");
+      }
+      if (isLost) return decoded(withoutStatus(workflow, replayed), replayed?.journal);
       if (!state || !replayed) return decoded(await readArgoStatus(workflow, this.argo));
       const { status, nodes, journal } = replayed;
       if (state.seal !== statusChecksum(workflow)) {
@@ -83,7 +89,7 @@ export class HeadwayCodec implements RunCodec<HeadwayState> {
     } catch (error) {
       if (hasCode(error, 'Unavailable', 'Conflict', 'Unauthenticated', 'Forbidden')) throw error;
       this.log.warn({ key: keyText(workflow.metadata), error: messageOf(error) }, "a run's own state is damaged");
-      return decoded(await readArgoStatus(workflow, this.argo));
+      return decoded(isLost ? withoutStatus(workflow) : await readArgoStatus(workflow, this.argo));
     }
   }
 
