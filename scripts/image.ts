@@ -91,7 +91,8 @@ function addServer(root: string, arch: string): void {
   copy('.next', join(home, '.next'), (path) => /^\.next\/(cache|dev)\b/.test(path));
   if (isThisMachine(arch)) addPackages(home, '.');
   else addForeignPackages(home, arch);
-  const launcher = `#!/bin/sh\nexec ${IMAGE.node} ${IMAGE.home}/dist/headway.js "$@"\n`;
+  // The Kubernetes client loads `punycode`, of which Node would warn at the top of every pod's log.
+  const launcher = `#!/bin/sh\nexec ${IMAGE.node} --disable-warning=DEP0040 ${IMAGE.home}/dist/headway.js "$@"\n`;
   writeFileSync(join(root, dirname(IMAGE.node), 'headway'), launcher, { mode: 0o755 });
 }
 
