@@ -12,8 +12,14 @@ import { FolderCrashGuard } from '.';
 // Unit tests run without dist/.
 vi.mock('@/controller/base/thread', () => ({
   threadFile(program) {
-    const outfile = join(temporaryFolder(), `${program}.cjs`);
-    buildSync({ entryPoints: [join(import.meta.dirname, `${program}.ts`)], outfile, format: 'cjs' });
+    const outfile = join(temporaryFolder(), `${program}.mjs`);
+    buildSync({
+      entryPoints: [join(import.meta.dirname, `${program}.ts`)],
+      outfile,
+      bundle: true,
+      platform: 'node',
+      format: 'esm',
+    });
     return outfile;
   },
 }));

@@ -2,6 +2,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { workerData } from 'node:worker_threads';
+import { sleep, systemClock } from '@/controller/base/clock';
 import type { WatchdogData } from './watchdog';
 
 const { turn, name, folder, suffix, heldMs }: WatchdogData = workerData;
@@ -13,7 +14,8 @@ function cpuMs(): number {
 
 let seen: { readonly turn: number; readonly sinceMs: number } | undefined;
 let file: string | undefined;
-setInterval(() => {
+for (;;) {
+  await sleep(systemClock, heldMs / 20);
   const current = Atomics.load(turn, 0);
   if (current !== seen?.turn) {
     if (file) rmSync(file, { force: true });
@@ -23,4 +25,4 @@ setInterval(() => {
     file = join(folder, Buffer.from(name.subarray(0, name.indexOf(0))).toString() + suffix);
     writeFileSync(file, '');
   }
-}, heldMs / 20);
+}
