@@ -149,7 +149,7 @@ function NodeFacts({ item, node }: { item: Item; node?: RunNode }): ReactNode {
         Reported: node?.progress && formatFraction(node.progress),
         Message: node?.type === 'Plugin' && node.phase === 'Succeeded' && node.message,
         'Exit code': node?.outputs?.exitCode,
-        'Runs in': runtime && RUNTIME_WORDS[runtime],
+        'Runs in': node?.type === 'Plugin' && runtime === 'server' ? 'its plugin' : runtime && RUNTIME_WORDS[runtime],
         Image: image && (ignoresImage(runtime) ? `${image} (not used)` : <Identifier text={image} />),
         Host: host,
         Address: ip,
