@@ -33,11 +33,11 @@ function filesIn(folder: string): string[] {
 }
 
 const temporary = mkdtempSync(join(tmpdir(), 'headway-soak-'));
-const { server, api, stop } = await (flags.cluster ? onCluster : onThisMachine)({
+const { server, api, objects, stop } = await (flags.cluster ? onCluster : onThisMachine)({
   env: { ...probeEnv(), TMPDIR: temporary },
   config: {
     // Few enough to be reached within the first part, so that all parts have as much to keep.
-    retention: { maxRuns: Math.min(1000, Math.ceil(runs / PARTS / 2)) },
+    retention: { maxRuns: Math.min(200, Math.ceil(runs / PARTS / 2)) },
     server: { requestsPerSecond: 100_000, openRequests: dashboards + 500 },
   },
 });
@@ -65,6 +65,7 @@ try {
       'databases, MB': Math.round(
         databases.reduce((sum, name) => sum + statSync(join(server.dataDir, name)).size, 0) / 1e6,
       ),
+      ...(await objects?.()),
       'median, ms': Math.round(median(latenciesMs)),
       'p99, ms': Math.round(latenciesMs[Math.floor(latenciesMs.length * 0.99)] ?? Number.NaN),
       'CPU a run, ms': Math.round(cpuPerRunMs),

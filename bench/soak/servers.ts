@@ -1,14 +1,20 @@
+import { WORKFLOW } from '@/controller/adapters/kubernetes/kinds';
+import { POD, TASK_RESULT } from '@/controller/adapters/kubernetes/pod-kinds';
+import type { Kind } from '@/lib/model/kinds';
 import { LABEL } from '@/lib/model/labels';
 import { testCluster } from '@/testing/cluster/cluster';
 import { Installation } from '@/testing/cluster/replicas';
 import type { Client } from '@/testing/product/client';
 import { type ServerOptions, startServer, type TestServer } from '@/testing/product/server';
 import { playKubelet } from '../cluster/kubelet';
+import { playGarbageCollector } from './garbage-collector';
 import { FAILING } from './workload';
 
 interface Soaked {
   readonly server: TestServer;
   readonly api: Client;
+  /** How many objects of each kind are on the cluster. */
+  readonly objects?: () => Promise<object>;
   readonly stop: () => Promise<void>;
 }
 
@@ -29,10 +35,19 @@ export async function onCluster(options: ServerOptions): Promise<Soaked> {
     resultOf: (pod) => ({ exitCode: JSON.stringify(pod.spec).includes(FAILING) ? '1' : '0' }),
   });
   const server = await installation.start(options);
+  const { namespace } = installation;
+  const stopCollecting = playGarbageCollector(client, namespace);
+  const count = async (kind: Kind): Promise<number> => (await client.list(kind, { namespace })).items.length;
+  const objects = async (): Promise<object> => ({
+    pods: await count(POD),
+    results: await count(TASK_RESULT),
+    workflows: await count(WORKFLOW),
+  });
   async function stop(): Promise<void> {
+    stopCollecting();
     await kubelet.stop();
     await installation.remove();
     client.close();
   }
-  return { server, api: server.own, stop };
+  return { server, api: server.own, objects, stop };
 }

@@ -8,7 +8,8 @@ import { instanceSelector, POD_LABEL } from './identity';
 import { letGo } from './pod-calls';
 import { saveAndDeletePod } from './saved-logs';
 
-const WORKERS = 4;
+/** As many as launch pods, or finished ones pile up on a busy controller. */
+const WORKERS = 16;
 
 type ScheduledPod = Pick<StoredMeta, 'namespace' | 'name' | 'uid'> & { readonly atMs: number };
 
