@@ -1,5 +1,5 @@
 // Whether long use wears the server out. See docs/performance.md.
-// Usage: npm run bench -- soak [--runs 100000] [--dashboards 200] [--cluster]
+// Usage: npm run bench -- soak [--runs 100000] [--dashboards 200] [--kept 1000] [--cluster]
 import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -17,6 +17,7 @@ const { values: flags } = parseArgs({
   options: {
     runs: { type: 'string', default: '100000' },
     dashboards: { type: 'string', default: '200' },
+    kept: { type: 'string', default: '1000' },
     cluster: { type: 'boolean' },
   },
 });
@@ -37,7 +38,7 @@ const { server, api, objects, stop } = await (flags.cluster ? onCluster : onThis
   env: { ...probeEnv(), TMPDIR: temporary },
   config: {
     // Few enough to be reached within the first part, so that all parts have as much to keep.
-    retention: { maxRuns: Math.min(200, Math.ceil(runs / PARTS / 2)) },
+    retention: { maxRuns: Math.min(Number(flags.kept), Math.ceil(runs / PARTS / 2)) },
     server: { requestsPerSecond: 100_000, openRequests: dashboards + 500 },
   },
 });
