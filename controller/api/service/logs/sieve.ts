@@ -1,5 +1,6 @@
 // Quick tests that rule out most of a log before it is cut into lines. One may let too much through, never too little.
 import { compileRegex } from '@/lib/language/regex';
+import { startOfMatches } from './match-start';
 
 export type Sieve = (text: string) => boolean;
 
@@ -33,7 +34,9 @@ export function literalSieve(literal: string): Sieve {
 export function regexSieve(pattern: string): Sieve {
   // The library finds no literals where case is ignored. The sieves ignore it anyway.
   const exact = /^\(\?i\)(?![*+?{])/.test(pattern) ? pattern.slice(IGNORE_CASE.length) : pattern;
-  return sieveOf(compileRegex(exact).re2().prefilter);
+  const byLiterals = sieveOf(compileRegex(exact).re2().prefilter);
+  const start = startOfMatches(pattern, LITERAL_LENGTH);
+  return (text) => byLiterals(text) && start.test(text);
 }
 
 function sieveOf(prefilter: Prefilter | null): Sieve {
