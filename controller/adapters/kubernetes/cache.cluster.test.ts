@@ -9,7 +9,13 @@ import { connect } from './client';
 async function watched(listener = (_event) => {}) {
   const [direct, namespace, proxy] = await Promise.all([testCluster(), freshNamespace(), FaultProxy.start()]);
   const client = await connect(proxy.kubeconfig);
-  const options = { namespace, labelSelector: 'watched', log: silentLog, watchSeconds: 2 };
+  const options = {
+    namespace,
+    labelSelector: 'watched',
+    log: silentLog,
+    watchSeconds: 2,
+    index: ({ data }) => data?.team,
+  };
   const cache = new WatchCache(client, CONFIG_MAP, options, listener);
   onTestFinished(async () => {
     await cache.stop();
@@ -20,6 +26,7 @@ async function watched(listener = (_event) => {}) {
     proxy,
     cache,
     add: (name) => direct.create(CONFIG_MAP, { metadata: { namespace, name, labels: { watched: 'yes' } } }),
+    move: (name, team) => direct.patch(CONFIG_MAP, { namespace, name }, { data: { team } }),
     remove: (name) => direct.delete(CONFIG_MAP, { namespace, name }),
     holds: (...names) =>
       expect
@@ -75,6 +82,16 @@ test('after a 410 a cache lists again, and reports what was deleted or replaced 
   proxy.rule = ({ isWatch }) => (isWatch ? 410 : undefined);
   await holds('kept', 'replaced');
   expect(events).toEqual(['deleted gone', 'deleted replaced', 'put replaced']);
+});
+
+test('an index follows its objects as they change and go', async () => {
+  const { cache, add, move, remove } = await watched();
+  const teams = () => ['red', 'blue'].map((team) => cache.byIndex(team).map(({ metadata }) => metadata.name));
+  await cache.start();
+  for (const name of ['a', 'b', 'c']) await add(name).then(() => move(name, 'red'));
+  await move('a', 'blue');
+  await remove('b');
+  await expect.poll(() => [teams(), [...cache.all()].length], POLL_OPTIONS).toEqual([[['c'], ['a']], 2]);
 });
 
 test('a listener that throws does not stop a cache', async () => {

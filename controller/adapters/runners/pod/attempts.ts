@@ -6,7 +6,7 @@ import type { Attempt, StepReport } from '@/controller/ports/runner';
 import type { ObjectEvent } from '@/controller/ports/store';
 import { sameData } from '@/lib/model/json';
 import { LABEL } from '@/lib/model/labels';
-import type { Stored, StoredMeta } from '@/lib/model/objects';
+import type { KubeObject, Stored, StoredMeta } from '@/lib/model/objects';
 import { WatchCache } from '../../kubernetes/cache';
 import { POD, type Pod, TASK_RESULT, type TaskResult } from '../../kubernetes/pod-kinds';
 import { trimPod } from './assess/container-facts';
@@ -30,7 +30,7 @@ export interface Tracked {
 }
 
 export class Attempts {
-  /** Those that have not been released. */
+  /** Those that have not been released. Both caches are indexed by the run's uid. */
   readonly pods: WatchCache<Pod>;
   readonly results: WatchCache<TaskResult>;
   /** By run uid and node id. A node has several while an earlier epoch's is being released. */
@@ -47,9 +47,10 @@ export class Attempts {
     private readonly emit: (report: StepReport) => void,
   ) {
     const { client, namespace, clock, log } = context;
-    const ours = { namespace, log, labelSelector: instanceSelector(context.config.instanceID) };
-    const unreleased = { ...ours, labelSelector: `${ours.labelSelector},${LABEL.completed}=false` };
-    this.pods = new WatchCache(client, POD, unreleased, (event) => this.onPod(event), trimPod);
+    const index = ({ metadata }: KubeObject): string | undefined => runOf(metadata)?.uid;
+    const ours = { namespace, log, index, labelSelector: instanceSelector(context.config.instanceID) };
+    const unreleased = { ...ours, trim: trimPod, labelSelector: `${ours.labelSelector},${LABEL.completed}=false` };
+    this.pods = new WatchCache(client, POD, unreleased, (event) => this.onPod(event));
     this.results = new WatchCache(client, TASK_RESULT, ours, (event) => this.onResult(event));
     this.context = {
       ...context,

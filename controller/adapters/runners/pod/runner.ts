@@ -156,8 +156,8 @@ class PodRunner implements Runner {
 
   private async releaseRun({ uid }: RunId, disposal: Disposal): Promise<void> {
     const { clock } = this.context;
-    for (const { metadata } of this.attempts.pods.all()) {
-      const attempt = runOf(metadata)?.uid === uid && attemptOf(metadata);
+    for (const { metadata } of this.attempts.pods.byIndex(uid)) {
+      const attempt = attemptOf(metadata);
       if (attempt) this.attempts.track(attempt);
     }
     for (const tracked of this.attempts.ofRun(uid)) this.attempts.release(tracked, disposal);
@@ -182,7 +182,7 @@ class PodRunner implements Runner {
   }
 
   private async deleteResultsOf({ namespace, name, uid }: RunId): Promise<void> {
-    const known = [...this.attempts.results.all()].filter(({ metadata }) => runOf(metadata)?.uid === uid);
+    const known = this.attempts.results.byIndex(uid);
     const selectorOf = ({ labels }: ObjectMeta): string =>
       labels?.[POD_LABEL.runUid] ? `${POD_LABEL.runUid}=${uid}` : `${LABEL.workflow}=${name},!${POD_LABEL.runUid}`;
     const selections: Selection[] =
