@@ -22,6 +22,11 @@ export interface DeleteOptions {
   readonly force?: boolean;
 }
 
+export interface RunDeleteOptions extends DeleteOptions {
+  /** Leave the run alone if it is open, as after a retry. */
+  readonly onlyIfEnded?: boolean;
+}
+
 export interface ObjectEvent<T extends KubeObject> {
   readonly type: 'put' | 'deleted';
   readonly object: Stored<T>;
@@ -66,7 +71,7 @@ export interface RunStore {
   get(key: ObjectKey): Promise<Run | undefined>;
   /** Stores `patch.after`, whole or not at all, if the stored run is still `patch.before`; otherwise Conflict. */
   write(patch: RunPatch): Promise<Run>;
-  delete(key: ObjectKey, options?: DeleteOptions): Promise<void>;
+  delete(key: ObjectKey, options?: RunDeleteOptions): Promise<void>;
   list(query: RunQuery): Promise<RunPage>;
   count(filter: RunFilter): Promise<PhaseCounts>;
   countBy(facet: Facet, filter: RunFilter): Promise<FacetCounts>;

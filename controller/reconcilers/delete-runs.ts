@@ -39,5 +39,5 @@ export async function deleteEnded(runs: RunStore, { namespace, name, uid }: RunI
     limit: 1,
   });
   if (ended.length === 0) return;
-  await runs.delete({ namespace, name }, { uid }).catch(ignoreCodes('NotFound'));
+  await runs.delete({ namespace, name }, { uid, onlyIfEnded: true }).catch(ignoreCodes('NotFound'));
 }

@@ -42,7 +42,11 @@ export function runMatcher(filter: RunFilter): (summary: RunSummary) => boolean 
     isBefore(run.expiresMs, filter.expiresBeforeMs) &&
     parameters.every(([name, value]) => run.parameters[name] === value) &&
     (selector.length === 0 || matchesSelector(selectableLabels(run), selector)) &&
-    words.every((word) => searchableText(run).includes(word));
+    (words.length === 0 || hasWords(searchableText(run), words));
+}
+
+function hasWords(text: string, words: readonly string[]): boolean {
+  return words.every((word) => text.includes(word));
 }
 
 function isBefore(timeMs: number | undefined, boundMs: number | undefined): boolean {

@@ -151,7 +151,10 @@ function runStore(table: Table<Run>, source: rules.MetadataSource): RunStore {
       table.put({ ...after, metadata, nodes });
       return { ...after, metadata };
     },
-    delete: async (key, options) => table.remove(table.require(key), options),
+    async delete(key, options) {
+      const run = table.require(key);
+      if (!options?.onlyIfEnded || hasEnded(run.status.phase)) table.remove(run, options);
+    },
     list: async (query) => listRuns(summaries(), query),
     countBy: async (facet, filter) => countRunsBy(summaries(), facet, filter),
     count: async (filter) => countRuns(summaries(), filter),

@@ -54,7 +54,7 @@ export class Archiver implements Reconciler {
     if (key === COMPARE_ALL) return this.compareAll();
     const slash = key.lastIndexOf('/');
     const uid = key.slice(slash + 1);
-    const run = await this.runs.get(parseKey(key.slice(0, slash)));
+    const run = this.deletedRuns.has(uid) ? undefined : await this.runs.get(parseKey(key.slice(0, slash)));
     if (run?.metadata.uid !== uid) {
       const last = this.deletedRuns.get(uid);
       if (last) await this.history.put(last, await this.history.retiredNodes(uid));
@@ -68,7 +68,9 @@ export class Archiver implements Reconciler {
 
   private handleEvent({ type, run }: RunEvent): void {
     const ended = hasEnded(run.status.phase);
-    if (type === 'deleted' && ended) this.deletedRuns.set(run.metadata.uid, run);
+    // A run that is moved to another instance and back returns with its uid.
+    if (type !== 'deleted') this.deletedRuns.delete(run.metadata.uid);
+    else if (ended) this.deletedRuns.set(run.metadata.uid, run);
     if (type === 'deleted' || ended) this.loop?.enqueue(keyOf(run.metadata));
   }
 

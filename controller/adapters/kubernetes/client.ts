@@ -35,6 +35,8 @@ export interface Listing<T extends KubeObject> {
 export interface RemoveOptions {
   /** Conflict unless the object has this uid. */
   readonly uid?: string;
+  /** Conflict unless it has this version. */
+  readonly resourceVersion?: string;
   readonly gracePeriodSeconds?: number;
 }
 
@@ -154,8 +156,12 @@ export class KubeClient {
   }
 
   /** False if it was not there. */
-  async delete(kind: Kind, key: ObjectKey, { uid, gracePeriodSeconds }: RemoveOptions = {}): Promise<boolean> {
-    const body = { propagationPolicy: 'Background', gracePeriodSeconds, preconditions: uid ? { uid } : undefined };
+  async delete(
+    kind: Kind,
+    key: ObjectKey,
+    { gracePeriodSeconds, ...preconditions }: RemoveOptions = {},
+  ): Promise<boolean> {
+    const body = { propagationPolicy: 'Background', gracePeriodSeconds, preconditions };
     try {
       await this.requestObject(kind, { method: 'DELETE', path: pathOf(kind, key), body });
       return true;

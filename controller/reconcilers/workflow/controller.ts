@@ -1,7 +1,7 @@
 import { Loop, type LoopOptions, type PassRecord } from '@/controller/loop/loop';
 import type { Insight, InsightEvent } from '@/controller/ports/insight';
 import type { LockDatabase } from '@/controller/ports/lock-database';
-import { type Runner, runIdOf, type StepReport } from '@/controller/ports/runner';
+import type { Runner, StepReport } from '@/controller/ports/runner';
 import type { RunEvent } from '@/controller/ports/store';
 import { Emitter, type Unsubscribe } from '@/lib/base/emitter';
 import { CLUSTER_WORKFLOW_TEMPLATE, WORKFLOW_TEMPLATE } from '@/lib/model/kinds';
@@ -84,9 +84,10 @@ export class WorkflowController {
     await Promise.all([lastPasses, this.effects.stop(), this.locks.close(lastPasses)]);
   }
 
-  private onRunEvent({ type, run }: RunEvent): void {
+  private onRunEvent(event: RunEvent): void {
+    const { type, run } = event;
     const isGone = type === 'deleted' || run.metadata.deletionTimestamp !== undefined;
-    if (isGone) this.reconciler.trackUnfinished(runIdOf(run));
+    this.reconciler.noteEvent(event);
     // A newer version is what a pass that met a conflict is waiting for.
     if (isGone || this.reconciler.needsReconcile(run)) this.loop.enqueue(keyText(run.metadata), { skipBackoff: true });
   }

@@ -9,6 +9,7 @@ import type { Reconciled, Reconciler } from '@/controller/loop/loop';
 import type { AllRuns } from '@/controller/ports/all-runs';
 import type { RepositoryChoice } from '@/controller/ports/artifact-store';
 import { attemptKey, type RunId, type RunResources, runIdOf, type StepReport } from '@/controller/ports/runner';
+import type { RunEvent } from '@/controller/ports/store';
 import { getOrInsert } from '@/lib/base/maps';
 import { eachOf } from '@/lib/base/work';
 import { keyText, parseKey } from '@/lib/model/objects';
@@ -41,6 +42,8 @@ interface KeyState extends RepositoryMemo {
   /** The resourceVersion after the last pass. A write whose response was lost then looks like an external change. */
   observedVersion?: string;
   rejections: number;
+  /** The last event was a deletion. Asking for a run that is not there costs a request on a cluster. */
+  wasDeleted?: boolean;
 }
 
 export class WorkflowReconciler implements Reconciler {
@@ -67,6 +70,12 @@ export class WorkflowReconciler implements Reconciler {
 
   trackUnfinished(run: RunId): void {
     this.stateOf(keyText(run)).unfinished.set(run.uid, run);
+  }
+
+  noteEvent({ type, run }: RunEvent): void {
+    if (type === 'deleted' || run.metadata.deletionTimestamp) this.trackUnfinished(runIdOf(run));
+    const state = this.states.get(keyText(run.metadata));
+    if (state) state.wasDeleted = type === 'deleted';
   }
 
   /** False for our own writes, and for edits to a run that has ended. */
@@ -96,7 +105,9 @@ export class WorkflowReconciler implements Reconciler {
     const { runs } = this.parts.store;
     // Before the read, so that one write batches everything that arrived meanwhile.
     if (runs.waitForThrottle) await runs.waitForThrottle(parseKey(key));
-    const stored = await runs.get(parseKey(key));
+    const { wasDeleted } = state;
+    state.wasDeleted = false;
+    const stored = wasDeleted ? undefined : await runs.get(parseKey(key));
     const run = stored?.metadata.deletionTimestamp ? undefined : stored;
     const isChanged = !run || this.needsReconcile(run);
     if (isChanged) this.parts.locks.sync(key, run);

@@ -105,6 +105,15 @@ export function describeRuns(subject: () => Subject): void {
       await expectFailure(runs.delete(metadata), 'NotFound');
     });
 
+    test('a deletion that is meant for an ended run leaves an open one', async () => {
+      const { runs } = subject().store;
+      const open = await start();
+      await runs.delete(open.metadata, { onlyIfEnded: true });
+      await endRun(runs, open, 'Failed');
+      await runs.delete(open.metadata, { onlyIfEnded: true });
+      expect(await runs.get(open.metadata)).toBeUndefined();
+    });
+
     test('a run goes with the CronWorkflow that owns it', async () => {
       const { store, namespace } = subject();
       const spec = { schedules: ['0 0 1 1 *'], suspend: true, workflowSpec: SAMPLE_SPEC };

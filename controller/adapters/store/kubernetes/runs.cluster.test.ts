@@ -1,5 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { silentLog } from '@/controller/base/log';
+import { runIdOf } from '@/controller/ports/runner';
+import { deleteEnded } from '@/controller/reconcilers/delete-runs';
 import { LABEL } from '@/lib/model/labels';
 import { NEW_STATUS, patchHead } from '@/lib/model/run';
 import { freshNamespace, POLL_OPTIONS, testCluster } from '@/testing/cluster/cluster';
@@ -84,6 +86,21 @@ test('a new leader catches up with what a silent watch has kept from it', async 
   await client.create(WORKFLOW, { metadata: { namespace, name: 'new' }, spec: SAMPLE_SPEC });
   await store.catchUp();
   expect(await store.runs.openKeys()).toEqual([{ namespace, name: 'new' }]);
+});
+
+test('retention leaves a run that another replica retries while its logs are being saved', async () => {
+  const { namespace, runs: other, run } = await started();
+  const proxy = await FaultProxy.start();
+  onTestFinished(() => proxy.close());
+  const ended = await endRun(other, run, 'Failed');
+  const beforeDelete = async () => void (await other.write(patchHead(ended, { status: run.status })));
+  const options = { scope: { namespace }, log: silentLog, beforeDelete };
+  const store = await openKubeStore(await connect(proxy.kubeconfig), options);
+  onTestFinished(() => store.close());
+  await expect.poll(() => proxy.openWatches, POLL_OPTIONS).toBe(1);
+  proxy.silenceWatches();
+  await deleteEnded(store.runs, runIdOf(run));
+  expect((await store.runs.get(run.metadata))?.status.phase).toBe('Running');
 });
 
 test('malformed objects are listed with the rest, and one whose nodes are unreadable is not overwritten', async () => {

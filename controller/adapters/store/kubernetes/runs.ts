@@ -1,15 +1,16 @@
 import pLimit from 'p-limit';
 import { sleep, systemClock } from '@/controller/base/clock';
 import { generatedName } from '@/controller/base/generated-name';
-import type { DeleteOptions, NewRun, RunEvent, RunStore } from '@/controller/ports/store';
+import type { NewRun, RunDeleteOptions, RunEvent, RunStore } from '@/controller/ports/store';
 import type { Unsubscribe } from '@/lib/base/emitter';
-import { HeadwayError, hasCode } from '@/lib/model/errors';
+import { HeadwayError, hasCode, ignoreCodes } from '@/lib/model/errors';
 import type { RunNode } from '@/lib/model/node';
 import { keyText, type ObjectKey, type ObjectMeta } from '@/lib/model/objects';
 import { hasEnded } from '@/lib/model/phases';
 import { isEmptyPatch, NEW_STATUS, type Run, type RunPatch } from '@/lib/model/run';
 import { countRuns, countRunsBy, listRuns } from '@/lib/model/run-filter';
 import type { Facet, FacetCounts, PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
+import type { RunSummary } from '@/lib/model/summary';
 import { NodeTree } from '@/lib/model/tree';
 import { WORKFLOW } from '../../kubernetes/kinds';
 import { checkVersion, notFound } from '../rules';
@@ -80,11 +81,12 @@ export class KubeRunStore<CodecState> implements RunStore {
     if (throttleMs > 0) await sleep(systemClock, throttleMs);
   }
 
-  async delete(key: ObjectKey, options?: DeleteOptions): Promise<void> {
+  async delete(key: ObjectKey, options: RunDeleteOptions = {}): Promise<void> {
     const run = await this.get(key);
-    if (run && !options?.force) await this.options.beforeDelete?.(run);
+    if (run && !options.force) await this.options.beforeDelete?.(run);
     const text = keyText(key);
     return this.informer.withRunLock(text, async () => {
+      if (options.onlyIfEnded) return this.deleteIfEnded(key, options.uid);
       await this.informer.refresh(text);
       await deleteFound(this.options.client, WORKFLOW, { key, found: this.indexer.get(text)?.run.metadata }, options);
       await this.informer.refresh(text);
@@ -92,15 +94,15 @@ export class KubeRunStore<CodecState> implements RunStore {
   }
 
   async list(query: RunQuery): Promise<RunPage> {
-    return listRuns(this.indexer.summaries(), query);
+    return listRuns(this.candidates(query), query);
   }
 
   async countBy(facet: Facet, filter: RunFilter): Promise<FacetCounts> {
-    return countRunsBy(this.indexer.summaries(), facet, filter);
+    return countRunsBy(this.candidates(filter), facet, filter);
   }
 
   async count(filter: RunFilter): Promise<PhaseCounts> {
-    return countRuns(this.indexer.summaries(), filter);
+    return countRuns(this.candidates(filter), filter);
   }
 
   async openKeys(): Promise<ObjectKey[]> {
@@ -122,6 +124,26 @@ export class KubeRunStore<CodecState> implements RunStore {
     const text = keyText(key);
     if (!this.indexer.summary(text)) await this.informer.withRunLock(text, () => this.informer.refresh(text));
     return this.indexer.get(text);
+  }
+
+  /** Retention asks for each run by name, and must not pay for all the others each time. */
+  private candidates({ namespaces, name }: RunFilter): RunSummary[] {
+    if (!namespaces || name === undefined) return this.indexer.summaries();
+    return [...new Set(namespaces)].flatMap((namespace) => this.indexer.summary(keyText({ namespace, name })) ?? []);
+  }
+
+  /** Another replica may be retrying it, so only the version that is known to have ended may go. */
+  private async deleteIfEnded(key: ObjectKey, wantedUid: string | undefined): Promise<void> {
+    const text = keyText(key);
+    const run = this.indexer.get(text)?.run;
+    if (!run) throw notFound(WORKFLOW, key);
+    const { uid, resourceVersion, finalizers = [] } = run.metadata;
+    if (!hasEnded(run.status.phase) || uid !== (wantedUid ?? uid)) return;
+    const isDeleted = await this.options.client
+      .delete(WORKFLOW, key, { uid, resourceVersion })
+      .catch(ignoreCodes('Conflict'));
+    if (isDeleted && finalizers.length === 0) this.informer.evict(text);
+    else await this.informer.refresh(text);
   }
 
   private draftOf({ metadata, spec, frozen = {}, status = NEW_STATUS, nodes = NodeTree.empty }: NewRun): Run {

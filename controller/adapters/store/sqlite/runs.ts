@@ -1,10 +1,11 @@
-import type { DeleteOptions, NewRun, RunEvent, RunStore } from '@/controller/ports/store';
+import type { NewRun, RunDeleteOptions, RunEvent, RunStore } from '@/controller/ports/store';
 import type { Unsubscribe } from '@/lib/base/emitter';
 import { Emitter } from '@/lib/base/emitter';
 import { getOrInsert } from '@/lib/base/maps';
 import { atOnce, type Work } from '@/lib/base/work';
 import type { RunNode } from '@/lib/model/node';
 import { keyText, type ObjectKey } from '@/lib/model/objects';
+import { hasEnded } from '@/lib/model/phases';
 import { isEmptyPatch, NEW_STATUS, patchHead, type Run, type RunPatch } from '@/lib/model/run';
 import type { Facet, FacetCounts, PhaseCounts, RunFilter, RunPage, RunQuery } from '@/lib/model/run-query';
 import { NodeTree } from '@/lib/model/tree';
@@ -53,7 +54,7 @@ export class SqliteRuns implements RunStore {
     return this.parts.committer.commitInSlices((commit) => this.update(patch, commit));
   }
 
-  async delete(key: ObjectKey, options?: DeleteOptions): Promise<void> {
+  async delete(key: ObjectKey, options?: RunDeleteOptions): Promise<void> {
     if (!this.cache.get(key)) await this.load(key);
     await this.parts.committer.commitInSlices((commit) => this.remove(this.require(key), commit, options));
   }
@@ -109,7 +110,8 @@ export class SqliteRuns implements RunStore {
     return this.apply(record, { ...patch, after: { ...after, metadata } }, commit);
   }
 
-  private *remove(record: RunRecord, commit: Commit, options?: DeleteOptions): Work {
+  private *remove(record: RunRecord, commit: Commit, options?: RunDeleteOptions): Work {
+    if (options?.onlyIfEnded && !hasEnded(record.run.status.phase)) return;
     const metadata = deletingMeta(record.run.metadata, this.parts.source, options);
     if (metadata) yield* this.apply(record, patchHead(record.run, { metadata }), commit);
   }
