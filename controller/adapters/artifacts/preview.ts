@@ -9,6 +9,7 @@ const READ_BYTES = 4 * 2 ** 20;
 const TEXT_BYTES = 128 * 2 ** 10;
 const MAX_FILES = 100;
 const TAR_HEADER_BYTES = 512;
+const TAR_SLICE_BYTES = 64 * 2 ** 10;
 const IMAGE_TYPES: Partial<Record<string, string>> = {
   '.png': 'image/png',
   '.jpg': 'image/jpeg',
@@ -69,7 +70,7 @@ async function unzipped(stored: Prefix): Promise<Prefix> {
   );
 }
 
-/** The parser takes a buffer in one go, and gives what there is of a file that is cut short. */
+/** The parser takes each slice at once, and gives what there is of a file that is cut short. */
 function filesOfTar({ bytes, cut }: Prefix): ArtifactPreview {
   const entries: { entry: ReadEntry; chunks: Buffer[] }[] = [];
   const parser = new Parser({
@@ -79,7 +80,8 @@ function filesOfTar({ bytes, cut }: Prefix): ArtifactPreview {
       entry.on('data', (chunk) => chunks.push(chunk));
     },
   });
-  parser.write(bytes);
+  for (let at = 0; at < bytes.length && entries.length <= MAX_FILES; at += TAR_SLICE_BYTES)
+    parser.write(bytes.subarray(at, at + TAR_SLICE_BYTES));
   const files = entries.slice(0, MAX_FILES).map(({ entry: { path, size }, chunks }): PreviewFile => {
     const data = Buffer.concat(chunks);
     return { name: path, size, view: viewOf(path, { bytes: data, cut: data.length < size }) };

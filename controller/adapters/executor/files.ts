@@ -1,8 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { chmod, lstat, rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { isRecord, messageOf } from '@/lib/model/json';
-import { bytesOf, namesIn } from './file-names';
 
 export function errorCodeOf(error: unknown): string | undefined {
   return isRecord(error) && typeof error.code === 'string' ? error.code : undefined;
@@ -48,21 +45,4 @@ export function isWithin(folder: string, path: string): boolean {
 /** Each path once, and none that lies under another. */
 export function outermost(paths: readonly string[]): string[] {
   return [...new Set(paths)].filter((path, _i, all) => !all.some((other) => other !== path && isWithin(other, path)));
-}
-
-/** Removes a tree that a step made, read-only folders included. Links are never followed. */
-export async function removeTree(path: string): Promise<void> {
-  try {
-    await rm(path, { recursive: true, force: true });
-  } catch (error) {
-    if (errorCodeOf(error) !== 'EACCES') throw error;
-    await makeWritable(path);
-    await rm(path, { recursive: true, force: true });
-  }
-}
-
-async function makeWritable(path: string): Promise<void> {
-  if (!(await lstat(bytesOf(path))).isDirectory()) return;
-  await chmod(bytesOf(path), 0o700);
-  for (const name of await namesIn(path)) await makeWritable(join(path, name));
 }

@@ -11,7 +11,8 @@ import { confined } from '../../artifacts/archive/unpacker';
 import { describeLocation } from '../../artifacts/locations';
 import { type Receipt, Receipts } from '../../artifacts/receipts';
 import type { Repositories } from '../../artifacts/repositories';
-import { removeTree, unlessMissing } from '../../executor/files';
+import { unlessMissing } from '../../executor/files';
+import { removeTree } from '../../executor/remove-tree';
 import type { FolderLayout } from './layout';
 
 type Moment = 'OnWorkflowCompletion' | 'OnWorkflowDeletion';

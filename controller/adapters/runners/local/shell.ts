@@ -9,7 +9,7 @@ import { silentLog } from '@/controller/base/log';
 import type { Step } from '@/controller/ports/runner';
 import { RUNTIME_EFFECTS } from '@/lib/api/runtimes';
 import { HeadwayError } from '@/lib/model/errors';
-import { removeTree } from '../../executor/files';
+import { removeTree } from '../../executor/remove-tree';
 import { restoreHostPaths } from './host-paths/paths';
 import { AttemptFolder, FolderLayout } from './layout';
 import { MAIN } from './plan';

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Step } from '@/controller/ports/runner';
 import type { ObjectStore } from '@/controller/ports/store';
@@ -7,6 +7,7 @@ import { readJsonFile } from '../../executor/files';
 import type { Mount } from '../../executor/mounts';
 import { collectParameters } from '../../executor/parameters';
 import { KeyReferences } from '../../executor/references';
+import { removeTree } from '../../executor/remove-tree';
 import { type ArtifactServices, StepArtifacts } from './artifacts';
 import { type Environment, environmentOf, expand } from './environment';
 import { HostPaths, restoreHostPaths } from './host-paths/paths';
@@ -98,7 +99,7 @@ export class Workspace implements Site {
     // Anything here was left by a server that died while it did this.
     if (existsSync(folder.work)) {
       await restoreHostPaths(folder);
-      rmSync(folder.work, { recursive: true, force: true });
+      await removeTree(folder.work);
     }
     mkdirSync(folder.shared, { recursive: true });
     chmodSync(folder.shared, 0o777);

@@ -3,7 +3,8 @@ import { appendFileSync, existsSync, lstatSync, realpathSync, statSync, writeFil
 import { mkdtemp, rename } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { isWithin, outermost, readJsonFile, removeTree } from '@/controller/adapters/executor/files';
+import { isWithin, outermost, readJsonFile } from '@/controller/adapters/executor/files';
+import { removeTree } from '@/controller/adapters/executor/remove-tree';
 import { sleep, systemClock } from '@/controller/base/clock';
 import type { AttemptFolder } from '../layout';
 import { copyEntries, type FileStamps, newestChangeMs, resolutionMs, stampsOf } from './stamps';

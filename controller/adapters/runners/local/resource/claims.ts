@@ -1,10 +1,10 @@
 // A claim's files are a folder under the data folder, which a step may also use with no claim object.
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import type { Log } from '@/controller/base/log';
 import type { ObjectStore } from '@/controller/ports/store';
 import { messageOf } from '@/lib/model/json';
 import type { KubeObject } from '@/lib/model/objects';
+import { removeTree } from '../../../executor/remove-tree';
 import { VOLUME_CLAIM } from '../../../kubernetes/pod-kinds';
 import type { FolderLayout } from '../layout';
 
@@ -24,7 +24,7 @@ export function asNewClaim(claim: KubeObject, layout: FolderLayout): KubeObject 
 export async function removeDeletedClaims(objects: ObjectStore, layout: FolderLayout, log: Log): Promise<void> {
   await objects.watch(VOLUME_CLAIM, ({ type, object: { metadata } }) => {
     if (type !== 'deleted' || metadata.annotations?.[OWNS_FOLDER] !== 'true') return;
-    rm(layout.volume(metadata.namespace, metadata.name), { recursive: true, force: true }).catch((error) =>
+    removeTree(layout.volume(metadata.namespace, metadata.name)).catch((error) =>
       log.warn({ claim: metadata.name, error: messageOf(error) }, "a deleted claim's files could not be removed"),
     );
   });
