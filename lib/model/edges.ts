@@ -82,15 +82,17 @@ export class Edges {
   private innerExits(node: RunNode): NodeId[] {
     const inside = this.members.get(node.id) ?? [];
     // To Argo the exit handler of a Retry or TaskGroup node is one more child of it.
-    const handler = node.parentId === TOP ? undefined : this.nodes.named(`${node.name}.onExit`);
+    const mayHaveHandler = (node.type === 'Retry' || node.type === 'TaskGroup') && node.parentId !== TOP;
+    const handler = mayHaveHandler ? this.nodes.named(`${node.name}.onExit`) : undefined;
     if (node.type === 'Retry') return (handler ? [handler] : inside.slice(-1)).map(({ id }) => id);
-    const last = node.type === 'TaskGroup' && handler ? [...inside, handler] : this.lastOf(node, inside);
+    const last = handler ? [...inside, handler] : this.lastOf(node, inside);
     return last.flatMap((child) => this.exitsOf(child));
   }
 
   private lastOf(node: RunNode, inside: readonly RunNode[]): readonly RunNode[] {
     if (node.type === 'Steps') return inside.slice(-1);
     if (node.targets) return this.nodes.pick(node.targets);
+    if (inside.length === 0) return inside;
     const followed = new Set(inside.flatMap(({ after }) => after ?? []));
     return inside.filter(({ id }) => !followed.has(id));
   }

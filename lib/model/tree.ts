@@ -113,7 +113,7 @@ export class NodeTree {
   *descendants(id: NodeId): Generator<RunNode> {
     for (const child of this.children(id)) {
       yield child;
-      yield* this.descendants(child.id);
+      if (this.tally(child.id).childIds.size > 0) yield* this.descendants(child.id);
     }
   }
 

@@ -4,6 +4,7 @@ import { decompress as unzstd } from 'fzstd';
 import { jsonChunks, parsingJson } from '@/controller/base/large-json';
 import { inSlices } from '@/controller/base/slices';
 import type { ArgoWorkflow } from '@/lib/model/argo-status';
+import { stringifyJson } from '@/lib/model/json-text';
 
 /** Argo's limit on a Workflow. It leaves room below etcd's 1.5 MiB. */
 const MAX_WORKFLOW_BYTES = 1024 * 1024;
@@ -15,8 +16,11 @@ const GZIP_MAGIC = '1f8b';
 const ZSTD_MAGIC = '28b52ffd';
 
 /** Base64 of gzipped JSON, as Argo compresses nodes. */
-export async function pack(value: unknown, level: number = constants.Z_BEST_SPEED): Promise<string> {
-  const text = Buffer.concat(await inSlices(jsonChunks(value)));
+export async function pack(value: unknown): Promise<string> {
+  return compress(Buffer.concat(await inSlices(jsonChunks(value))), constants.Z_BEST_SPEED);
+}
+
+async function compress(text: Buffer, level: number): Promise<string> {
   const bytes = text.length < SMALL_BYTES ? gzipSync(text, { level }) : await promisify(gzip)(text, { level });
   return bytes.toString('base64');
 }
@@ -44,16 +48,22 @@ export interface Fitted {
 /** Compresses the nodes if the object, with `reservedBytes` yet to be added, is too large otherwise. */
 export async function fitNodes(workflow: ArgoWorkflow, reservedBytes = 0): Promise<Fitted> {
   const room = MAX_WORKFLOW_BYTES - reservedBytes;
-  const plainBytes = await sizeOf(workflow);
   const { nodes, ...status } = workflow.status ?? {};
-  if (plainBytes <= room || !nodes) return { workflow, plainBytes };
-  const compressedNodes = await pack(nodes, constants.Z_DEFAULT_COMPRESSION);
+  if (!nodes) return { workflow, plainBytes: sizeOf(workflow) };
+  const text = await encodeNodes(nodes);
+  const plainBytes = sizeOf({ ...workflow, status: { ...status, nodes: {} } }) + text.length;
+  if (plainBytes <= room) return { workflow, plainBytes };
+  const compressedNodes = await compress(text, constants.Z_DEFAULT_COMPRESSION);
   const compressed = { ...workflow, status: { ...status, compressedNodes } };
-  return { workflow: (await sizeOf(compressed)) <= room ? compressed : undefined, plainBytes };
+  return { workflow: sizeOf(compressed) <= room ? compressed : undefined, plainBytes };
 }
 
-/** Taking a workflow apart costs more than it saves, unless it has thousands of nodes. */
-async function sizeOf(workflow: ArgoWorkflow): Promise<number> {
-  if (Object.keys(workflow.status?.nodes ?? {}).length <= FEW_NODES) return Buffer.byteLength(JSON.stringify(workflow));
-  return (await inSlices(jsonChunks(workflow))).reduce((sum, { length }) => sum + length, 0);
+/** Taking them apart costs more than it saves, unless there are thousands. */
+async function encodeNodes(nodes: object): Promise<Buffer> {
+  if (Object.keys(nodes).length <= FEW_NODES) return Buffer.from(stringifyJson(nodes));
+  return Buffer.concat(await inSlices(jsonChunks(nodes)));
+}
+
+function sizeOf(workflow: ArgoWorkflow): number {
+  return Buffer.byteLength(JSON.stringify(workflow));
 }
