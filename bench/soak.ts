@@ -52,12 +52,13 @@ try {
     const [beforeMs, endedBefore] = [cpuMs(pids), workload.ended];
     const latenciesMs = (await workload.runUntil((part * runs) / PARTS)).sort((a, b) => a - b);
     const cpuPerRunMs = (cpuMs(pids) - beforeMs) / (workload.ended - endedBefore);
-    const { heapMb, handles, timers, stallMs } = await probe(server.program);
+    const { heapMb, codeMb, handles, timers, stallMs } = await probe(server.program);
     const data = filesIn(server.dataDir);
     const databases = data.filter((name) => /^\w+\.db(-wal)?$/.test(name));
     rows[part] = {
       runs: workload.ended,
       'heap, MB': heapMb,
+      'of it code, MB': codeMb,
       'resident, MB': Math.round(memoryMb(pids, 'VmRSS')),
       handles,
       timers,

@@ -1,6 +1,6 @@
 // Loaded into a server by `probe.ts`. On SIGUSR2 it prints what the process holds. It needs Linux's /proc.
 import { readdirSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
+import { getHeapCodeStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { isMainThread } from 'node:worker_threads';
 import { threadCpuMs } from './usage';
@@ -15,6 +15,8 @@ export interface AgentSettings {
 export interface Reading {
   /** Of the JavaScript heap and of buffers. */
   readonly heapMb: number;
+  /** The part of that which is compiled code. It can grow for a long time, and pass for a leak. */
+  readonly codeMb: number;
   /** Open files, pipes and sockets. */
   readonly handles: number;
   readonly timers: number;
@@ -44,6 +46,7 @@ if (isMainThread) {
     const { heapUsed, arrayBuffers } = process.memoryUsage();
     const reading: Reading = {
       heapMb: Math.round((heapUsed + arrayBuffers) / 1e5) / 10,
+      codeMb: Math.round(getHeapCodeStatistics().code_and_metadata_size / 1e5) / 10,
       handles: readdirSync('/proc/self/fd').length,
       timers: process.getActiveResourcesInfo().filter((kind) => kind === 'Timeout').length,
       stallMs: Math.round(stallMs),
