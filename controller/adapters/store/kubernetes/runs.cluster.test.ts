@@ -93,7 +93,7 @@ test('retention leaves a run that another replica retries while its logs are bei
   const proxy = await FaultProxy.start();
   onTestFinished(() => proxy.close());
   const ended = await endRun(other, run, 'Failed');
-  const beforeDelete = async () => void (await other.write(patchHead(ended, { status: run.status })));
+  const beforeDelete = () => other.write(patchHead(ended, { status: run.status }));
   const options = { scope: { namespace }, log: silentLog, beforeDelete };
   const store = await openKubeStore(await connect(proxy.kubeconfig), options);
   onTestFinished(() => store.close());
