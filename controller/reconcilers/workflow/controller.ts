@@ -85,11 +85,9 @@ export class WorkflowController {
   }
 
   private onRunEvent(event: RunEvent): void {
-    const { type, run } = event;
-    const isGone = type === 'deleted' || run.metadata.deletionTimestamp !== undefined;
-    this.reconciler.noteEvent(event);
+    const needsPass = this.reconciler.noteEvent(event);
     // A newer version is what a pass that met a conflict is waiting for.
-    if (isGone || this.reconciler.needsReconcile(run)) this.loop.enqueue(keyText(run.metadata), { skipBackoff: true });
+    if (needsPass) this.loop.enqueue(keyText(event.run.metadata), { skipBackoff: true });
   }
 
   private onReport(report: StepReport): void {

@@ -72,14 +72,17 @@ export class WorkflowReconciler implements Reconciler {
     this.stateOf(keyText(run)).unfinished.set(run.uid, run);
   }
 
-  noteEvent({ type, run }: RunEvent): void {
-    if (type === 'deleted' || run.metadata.deletionTimestamp) this.trackUnfinished(runIdOf(run));
+  /** Returns whether the event calls for a pass. */
+  noteEvent({ type, run }: RunEvent): boolean {
+    const isGone = type === 'deleted' || run.metadata.deletionTimestamp !== undefined;
+    if (isGone) this.trackUnfinished(runIdOf(run));
     const state = this.states.get(keyText(run.metadata));
     if (state) state.wasDeleted = type === 'deleted';
+    return isGone || this.needsReconcile(run);
   }
 
   /** False for our own writes, and for edits to a run that has ended. */
-  needsReconcile(run: Run): boolean {
+  private needsReconcile(run: Run): boolean {
     const state = this.states.get(keyText(run.metadata));
     if (!state) return !hasEnded(run.status.phase);
     return state.observedVersion !== run.metadata.resourceVersion;
