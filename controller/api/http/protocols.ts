@@ -4,8 +4,11 @@ import type { TLSSocket } from 'node:tls';
 import type { Clock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
 
-/** For a client to say what it speaks and to finish its handshake. Browsers open connections ahead of need. */
-export const GREETING_LIMIT_MS = 30_000;
+/**
+ * Longer than a proxy's or a client's own, so that they never write to a connection that we are closing. It holds
+ * before the first request too, since pools open connections ahead of need.
+ */
+export const KEEP_ALIVE_MS = 75_000;
 const TLS_HANDSHAKE = 0x16;
 /** HTTP/2's preface begins with a method that is reserved for it. */
 const HTTP2_START = 'PRI ';
@@ -46,7 +49,7 @@ export class Protocols {
 
   accept(socket: Socket): void {
     const { tls, http } = this.servers;
-    const cancelLimit = this.clock.after(GREETING_LIMIT_MS, () => socket.destroy());
+    const cancelLimit = this.clock.after(KEEP_ALIVE_MS, () => socket.destroy());
     socket.once('close', cancelLimit);
     // Only Node's HTTP parser closes a connection that the client has half closed.
     socket.allowHalfOpen = false;

@@ -18,7 +18,7 @@ import { GrpcClient } from '@/testing/product/grpc';
 import { openAccess } from '../auth/tokens';
 import { openGrpc } from '../grpc/server';
 import { Limiter } from './limits';
-import { GREETING_LIMIT_MS } from './protocols';
+import { KEEP_ALIVE_MS } from './protocols';
 import { listen } from './server';
 import { RELOAD_MS } from './tls';
 
@@ -64,7 +64,7 @@ async function start(files?, router = new Hono().get('*', version)) {
   /** Lets time pass until the check holds. */
   const eventually = (check, stepMs) =>
     vi.waitFor(() => clock.advance(stepMs).then(check), { timeout: 60_000, interval: 10 });
-  return { ...server, log, open, eventually };
+  return { ...server, clock, log, open, eventually };
 }
 
 async function handshake(port, options = {}) {
@@ -119,7 +119,18 @@ test.each(['', 'PR'])('a client that says only "%s" is cut off', async (said) =>
   const server = await start();
   const socket = connect(server.port, HOST).on('error', () => {});
   socket.resume().write(said);
-  await server.eventually(() => expect(socket.closed).toBe(true), GREETING_LIMIT_MS);
+  await server.eventually(() => expect(socket.closed).toBe(true), KEEP_ALIVE_MS);
+});
+
+test('a connection that has not been used yet is kept for as long as replies promise', async () => {
+  const server = await start();
+  const socket = connect(server.port, HOST);
+  await once(socket, 'connect');
+  const { headers } = await fetch(server.url);
+  const promisedMs = Number(headers.get('keep-alive').replace('timeout=', '')) * 1000;
+  await server.clock.advance(promisedMs - 1);
+  socket.write(GET);
+  expect(await text(socket)).toMatch(/served$/);
 });
 
 test('a renewed certificate is served, a broken one is not, and open connections stay', async () => {

@@ -7,11 +7,9 @@ import { failureOf } from '@/lib/api/failure';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf } from '@/lib/model/json';
 import { isEncrypted } from './headers';
-import { type Accept, type ProtocolServers, Protocols } from './protocols';
+import { type Accept, KEEP_ALIVE_MS, type ProtocolServers, Protocols } from './protocols';
 import { reply } from './replies';
 
-/** Longer than a proxy's or a client's own, so that they never write to a connection that we are closing. */
-export const KEEP_ALIVE_MS = 75_000;
 /** How long requests under way get to finish. Streams never do, and are then cut; their clients reconnect. */
 const DRAIN_MS = 500;
 
@@ -32,7 +30,8 @@ interface ListenOptions {
 /** Takes the port first, so that a second server fails before it has touched anything. */
 export async function listen(host: string, wantedPort: number, options: ListenOptions): Promise<WebServer> {
   const { secure, clock, log } = options;
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
+  // After a TLS handshake, the time for the headers is also how long an unused connection is kept.
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: KEEP_ALIVE_MS });
   // Node's HTTP server enforces its timeouts only if it listens itself, so it does, and we stand before its parser.
   const [parseHttp] = server.listeners('connection') as [Accept];
   const sockets = new Set<Socket>();

@@ -5,10 +5,11 @@ import type { CancelTimer, Clock } from '@/controller/base/clock';
 import type { Log } from '@/controller/base/log';
 import { HeadwayError } from '@/lib/model/errors';
 import { messageOf, sameData } from '@/lib/model/json';
-import { GREETING_LIMIT_MS, type TlsAcceptor } from './protocols';
+import type { TlsAcceptor } from './protocols';
 
 /** Polled, since a watch on a file misses the swap of a symlink above it, which is how Kubernetes renews a Secret. */
 export const RELOAD_MS = 10_000;
+const HANDSHAKE_LIMIT_MS = 30_000;
 /** The server's order decides: a client that knows both stays on HTTP/1.1, and gRPC clients offer only h2. */
 const PROTOCOLS = ['http/1.1', 'h2'];
 const PLAIN_GRPC_REFUSAL = {
@@ -35,7 +36,7 @@ export interface Tls extends TlsAcceptor {
 
 /** New connections get the source's newest certificate. While it has none that can be used, the last one stays. */
 export async function tlsFrom(source: CertificateSource, clock: Clock, log: Log): Promise<Tls> {
-  const server = createServer({ ALPNProtocols: PROTOCOLS, handshakeTimeout: GREETING_LIMIT_MS });
+  const server = createServer({ ALPNProtocols: PROTOCOLS, handshakeTimeout: HANDSHAKE_LIMIT_MS });
   // Node only reports a handshake that timed out.
   server.on('tlsClientError', (_, socket) => socket.destroy());
   const plain = createHttp2Server().on('stream', (stream) =>
