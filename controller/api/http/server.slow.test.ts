@@ -16,7 +16,7 @@ test('a TLS connection that has not been used yet is kept for over a minute', { 
   const tls = await tlsFrom({ name: 'test', read: async () => pair }, systemClock, silentLog);
   const server = await listen(HOST, 0, { secure: true, clock: systemClock, log: silentLog });
   server.start({ tls, http: (_, response) => response.end('served'), openGrpc: vi.fn() });
-  onTestFinished(() => server.close().then(tls.close));
+  onTestFinished(() => server.close().then(() => tls.close()));
 
   // Node looks for silent connections every 30 real seconds. Its third look finds this one 65 seconds old.
   await setTimeout(25_000);
