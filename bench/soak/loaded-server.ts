@@ -40,7 +40,12 @@ function filesIn(folder: string): string[] {
 
 export async function startLoadedServer({ cluster, dashboards, kept }: LoadOptions): Promise<LoadedServer> {
   const temporary = mkdtempSync(join(tmpdir(), 'headway-soak-'));
-  const { server, api, objects, stop } = await (cluster ? onCluster : onThisMachine)({
+  const {
+    server,
+    api,
+    objects,
+    stop: stopServer,
+  } = await (cluster ? onCluster : onThisMachine)({
     env: { ...probeEnv(), TMPDIR: temporary },
     config: {
       retention: { maxRuns: kept },
@@ -50,7 +55,15 @@ export async function startLoadedServer({ cluster, dashboards, kept }: LoadOptio
   const pids = [server.program.child.pid];
   const ending = new AbortController();
   void server.program.exit.then(({ stderr }) => ending.signal.aborted || console.error(`The server ended:\n${stderr}`));
-  const workload = await Workload.start(api, ending.signal);
+  async function stop(): Promise<void> {
+    ending.abort();
+    await stopServer();
+    rmSync(temporary, { recursive: true, force: true });
+  }
+  const workload = await Workload.start(api, ending.signal).catch(async (error) => {
+    await stop();
+    throw error;
+  });
   attachDashboards(api, dashboards, () => workload.latest, ending.signal);
   return {
     ended: () => workload.ended,
@@ -78,10 +91,6 @@ export async function startLoadedServer({ cluster, dashboards, kept }: LoadOptio
         'stall, ms': stallMs,
       };
     },
-    async stop() {
-      ending.abort();
-      await stop();
-      rmSync(temporary, { recursive: true, force: true });
-    },
+    stop,
   };
 }
